@@ -1,0 +1,28 @@
+# Needs only Python 3.11 or later. Without uv on the PATH, a private copy goes into .uv/.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+RUN := $(UV) run --locked
+
+.PHONY: run test test-quick lint install
+
+run: | $(UV)
+	$(RUN) vpoker run $(ARGS)
+
+test: | $(UV)
+	$(RUN) pytest $(ARGS)
+
+test-quick: | $(UV)
+	$(RUN) pytest -m "not slow" $(ARGS)
+
+lint: | $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+install: | $(UV)
+	$(UV) sync --locked
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet uv

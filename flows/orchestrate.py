@@ -1,0 +1,59 @@
+"""A job as a Prefect flow: each step is one coarse task that fans out plain Dask futures."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Protocol, TypeVar
+
+from prefect import flow, task
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
+from prefect.cache_policies import NO_CACHE
+
+from flows.cluster import executor_for
+from flows.server import prefect_api
+from pipeline.batch.work import Executor
+from pipeline.jobs.settings import Cluster
+from pipeline.jobs.steps import Step
+from pipeline.jobs.summary import Summary
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+log = logging.getLogger(__name__)
+
+
+class Work(Protocol[T_co]):
+    @property
+    def name(self) -> str: ...
+
+    def __call__(self, executor: Executor, step: Step) -> T_co: ...
+
+
+def launch(work: Work[T], cluster: Cluster) -> T:
+    """Start whatever server and cluster the work needs, side by side, and run it as a flow."""
+    with prefect_api() as wait_for_api, executor_for(cluster) as executor:
+        wait_for_api()
+        return flow(name=f"vpoker-{work.name}", persist_result=False)(lambda: run_steps(work, executor))()
+
+
+def run_steps(work: Work[T], executor: Executor) -> T:
+    """Call this inside a flow."""
+    result = work(executor, _as_task)
+    if isinstance(result, Summary):
+        try:
+            _attach(work.name, result)
+        except Exception as error:  # The run is published; losing the server now must not say otherwise.
+            log.warning("The summary could not be attached to the Prefect run: %s", error)
+    return result
+
+
+def _as_task(name: str, action: Callable[[], T]) -> T:
+    return task(name=name, cache_policy=NO_CACHE, persist_result=False)(lambda: action())()
+
+
+def _attach(name: str, summary: Summary) -> None:
+    text = "\n".join([summary.to_text(), *summary.run.manifest["warnings"]])
+    # Indented, it is a code block, so that nothing in a user's names is taken as Markdown.
+    create_markdown_artifact("\n".join(f"    {line}" for line in text.splitlines()), key=f"vpoker-{name}-summary")
+    if summary.changes is not None:
+        create_table_artifact([asdict(change) for change in summary.changes], key=f"vpoker-{name}-changes")

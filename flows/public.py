@@ -1,0 +1,25 @@
+"""The flows that other Prefect code may call or deploy."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from prefect import flow
+
+from flows.cluster import executor_for
+from flows.orchestrate import run_steps
+from pipeline.jobs.run import prepare_run
+from pipeline.jobs.settings import DEFAULT_OUT, Cluster, Output, RunRequest
+
+
+@flow(name="vpoker-run")
+def run_flow(
+    paths: Sequence[str] = (),
+    out: str = DEFAULT_OUT,
+    parts: Sequence[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """What `vpoker run` does. Returns what `vpoker run --json` prints."""
+    job = prepare_run(RunRequest(tuple(paths), tuple(parts)), Output(out))
+    with executor_for(Cluster(workers, scheduler)) as executor:
+        return run_steps(job, executor).to_json()

@@ -1,0 +1,140 @@
+"""The nightly flow, and serving it on a cron schedule."""
+
+import asyncio
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import filelock
+import psutil
+from prefect import flow
+from prefect.client.orchestration import get_client
+from prefect.client.schemas import filters
+from prefect.client.schemas.objects import StateType
+from prefect.deployments.runner import EntrypointType
+from prefect.runtime import flow_run
+from prefect.schedules import Cron
+from prefect.server.schemas.schedules import CronSchedule
+from prefect.settings import get_current_settings
+from prefect.states import Crashed
+
+from flows.cluster import executor_for
+from flows.orchestrate import run_steps
+from flows.server import prefect_api
+from pipeline.errors import InputError, RunError, quoted
+from pipeline.jobs.nightly import Nightly
+from pipeline.store.location import Location
+from pipeline.store.prune import prune_scheduled
+
+RETRIES = 2
+_SERVED_BY = "VPOKER_SERVED_BY"  # The schedule's process id, for the runs that it starts.
+
+log = logging.getLogger(__name__)
+
+
+@flow(name="vpoker-nightly", retries=RETRIES, retry_delay_seconds=int(os.environ.get("VPOKER_RETRY_SECONDS", 60)))
+def nightly_flow(nightly: Nightly) -> Any:
+    """Reread every input and recompute. Only a retry takes over units, from the attempts before it."""
+    _end_with_schedule()
+    try:
+        jobs = replace(nightly, output=replace(nightly.output, fresh=flow_run.run_count <= 1)).prepare()
+    except InputError as error:
+        return _fail_for_good(error)
+    with executor_for(nightly.cluster) as executor:
+        for job in jobs:
+            print(run_steps(job, executor).to_text(), flush=True)
+            prune_scheduled(job.store, nightly.keep)
+    return None
+
+
+def _fail_for_good(error: InputError) -> Any:
+    """Bad input will be just as bad in a minute, so it is not retried."""
+    from prefect.states import Failed
+
+    log.error("The nightly run failed, and `latest` is unchanged:\n%s", error)
+    return Failed(message=str(error))
+
+
+def serve(nightly: Nightly, cron: str, timezone: str, port: int) -> None:
+    """Run the schedule until stopped."""
+    next_runs = _next_runs(cron, timezone)
+    out = Location.of(nightly.output.out)
+    name = f"nightly-{hashlib.sha256(out.url.encode()).hexdigest()[:8]}"
+    home = get_current_settings().home
+    with _only_schedule(name, out), prefect_api(port, database=home / f"vpoker-{name}.db") as wait_for_api:
+        api = wait_for_api()
+        _mark_killed_runs(name)
+        print(f"Recomputing into {out} on the schedule {cron!r} ({timezone}), keeping {nightly.keep} runs.")
+        print("Next runs:", *(f"  {moment:%Y-%m-%d %H:%M:%S %Z}" for moment in next_runs), sep="\n")
+        print(f"Prefect UI: {get_current_settings().ui_url or api.removesuffix('/api')}")
+        print("Stop with Ctrl-C. Nights are skipped while this is not running.", flush=True)
+        os.environ[_SERVED_BY] = str(os.getpid())
+        nightly_flow.serve(
+            name=name,
+            description=f"Recomputes into {out}.",
+            schedule=Cron(cron, timezone=timezone),
+            parameters={"nightly": asdict(nightly)},
+            # One at a time, counted in this process: a limit kept on the server stays taken by a killed run.
+            limit=1,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+            print_starting_message=False,
+        )
+
+
+def _next_runs(cron: str, timezone: str) -> list[datetime]:
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"unknown time zone {quoted(timezone)}. Use a name such as America/Los_Angeles.") from None
+    try:
+        moments = asyncio.run(CronSchedule(cron=cron, timezone=timezone).get_dates(n=3))
+    except ValueError:
+        moments = []
+    if not moments:
+        raise InputError(f"{quoted(cron)} is not a cron schedule that ever fires. '0 2 * * *' is 2:00 each night.")
+    return [moment.astimezone(zone) for moment in moments]
+
+
+@contextmanager
+def _only_schedule(name: str, out: Location) -> Iterator[None]:
+    """The operating system frees this lock when its holder dies."""
+    lock = filelock.FileLock(get_current_settings().home / f"vpoker-{name}.lock", blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise RunError(f"another schedule is already writing to {out}. Stop it, or choose another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _mark_killed_runs(name: str) -> None:
+    """A run that died with an earlier schedule would otherwise show as running for ever."""
+    state = filters.FlowRunFilterState(type=filters.FlowRunFilterStateType(any_=[StateType.RUNNING, StateType.PENDING]))
+    deployment = filters.DeploymentFilter(name=filters.DeploymentFilterName(any_=[name]))
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(
+            deployment_filter=deployment, flow_run_filter=filters.FlowRunFilter(state=state)
+        ):
+            client.set_flow_run_state(run.id, Crashed(message="Its schedule was killed."), force=True)
+
+
+def _end_with_schedule() -> None:
+    """A run must not outlive a killed schedule, or it could overlap the next one's."""
+    if _SERVED_BY not in os.environ:
+        return
+
+    def watch(schedule: psutil.Process) -> None:
+        while schedule in psutil.Process().parents():
+            threading.Event().wait(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[psutil.Process(int(os.environ[_SERVED_BY]))], daemon=True).start()

@@ -1,0 +1,1 @@
+"""Cards, decks, and the classes of deals under suit symmetry."""

@@ -1,0 +1,98 @@
+"""Sorting every deal of a deck into its class. Here a set of cards is a 64-bit mask."""
+
+import functools
+from itertools import combinations
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.symmetry import DealClasses
+from pipeline.jit import inlined, kernel
+
+_CLUBS = 0x1111111111111
+_SLOT_BITS = 22  # The deck with least symmetry has 3,162,510 classes.
+
+
+@functools.lru_cache(maxsize=2)
+def classify(deck: Deck) -> tuple[DealClasses, Ints]:
+    """The deck's classes, and the class of each hand by its number."""
+    suit_pairs = [pair for suits in deck.suit_groups for pair in combinations(suits, 2)]
+    suitless = [sum(1 << card for card in group) for group in deck.suitless_groups]
+    masks = _representatives(
+        deck.size, deck.deal_count, np.array(suit_pairs, np.int64).reshape(-1, 2), np.array(suitless, np.int64)
+    )
+    ascending = np.sort(masks)
+    starts = np.flatnonzero(np.diff(ascending, prepend=0))
+    distinct = ascending[starts]
+    weights = np.diff(starts, append=len(masks)).astype(np.int32)
+    return DealClasses(_cards_of(distinct), weights), _positions(distinct, masks)
+
+
+@kernel
+def _representatives(deck_size: int, deal_count: int, suit_pairs: Ints, suitless: Ints) -> Ints:
+    masks = np.empty(deal_count, np.int64)
+    suits = np.empty(4, np.int64)
+    number = 0
+    for e in range(4, deck_size):
+        for d in range(3, e):
+            for c in range(2, d):
+                for b in range(1, c):
+                    for a in range(b):
+                        deal = 1 << a | 1 << b | 1 << c | 1 << d | 1 << e
+                        masks[number] = _representative(deal, suit_pairs, suitless, suits)
+                        number += 1
+    return masks
+
+
+@inlined
+def _representative(deal: int, suit_pairs: Ints, suitless: Ints, suits: Ints) -> int:
+    result = 0
+    for index in range(len(suitless)):
+        group = suitless[index]
+        dealt, first = deal & group, group & -group
+        deal ^= dealt
+        while dealt:
+            result |= first
+            first <<= 1
+            dealt &= dealt - 1
+    for suit in range(4):
+        suits[suit] = deal >> suit & _CLUBS
+    for index in range(len(suit_pairs)):  # A sorting network within each group of suits.
+        low, high = suit_pairs[index, 0], suit_pairs[index, 1]
+        suits[low], suits[high] = min(suits[low], suits[high]), max(suits[low], suits[high])
+    for suit in range(4):
+        result |= suits[suit] << suit
+    return result
+
+
+@kernel
+def _positions(distinct: Ints, masks: Ints) -> Ints:
+    """Where each mask stands in `distinct`. Hashing is five times as fast as a binary search."""
+    bits = 19 if len(distinct) < 200_000 else _SLOT_BITS
+    slots = np.full(1 << bits, -1, np.int32)
+    for row in range(len(distinct)):
+        slots[_find_slot(slots, bits, distinct, distinct[row])] = row
+    rows = np.empty(len(masks), np.int32)
+    for index in range(len(masks)):
+        rows[index] = slots[_find_slot(slots, bits, distinct, masks[index])]
+    return rows
+
+
+@inlined
+def _find_slot(slots: Ints, bits: int, distinct: Ints, mask: int) -> int:
+    last = (1 << bits) - 1
+    slot = (mask ^ mask >> 29) * 0x2545F4914F6CDD1D >> 64 - bits & last
+    while slots[slot] >= 0 and distinct[slots[slot]] != mask:
+        slot = slot + 1 & last
+    return slot
+
+
+def _cards_of(masks: Ints) -> Ints:
+    cards = np.empty((len(masks), HAND_SIZE), np.int8)
+    for position in reversed(range(HAND_SIZE)):
+        lowest = masks & -masks
+        cards[:, position] = np.bitwise_count(lowest - 1)
+        masks = masks ^ lowest
+    return cards

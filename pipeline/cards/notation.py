@@ -1,0 +1,52 @@
+"""Cards as numbers and as text.
+
+A card is `4 * rank + suit`, with ranks from 0 (deuce) to 12 (ace). Jokers are 52 and 53: rank 13.
+"""
+
+import re
+from collections.abc import Iterable
+
+from pipeline.errors import InputError, quoted
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+DEUCE, TEN, JACK, QUEEN, KING, ACE, JOKER_RANK = 0, 8, 9, 10, 11, 12, 13
+JOKER = 52
+HAND_SIZE = 5
+
+_SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
+_CARD = re.compile(r"[\s,]*(joker|jk|(?:10|[2-9tjqka])[cdhs])[\s,]*")
+
+
+def rank_of(card: int) -> int:
+    return card // 4
+
+
+def suit_of(card: int) -> int:
+    return card % 4
+
+
+def card_name(card: int) -> str:
+    return "Jk" if card >= JOKER else RANKS[rank_of(card)] + SUITS[suit_of(card)]
+
+
+def format_cards(cards: Iterable[int]) -> str:
+    return " ".join(map(card_name, cards))
+
+
+def parse_cards(text: str) -> list[int]:
+    """Read `As Td 2c`, `AS,10D,2C`, `A♠T♦2♣` and the like. Every joker comes back as `JOKER`."""
+    plain = text.strip().lower().translate(_SUIT_SYMBOLS)
+    cards, position = [], 0
+    while position < len(plain):
+        match = _CARD.match(plain, position)
+        if not match:
+            raise InputError(
+                f"cannot read a card at {quoted(plain[position:])}. "
+                "Write a rank (2-9, T, J, Q, K, A) and a suit (c, d, h, s), as in 'As Td 2c', or 'Jk'."
+            )
+        name = match[1].replace("10", "t")
+        is_joker = name in ("jk", "joker")
+        cards.append(JOKER if is_joker else 4 * RANKS.index(name[0].upper()) + SUITS.index(name[1]))
+        position = match.end()
+    return cards

@@ -1,0 +1,29 @@
+"""Numbering sets of cards, so that a table can hold one row for each.
+
+The sets of one size are numbered in colexicographic order: cards c0 < c1 < ... get the number
+C(c0, 1) + C(c1, 2) + ... A hold is a 5-bit mask over the positions of a deal.
+"""
+
+import math
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import HAND_SIZE
+
+HOLDS = 2**HAND_SIZE
+HOLD_ALL = HOLDS - 1
+HOLD_SIZES = np.array([hold.bit_count() for hold in range(HOLDS)])
+BINOMIAL = np.array([[math.comb(n, k) for k in range(HAND_SIZE + 2)] for n in range(56)])
+
+
+def hand_numbers(hands: Ints) -> Ints:
+    """The number of each row of distinct cards, (n, size) -> (n,)."""
+    ascending = np.sort(hands, axis=1)
+    numbers: Ints = BINOMIAL[ascending, np.arange(1, hands.shape[1] + 1)].sum(axis=1)
+    return numbers
+
+
+def draw_counts(deck_size: int) -> list[int]:
+    """How many draws there are after holding 0, 1, ... 5 cards."""
+    return [math.comb(deck_size - HAND_SIZE, HAND_SIZE - held) for held in range(HAND_SIZE + 1)]

@@ -1,0 +1,26 @@
+"""The `vpoker` command. Commands are thin, and import what they need only when they run."""
+
+import click
+
+from pipeline.cli import analyze, hand, paytables, run, stored
+from pipeline.cli.program import Group, run_program
+
+vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
+click.version_option(package_name="video-poker-pipeline")(vpoker)
+
+for _command in (
+    run.run,
+    stored.query,
+    paytables.list_paytables,
+    analyze.analyze,
+    hand.hand,
+    paytables.import_paytables,
+    run.schedule,
+    stored.runs,
+    stored.diff,
+):
+    vpoker.add_command(_command)
+
+
+def main() -> None:
+    run_program(vpoker)

@@ -1,0 +1,8 @@
+"""The exact solver. docs/method.md tells the whole story; the steps, in order:
+
+scoring    which lines each final hand qualifies for: its *category*
+draws      for each hold of each deal, how many draws end in each category: its *outcome*
+pricing    a paytable as the integer pay of each category
+optimizer  the best hold of each deal
+analysis   exact totals, and the figures that follow from them
+"""

@@ -1,0 +1,131 @@
+"""The exact figures of a paytable. Kernels count; Python's integers and fractions do the rest."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import Pricing, price
+from pipeline.engine.tables import DrawTable, load_table
+from pipeline.paytable.model import Paytable
+from pipeline.paytable.pattern import NOTHING, Pattern
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Sums over some of the deals. Those of a partition add up to those of the whole."""
+
+    combinations: Sequence[int]  # For each line, then "nothing": deals times scaled draws.
+    squared_values: int  # The sum over deals of the squared value of the hold played.
+    parts: int  # The unit of those values: parts to the coin.
+    payable: Sequence[bool]  # For each line: some hand is paid by it, whether or not it is ever drawn to.
+
+    @classmethod
+    def merge(cls, partitions: Sequence["Totals"]) -> "Totals":
+        combinations = [sum(line) for line in zip(*(part.combinations for part in partitions), strict=True)]
+        squared_values = sum(part.squared_values for part in partitions)
+        return cls(combinations, squared_values, partitions[0].parts, partitions[0].payable)
+
+
+@dataclass(frozen=True)
+class HandFrequency:
+    """One row of a return table."""
+
+    hand_id: str
+    hand: str
+    pay: Fraction
+    combinations: int
+    probability: Fraction
+
+
+@dataclass(frozen=True)
+class PayDistribution:
+    """How often each line pays, the best pay first and "nothing" last."""
+
+    hands: tuple[HandFrequency, ...]
+
+    @property
+    def total_combinations(self) -> int:
+        return sum(hand.combinations for hand in self.hands)
+
+    @property
+    def ev(self) -> Fraction:
+        return self._moment(1)
+
+    @property
+    def variance(self) -> Fraction:
+        return self._moment(2) - self.ev**2
+
+    @property
+    def hit_frequency(self) -> Fraction:
+        return Fraction(sum(hand.combinations for hand in self.hands if hand.pay), self.total_combinations)
+
+    def _moment(self, power: int) -> Fraction:
+        parts = math.lcm(*(hand.pay.denominator for hand in self.hands))
+        total = sum(hand.combinations * int(hand.pay * parts) ** power for hand in self.hands)
+        return Fraction(total, self.total_combinations * parts**power)
+
+
+@dataclass(frozen=True)
+class Analysis(PayDistribution):
+    """A paytable at one bet. Every figure is an exact fraction, per unit bet."""
+
+    paytable: Paytable
+    coins: int
+    covariance: Fraction  # Between two hands that share a deal.
+    unpayable: tuple[str, ...]  # The lines that no hand is ever paid by.
+
+    @property
+    def rtp(self) -> Fraction:
+        return self.ev
+
+
+def analyze(paytable: Paytable, coins: int | None = None) -> Analysis:
+    """The return, variance and hit frequencies of perfect play at a bet, by default the largest."""
+    pays = paytable.pays(coins)
+    table = load_table(paytable.game)
+    pricing = price(table.categories, pays)
+    return conclude(paytable, paytable.bet(coins), total_up(table, pricing, optimize(table, pricing).outcomes))
+
+
+def total_up(table: DrawTable, pricing: Pricing, played: Ints) -> Totals:
+    """The totals of playing each class of deals for the outcome in `played` (classes,)."""
+    deals_by_outcome = np.bincount(played, table.classes.weights)  # Exact: the sums are far below 2**53.
+    reached = np.flatnonzero(deals_by_outcome > 0)
+    deals, outcomes = deals_by_outcome[reached].astype(np.int64), table.outcomes[reached]
+    return Totals(
+        combinations=pricing.by_line(deals @ outcomes).tolist(),
+        squared_values=sum_of_squares(outcomes @ pricing.pays, deals),
+        parts=pricing.parts,
+        payable=[line in pricing.line_of for line in range(pricing.lines - 1)],
+    )
+
+
+def sum_of_squares(values: Ints, weights: Ints) -> int:
+    return sum(weight * value * value for value, weight in zip(values.tolist(), weights.tolist(), strict=True))
+
+
+def conclude(paytable: Paytable, coins: int, totals: Totals) -> Analysis:
+    """The analysis that the totals over all deals amount to."""
+    patterns, deals = paytable.game.patterns, paytable.deck.deal_count
+    hands = hand_frequencies(patterns, paytable.pays(coins), totals.combinations)
+    unit = sum(totals.combinations) // deals * totals.parts
+    covariance = Fraction(totals.squared_values, deals * unit**2) - PayDistribution(hands).ev ** 2
+    unpayable = [pattern.name for pattern, paid in zip(patterns, totals.payable, strict=True) if not paid]
+    return Analysis(hands, paytable, coins, covariance, tuple(unpayable))
+
+
+def hand_frequencies(
+    patterns: Iterable[Pattern], pays: Iterable[Fraction], combinations: Sequence[int]
+) -> tuple[HandFrequency, ...]:
+    """`combinations` has one count for each line, and then that of "nothing"."""
+    total = sum(combinations)
+    hands = [
+        HandFrequency(pattern.hand_id, pattern.name, pay, count, Fraction(count, total))
+        for pattern, pay, count in zip([*patterns, NOTHING], [*pays, Fraction(0)], combinations, strict=True)
+    ]
+    return tuple(sorted(hands, key=lambda hand: -hand.pay))

@@ -1,0 +1,38 @@
+"""A column of pays as integers, one for each category of hand."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.errors import InputError
+
+_LARGEST_INTEGER_PAY = 2**39  # Times a scale below 2**24, this stays inside 64 bits.
+
+
+@dataclass(frozen=True)
+class Pricing:
+    line_of: Ints  # (categories,) the line that pays each; one past the last line means "nothing"
+    pays: Ints  # (categories,) in parts of a coin
+    parts: int  # Parts to the coin.
+    lines: int  # Counting "nothing".
+
+    def by_line(self, counts: Ints) -> Ints:
+        """Regroup counts (..., categories) by the line that pays them: (..., lines)."""
+        return counts @ np.equal.outer(self.line_of, np.arange(self.lines)).astype(np.int64)
+
+
+def price(categories: Ints, pays: Sequence[Fraction]) -> Pricing:
+    """Pay each category by its best line. `pays` has the senior line first, which wins a tie."""
+    parts = math.lcm(*(pay.denominator for pay in pays))
+    integer_pays = [*(int(pay * parts) for pay in pays), 0]
+    if max(integer_pays) > _LARGEST_INTEGER_PAY:
+        raise InputError("these pays are too large for their number of decimal places. Round them.")
+    best_first = sorted(range(len(pays)), key=lambda line: -integer_pays[line])
+    line_of = np.array(
+        [next((line for line in best_first if lines >> line & 1), len(pays)) for lines in categories.tolist()]
+    )
+    return Pricing(line_of, np.array(integer_pays, np.int64)[line_of], parts, len(integer_pays))

@@ -1,0 +1,52 @@
+"""A game's draw table: everything about its holds that does not depend on pays."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline import cache
+from pipeline.arrays import Ints
+from pipeline.cards.subsets import draw_counts
+from pipeline.cards.symmetry import DealClasses
+from pipeline.engine.scoring import line_sets
+from pipeline.paytable.model import Game
+
+
+@dataclass(frozen=True)
+class DrawTable:
+    """Holds with the same outcome share it, which leaves about one outcome for 70 holds."""
+
+    classes: DealClasses
+    categories: Ints  # (categories,) each a set of lines that some hand qualifies for, as a mask
+    outcomes: Ints  # (outcomes, categories) draws that end in each category, scaled to sum to `scale`
+    hold_outcomes: Ints  # (32, classes) the outcome of each hold
+    scale: int
+
+
+def common_scale(deck_size: int) -> int:
+    """The smallest number that every count of draws divides, so that holds compare as integers."""
+    return math.lcm(*draw_counts(deck_size))
+
+
+def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTable:
+    """The table for one of several equal parts of the classes of deals; by default for all."""
+    from pipeline.cards.classify import classify
+    from pipeline.engine.draws import count_subsets, distinct_outcomes
+
+    classes, class_of_hand = classify(game.deck)
+    categories, category_of_class = np.unique(line_sets(game, classes.deals), return_inverse=True)
+    category_of_hand = category_of_class.astype(np.int16)[class_of_hand]
+    counts = count_subsets(category_of_hand, len(categories), game.deck.size)
+    part = classes.partition(partition, partitions)
+    scale = common_scale(game.deck.size)
+    multipliers = scale // np.array(draw_counts(game.deck.size))
+    outcomes, hold_outcomes = distinct_outcomes(part.deals, category_of_hand, counts, multipliers, game.deck.size)
+    return DrawTable(part, categories, outcomes, hold_outcomes, scale)
+
+
+@functools.lru_cache(maxsize=4)
+def load_table(game: Game) -> DrawTable:
+    """The whole table, from the disk cache if it is there."""
+    return cache.cached(__name__, repr(game), lambda: build_table(game))

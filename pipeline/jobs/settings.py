@@ -1,0 +1,51 @@
+"""What a job is asked to do, and where. Plain values, so that a schedule can store them."""
+
+from dataclasses import dataclass, field
+
+from pipeline.errors import InputError, quoted, suggestion
+from pipeline.load.hints import Hints
+
+DEFAULT_OUT = "outputs"
+OPTIONAL_PARTS: tuple[str, ...] = ()
+CLUSTER_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Cluster:
+    workers: int | None = None  # For the embedded cluster; by default one for each core.
+    scheduler: str | None = None
+    timeout: int = CLUSTER_TIMEOUT_SECONDS  # How long to wait for the scheduler, and for a worker.
+    tls_ca: str | None = None
+    tls_cert: str | None = None
+    tls_key: str | None = None
+    local: bool = False
+
+    def __post_init__(self) -> None:
+        if self.scheduler and (self.local or self.workers):
+            raise InputError("--scheduler uses your cluster as it is. Leave out --local and --workers.")
+        if self.scheduler and self.scheduler.rpartition("://")[0] not in ("", "tcp", "tls"):
+            raise InputError(f"{quoted(self.scheduler)} is not a scheduler's address, such as tcp://host:8786.")
+        if (self.tls_ca or self.tls_cert or self.tls_key) and not (self.scheduler or "").startswith("tls://"):
+            raise InputError("certificates are for a --scheduler whose address starts with tls://.")
+
+
+@dataclass(frozen=True)
+class Output:
+    out: str = DEFAULT_OUT
+    fresh: bool = False  # Do not take over units from an unpublished run.
+    direct_write: bool = False  # Workers write their own files.
+    scheduled: bool = False
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    paths: tuple[str, ...] = ()  # None at all means the catalogue.
+    parts: tuple[str, ...] = ()
+    deal_partitions: int | None = None
+    hints: Hints = field(default_factory=Hints)
+
+    def __post_init__(self) -> None:
+        for part in self.parts:
+            if part not in OPTIONAL_PARTS:
+                advice = suggestion(part, OPTIONAL_PARTS) or f" The parts are {', '.join(OPTIONAL_PARTS)}."
+                raise InputError(f"unknown part {quoted(part)}.{advice}")

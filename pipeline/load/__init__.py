@@ -1,0 +1,1 @@
+"""From files, pasted text, shorthand and the catalogue to Paytable values."""

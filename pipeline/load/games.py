@@ -1,0 +1,54 @@
+"""The known games: their decks, and the words and numbers that players name them by."""
+
+import functools
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.cards.deck import Deck
+
+_BUNDLED = Path(__file__).with_name("paytables")  # In a wheel; a checkout keeps it at the top.
+CATALOGUE_FOLDER = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[2] / "paytables"
+GAMES_FILE = "games.toml"
+
+
+@dataclass(frozen=True)
+class KnownGame:
+    id: str
+    name: str
+    deck: Deck
+    aliases: tuple[str, ...]
+    usual: str  # The catalogue paytable that supplies the pays which shorthand leaves out.
+    shorthand: tuple[str, ...]  # The lines that the numbers of "9/6" stand for, in order.
+    shortest: int  # How few of those numbers are enough.
+    nicknames: dict[str, str]
+
+
+@functools.cache
+def known_games() -> dict[str, KnownGame]:
+    listed = tomllib.loads((CATALOGUE_FOLDER / GAMES_FILE).read_text(encoding="utf-8"))
+    return {
+        game_id: KnownGame(
+            id=game_id,
+            name=entry["name"],
+            deck=Deck.from_names(entry.get("wild", ()), entry.get("jokers", 0)),
+            aliases=tuple(plain_words(alias) for alias in (game_id, entry["name"], *entry.get("aliases", ()))),
+            usual=f"{game_id}/{entry['usual']}",
+            shorthand=tuple(entry.get("shorthand", ("Full House", "Flush", "Straight"))),
+            shortest=entry.get("shortest", 2),
+            nicknames={plain_words(name): f"{game_id}/{to}" for name, to in entry.get("nicknames", {}).items()},
+        )
+        for game_id, entry in listed.items()
+    }
+
+
+def find_game(name: str) -> KnownGame | None:
+    """The game with this id, name or abbreviation."""
+    return next((game for game in known_games().values() if plain_words(name) in game.aliases), None)
+
+
+def plain_words(text: str) -> str:
+    """Lower case, without punctuation or the words that players add and drop at will."""
+    words = re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold()).replace("&", " and ").replace("+", " plus "))
+    return " ".join(word for word in words if word not in ("video", "poker", "draw", "the"))

@@ -1,0 +1,126 @@
+"""What the user names: a catalogue id, a file, a folder, standard input or shorthand."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pipeline.errors import InputError, Problems, located, quoted, suggestion
+from pipeline.load.catalogue import catalogue, catalogue_files, catalogue_paytable
+from pipeline.load.files import STDIN, read_bytes
+from pipeline.load.games import GAMES_FILE
+from pipeline.load.hints import NO_HINTS, Hints
+from pipeline.paytable.model import Paytable
+
+SWEEP_SUFFIX = ".sweep.toml"
+
+
+def load_paytable(source: str | os.PathLike[str], game: str | None = None) -> Paytable:
+    """Read a catalogue id, a file, `FILE#2` or shorthand. `game` settles a file that does not show its own."""
+    return load_one(os.fspath(source), Hints(game))
+
+
+def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
+    paytables = load_source(source, hints)
+    if len(paytables) > 1:
+        choices = "".join(f"\n  {source}#{number}  {paytable.name}" for number, paytable in enumerate(paytables, 1))
+        raise InputError(f"{source} has {len(paytables)} paytables. Choose one:{choices}")
+    return paytables[0]
+
+
+def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
+    """Every paytable that one argument names."""
+    hinted_deck = hints.deck
+    if source == STDIN or _is_file(source):
+        return _load_file(source, "stdin" if source == STDIN else Path(source).stem, hints)
+    if (choice := re.fullmatch(r"(.+)#(\d{1,6})", source)) and (choice[1] == STDIN or _is_file(choice[1])):
+        paytables = load_source(choice[1], hints)
+        if not 1 <= int(choice[2]) <= len(paytables):
+            raise InputError(f"{source}: the file's paytables are #1 to #{len(paytables)}.")
+        return [paytables[int(choice[2]) - 1]]
+    paytable = _load_named(source, hints)
+    if hinted_deck not in (None, paytable.deck):
+        raise InputError(f"{paytable.id} is for {paytable.deck.describe()}, and the options say otherwise.")
+    return [paytable]
+
+
+def load_all(sources: Sequence[str], hints: Hints = NO_HINTS, skip: Path | None = None) -> list[Paytable]:
+    """The paytables of all the arguments, or of the catalogue if there are none. Reports every bad file.
+
+    The folder `skip` is not searched, so that outputs can lie among inputs.
+    """
+    if not sources:
+        return catalogue()
+    problems = Problems()
+    found: dict[str, Paytable] = {}
+    for source in sources:
+        paytables = []
+        with problems.gather():
+            is_folder = os.path.isdir(source)  # noqa: PTH112 - unlike Path, it takes any text.
+            paytables = _load_folder(Path(source), hints, skip, problems) if is_folder else load_source(source, hints)
+        for paytable in paytables:
+            first = found.setdefault(paytable.id.casefold(), paytable)
+            if first is not paytable:
+                problems.add(
+                    f"{first.origin} and {paytable.origin} both have the id {quoted(paytable.id)} "
+                    "(letter case does not count). Rename one, or give it another `id`."
+                )
+    problems.raise_any()
+    return sorted(found.values(), key=lambda paytable: paytable.id)
+
+
+def _is_file(source: str) -> bool:
+    return os.path.exists(source) and not os.path.isdir(source)  # noqa: PTH110, PTH112 - these take any text.
+
+
+def _load_named(source: str, hints: Hints) -> Paytable:
+    if source.casefold() in catalogue_files():
+        return catalogue_paytable(source.casefold())
+    from pipeline.load.shorthand import read_shorthand
+
+    with located(quoted(source)):
+        if paytable := read_shorthand(source, hints):
+            return paytable
+        advice = suggestion(source.casefold(), catalogue_files()) or " `vpoker list` shows the ids."
+        raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")
+
+
+def _load_file(path: str, default_id: str, hints: Hints) -> list[Paytable]:
+    from pipeline.load.formats import read_paytables
+
+    origin = "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
+    with located(origin):
+        if path.casefold().endswith(SWEEP_SUFFIX):
+            raise InputError("this is a sweep, not a paytable. Use `vpoker sweep`.")
+        return read_paytables(read_bytes(path), origin, os.fsencode(default_id).decode(errors="replace"), hints)
+
+
+def _load_folder(folder: Path, hints: Hints, skip: Path | None, problems: Problems) -> list[Paytable]:
+    files = list(_paytable_files(folder, {skip.resolve()} if skip and skip.resolve() != folder.resolve() else set()))
+    if not files:
+        raise InputError(f"{folder}: there are no paytable files in this folder.")
+    paytables = []
+    for file in files:
+        with problems.gather():
+            paytables += _load_file(str(file), file.relative_to(folder).with_suffix("").as_posix(), hints)
+    return paytables
+
+
+def _paytable_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    from pipeline.load.formats import EXTENSIONS
+
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be read: {error.strerror}.") from None
+    for path in paths:
+        name = path.name.casefold()
+        if name.startswith((".", "~$", "readme")) or name.endswith(SWEEP_SUFFIX):
+            continue
+        if path.is_dir():
+            yield from _paytable_files(path, visited)
+        elif name.endswith(EXTENSIONS) and not (name == GAMES_FILE and b"[pays]" not in read_bytes(path)):
+            yield path

@@ -1,0 +1,72 @@
+"""What the words around a table mean."""
+
+import re
+
+_BET_WORD = r"(?:coins?|credits?|bets?|units?)"
+_ORDINALS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "max": 5, "maximum": 5}
+_BET = rf"(?:\d+(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
+
+# Column headings that can be picked out of a line with only single spaces between them.
+HEADINGS = re.compile(
+    rf"\b(?:{_BET}[ -]?{_BET_WORD}\b|{_BET_WORD} ?\d\b(?! ?{_BET_WORD}s)|\d+[.,]\d+ ?%|\d+(?:/\d+)+"
+    r"|pay(?:s|out|off)?\b|combinations\b|probability\b|return\b)",
+    re.IGNORECASE,
+)
+
+
+def is_corner(text: str) -> bool:
+    """The heading of the column of hands."""
+    return _matches(
+        r"|(?:(?:final|poker|winning) )?(?:hands?|combinations?)(?: (?:name|type|rank|id))?|name|line|outcome"
+        r"|result|(?:coins?|credits?|bets?)(?: (?:bet|played|in))?|pay ?table|schedule|game",
+        text,
+    )
+
+
+def is_summary(text: str) -> bool:
+    """The name of a row that sums a table up."""
+    return _matches(
+        r"(?:(?:grand|sub) ?)?totals?|sum|variance|(?:std|standard) dev\w*|house edge|hit (?:frequency|rate)"
+        r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp)(?: percent(?:age)?| to player)?",
+        text,
+    )
+
+
+def is_statistic(heading: str) -> bool:
+    """The heading of a column that holds something other than pays."""
+    return heading.strip() in ("%", "#") or (
+        not re.search(r"\d ?%", heading)
+        and _matches(
+            r".*\b(?:comb\w*|prob\w*|freq\w*|occur\w*|returns?|odds|variance|contrib\w*|cycle|1 in|one in|share"
+            r"|notes?|comments?|rank|id|index|examples?|descriptions?|rtp|payback|ev)\b.*",
+            heading,
+        )
+    )
+
+
+def is_pay(heading: str) -> bool:
+    return _matches(r"pay(?:s|outs?|offs?)?|prizes?|wins?|awards?|coins|credits|amount|value", heading)
+
+
+def is_per_coin(heading: str) -> bool:
+    return _matches(rf".*\b(?:per {_BET_WORD}|multiplier|for 1)\b.*", heading)
+
+
+def bet_in(heading: str) -> int | None:
+    """The bet that "5 coins", "Coin 5", "Max Bet" or a bare "5" names."""
+    words = _words(heading)
+    match = re.fullmatch(r"(\d{1,2}|max)", words) or re.search(
+        rf"(?<!\d )\b({_BET}) ?{_BET_WORD}\b|\b{_BET_WORD} ?({_BET})$", words
+    )
+    if not match:
+        return None
+    bet = match[match.lastindex or 1]
+    return _ORDINALS.get(bet) or int(bet.rstrip("stndrh"))
+
+
+def _matches(pattern: str, text: str) -> bool:
+    return bool(re.fullmatch(pattern, _words(text)))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

@@ -1,0 +1,1 @@
+"""Hand names, the patterns that they mean, and the Paytable value."""

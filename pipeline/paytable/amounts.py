@@ -1,0 +1,68 @@
+"""Pays and rates: read exactly, checked against the limits, and written back."""
+
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+
+from pipeline.errors import InputError, quoted
+
+# Together these keep every sum in the optimizer inside 64 bits.
+MAX_PAY = 10_000_000
+DECIMAL_PLACES = 4
+
+
+def parse_number(value: object, what: str) -> Fraction:
+    """A number that is not negative, from a file or from text, without passing through a float."""
+    if isinstance(value, Fraction):
+        number = value
+    else:
+        try:
+            decimal = Decimal(str(value))
+        except InvalidOperation:
+            raise InputError(f"{what} is {quoted(value)}, which is not a number.") from None
+        if not decimal.is_finite() or (decimal and abs(decimal.adjusted()) > 30):
+            raise InputError(f"{what} is {quoted(value)}, which is out of range.")
+        number = Fraction(decimal) if decimal else Fraction(0)
+    if number < 0:
+        raise InputError(f"{what} is {format_number(number)}, and cannot be negative.")
+    return number
+
+
+def parse_pay(value: object, hand: str, coins: int = 1) -> Fraction:
+    """The coins that `hand` pays for a bet of `coins`."""
+    pay = parse_number(value, f"the pay for {hand}")
+    if pay > MAX_PAY * coins:
+        raise InputError(f"the pay for {hand} is above the limit of {MAX_PAY:,} for each coin bet.")
+    if (pay * 10**DECIMAL_PLACES).denominator != 1:
+        raise InputError(f"the pay for {hand} has more than {DECIMAL_PLACES} decimal places. Round it.")
+    return pay
+
+
+def parse_rate(value: object, what: str) -> Fraction:
+    """`1%` or `0.01`. A bare 1 or more is refused, as it was probably meant as a percentage."""
+    text = str(value).strip()
+    if text.endswith("%"):
+        rate = parse_number(text[:-1], what) / 100
+        if rate > 1:
+            raise InputError(f"{what} is {text}, which is more than 100%.")
+        return rate
+    rate = parse_number(value, what)
+    if rate >= 1:
+        raise InputError(f"{what} is {text}. Write a percentage with its sign ('{text}%'), or a fraction of 1.")
+    return rate
+
+
+def to_decimal(number: Fraction) -> Decimal:
+    return Decimal(number.numerator) / Decimal(number.denominator)
+
+
+def format_number(number: Fraction, grouping: str = "") -> str:
+    """In decimals: exact up to eight places, and rounded there."""
+    return f"{to_decimal(round(number, 8)):{grouping}f}"
+
+
+def format_percent(share: Fraction | float, places: int = 6) -> str:
+    return f"{to_decimal(round(Fraction(share) * 100, places)):.{places}f}%"
+
+
+def format_exact(number: Fraction) -> str:
+    return f"{number.numerator}/{number.denominator}"

@@ -1,0 +1,143 @@
+"""Writing a run so that a crash at any moment loses nothing.
+
+A run writes only into its own folder. Until its manifest is there, it keeps a receipt for each finished
+unit of work in `_work/`, so that a later run can take those units over.
+"""
+
+import json
+import logging
+import secrets
+import socket
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from pipeline.errors import RunError
+from pipeline.store.location import Location
+from pipeline.store.parquet import StoredFile
+from pipeline.store.runs import MANIFEST, Run, Store
+from pipeline.store.schema import FORMAT_VERSION
+
+WORK = "_work"
+OWNER = f"{WORK}/owner.json"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A finished unit of work: the files that it wrote, and what it hands on to be combined."""
+
+    files: Sequence[StoredFile]
+    summary: Any
+
+    def to_json(self) -> bytes:
+        body = json.dumps(asdict(self))
+        return f"{StoredFile.of('', 0, body.encode()).sha256}\n{body}".encode()
+
+    @classmethod
+    def from_json(cls, content: bytes) -> "Receipt | None":
+        """None if it is damaged."""
+        checksum, _, body = content.partition(b"\n")
+        if StoredFile.of("", 0, body).sha256.encode() != checksum:
+            return None
+        fields = json.loads(body)
+        return cls([StoredFile(**file) for file in fields["files"]], fields["summary"])
+
+
+class RunWriter:
+    def __init__(self, store: Store, job_key: str) -> None:
+        """`job_key` is the same for runs that compute the same thing."""
+        self.store, self.job_key, self.started = store, job_key, datetime.now(UTC)
+        self.run_id = f"{self.started:%Y%m%dT%H%M%S}{self.started.microsecond // 1000:03}Z-{secrets.token_hex(2)}"
+        self.folder = store.root / "runs" / self.run_id
+        self.files: list[StoredFile] = []
+        claim(self.folder, job_key)
+
+    def record(self, unit_key: str, receipt: Receipt) -> None:
+        (self.folder / WORK / f"{unit_key}.receipt").write(receipt.to_json())
+        self.files += receipt.files
+
+    def finished_elsewhere(self) -> dict[str, Location]:
+        """The units that unpublished runs have receipts for, each with the newest such run's folder."""
+        return {
+            receipt.name.removesuffix(".receipt"): folder
+            for folder in unpublished(self.store)
+            for receipt in (folder / WORK).children()
+        }
+
+    def as_run(self, details: dict[str, Any]) -> Run:
+        """The run as it would be published now."""
+        files = sorted(self.files, key=lambda file: file.name)
+        rows: Counter[str] = Counter()
+        for file in files:
+            rows[file.table] += file.rows
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "run_id": self.run_id,
+            "started": self.started.isoformat(timespec="seconds"),
+            **details,
+            "row_counts": dict(rows),
+            "files": [asdict(file) for file in files],
+        }
+        return Run(self.folder, manifest)
+
+    def publish(self, details: dict[str, Any]) -> Run:
+        run, sizes = self.as_run(details), self.folder.sizes()
+        if lost := [file.name for file in run.files() if sizes.get(file.name) != file.bytes]:
+            raise RunError(f"{self.folder / lost[0]} went missing during the run, so the run is not published.")
+        (self.folder / MANIFEST).write(json.dumps(run.manifest, indent=1).encode())
+        _link_latest(self.store)
+        remove_files(self.folder, (name for name in sizes if name.startswith(f"{WORK}/")))
+        return run
+
+
+def read_receipt(folder: Location, unit_key: str) -> Receipt | None:
+    return Receipt.from_json((folder / WORK / f"{unit_key}.receipt").read() or b"")
+
+
+def unpublished(store: Store) -> list[Location]:
+    return [folder for folder in store.run_folders() if MANIFEST not in (file.name for file in folder.children())]
+
+
+def claim(folder: Location, job_key: str) -> None:
+    """Say which process is writing here, so that nobody clears a live run away."""
+    process = psutil.Process()
+    owner = {"job": job_key, "host": socket.gethostname(), "pid": process.pid, "born": process.create_time()}
+    (folder / OWNER).write(json.dumps({**owner, "claimed": time.time()}).encode())
+
+
+def remove_files(folder: Location, names: Iterable[str]) -> None:
+    for name in names:
+        (folder / name).remove_file()
+    folder.remove_empty_folders()
+
+
+def _link_latest(store: Store) -> None:
+    """Point `latest` at the newest complete run. Looking again afterwards settles a race of two runs."""
+    root, linked = store.root.path, None
+    while root and (newest := _newest_complete(root)) != linked:
+        draft = root / f".latest-{secrets.token_hex(4)}"
+        try:
+            draft.symlink_to(Path("runs") / newest, target_is_directory=True)
+            draft.replace(root / "latest")
+        except OSError as error:
+            log.warning(
+                "The run is complete, but %s could not be made a link to it: %s.", root / "latest", error.strerror
+            )
+            with suppress(OSError):
+                draft.unlink()
+            return
+        linked = newest
+
+
+def _newest_complete(root: Path) -> str:
+    folders = Store(Location(root.as_posix())).run_folders()
+    return next(folder.name for folder in reversed(folders) if (root / "runs" / folder.name / MANIFEST).exists())
