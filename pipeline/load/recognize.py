@@ -72,7 +72,7 @@ def only_split_card_pays(pattern: Pattern, deck: Deck) -> bool:
 
 
 def usual_patterns(game: KnownGame) -> set[Pattern]:
-    return set(catalogue_paytable(game.usual).game.patterns)
+    return {line.pattern for line in catalogue_paytable(game.usual).lines}
 
 
 def _decks_implied(draft: Draft) -> list[Deck]:
@@ -84,7 +84,10 @@ def _decks_implied(draft: Draft) -> list[Deck]:
     pays_pairs = bool(kinds & {Kind.ONE_PAIR, Kind.TWO_PAIR})
     if _FOUR_DEUCES in patterns and not pays_pairs:
         return [Deck.from_names("2", jokers=int(has_joker))]
-    if has_joker or "natural" in names or Kind.WILD_ROYAL_FLUSH in kinds:
+    speaks_of_wilds = re.search("wild|(no|without) deuce", names) or (
+        "natural" in names and Kind.FIVE_OF_A_KIND in kinds
+    )
+    if has_joker or speaks_of_wilds or Kind.WILD_ROYAL_FLUSH in kinds:
         if Kind.ONE_PAIR in kinds and "deuce" not in names and (has_joker or _games_with_lines(patterns)):
             return [Deck(jokers=1)]
         return []

@@ -71,7 +71,6 @@ _VOCABULARY = [
 ]
 
 
-@functools.lru_cache(maxsize=4096)
 def parse_hand(name: str) -> Pattern:
     """The pattern that a hand's name or `hand_id` means."""
     pattern = _parse(name)
@@ -81,13 +80,12 @@ def parse_hand(name: str) -> Pattern:
 
 
 def is_hand(name: str) -> bool:
-    try:
-        parse_hand(name)
-    except InputError:
-        return False
-    return True
+    with suppress(InputError):
+        return _parse(name) is not None
+    return False
 
 
+@functools.lru_cache(maxsize=4096)
 def closest_hand(name: str) -> Pattern | None:
     """What a misspelt name would mean with each word corrected."""
 
@@ -105,6 +103,7 @@ def _advice(name: str) -> str:
     return "Hands have names such as 'Full House', 'Four Aces with 2-4' and 'Jacks or Better'."
 
 
+@functools.lru_cache(maxsize=4096)
 def _parse(name: str) -> Pattern | None:
     words = _standard_words(name) if len(name) <= _MAX_NAME_LENGTH else []
     if not words:
@@ -132,6 +131,8 @@ def _standard_words(name: str) -> list[str]:
     words = text.split()
     if words and re.fullmatch(r"[2-5][a-z]{4,}", words[0]):
         words[:1] = [words[0][0], words[0][1:]]
+    if len(words) > 2 and words[-1] in ("-", ",") and words[-2] in _RANKS:
+        return []  # "Four Aces with 2, 3 or" has lost its end.
 
     def joins_ranks(index: int) -> bool:
         after = [word for word in words[index + 1 :] if word != ","][:1]

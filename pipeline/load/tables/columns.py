@@ -150,6 +150,8 @@ def _reading(
     listed = ", ".join(str(bets[index]) for index in order)
     unit = "coins paid" if max(sizes) > 1 else "pays per coin"
     notice = f"{unit} for a {listed}-coin bet" if len(bets) == 1 else f"{unit} for bets of {listed} coins"
+    if omitted := [name.text for row, name in enumerate(names) if any(c.pays[row] is None for c in columns)]:
+        notice += f", with no pay where marked for {', '.join(omitted)}"
     label = [columns[0].heading] if columns[0].heading and not (headed[0] or is_pay(columns[0].heading)) else []
     percent = columns[order[-1]].percent
     return Reading(entries, tuple(sorted(bets)), [*label, *titles], percent, notice)

@@ -55,7 +55,7 @@ def is_per_coin(heading: str) -> bool:
 def bet_in(heading: str) -> int | None:
     """The bet that "5 coins", "Coin 5", "Max Bet" or a bare "5" names."""
     words = _words(heading)
-    match = re.fullmatch(r"(\d{1,2}|max)", words) or re.search(
+    match = re.fullmatch(r"(\d{1,2}|max)(?: 0+)?", words) or re.search(
         rf"(?<!\d )\b({_BET}) ?{_BET_WORD}\b|\b{_BET_WORD} ?({_BET})$", words
     )
     if not match:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pipeline.errors import quoted
 from pipeline.load.games import find_game
 from pipeline.load.tables.grid import Cell, Grid, Row
-from pipeline.load.tables.labels import is_corner, is_summary
+from pipeline.load.tables.labels import bet_in, is_corner, is_summary
 from pipeline.load.tables.numbers import is_number, percent_in
 from pipeline.paytable.grammar import closest_hand, is_hand, parse_hand
 from pipeline.paytable.pattern import NOTHING, Pattern
@@ -90,7 +90,7 @@ def _with_roles(rows: Grid) -> list[tuple[Role, Row]]:
 def _role(row: Row) -> Role:
     name, others = row[0].text, [cell.text for cell in row[1:] if cell.text]
     numbers = [text for text in others if is_number(text)]
-    counting = [str(bet) for bet in range(1, len(numbers) + 1)]
+    bets = sorted(bet_in(number) or 0 for number in numbers)
     pays_nothing = not any(number.strip("0.,") for number in numbers[:1])
     if is_summary(name) or (is_hand(name) and parse_hand(name) == NOTHING and pays_nothing):
         return Role.SUMMARY
@@ -102,7 +102,7 @@ def _role(row: Row) -> Role:
         return Role.TEXT
     if not numbers:
         return Role.HAND if closest_hand(name) else Role.HEADER
-    heads_bets = sorted(numbers) in (counting, ["1", "5"], ["5"]) or bool(name)
+    heads_bets = bets in (list(range(1, len(bets) + 1)), [1, 5], [5]) or bool(name)
     return Role.HEADER if is_corner(name) and heads_bets else Role.HAND
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from pipeline.errors import InputError
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, Row, check_size
@@ -15,8 +16,7 @@ from pipeline.paytable.grammar import is_hand
 MAX_LINE_LENGTH = 5_000
 
 _SAMPLE_LINES = 300
-_LEADER = re.compile(r"(?:\.\s?){2,}|…+|[-_·]{2,}|\t|\s[-–—=]\s|[:=](?=\s*\d)|\s+pays?\s")
-_UNFINISHED_NAME = re.compile(r"(?:[,&/+-]|\b(?:or|and|to|thru|through|with|any))$", re.IGNORECASE)
+_LEADER = re.compile(r"(?:\.\s?){2,}|…+|[-_·]{2,}|\t|(?:\s[-–—]\s|[:=])(?=[\s\d.,]*\d(?: for 1)?\s*$)|\s+pays?\s")
 
 
 def text_grid(text: str) -> Grid:
@@ -35,14 +35,14 @@ def text_grid(text: str) -> Grid:
 def _without_markup(line: str) -> str:
     if re.fullmatch(r"[\s|:+=_─━═┼┬┴├┤┌┐└┘-]*|```\w*|sep=.", line):
         return ""
-    line = re.sub(r"[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]) ", "", line)
+    line = re.sub(r"\x1b\[[\d;]*m|[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]) ", "", line)
     return re.sub("[│┃║]", "|", line)
 
 
 def _score(grid: Grid) -> int:
     """Hands that have a number beside or below them."""
     score = 0
-    for row, below in zip(grid, [*grid[1:], []], strict=True):
+    for row, below in pairwise([*grid, []]):
         hands = sum(is_hand(cell.text) for cell in row)
         if any(is_number(cell.text) for cell in (below if hands > 3 else row)):
             score += hands
@@ -69,7 +69,7 @@ def _spaced(lines: list[str]) -> Grid:
     usual = counts.most_common(1)[0][0] if counts else 0
     grid = []
     for number, (line, ways) in enumerate(zip(lines, splits, strict=True), 1):
-        named = [way for way in ways if is_hand(way[0]) and not _UNFINISHED_NAME.search(way[0])]
+        named = [way for way in ways if is_hand(way[0])]
         ways = [way for way in named if len(way) == usual] or named or ways
         cells = _spaced_columns(line, usual) or (ways[0] if ways else [line.strip()])
         grid.append([Cell(cell, number) for cell in cells])
@@ -94,10 +94,8 @@ def _spaced_columns(line: str, usual: int) -> list[str]:
     cells = re.split(" {2,}", _LEADER.sub("  ", line).strip())
     if len(cells) >= max(usual, 2) and not any(re.fullmatch(r"[\d.,]+( [\d.,]+)+", cell) for cell in cells[:-1]):
         return cells
-    headings = list(HEADINGS.finditer(line))
-    if headings and len(headings) == usual - 1 and is_corner(line[: headings[0].start()].strip()):
-        return [line[: headings[0].start()].strip(), *(heading[0] for heading in headings)]
-    return []
+    headings, corner = HEADINGS.findall(line), HEADINGS.sub("", line).strip()
+    return [corner, *headings] if headings and len(headings) == usual - 1 and is_corner(corner) else []
 
 
 def _cell_per_line(lines: list[str]) -> Grid:

@@ -1,0 +1,20 @@
+# From the top of the checkout: docker build -f deploy/Dockerfile -t video-poker-pipeline .
+FROM python:3.12-slim AS build
+RUN pip install --no-cache-dir uv
+WORKDIR /source
+COPY pyproject.toml uv.lock README.md LICENSE ./
+COPY pipeline pipeline
+COPY flows flows
+COPY paytables paytables
+RUN UV_PROJECT_ENVIRONMENT=/opt/vpoker uv sync --locked --no-dev --no-editable
+
+FROM python:3.12-slim
+RUN useradd --create-home --uid 10001 vpoker && install -d -o vpoker /data
+COPY --from=build /opt/vpoker /opt/vpoker
+ENV PATH=/opt/vpoker/bin:$PATH \
+    DO_NOT_TRACK=1 \
+    PREFECT_SERVER_ANALYTICS_ENABLED=false \
+    PREFECT_UI_STATIC_DIRECTORY=/home/vpoker/ui
+USER vpoker
+WORKDIR /data
+CMD ["vpoker", "run", "--out", "/data"]

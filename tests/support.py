@@ -1,0 +1,188 @@
+"""Running the command and its servers, as a user would."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import pyarrow.parquet as pq
+import pytest
+from click.testing import CliRunner
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+DATA = ROOT / "tests" / "data"
+JACKS = "jacks-or-better/9-6"
+JACKS_PAYS = {
+    "Royal Flush": 800,
+    "Straight Flush": 50,
+    "Four of a Kind": 25,
+    "Full House": 9,
+    "Flush": 6,
+    "Straight": 4,
+    "Three of a Kind": 3,
+    "Two Pair": 2,
+    "Jacks or Better": 1,
+}
+
+
+def write_paytable(path, head="", changes=None):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pays = "".join(f'"{hand}" = {pay}\n' for hand, pay in {**JACKS_PAYS, **(changes or {})}.items())
+    path.write_text(f"{head}\n[pays]\n{pays}")
+    return str(path)
+
+
+def call(*arguments, stdin=None):
+    """A command's stdout, in this process. Errors are raised."""
+    from pipeline.cli import vpoker
+
+    result = CliRunner().invoke(vpoker, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def call_json(*arguments, stdin=None):
+    return json.loads(call(*arguments, "--json", stdin=stdin))
+
+
+def vpoker(*arguments, expect=0, **options):
+    """The real program."""
+    done = subprocess.run([BIN / "vpoker", *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == expect, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def stored(folder, table):
+    return pq.read_table(Path(folder) / table).drop_columns("run_id")
+
+
+def same_tables(first, second, tables=("paytables", "returns", "hit_frequencies", "strategy")):
+    return all(stored(first, table).equals(stored(second, table)) for table in tables)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def program(name, advice):
+    """The path of a program that CI must have, and other machines may lack."""
+    found = shutil.which(name, path=f"{ROOT / '.tools' / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    if not found and not os.environ.get("CI"):
+        pytest.skip(f"{name} is not installed: {advice}")
+    assert found, f"CI must install {name}"
+    return found
+
+
+class Process:
+    """A program in its own process group, which ends with the test."""
+
+    def __init__(self, *command, log, env=None, cwd=None):
+        self.log = Path(log)
+        with self.log.open("w") as output:
+            self.popen = psutil.Popen(
+                list(map(str, command)),
+                stdout=output,
+                stderr=output,
+                stdin=subprocess.DEVNULL,
+                env={**os.environ, **(env or {})},
+                cwd=cwd,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def family(self):
+        return [self.popen, *self.popen.children(recursive=True)] if is_alive(self.popen) else []
+
+    def listening_addresses(self):
+        addresses = set()
+        for process in self.family():
+            with suppress(psutil.NoSuchProcess):
+                addresses |= {c.laddr.ip for c in process.net_connections() if c.status == psutil.CONN_LISTEN}
+        return addresses
+
+    def kill(self):
+        for process in self.family():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.popen.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class PrefectServer(Process):
+    def __init__(self, home):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}/api"
+        command = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
+        super().__init__(*command, log=home / "log", env={"PREFECT_HOME": str(home)})
+        wait_until(lambda: is_listening(port), 180)
+
+    def find(self, what, **filters):
+        return httpx.post(f"{self.url}/{what}/filter", json=filters, trust_env=False).raise_for_status().json()
+
+
+class DaskCluster:
+    """A scheduler and workers as separate programs, each in a folder of its own."""
+
+    def __init__(self, folder, *options, protocol="tcp"):
+        self.folder, self.options, self.processes, port = Path(folder), options, [], free_port()
+        self.address = f"{protocol}://127.0.0.1:{port}"
+        self.scheduler = self._start("scheduler", "--port", port, "--protocol", protocol)
+        wait_until(lambda: is_listening(port))
+
+    def add_worker(self, **env):
+        return self._start("worker", self.address, "--nthreads", 1, "--no-nanny", env=env)
+
+    def _start(self, role, *arguments, env=None):
+        home = self.folder / f"{role}-{len(self.processes)}"
+        home.mkdir(parents=True)
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [BIN / "dask", role, *arguments, *loopback, *self.options]
+        self.processes.append(Process(*command, log=home / "log", env=env, cwd=home))
+        return self.processes[-1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            process.kill()

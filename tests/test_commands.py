@@ -1,0 +1,116 @@
+"""The commands that answer at once, and the Python API."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pipeline import InputError
+from tests.support import JACKS, call, call_json, vpoker, write_paytable
+
+
+def test_analyze_prints_the_return_table_and_par_sheet():
+    text = call("analyze", JACKS)
+    for figure in ("493,512,264", "40,390.55", "15.80588", "99.543904%", "0.456096%", "19.514676", "7.2662"):
+        assert figure in text
+
+
+def test_analyze_json_has_one_shape():
+    one, every = call_json("analyze", JACKS, "--coins", 1), call_json("analyze", JACKS, "--coins", "all")
+    assert one.keys() == every.keys()
+    assert {"rtp", "rtp_exact", "variance", "covariance", "hit_frequency", "total_combinations"} < one.keys()
+    assert list(one["hands"][0]) == ["hand_id", "hand", "pay", "combinations", "probability"]
+    assert [bet["rtp"] for bet in every["by_coins"]] == [one["rtp"]] * 4 + [every["rtp"]]
+
+
+def test_pays_and_meters_change_the_paytable():
+    changed = call_json("analyze", JACKS, "--pay", "Full House=8", "--pay", "flush=5")
+    assert changed["rtp_exact"] == call_json("analyze", "jacks-or-better/8-5")["rtp_exact"]
+    metered = call_json("analyze", JACKS, "--meter", "Straight Flush=239", "--coins", "all")
+    assert metered["rtp"] == pytest.approx(0.99519859, abs=1e-8)
+    assert metered["by_coins"][0]["rtp"] == pytest.approx(0.9837345695, abs=1e-10)
+
+
+def test_hand_ranks_32_holds():
+    ranked = call_json("hand", JACKS, "ac,qd,10d,3s,5d")
+    assert len(ranked["holds"]) == 32
+    assert (ranked["holds"][0]["cards"], ranked["holds"][0]["ev_exact"]) == (["Ac", "Qd"], "7691/16215")
+    assert len(list(csv.DictReader(call("hand", JACKS, "Ac Qd Td 3s 5d", "--csv").splitlines()))) == 32
+    assert "tie" in call("hand", "bonus-poker/7-5", "9d", "9c", "Ts", "Js", "Qd").splitlines()[2]
+
+
+def test_list_filters_the_catalogue():
+    assert len(call_json("list")) == 140
+    assert [row["paytable_id"] for row in call_json("list", "job", "8/5")] == ["jacks-or-better/8-5"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["hand", JACKS, "As As 2c 3c 4c"], "As is there twice"),
+        (["hand", JACKS, "As Jk 2c 3c 4c"], "too many jokers"),
+        (["hand", JACKS, "As 2c"], "five cards"),
+        (["hand", JACKS, "As 1c 2c 3c 4c"], "cannot read a card"),
+        (["hand", JACKS, "As Kc 2c 3c 4c", "--coins", "all"], "only `analyze`"),
+        (["analyze", JACKS, "--pay", "Four Aces=80"], "no line for Four Aces"),
+        (["analyze", JACKS, "--pay", "Flush"], "'='"),
+        (["analyze", JACKS, "--coins", "0"], "no pays for a bet of 0"),
+        (["analyze", JACKS, "--game", "deuces"], "the options say otherwise"),
+        (["run", "--with", "chart"], "unknown part"),
+        (["query", "SELECT 1"], "no complete run"),
+    ],
+)
+def test_bad_input_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        call(*arguments)
+
+
+def test_bad_files_exit_2_before_anything_starts():
+    write_paytable("tables/a.toml", changes={"Flush": -1})
+    write_paytable("tables/b.toml", "colour = 1")
+    done = vpoker("run", "tables", expect=2)
+    assert [line.split(":")[1].strip() for line in done.stderr.splitlines()] == ["tables/a.toml", "tables/b.toml"]
+    assert not done.stdout
+    assert not Path("outputs").exists()
+
+
+def modules_after(code):
+    script = f"{code}; import sys; print(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
+
+
+def test_imports_stay_light():
+    assert not {"prefect", "dask", "pyarrow"} & modules_after("from pipeline import *")
+    assert not {"numpy", "rich"} & modules_after("import pipeline.cli")
+
+
+@pytest.mark.slow
+def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
+    def analyze(cache):
+        return vpoker("analyze", JACKS, "--json", env={**os.environ, "VPOKER_CACHE": str(cache)})
+
+    first = analyze(tmp_path / "cache")
+    assert "Compiling" in first.stderr
+    assert analyze(tmp_path / "cache").stderr == ""
+    for entry in (tmp_path / "cache").iterdir():
+        content = bytearray(entry.read_bytes())
+        content[len(content) // 2] ^= 1
+        entry.write_bytes(content)
+    rebuilt = analyze(tmp_path / "cache")
+    assert "damaged; rebuilding" in rebuilt.stderr
+    assert json.loads(rebuilt.stdout) == json.loads(first.stdout)
+
+
+def test_a_cache_that_cannot_be_written_is_only_a_warning(monkeypatch, caplog):
+    from pipeline import cache
+
+    Path("file").touch()
+    monkeypatch.setenv("VPOKER_CACHE", str(Path("file/cache").absolute()))
+    assert cache.cached("pipeline.engine", "key", lambda: 7) == 7
+    assert "Cannot write to the cache" in caplog.text

@@ -1,0 +1,155 @@
+"""Paytable files, folders and shorthand."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pipeline import InputError, analyze, load_paytable
+from pipeline.cards.deck import Deck
+from pipeline.engine.review import doubts
+from pipeline.load.catalogue import catalogue
+from pipeline.load.document import to_toml
+from pipeline.load.sources import load_all
+from tests.support import JACKS, ROOT, write_paytable
+
+
+def test_every_catalogue_paytable_reads_back_from_toml():
+    for paytable in catalogue():
+        Path("copy.toml").write_text(to_toml(paytable))
+        assert load_paytable("copy.toml") == paytable
+
+
+@pytest.mark.parametrize(
+    ("head", "changes", "message"),
+    [
+        ("", {"Ful House": 9}, "line 12: unknown hand 'Ful House'. Did you mean 'Full House'?"),
+        ("", {"Quads": 30}, "lines 5 and 12 give different pays for Four of a Kind"),
+        ("", {"Flush": -6}, "line 7: the pay for Flush is -6, and cannot be negative"),
+        ("", {"Flush": '"six"'}, "line 7: the pay for Flush is 'six', which is not a number"),
+        ("", {"Flush": "true"}, "not a number"),
+        ("", {"Flush": "nan"}, "out of range"),
+        ("", {"Flush": "1e999999999"}, "out of range"),
+        ("", {"Flush": ""}, "line 7: '\"Flush\" =': not valid TOML"),
+        ("", {"Flush": "6\nFlush = 5"}, "given twice"),
+        ("", {"Flush": 10_000_001}, "above the limit of 10,000,000"),
+        ("", {"Flush": 6.00001}, "more than 4 decimal places"),
+        ("", {"Nothing": 1}, "cannot be paid"),
+        ("coins = [1, 5]", {"Flush": [6, 12, 18]}, "Flush has 3 pays, but the bets are 1, 5 coins"),
+        ("coins = [6]", {}, "line 1: coins must list bets from 1 to 5"),
+        ("joker = 1", {}, "line 1: unknown key 'joker'. Did you mean 'jokers'?"),
+        ("jokers = 3", {}, "0 to 2 jokers"),
+        ('jokers = "1"', {}, "jokers must be a whole number"),
+        ('wild = ["Z"]', {}, "cannot read a card"),
+        ('game = "deuces-wlid"', {}, "Did you mean 'deuces-wild'?"),
+        ('id = ""', {}, "the id must be"),
+        ("[split_card]\nrate = 25", {}, "Write a percentage with its sign"),
+        ("", {"Wild Royal": 100}, "cannot tell which cards are wild"),
+    ],
+)
+def test_bad_files_are_refused_with_the_cause(head, changes, message):
+    with pytest.raises(InputError, match=f"^bad.toml: .*{re.escape(message)}"):
+        load_paytable(write_paytable("bad.toml", head, changes))
+
+
+def test_bets_default_to_the_lists_and_are_never_invented():
+    assert load_paytable(write_paytable("a.toml", changes={"Royal Flush": [250, 500, 2400]})).coins == (1, 2, 3)
+    with pytest.raises(InputError, match="no pays for a bet of 1"):
+        analyze(load_paytable(write_paytable("b.toml")), coins=1)
+
+
+def test_an_unseen_game_needs_no_code():
+    path = write_paytable("sevens.toml", 'wild = ["7"]\njokers = 1', {"Four Sevens": 200, "Four Js-Ks with A-4": 90})
+    paytable = load_paytable(path)
+    assert paytable.deck == Deck.from_names("7", 1)
+    assert paytable.line("four_7s").pays == (200,)
+
+
+def test_doubtful_paytables_are_warned_of():
+    head = 'game = "job"\n[published]\npercent = "99.56"'
+    found = " ".join(doubts(analyze(load_paytable(write_paytable("a.toml", head, {"Five Aces": 9, "Flush": 30})))))
+    assert "Five Aces can never be paid" in found
+    assert "outside 80% to 110%" in found
+    assert "99.56%, does not match" in found
+    assert not list(doubts(analyze(load_paytable(JACKS))))
+
+
+def test_a_folder_gives_ids_by_path_and_passes_over_other_files():
+    write_paytable("tables/bar/top.toml")
+    write_paytable("tables/named.toml", 'id = "my/own"')
+    for name in ("README.md", ".hidden.toml", "grid.sweep.toml", "photo.png", "~$lock.xlsx"):
+        Path("tables", name).write_text("not a paytable")
+    shutil.copy(ROOT / "paytables" / "games.toml", "tables")
+    assert [paytable.id for paytable in load_all(["tables"])] == ["bar/top", "my/own"]
+
+
+def test_every_bad_file_is_listed():
+    write_paytable("tables/a.toml", 'id = "Same"')
+    write_paytable("tables/b.toml", 'id = "same"')
+    write_paytable("tables/c.toml", changes={"Flush": -1})
+    Path("empty").mkdir()
+    with pytest.raises(InputError) as error:
+        load_all(["tables", "empty", "absent.toml"])
+    assert [problem.split()[0] for problem in error.value.problems] == [
+        *("tables/c.toml:", "tables/a.toml", "empty:", "'absent.toml':")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "paytable_id"),
+    [
+        ("9/6 job", JACKS),
+        ("Jacks or Better 9-6", JACKS),
+        ("job 1-2-3-4-6-9-25-50-800", JACKS),
+        ("job 4000/250/125/45/30/20/15/10/5", JACKS),
+        ("full pay jacks", JACKS),
+        ("ddb 9-6", "double-double-bonus/9-6"),
+        ("ddb 800-50-400-160-160-80-50-9-6-4-3-1-1", "double-double-bonus/9-6"),
+        ("ddb 1-1-3-4-6-9-50-50-80-160-160-400-800", "double-double-bonus/9-6"),
+        ("9/7/5 double bonus", "double-bonus/9-7"),
+        ("9/6/4 DB", "double-bonus/9-6-st4"),
+        ("25/15/9/4/4/3 deuces", "deuces-wild/25-15-9-4-4-3"),
+        ("25-15-9-5 DW", "deuces-wild/25-15-9-5-3-2"),
+        ("FPDW", "deuces-wild/25-15-9-5-3-2"),
+        ("NSUD 25-16-10", "deuces-wild/25-16-10-4-4-3"),
+        ("Illinois Deuces", "deuces-wild/25-15-9-4-4-3"),
+        ("colorado", "deuces-wild/25-16-13-4-3-2"),
+        ("9/5 TB+", "triple-bonus-plus/9-5"),
+        ("9/4 BDW", "deuces-wild-bonus/9-4-4-3"),
+        ("8/5 BDlx", "bonus-poker-deluxe/8-5"),
+        ("12/9/6 DJW", "deuces-and-joker/12-9-6-3-3-3"),
+    ],
+)
+def test_shorthand(text, paytable_id):
+    assert load_paytable(text).id == paytable_id
+
+
+def test_every_id_without_a_suffix_is_what_its_shorthand_means():
+    for paytable in catalogue():
+        game, numbers = paytable.id.split("/")
+        if re.fullmatch(r"[\d-]+", numbers):
+            assert load_paytable(f"{numbers} {game}") == paytable
+
+
+def test_a_full_list_by_pay_means_those_pays():
+    for paytable in catalogue():
+        if re.fullmatch(r".*/[\d-]+", paytable.id):
+            numbers = "-".join(map(str, sorted(paytable.pays())))
+            assert load_paytable(f"{paytable.game_id} {numbers}").pays() == paytable.pays(), paytable.id
+
+
+def test_shorthand_outside_the_catalogue_takes_the_usual_pays(caplog):
+    paytable = load_paytable("7/7 job")
+    assert (paytable.pays(), paytable.coins, paytable.published) == ((800, 50, 25, 7, 7, 4, 3, 2, 1), (5,), None)
+    assert "its other pays are those of jacks-or-better/9-6" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("9/6", "--game"), ("25-15-9 dw", "more of its pays"), ("9/6 dw", "3 or more"), ("NSUD 25-15-9", "other pays"),
+     ("full pay", "game's name"), ("ddb", "many paytables"), ("jacks-or-beter/9-6", "Did you mean")],
+)  # fmt: skip
+def test_unclear_shorthand_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        load_paytable(text)

@@ -1,0 +1,71 @@
+"""Runs in a real S3-compatible server on loopback."""
+
+import json
+import os
+from contextlib import suppress
+
+import pytest
+import s3fs
+
+from tests.support import JACKS, Process, free_port, is_listening, program, vpoker, wait_until
+
+pytestmark = pytest.mark.slow
+
+KEY, SECRET = "made-up-key", "made-up-secret"
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    weed = program("weed", "it comes with conda-forge's seaweedfs")
+    folder = tmp_path_factory.mktemp("s3")
+    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    ports = {
+        f"{role}.port{kind}": free_port() for role in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+    }
+    options = {
+        **ports,
+        **{"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false", "s3.port.iceberg": 0},
+        **{"dir": folder, "s3.config": folder / "s3.json", "master.volumeSizeLimitMB": 64, "volume.max": 32},
+    }
+    settings = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+    with Process(*command, log=folder / "log", cwd=folder) as server, pytest.MonkeyPatch.context() as patch:
+        wait_until(lambda: is_listening(ports["s3.port"]))
+        assert server.listening_addresses() == {"127.0.0.1"}
+        for name, value in settings.items():
+            patch.setenv(name, value)
+        wait_until(bucket_is_writable)
+        yield dict(os.environ)
+
+
+def bucket_is_writable():
+    with suppress(OSError):
+        files = s3fs.S3FileSystem(skip_instance_cache=True)
+        files.makedirs("poker", exist_ok=True)
+        files.pipe_file("poker/ready", b"yes")
+        return True
+    return False
+
+
+def test_run_query_and_diff(environment):
+    def on_s3(*arguments):
+        return json.loads(vpoker(*arguments, "--out", "s3://poker/runs here", "--json", env=environment).stdout)
+
+    first = on_s3("run", JACKS, "--local")
+    on_s3("run", JACKS, "8/5 job", "--local", "--direct-write")
+    assert first["path"].startswith("s3://poker/runs here/runs/")
+    assert on_s3("query", "SELECT sum(weight) AS deals FROM strategy") == [{"deals": 2 * 2_598_960}]
+    assert [change["paytable_id"] for change in on_s3("diff")["added"]] == ["jacks-or-better/8-5"]
+
+
+def test_wrong_keys_and_a_dead_address_are_clear_errors(environment):
+    for wrong in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}):
+        failed = vpoker("run", JACKS, "--local", "--out", "s3://poker/x", env={**environment, **wrong}, expect=1)
+        assert "cannot write s3://poker/x" in failed.stderr

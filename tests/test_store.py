@@ -1,0 +1,169 @@
+"""Runs made in this process: their tables, checks, history and queries."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pytest
+
+from pipeline import InputError, RunError, load_paytable
+from pipeline.batch import returns
+from pipeline.batch.returns import ReturnsPart
+from pipeline.load.catalogue import catalogue
+from pipeline.store.diff import changes
+from pipeline.store.location import Location
+from pipeline.store.prune import prune_scheduled
+from pipeline.store.publish import RunWriter
+from pipeline.store.runs import Store
+from tests.support import DATA, JACKS, call, call_json, same_tables, write_paytable
+
+
+def run(*arguments):
+    return call_json("run", "--local", *arguments)
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    out = tmp_path_factory.mktemp("template")
+    run(JACKS, "jacks-or-better/8-5", "--out", out)
+    return out
+
+
+@pytest.fixture
+def out(template):
+    return Path(shutil.copytree(template, "outputs", symlinks=True))
+
+
+def test_tables_open_in_other_tools(out):
+    assert len(pd.read_parquet(out / "latest/returns")) == pl.read_parquet(out / "latest/returns").height == 6
+    assert pl.read_parquet(out / "latest/strategy").schema["paytable_id"] == pl.String
+    assert duckdb.sql(f"SELECT count(*) FROM '{out}/latest/strategy/*.parquet'").fetchall() == [(2 * 134_459,)]
+
+
+def test_tables_agree_with_analyze_and_hand(out):
+    (row,) = call_json("query", f"FROM returns WHERE paytable_id = '{JACKS}' AND is_max_bet")
+    analysis = call_json("analyze", JACKS)
+    assert all(analysis[key] == value for key, value in row.items() if key != "run_id")
+    ranked = call_json("hand", JACKS, "Ac Qd Td 3s 5d")
+    (stored,) = call_json("query", f"FROM strategy WHERE paytable_id = '{JACKS}' AND deal = '{ranked['deal_class']}'")
+    best = call_json("hand", JACKS, stored["deal"])["holds"][0]
+    assert (stored["hold"], stored["ev"]) == (" ".join(best["cards"]), ranked["holds"][0]["ev"])
+    assert call_json("query", "SELECT min(hold) AS hold FROM strategy") == [{"hold": ""}]
+
+
+def test_partitions_and_workers_change_nothing(out):
+    run(JACKS, "jacks-or-better/8-5", "--out", "split", "--deal-partitions", 3, "--workers", 1)
+    assert same_tables("split/latest", out / "latest")
+
+
+def test_the_planner_shares_tables_and_splits_deals_where_it_pays():
+    jacks = catalogue("jacks-or-better")
+    assert [len(unit.paytables) for unit in ReturnsPart(jacks).plan(slots=1)] == [len(jacks)]
+    assert len(ReturnsPart(catalogue("one-eyed-jacks")).plan(slots=8)) > 4
+    assert len(ReturnsPart(jacks, deal_partitions=5).plan(slots=1)) == 5
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (lambda counts: [counts[0] + 1, *counts[1:]], "do not sum to 1"),
+        (lambda counts: [counts[0] + 99, *counts[1:-1], counts[-1] - 99], "does not add up"),
+    ],
+)
+def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, message):
+    before, total_up = (out / "latest").resolve(), returns.total_up
+    monkeypatch.setattr(
+        returns, "total_up", lambda *a: replace(total_up(*a), combinations=fault(total_up(*a).combinations))
+    )
+    with pytest.raises(RunError, match=message):
+        run(JACKS)
+    assert (out / "latest").resolve() == before
+    assert len(call_json("runs")) == 1
+
+
+def test_a_published_mismatch_warns_in_a_users_file_and_fails_in_the_catalogue(monkeypatch):
+    path = write_paytable("mine.toml", '[published]\npercent = "99.56"')
+    assert "does not match" in run(path)["warnings"][0]
+    monkeypatch.setattr(returns, "is_from_catalogue", lambda paytable: True)
+    with pytest.raises(RunError, match="does not match"):
+        run(path, "--fresh")
+
+
+def test_diff_and_history(out):
+    run(write_paytable("a.toml", f'id = "{JACKS}"', {"Flush": 5}), "7/5 job")
+    found = call_json("diff")
+    assert [[change["paytable_id"] for change in found[kind]] for kind in ("added", "removed", "changed")] == [
+        ["jacks-or-better/7-5"],
+        ["jacks-or-better/8-5"],
+        [JACKS],
+    ]
+    assert found["changed"][0]["rtp_change"] == pytest.approx(-0.01094, abs=1e-5)
+    assert not found["changed"][0]["unexplained"]
+    first, second = (run["run_id"] for run in call_json("runs"))
+    assert len(call_json("query", "FROM changes")) == 3
+    assert call_json("query", "--all-runs", "SELECT DISTINCT run_id FROM returns ORDER BY 1") == [
+        {"run_id": first},
+        {"run_id": second},
+    ]
+    assert call_json("query", "--run", first, "SELECT DISTINCT run_id FROM returns") == [{"run_id": first}]
+
+
+def test_a_result_that_changes_alone_is_flagged(out, monkeypatch):
+    record = returns.return_record
+    monkeypatch.setattr(returns, "return_record", lambda analysis: {**record(analysis), "variance": 1.0})
+    assert "although its paytable did not" in run(JACKS)["warnings"][0]
+    assert "UNEXPLAINED" in call("diff")
+
+
+@pytest.mark.parametrize("damage", [lambda c: c[:-9], lambda c: c[:999] + bytes([c[999] ^ 1]) + c[1000:]])
+def test_a_damaged_file_is_named(out, damage):
+    file = next((out / "latest/strategy").iterdir())
+    file.write_bytes(damage(file.read_bytes()))
+    with pytest.raises(RunError, match=f"strategy/{file.name} is damaged"):
+        call("query", "SELECT avg(ev) FROM strategy")
+    assert call_json("query", "SELECT count(*) AS n FROM returns") == [{"n": 6}]
+
+
+def test_a_newer_format_is_refused(out):
+    manifest = out / "latest/manifest.json"
+    manifest.write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(RunError, match="format version 2.*Upgrade"):
+        call("query", "FROM returns")
+
+
+def test_format_1_still_opens():
+    store = Store(Location.of(DATA / "format-1"))
+    assert {table: store.run().read(table).num_rows for table in store.run().row_counts} == store.run().row_counts
+    (row,) = call_json("query", "--out", store.root, "FROM returns WHERE is_max_bet")
+    assert row["rtp_exact"] == "1653526326983/1661102543100"
+    assert load_paytable(DATA / "format-1/paytable.toml").hash == store.run().rows("paytables")[0]["paytable_hash"]
+    run(DATA / "format-1/paytable.toml")
+    assert changes(store.run(), Store(Location.of("outputs")).run()) == []
+
+
+def test_users_text_stays_text():
+    out = "it's [a] *folder=1"
+    run(write_paytable("a.toml", 'id = "=1+1\'; DROP TABLE returns; --"'), "--out", out)
+    assert call("query", "--out", out, "--csv", "SELECT paytable_id FROM returns").splitlines()[1].startswith("'=1+1';")
+    with pytest.raises(InputError, match="The tables are"):
+        call("query", "--out", out, "FROM retruns")
+
+
+def test_pruning_takes_only_the_schedules_own_old_files():
+    store = Store(Location.of("outputs"))
+
+    def publish(origin):
+        return RunWriter(store, "job").publish({"origin": origin}).id
+
+    by_hand, oldest, with_notes, kept = (publish(origin) for origin in ("manual", "schedule", "schedule", "schedule"))
+    live = RunWriter(store, "job").run_id
+    Path("outputs/runs", with_notes, "notes.txt").write_text("mine")
+    assert sorted(prune_scheduled(store, keep=1)) == sorted([oldest, with_notes])
+    assert {run.id for run in store.readable_runs()} == {by_hand, kept}
+    assert {path.name for path in Path("outputs/runs").iterdir()} == {by_hand, with_notes, kept, live}
+    assert [path.name for path in Path("outputs/runs", with_notes).iterdir()] == ["notes.txt"]
+    assert Path("outputs/latest").resolve().name == kept

@@ -1,0 +1,251 @@
+"""Paytables as people paste and save them."""
+
+import csv
+import io
+import json
+import random
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline import InputError, load_paytable
+from pipeline.load.catalogue import catalogue
+from pipeline.load.formats import read_paytables
+from pipeline.load.hints import Hints
+from pipeline.paytable.amounts import format_number
+from tests.support import JACKS, JACKS_PAYS, call, call_json
+from tests.test_grammar import SPELLINGS
+
+CATALOGUE = catalogue()
+NINE_SIX = tuple(JACKS_PAYS.values())
+EIGHT_FIVE = (800, 50, 25, 8, 5, 4, 3, 2, 1)
+
+
+def read(content, **hints):
+    return read_paytables(content.encode() if isinstance(content, str) else content, "pasted", "t", Hints(**hints))
+
+
+def lines(template, pays=NINE_SIX):
+    return "".join(
+        template.format(hand, pay, other) + "\n" for hand, pay, other in zip(JACKS_PAYS, pays, EIGHT_FIVE, strict=True)
+    )
+
+
+def delimited(delimiter):
+    def write(rows):
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter).writerows(rows)
+        return text.getvalue()
+
+    return write
+
+
+def workbook(*sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append([float(cell) if re.fullmatch(r"\d+(\.\d\d?)?", str(cell)) else cell for cell in row])
+    book.save(content)
+    return content.getvalue()
+
+
+WRITERS = {
+    "csv": delimited(","),
+    "tsv": delimited("\t"),
+    "semicolons": delimited(";"),
+    "markdown": lambda rows: "\n".join(
+        f"| {' | '.join(row)} |" if len(row) > 1 else f"# {''.join(row)}" for row in rows
+    ),
+    "aligned": lambda rows: "\n".join("".join(f"{cell:<12}  " for cell in row) for row in rows),
+    "spaces": lambda rows: "\n".join(" ".join(row) for row in rows),
+    "dots": lambda rows: "\n".join("......".join(row) for row in rows),
+    "cell a line": lambda rows: "\n".join(cell for row in rows for cell in row),
+    "json": json.dumps,
+    "xlsx": workbook,
+}
+
+
+def fits_deck(name, deck):
+    needs = {"Joker": deck.jokers, "Deuces": deck.wild_ranks, "wilds": deck.wild_count}
+    return all(has for word, has in needs.items() if word in name)
+
+
+def as_people_have_it(paytable, rng):
+    """Returns the file, and the bets that it describes."""
+    bets = rng.choice([paytable.coins, paytable.coins[-1:]])
+    per_coin = len(bets) == 1 and rng.random() < 0.5
+    marks = rng.choice([{}, {",": ""}, {",": ".", ".": ","}])
+    rows = []
+    for line in paytable.lines:
+        names = SPELLINGS.get(line.pattern.hand_id, line.pattern.name).split("|")
+        name = rng.choice([name for name in names if "royal" not in name.lower() or fits_deck(name, paytable.deck)])
+        pays = [line.pays[paytable.coins.index(bet)] * (1 if per_coin else bet) for bet in bets]
+        rows.append([name, *(format_number(pay, ",").translate(str.maketrans(marks)) for pay in pays)])
+    rng.shuffle(rows)
+    header = ["Hand", *(["Pays"] if per_coin else [f"{bet} coins" for bet in bets])]
+    rows = [[paytable.name.partition(" (")[0]], *rng.choice([[], [[]]]), *rng.choice([[], [header]]), *rows]
+    rows += rng.choice([[], [["Nothing", *["0"] * len(bets)]], [[], ["Total", *["9"] * len(bets)]]])
+    content = rng.choice(list(WRITERS.values()))(rows)
+    if isinstance(content, str):
+        content = content.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]))
+    return content, bets
+
+
+@settings(max_examples=200)
+@given(st.integers())
+def test_any_form_reads_back_equal(seed):
+    rng = random.Random(seed)
+    paytable = rng.choice(rng.choice([CATALOGUE, [p for p in CATALOGUE if len(p.coins) > 1]]))
+    content, bets = as_people_have_it(paytable, rng)
+    (found,) = read(content)
+    assert (found.game_id, found.game, found.coins) == (paytable.game_id, paytable.game, bets)
+    assert [found.pays(bet) for bet in bets] == [paytable.pays(bet) for bet in bets]
+
+
+@settings(max_examples=200)
+@given(st.integers())
+def test_damaged_files_never_crash_the_reader(seed):
+    rng = random.Random(seed)
+    content = bytearray(as_people_have_it(rng.choice(CATALOGUE), rng)[0])
+    for _ in range(rng.randint(1, 6)):
+        start = rng.randrange(len(content) + 1)
+        content[start : start + rng.choice([0, 1, 5, 40])] = bytes(
+            rng.choices(b'\n\n,;|"\t -.%019[]{}a\xff', k=rng.randint(0, 3))
+        )
+    with suppress(InputError):
+        assert all(found.lines for found in read(bytes(content)))
+
+
+def test_without_a_title_the_hands_give_the_deck_or_a_refusal():
+    for paytable in catalogue():
+        text = "".join(f"{ln.pattern.name}\t{format_number(ln.pays[-1])}\n" for ln in paytable.lines)
+        if paytable.game_id in ("double-joker", "one-eyed-jacks", "joker-poker-two-pair"):
+            with pytest.raises(InputError, match="cannot tell which cards are wild.*--game"):
+                read(text)
+            assert read(text, game=paytable.game_id)[0].deck == paytable.deck
+        else:
+            assert read(text)[0].game == paytable.game
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hand,9/6,8/5\n" + lines("{},{},{}"),
+        lines("{} {} {}"),
+        lines("{0},{1},,{0},{2}"),
+        lines("{},{}") + lines("{0},{2}"),
+        "Jacks or Better\n" + lines("{}: {}") + "\nJacks or Better\n" + lines("{0}: {2}"),
+        "Jacks or Better\nHand\n99.54%\n97.30%\n" + lines("{}\n{}\n{}"),
+        "Table,Hand,Pay\n" + lines("first,{},{}") + lines("second,{0},{2}"),
+        f"Name,{','.join(JACKS_PAYS)}\nfull,{','.join(map(str, NINE_SIX))}\nshort,{','.join(map(str, EIGHT_FIVE))}",
+        json.dumps([{"name": "a", "pays": JACKS_PAYS}, {"pays": dict(zip(JACKS_PAYS, EIGHT_FIVE, strict=True))}]),
+        json.dumps(
+            {"a": JACKS_PAYS, "b": [{"hand": h, "pay": p} for h, p in zip(JACKS_PAYS, EIGHT_FIVE, strict=True)]}
+        ),
+        workbook(JACKS_PAYS.items(), [["notes"]], zip(JACKS_PAYS, EIGHT_FIVE, strict=True)),
+    ],
+    ids=range(11),
+)
+def test_several_paytables_in_one_file(text):
+    assert [(found.id, found.pays()) for found in read(text)] == [("t", NINE_SIX), ("t#2", EIGHT_FIVE)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hand,Payoff,Combinations,Probability,Return\n" + lines("{},{},4800,0.02,0.3") + "Total,,1,1,0.995439",
+        lines("{1} {0}"),
+        lines("{1},{0}"),
+        lines("{} - {} for 1"),
+        lines("{};{},00"),
+        "".join(f"{n},{hand},{pay}\n" for n, (hand, pay) in enumerate(JACKS_PAYS.items(), 1)),
+        "Royal 800|Flush 6\nStraight Flush 50|Straight 4\nQuads 25|Trips 3\nFull House 9|Two Pair 2\n".replace(" ", ",")
+        .replace("|", ",,").replace("Straight,Flush", "Straight Flush").replace("l,H", "l H").replace("Two,", "Two ")
+        + ",,,Jacks or Better,1",
+    ],
+    ids=range(7),
+)  # fmt: skip
+def test_other_layouts(text):
+    assert [found.pays() for found in read(text)] == [NINE_SIX]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lines("{},{}").replace("Full House", "Full Huose"), "line 4: unknown hand 'Full Huose'. Did you mean"),
+        (lines("{},{}").replace("Royal Flush", "Jackpot"), "line 1: unknown hand 'Jackpot'"),
+        (lines("{},{}") + "Quads,30", "lines 3 and 10 give different pays for Four of a Kind"),
+        (lines("{},{}").replace("Flush,6", "Flush,"), "line 5: Flush has no pay"),
+        (lines("{}\n{}").replace("Flush\n6", "Flush"), "line 9: Flush has no pay"),
+        ("Jacks or Better,\n" + lines("{},{}").replace("Jacks or Better,1", ""), "line 1: Jacks or Better has no pay"),
+        (lines("{} {}") + "Four Aces with 2, 3 or 4", "line 10"),
+        (lines("{},{}").replace(",6", ",six"), "line 5: the pay for Flush is 'six'"),
+        (lines("{},{}").replace("800", "4,000"), "line 1 has more numbers than most lines"),
+        (lines("{};{}").replace(";2\n", ";1.250\n"), "--decimal-mark"),
+        (lines("{},${}"), "is money"),
+        (lines("{},{}", [3 * pay for pay in NINE_SIX]), "--pays-for"),
+        ("Hand,5 coins\n" + lines("{},{}"), "--pays-for"),
+        ("Sevens Wild\n" + lines("{},{}"), "cannot tell which cards are wild"),
+        ("Deuces Wild\n" + lines("{},{}"), "names Deuces Wild, but the hands do not fit it"),
+        ("Dear diary,\nnothing happened.", "no paytable found"),
+        ('{"Flush": 6, "Flush": 5}', "given twice"),
+        ("", "no paytable found"),
+        ("x\n" * 30_000, "too large"),
+        (b"PK\x03\x04 cut short", "not a readable .xlsx workbook"),
+        (bytes(range(256)), "not text"),
+    ],
+    ids=range(21),
+)
+def test_unclear_tables_are_refused(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(text)
+
+
+def test_options_settle_what_is_unclear():
+    (tripled,) = read(lines("{},{}", [3 * pay for pay in NINE_SIX]), pays_for=3)
+    assert (tripled.coins, tripled.pays()) == ((3,), NINE_SIX)
+    assert read(lines("{};{}").replace(";2\n", ";1.250\n"), decimal_mark=".")[0].pays()[-2] == 1.25
+    assert read(lines("{},{}"), wild=("7",), jokers=1)[0].deck.wild_count == 5
+
+
+def test_inferences_are_said_and_a_split_card_line_is_moved(caplog):
+    (found,) = read("Hand,99.54%\nFive of a Kind,1000\n" + lines("{},{}", [5 * pay for pay in NINE_SIX]))
+    assert (found.pays(), found.split_card.pays[0][1], found.published.percent) == (NINE_SIX, 200, "99.54")
+    for notice in ("read as Jacks or Better", "coins paid for a 5-coin bet", "cannot occur without Split Card"):
+        assert notice in caplog.text
+
+
+def test_a_file_with_two_paytables_lists_the_choices():
+    Path("two.csv").write_text("Hand,Bar,Lobby\n" + lines("{},{},{}"))
+    with pytest.raises(InputError, match=r"two.csv#1  Bar\n  two.csv#2  Lobby"):
+        load_paytable("two.csv")
+    assert load_paytable("two.csv#2").pays() == EIGHT_FIVE
+
+
+def test_a_file_above_the_limit_is_refused():
+    Path("large.csv").write_bytes(b"x" * 1_000_001)
+    with pytest.raises(InputError, match="larger than the limit"):
+        load_paytable("large.csv")
+
+
+def test_standard_input():
+    assert call_json("analyze", "-", stdin=lines("{} {}"))["rtp"] == call_json("analyze", JACKS)["rtp"]
+
+
+def test_import_stays_in_its_folder_and_overwrites_nothing_unasked():
+    Path("in.json").write_text(json.dumps([{"id": "../../x", "pays": JACKS_PAYS}, {"id": "x", "pays": {"Flush": 5}}]))
+    call("import", "in.json", "--to", "mine")
+    assert sorted(map(str, Path().rglob("*.toml"))) == ["mine/x-2.toml", "mine/x.toml"]
+    assert load_paytable("mine/x.toml") == load_paytable("in.json#1")
+    Path("mine/x.toml").write_text("edited")
+    with pytest.raises(InputError, match="--force"):
+        call("import", "in.json", "--to", "mine")
+    assert Path("mine/x.toml").read_text() == "edited"
+    call("import", "in.json", "--to", "mine", "--force")
+    assert load_paytable("mine/x.toml").pays() == NINE_SIX
