@@ -52,7 +52,7 @@ def _as_task(name: str, action: Callable[[], T]) -> T:
 
 
 def _attach(name: str, summary: Summary) -> None:
-    text = "\n".join([summary.to_text(), *summary.run.manifest["warnings"]])
+    text = "\n".join([summary.to_text(), *summary.warnings])
     # Indented, it is a code block, so that nothing in a user's names is taken as Markdown.
     create_markdown_artifact("\n".join(f"    {line}" for line in text.splitlines()), key=f"vpoker-{name}-summary")
     if summary.changes is not None:

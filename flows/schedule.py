@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-import logging
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,52 +14,51 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import filelock
 import psutil
-from prefect import flow
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
 from prefect.client.schemas import filters
 from prefect.client.schemas.objects import StateType
-from prefect.deployments.runner import EntrypointType
-from prefect.runtime import flow_run
+from prefect.runtime import task_run
 from prefect.schedules import Cron
 from prefect.server.schemas.schedules import CronSchedule
 from prefect.settings import get_current_settings
 from prefect.states import Crashed
+from prefect.types.entrypoint import EntrypointType
 
 from flows.cluster import executor_for
 from flows.orchestrate import run_steps
 from flows.server import prefect_api
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.jobs.nightly import Nightly
+from pipeline.jobs.steps import Job
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 
 RETRIES = 2
 _SERVED_BY = "VPOKER_SERVED_BY"  # The schedule's process id, for the runs that it starts.
 
-log = logging.getLogger(__name__)
 
-
-@flow(name="vpoker-nightly", retries=RETRIES, retry_delay_seconds=int(os.environ.get("VPOKER_RETRY_SECONDS", 60)))
-def nightly_flow(nightly: Nightly) -> Any:
-    """Reread every input and recompute. Only a retry takes over units, from the attempts before it."""
+@flow(name="vpoker-nightly")
+def nightly_flow(nightly: Nightly) -> None:
+    """Reread every input and recompute. Bad input fails at once; anything else is tried again."""
     _end_with_schedule()
+    retrying = task(name="recompute", retries=RETRIES, retry_delay_seconds=nightly.retry_seconds, cache_policy=NO_CACHE)
     try:
-        jobs = replace(nightly, output=replace(nightly.output, fresh=flow_run.run_count <= 1)).prepare()
-    except InputError as error:
-        return _fail_for_good(error)
+        for job in nightly.prepare():
+            retrying(lambda job=job: _attempt(job, nightly))()
+    except Exception as error:
+        print(f"The scheduled run failed, and `latest` is unchanged:\n{error}", file=sys.stderr, flush=True)
+        raise
+
+
+def _attempt(job: Job, nightly: Nightly) -> None:
+    """Only a retry takes over units, from the attempts before it."""
+    job = replace(job, output=replace(job.output, fresh=task_run.run_count <= 1))
     with executor_for(nightly.cluster) as executor:
-        for job in jobs:
-            print(run_steps(job, executor).to_text(), flush=True)
-            prune_scheduled(job.store, nightly.keep)
-    return None
-
-
-def _fail_for_good(error: InputError) -> Any:
-    """Bad input will be just as bad in a minute, so it is not retried."""
-    from prefect.states import Failed
-
-    log.error("The nightly run failed, and `latest` is unchanged:\n%s", error)
-    return Failed(message=str(error))
+        summary = run_steps(job, executor)
+    print(summary.to_text(), *(f"Warning: {warning}" for warning in summary.warnings), sep="\n", flush=True)
+    prune_scheduled(job.store, nightly.keep)
 
 
 def serve(nightly: Nightly, cron: str, timezone: str, port: int) -> None:

@@ -38,9 +38,9 @@ def prefect_api(port: int | None = None, database: Path | None = None) -> Iterat
 
     Without a `database` the server is a temporary one, with no UI and no scheduler.
     """
-    if url := get_current_settings().api.url:
-        _check_reachable(url)
-        yield lambda: url
+    if users_url := get_current_settings().api.url:
+        _check_reachable(users_url)
+        yield lambda: str(users_url)
         return
     port = _free_port(port or 0)
     url = f"http://{_HOST}:{port}/api"

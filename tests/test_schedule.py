@@ -130,15 +130,22 @@ def test_the_compose_commands_work_as_plain_processes(tmp_path):
         )
         return Process(*shlex.split(command), *extra, log=f"{name}.log", env=environment(name))
 
+    def logs():
+        url = f"http://127.0.0.1:{api}/api/logs/filter"
+        return httpx.post(url, auth=("admin", "made-up"), trust_env=False).json()
+
     def is_healthy(name):
         check = services[name]["healthcheck"]["test"][1:]
         return subprocess.run(check, env={**os.environ, **environment(name)}, capture_output=True).returncode == 0
 
-    with start("prefect"), start("scheduler"), start("worker", "--host", "127.0.0.1"):
+    with start("prefect"), start("scheduler"):
         wait_until(lambda: is_listening(api), 150)
         assert is_healthy("prefect")
         assert is_healthy("scheduler")
         assert httpx.post(f"http://127.0.0.1:{api}/api/flows/filter", trust_env=False).status_code == 401
-        with start("schedule"):
-            wait_until(lambda: call_json("runs", "--out", tmp_path / "nightly"), 150)
-            assert is_healthy("schedule")
+        with start("schedule", "--cluster-timeout", "3", "--retry-delay", "3"):
+            # The first attempt finds no worker; the retry does.
+            wait_until(lambda: any("retry" in entry["message"].lower() for entry in logs()), 150)
+            with start("worker", "--host", "127.0.0.1"):
+                wait_until(lambda: call_json("runs", "--out", tmp_path / "nightly"), 150)
+                assert is_healthy("worker")

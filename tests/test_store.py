@@ -131,7 +131,7 @@ def test_a_damaged_file_is_named(out, damage):
 def test_a_newer_format_is_refused(out):
     manifest = out / "latest/manifest.json"
     manifest.write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(RunError, match="format version 2.*Upgrade"):
+    with pytest.raises(RunError, match=r"format version 2.*Upgrade"):
         call("query", "FROM returns")
 
 

@@ -126,7 +126,7 @@ def test_without_a_title_the_hands_give_the_deck_or_a_refusal():
     for paytable in catalogue():
         text = "".join(f"{ln.pattern.name}\t{format_number(ln.pays[-1])}\n" for ln in paytable.lines)
         if paytable.game_id in ("double-joker", "one-eyed-jacks", "joker-poker-two-pair"):
-            with pytest.raises(InputError, match="cannot tell which cards are wild.*--game"):
+            with pytest.raises(InputError, match=r"cannot tell which cards are wild.*--game"):
                 read(text)
             assert read(text, game=paytable.game_id)[0].deck == paytable.deck
         else:

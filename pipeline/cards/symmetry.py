@@ -34,7 +34,7 @@ class DealClasses:
 
 def relabel(deck: Deck, deal: Sequence[int]) -> list[int]:
     """What each card of the deal becomes in its class's representative."""
-    becomes = {}
+    becomes: dict[int, int] = {}
     for group in deck.suitless_groups:
         becomes.update(zip([card for card in deal if card in group], group, strict=False))
     suited = [card for card in deal if card not in becomes]

@@ -91,11 +91,19 @@ def perform(work: Work[T], cluster: Cluster) -> T:
 @click.option("--cron", required=True, metavar="EXPR", help='When to run: "0 2 * * *" is 2:00 each night.')
 @click.option("--timezone", default="UTC", show_default=True, metavar="TZ", help="Such as America/Los_Angeles.")
 @click.option("--keep", type=click.IntRange(min=1), default=30, show_default=True, help="Scheduled runs to keep.")
+@click.option("--retry-delay", type=click.IntRange(min=0), default=60, show_default=True, help="In seconds.")
 @click.option("--port", type=click.IntRange(0, 65535), default=4200, show_default=True, help="Of our own server.")
 @output_options("outputs/nightly")
 @cluster_options
 def schedule(
-    request: RunRequest, cron: str, timezone: str, keep: int, port: int, output: Output, cluster: Cluster
+    request: RunRequest,
+    cron: str,
+    timezone: str,
+    keep: int,
+    retry_delay: int,
+    port: int,
+    output: Output,
+    cluster: Cluster,
 ) -> None:
     """Recompute on a schedule, until stopped.
 
@@ -108,7 +116,9 @@ def schedule(
         raise InputError("a schedule rereads its paytables, so they cannot come from standard input.")
     # Scheduled runs may start in another folder.
     request = replace(request, paths=tuple(map(_absolute, request.paths)))
-    nightly = Nightly(request, replace(output, out=Location.of(output.out).url, scheduled=True), cluster, keep)
+    nightly = Nightly(
+        request, replace(output, out=Location.of(output.out).url, scheduled=True), cluster, keep, retry_delay
+    )
     nightly.prepare()
 
     from flows.schedule import serve

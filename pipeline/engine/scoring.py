@@ -71,8 +71,8 @@ class _Hands:
 
     def _group(self, rank: int, size: int) -> Bools:
         if size >= 4 and rank in self.wild_ranks:  # Four Deuces takes four actual deuces.
-            return np.greater_equal(self.shown[rank], size)
-        return np.greater_equal(self.naturals[rank] + self.wilds, size)
+            return np.asarray(self.shown[rank] >= size)
+        return np.asarray(self.naturals[rank] + self.wilds >= size)
 
     def _four_with(self, rank: int, kicker: int) -> Bools:
         """A wild card can be the kicker as itself, but then it is no part of the four."""
@@ -84,7 +84,7 @@ class _Hands:
     def _two_groups(self, larger: int, smaller: int) -> Bools:
         most, next_most = self._two_commonest
         missing = np.maximum(larger - most, 0) + np.maximum(smaller - next_most, 0)
-        return np.less_equal(missing, self.wilds)
+        return np.asarray(missing <= self.wilds)
 
     def _fit(self, ranks: int) -> Bools:
         """The natural cards are all different, and all among these ranks."""

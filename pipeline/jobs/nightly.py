@@ -13,6 +13,7 @@ class Nightly:
     output: Output
     cluster: Cluster
     keep: int
+    retry_seconds: int
 
     def prepare(self) -> list[Job]:
         """Read every input again. One bad file stops all of the night's jobs."""

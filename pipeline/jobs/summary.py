@@ -16,6 +16,10 @@ class Summary:
     changes: list[Change] | None  # None if there was no run to compare with.
     query_to_try: str
 
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.run.manifest["warnings"])
+
     def to_json(self) -> dict[str, Any]:
         manifest = self.run.manifest
         return {

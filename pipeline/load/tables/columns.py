@@ -57,7 +57,8 @@ def _pay_columns(block: Block, origin: str) -> tuple[list[Column], list[str]]:
     """The columns that hold pays, and the text of any column that names the table on every row."""
     width = len(block.rows[0])
     headings = [cell.text for cell in block.header] + [""] * width
-    columns, labels = [], []
+    columns: list[Column] = []
+    labels: list[str] = []
     for index in range(1, width):
         heading, cells = headings[index], [row[index] for row in block.rows]
         texts = [cell.text for cell in cells]
