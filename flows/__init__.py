@@ -11,6 +11,6 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 
-from flows.public import run_flow  # noqa: E402
+from flows.public import run_flow, sweep_flow  # noqa: E402
 
-__all__ = ["run_flow"]
+__all__ = ["run_flow", "sweep_flow"]

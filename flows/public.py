@@ -9,6 +9,8 @@ from flows.cluster import executor_for
 from flows.orchestrate import run_steps
 from pipeline.jobs.run import prepare_run
 from pipeline.jobs.settings import DEFAULT_OUT, Cluster, Output, RunRequest
+from pipeline.jobs.sweep import prepare_sweep
+from pipeline.sweep.spec import load_sweep
 
 
 @flow(name="vpoker-run")
@@ -21,5 +23,15 @@ def run_flow(
 ) -> dict[str, Any]:
     """What `vpoker run` does. Returns what `vpoker run --json` prints."""
     job = prepare_run(RunRequest(tuple(paths), tuple(parts)), Output(out))
+    with executor_for(Cluster(workers, scheduler)) as executor:
+        return run_steps(job, executor).to_json()
+
+
+@flow(name="vpoker-sweep")
+def sweep_flow(
+    spec: str, out: str = DEFAULT_OUT, workers: int | None = None, scheduler: str | None = None
+) -> dict[str, Any]:
+    """What `vpoker sweep` does. Returns what `vpoker sweep --json` prints."""
+    job = prepare_sweep(load_sweep(spec), Output(out))
     with executor_for(Cluster(workers, scheduler)) as executor:
         return run_steps(job, executor).to_json()

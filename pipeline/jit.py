@@ -23,14 +23,23 @@ log = logging.getLogger(__name__)
 
 def kernel(function: F) -> F:
     """Compile on first call. Serial and free of the GIL: the executor owns the cores."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    dispatcher._cache = _KernelCache(function)
-    return cast(F, dispatcher)
+    return _cached(function)
+
+
+def vectorised(function: F) -> F:
+    """A kernel whose sums may be taken in any order. Only for doubles that hold exact integers."""
+    return _cached(function, fastmath={"reassoc", "nsz", "contract"}, forceinline=True)
 
 
 def inlined(function: F) -> F:
     """A piece of a kernel's inner loop. Inlining spares the reference counting of a call."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(function))
+
+
+def _cached(function: F, **options: object) -> F:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher._cache = _KernelCache(function)
+    return cast(F, dispatcher)
 
 
 class _KernelCache(NullCache):  # type: ignore[misc]

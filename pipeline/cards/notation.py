@@ -34,6 +34,11 @@ def format_cards(cards: Iterable[int]) -> str:
     return " ".join(map(card_name, cards))
 
 
+def format_held(deal: Iterable[int], hold: int = 2**HAND_SIZE - 1) -> str:
+    """The cards at the positions that the mask `hold` keeps."""
+    return format_cards(card for position, card in enumerate(deal) if hold >> position & 1)
+
+
 def parse_cards(text: str) -> list[int]:
     """Read `As Td 2c`, `AS,10D,2C`, `A♠T♦2♣` and the like. Every joker comes back as `JOKER`."""
     plain = text.strip().lower().translate(_SUIT_SYMBOLS)

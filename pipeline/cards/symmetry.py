@@ -22,7 +22,7 @@ class DealClasses:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __getitem__(self, rows: slice) -> "DealClasses":
+    def __getitem__(self, rows: slice | Ints) -> "DealClasses":
         return DealClasses(self.deals[rows], self.weights[rows])
 
     def partition(self, index: int, count: int) -> "DealClasses":

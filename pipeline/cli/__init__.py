@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import analyze, hand, paytables, run, stored
+from pipeline.cli import analyze, hand, paytables, run, stored, sweep
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -18,6 +18,8 @@ for _command in (
     run.schedule,
     stored.runs,
     stored.diff,
+    sweep.sweep,
+    sweep.breakeven,
 ):
     vpoker.add_command(_command)
 

@@ -1,7 +1,8 @@
 """The PAYTABLE argument, with the options that change it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from pipeline.cli.options import hint_options, option_group
 from pipeline.errors import InputError, located, quoted
 from pipeline.load.hints import Hints
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.money import parse_amount
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,20 @@ class Chosen:
         return f"{self.paytable.name}, {self.bets[-1]} coin{'s' * (self.bets[-1] > 1)}"
 
 
-def _choose(source: str, coins: str | None, pay: tuple[str, ...], meter: tuple[str, ...], hints: Hints) -> Chosen:
+def _choose(
+    source: str, coins: str | None, pay: tuple[str, ...], meter: tuple[str, ...], hints: Hints, money: dict[str, Any]
+) -> Chosen:
+    from pipeline.load.money import read_money
     from pipeline.load.sources import load_one
 
     paytable = load_one(source, hints)
+    paytable = replace(paytable, money=read_money(money, paytable.money))
     for setting in pay:
         with located(f"--pay {quoted(setting)}"):
-            paytable = paytable.with_pay(*_hand_and_amount(setting))
+            paytable = paytable.with_pay(*_pay(setting))
     for setting in meter:
         with located(f"--meter {quoted(setting)}"):
-            paytable = paytable.with_meter(*_hand_and_amount(setting))
+            paytable = paytable.with_meter(*_meter(setting, paytable))
     if coins == "all":
         return Chosen(paytable, paytable.coins)
     if coins is not None and not (coins.isdecimal() and len(coins) < 9):
@@ -45,15 +51,42 @@ def _choose(source: str, coins: str | None, pay: tuple[str, ...], meter: tuple[s
     return Chosen(paytable, (paytable.bet(None if coins is None else int(coins)),))
 
 
-def _hand_and_amount(setting: str) -> tuple[str, str]:
-    from pipeline.load.tables.numbers import plain_number
-
+def _hand_and_amount(setting: str) -> tuple[str, Fraction]:
     hand, equals, amount = setting.rpartition("=")
     if not equals:
         raise InputError("write the hand, '=' and the amount, as in 'Full House=8'.")
-    return hand, plain_number(amount.strip(), ".", is_jackpot=True)
+    return hand, parse_amount(amount, "the amount")
 
 
+def _pay(setting: str) -> tuple[str, Fraction]:
+    if _is_money(setting):
+        raise InputError("a pay is in coins for each coin bet. For an amount of money, use --meter.")
+    return _hand_and_amount(setting)
+
+
+def _meter(setting: str, paytable: Paytable) -> tuple[str, Fraction]:
+    hand, amount = _hand_and_amount(setting)
+    if not _is_money(setting):
+        return hand, amount
+    if not (paytable.money and paytable.money.denomination):
+        raise InputError("a meter in money needs the value of a coin. Add --denomination, as in 0.25.")
+    return hand, amount / paytable.money.denomination
+
+
+def _is_money(setting: str) -> bool:
+    return any(symbol in setting for symbol in "$€£")
+
+
+_money = option_group(
+    "money",
+    lambda denomination, currency, cashback, tax, tip, hands_per_hour: locals(),
+    click.option("--denomination", metavar="AMOUNT", help="The value of a coin, such as 0.25."),
+    click.option("--currency", metavar="CODE", help="Such as USD."),
+    click.option("--cashback", metavar="RATE", help="Cash back on every bet, such as 0.5%."),
+    click.option("--tax", multiple=True, metavar="FROM:RATE", help="Withhold from wins this large: 1200:25%."),
+    click.option("--tip", multiple=True, metavar="FROM:TIP", help="Tip on wins this large: 1000:20 or 4000:1%."),
+    click.option("--hands-per-hour", metavar="N", help="Gives the cost of an hour."),
+)
 _chosen = option_group(
     "chosen",
     _choose,
@@ -65,4 +98,4 @@ _chosen = option_group(
 
 
 def paytable_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return hint_options(_chosen(command))
+    return hint_options(_money(_chosen(command)))

@@ -91,6 +91,7 @@ def perform(work: Work[T], cluster: Cluster) -> T:
 @click.option("--cron", required=True, metavar="EXPR", help='When to run: "0 2 * * *" is 2:00 each night.')
 @click.option("--timezone", default="UTC", show_default=True, metavar="TZ", help="Such as America/Los_Angeles.")
 @click.option("--keep", type=click.IntRange(min=1), default=30, show_default=True, help="Scheduled runs to keep.")
+@click.option("--sweep", "sweeps", multiple=True, metavar="SPEC", help="Also recompute this sweep.")
 @click.option("--retry-delay", type=click.IntRange(min=0), default=60, show_default=True, help="In seconds.")
 @click.option("--port", type=click.IntRange(0, 65535), default=4200, show_default=True, help="Of our own server.")
 @output_options("outputs/nightly")
@@ -100,6 +101,7 @@ def schedule(
     cron: str,
     timezone: str,
     keep: int,
+    sweeps: tuple[str, ...],
     retry_delay: int,
     port: int,
     output: Output,
@@ -117,7 +119,12 @@ def schedule(
     # Scheduled runs may start in another folder.
     request = replace(request, paths=tuple(map(_absolute, request.paths)))
     nightly = Nightly(
-        request, replace(output, out=Location.of(output.out).url, scheduled=True), cluster, keep, retry_delay
+        request,
+        replace(output, out=Location.of(output.out).url, scheduled=True),
+        cluster,
+        keep,
+        retry_delay,
+        tuple(map(_absolute, sweeps)),
     )
     nightly.prepare()
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.engine.optimizer import optimize
-from pipeline.engine.pricing import Pricing, price
+from pipeline.engine.pricing import Pricing, price, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
-from pipeline.paytable.model import Paytable
+from pipeline.paytable.model import Game, Paytable
 from pipeline.paytable.pattern import NOTHING, Pattern
 
 
@@ -86,10 +86,18 @@ class Analysis(PayDistribution):
 
 def analyze(paytable: Paytable, coins: int | None = None) -> Analysis:
     """The return, variance and hit frequencies of perfect play at a bet, by default the largest."""
-    pays = paytable.pays(coins)
-    table = load_table(paytable.game)
-    pricing = price(table.categories, pays)
-    return conclude(paytable, paytable.bet(coins), total_up(table, pricing, optimize(table, pricing).outcomes))
+    bet, table = paytable.bet(coins), load_table(paytable.game)
+    return conclude(paytable, bet, best_totals(table, price_paytable(table.categories, paytable, bet)))
+
+
+def distribution_under_best_play(game: Game, pays: Sequence[Fraction]) -> PayDistribution:
+    table = load_table(game)
+    combinations = best_totals(table, price(table.categories, pays)).combinations
+    return PayDistribution(hand_frequencies(game.patterns, pays, combinations))
+
+
+def best_totals(table: DrawTable, pricing: Pricing) -> Totals:
+    return total_up(table, pricing, optimize(table, pricing).outcomes)
 
 
 def total_up(table: DrawTable, pricing: Pricing, played: Ints) -> Totals:

@@ -9,7 +9,7 @@ from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES, draw_counts
 from pipeline.cards.symmetry import relabel
 from pipeline.engine.analysis import PayDistribution, hand_frequencies
-from pipeline.engine.pricing import price
+from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import Game, Paytable
 
@@ -37,7 +37,7 @@ def analyze_hand(paytable: Paytable, cards: str, coins: int | None = None) -> Ha
     table = load_table(paytable.game)
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
     multipliers = [[table.scale // draw_counts(paytable.deck.size)[size]] for size in HOLD_SIZES]
-    counts = price(table.categories, pays).by_line(outcomes) // multipliers
+    counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
     positions = [relabelled.index(card) for card in representative]
     holds = rank_holds(paytable.game, pays, counts.tolist(), [card_name(card) for card in deal], positions)
     return HandAnalysis(format_cards(representative), holds)

@@ -15,8 +15,8 @@ TIE_RULE = (
     "highest hand in which they differ, then the most cards held."
 )
 
-_LIMB_BITS = 32
-_LIMBS = 3
+LIMB_BITS = 32
+LIMBS = 3
 _TILE = 8192  # Deals screened together: long enough for the prefetcher, short enough for the cache.
 
 
@@ -50,7 +50,7 @@ def tie_breakers(pricing: Pricing) -> Ints:
     Each further row picks out the categories of one line, from the senior line down.
     """
     squares = [pay**2 for pay in pricing.pays.tolist()]
-    limbs = [[square >> _LIMB_BITS * limb & 2**_LIMB_BITS - 1 for square in squares] for limb in range(_LIMBS)]
+    limbs = [[square >> LIMB_BITS * limb & 2**LIMB_BITS - 1 for square in squares] for limb in range(LIMBS)]
     return np.vstack([limbs, np.equal.outer(np.arange(pricing.lines), pricing.line_of)]).astype(np.int64)
 
 
@@ -111,13 +111,13 @@ def _settle(hold_outcomes: Ints, values: Ints, outcomes: Ints, breakers: Ints) -
 def prefers(outcomes: Ints, first: int, second: int, breakers: Ints) -> int:
     """Of two outcomes of equal value: 1 if the tie rule takes the first, -1 the second, 0 neither."""
     carry = remainders = 0
-    for limb in range(_LIMBS):
+    for limb in range(LIMBS):
         carry += _weigh_difference(outcomes, first, second, breakers, limb)
-        remainders |= carry & (1 << _LIMB_BITS) - 1
-        carry >>= _LIMB_BITS
+        remainders |= carry & (1 << LIMB_BITS) - 1
+        carry >>= LIMB_BITS
     if carry != 0 or remainders != 0:
         return 1 if carry < 0 else -1
-    for line in range(_LIMBS, len(breakers)):
+    for line in range(LIMBS, len(breakers)):
         difference = _weigh_difference(outcomes, first, second, breakers, line)
         if difference != 0:
             return 1 if difference > 0 else -1

@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.errors import InputError
+from pipeline.paytable.model import Paytable
 
 _LARGEST_INTEGER_PAY = 2**39  # Times a scale below 2**24, this stays inside 64 bits.
 
@@ -25,13 +26,17 @@ class Pricing:
         return counts @ np.equal.outer(self.line_of, np.arange(self.lines)).astype(np.int64)
 
 
-def price(categories: Ints, pays: Sequence[Fraction]) -> Pricing:
+def price_paytable(categories: Ints, paytable: Paytable, coins: int | None = None) -> Pricing:
+    return price(categories, paytable.pays(coins), paytable.face_pays(coins))
+
+
+def price(categories: Ints, pays: Sequence[Fraction], face_pays: Sequence[Fraction] = ()) -> Pricing:
     """Pay each category by its best line. `pays` has the senior line first, which wins a tie."""
     parts = math.lcm(*(pay.denominator for pay in pays))
     integer_pays = [*(int(pay * parts) for pay in pays), 0]
     if max(integer_pays) > _LARGEST_INTEGER_PAY:
         raise InputError("these pays are too large for their number of decimal places. Round them.")
-    best_first = sorted(range(len(pays)), key=lambda line: -integer_pays[line])
+    best_first = sorted(range(len(pays)), key=(face_pays or integer_pays).__getitem__, reverse=True)
     line_of = np.array(
         [next((line for line in best_first if lines >> line & 1), len(pays)) for lines in categories.tolist()]
     )

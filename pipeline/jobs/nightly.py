@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from pipeline.errors import InputError
 from pipeline.jobs.run import prepare_run
 from pipeline.jobs.settings import Cluster, Output, RunRequest
 from pipeline.jobs.steps import Job
+from pipeline.jobs.sweep import prepare_sweep
+from pipeline.sweep.spec import load_sweep
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,11 @@ class Nightly:
     cluster: Cluster
     keep: int
     retry_seconds: int
+    sweeps: tuple[str, ...]
 
     def prepare(self) -> list[Job]:
         """Read every input again. One bad file stops all of the night's jobs."""
-        return [prepare_run(self.request, self.output)]
+        sweeps = [load_sweep(spec) for spec in self.sweeps]
+        if len({sweep.name.casefold() for sweep in sweeps}) < len(sweeps):
+            raise InputError("two sweeps have the same name, and would share a folder. Rename one file.")
+        return [prepare_run(self.request, self.output), *(prepare_sweep(sweep, self.output) for sweep in sweeps)]

@@ -14,12 +14,14 @@ from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, located, quoted, suggestion
 from pipeline.load.draft import Draft, Entry, read_lines
 from pipeline.load.games import find_game
+from pipeline.load.money import MONEY_KEYS, money_settings, read_money
 from pipeline.paytable.amounts import format_number, parse_rate
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, SplitCardFeature
+from pipeline.paytable.money import Money
 
 T = TypeVar("T")
 
-KEYS = ("id", "name", "game", "wild", "jokers", "coins", "pays", "published", "split_card")
+KEYS = ("id", "name", "game", "wild", "jokers", "coins", "pays", "published", "split_card", "money")
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", list: "a list in brackets", dict: "a [section]"}
 
 log = logging.getLogger(__name__)
@@ -94,6 +96,7 @@ def read_draft(document: Section, default_id: str, origin: str) -> Draft:
         coins=_read_coins(document),
         published=_read_published(document),
         split_card=_read_split_card(document),
+        money=_read_money(document),
     )
 
 
@@ -145,6 +148,13 @@ def _read_split_card(document: Section) -> SplitCardFeature | None:
     return SplitCardFeature(rate, tuple((line.pattern, line.pays[0]) for line in lines))
 
 
+def _read_money(document: Section) -> Money | None:
+    section = document.section("money")
+    section.allow_only(MONEY_KEYS)
+    with located(document.place("money")):
+        return read_money(section.values)
+
+
 def to_toml(paytable: Paytable) -> str:
     """A file that reads back as the same paytable, with the best pay first."""
     rows = [f"id = {_text(paytable.id)}", f"name = {_text(paytable.name)}", f"game = {_text(paytable.game_id)}"]
@@ -161,6 +171,8 @@ def to_toml(paytable: Paytable) -> str:
         added = ", ".join(f"{_text(pattern.name)} = {format_number(pay)}" for pattern, pay in feature.pays)
         rows += ["", "[split_card]", *([] if feature.rate is None else [f"rate = {_rate(feature.rate)}"])]
         rows.append(f"pays = {{ {added} }}" if added else "pays = {}")
+    if paytable.money:
+        rows += ["", "[money]", *(f"{key} = {json.dumps(v)}" for key, v in money_settings(paytable.money).items())]
     return "\n".join(rows) + "\n"
 
 

@@ -9,6 +9,7 @@ from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, SplitCardFeature
+from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import NOTHING, Pattern
 
 MAX_NAME_LENGTH = 200
@@ -36,6 +37,7 @@ class Draft:
     coins: tuple[int, ...] | None = None
     published: Published | None = None
     split_card: SplitCardFeature | None = None
+    money: Money | None = None
     lines: tuple[Line, ...] = field(init=False)
     bets: tuple[int, ...] = field(init=False)
 
@@ -53,7 +55,16 @@ class Draft:
             if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
                 raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")
         return Paytable(
-            self.id, name, game_id, deck, self.bets, self.lines, self.published, self.split_card, origin=self.origin
+            self.id,
+            name,
+            game_id,
+            deck,
+            self.bets,
+            self.lines,
+            self.published,
+            self.split_card,
+            self.money,
+            origin=self.origin,
         )
 
 

@@ -51,6 +51,12 @@ def parse_rate(value: object, what: str) -> Fraction:
     return rate
 
 
+def parse_return(value: object, what: str) -> Fraction:
+    """`100.5%` or `0.995`. Unlike a rate, it may pass 100%."""
+    text = str(value).strip()
+    return parse_number(text[:-1], what) / 100 if text.endswith("%") else parse_rate(text, what)
+
+
 def to_decimal(number: Fraction) -> Decimal:
     return Decimal(number.numerator) / Decimal(number.denominator)
 

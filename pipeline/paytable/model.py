@@ -10,6 +10,7 @@ from pipeline.cards.deck import Deck
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_exact, parse_pay
 from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Pattern
 
 MAX_COINS = 5
@@ -65,6 +66,8 @@ class Paytable:
     lines: tuple[Line, ...]  # Kept with the senior hand first, whatever order they were given in.
     published: Published | None = None
     split_card: SplitCardFeature | None = None
+    money: Money | None = None
+    is_net: bool = False  # `pays` gives what the player keeps after the money rules.
     origin: str = field(default="", compare=False)  # Where it was read from, for messages.
 
     def __post_init__(self) -> None:
@@ -95,8 +98,22 @@ class Paytable:
             raise InputError(f"{self.id} has no pays for a bet of {coins}. The bets it describes: {described}.")
         return coins or self.max_bet
 
+    @property
+    def net(self) -> "Paytable":
+        """The game as the player feels it, after taxes and tips. Cash back is no pay, and is left out."""
+        return replace(self, is_net=True, published=None) if self.money and self.money.thresholds_in_coins else self
+
+    @property
+    def cashback(self) -> Fraction:
+        return self.money.cashback if self.money else Fraction(0)
+
     def pays(self, coins: int | None = None) -> tuple[Fraction, ...]:
         """What each line pays per coin at a bet."""
+        bet, face_pays = self.bet(coins), self.face_pays(coins)
+        return tuple(self.money.kept(pay * bet) / bet for pay in face_pays) if self.is_net and self.money else face_pays
+
+    def face_pays(self, coins: int | None = None) -> tuple[Fraction, ...]:
+        """The pays on the machine's glass. They choose a hand's line, even where another would leave more."""
         column = self.coins.index(self.bet(coins))
         return tuple(line.pays[column] for line in self.lines)
 

@@ -13,7 +13,8 @@ from pipeline.errors import RunError
 from pipeline.store.location import Location
 from pipeline.store.schema import TABLES
 
-ROW_GROUP_ROWS = 150_000  # Small enough for filters to skip most of a sweep.
+ROW_GROUP_ROWS = 160_000  # One for each strategy table.
+SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
 
 # Columns with few values. Trying a dictionary on the others only costs time.
 _NOT_REPETITIVE = {"deal", "rtp", "variance", "hit_frequency"}
@@ -47,7 +48,7 @@ def encode(table_name: str, run_id: str, columns: Mapping[str, Any]) -> tuple[by
         pa.table(arrays, names=schema.names),
         sink,
         compression="zstd",
-        row_group_size=ROW_GROUP_ROWS,
+        row_group_size=SWEEP_ROW_GROUP_ROWS if table_name == "sweep" else ROW_GROUP_ROWS,
         use_dictionary=[name for name in schema.names if name not in _NOT_REPETITIVE],
         write_statistics=[name for name in schema.names if name not in ("run_id", "deal", "hold", "definition")],
         write_page_checksum=True,

@@ -80,6 +80,7 @@ TABLES = {
         Table(
             "strategy", "paytable and class of deals, at the largest bet", "paytable_id coins deal weight hold ev tied"
         ),
+        Table("sweep", "paytable of a grid; a column for each `hand_id` holds its pays", "rtp variance hit_frequency"),
         Table(
             "changes",
             "paytable that differs from the previous run in the same folder",

@@ -1,0 +1,44 @@
+"""Money rules from a `[money]` section or from options, which have the same names."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pipeline.paytable.amounts import format_number, parse_number, parse_rate
+from pipeline.paytable.money import Deduction, Money, parse_amount, parse_tax, parse_tip
+
+
+def _each(parse: Callable[[object], Deduction]) -> Callable[[Any], tuple[Deduction, ...]]:
+    return lambda rules: tuple(sorted(map(parse, rules if isinstance(rules, list | tuple) else [rules])))
+
+
+_SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "denomination": ("denomination", lambda value: parse_amount(value, "the denomination")),
+    "currency": ("currency", lambda value: str(value).upper()),
+    "cashback": ("cashback", lambda value: parse_rate(value, "the cash back")),
+    "tax": ("taxes", _each(parse_tax)),
+    "tip": ("tips", _each(parse_tip)),
+    "hands_per_hour": ("hands_per_hour", lambda value: parse_number(value, "the hands an hour")),
+}
+MONEY_KEYS = tuple(_SETTINGS)
+
+
+def read_money(settings: Mapping[str, Any], base: Money | None = None) -> Money | None:
+    """`base` with each setting that is given in place of its own."""
+    given = {
+        field: parse(settings[key]) for key, (field, parse) in _SETTINGS.items() if settings.get(key) not in (None, ())
+    }
+    return replace(base or Money(), **given) if given else base
+
+
+def money_settings(money: Money) -> dict[str, str | list[str]]:
+    """Settings that read back as these rules."""
+    settings: dict[str, Any] = {
+        "denomination": money.denomination and format_number(money.denomination),
+        "currency": money.currency,
+        "cashback": f"{format_number(money.cashback * 100)}%",
+        "tax": list(map(str, money.taxes)),
+        "tip": list(map(str, money.tips)),
+        "hands_per_hour": money.hands_per_hour and format_number(money.hands_per_hour),
+    }
+    return {key: value for key, value in settings.items() if value}

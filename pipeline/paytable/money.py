@@ -1,0 +1,102 @@
+"""Money rules: what a win is worth once taxes and tips are paid. No rate is built in."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import format_number, parse_number, parse_rate
+
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+
+
+@dataclass(frozen=True, order=True)
+class Deduction:
+    """Taken from each win of `threshold` or more: a rate of the whole win, or a fixed amount."""
+
+    threshold: Fraction
+    rate: Fraction = Fraction(0)
+    amount: Fraction = Fraction(0)
+
+    def of(self, win: Fraction) -> Fraction:
+        return win * self.rate + self.amount
+
+    def __str__(self) -> str:
+        taken = format_number(self.amount) if self.amount else f"{format_number(self.rate * 100)}%"
+        return f"{format_number(self.threshold)}:{taken}"
+
+
+@dataclass(frozen=True)
+class Money:
+    denomination: Fraction | None = None  # The value of one coin.
+    currency: str | None = None
+    cashback: Fraction = Fraction(0)  # A share of every bet.
+    taxes: tuple[Deduction, ...] = ()  # Every tax whose threshold a win reaches is withheld.
+    tips: tuple[Deduction, ...] = ()  # Only the tip with the highest threshold reached is paid.
+    hands_per_hour: Fraction | None = None
+
+    def __post_init__(self) -> None:
+        if self.denomination == 0 or self.hands_per_hour == 0:
+            raise InputError("the denomination and the hands an hour must be above zero.")
+        if self.currency is not None and not re.fullmatch("[A-Z]{3}", self.currency):
+            raise InputError(f"the currency is {quoted(self.currency)}. Give a three-letter code, such as USD.")
+        if (self.taxes or self.tips) and not self.denomination:
+            raise InputError("tax and tip thresholds are money, so they need a denomination, such as 0.25.")
+        if len({tip.threshold for tip in self.tips}) < len(self.tips):
+            raise InputError("two tips have the same threshold. Keep one.")
+        if sum(tax.rate for tax in self.taxes) + max((tip.rate for tip in self.tips), default=0) > 1:
+            raise InputError("the taxes and the tip together take more than 100% of a win.")
+
+    @property
+    def thresholds_in_coins(self) -> list[Fraction]:
+        return [rule.threshold / (self.denomination or 1) for rule in (*self.taxes, *self.tips)]
+
+    def kept(self, coins_won: Fraction) -> Fraction:
+        """The coins that the player keeps of a win. Nothing is rounded, and a tip takes at most what is left."""
+        coin = self.denomination or Fraction(1)
+        win = coins_won * coin
+        rules = [tax for tax in self.taxes if win >= tax.threshold]
+        rules += sorted(tip for tip in self.tips if win >= tip.threshold)[-1:]
+        return max(win - sum(rule.of(win) for rule in rules), Fraction(0)) / coin
+
+    def amount(self, coins: Fraction | float) -> Fraction | None:
+        return Fraction(coins) * self.denomination if self.denomination else None
+
+    def show(self, coins: Fraction | float) -> str:
+        """Coins as money, if a coin has a value."""
+        amount = self.amount(coins)
+        if amount is None:
+            return f"{float(coins):,.2f} coins"
+        sign, symbol = "-" * (amount < 0), _SYMBOLS.get(self.currency or "USD")
+        figure = f"{abs(float(amount)):,.2f}"
+        return f"{sign}{symbol}{figure}" if symbol else f"{sign}{figure} {self.currency}"
+
+
+def parse_amount(value: object, what: str) -> Fraction:
+    """Money, with or without its symbol and commas: "$1,220", 0.25."""
+    text = str(value).strip().strip("$€£")
+    return parse_number(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", text) else text, what)
+
+
+def parse_tax(text: object) -> Deduction:
+    threshold, taken = _split_rule(text, "1200:25%")
+    return Deduction(threshold, rate=parse_rate(taken, "the tax rate"))
+
+
+def parse_tip(text: object) -> Deduction:
+    threshold, taken = _split_rule(text, "1000:20 or 4000:1%")
+    if taken.endswith("%"):
+        return Deduction(threshold, rate=parse_rate(taken, "the tip"))
+    amount = parse_amount(taken, "the tip")
+    if 0 < amount < 1 or amount > threshold:
+        raise InputError(
+            f"a tip of {taken} is unclear. Write a rate as '1%', and an amount from 1 up to its threshold."
+        )
+    return Deduction(threshold, amount=amount)
+
+
+def _split_rule(text: object, example: str) -> tuple[Fraction, str]:
+    threshold, colon, taken = str(text).partition(":")
+    if not colon:
+        raise InputError(f"{quoted(text)} needs a threshold, a colon and what is taken, as in {example}.")
+    return parse_amount(threshold, "the threshold"), taken.strip()

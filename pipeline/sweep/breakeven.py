@@ -1,0 +1,103 @@
+"""The smallest meter that reaches a return, and how the strategy changes on the way there."""
+
+import bisect
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import format_held
+from pipeline.engine.analysis import analyze
+from pipeline.engine.optimizer import Strategy, optimize
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.tables import DrawTable, load_table
+from pipeline.errors import InputError
+from pipeline.paytable.amounts import MAX_PAY, format_percent
+from pipeline.paytable.model import Paytable
+
+
+@dataclass(frozen=True)
+class StrategyChange:
+    meter_coins: int  # The lowest meter at which the new hold is best.
+    deals: int  # How many deals change there.
+    deal: str  # The commonest of them.
+    hold_before: str
+    hold_after: str
+
+
+@dataclass(frozen=True)
+class Meter:
+    """One line of a paytable as a progressive meter, in whole coins at the largest bet."""
+
+    paytable: Paytable
+    hand: str
+
+    @property
+    def current(self) -> int:
+        return math.floor(self.paytable.line(self.hand).pays[-1] * self.paytable.max_bet)
+
+    def at(self, coins: int) -> Paytable:
+        return self.paytable.with_meter(self.hand, coins)
+
+    def net_return(self, coins: int) -> Fraction:
+        return analyze(self.at(coins).net).rtp + self.paytable.cashback
+
+    def reaching(self, target: Fraction) -> list[range]:
+        """The runs of meters whose return is at least the target. A tax threshold can end one."""
+        runs: list[range] = []
+        for bracket in self._brackets():
+            # No deduction starts inside a bracket, so there the return never falls as the meter climbs.
+            reached = bracket[bisect.bisect_left(bracket, True, key=lambda coins: self.net_return(coins) >= target) :]
+            if runs and reached and runs[-1].stop == reached.start:
+                reached = range(runs.pop().start, reached.stop)
+            runs += [reached] if reached else []
+        if not runs:
+            best = max(self.net_return(bracket[-1]) for bracket in self._brackets())
+            raise InputError(
+                f"no meter on {self.paytable.line(self.hand).pattern.name} reaches {format_percent(target, 4)}. "
+                f"Up to the limit of {MAX_PAY:,} a coin, the best return is {format_percent(best, 4)}."
+            )
+        return runs
+
+    def strategy_changes(self, low: int, high: int) -> list[StrategyChange]:
+        """Every meter above `low`, up to `high`, at which some deal's best hold changes."""
+        table = load_table(self.paytable.game)
+        # Values are straight lines except at a threshold, or where the meter passes another line's pay.
+        bends = {bracket.start for bracket in self._brackets()}
+        bends |= {math.ceil(pay * self.paytable.max_bet) for pay in self.paytable.pays()}
+        stops = sorted({low, high} | {near for bend in bends for near in (bend - 1, bend) if low < near < high})
+        return [change for start, end in pairwise(stops) for change in self._changes(table, start, end)]
+
+    def _changes(self, table: DrawTable, low: int, high: int) -> Iterator[StrategyChange]:
+        """On straight lines, a hold that is best at both ends is best between them."""
+        before, after = self._strategy(table, low), self._strategy(table, high)
+        rows = np.flatnonzero(before.outcomes != after.outcomes)
+        if len(rows) and high - low > 1:
+            changing, middle = _only(table, rows), (low + high) // 2
+            yield from self._changes(changing, low, middle)
+            yield from self._changes(changing, middle, high)
+        elif len(rows):
+            weights = table.classes.weights[rows]
+            row = rows[weights.argmax()]
+            deal = table.classes.deals[row].tolist()
+            holds = format_held(deal, before.holds[row]), format_held(deal, after.holds[row])
+            yield StrategyChange(high, int(weights.sum()), format_held(deal), *holds)
+
+    def _strategy(self, table: DrawTable, coins: int) -> Strategy:
+        return optimize(table, price_paytable(table.categories, self.at(coins).net))
+
+    def _brackets(self) -> list[range]:
+        limit = MAX_PAY * self.paytable.max_bet + 1
+        thresholds = self.paytable.money.thresholds_in_coins if self.paytable.money else []
+        starts = sorted({0, limit, *(min(math.ceil(threshold), limit) for threshold in thresholds)})
+        return [range(start, stop) for start, stop in pairwise(starts)]
+
+
+def _only(table: DrawTable, rows: Ints) -> DrawTable:
+    used, hold_outcomes = np.unique(table.hold_outcomes[:, rows], return_inverse=True)
+    hold_outcomes = np.ascontiguousarray(hold_outcomes, np.uint32)
+    return replace(table, classes=table.classes[rows], outcomes=table.outcomes[used], hold_outcomes=hold_outcomes)

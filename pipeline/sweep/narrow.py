@@ -1,0 +1,140 @@
+"""Narrowing the choices that a box of pays leaves open.
+
+A *column* is a group of categories that always pay alike, and a *vector* an outcome by column. A
+*choice* is a weight and a few vectors, of which the player takes the most valuable. A vector is dropped
+when another is worth more everywhere in the box, and a choice with one vector left is *settled*.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Floats, Ints
+from pipeline.engine.optimizer import LIMB_BITS, LIMBS, prefers
+from pipeline.jit import inlined, vectorised
+
+
+class Choices(NamedTuple):
+    """Choice i has the vectors `members[starts[i] : starts[i + 1]]`."""
+
+    weights: Ints
+    starts: Ints
+    members: Ints
+
+
+class Box(NamedTuple):
+    column_lines: Ints  # (columns, n) the lines that may pay each column, senior first, padded by repeats
+    line_low: Floats  # (lines + 1,) the last is "nothing"
+    line_high: Floats
+    low: Floats  # (columns,)
+    high: Floats
+
+
+@inlined
+def pay_columns(column_lines: Ints, line_pays: Floats, pays: Floats) -> None:
+    for column in range(len(pays)):
+        best = 0.0
+        for place in range(column_lines.shape[1]):
+            best = max(best, line_pays[column_lines[column, place]])
+        pays[column] = best
+
+
+@vectorised
+def narrow(
+    vectors: Ints, choices: Choices, count: int, box: Box, narrowed: Choices, settled: Ints, doubt: Floats
+) -> tuple[int, float, float]:
+    """Copy the first `count` choices that stay open into `narrowed`, and add the others to `settled`.
+
+    Returns how many stay open, and bounds on the total value anywhere in the box. `doubt` (columns,)
+    says how much each column's range of pays does to keep choices open.
+    """
+    weights, starts, members = choices
+    low, high = box.low, box.high
+    breakers: Ints = np.empty((0, len(low)), np.int64)
+    doubt[:] = 0
+    still_open = end = 0
+    least = most = 0.0
+    for choice in range(count):
+        champion, champion_low, champion_high, best_high = members[starts[choice]], -np.inf, -np.inf, -np.inf
+        for place in range(starts[choice], starts[choice + 1]):
+            vector = members[place]
+            at_low, at_high = _value(vectors, vector, low), _value(vectors, vector, high)
+            best_high = max(best_high, at_high)
+            lead = at_low + at_high - champion_low - champion_high
+            if lead == 0 and vector != champion:
+                breakers = breakers if len(breakers) else _tie_breakers(box)
+                lead = prefers(vectors, vector, champion, breakers)
+            if lead > 0:
+                champion, champion_low, champion_high = vector, at_low, at_high
+        start = end
+        narrowed.members[end] = champion
+        end += 1
+        for place in range(starts[choice], starts[choice + 1]):
+            vector = members[place]
+            margin, swing, distance = _compare(vectors, champion, vector, low, high)
+            if margin > swing or distance == 0:
+                continue
+            if swing == 0:  # They tie all over the box. If the tie rule cannot tell them apart yet, keep both.
+                breakers = breakers if len(breakers) else _tie_breakers(box)
+                if len(breakers) > LIMBS or prefers(vectors, champion, vector, breakers) > 0:
+                    continue
+            else:
+                for column in range(len(doubt)):
+                    doubt[column] += abs(vectors[champion, column] - vectors[vector, column]) * (1 / swing)
+            narrowed.members[end] = vector
+            end += 1
+        if end - start == 1:
+            end = start
+            for column in range(len(settled)):
+                settled[column] += weights[choice] * vectors[champion, column]
+        else:
+            narrowed.weights[still_open] = weights[choice]
+            still_open += 1
+            narrowed.starts[still_open] = end
+            least += weights[choice] * champion_low
+            most += weights[choice] * best_high
+    for column in range(len(settled)):
+        least += settled[column] * low[column]
+        most += settled[column] * high[column]
+    return still_open, least, most
+
+
+@vectorised
+def _value(vectors: Ints, vector: int, pays: Floats) -> float:
+    value = 0.0
+    for column in range(len(pays)):
+        value += vectors[vector, column] * pays[column]
+    return value
+
+
+@vectorised
+def _compare(vectors: Ints, first: int, second: int, low: Floats, high: Floats) -> tuple[float, float, float]:
+    """Twice the first's lead at the centre of the box, twice the most it can swing, and how unlike they are."""
+    margin = swing = distance = 0.0
+    for column in range(len(low)):
+        difference = np.float64(vectors[first, column]) - np.float64(vectors[second, column])
+        margin += difference * (low[column] + high[column])
+        swing += abs(difference) * (high[column] - low[column])
+        distance += abs(difference)
+    return margin, swing, distance
+
+
+@inlined
+def _tie_breakers(box: Box) -> Ints:
+    """As `optimizer.tie_breakers`, for the columns whose pay is the same all over the box.
+
+    The rows for lines are left out if such a column is paid by one line here and another there.
+    """
+    breakers = np.zeros((LIMBS + len(box.line_low), len(box.low)), np.int64)
+    rows = len(breakers)
+    for column in range(len(box.low)):
+        pay = box.low[column]
+        square = np.int64(pay) ** 2
+        breakers[0, column], breakers[1, column] = square & (1 << LIMB_BITS) - 1, square >> LIMB_BITS
+        for place in range(box.column_lines.shape[1] if pay == box.high[column] else 0):
+            line = box.column_lines[column, place]
+            if box.line_high[line] == pay:
+                breakers[LIMBS + line, column] = 1
+                rows = rows if box.line_low[line] == pay else LIMBS
+                break
+    return breakers[:rows]
