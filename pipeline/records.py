@@ -1,9 +1,12 @@
 """Exact results as the plain values that JSON and Parquet hold, under the same names in both."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline.engine.analysis import Analysis, PayDistribution
 from pipeline.paytable.amounts import format_exact
+
+if TYPE_CHECKING:
+    from pipeline.split_card.analysis import SplitAnalysis
 
 
 def return_record(analysis: Analysis) -> dict[str, Any]:
@@ -11,13 +14,29 @@ def return_record(analysis: Analysis) -> dict[str, Any]:
         "paytable_id": analysis.paytable.id,
         "game": analysis.paytable.game_id,
         "coins": analysis.coins,
-        "is_max_bet": analysis.coins == analysis.paytable.max_bet,
+        "is_max_bet": analysis.coins >= analysis.paytable.max_bet,
         "rtp": float(analysis.rtp),
         "rtp_exact": format_exact(analysis.rtp),
         "variance": float(analysis.variance),
         "covariance": float(analysis.covariance),
         "hit_frequency": float(analysis.hit_frequency),
         "total_combinations": analysis.total_combinations,
+    }
+
+
+def money_record(net: Analysis) -> dict[str, Any]:
+    """From the analysis of `paytable.net`."""
+    return {"net_rtp": float(net.rtp + net.paytable.cashback) if net.paytable.money else None}
+
+
+def split_card_record(analysis: "SplitAnalysis") -> dict[str, Any]:
+    return {
+        "rate": float(analysis.rate),
+        "rate_is_assumed": analysis.rate_is_assumed,
+        "win_dealt": float(analysis.dealt.ev),
+        "win_not_dealt": float(analysis.not_dealt.ev),
+        "parity_rate": None if analysis.parity_rate is None else float(analysis.parity_rate),
+        "ordinary_rtp": float(analysis.ordinary_rtp),
     }
 
 

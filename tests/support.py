@@ -33,6 +33,10 @@ JACKS_PAYS = {
 }
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def write_paytable(path, head="", changes=None):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

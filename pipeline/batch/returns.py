@@ -1,5 +1,6 @@
 """The main part of a run: every paytable's returns, hit frequencies and strategy."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,8 +21,9 @@ from pipeline.engine.review import doubts, published_mismatch
 from pipeline.engine.tables import DrawTable, build_table, common_scale
 from pipeline.load.catalogue import is_from_catalogue
 from pipeline.load.document import to_toml
+from pipeline.load.money import money_settings
 from pipeline.paytable.model import Paytable
-from pipeline.records import frequency_records, return_record
+from pipeline.records import frequency_records, money_record, return_record
 from pipeline.store.parquet import columns_of
 
 PAYTABLES_PER_UNIT = 48
@@ -48,11 +50,11 @@ class ReturnsUnit:
     def _solve(self, numbered: Numbered, table: DrawTable, deals: pa.Array, write: Write) -> dict[str, Any]:
         paytable = numbered.paytable
         totals = {}
-        for pays in dict.fromkeys(map(paytable.pays, paytable.coins)):  # Equal columns are solved once.
-            pricing = price(table.categories, pays)
+        for pays, face_pays in dict.fromkeys(_columns(paytable)):  # Equal columns are solved once.
+            pricing = price(table.categories, pays, face_pays)
             strategy = optimize(table, pricing)
-            totals[pays] = asdict(total_up(table, pricing, strategy.outcomes))
-            if pays == paytable.pays():
+            totals[pays, face_pays] = asdict(total_up(table, pricing, strategy.outcomes))
+            if pays == face_pays == paytable.pays():
                 best = strategy
                 ev = strategy.values[strategy.outcomes] / (table.scale * pricing.parts)
         columns = {
@@ -66,7 +68,7 @@ class ReturnsUnit:
         }
         write("strategy", columns, numbered.number, self.partition)
         return {
-            "totals": [totals[paytable.pays(coins)] for coins in paytable.coins],
+            "totals": [totals[column] for column in _columns(paytable)],
             "strategy_deals": int(table.classes.weights.sum()),
             "strategy_value": float(np.sum(ev * table.classes.weights)),
         }
@@ -93,9 +95,11 @@ class ReturnsPart:
         for unit, summary in zip(units, summaries, strict=True):
             for numbered, solved in zip(unit.paytables, summary, strict=True):
                 partitions[numbered.number].append(solved)
-        analyses = [a for number, p in enumerate(self.paytables) for a in _checked_analyses(p, partitions[number])]
+        both = [a for number, p in enumerate(self.paytables) for a in _checked_analyses(p, partitions[number])]
+        nets, analyses = both[::2], both[1::2]
+        returns = [return_record(analysis) | money_record(net) for analysis, net in zip(analyses, nets, strict=True)]
         write("paytables", columns_of("paytables", [_paytable_record(paytable) for paytable in self.paytables]))
-        write("returns", columns_of("returns", [return_record(analysis) for analysis in analyses]))
+        write("returns", columns_of("returns", returns))
         frequencies = [
             {"paytable_id": analysis.paytable.id, "coins": analysis.coins, **record}
             for analysis in analyses
@@ -105,6 +109,15 @@ class ReturnsPart:
         return [doubt for a in analyses if a.coins == a.paytable.max_bet for doubt in doubts(a)]
 
 
+def _bets(paytable: Paytable) -> list[tuple[Paytable, int]]:
+    """Each bet after the money rules, and then before them."""
+    return [(version, coins) for coins in paytable.coins for version in (paytable.net, paytable)]
+
+
+def _columns(paytable: Paytable) -> list[tuple[tuple[Fraction, ...], tuple[Fraction, ...]]]:
+    return [(version.pays(coins), version.face_pays(coins)) for version, coins in _bets(paytable)]
+
+
 def _seconds(group: tuple[Numbered, ...]) -> float:
     per_class = _TABLE_SECONDS_PER_CLASS + _PAYTABLE_SECONDS_PER_CLASS * len(group)
     return class_count(group[0].paytable.deck) * per_class
@@ -112,11 +125,11 @@ def _seconds(group: tuple[Numbered, ...]) -> float:
 
 def _checked_analyses(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Analysis]:
     deals = paytable.deck.deal_count
-    for column, coins in enumerate(paytable.coins):
+    for column, (version, coins) in enumerate(_bets(paytable)):
         totals = Totals.merge([Totals(**partition["totals"][column]) for partition in partitions])
         if sum(totals.combinations) != deals * common_scale(paytable.deck.size) or min(totals.combinations) < 0:
             raise failed_check(f"{paytable.id}: the probabilities at {coins} coins do not sum to 1.")
-        analysis = conclude(paytable, coins, totals)
+        analysis = conclude(version, coins, totals)
         yield analysis
     strategy_return = Fraction(math.fsum(partition["strategy_value"] for partition in partitions)) / deals
     covers_every_deal = sum(partition["strategy_deals"] for partition in partitions) == deals
@@ -135,4 +148,5 @@ def _paytable_record(paytable: Paytable) -> dict[str, Any]:
         "published_percent": paytable.published and paytable.published.percent,
         "paytable_hash": paytable.hash,
         "definition": to_toml(paytable),
+        "money": paytable.money and json.dumps(money_settings(paytable.money)),
     }

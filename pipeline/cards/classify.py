@@ -8,6 +8,7 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.subsets import HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.jit import inlined, kernel
 
@@ -18,16 +19,33 @@ _SLOT_BITS = 22  # The deck with least symmetry has 3,162,510 classes.
 @functools.lru_cache(maxsize=2)
 def classify(deck: Deck) -> tuple[DealClasses, Ints]:
     """The deck's classes, and the class of each hand by its number."""
-    suit_pairs = [pair for suits in deck.suit_groups for pair in combinations(suits, 2)]
-    suitless = [sum(1 << card for card in group) for group in deck.suitless_groups]
-    masks = _representatives(
-        deck.size, deck.deal_count, np.array(suit_pairs, np.int64).reshape(-1, 2), np.array(suitless, np.int64)
-    )
+    masks = _representatives(deck.size, deck.deal_count, *_symmetries(deck))
     ascending = np.sort(masks)
     starts = np.flatnonzero(np.diff(ascending, prepend=0))
     distinct = ascending[starts]
     weights = np.diff(starts, append=len(masks)).astype(np.int32)
     return DealClasses(_cards_of(distinct), weights), _positions(distinct, masks)
+
+
+def classify_subsets(deck: Deck) -> Ints:
+    """(32, classes): each subset of each representative, numbered so that those that play alike are equal."""
+    held = np.arange(HOLDS)[:, None] >> np.arange(HAND_SIZE) & 1
+    masks = held @ (1 << classify(deck)[0].deals.T.astype(np.int64))
+    _replace_by_representatives(masks.reshape(-1), *_symmetries(deck))
+    return _positions(np.unique(masks), masks.reshape(-1)).reshape(masks.shape)
+
+
+def _symmetries(deck: Deck) -> tuple[Ints, Ints]:
+    suit_pairs = [pair for suits in deck.suit_groups for pair in combinations(suits, 2)]
+    suitless = [sum(1 << card for card in group) for group in deck.suitless_groups]
+    return np.array(suit_pairs, np.int64).reshape(-1, 2), np.array(suitless, np.int64)
+
+
+@kernel
+def _replace_by_representatives(masks: Ints, suit_pairs: Ints, suitless: Ints) -> None:
+    suits = np.empty(4, np.int64)
+    for index in range(len(masks)):
+        masks[index] = _representative(masks[index], suit_pairs, suitless, suits)
 
 
 @kernel

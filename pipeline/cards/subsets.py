@@ -27,3 +27,18 @@ def hand_numbers(hands: Ints) -> Ints:
 def draw_counts(deck_size: int) -> list[int]:
     """How many draws there are after holding 0, 1, ... 5 cards."""
     return [math.comb(deck_size - HAND_SIZE, HAND_SIZE - held) for held in range(HAND_SIZE + 1)]
+
+
+def all_subsets(deck_size: int, size: int) -> Ints:
+    """Every set of `size` cards, ascending within a row, in the order of their numbers."""
+    sets = np.empty((1, 0), np.int8)
+    for smaller in range(size):
+        lengths = BINOMIAL[:deck_size, smaller]
+        highest = np.repeat(np.arange(deck_size, dtype=np.int8), lengths)
+        sets = np.column_stack([np.concatenate([sets[:length] for length in lengths]), highest])
+    return sets
+
+
+def first_rows(deck_size: int) -> Ints:
+    """Tables of subsets hold the empty set, then all single cards, and so on. Where sizes 0 to 5 start."""
+    return np.concatenate([[0], np.cumsum(BINOMIAL[deck_size, :HAND_SIZE])])

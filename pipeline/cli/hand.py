@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli.options import Form, form_options
 from pipeline.cli.output import print_heading, print_json, print_records, print_table
-from pipeline.cli.paytable_options import Chosen, paytable_options
+from pipeline.cli.paytable_options import Chosen, paytable_options, split_card_options
 from pipeline.cli.program import Command
 from pipeline.paytable.amounts import format_exact
 
@@ -17,28 +18,31 @@ if TYPE_CHECKING:
 
 
 @click.command(cls=Command)
+@split_card_options
 @paytable_options
 @click.argument("cards", nargs=-1, required=True)
 @form_options
 def hand(chosen: Chosen, cards: tuple[str, ...], form: Form) -> None:
     """All 32 holds of a deal, best first.
 
-    CARDS are written as in "As Td 2c 2d 9h", with Jk for a joker.
+    CARDS are written as in "As Td 2c 2d 9h", with Jk for a joker and Jc/Qc for a split card.
+    With taxes or tips, holds are ranked by what the player keeps.
     """
-    coins = chosen.coins
-    from pipeline.engine.holds import analyze_hand
-
-    ranked = analyze_hand(chosen.paytable, " ".join(cards), coins)
-    records = [_record(hold) for hold in ranked.holds]
+    ranked = chosen.analyze_hand(" ".join(cards))
+    nets = ranked if chosen.net == chosen else chosen.net.analyze_hand(" ".join(cards))
+    gross = {hold.positions: hold for hold in ranked.holds}
+    holds = [replace(gross[net.positions], tied=net.tied) for net in nets.holds]
+    net_evs = [{"net_ev": net.ev} if chosen.paytable.money else {} for net in nets.holds]
+    records = [_record(hold) | net_ev for hold, net_ev in zip(holds, net_evs, strict=True)]
     if form == Form.JSON:
-        print_json(
-            {"paytable_id": chosen.paytable.id, "coins": coins, "deal_class": ranked.deal_class, "holds": records}
-        )
+        labels = {"paytable_id": chosen.paytable.id, "coins": chosen.coins, "deal_class": ranked.deal_class}
+        print_json({**labels, "holds": records})
     elif form == Form.CSV:
         print_records([_flat(record) for record in records])
     else:
-        print_heading(f"{chosen.title}: {' '.join(max(ranked.holds, key=lambda h: len(h.cards)).cards)}", first=True)
-        print_table(["Hold", "EV", "Exactly", "Tie", "Draws", "Winning draws"], map(_row, ranked.holds))
+        print_heading(f"{chosen.title}: {' '.join(max(holds, key=lambda hold: len(hold.cards)).cards)}", first=True)
+        headings = ["Hold", *["Net EV"] * bool(chosen.paytable.money), "EV", "Exactly", "Tie", "Draws", "Winning draws"]
+        print_table(headings, map(_row, holds, net_evs))
 
 
 def _record(hold: Hold) -> dict[str, Any]:
@@ -58,11 +62,12 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     return {"hold": " ".join(record["cards"]), **scalars, **record["outcomes"]}
 
 
-def _row(hold: Hold) -> list[str]:
+def _row(hold: Hold, net_ev: dict[str, Any]) -> list[str]:
     wins = ", ".join(f"{hand.hand} {hand.combinations:,}" for hand in hold.hands if hand.pay and hand.combinations)
     name = " ".join(hold.cards) or "(discard all)"
     return [
         name,
+        *(f"{float(ev):,.6f}" for ev in net_ev.values()),
         f"{float(hold.ev):,.6f}",
         format_exact(hold.ev),
         "tie" * hold.tied,

@@ -9,12 +9,14 @@ from typing import Any
 import click
 
 from pipeline.errors import InputError
+from pipeline.high_low.rules import Rules
 from pipeline.jobs.settings import CLUSTER_TIMEOUT_SECONDS, DEFAULT_OUT, Cluster, Output
 from pipeline.load.hints import Hints
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 MAX_WORKERS = 1024
+MAX_PLAYS = 100
 
 
 def option_group(name: str, build: Callable[..., Any], *options: Decorator) -> Decorator:
@@ -50,6 +52,19 @@ def _form(as_json: bool, as_csv: bool = False) -> Form:
 _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 json_option = option_group("form", _form, _json)
 form_options = option_group("form", _form, _json, click.option("--csv", "as_csv", is_flag=True, help="Print CSV."))
+
+
+plays_option = click.option(
+    "--plays", type=click.IntRange(1, MAX_PLAYS), default=1, metavar="N", help="Multi-play: hands to a deal."
+)
+
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="S", help="Seeds the random cards.  [default: 0]"
+)
+rules_option = click.option(
+    "--rules", type=click.Choice(Rules, case_sensitive=False), default=Rules.STANDARD, help="The High/Low rule set."
+)
 
 
 def out_option(default: str = DEFAULT_OUT) -> Decorator:

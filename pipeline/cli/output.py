@@ -12,7 +12,18 @@ from typing import Any
 
 import click
 
+from pipeline.cli.options import Form
+
 _NUMERIC = re.compile(r"(?:[-+$€£]*[\d,.]+(?:e[-+]?\d+)?%?(?: [A-Z]{3})?|-?)")
+
+
+def print_data(form: Form, document: Any, records: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> bool:
+    """Print the document as JSON or the records as CSV. False if the user wants text instead."""
+    if form == Form.JSON:
+        print_json(document)
+    elif form == Form.CSV:
+        print_records(records, columns)
+    return form != Form.TEXT
 
 
 def print_json(document: Any) -> None:

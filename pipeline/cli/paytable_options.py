@@ -3,21 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli.options import hint_options, option_group
 from pipeline.errors import InputError, located, quoted
 from pipeline.load.hints import Hints
+from pipeline.paytable.amounts import parse_rate
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import parse_amount
+from pipeline.split_card import rules as split_rules
+
+if TYPE_CHECKING:
+    from pipeline.engine.analysis import Analysis
+    from pipeline.engine.holds import HandAnalysis
 
 
 @dataclass(frozen=True)
 class Chosen:
     paytable: Paytable
     bets: tuple[int, ...]  # One, unless the user asked for all.
+    split_card: bool = False
 
     @property
     def coins(self) -> int:
@@ -27,23 +34,68 @@ class Chosen:
 
     @property
     def title(self) -> str:
+        if self.split_card:
+            return f"{self.paytable.name}, Split Card"
         return f"{self.paytable.name}, {self.bets[-1]} coin{'s' * (self.bets[-1] > 1)}"
+
+    @property
+    def net(self) -> "Chosen":
+        """The same after taxes and tips."""
+        return replace(self, paytable=self.paytable.net)
+
+    def analyze(self) -> list["Analysis"]:
+        """One analysis for each bet."""
+        if self.split_card:
+            from pipeline.split_card.analysis import SplitGame
+
+            return [SplitGame(self.paytable).analyze()]
+        from pipeline.engine.analysis import analyze
+
+        return [analyze(self.paytable, coins) for coins in self.bets]
+
+    def analyze_hand(self, cards: str) -> "HandAnalysis":
+        coins = self.coins
+        if self.split_card:
+            from pipeline.split_card.analysis import SplitGame
+
+            return SplitGame(self.paytable).analyze_hand(cards)
+        if "/" in cards:
+            raise InputError("this deal has a split card. Add --split-card.")
+        from pipeline.engine.holds import analyze_hand
+
+        return analyze_hand(self.paytable, cards, coins)
 
 
 def _choose(
-    source: str, coins: str | None, pay: tuple[str, ...], meter: tuple[str, ...], hints: Hints, money: dict[str, Any]
+    source: str,
+    coins: str | None,
+    pay: tuple[str, ...],
+    meter: tuple[str, ...],
+    hints: Hints,
+    money: dict[str, Any],
+    split_card: bool = False,
+    split_rate: str | None = None,
 ) -> Chosen:
     from pipeline.load.money import read_money
     from pipeline.load.sources import load_one
 
     paytable = load_one(source, hints)
     paytable = replace(paytable, money=read_money(money, paytable.money))
+    if split_rate is not None:
+        paytable, split_card = split_rules.with_rate(paytable, parse_rate(split_rate, "the split rate")), True
+    with_pay = split_rules.with_pay if split_card else Paytable.with_pay
+    with_meter = split_rules.with_meter if split_card else Paytable.with_meter
     for setting in pay:
         with located(f"--pay {quoted(setting)}"):
-            paytable = paytable.with_pay(*_pay(setting))
+            paytable = with_pay(paytable, *_pay(setting))
     for setting in meter:
         with located(f"--meter {quoted(setting)}"):
-            paytable = paytable.with_meter(*_meter(setting, paytable))
+            paytable = with_meter(paytable, *_meter(setting, paytable))
+    if split_card:
+        if coins not in (None, str(split_rules.PAID_COINS), str(split_rules.BET)):
+            raise InputError("Split Card is a bet of 10 coins, paid from the 5-coin column. Leave out --coins.")
+        split_rules.feature_paytable(paytable)
+        return Chosen(paytable, (split_rules.BET,), split_card)
     if coins == "all":
         return Chosen(paytable, paytable.coins)
     if coins is not None and not (coins.isdecimal() and len(coins) < 9):
@@ -99,3 +151,10 @@ _chosen = option_group(
 
 def paytable_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return hint_options(_money(_chosen(command)))
+
+
+def split_card_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Goes above `paytable_options`, which takes their values."""
+    rate_help = "The chance that the split card is dealt.  [default: the file's, or an assumed 25%]"
+    flag = click.option("--split-card", is_flag=True, help="Play Split Card: a bet of 10 coins.")
+    return flag(click.option("--split-rate", metavar="RATE", help=rate_help)(command))

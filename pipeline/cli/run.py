@@ -9,10 +9,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from pipeline.cli.options import Form, cluster_options, hint_options, json_option, option_group, output_options
+from pipeline.cli.options import (
+    Form,
+    cluster_options,
+    hint_options,
+    json_option,
+    option_group,
+    output_options,
+    rules_option,
+)
 from pipeline.cli.output import print_json
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
+from pipeline.high_low.rules import Rules
 from pipeline.jobs.settings import OPTIONAL_PARTS, Cluster, Output, RunRequest
 from pipeline.load.hints import Hints
 
@@ -26,10 +35,15 @@ MAX_DEAL_PARTITIONS = 1024
 
 
 def _request(
-    paths: tuple[str, ...], parts: tuple[str, ...], all_parts: bool, deal_partitions: int | None, hints: Hints
+    paths: tuple[str, ...],
+    parts: tuple[str, ...],
+    all_parts: bool,
+    deal_partitions: int | None,
+    hints: Hints,
+    rules: Rules,
 ) -> RunRequest:
     named = tuple(name.strip() for listed in parts for name in listed.split(",") if name.strip())
-    return RunRequest(paths, (*named, *OPTIONAL_PARTS) if all_parts else named, deal_partitions, hints)
+    return RunRequest(paths, (*named, *OPTIONAL_PARTS) if all_parts else named, deal_partitions, hints, rules)
 
 
 _request_group = option_group(
@@ -38,6 +52,7 @@ _request_group = option_group(
     click.argument("paths", nargs=-1, metavar="[PATH]..."),
     click.option("--with", "parts", multiple=True, metavar="PARTS", help=f"Add parts: {', '.join(OPTIONAL_PARTS)}."),
     click.option("--all", "all_parts", is_flag=True, help="Add every part."),
+    rules_option,
     click.option(
         "--deal-partitions",
         type=click.IntRange(1, MAX_DEAL_PARTITIONS),

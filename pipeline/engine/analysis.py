@@ -83,6 +83,15 @@ class Analysis(PayDistribution):
     def rtp(self) -> Fraction:
         return self.ev
 
+    @property
+    def paid_coins(self) -> int:
+        """The bet that wins are paid on."""
+        return self.coins
+
+    def variance_at(self, plays: int) -> Fraction:
+        """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
+        return self.variance + (plays - 1) * self.covariance
+
 
 def analyze(paytable: Paytable, coins: int | None = None) -> Analysis:
     """The return, variance and hit frequencies of perfect play at a bet, by default the largest."""

@@ -17,7 +17,7 @@ _HASH_FACTORS = np.random.default_rng(0).integers(0, 2**31, 1024, np.int32) | 1
 
 @inlined
 def first_row(size: int, deck_size: int) -> int:
-    """Tables of subsets hold the empty set, then all single cards, then all pairs, and so on."""
+    """One of `first_rows`, for kernels."""
     row = 0
     for smaller in range(size):
         row += BINOMIAL[deck_size, smaller]
@@ -37,9 +37,12 @@ def number_subsets(deals: Ints, deal: int, numbers: Ints) -> None:
 
 @inlined
 def exclude_discards(sums: Ints) -> None:
-    """Turn sums (32, width) over the hands that contain each hold into sums over its draws."""
+    """Turn sums (32, width) over the hands that contain each hold into sums over its draws.
+
+    With 16 rows, it does the same for the holds of four cards.
+    """
     flat = sums.reshape(-1)
-    for position in range(HAND_SIZE):
+    for position in range(HOLD_SIZES[len(sums) - 1]):
         # Holds without this card come in runs, each followed by the same holds with it.
         run = np.uint64(sums.shape[1] << position)
         for start in range(np.uint64(0), np.uint64(len(flat)), np.uint64(2 * run)):

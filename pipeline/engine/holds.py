@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pipeline.cards.notation import card_name, format_cards
-from pipeline.cards.subsets import HOLD_SIZES, draw_counts
+from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import relabel
 from pipeline.engine.analysis import PayDistribution, hand_frequencies
 from pipeline.engine.pricing import price_paytable
-from pipeline.engine.tables import load_table
+from pipeline.engine.tables import load_table, scale_multipliers
 from pipeline.paytable.model import Game, Paytable
 
 
@@ -36,7 +36,7 @@ def analyze_hand(paytable: Paytable, cards: str, coins: int | None = None) -> Ha
     representative = sorted(relabelled, reverse=True)
     table = load_table(paytable.game)
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
-    multipliers = [[table.scale // draw_counts(paytable.deck.size)[size]] for size in HOLD_SIZES]
+    multipliers = scale_multipliers(paytable.deck.size)[HOLD_SIZES, None]
     counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
     positions = [relabelled.index(card) for card in representative]
     holds = rank_holds(paytable.game, pays, counts.tolist(), [card_name(card) for card in deal], positions)

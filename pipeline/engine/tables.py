@@ -30,20 +30,35 @@ def common_scale(deck_size: int) -> int:
     return math.lcm(*draw_counts(deck_size))
 
 
+def scale_multipliers(deck_size: int) -> Ints:
+    """What takes the draws after holding 0, 1, ... 5 cards to the common scale."""
+    return np.array([common_scale(deck_size) // draws for draws in draw_counts(deck_size)])
+
+
 def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTable:
     """The table for one of several equal parts of the classes of deals; by default for all."""
     from pipeline.cards.classify import classify
+
+    return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
+
+
+def tabulate_classes(game: Game, part: DealClasses) -> DrawTable:
     from pipeline.engine.draws import count_subsets, distinct_outcomes
+
+    categories, category_of_hand = categorize_hands(game)
+    counts = count_subsets(category_of_hand, len(categories), game.deck.size)
+    multipliers = scale_multipliers(game.deck.size)
+    outcomes, hold_outcomes = distinct_outcomes(part.deals, category_of_hand, counts, multipliers, game.deck.size)
+    return DrawTable(part, categories, outcomes, hold_outcomes, common_scale(game.deck.size))
+
+
+def categorize_hands(game: Game) -> tuple[Ints, Ints]:
+    """The sets of lines that some hand qualifies for, and which of them is each hand's, by its number."""
+    from pipeline.cards.classify import classify
 
     classes, class_of_hand = classify(game.deck)
     categories, category_of_class = np.unique(line_sets(game, classes.deals), return_inverse=True)
-    category_of_hand = category_of_class.astype(np.int16)[class_of_hand]
-    counts = count_subsets(category_of_hand, len(categories), game.deck.size)
-    part = classes.partition(partition, partitions)
-    scale = common_scale(game.deck.size)
-    multipliers = scale // np.array(draw_counts(game.deck.size))
-    outcomes, hold_outcomes = distinct_outcomes(part.deals, category_of_hand, counts, multipliers, game.deck.size)
-    return DrawTable(part, categories, outcomes, hold_outcomes, scale)
+    return categories, category_of_class.astype(np.int16)[class_of_hand]
 
 
 @functools.lru_cache(maxsize=4)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from pipeline.errors import InputError, quoted, suggestion
+from pipeline.high_low.rules import Rules
 from pipeline.load.hints import Hints
 
 DEFAULT_OUT = "outputs"
-OPTIONAL_PARTS: tuple[str, ...] = ()
+OPTIONAL_PARTS = ("charts", "split-card", "split-card-strategy", "high-low")
 CLUSTER_TIMEOUT_SECONDS = 30
 
 
@@ -43,6 +44,7 @@ class RunRequest:
     parts: tuple[str, ...] = ()
     deal_partitions: int | None = None
     hints: Hints = field(default_factory=Hints)
+    rules: Rules = Rules.STANDARD  # For High/Low.
 
     def __post_init__(self) -> None:
         for part in self.parts:

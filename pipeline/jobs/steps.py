@@ -21,6 +21,7 @@ from pipeline.store.parquet import columns_of
 from pipeline.store.prune import MANUAL, SCHEDULE, clear_abandoned
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Store
+from pipeline.store.schema import parts_with
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ class Job:
             warnings += report.warnings
         details = {
             "origin": SCHEDULE if self.output.scheduled else MANUAL,
-            "parts": [part.name for part in self.parts],
+            "parts": parts_with(file.table for file in writer.files),
             "inputs": self.inputs,
             "versions": _versions(),
             "timings": timings,

@@ -13,11 +13,19 @@ from pipeline.store.schema import TABLES
 class Comparison:
     part: str
     results: tuple[str, ...]  # The tables compared. The first has the return.
-    key: str = "paytable_id"
+    key: str = "{paytable_id}"
     inputs: tuple[str, ...] = ()  # Its columns that are given rather than computed.
 
 
-COMPARISONS = (Comparison("returns", ("returns", "hit_frequencies")),)
+COMPARISONS = (
+    Comparison("returns", ("returns", "hit_frequencies")),
+    Comparison(
+        "split-card",
+        ("split_card_returns", "split_card_hit_frequencies"),
+        inputs=("paytable_hash", "rate", "rate_is_assumed"),
+    ),
+    Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
+)
 
 _LABELS = {"run_id", "game", "hand"}
 
@@ -64,15 +72,15 @@ def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator
 
 
 def _states(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> dict[str, _State]:
-    hashes = {row["paytable_id"]: row["paytable_hash"] for row in run.rows("paytables")}
+    hashes = {row["paytable_id"]: (row["paytable_hash"], row["money"]) for row in run.rows("paytables")}
     results: dict[str, set[tuple[Any, ...]]] = defaultdict(set)
     for table in comparison.results:
         for row in run.rows(table):
-            results[row[comparison.key]].add((table, *(row.get(name) for name in columns[table])))
+            results[comparison.key.format_map(row)].add((table, *(row.get(name) for name in columns[table])))
     return {
-        row[comparison.key]: _State(
-            (hashes.get(row[comparison.key]), *(row[name] for name in comparison.inputs)),
-            results[row[comparison.key]],
+        comparison.key.format_map(row): _State(
+            (hashes.get(comparison.key.format_map(row)), *(row[name] for name in comparison.inputs)),
+            results[comparison.key.format_map(row)],
             row.get("rtp"),
         )
         for row in run.rows(comparison.results[0])

@@ -83,7 +83,7 @@ def _is_many(values: Any) -> bool:
 
 def _array(values: Any, kind: pa.DataType, rows: int) -> pa.Array:
     if not _is_many(values):
-        if kind == pa.string():
+        if kind == pa.string() and values is not None:
             return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [values])
         return pa.repeat(pa.scalar(values, kind), rows)
     if isinstance(values, pa.Array | pa.ChunkedArray):

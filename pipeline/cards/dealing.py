@@ -1,0 +1,77 @@
+"""Pieces of kernels that play with real cards. A set of cards is a 64-bit mask."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from pipeline.arrays import Bools, Ints
+from pipeline.cards.classify import classify
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.subsets import BINOMIAL, all_subsets
+from pipeline.jit import inlined, kernel
+
+
+@inlined
+def draw_cards(deck: Ints, left: int, count: int, rng: np.random.Generator) -> int:
+    """Take cards at random from the first `left` of the deck, and move them behind those that remain."""
+    cards = 0
+    for last in range(left - 1, left - 1 - count, -1):
+        place = np.uint64(int(rng.random() * (last + 1)))
+        card = deck[place]
+        deck[place], deck[np.uint64(last)] = deck[np.uint64(last)], card
+        cards |= 1 << card
+    return cards
+
+
+@inlined
+def number_of(cards: int, size: int = HAND_SIZE) -> int:
+    number = 0
+    for place in range(1, size + 1):
+        number += BINOMIAL[np.uint64(trailing_zeros(cards)), place]
+        cards &= cards - 1
+    return number
+
+
+@inlined
+def held_cards(cards: int, hold: int) -> int:
+    """Bit 0 of `hold` keeps the lowest card, and so on up."""
+    held = 0
+    for place in range(HAND_SIZE):
+        held |= (cards & -cards) * (hold >> place & 1)
+        cards &= cards - 1
+    return held
+
+
+def spread_holds(deck: Deck, holds: Ints) -> Ints:
+    """From a hold for each class of deals, one for each deal by its number, in the form that `held_cards` takes."""
+    suitless, suit_group = np.zeros(deck.size, np.bool_), np.empty((4, 4), np.int64)
+    for group in deck.suitless_groups:
+        suitless[group.start : group.stop] = True
+    for suits in deck.suit_groups:
+        suit_group[suits, : len(suits)] = suits
+    hold_of_hand = holds.astype(np.uint8)[classify(deck)[1]]
+    return _spread(all_subsets(deck.size, HAND_SIZE), hold_of_hand, suitless, suit_group)
+
+
+@kernel
+def _spread(deals: Ints, holds: Ints, suitless: Bools, suit_group: Ints) -> Ints:
+    """Relabelling keeps ranks, so only cards of one rank can change places, by the strength of their suits."""
+    spread, strengths, keys = np.empty(len(deals), np.uint8), np.empty(4, np.int64), np.empty(HAND_SIZE, np.int64)
+    for deal in range(len(deals)):
+        for suit in range(4):
+            strengths[suit] = suit
+        for card in deals[deal]:
+            strengths[card & 3] += int(not suitless[card]) << (card >> 2) + 2
+        for place in range(HAND_SIZE):
+            card, weaker = deals[deal, place], 0
+            for other in range(4):
+                weaker += suit_group[other, 0] == suit_group[card & 3, 0] and strengths[other] < strengths[card & 3]
+            keys[place] = card if suitless[card] else card & ~3 | suit_group[card & 3, weaker]
+        hold = 0
+        for place in range(HAND_SIZE):
+            position = 0
+            for other in range(HAND_SIZE):
+                position += keys[other] > keys[place]
+            hold |= (holds[deal] >> position & 1) << place
+        spread[deal] = hold
+    return spread

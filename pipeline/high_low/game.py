@@ -1,0 +1,171 @@
+"""Whole games from one real deck. Seats are numbered from the dealer's left; a hand is a mask of cards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Bools, Floats, Ints
+from pipeline.cards.dealing import draw_cards, held_cards, number_of
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.high_low.rules import DECK, NO_LOW, WHOLE_POT, divide_pot
+from pipeline.jit import inlined, kernel
+
+ANTE, FIRST_BET, SECOND_BET = 1, 2, 4
+MOST_BETS = 4  # In a round: a bet and three raises.
+BET_FROM, RAISE_FROM = 1.4, 2.0  # Times an even share of the pot.
+
+_CARDS = DECK.size
+_divide_pot = inlined(divide_pot)
+
+
+class Lookups(NamedTuple):
+    class_of_hand: Ints  # (hands,)
+    holds: Ints  # (draw policies, hands)
+    highs: Ints  # (classes,) as are the rest
+    lows: Ints
+    shares: Floats
+    final_shares: Floats
+
+
+class Table(NamedTuple):
+    hands: Ints  # (seats,) as are all but the deck
+    live: Bools
+    draw_policies: Ints
+    bets_by_share: Bools
+    strengths: Floats
+    paid: Ints
+    highs: Ints
+    lows: Ints
+    high_chips: Ints
+    low_chips: Ints
+    deck: Ints  # The stub is at the front.
+
+
+@kernel
+def play_games(
+    lookups: Lookups, draw_policies: Ints, bets_by_share: Bools, games: int, rng: np.random.Generator
+) -> Ints:
+    """For each player: chips won, their squares, folds, and bets or raises. The deal passes left each game."""
+    players = len(draw_policies)
+    table, tallies, raises = _new_table(players), np.zeros((players, 4), np.int64), np.zeros(players, np.int64)
+    for game in range(games):
+        for seat in range(players):
+            player = (seat + game) % players
+            table.draw_policies[seat], table.bets_by_share[seat] = draw_policies[player], bets_by_share[player]
+            table.live[seat], table.paid[seat], raises[seat] = True, ANTE, 0
+            table.hands[seat] = draw_cards(table.deck, _CARDS - HAND_SIZE * seat, HAND_SIZE, rng)
+        _bet(table, lookups, lookups.shares, FIRST_BET, raises)
+        _draw(table, lookups, -1, 0, rng)
+        _bet(table, lookups, lookups.final_shares, SECOND_BET, raises)
+        _show(table, lookups, table.paid.sum())
+        for seat in range(players):
+            player, won = (seat + game) % players, table.high_chips[seat] + table.low_chips[seat] - table.paid[seat]
+            tallies[player, 0] += won
+            tallies[player, 1] += won * won
+            tallies[player, 2] += not table.live[seat]
+            tallies[player, 3] += raises[seat]
+    return tallies
+
+
+@kernel
+def play_showdowns(
+    lookups: Lookups, players: int, deal: int, hold: int, groups: Ints, games: int, rng: np.random.Generator
+) -> Floats:
+    """With no betting, one player's showdowns by the group (classes,) of their deal: (groups, 3).
+
+    The sums are of 1, of the real share less the model's, and of its square. The player takes each seat in
+    turn. With `deal` and `hold` they always have and keep those cards; with 0, they play like the rest.
+    """
+    table, sums = _new_table(players), np.zeros((groups.max() + 1, 3))
+    for game in range(games):
+        own_seat, left = game % players, _restock(table.deck, ~deal)
+        for seat in range(players):
+            if deal and seat == own_seat:
+                table.hands[seat] = deal
+            else:
+                table.hands[seat], left = draw_cards(table.deck, left, HAND_SIZE, rng), left - HAND_SIZE
+        dealt = lookups.class_of_hand[number_of(table.hands[own_seat])]
+        _draw(table, lookups, own_seat if deal else -1, hold, rng)
+        _show(table, lookups, WHOLE_POT)
+        error = (table.high_chips[own_seat] + table.low_chips[own_seat]) / WHOLE_POT - lookups.shares[dealt]
+        for power in range(3):
+            sums[groups[dealt], power] += error**power
+    return sums
+
+
+@inlined
+def _new_table(seats: int) -> Table:
+    numbers = np.zeros((7, seats), np.int64)
+    return Table(
+        numbers[0],
+        np.ones(seats, np.bool_),
+        numbers[1],
+        np.zeros(seats, np.bool_),
+        np.zeros(seats),
+        numbers[2],
+        numbers[3],
+        numbers[4],
+        numbers[5],
+        numbers[6],
+        np.arange(_CARDS),
+    )
+
+
+@kernel
+def _bet(table: Table, lookups: Lookups, shares: Floats, size: int, raises: Ints) -> None:
+    """One fixed-limit round. A player who bets by share folds below the pot odds; the others always call."""
+    seats, live, pot, level, bets = len(table.hands), table.live.sum(), table.paid.sum(), table.paid.max(), 0
+    for seat in range(seats):
+        table.strengths[seat] = shares[lookups.class_of_hand[number_of(table.hands[seat])]]
+    seat, waiting = -1, live
+    while waiting and live > 1:
+        seat = (seat + 1) % seats
+        if not table.live[seat]:
+            continue
+        waiting, owed, strength = waiting - 1, level - table.paid[seat], table.strengths[seat]
+        if table.bets_by_share[seat]:
+            if bets < MOST_BETS and strength * seats >= (RAISE_FROM if bets else BET_FROM):
+                level, bets, waiting = level + size, bets + 1, live - 1
+                raises[seat] += 1
+            elif strength < owed / (pot + owed):
+                table.live[seat], live = False, live - 1
+                continue
+        pot, table.paid[seat] = pot + level - table.paid[seat], level
+
+
+@kernel
+def _draw(table: Table, lookups: Lookups, own_seat: int, own_hold: int, rng: np.random.Generator) -> None:
+    """Each live seat draws in turn; `own_seat`, if there is one, keeps `own_hold`."""
+    left, discards = _CARDS - HAND_SIZE * len(table.hands), 0
+    for seat in range(len(table.hands)):
+        if not table.live[seat]:
+            continue
+        dealt = table.hands[seat]
+        hold = lookups.holds[table.draw_policies[seat], number_of(dealt)]
+        hand = kept = own_hold if seat == own_seat else held_cards(dealt, hold)
+        thrown = dealt ^ kept
+        while thrown:
+            if left == 0:  # Earlier players' discards become the stub; this player's own are not yet among them.
+                left, discards = _restock(table.deck, discards), 0
+            hand, left, thrown = hand | draw_cards(table.deck, left, 1, rng), left - 1, thrown & thrown - 1
+        table.hands[seat], discards = hand, discards | dealt ^ kept
+
+
+@inlined
+def _restock(deck: Ints, cards: int) -> int:
+    """Move these cards to the front of the deck, and return how many they are."""
+    count = 0
+    for place in range(len(deck)):
+        if cards >> deck[place] & 1:
+            deck[count], deck[place] = deck[place], deck[count]
+            count += 1
+    return count
+
+
+@inlined
+def _show(table: Table, lookups: Lookups, pot: int) -> None:
+    for seat in range(len(table.hands)):
+        hand = lookups.class_of_hand[number_of(table.hands[seat])]
+        table.highs[seat] = lookups.highs[hand] if table.live[seat] else -1
+        table.lows[seat] = lookups.lows[hand] if table.live[seat] else NO_LOW
+    _divide_pot(pot, table.highs, table.lows, table.high_chips, table.low_chips)
