@@ -1,5 +1,6 @@
 """Exact results as the plain values that JSON and Parquet hold, under the same names in both."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from pipeline.engine.analysis import Analysis, PayDistribution
@@ -7,6 +8,7 @@ from pipeline.paytable.amounts import format_exact
 
 if TYPE_CHECKING:
     from pipeline.split_card.analysis import SplitAnalysis
+    from pipeline.strategy.chart import Chart, Judge
 
 
 def return_record(analysis: Analysis) -> dict[str, Any]:
@@ -37,6 +39,25 @@ def split_card_record(analysis: "SplitAnalysis") -> dict[str, Any]:
         "win_not_dealt": float(analysis.not_dealt.ev),
         "parity_rate": None if analysis.parity_rate is None else float(analysis.parity_rate),
         "ordinary_rtp": float(analysis.ordinary_rtp),
+    }
+
+
+def chart_record(judge: "Judge", chart: "Chart") -> dict[str, Any]:
+    """The chart's exact figures, with a record for each of its lines."""
+    from pipeline.strategy.mistakes import line_uses
+
+    played = judge.analyze(chart.play[1])
+    return {
+        "paytable_id": judge.paytable.id,
+        "coins": judge.coins,
+        "rtp": float(played.rtp),
+        "rtp_exact": format_exact(played.rtp),
+        "optimal_rtp": float(judge.optimal_rtp),
+        "variance": float(played.variance),
+        "lines": [
+            {"number": number, "wilds": line.wilds, "line": line.text, **asdict(use)}
+            for number, (line, use) in enumerate(zip(chart.lines, line_uses(judge, chart), strict=True), 1)
+        ],
     }
 
 

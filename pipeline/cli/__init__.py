@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import analyze, hand, hilo, paytables, run, stored, sweep
+from pipeline.cli import analyze, chart, hand, hilo, paytables, run, stored, sweep
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -20,6 +20,7 @@ for _command in (
     stored.diff,
     sweep.sweep,
     sweep.breakeven,
+    chart.chart,
     hilo.hilo,
 ):
     vpoker.add_command(_command)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pipeline.cards.notation import card_name
 from pipeline.cli.options import Form, form_options
 from pipeline.cli.output import print_heading, print_json, print_records, print_table
 from pipeline.cli.paytable_options import Chosen, paytable_options, split_card_options
@@ -34,15 +35,27 @@ def hand(chosen: Chosen, cards: tuple[str, ...], form: Form) -> None:
     holds = [replace(gross[net.positions], tied=net.tied) for net in nets.holds]
     net_evs = [{"net_ev": net.ev} if chosen.paytable.money else {} for net in nets.holds]
     records = [_record(hold) | net_ev for hold, net_ev in zip(holds, net_evs, strict=True)]
+    line = None if chosen.split_card or form == Form.CSV else _chart_line(chosen, " ".join(cards))
     if form == Form.JSON:
         labels = {"paytable_id": chosen.paytable.id, "coins": chosen.coins, "deal_class": ranked.deal_class}
-        print_json({**labels, "holds": records})
+        print_json({**labels, "chart_line": line, "holds": records})
     elif form == Form.CSV:
         print_records([_flat(record) for record in records])
     else:
         print_heading(f"{chosen.title}: {' '.join(max(holds, key=lambda hold: len(hold.cards)).cards)}", first=True)
         headings = ["Hold", *["Net EV"] * bool(chosen.paytable.money), "EV", "Exactly", "Tie", "Draws", "Winning draws"]
         print_table(headings, map(_row, holds, net_evs))
+        if line:
+            print(f"\nChart line {line['number']}: {line['line']}, holding {' '.join(line['cards']) or 'nothing'}.")
+
+
+def _chart_line(chosen: Chosen, cards: str) -> dict[str, Any]:
+    from pipeline.strategy.chart import Judge
+    from pipeline.strategy.derive import derive
+
+    chart = derive(Judge(chosen.paytable.net, chosen.coins))
+    number, held = chart.line_for(chosen.paytable.deck.parse_deal(cards))
+    return {"number": number + 1, "line": chart.lines[number].text, "cards": list(map(card_name, held))}
 
 
 def _record(hold: Hold) -> dict[str, Any]:

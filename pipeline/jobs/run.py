@@ -31,6 +31,10 @@ def _parts(request: RunRequest, paytables: Sequence[Paytable]) -> Iterator[Part]
     from pipeline.batch.returns import ReturnsPart
 
     yield ReturnsPart(paytables, request.deal_partitions)
+    if "charts" in request.parts:
+        from pipeline.batch.charts import ChartsPart
+
+        yield ChartsPart(paytables)
     if {"split-card", "split-card-strategy"} & set(request.parts) and (featured := _with_split_card(paytables)):
         from pipeline.batch.split_card import SplitCardPart
 

@@ -24,6 +24,7 @@ COMPARISONS = (
         ("split_card_returns", "split_card_hit_frequencies"),
         inputs=("paytable_hash", "rate", "rate_is_assumed"),
     ),
+    Comparison("charts", ("charts",)),
     Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
 )
 

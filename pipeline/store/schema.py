@@ -33,12 +33,18 @@ COLUMNS: dict[str, tuple[pa.DataType, str]] = {
     "hand": (_TEXT, "The line's name."),
     "pay": (_NUMBER, "Per coin bet, the stake included."),
     "combinations": (_INTEGER, "Deals times draws that end in this line, on one scale. Null beyond 64 bits."),
-    "probability": (_NUMBER, "The chance of ending in this line."),
+    "probability": (_NUMBER, "The chance of ending in this line; in a chart, of playing by it."),
     "deal": (_TEXT, "The representative of a class of deals. `vpoker hand` gives it as `deal_class`."),
     "weight": (_INTEGER, "How many deals the class has; in Split Card, times the cases that each could be."),
     "hold": (_TEXT, "The cards to keep. Empty to discard all."),
     "ev": (_NUMBER, "The hold's expected pay, per unit bet."),
     "tied": (_FLAG, "Another hold has the same expected value."),
+    "optimal_rtp": (_NUMBER, "The return of perfect play."),
+    "lines": (_INTEGER, "How many lines the chart has, the closing ones included."),
+    "chart": (_TEXT, "The chart as the text that `vpoker chart --score` reads."),
+    "number": (_INTEGER, "The line's place in its chart, from 1."),
+    "wilds": (_INTEGER, "The line is for deals with this many wild cards."),
+    "line": (_TEXT, "The kind of hold, in the chart notation."),
     "rate": (_NUMBER, "The chance that the split card is in the deal, which the row's figures assume."),
     "rate_is_assumed": (_FLAG, "The paytable states no rate, so 25% stands in. That is not the machine's rate."),
     "win_dealt": (_NUMBER, "Expected pay per five-coin bet with the split card in the deal."),
@@ -104,6 +110,13 @@ TABLES = {
         ),
         Table(
             "strategy", "paytable and class of deals, at the largest bet", "paytable_id coins deal weight hold ev tied"
+        ),
+        Table("charts", "paytable", "paytable_id coins lines rtp rtp_exact optimal_rtp variance chart", "charts"),
+        Table(
+            "chart_lines",
+            "line of a chart; `deal` and `hold` are an example",
+            "paytable_id coins number wilds line probability deal hold",
+            "charts",
         ),
         Table(
             "split_card_returns",

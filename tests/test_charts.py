@@ -1,0 +1,128 @@
+"""Charts against published ones, and against a naive player who reads the saved text."""
+
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pipeline import InputError, analyze_hand, load_paytable
+from pipeline.cards.notation import card_name
+from pipeline.strategy.chart import Judge
+from pipeline.strategy.text import load_chart
+from tests.naive import poker
+from tests.naive.chart import Player
+from tests.support import DATA, JACKS, call, call_json, slow, stored
+
+DEUCES = "deuces-wild/25-15-9-5-3-2"
+SIMPLE = DATA / "wizard-simple.chart.txt"
+
+
+def test_a_published_chart_scores_its_published_return():
+    scored = call_json("chart", JACKS, "--score", SIMPLE)
+    assert round(scored["rtp"], 6) == 0.994593
+    assert sum(line["probability"] for line in scored["lines"]) == pytest.approx(1)
+    costs = [exception["cost"] for exception in scored["exceptions"]]
+    assert costs == sorted(costs, reverse=True)
+    assert sum(costs) + scored["cost_of_the_rest"] == pytest.approx(scored["optimal_rtp"] - scored["rtp"])
+    for exception in scored["exceptions"][:3]:
+        holds = {" ".join(hold.cards): hold.ev for hold in analyze_hand(load_paytable(JACKS), exception["deal"]).holds}
+        assert holds[exception["hold"]] < holds[exception["best_hold"]] == max(holds.values())
+    assert call_json("chart", "jacks-or-better/8-5", "--score", SIMPLE)["rtp"] < 0.973
+
+
+@pytest.mark.parametrize(
+    ("paytable", "lines", "published"),  # Wizard of Odds, and for 36 lines github.com/sigmajove/video-poker.
+    [(JACKS, 16, 0.994593), slow(JACKS, 24, 0.9952), (JACKS, None, 0.995429), slow(DEUCES, 27, 1.0071)],
+)
+def test_derived_charts_match_the_best_published(paytable, lines, published):
+    chart = call_json("chart", paytable, *(["--max-lines", lines] if lines else []))
+    assert len(chart["lines"]) <= (lines or 36)
+    assert published <= chart["rtp"] < chart["optimal_rtp"]
+    assert all(line["deal"] for line in chart["lines"])
+
+
+@pytest.mark.slow
+def test_a_naive_player_earns_exactly_the_claimed_return():
+    claimed = call_json("chart", JACKS, "--save", "chart.txt")["rtp_exact"]
+    player, judge = Player(Path("chart.txt").read_text(), set()), Judge(load_paytable(JACKS))
+    holds = []
+    for row in judge.classes.deals.tolist():
+        deal = list(map(card_name, row))
+        holds.append(sum(1 << deal.index(card) for card in player.hold(deal)))
+    assert judge.analyze(np.array(holds)).rtp == Fraction(claimed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [DEUCES, "joker-poker-two-pair/16-8-5", "triple-triple-bonus/9-5"])
+def test_a_naive_player_follows_hard_charts_to_the_same_holds(name):
+    chart, paytable, rng = call_json("chart", name, "--save", "chart.txt"), load_paytable(name), random.Random(0)
+    assert chart["optimal_rtp"] - chart["rtp"] < (4e-4 if paytable.deck.wild_count else 2e-4)
+    game = poker.Game({}, paytable.deck.wild_names, paytable.deck.jokers)
+    player, read, judge = (
+        Player(Path("chart.txt").read_text(), game.wild),
+        load_chart("chart.txt", paytable.deck, 0),
+        Judge(paytable),
+    )
+    assert judge.analyze(read.play[1]).rtp == Fraction(chart["rtp_exact"])
+    deals = [line["deal"].split() for line in chart["lines"]] + [rng.sample(game.deck, 5) for _ in range(500)]
+    for deal in deals:
+        held = read.line_for(paytable.deck.parse_deal(" ".join(deal)))[1]
+        assert sorted(card_name(card)[0] for card in held) == sorted(card[0] for card in player.hold(deal)), deal
+
+
+def test_versus_gives_the_published_loss():
+    other = call_json("chart", "jacks-or-better/8-5", "--versus", JACKS, "--score", SIMPLE)["versus"]
+    assert other["rtp"] == pytest.approx(0.97291233, abs=1e-8)
+    assert (other["exceptions"][0]["played"], other["exceptions"][0]["better"]) == ("4 to a flush", "3 to a royal")
+    assert "97.291233%" in call("chart", "jacks-or-better/8-5", "--versus", JACKS, "--score", SIMPLE)
+    with pytest.raises(InputError, match="same deck"):
+        call("chart", JACKS, "--versus", DEUCES)
+
+
+def test_hand_names_the_chart_line():
+    line = call_json("hand", JACKS, "2c Kd Kh 9s 5d")["chart_line"]
+    assert (line["line"], line["cards"]) == ("high pair", ["Kd", "Kh"])
+
+
+def test_a_run_stores_charts():
+    path = call_json("run", "--local", JACKS, "--with", "charts")["path"]
+    (row,), chart = stored(path, "charts").to_pylist(), call_json("chart", JACKS)
+    assert (row["rtp_exact"], row["lines"]) == (chart["rtp_exact"], len(chart["lines"]))
+    assert stored(path, "chart_lines")["line"].to_pylist() == [line["line"] for line in chart["lines"]]
+
+
+def test_a_format_1_chart_still_opens():
+    assert call_json("chart", DEUCES, "--score", DATA / "format-1/chart.txt")["rtp"] == pytest.approx(
+        1.0075766, abs=1e-7
+    )
+
+
+@pytest.mark.parametrize(
+    ("paytable", "text", "message"),
+    [
+        (JACKS, "pair\n4 to a royl\ndiscard all", "line 2: cannot read '4 to a royl'. Did you mean .*'4 to a royal'"),
+        (JACKS, "3 to a straight flush, 1 gapp\ndiscard all", "line 1: cannot read '1 gapp'"),
+        (JACKS, "pair\n1 high card", "no line fits"),
+        (JACKS, "2. pair\n1. flush\ndiscard all", "line 2: this number is out of order"),
+        (JACKS, "one card from K-5\ndiscard all", "from low to high"),
+        (JACKS, "deck: 52 cards, 2 wild\ndiscard all", "the chart is for"),
+        (JACKS, "format: 2\ndiscard all", "Upgrade"),
+        (JACKS, "[one wild card]\ndiscard all", "unknown heading"),
+        (JACKS, "# nothing", "this has 0"),
+        (DEUCES, "pair\ndiscard all", "start each list with a heading"),
+    ],
+)
+def test_a_bad_chart_is_refused(paytable, text, message):
+    Path("chart.txt").write_text(text)
+    with pytest.raises(InputError, match=message):
+        call("chart", paytable, "--score", "chart.txt")
+
+
+def test_save_overwrites_nothing_unasked(caplog):
+    Path("mine.txt").write_text("pair\nlow pair\ndiscard all")
+    with pytest.raises(InputError, match="--force"):
+        call("chart", JACKS, "--save", "mine.txt")
+    call("chart", JACKS, "--score", "mine.txt")
+    assert "line 2: no deal is played by this line" in caplog.text
