@@ -32,8 +32,8 @@ def vectorised(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A piece of a kernel's inner loop. Inlining spares the reference counting of a call."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(function))
+    """A piece of a kernel's inner loop. It counts no references, so it must not make or return an array."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy", _nrt=False)(function))
 
 
 def _cached(function: F, **options: object) -> F:

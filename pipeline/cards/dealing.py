@@ -1,13 +1,16 @@
 """Pieces of kernels that play with real cards. A set of cards is a 64-bit mask."""
 
+import hashlib
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from pipeline import cache
 from pipeline.arrays import Bools, Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, all_subsets
+from pipeline.cards.subsets import BINOMIAL, all_subsets, hand_numbers
 from pipeline.jit import inlined, kernel
 
 
@@ -44,12 +47,25 @@ def held_cards(cards: int, hold: int) -> int:
 
 def spread_holds(deck: Deck, holds: Ints) -> Ints:
     """From a hold for each class of deals, one for each deal by its number, in the form that `held_cards` takes."""
+    holds = holds.astype(np.uint8)
+    return cache.cached(
+        __name__, f"{deck} {hashlib.sha256(holds.tobytes()).hexdigest()}", lambda: _spread_holds(deck, holds)
+    )
+
+
+def gather_holds(deals: Ints, hold_of_deal: Ints) -> Ints:
+    """The reverse of `spread_holds`, for these representatives."""
+    held = hold_of_deal[hand_numbers(deals)][:, None] >> np.arange(HAND_SIZE) & 1
+    return np.asarray(held[:, ::-1] @ (1 << np.arange(HAND_SIZE)))
+
+
+def _spread_holds(deck: Deck, holds: Ints) -> Ints:
     suitless, suit_group = np.zeros(deck.size, np.bool_), np.empty((4, 4), np.int64)
     for group in deck.suitless_groups:
         suitless[group.start : group.stop] = True
     for suits in deck.suit_groups:
         suit_group[suits, : len(suits)] = suits
-    hold_of_hand = holds.astype(np.uint8)[classify(deck)[1]]
+    hold_of_hand = holds[classify(deck)[1]]
     return _spread(all_subsets(deck.size, HAND_SIZE), hold_of_hand, suitless, suit_group)
 
 

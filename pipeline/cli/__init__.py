@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import analyze, chart, hand, hilo, paytables, run, stored, sweep
+from pipeline.cli import analyze, chart, hand, hilo, paytables, play, risk, run, stored, sweep
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -21,6 +21,9 @@ for _command in (
     sweep.sweep,
     sweep.breakeven,
     chart.chart,
+    risk.risk,
+    play.simulate,
+    play.train,
     hilo.hilo,
 ):
     vpoker.add_command(_command)

@@ -33,6 +33,10 @@ class Chosen:
         return self.bets[0]
 
     @property
+    def paid_coins(self) -> int:
+        return split_rules.PAID_COINS if self.split_card else self.coins
+
+    @property
     def title(self) -> str:
         if self.split_card:
             return f"{self.paytable.name}, Split Card"
@@ -103,30 +107,37 @@ def _choose(
     return Chosen(paytable, (paytable.bet(None if coins is None else int(coins)),))
 
 
-def _hand_and_amount(setting: str) -> tuple[str, Fraction]:
+def _hand_and_amount(setting: str) -> tuple[str, str]:
     hand, equals, amount = setting.rpartition("=")
     if not equals:
         raise InputError("write the hand, '=' and the amount, as in 'Full House=8'.")
-    return hand, parse_amount(amount, "the amount")
+    return hand, amount
 
 
 def _pay(setting: str) -> tuple[str, Fraction]:
-    if _is_money(setting):
+    hand, amount = _hand_and_amount(setting)
+    if is_money(amount):
         raise InputError("a pay is in coins for each coin bet. For an amount of money, use --meter.")
-    return _hand_and_amount(setting)
+    return hand, parse_amount(amount, "the amount")
 
 
 def _meter(setting: str, paytable: Paytable) -> tuple[str, Fraction]:
     hand, amount = _hand_and_amount(setting)
-    if not _is_money(setting):
-        return hand, amount
+    return hand, in_coins(amount, "the meter", paytable)
+
+
+def in_coins(text: str, what: str, paytable: Paytable) -> Fraction:
+    """A number of coins, or an amount of money with its symbol."""
+    amount = parse_amount(text, what)
+    if not is_money(text):
+        return amount
     if not (paytable.money and paytable.money.denomination):
-        raise InputError("a meter in money needs the value of a coin. Add --denomination, as in 0.25.")
-    return hand, amount / paytable.money.denomination
+        raise InputError(f"{what} is money, so it needs the value of a coin. Add --denomination, as in 0.25.")
+    return amount / paytable.money.denomination
 
 
-def _is_money(setting: str) -> bool:
-    return any(symbol in setting for symbol in "$€£")
+def is_money(text: str) -> bool:
+    return any(symbol in text for symbol in "$€£")
 
 
 _money = option_group(

@@ -86,7 +86,7 @@ def count_subsets(category_of_hand: Ints, categories: int, deck_size: int) -> In
     return counts
 
 
-@inlined
+@kernel
 def sum_into_smaller_sets(sums: Ints, deck_size: int) -> None:
     """Given the sums over hands for each set of four cards, fill in those for the smaller sets."""
     smaller = np.empty(HAND_SIZE, np.int64)

@@ -93,7 +93,7 @@ def play_showdowns(
     return sums
 
 
-@inlined
+@kernel
 def _new_table(seats: int) -> Table:
     numbers = np.zeros((7, seats), np.int64)
     return Table(

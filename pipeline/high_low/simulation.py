@@ -1,14 +1,11 @@
 """Seeded games with real cards: how policies fare, and how far the opponent model is from the truth."""
 
-import functools
-import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline import cache
 from pipeline.arrays import Ints
 from pipeline.cards.dealing import spread_holds
 from pipeline.high_low.draws import DrawStrategy, load_strategy
@@ -38,7 +35,7 @@ class ModelError:
 
 def simulate(policies: Sequence[Policy], rules: Rules, games: int, seed: int) -> list[SeatResult]:
     strategy = load_strategy(rules, len(policies))
-    holds = [_spread(strategy.holds), *([_spread(load_hands(rules).naive_holds())] if Policy.NAIVE in policies else [])]
+    holds = [strategy.holds, *([load_hands(rules).naive_holds()] if Policy.NAIVE in policies else [])]
     draw_policies = np.array([policy == Policy.NAIVE for policy in policies], np.int64)
     bets_by_share = np.array([policy == Policy.SHARE for policy in policies])
     tallies = play_games(_lookups(strategy, holds), draw_policies, bets_by_share, games, np.random.default_rng(seed))
@@ -59,21 +56,14 @@ def model_error_of(strategy: DrawStrategy, deal: Sequence[int], best_hold: Seque
 
 
 def _errors(strategy: DrawStrategy, deal: int, hold: int, groups: Ints, games: int, seed: int) -> list[ModelError]:
-    lookups, rng = _lookups(strategy, [_spread(strategy.holds)]), np.random.default_rng(seed)
+    lookups, rng = _lookups(strategy, [strategy.holds]), np.random.default_rng(seed)
     sums = play_showdowns(lookups, strategy.players, deal, hold, groups, games, rng)
     return [ModelError(int(count), *_mean_and_error(count, total, squares)) for count, total, squares in sums.tolist()]
 
 
-def _spread(holds: Ints) -> Ints:
-    key = hashlib.sha256(holds.tobytes()).hexdigest()
-    return cache.cached(__name__, key, functools.partial(spread_holds, DECK, holds))
-
-
 def _lookups(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
-    hands = load_hands(strategy.rules)
-    return Lookups(
-        hands.class_of_hand, np.array(holds), hands.highs, hands.lows, strategy.shares, strategy.final_shares
-    )
+    hands, spread = load_hands(strategy.rules), np.array([spread_holds(DECK, each) for each in holds])
+    return Lookups(hands.class_of_hand, spread, hands.highs, hands.lows, strategy.shares, strategy.final_shares)
 
 
 def _mean_and_error(count: float, total: float, squares: float) -> tuple[float, float]:

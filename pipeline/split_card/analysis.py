@@ -115,8 +115,11 @@ class SplitGame:
         used = np.flatnonzero(solution.usage)
         return Totals((solution.usage[used] @ self.table.counts[used]).tolist(), squared_values, self.pricing.parts)
 
-    def analyze(self) -> SplitAnalysis:
-        dealt, not_dealt = self.totals(self.split[1]), self.totals(self.plain[1])
+    def analyze(self, plain_holds: Ints | None = None, split_holds: Ints | None = None) -> SplitAnalysis:
+        """Of the best play, or of these holds for the deals without and with the split card."""
+        deck = self.paytable.deck
+        dealt = self.totals(self.split[1] if split_holds is None else self.play(split_deals(deck), split_holds))
+        not_dealt = self.totals(self.plain[1] if plain_holds is None else self.play(plain_deals(deck), plain_holds))
         return _conclude(self.paytable, dealt, not_dealt, analyze(self.paytable, PAID_COINS).rtp)
 
     def analyze_hand(self, cards: str) -> HandAnalysis:

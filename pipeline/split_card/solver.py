@@ -99,7 +99,7 @@ def draws_of_holds(table: Counts, deals: Ints) -> Ints:
     return draws
 
 
-@inlined
+@kernel
 def _new_scratch() -> Scratch:
     return Scratch(
         np.zeros((1, HAND_SIZE), np.int64),

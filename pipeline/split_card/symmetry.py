@@ -105,3 +105,23 @@ def relabel_shown(deck: Deck, deal: Sequence[int]) -> list[int]:
         return [split if card == shown else int(renaming[card]) for card in deal]
 
     return max(map(renamed, relabellings(deck, suit_of(face))), key=lambda cards: sorted(cards, reverse=True))
+
+
+def spread_split_holds(deck: Deck, holds: Ints) -> Ints:
+    """From a hold for each of `split_deals`, one for every deal: (suit, four cards by number, that suit's 26 splits).
+
+    Bit 0 keeps the split card, bit 1 the lowest of the others, and so on up.
+    """
+    deals, deck = split_deals(deck).deals, symmetry_deck(deck)
+    marked, fours, first_row = marked_classes(deck), all_subsets(deck.size, 4), first_rows(deck.size)[4]
+    card, differs = np.divmod(deals[:, 0] - FIRST_SPLIT, 2)
+    by_class = np.zeros((len(marked.rows), len(SPLITS) // 4), np.uint8)
+    by_class[marked.class_of[card & 3, first_row + hand_numbers(deals[:, 1:])], 2 * (card >> 2) + differs] = holds
+    spread = []
+    for suit in range(4):
+        renamed = np.array([renaming.astype(np.int8)[fours] for renaming in relabellings(deck, suit)])
+        chosen = renamed[np.argmax([hand_numbers(each) for each in renamed], axis=0), np.arange(len(fours))]
+        positions = (4 - chosen.argsort(axis=1).argsort(axis=1)).astype(np.uint8)
+        own = by_class[marked.class_of[suit, first_row:-1]]
+        spread.append(own & 1 | sum((own >> positions[:, [place]] & 1) << place + 1 for place in range(4)))
+    return np.array(spread, np.uint8)

@@ -11,7 +11,7 @@ import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.engine.optimizer import LIMB_BITS, LIMBS, prefers
-from pipeline.jit import inlined, vectorised
+from pipeline.jit import inlined, kernel, vectorised
 
 
 class Choices(NamedTuple):
@@ -119,7 +119,7 @@ def _compare(vectors: Ints, first: int, second: int, low: Floats, high: Floats) 
     return margin, swing, distance
 
 
-@inlined
+@kernel
 def _tie_breakers(box: Box) -> Ints:
     """As `optimizer.tie_breakers`, for the columns whose pay is the same all over the box.
 

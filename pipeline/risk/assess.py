@@ -1,0 +1,58 @@
+"""The chance of ruin and the bankroll needed, for any horizon."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.risk.session import MAX_RUIN_HANDS, Ruin
+from pipeline.risk.wager import Wager
+
+MOST_SECONDS = 90
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """The figures are for the first wager. A second, with pays rounded up, only widens the error."""
+
+    ruin_probability: float | None = None  # None without a bankroll.
+    ruin_error: float | None = None
+    bankroll_needed: float | None = None  # None if none is enough.
+
+
+def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, ruin: Fraction) -> Exposure:
+    if seconds_over_hands(wagers, hands) > MOST_SECONDS:
+        raise InputError(
+            f"ruin over {hands:,} hands of this game is past the limit of {MAX_RUIN_HANDS:,} hands or about "
+            f"{MOST_SECONDS} s of work. Use fewer hands or plays, or leave out --hands for lifetime ruin."
+        )
+    cautious = Ruin(wagers[0], hands).by_bankroll()
+    needed = int(np.argmax(np.append(cautious, 0) <= float(ruin)))
+    if bankroll is None:
+        return Exposure(bankroll_needed=needed)
+    whole, extra = divmod(bankroll, 1)
+    tables = [cautious if each is wagers[0] and not extra else Ruin(each, hands).by_bankroll(extra) for each in wagers]
+    chances = [float(table[whole]) if whole < len(table) else 0.0 for table in tables]
+    return Exposure(chances[0], abs(chances[0] - chances[-1]) + Ruin(wagers[0], hands).error, needed)
+
+
+def seconds_over_hands(wagers: Sequence[Wager], hands: int) -> float:
+    return sum(Ruin(wager, hands).seconds for wager in wagers)
+
+
+def without_end(wagers: Sequence[Wager], bankroll: Fraction | None, ruin: Fraction) -> Exposure:
+    from pipeline.risk.lifetime import ruin_decay
+
+    wager, decays = wagers[0], [ruin_decay(each) for each in wagers]
+    needed = max(-math.log(ruin) / decays[0], wager.plays) if decays[0] else None
+    if bankroll is None:
+        return Exposure(bankroll_needed=needed)
+    if bankroll < wager.plays:
+        return Exposure(1, 0, needed)
+    ends_at_zero = wager.plays == wager.parts == wager.cost == bankroll.denominator == 1
+    chance, least = (math.exp(-decay * bankroll) for decay in (decays[0], decays[-1]))
+    most = chance if ends_at_zero else math.exp(-decays[0] * (bankroll - wager.plays))
+    return Exposure(chance, max(most - chance, chance - least), needed)

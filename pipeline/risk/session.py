@@ -1,0 +1,127 @@
+"""A session of so many deals: how it may end, and the chance of not lasting it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import scipy.fft
+
+from pipeline.arrays import Floats, Ints
+from pipeline.errors import InputError
+from pipeline.risk.wager import MOST_POINTS, TAIL, Wager, power, tail_start
+
+MAX_RUIN_HANDS = 2_000_000
+PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
+
+# Rough seconds for each point of a step, to choose a method and to refuse what would take too long.
+_SECONDS_PER_PAY, _SECONDS_BY_TRANSFORM = 1.7e-10, 3e-8
+
+
+@dataclass(frozen=True)
+class Results:
+    """In bets, for a player who plays every deal whatever happens."""
+
+    mean: float
+    standard_deviation: float
+    percentiles: dict[int, float]
+    chance_ahead: float
+    error: float  # Bounds that of each chance behind these figures.
+
+
+def results(wagers: Sequence[Wager], hands: int) -> Results:
+    """The percentiles are the first wager's. A second, with pays rounded up, only widens the error."""
+    (first, at_most), ahead = _distribution(wagers[0], hands), []
+    for wager in wagers:
+        start, cumulative = (first, at_most) if wager is wagers[0] else _distribution(wager, hands)
+        even = math.floor(wager.cost * hands * wager.parts) - start
+        ahead.append(1.0 if even < 0 else max(1 - float(cumulative[min(even, len(cumulative) - 1)]), 0))
+    wager = wagers[0]
+    pays = (first + np.searchsorted(at_most, np.array(PERCENTILES) / 100)).tolist()
+    percentiles = {
+        p: float(Fraction(pay, wager.parts) - wager.cost * hands) for p, pay in zip(PERCENTILES, pays, strict=True)
+    }
+    error = ahead[-1] - ahead[0] + _error(wager, hands)
+    return Results(hands * wager.mean, math.sqrt(hands * wager.variance), percentiles, ahead[0], error)
+
+
+def _distribution(wager: Wager, hands: int) -> tuple[int, Floats]:
+    """The least total pay worth counting, and from there the chance of at most each. The transform wraps round."""
+    mean = float(wager.pays @ wager.chances)
+    below, above = (float(tail_start(sign * (wager.pays - mean), wager.chances, hands)) for sign in (-1, 1))
+    first = max(math.floor(hands * mean - below), 0)
+    points = min(math.ceil(hands * mean + above), hands * int(wager.pays[-1])) - first + 1
+    if points > MOST_POINTS:
+        raise InputError(
+            f"the results of {hands:,} hands spread over more than {MOST_POINTS:,} values. Use fewer hands or doubles."
+        )
+    size = scipy.fft.next_fast_len(points, real=True)
+    one_deal = np.bincount(wager.pays % size, wager.chances / wager.chances.sum(), size)
+    chances = np.roll(scipy.fft.irfft(power(scipy.fft.rfft(one_deal), hands), size), -(first % size))
+    return first, np.maximum.accumulate(np.cumsum(chances))
+
+
+def _error(wager: Wager, hands: int) -> float:
+    """The tails cut off, and an allowance for rounding at each deal."""
+    return 2 * TAIL + hands * (1e-15 + (wager.plays > 1) * TAIL / 10)
+
+
+@dataclass(frozen=True)
+class Ruin:
+    """Ruin is being unable to cover the next deal while the session has deals left."""
+
+    wager: Wager
+    hands: int
+
+    @property
+    def error(self) -> float:
+        return _error(self.wager, self.hands)
+
+    @property
+    def seconds(self) -> float:
+        """About how long `by_bankroll` takes."""
+        width = float(self._widths(np.array([self.hands // 2]))[0])
+        return math.inf if self.hands > MAX_RUIN_HANDS else self.hands * width * min(self._seconds_per_point)
+
+    def by_bankroll(self, extra: Fraction = Fraction(0)) -> Floats:
+        """The chance for a bankroll of 0, 1, 2... bets plus `extra`. Beyond the end it is below TAIL."""
+        wager = self.wager
+        # The total pay that a player needs, with the bankroll, to go on after each number of deals.
+        step, start = wager.cost * wager.parts, (wager.plays - extra) * wager.parts
+        scale = math.lcm(step.denominator, start.denominator)
+        needed = -((-int(start * scale) - int(step * scale) * np.arange(self.hands, dtype=object)) // scale)
+        shifts, widths = np.diff(needed.astype(np.int64))[::-1].copy(), self._widths(np.arange(1, self.hands))
+        direct, by_transform = self._seconds_per_point
+        if direct < by_transform:
+            from pipeline.risk.steps import step_back
+
+            chances = step_back(wager.pays, wager.chances, shifts, widths)
+        else:
+            chances = _step_back_by_transform(wager, shifts, widths)
+        by_part = np.concatenate([np.ones(max(needed[0], 0)), chances, np.zeros(wager.parts)])
+        return np.asarray(np.clip(by_part[:: wager.parts], 0, 1))
+
+    def _widths(self, deals_left: Ints) -> Ints:
+        """How far above what is needed ruin is still possible, in parts."""
+        most_lost = np.minimum(
+            tail_start(-self.wager.results, self.wager.chances, deals_left), deals_left * self.wager.plays
+        )
+        return np.asarray(np.ceil(most_lost * self.wager.parts) + 1, np.int64)
+
+    @property
+    def _seconds_per_point(self) -> tuple[float, float]:
+        return len(self.wager.pays) * _SECONDS_PER_PAY, _SECONDS_BY_TRANSFORM
+
+
+def _step_back_by_transform(wager: Wager, shifts: Ints, widths: Ints) -> Floats:
+    """`step_back`, for a deal with many pays."""
+    chances, size = np.zeros(0), 0
+    for shift, width in zip(shifts.tolist(), widths.tolist(), strict=True):
+        later = np.concatenate([np.ones(shift), chances])
+        if size < 2 * max(len(later), width):
+            size = scipy.fft.next_fast_len(int(2.1 * max(len(later), width)), real=True)
+            within = wager.pays < size // 2  # A larger pay ends all risk.
+            deal = scipy.fft.rfft(np.bincount(wager.pays[within], wager.chances[within], size)).conj()
+        chances = scipy.fft.irfft(scipy.fft.rfft(later, size) * deal, size)[:width]
+    return chances

@@ -1,0 +1,148 @@
+"""What one deal pays, over all its hands and after doubling. These figures are floats, from exact counts."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Floats, Ints
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.tables import load_table
+from pipeline.errors import InputError
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.model import Paytable
+
+TAIL = 1e-12  # The most chance that any one truncation leaves out.
+MOST_POINTS = 2**24
+FINEST_PARTS = 20  # Where pays must lie on a grid, it has at most this many points to the bet.
+
+_MOST_TRANSFORMED = 4e8  # Points over all outcomes: about half a minute.
+_SLOPES = np.geomspace(1e-9, 30, 160)
+
+
+@dataclass(frozen=True)
+class Wager:
+    """A deal stakes `plays` bets, and pays `pays / parts` bets with these chances."""
+
+    pays: Ints  # Ascending.
+    chances: Floats  # They sum to less than 1 if some deals end the play.
+    parts: int
+    plays: int
+    cashback: Fraction
+
+    @property
+    def cost(self) -> Fraction:
+        return self.plays * (1 - self.cashback)
+
+    @property
+    def results(self) -> Floats:
+        return np.asarray(self.pays / self.parts - float(self.cost))
+
+    @property
+    def mean(self) -> float:
+        return float(self.results @ self.chances)
+
+    @property
+    def variance(self) -> float:
+        return float((self.results - self.mean) ** 2 @ self.chances)
+
+
+@dataclass(frozen=True)
+class Play:
+    """A way to play a paytable: the holds fall into a few outcomes, each with its own chance of every line."""
+
+    pays: Sequence[Fraction]  # For each line, and then "nothing".
+    coins: int
+    outcome_chances: Floats  # (outcomes,)
+    line_chances: Floats  # (outcomes, lines)
+    cashback: Fraction
+    plays: int = 1
+    double_up: DoubleUp = NO_DOUBLE_UP
+
+    @classmethod
+    def of(cls, paytable: Paytable, coins: int, plays: int, double_up: DoubleUp, holds: Ints | None = None) -> "Play":
+        """By default, perfect play."""
+        table = load_table(paytable.game)
+        pricing = price_paytable(table.categories, paytable, coins)
+        holds = optimize(table, pricing).holds if holds is None else holds
+        played, owners = np.unique(table.hold_outcomes[holds, np.arange(len(holds))], return_inverse=True)
+        chances = np.bincount(owners, table.classes.weights) / paytable.deck.deal_count
+        lines = pricing.by_line(table.outcomes[played]) / table.scale
+        return cls([*paytable.pays(coins), Fraction(0)], coins, chances, lines, paytable.cashback, plays, double_up)
+
+    def until_hit(self, line: int) -> "Play":
+        """Without the deals in which any hand makes this line."""
+        return replace(self, line_chances=self.line_chances * (np.arange(len(self.pays)) != line))
+
+    def wagers(self, on_grid: bool) -> list[Wager]:
+        """One; or if the pays are too fine for a grid, one with some rounded down and one with them rounded up."""
+        parts, limit = 1, FINEST_PARTS if on_grid or self.plays > 1 else math.inf
+        for line in np.argsort(-self.outcome_chances @ self.line_chances):  # Rare lines are the ones to round.
+            finer = math.lcm(parts, self.pays[line].denominator)
+            parts = finer if finer <= limit else parts
+        if any((pay * parts).denominator > 1 for pay in self.pays):
+            parts *= max(FINEST_PARTS // 4 // parts, 1)
+            return [self._wager(parts, math.floor), self._wager(parts, math.ceil)]
+        return [self._wager(parts, int)]
+
+    def _wager(self, parts: int, rounded: Callable[[Fraction], int]) -> Wager:
+        pays: Ints = np.array([rounded(pay * parts) for pay in self.pays])
+        chances: Floats = self.outcome_chances @ self.line_chances
+        if self.plays > 1:
+            chances = self._total_of_hands(pays)
+            pays = np.arange(len(chances))
+        stake = self.double_up.largest_stake
+        largest, lost = math.inf if stake is None else math.floor(stake * parts / self.coins), 0.0
+        for _ in range(self.double_up.doubles):
+            doubled = (pays > 0) & (pays <= largest)
+            pays, chances = pays << doubled, chances / (1 + doubled)
+            lost += chances[doubled].sum()
+        distinct, owners = np.unique(np.append(pays, 0), return_inverse=True)
+        summed = np.asarray(np.bincount(owners, np.append(chances, lost)), np.float64)
+        return Wager(distinct[summed > 0], summed[summed > 0], parts, self.plays, self.cashback)
+
+    def _total_of_hands(self, pays: Ints) -> Floats:
+        """Given the outcome, the hands are independent. So mix each outcome's own convolution power."""
+        reach = np.minimum(
+            tail_start(pays.astype(np.float64), self.line_chances, self.plays, TAIL / 100),
+            self.plays * (pays * (self.line_chances > 0)).max(axis=1),
+        )
+        sizes = 2 ** np.ceil(np.log2(np.maximum(reach, 1) + 1)).astype(np.int64)
+        if sizes.max() > MOST_POINTS or sizes.sum() > _MOST_TRANSFORMED:
+            raise InputError(f"these pays are too large to combine over {self.plays} plays. Use fewer plays.")
+        total = np.zeros(sizes.max())
+        for size in np.unique(sizes).tolist():
+            waves = np.exp(-2j * np.pi / size * (np.outer(pays % size, np.arange(size // 2 + 1)) % size))
+            members = np.flatnonzero(sizes == size)
+            transform = sum(
+                self.outcome_chances[rows] @ power(self.line_chances[rows] @ waves, self.plays)
+                for rows in np.array_split(members, 1 + len(members) * size // 2**17)
+            )
+            total[:size] += np.fft.irfft(transform, size)
+        return np.where(total > 1e-17, total, 0)  # Below that is the transform's rounding.
+
+
+def power(values: Any, exponent: int) -> Any:
+    """By squaring, which for complex arrays is both faster and more accurate than `**`."""
+    result = values
+    for bit in f"{exponent:b}"[1:]:
+        result = result * result * values if bit == "1" else result * result
+    return result
+
+
+def tail_start(values: Floats, chances: Floats, counts: Any, tail: float = TAIL) -> Any:
+    """A level that a running sum of `counts` draws ever passes with a chance below `tail` (Chernoff and Doob).
+
+    Either `chances` may have a row for each of several distributions, or `counts` may be an array.
+    """
+    least: Any = np.inf
+    with np.errstate(divide="ignore"):
+        log_chances = np.log(chances)
+    for slope in _SLOPES:
+        growth = np.logaddexp.reduce(slope * values + log_chances, axis=-1)
+        least = np.minimum(least, (counts * np.maximum(growth, 0) - math.log(tail)) / slope)
+    return least
