@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run test test-quick lint install
+.PHONY: run test test-quick lint check-release install
 
 run: | $(UV)
 	$(RUN) vpoker run $(ARGS)
@@ -19,6 +19,10 @@ lint: | $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+# Installs the last commit as a user would, from a wheel and from git, and runs the main job.
+check-release: | $(UV)
+	UV=$(abspath $(UV)) .ci/check-release
 
 install: | $(UV)
 	$(UV) sync --locked

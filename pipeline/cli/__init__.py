@@ -25,6 +25,7 @@ for _command in (
     play.simulate,
     play.train,
     hilo.hilo,
+    stored.report,
 ):
     vpoker.add_command(_command)
 

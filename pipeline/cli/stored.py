@@ -1,4 +1,4 @@
-"""Commands that read stored runs: `query`, `runs` and `diff`."""
+"""Commands that read stored runs: `query`, `runs`, `diff` and `report`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.options import Form, form_options, option_group, out_option
+from pipeline.cli.options import Form, form_options, json_option, option_group, out_option
 from pipeline.cli.output import print_csv, print_heading, print_json, print_records, print_table, to_json
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
@@ -121,6 +121,23 @@ def diff(run_ids: tuple[str, ...], store: Store, form: Form) -> None:
         print_heading(f"From {before.id} to {after.id}{'' if found else ': no change'}", first=True)
         if found:
             print_table(["Change", "Part", "Paytable", "Before", "After", "Points", ""], map(_change_row, found))
+
+
+@click.command(cls=Command)
+@run_option
+@click.option("--sweep", metavar="NAME", help="A run of this sweep, by its file name up to the first dot.")
+@store_option
+@json_option
+def report(run_id: str | None, sweep: str | None, store: Store, form: Form) -> None:
+    """Build a run's HTML report again, from its Parquet."""
+    from pipeline.report.build import build_report
+
+    run = store.find(run_id, sweep)
+    page = build_report(run)
+    if form == Form.JSON:
+        print_json({"run_id": run.id, "report": page.url})
+    else:
+        print(page)
 
 
 def _change_row(change: Change) -> list[str | None]:

@@ -20,7 +20,7 @@ from pipeline.store.diff import Change, changes
 from pipeline.store.parquet import columns_of
 from pipeline.store.prune import MANUAL, SCHEDULE, clear_abandoned
 from pipeline.store.publish import RunWriter
-from pipeline.store.runs import Store
+from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
 
 T = TypeVar("T")
@@ -75,6 +75,7 @@ class Job:
 
     def _publish(self, writer: RunWriter, details: dict[str, Any]) -> Summary:
         changed = self._record_changes(writer, details)
+        _report(writer.as_run(details), details["warnings"])
         for warning in details["warnings"]:
             log.warning("%s", warning)
         run = writer.publish(details)
@@ -103,6 +104,16 @@ class Job:
             if change.unexplained
         ]
         return changed
+
+
+def _report(run: Run, warnings: list[str]) -> None:
+    from pipeline.report.build import build_report
+
+    try:
+        build_report(run)
+    except Exception as error:  # The tables are good, and must not be lost for want of a page.
+        log.debug("Traceback:", exc_info=True)
+        warnings.append(f"The report could not be built ({error}). Try `vpoker report`.")
 
 
 def _versions() -> dict[str, str]:

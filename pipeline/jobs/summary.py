@@ -25,6 +25,7 @@ class Summary:
         return {
             "run_id": self.run.id,
             "path": self.run.folder.url,
+            "report": self.run.report.url,
             "tables": self.run.row_counts,
             **{key: manifest[key] for key in ("timings", "units", "warnings")},
         }
@@ -33,7 +34,8 @@ class Summary:
         seconds = sum(self.run.manifest["timings"].values())
         lines = [
             f"Run {self.run.id} is published, after {seconds:.1f} s of computing.",
-            f"Files: {self.run.folder}",
+            f"Files:  {self.run.folder}",
+            f"Report: {self.run.report}",
             "",
         ]
         lines += [f"  {table:<28}{rows:>15,} rows" for table, rows in self.run.row_counts.items()]

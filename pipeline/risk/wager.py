@@ -1,5 +1,6 @@
 """What one deal pays, over all its hands and after doubling. These figures are floats, from exact counts."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -139,10 +140,8 @@ def tail_start(values: Floats, chances: Floats, counts: Any, tail: float = TAIL)
 
     Either `chances` may have a row for each of several distributions, or `counts` may be an array.
     """
-    least: Any = np.inf
     with np.errstate(divide="ignore"):
-        log_chances = np.log(chances)
-    for slope in _SLOPES:
-        growth = np.logaddexp.reduce(slope * values + log_chances, axis=-1)
-        least = np.minimum(least, (counts * np.maximum(growth, 0) - math.log(tail)) / slope)
-    return least
+        slopes = _SLOPES.reshape(-1, *[1] * chances.ndim)
+        growths = np.maximum(np.logaddexp.reduce(slopes * values + np.log(chances), axis=-1), 0)
+    levels = ((counts * growth - math.log(tail)) / slope for growth, slope in zip(growths, _SLOPES, strict=True))
+    return functools.reduce(np.minimum, levels)

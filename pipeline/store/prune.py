@@ -10,13 +10,14 @@ import psutil
 
 from pipeline.store.location import UNFINISHED_SUFFIX, Location
 from pipeline.store.publish import OWNER, WORK, claim, remove_files, unpublished
-from pipeline.store.runs import MANIFEST, Run, Store
+from pipeline.store.runs import MANIFEST, REPORT, Run, Store
 
 SCHEDULE = "schedule"
 MANUAL = "manual"
 ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
 
-_OUR_FILE = re.compile(rf"{WORK}/\w+\.receipt|\w+/part(-\d+)*\.parquet")
+_REPORT_FILE = re.compile(rf"{REPORT}/((index|[0-9a-f]{{16}})\.html|style\.css|(report|plotly)\.js)")
+_OUR_FILE = re.compile(rf"{WORK}/\w+\.receipt|\w+/part(-\d+)*\.parquet|{_REPORT_FILE.pattern}")
 
 
 def prune_scheduled(store: Store, keep: int) -> list[str]:
@@ -42,7 +43,7 @@ def clear_abandoned(store: Store, job_key: str) -> None:
 
 def _remove(run: Run) -> None:
     claim(run.folder, "")  # If this stops half way, what is left is an abandoned run.
-    report = run.manifest.get("report_files", [])
+    report = filter(_REPORT_FILE.fullmatch, run.folder.sizes())
     remove_files(run.folder, [MANIFEST, *(file.name for file in run.files()), *report, OWNER])
 
 

@@ -68,11 +68,11 @@ def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) ->
 
 
 @contextmanager
-def query(views: Mapping[str, View], sql: str) -> Iterator[Answer]:
+def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[Answer]:
     words = set(re.findall(r"\w+", sql.lower()))
     used = {name: view for name, view in views.items() if name in words}
     for view in used.values():
-        view.verify(thoroughly=view.size <= VERIFIED_BYTES)
+        view.verify(thoroughly=verify and view.size <= VERIFIED_BYTES)
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")

@@ -15,6 +15,7 @@ from pipeline.store.parquet import StoredFile, decode, read_checked
 from pipeline.store.schema import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
+REPORT = "report"
 RUN_ID = re.compile(r"\d{8}T\d{9}Z-[0-9a-f]{4}")
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,10 @@ class Run:
     @property
     def row_counts(self) -> dict[str, int]:
         return dict(self.manifest["row_counts"])
+
+    @property
+    def report(self) -> Location:
+        return self.folder / REPORT / "index.html"
 
     def files(self, table: str | None = None) -> list[StoredFile]:
         files = [StoredFile(**file) for file in self.manifest["files"]]
@@ -80,6 +85,21 @@ class Store:
             count = "more than one" if runs else "no"
             raise InputError(f"{count} complete run in {self.root} matches {quoted(run_id)}. See `vpoker runs`.")
         return runs[0]
+
+    def find(self, run_id: str | None, sweep: str | None) -> Run:
+        """Like `run`, but among a sweep's runs if it is named, has this id, or is all that the folder holds."""
+        sweeps = self.sweeps()
+        if sweep is not None:
+            if sweep not in sweeps:
+                raise InputError(
+                    f"{self.root} has no sweep {quoted(sweep)}. Its sweeps: {', '.join(sweeps) or 'none'}."
+                )
+            return self.sweep(sweep).run(run_id)
+        for name in sorted(sweeps, key=lambda name: sweeps[name].id, reverse=True):
+            is_only_kind = run_id is None and not next(self.newest_first(), None)
+            if is_only_kind or any(folder.name == run_id for folder in self.sweep(name).run_folders()):
+                return self.sweep(name).run(run_id)
+        return self.run(run_id)
 
     def sweep(self, name: str) -> "Store":
         return Store(self.root / "sweeps" / name)

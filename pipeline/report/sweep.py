@@ -1,0 +1,49 @@
+"""What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
+
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+from pipeline.paytable.grammar import parse_hand
+from pipeline.report import plots
+from pipeline.store.query import View, query
+from pipeline.store.runs import Run
+from pipeline.store.schema import TABLES
+
+MOST_ROWS_READ = 100_000_000
+ROWS_SHOWN = 200
+_MOST_CELLS_ACROSS = 120
+
+
+def describe_sweep(run: Run) -> dict[str, Any]:
+    files = run.manifest["files"]
+    read = [
+        file for file, rows in zip(files, accumulate(f["rows"] for f in files), strict=True) if rows <= MOST_ROWS_READ
+    ]
+    view = View("sweep", [replace(run, manifest=run.manifest | {"files": read})])
+
+    def ask(sql: str) -> list[dict[str, Any]]:
+        with query({"sweep": view}, sql, verify=False) as answer:
+            return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+
+    best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")
+    found: dict[str, Any] = {"best": best, "rows_read": sum(file["rows"] for file in read), "heat_map": None}
+    if not best:
+        return found
+    # A `hand_id` has only letters, digits and underscores, which `parse_hand` confirms.
+    names = {name: parse_hand(name).name for name in best[0] if name not in TABLES["sweep"].columns}
+    (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
+    varied = [name for name in names if len(values[name]) > 1]
+    if varied and len(names) > 1:
+        across, down = sorted(names, key=lambda name: -len(values[name]))[:2]
+        cells = ", ".join(_cell(name, values[name]) for name in (across, down))
+        means = ask(f"SELECT {cells}, avg(rtp) FROM sweep GROUP BY ALL ORDER BY ALL")
+        found["heat_map"] = plots.heat_map([tuple(cell.values()) for cell in means], names[across], names[down])
+    return found | {"names": names, "varied": varied}
+
+
+def _cell(name: str, values: list[float]) -> str:
+    if len(values) <= _MOST_CELLS_ACROSS:
+        return f'"{name}"'
+    low, width = min(values), (max(values) - min(values)) / (_MOST_CELLS_ACROSS - 1)
+    return f'round({low} + round(("{name}" - {low}) / {width}) * {width}, 4) "{name}"'
