@@ -47,7 +47,7 @@ def test_tables_open_in_other_tools(out):
 def test_tables_agree_with_analyze_and_hand(out):
     (row,) = call_json("query", f"FROM returns WHERE paytable_id = '{JACKS}' AND is_max_bet")
     analysis = call_json("analyze", JACKS)
-    assert all(analysis[key] == value for key, value in row.items() if key != "run_id")
+    assert all(analysis.get(key) == value for key, value in row.items() if key != "run_id")
     ranked = call_json("hand", JACKS, "Ac Qd Td 3s 5d")
     (stored,) = call_json("query", f"FROM strategy WHERE paytable_id = '{JACKS}' AND deal = '{ranked['deal_class']}'")
     best = call_json("hand", JACKS, stored["deal"])["holds"][0]

@@ -45,7 +45,7 @@ def return_against_variance(paytables: Sequence[Row]) -> Row:
     ]
     return _figure(
         traces,
-        {"title": "Variance (log scale)", "type": "log", "minorloglabels": "complete"},
+        {"title": "Variance (log scale)", "type": "log", "tickformat": ",~r"},
         {"title": "Return", "tickformat": ".1~%"},
     )
 

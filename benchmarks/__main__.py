@@ -1,0 +1,23 @@
+"""Prints each suite's figures as a Markdown table."""
+
+from functools import partial
+
+import click
+
+from benchmarks.suites import SUITES, engine
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option("--peer", metavar="COMMAND", help="Another analyzer's shell command for 9/6 Jacks or Better.")
+def main(suites: tuple[str, ...], peer: str | None) -> None:
+    """Measure these suites, or all of them. Use an idle machine."""
+    chosen = SUITES | {"engine": partial(engine, peer)}
+    for name in suites or SUITES:
+        print(f"\n| `{name}` | Measured | Target |\n|---|---|---|")
+        for figure in chosen[name]():
+            print(figure, flush=True)
+
+
+if __name__ == "__main__":
+    main()

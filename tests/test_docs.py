@@ -1,0 +1,59 @@
+"""The docs' commands, queries and links work. A block marked `shell` or `text` is not run."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pipeline.store.schema import data_dictionary
+from tests.support import JACKS, ROOT, call, call_json
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(toml|sh|sql|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    out = tmp_path_factory.mktemp("outputs")
+    call("run", "jacks-or-better/8-5", "--local", "--out", out)
+    call("run", JACKS, "jacks-or-better/8-5", "--local", "--with", "charts,split-card-strategy", "--out", out)
+    return out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+def test_examples_work(page, outputs):
+    shutil.copytree(outputs, "outputs", symlinks=True)
+    for language, code in blocks(page):
+        if language == "toml":
+            Path(code.split()[1]).write_text(code)
+        elif language == "sql":
+            assert call_json("query", code), code
+        elif language == "python":
+            exec(code, {})
+        else:
+            for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
+                assert program == "vpoker"
+                assert call(*arguments), arguments
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
+        assert not anchor or anchor.replace("-", " ") in re.findall("^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+
+
+def test_the_data_dictionary_is_current():
+    assert data_dictionary() in (ROOT / "docs/data.md").read_text()
+
+
+def test_the_readme_shows_real_output():
+    command, *shown = re.search(r"```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines()
+    assert set(shown) - {"..."} <= set(call(*shlex.split(command)[2:]).splitlines())
