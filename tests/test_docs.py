@@ -26,7 +26,7 @@ def outputs(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_examples_work(page, outputs):
     shutil.copytree(outputs, "outputs", symlinks=True)
     for language, code in blocks(page):
@@ -47,7 +47,9 @@ def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (path or page.name)
         assert target.exists(), path
-        assert not anchor or anchor.replace("-", " ") in re.findall("^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+        assert not anchor or anchor.replace("-", " ") in re.findall(
+            "^#+ (.*)", target.read_text().lower(), re.MULTILINE
+        )
 
 
 def test_the_data_dictionary_is_current():

@@ -96,10 +96,5 @@ def test_a_sweep_has_a_heat_map_and_its_rows(page):
     call("sweep", write_paytable("bar.sweep.toml", "[keep]\nrtp = [0.97, 1]", ranges), "--local")
     page.goto(Path(call_json("report")["report"]).as_uri())
     expect(page.locator("#heat-map .hm image")).to_have_count(1)
-    assert page.locator("tbody td:first-child").all_inner_texts() == [
-        "99.5439%",
-        "98.4498%",
-        "98.3927%",
-        "97.2984%",
-        "97.2414%",
-    ]
+    kept = [f"{call_json('analyze', f'{pays} job')['rtp']:.4%}" for pays in ("9/6", "9/5", "8/6", "8/5", "7/6")]
+    assert page.locator("tbody td:first-child").all_inner_texts() == kept

@@ -5,9 +5,11 @@ import os
 import shlex
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 import yaml
 
@@ -42,6 +44,7 @@ def test_a_schedule_rereads_prunes_and_survives_bad_nights():
     by_hand = call_json("run", "--local", JACKS, "--out", "outputs/nightly")["run_id"]
     port = free_port()
     options = ["--cron", OFTEN, "--timezone", "Europe/Paris", "--keep", 1, "--port", port, "--local"]
+    options += ["--sweep", write_paytable("grid.sweep.toml", changes={"Flush": "{ from = 5, to = 6 }"})]
     with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK) as schedule:
         first = wait_until(lambda: history()[1:], 150)[0]
         assert first["origin"] == "schedule"
@@ -54,10 +57,11 @@ def test_a_schedule_rereads_prunes_and_survives_bad_nights():
         wait_until(lambda: "bar.toml: line 7" in schedule.output)
         latest = Path("outputs/nightly/latest").resolve()
 
-        def running_night():
-            return [p for p in schedule.family() if is_alive(p) and "flow_engine" in " ".join(p.cmdline())]
+        def kill_a_night():
+            with suppress(psutil.NoSuchProcess):
+                return [process.kill() for process in schedule.family() if "spawn_main" in " ".join(process.cmdline())]
 
-        wait_until(running_night)[0].kill()
+        wait_until(kill_a_night)
         assert Path("outputs/nightly/latest").resolve() == latest
 
         write_paytable("tables/bar.toml", changes={"Flush": 5})
@@ -70,6 +74,7 @@ def test_a_schedule_rereads_prunes_and_survives_bad_nights():
     assert [run["run_id"] for run in history()][:-1] == [by_hand]
     (change,) = call_json("query", "--out", "outputs/nightly", "FROM changes")
     assert (change["paytable_id"], change["change"]) == ("bar", "changed")
+    assert len(call_json("query", "--out", "outputs/nightly", "FROM sweep_grid")) == 2
 
 
 @pytest.mark.parametrize("options", [["--cron", "nightly"], ["--cron", "0 2 * * *", "--timezone", "Mars/Olympus"]])

@@ -11,7 +11,7 @@ import click
 
 from pipeline.cli.money import money_figures, print_money
 from pipeline.cli.options import Form, form_options, plays_option
-from pipeline.cli.output import print_facts, print_heading, print_json, print_records, print_table
+from pipeline.cli.output import print_data, print_facts, print_heading, print_table
 from pipeline.cli.paytable_options import Chosen, paytable_options, split_card_options
 from pipeline.cli.program import Command
 from pipeline.paytable.amounts import format_exact, format_number, format_percent
@@ -48,12 +48,9 @@ def analyze(chosen: Chosen, plays: int, form: Form) -> None:
         from pipeline.records import split_card_record
 
         documents[0]["split_card"] = split_card_record(cast("SplitAnalysis", analyses[0]))
-    if form == Form.JSON:
-        print_json({**documents[-1], "by_coins": documents})
-    elif form == Form.CSV:
-        rates = {key: documents[0]["split_card"][key] for key in ("rate", "parity_rate") if chosen.split_card}
-        print_records([{"coins": each["coins"], **hand, **rates} for each in documents for hand in each["hands"]])
-    else:
+    rates = {key: documents[0]["split_card"][key] for key in ("rate", "parity_rate") if chosen.split_card}
+    records = [{"coins": each["coins"], **hand, **rates} for each in documents for hand in each["hands"]]
+    if not print_data(form, {**documents[-1], "by_coins": documents}, records):
         _print_sheet(chosen, analyses[-1], documents[-1])
         if len(analyses) > 1:
             _print_bets(documents)

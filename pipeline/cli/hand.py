@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +10,17 @@ import click
 
 from pipeline.cards.notation import card_name
 from pipeline.cli.options import Form, form_options
-from pipeline.cli.output import print_heading, print_json, print_records, print_table
+from pipeline.cli.output import print_data, print_heading, print_table
 from pipeline.cli.paytable_options import Chosen, paytable_options, split_card_options
 from pipeline.cli.program import Command
 from pipeline.paytable.amounts import format_exact
 
 if TYPE_CHECKING:
     from pipeline.engine.holds import Hold
+
+_MOST_CLASSES_CHARTED = 1_000_000
+
+log = logging.getLogger(__name__)
 
 
 @click.command(cls=Command)
@@ -36,12 +41,8 @@ def hand(chosen: Chosen, cards: tuple[str, ...], form: Form) -> None:
     net_evs = [{"net_ev": net.ev} if chosen.paytable.money else {} for net in nets.holds]
     records = [_record(hold) | net_ev for hold, net_ev in zip(holds, net_evs, strict=True)]
     line = None if chosen.split_card or form == Form.CSV else _chart_line(chosen, " ".join(cards))
-    if form == Form.JSON:
-        labels = {"paytable_id": chosen.paytable.id, "coins": chosen.coins, "deal_class": ranked.deal_class}
-        print_json({**labels, "chart_line": line, "holds": records})
-    elif form == Form.CSV:
-        print_records([_flat(record) for record in records])
-    else:
+    labels = {"paytable_id": chosen.paytable.id, "coins": chosen.coins, "deal_class": ranked.deal_class}
+    if not print_data(form, {**labels, "chart_line": line, "holds": records}, list(map(_flat, records))):
         print_heading(f"{chosen.title}: {' '.join(max(holds, key=lambda hold: len(hold.cards)).cards)}", first=True)
         headings = ["Hold", *["Net EV"] * bool(chosen.paytable.money), "EV", "Exactly", "Tie", "Draws", "Winning draws"]
         print_table(headings, map(_row, holds, net_evs))
@@ -49,11 +50,15 @@ def hand(chosen: Chosen, cards: tuple[str, ...], form: Form) -> None:
             print(f"\nChart line {line['number']}: {line['line']}, holding {' '.join(line['cards']) or 'nothing'}.")
 
 
-def _chart_line(chosen: Chosen, cards: str) -> dict[str, Any]:
+def _chart_line(chosen: Chosen, cards: str) -> dict[str, Any] | None:
     from pipeline.strategy.chart import Judge
     from pipeline.strategy.derive import derive
 
-    chart = derive(Judge(chosen.paytable.net, chosen.coins))
+    judge = Judge(chosen.paytable.net, chosen.coins)
+    if len(judge.classes) > _MOST_CLASSES_CHARTED:
+        log.info("A chart for this deck takes a while, so its line is left out. `vpoker chart` derives it.")
+        return None
+    chart = derive(judge)
     number, held = chart.line_for(chosen.paytable.deck.parse_deal(cards))
     return {"number": number + 1, "line": chart.lines[number].text, "cards": list(map(card_name, held))}
 

@@ -22,7 +22,8 @@ def print_data(form: Form, document: Any, records: Sequence[Mapping[str, Any]], 
     if form == Form.JSON:
         print_json(document)
     elif form == Form.CSV:
-        print_records(records, columns)
+        names = columns or list(records[0])
+        print_csv(names, ([record[name] for name in names] for record in records))
     return form != Form.TEXT
 
 
@@ -38,12 +39,6 @@ def print_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_inert, columns))
     writer.writerows(map(_inert, row) for row in rows)
-
-
-def print_records(records: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> None:
-    """Records as CSV."""
-    columns = columns or list(records[0])
-    print_csv(columns, ([record[column] for column in columns] for record in records))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pipeline.cli.options import Form, form_options, hint_options, json_option
-from pipeline.cli.output import print_json, print_records, print_table, printable
+from pipeline.cli.output import print_data, print_json, print_table, printable
 from pipeline.cli.program import Command
 from pipeline.load.hints import Hints
 
@@ -21,11 +21,7 @@ def list_paytables(text: tuple[str, ...], form: Form) -> None:
 
     rows = [(p.id, p.game_id, p.name, p.published and p.published.percent) for p in search(" ".join(text))]
     records = [dict(zip(_LISTED, row, strict=True)) for row in rows]
-    if form == Form.JSON:
-        print_json(records)
-    elif form == Form.CSV:
-        print_records(records, _LISTED)
-    else:
+    if not print_data(form, records, records, _LISTED):
         print_table(["Id", "Name", "Published"], [[row[0], row[2], row[3] and f"{row[3]}%"] for row in rows])
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.options import Form, form_options, json_option, option_group, out_option
-from pipeline.cli.output import print_csv, print_heading, print_json, print_records, print_table, to_json
+from pipeline.cli.output import print_csv, print_data, print_heading, print_json, print_table, to_json
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
 
@@ -85,11 +85,9 @@ def runs(store: Store, form: Form) -> None:
         for run in store.readable_runs()
     ]
     flat = [{**record, "parts": " ".join(record["parts"])} for record in records]
-    if form == Form.JSON:
-        print_json(records)
-    elif form == Form.CSV:
-        print_records(flat, columns)
-    elif records:
+    if print_data(form, records, flat, columns):
+        return
+    if records:
         print_table(columns[:-1], [[record[column] for column in columns[:-1]] for record in flat])
     else:
         log.info("There is no complete run in %s.", store.root)
@@ -112,12 +110,11 @@ def diff(run_ids: tuple[str, ...], store: Store, form: Form) -> None:
         raise InputError(f"a diff takes two runs, and there are {len(chosen)}. See `vpoker runs`.")
     before, after = chosen
     found = changes(before, after)
-    if form == Form.JSON:
-        kinds = {kind: [asdict(c) for c in found if c.change == kind] for kind in ("added", "removed", "changed")}
-        print_json({"before": before.id, "after": after.id, **kinds})
-    elif form == Form.CSV:
-        print_records([asdict(change) for change in found], [field.name for field in fields(Change)])
-    else:
+    records = list(map(asdict, found))
+    kinds = {kind: [each for each in records if each["change"] == kind] for kind in ("added", "removed", "changed")}
+    if not print_data(
+        form, {"before": before.id, "after": after.id, **kinds}, records, [f.name for f in fields(Change)]
+    ):
         print_heading(f"From {before.id} to {after.id}{'' if found else ': no change'}", first=True)
         if found:
             print_table(["Change", "Part", "Paytable", "Before", "After", "Points", ""], map(_change_row, found))

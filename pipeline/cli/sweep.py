@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.options import Form, cluster_options, form_options, json_option, output_options
-from pipeline.cli.output import print_facts, print_heading, print_json, print_records, print_table
+from pipeline.cli.output import print_data, print_facts, print_heading, print_json, print_table
 from pipeline.cli.paytable_options import Chosen, paytable_options
 from pipeline.cli.program import Command
 from pipeline.cli.run import publish
@@ -80,19 +80,18 @@ def breakeven(chosen: Chosen, hand: str, target: str, form: Form) -> None:
     rtp, net_rtp = analyze(meter.at(coins)).rtp, meter.net_return(coins)
     dips = [(earlier.stop, later.start - 1) for earlier, later in pairwise(reached)]
     changes = meter.strategy_changes(*sorted((meter.current, coins)))
-    if form == Form.JSON:
-        result = {"hand_id": line.hand_id, "target": goal, "meter_coins": coins}
-        result["meter_amount"] = paytable.money and paytable.money.amount(coins)
-        result |= {"rtp": rtp, **({"net_rtp": net_rtp} if paytable.money else {}), "falls_short_again": dips}
-        print_json({**result, "strategy_changes": [asdict(change) for change in changes]})
-    elif form == Form.CSV:
-        print_records([asdict(change) for change in changes], [field.name for field in fields(StrategyChange)])
-    else:
+    records = list(map(asdict, changes))
+    document = {
+        **{"hand_id": line.hand_id, "target": goal, "meter_coins": coins},
+        **{"meter_amount": paytable.money and paytable.money.amount(coins), "rtp": rtp},
+        **({"net_rtp": net_rtp} if paytable.money else {}),
+        **{"falls_short_again": dips, "strategy_changes": records},
+    }
+    if not print_data(form, document, records, [field.name for field in fields(StrategyChange)]):
         amount = f" ({paytable.money.show(coins)})" if paytable.money and paytable.money.denomination else ""
         print_heading(f"{chosen.title}: {line.name} reaches {format_percent(goal, 4)} at {coins:,} coins{amount}", True)
-        facts = [("Return there", format_percent(rtp))] + [("Net return", format_percent(net_rtp))] * bool(
-            paytable.money
-        )
+        facts = [("Return there", format_percent(rtp))]
+        facts += [("Net return", format_percent(net_rtp))] if paytable.money else []
         print_facts(facts + [("Falls short again", f"from {low:,} to {high:,} coins") for low, high in dips])
         _print_changes(changes, meter.current, coins)
 

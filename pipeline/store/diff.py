@@ -28,7 +28,7 @@ COMPARISONS = (
     Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
 )
 
-_LABELS = {"run_id", "game", "hand"}
+_LABELS = {"run_id", "game", "hand", "chart"}  # A chart's text has the paytable's name in it.
 
 
 @dataclass(frozen=True)
