@@ -1,5 +1,6 @@
 """Each suite yields its figures beside their targets."""
 
+import logging
 import os
 import tempfile
 import time
@@ -69,6 +70,7 @@ def run() -> Iterator[Figure]:
 
 
 def cluster() -> Iterator[Figure]:
+    logging.disable(logging.INFO)  # Dask would log each worker's start.
     from flows.cluster import executor_for
     from pipeline.batch.execute import as_finished
     from pipeline.jobs.settings import Cluster

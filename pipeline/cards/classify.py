@@ -13,18 +13,16 @@ from pipeline.cards.symmetry import DealClasses
 from pipeline.jit import inlined, kernel
 
 _CLUBS = 0x1111111111111
-_SLOT_BITS = 22  # The deck with least symmetry has 3,162,510 classes.
+# Room for the classes when all suits play alike, and for the 3,162,510 of the least symmetric deck.
+_FEW_SLOT_BITS, _MANY_SLOT_BITS = 19, 22
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def classify(deck: Deck) -> tuple[DealClasses, Ints]:
     """The deck's classes, and the class of each hand by its number."""
     masks = _representatives(deck.size, deck.deal_count, *_symmetries(deck))
-    ascending = np.sort(masks)
-    starts = np.flatnonzero(np.diff(ascending, prepend=0))
-    distinct = ascending[starts]
-    weights = np.diff(starts, append=len(masks)).astype(np.int32)
-    return DealClasses(_cards_of(distinct), weights), _positions(distinct, masks)
+    distinct, class_of_hand = _sort_distinct(masks, deck)
+    return DealClasses(_cards_of(distinct), np.bincount(class_of_hand).astype(np.int32)), class_of_hand
 
 
 def classify_subsets(deck: Deck) -> Ints:
@@ -32,7 +30,7 @@ def classify_subsets(deck: Deck) -> Ints:
     held = np.arange(HOLDS)[:, None] >> np.arange(HAND_SIZE) & 1
     masks = held @ (1 << classify(deck)[0].deals.T.astype(np.int64))
     _replace_by_representatives(masks.reshape(-1), *_symmetries(deck))
-    return _positions(np.unique(masks), masks.reshape(-1)).reshape(masks.shape)
+    return _sort_distinct(masks.reshape(-1), deck)[1].reshape(masks.shape)
 
 
 def _symmetries(deck: Deck) -> tuple[Ints, Ints]:
@@ -85,17 +83,24 @@ def _representative(deal: int, suit_pairs: Ints, suitless: Ints, suits: Ints) ->
     return result
 
 
+def _sort_distinct(masks: Ints, deck: Deck) -> tuple[Ints, Ints]:
+    """The distinct masks, ascending, and where each mask stands among them. Hashing first spares most of the sort."""
+    distinct, rows = _number_distinct(masks, _FEW_SLOT_BITS if len(deck.suit_groups) == 1 else _MANY_SLOT_BITS)
+    order, places = np.argsort(distinct), np.empty(len(distinct), np.int32)
+    places[order] = np.arange(len(order))
+    return distinct[order], places[rows]
+
+
 @kernel
-def _positions(distinct: Ints, masks: Ints) -> Ints:
-    """Where each mask stands in `distinct`. Hashing is five times as fast as a binary search."""
-    bits = 19 if len(distinct) < 200_000 else _SLOT_BITS
-    slots = np.full(1 << bits, -1, np.int32)
-    for row in range(len(distinct)):
-        slots[_find_slot(slots, bits, distinct, distinct[row])] = row
-    rows = np.empty(len(masks), np.int32)
+def _number_distinct(masks: Ints, bits: int) -> tuple[Ints, Ints]:
+    slots, distinct = np.full(1 << bits, -1, np.int32), np.empty(1 << bits, np.int64)
+    rows, count = np.empty(len(masks), np.int32), 0
     for index in range(len(masks)):
-        rows[index] = slots[_find_slot(slots, bits, distinct, masks[index])]
-    return rows
+        slot = _find_slot(slots, bits, distinct, masks[index])
+        if slots[slot] < 0:
+            slots[slot], distinct[count], count = count, masks[index], count + 1
+        rows[index] = slots[slot]
+    return distinct[:count], rows
 
 
 @inlined

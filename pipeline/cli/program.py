@@ -46,7 +46,7 @@ def run_program(program: click.Group) -> NoReturn:
         error.show()
         code = error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        code = _report(["interrupted. Nothing was published; the same command again goes on from here."], FAILURE)
+        code = _report(["interrupted. An unfinished run is not published, and the same command resumes it."], FAILURE)
     except Exception as error:
         if debug:
             logging.getLogger("pipeline").exception("Traceback:")

@@ -113,17 +113,19 @@ def total_up(table: DrawTable, pricing: Pricing, played: Ints) -> Totals:
     """The totals of playing each class of deals for the outcome in `played` (classes,)."""
     deals_by_outcome = np.bincount(played, table.classes.weights)  # Exact: the sums are far below 2**53.
     reached = np.flatnonzero(deals_by_outcome > 0)
-    deals, outcomes = deals_by_outcome[reached].astype(np.int64), table.outcomes[reached]
+    deals, outcomes = deals_by_outcome[reached].astype(np.int64), table.outcomes.take(reached, axis=0).astype(np.int64)
     return Totals(
-        combinations=pricing.by_line(deals @ outcomes).tolist(),
-        squared_values=sum_of_squares(outcomes @ pricing.pays, deals),
+        combinations=pricing.by_line(np.einsum("o,oc", deals, outcomes)).tolist(),
+        squared_values=_sum_of_squares(np.einsum("oc,c", outcomes, pricing.pays), deals),
         parts=pricing.parts,
         payable=[line in pricing.line_of for line in range(pricing.lines - 1)],
     )
 
 
-def sum_of_squares(values: Ints, weights: Ints) -> int:
-    return sum(weight * value * value for value, weight in zip(values.tolist(), weights.tolist(), strict=True))
+def _sum_of_squares(values: Ints, weights: Ints) -> int:
+    """The squares pass 64 bits, so the values are multiplied in 16-bit limbs."""
+    limbs = values >> np.arange(0, 64, 16)[:, None] & 0xFFFF
+    return sum(int(total) << 16 * (row + column) for (row, column), total in np.ndenumerate(limbs * weights @ limbs.T))
 
 
 def conclude(paytable: Paytable, coins: int, totals: Totals) -> Analysis:
