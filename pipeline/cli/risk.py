@@ -21,7 +21,6 @@ from pipeline.paytable.amounts import format_percent, parse_rate
 
 if TYPE_CHECKING:
     from pipeline.engine.analysis import Analysis
-    from pipeline.risk.wager import Play
 
 MAX_HANDS = 100_000_000
 USUAL_RUIN = Fraction(1, 100)
@@ -77,11 +76,20 @@ def risk(
         log.info("Ruin over so many hands takes a while, so it is left out. Add --ruin or --bankroll for it.")
         exposure = assess.Exposure()
     document: dict[str, Any] = {
-        **{"paytable_id": paytable.id, "coins": coins, "plays": plays, "hands": hands, "bankroll": funds},
-        **{"rtp": gross.rtp, "variance": _variance(gross, Play.of(paytable, coins, plays, double_up))},
-        **{"single_play_variance": gross.variance, "covariance": gross.covariance, **money_figures(net, plays)},
-        **({"net_variance": _variance(net, play)} if paytable.money else {}),
-        **{"ruin": allowed, **asdict(exposure), "kelly_bankroll": None if hands else facts.kelly(net, wagers[0])},
+        "paytable_id": paytable.id,
+        "coins": coins,
+        "plays": plays,
+        "hands": hands,
+        "bankroll": funds,
+        "rtp": gross.rtp,
+        "variance": facts.variance(gross, Play.of(paytable, coins, plays, double_up)),
+        "single_play_variance": gross.variance,
+        "covariance": gross.covariance,
+        **money_figures(net, plays),
+        **({"net_variance": facts.variance(net, play)} if paytable.money else {}),
+        "ruin": allowed,
+        **asdict(exposure),
+        "kelly_bankroll": None if hands else facts.kelly(net, wagers[0]),
         "results": asdict(session.results(wagers, hands)) if hands else None,
         "until_hit": None if line is None else asdict(facts.chase(net, play, line)),
         "royal": facts.royal(net),
@@ -91,13 +99,6 @@ def risk(
     if not print_data(form, document, document["variance_by_plays"]):
         _print_game(chosen, document, gross, net, bool(double_up.doubles))
         _print_horizon(chosen, document, is_winning=net.rtp + paytable.cashback > 1)
-
-
-def _variance(analysis: Analysis, play: Play) -> Fraction | float:
-    """For each hand, with the doubling."""
-    if not play.double_up.doubles:
-        return analysis.variance_at(play.plays)
-    return play.wagers(on_grid=False)[0].variance / play.plays
 
 
 def _print_game(chosen: Chosen, document: dict[str, Any], gross: Analysis, net: Analysis, doubles: bool) -> None:
@@ -123,9 +124,8 @@ def _print_game(chosen: Chosen, document: dict[str, Any], gross: Analysis, net: 
 def _print_horizon(chosen: Chosen, document: dict[str, Any], is_winning: bool) -> None:
     def bets(amount: Any, sign: str = "") -> str:
         money = chosen.paytable.money
-        return f"{float(amount):{sign},.1f} bets" + (
-            f" ({money.show(amount * chosen.coins)})" if money and money.denomination else ""
-        )
+        in_money = f" ({money.show(amount * chosen.coins)})" if money and money.denomination else ""
+        return f"{float(amount):{sign},.1f} bets{in_money}"
 
     results, chase, facts = document["results"], document["until_hit"], []
     if results:
@@ -147,7 +147,8 @@ def _print_horizon(chosen: Chosen, document: dict[str, Any], is_winning: bool) -
             print("Ruin is certain: the game returns no more than 100%, so no bankroll is enough.")
             return
     if document["ruin_probability"] is not None:
-        chance = f"{document['ruin_probability']:.4%} (to within {document['ruin_error']:.0e})"
+        within = f" (to within {document['ruin_error']:.0e})" if document["ruin_error"] else ""
+        chance = f"{document['ruin_probability']:.4%}{within}"
         facts.append((f"Ruin with {bets(document['bankroll'])}", chance))
     if document["bankroll_needed"] is not None:
         facts.append((f"Bankroll for {100 * float(document['ruin']):g}% ruin", bets(document["bankroll_needed"])))

@@ -82,10 +82,14 @@ def breakeven(chosen: Chosen, hand: str, target: str, form: Form) -> None:
     changes = meter.strategy_changes(*sorted((meter.current, coins)))
     records = list(map(asdict, changes))
     document = {
-        **{"hand_id": line.hand_id, "target": goal, "meter_coins": coins},
-        **{"meter_amount": paytable.money and paytable.money.amount(coins), "rtp": rtp},
+        "hand_id": line.hand_id,
+        "target": goal,
+        "meter_coins": coins,
+        "meter_amount": paytable.money and paytable.money.amount(coins),
+        "rtp": rtp,
         **({"net_rtp": net_rtp} if paytable.money else {}),
-        **{"falls_short_again": dips, "strategy_changes": records},
+        "falls_short_again": dips,
+        "strategy_changes": records,
     }
     if not print_data(form, document, records, [field.name for field in fields(StrategyChange)]):
         amount = f" ({paytable.money.show(coins)})" if paytable.money and paytable.money.denomination else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from pipeline.engine.analysis import Analysis
@@ -28,6 +29,13 @@ def chase(net: Analysis, play: Play, line: int) -> Chase:
     cycle = float(1 / (play.outcome_chances @ (1 - (1 - play.line_chances[:, line]) ** play.plays)))
     edge, hands = net.rtp + play.cashback - 1, cycle * play.plays
     return Chase(hand.hand_id, hand.hand, cycle, hands * float(hand.probability * hand.pay - edge), hands * float(edge))
+
+
+def variance(analysis: Analysis, play: Play) -> Fraction | float:
+    """For each hand, with the doubling."""
+    if not play.double_up.doubles:
+        return analysis.variance_at(play.plays)
+    return play.wagers(on_grid=False)[0].variance / play.plays
 
 
 def royal(net: Analysis) -> dict[str, Any] | None:

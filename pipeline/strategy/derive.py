@@ -22,8 +22,9 @@ MOST_LINES = 80
 CLOSE_ENOUGH, CLOSE_ENOUGH_WITH_WILDS = 1.5e-4, 2.5e-4
 # A line, and each condition on it, must earn at least this much return.
 _LINE_COST, _CONDITION_COST = 1e-7, 2e-8
-_PENALTIES_FROM = 1.3  # Lines may look at discards once no chart without them comes within this times close enough.
-_SETTLED_SHARE = 0.08
+# Lines may look at discards when a chart without them loses this many times what is close enough.
+_PENALTIES_FROM = 1.3
+_SETTLED_SHARE = 0.08  # That search keeps the top lines, down to where they make this share of the loss.
 
 
 @dataclass(frozen=True, order=True)
@@ -136,10 +137,9 @@ def _worth_trying(candidates: Sequence[Candidate], is_needed: Bools) -> list[Can
 def _cells(candidates: Sequence[Candidate], shape_count: int) -> tuple[Ints, Bools]:
     """Shapes that the same lines fit are one cell. Returns each shape's cell, and each cell's lines."""
     marks = np.zeros(shape_count, np.uint64)
-    for candidate, mark in zip(
-        candidates, np.random.default_rng(0).bit_generator.random_raw(len(candidates)), strict=True
-    ):
-        marks[candidate.shapes] ^= mark
+    random_bits = np.random.default_rng(0).bit_generator
+    for candidate in candidates:
+        marks[candidate.shapes] ^= np.uint64(random_bits.random_raw())
     cell_of_shape = np.unique(np.append(marks, np.uint64(0)), return_inverse=True)[1][:-1].astype(np.uint16)
     fits = np.zeros((cell_of_shape.max() + 1, len(candidates)), np.bool_)
     for line, candidate in enumerate(candidates):

@@ -7,8 +7,8 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, format_cards, format_held
 from pipeline.strategy.chart import Chart, Judge
+from pipeline.strategy.names import shape_names
 from pipeline.strategy.shapes import load_choices, neighbour_ranks
-from pipeline.strategy.vocabulary import shape_names
 
 # A penalty is a card that both holds discard, and that the hold played would have liked to draw.
 CAUSES = (

@@ -1,4 +1,4 @@
-"""The lines that a derived chart may use, and a plain name for any hold."""
+"""The lines that a derived chart may use."""
 
 import functools
 from collections.abc import Iterator
@@ -14,31 +14,18 @@ from pipeline.paytable.pattern import GROUP_SIZES, Pattern
 from pipeline.strategy.language import DISCARD_ALL, ONLY_WILDS, Language, rank_mask
 from pipeline.strategy.shapes import load_choices
 
-_MADE = (
+MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",
     "straight", "three of a kind", "two pair",
 )  # fmt: skip
 _DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
-BASIC_LINES = {*_MADE, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
+# A search starts from these.
+BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
 BASIC_LINES |= {f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)}
 _STRONGER = {"straight flush": "royal", "flush": "straight flush", "straight": "straight flush"}
 _GROUP_RANKS = (
-    "A",
-    "K",
-    "2-4",
-    "A-4",
-    "3-5",
-    "A-5",
-    "5-K",
-    "6-K",
-    "J-K",
-    "J-A",
-    "Q-A",
-    "K-A",
-    "T-A",
-    "2-T",
-    "5-T",
-    "6-T",
+    *("A", "K", "2-4", "A-4", "3-5", "A-5", "5-K", "6-K"),
+    *("J-K", "J-A", "Q-A", "K-A", "T-A", "2-T", "5-T", "6-T"),
 )
 _GAPS = ("no gaps", "up to 1 gap", "up to 2 gaps")
 _HIGHS = ("1+ high cards", "2+ high cards", "3+ high cards", "4 high cards")
@@ -90,7 +77,7 @@ def _bases(high_cards: int, wilds: int) -> Iterator[tuple[str, list[tuple[str, .
     highs, balances = (_HIGHS, _BALANCES) if high_cards else ((), ())
     measures = (*_GAPS, *highs, *balances)
     conditions = [*alone, *zip((*measures, *_RANK_LIMITS)), *product(_GAPS, highs), *product(measures, _RANK_LIMITS)]
-    plain = [*_MADE, *(f"{hand} or better" for hand in _MADE[1:]), *_high_card_holds(high_cards, wilds)]
+    plain = [*MADE_HANDS, *(f"{hand} or better" for hand in MADE_HANDS[1:]), *_high_card_holds(high_cards, wilds)]
     plain += [ONLY_WILDS, DISCARD_ALL, "4 to a natural royal", "3 to a natural royal"] if wilds else ["pair"]
     plain += ["high pair", "low pair"] if high_cards and not wilds else []
     for (kind, size), ranks in product(GROUP_SIZES.items(), _GROUP_RANKS):
@@ -110,7 +97,7 @@ def _penalty_bases(wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
     straight = [(), ("no straight penalty",), ("up to 1 straight penalty",), ("up to 2 straight penalties",)]
     straight += [(f"no discard within {ranks}",) for ranks in ("1 rank", "2 ranks", "3 ranks")]
     penalties = [first + second for first, second in product(flush, straight)]
-    singles = [*map(_one_card, "TJQKA")]
+    singles = [*map(one_card, "TJQKA")]
     singles += [f"one card from {ranks}" for ranks in ("7-8", "6-9", "5-T", "4-J", "5-7", "T-Q", "T-A")]
     yield from ((single, penalties) for single in singles)
     if wilds < 3:
@@ -125,8 +112,9 @@ def _high_card_holds(high_cards: int, wilds: int) -> Iterator[str]:
         yield from ("1 high card", "2 suited high cards", "2 unsuited high cards", "2 high cards", "3 high cards")
     for low, high in combinations_with_replacement(RANKS, 2):
         if low in royal or wilds:
-            yield f"one card from {low}-{high}" if low != high else _one_card(low)
+            yield f"one card from {low}-{high}" if low != high else one_card(low)
     yield from ("an A or J", "a J or Q or A")
+    # Lists that a player can remember: a run of top cards, each with a run of second cards.
     rectangles = product(combinations_with_replacement(royal, 2), repeat=2)
     for (lowest_top, top), (bottom, highest_bottom) in rectangles:
         tops, bottoms = (
@@ -140,29 +128,10 @@ def _high_card_holds(high_cards: int, wilds: int) -> Iterator[str]:
             yield from (f"suited {cards}", f"unsuited {cards}")
 
 
-def _one_card(rank: str) -> str:
+def one_card(rank: str) -> str:
     return f"{'an' if rank in 'A8' else 'a'} {rank}"
 
 
 def _lower_words(name: str) -> str:
-    """ "Pair of Js-Ks" keeps the capitals that are ranks."""
+    """Lower case, but for the ranks in such as "pair of Js-Ks"."""
     return " ".join(word if len(word) < 3 or "-" in word else word.lower() for word in name.split())
-
-
-@functools.lru_cache(maxsize=2)
-def shape_names(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
-    """Lines that describe holds, and the first that fits each shape."""
-    language = Language(load_choices(deck).shapes, high_cards)
-    royal, pairs = RANKS[: -HAND_SIZE - 1 : -1], ["high pair", "low pair"] if high_cards else []
-    names = [DISCARD_ALL, ONLY_WILDS, *map(_one_card, RANKS)]
-    names += [*_MADE[:-1], *pairs, "pair", "two pair"]
-    names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]
-    names += [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations(royal, 2)]
-    for draw in (
-        draw for hand in ("royal", "straight flush", "flush", "straight") for draw in _DRAWS if draw[7:] == hand
-    ):
-        gaps = ("no gaps", "1 gap", "2 gaps", "3+ gaps") if "straight" in draw else ()
-        names += [f"{draw}, {count}" for count in gaps] or [draw]
-    names += ["4 to a natural royal", "3 to a natural royal", "pair with a 2-A kicker"]
-    fits = np.array([*map(language.line, names), np.ones(len(language.highs), np.bool_)])
-    return [*names, "other cards"], fits.argmax(axis=0)
