@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker, LocalCluster, Security
 
 from pipeline.batch.execute import available_cores, local_executor
 from pipeline.batch.work import Executor
-from pipeline.cache import source_hash
+from pipeline.cache import is_empty, source_hash
 from pipeline.errors import InputError, RunError
 from pipeline.jobs.settings import Cluster
 
@@ -40,6 +40,8 @@ def executor_for(cluster: Cluster) -> Iterator[Executor]:
         if cluster.scheduler:
             client = _connect(cluster)
         else:
+            if is_empty():  # The workers' own notices are not shown.
+                log.info("The workers compile for this machine first. This takes a few seconds, once.")
             embedded = _start_embedded(cluster.workers or available_cores())
             stack.callback(_close, embedded)
             client = Client(embedded, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]

@@ -28,6 +28,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("VPOKER_CACHE") or platformdirs.user_cache_dir("video-poker-pipeline"))
 
 
+def is_empty() -> bool:
+    return not any(cache_folder().glob("*.cached"))
+
+
 @functools.cache
 def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: its subpackage and the foundations, or all."""

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.cards.dealing import draw_cards, held_cards, number_of
-from pipeline.cards.notation import HAND_SIZE, JOKER
+from pipeline.cards.dealing import held_cards, number_of
+from pipeline.cards.notation import ACE, HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.jit import inlined, kernel
 from pipeline.split_card.rules import LOWER, SAME
 
 RUINED, REACHED_GOAL, AHEAD = range(3)
+_BLOCK = 256
 
 
 class Machine(NamedTuple):
@@ -46,12 +47,20 @@ class Tally(NamedTuple):
     result: int  # Of the last session.
 
 
+class Block(NamedTuple):
+    """Deals played ahead. Looking many hands up in one loop overlaps the waits for memory."""
+
+    deals: Ints  # (5, deals) the natural cards; the split card; its suit and column; whether it is dealt; the hold
+    lines: Ints  # (deals, plays)
+
+
 @kernel
 def play_sessions(machine: Machine, limits: Limits, sessions: int, rng: np.random.Generator) -> Tally:
     wins, lines, endings = np.zeros((2, 2)), np.zeros((4, machine.pays.shape[1]), np.int64), np.zeros(3, np.int64)
-    decks, deals, result = (np.arange(machine.deck_size), np.arange(JOKER)), 0, 0
+    block = Block(np.zeros((5, _BLOCK), np.int64), np.zeros((_BLOCK, machine.plays), np.int64))
+    deals = result = 0
     for _ in range(sessions):
-        played, result = _play_session(machine, limits, decks, deals, wins, lines, rng)
+        played, result = _play_session(machine, limits, block, deals, wins, lines, rng)
         deals += played
         endings[RUINED] += played < limits.hands and result < limits.floor
         endings[REACHED_GOAL] += result >= limits.goal
@@ -61,33 +70,24 @@ def play_sessions(machine: Machine, limits: Limits, sessions: int, rng: np.rando
 
 @inlined
 def _play_session(
-    machine: Machine,
-    limits: Limits,
-    decks: tuple[Ints, Ints],
-    first: int,
-    wins: Floats,
-    lines: Ints,
-    rng: np.random.Generator,
+    machine: Machine, limits: Limits, block: Block, first: int, wins: Floats, lines: Ints, rng: np.random.Generator
 ) -> tuple[int, int]:
     """Returns its deals and result. The last two rows of `lines` hold each line's latest deal, and its hands in it."""
-    (deck, side_deck), deal, result = decks, first, 0
+    deal, result = first, 0
     while deal < first + limits.hands and limits.floor <= result < limits.goal:
-        held, draws, split, column = _deal(machine, deck, rng)
+        if deal % _BLOCK == 0:
+            _deal_block(machine, block, rng)
+            _draw_block(machine, block, rng)
         gross = net = 0
-        for _ in range(machine.plays):
-            hand = held | draw_cards(deck, machine.deck_size - HAND_SIZE, draws, rng)
-            if hand & split:
-                member = machine.four_classes[column >> 6, number_of(hand ^ split, HAND_SIZE - 1)]
-                line = machine.split_lines[member, column & 63]
-            else:
-                line = machine.line_of_hand[np.uint64(number_of(hand))]
+        for play in range(machine.plays):
+            line = np.uint64(block.lines[deal % _BLOCK, play])
             gross, net = gross + machine.pays[0, line], net + machine.pays[1, line]
             lines[2, line], lines[3, line] = deal, lines[3, line] * (lines[2, line] == deal) + 1
             lines[0, line] += 1
             lines[1, line] += 2 * lines[3, line] - 1
         for _ in range(machine.doubles):
             if 0 < net <= machine.largest_stake:
-                factor = _double(side_deck, rng)
+                factor = _double(rng)
                 gross, net = gross * factor, net * factor
         for kind, won in enumerate((float(gross), float(net))):
             wins[kind, 0] += won
@@ -97,33 +97,70 @@ def _play_session(
 
 
 @inlined
-def _deal(machine: Machine, deck: Ints, rng: np.random.Generator) -> tuple[int, int, int, int]:
-    """The cards held, how many to draw, the split card, and its suit and column. The undealt end up first."""
-    size, split, column = machine.deck_size, 0, 0
-    if machine.split_rate < 0:
-        deal = draw_cards(deck, size, HAND_SIZE, rng)
-    else:
-        card, face = divmod(int(rng.random() * 3 * JOKER), 3)
-        split, column, place = 1 << card, (card & 3) << 6 | card & ~3 | face, 0
-        while deck[place] != card:
-            place += 1
-        deck[place], deck[size - 1] = deck[size - 1], card
-        if rng.random() < machine.split_rate:
-            others = draw_cards(deck, size - 1, HAND_SIZE - 1, rng)
-            shown = 2 * (((card >> 2) - (face == LOWER)) % 13) + (face != SAME)
-            hold = machine.split_holds[card & 3, number_of(others, HAND_SIZE - 1), shown]
-            return held_cards(others, hold >> 1) | split * (hold & 1), HAND_SIZE - HOLD_SIZES[hold], split, column
-        deal = draw_cards(deck, size - 1, HAND_SIZE, rng)
-        deck[size - 1], deck[size - 1 - HAND_SIZE] = deck[size - 1 - HAND_SIZE], card
-    hold = machine.hold_of_deal[np.uint64(number_of(deal))]
-    return held_cards(deal, hold), HAND_SIZE - HOLD_SIZES[hold], split, column
+def _deal_block(machine: Machine, block: Block, rng: np.random.Generator) -> None:
+    deals = block.deals
+    for deal in range(_BLOCK):
+        split = column = is_dealt = 0
+        if machine.split_rate >= 0:
+            card, face = divmod(int(rng.random() * 3 * JOKER), 3)
+            split, column, is_dealt = (
+                1 << card,
+                (card & 3) << 6 | card & ~3 | face,
+                int(rng.random() < machine.split_rate),
+            )
+        naturals = _draw_unseen(machine.deck_size, split, HAND_SIZE - is_dealt, rng)
+        deals[0, deal], deals[1, deal], deals[2, deal], deals[3, deal] = naturals, split, column, is_dealt
+        deals[4, deal] = number_of(naturals, HAND_SIZE - is_dealt)
+    for deal in range(_BLOCK):
+        if deals[3, deal]:
+            rank, face = (deals[2, deal] & 63) >> 2, deals[2, deal] & 3
+            shown = 2 * ((rank - (face == LOWER)) % (ACE + 1)) + (face != SAME)
+            deals[4, deal] = machine.split_holds[deals[2, deal] >> 6, deals[4, deal], shown]
+        else:
+            deals[4, deal] = machine.hold_of_deal[np.uint64(deals[4, deal])]
 
 
 @inlined
-def _double(deck: Ints, rng: np.random.Generator) -> int:
+def _draw_block(machine: Machine, block: Block, rng: np.random.Generator) -> None:
+    deals, lines = block
+    for deal in range(_BLOCK):
+        naturals, split, column, is_dealt, hold = (
+            deals[0, deal],
+            deals[1, deal],
+            deals[2, deal],
+            deals[3, deal],
+            deals[4, deal],
+        )
+        held = held_cards(naturals, hold >> is_dealt) | split * (hold & is_dealt)
+        for play in range(machine.plays):
+            hand = held | _draw_unseen(
+                machine.deck_size, naturals | split * is_dealt, HAND_SIZE - HOLD_SIZES[hold], rng
+            )
+            if hand & split:  # Its line is known at once, and is marked by complementing it.
+                member = machine.four_classes[column >> 6, number_of(hand ^ split, HAND_SIZE - 1)]
+                lines[deal, play] = ~np.int64(machine.split_lines[member, column & 63])
+            else:
+                lines[deal, play] = number_of(hand)
+    for deal in range(_BLOCK):
+        for play in range(machine.plays):
+            number = lines[deal, play]
+            lines[deal, play] = ~number if number < 0 else machine.line_of_hand[number]
+
+
+@inlined
+def _draw_unseen(deck_size: int, seen: int, count: int, rng: np.random.Generator) -> int:
+    cards = seen
+    while count:
+        card = 1 << int(rng.random() * deck_size)
+        cards, count = cards | card, count - (cards & card == 0)
+    return cards ^ seen
+
+
+@inlined
+def _double(rng: np.random.Generator) -> int:
     """2 for a win and 0 for a loss. A tie is played again."""
     house = own = 0
-    while house == own:
-        draw_cards(deck, JOKER, 2, rng)
-        house, own = deck[JOKER - 1] >> 2, deck[JOKER - 2] >> 2
+    while house >> 2 == own >> 2:
+        house = int(rng.random() * JOKER)
+        own = (house + 1 + int(rng.random() * (JOKER - 1))) % JOKER
     return 2 if own > house else 0
