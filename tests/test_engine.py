@@ -53,6 +53,7 @@ def rich_hand(game, rng):
 
 @settings(max_examples=30)
 @given(st.integers())
+@pytest.mark.slow
 def test_scoring_matches_brute_force(seed):
     rng = random.Random(seed)
     game = random_game(rng)

@@ -50,6 +50,7 @@ def assert_matches_analyze(paytable, rows):
         *(pytest.param(s, 4, marks=pytest.mark.slow) for s in ("9/6 ddb", "deuces-and-joker/12-9-6-3-3-3")),
     ],
 )
+@pytest.mark.slow
 def test_random_rows_and_the_corners_of_random_grids(source, seed):
     """The values are small, equal and zero often enough for lines to change order and holds to tie."""
     rng, paytable = random.Random(seed), load_paytable(source)
