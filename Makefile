@@ -7,6 +7,7 @@ RUN := $(UV) run --locked
 
 run: | $(UV)
 	$(RUN) vpoker run $(ARGS)
+	@echo 'To put vpoker on your PATH: source .venv/bin/activate' >&2
 
 test: | $(UV)
 	$(RUN) pytest $(ARGS)

@@ -10,7 +10,7 @@ import pytest
 
 from pipeline import InputError, analyze, load_paytable
 from pipeline.sweep.spec import load_sweep
-from tests.support import JACKS, ROOT, call, call_json, stored, vpoker, write_paytable
+from tests.support import JACKS, ROOT, call, call_json, slow, stored, vpoker, write_paytable
 
 FIGURES = ("rtp", "variance", "hit_frequency")
 SMALL = {
@@ -43,14 +43,8 @@ def assert_matches_analyze(paytable, rows):
 
 @pytest.mark.parametrize(
     ("source", "seed"),
-    [
-        (JACKS, 1),
-        (JACKS, 2),
-        ("fpdw", 3),
-        *(pytest.param(s, 4, marks=pytest.mark.slow) for s in ("9/6 ddb", "deuces-and-joker/12-9-6-3-3-3")),
-    ],
+    [(JACKS, 1), slow(JACKS, 2), slow("fpdw", 3), slow("9/6 ddb", 4), slow("deuces-and-joker/12-9-6-3-3-3", 4)],
 )
-@pytest.mark.slow
 def test_random_rows_and_the_corners_of_random_grids(source, seed):
     """The values are small, equal and zero often enough for lines to change order and holds to tie."""
     rng, paytable = random.Random(seed), load_paytable(source)

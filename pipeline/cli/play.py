@@ -46,7 +46,7 @@ def simulate(
     cluster: Cluster,
     form: Form,
 ) -> None:
-    """Play with random cards, and set the results beside the exact figures.
+    """Play with random cards, and compare with the exact figures.
 
     Runs in this process unless --workers or --scheduler asks for a cluster.
     """

@@ -50,7 +50,7 @@ def risk(
     doubling: Doubling,
     form: Form,
 ) -> None:
-    """Variance, the range of results, ruin and bankroll: computed, not simulated.
+    """Variance, results, ruin and bankroll: computed, not simulated.
 
     A bet is the stake on one line. Ruin is being unable to cover the next deal.
     """

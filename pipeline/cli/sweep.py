@@ -62,7 +62,7 @@ def sweep(spec: str, dry_run: bool, output: Output, cluster: Cluster, form: Form
 @click.option("--target", default="100%", show_default=True, metavar="RETURN", help="The return to reach.")
 @form_options
 def breakeven(chosen: Chosen, hand: str, target: str, form: Form) -> None:
-    """The smallest meter that reaches a return, with the strategy adjusted.
+    """The smallest meter that reaches a return, with play adjusted.
 
     Give other meters with --meter. Cash back, taxes and tips count towards the target.
     """
