@@ -39,6 +39,11 @@ def format_held(deal: Iterable[int], hold: int = 2**HAND_SIZE - 1) -> str:
     return format_cards(card for position, card in enumerate(deal) if hold >> position & 1)
 
 
+def with_symbols(cards: str) -> str:
+    """As a card shows it: 10♠ for Ts."""
+    return cards.translate(str.maketrans(SUITS, "♣♦♥♠")).replace("T", "10")
+
+
 def parse_cards(text: str) -> list[int]:
     """Read `As Td 2c`, `AS,10D,2C`, `A♠T♦2♣` and the like. Every joker comes back as `JOKER`."""
     plain = text.strip().lower().translate(_SUIT_SYMBOLS)

@@ -15,6 +15,10 @@ ROYAL_RANKS = 0b11111 << TEN
 STRAIGHTS = (1 << ACE | 0b1111, *(0b11111 << lowest for lowest in range(TEN + 1)))
 
 
+def are_wild(deck: Deck, cards: Ints) -> Bools:
+    return np.asarray(np.array([deck.is_wild(card) for card in range(deck.size)])[cards])
+
+
 def line_sets(game: Game, hands: Ints) -> Ints:
     """For each hand (n, 5), a mask whose bit i says that it qualifies for the game's line i.
 
@@ -33,7 +37,7 @@ class _Hands:
     def __init__(self, deck: Deck, hands: Ints) -> None:
         cards = np.ascontiguousarray(hands.T, np.int16)
         ranks = cards >> 2
-        natural = ~np.array([deck.is_wild(card) for card in range(deck.size)])[cards]
+        natural = ~are_wild(deck, cards)
         self.wild_ranks = deck.wild_ranks
         self.wilds = HAND_SIZE - _count(natural)
         self.shown = np.array([_count(ranks == rank) for rank in range(JOKER_RANK + 1)])

@@ -10,12 +10,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Static
 
-from pipeline.cards.notation import HAND_SIZE, SUITS
+from pipeline.cards.notation import HAND_SIZE, with_symbols
 from pipeline.paytable.amounts import format_number
 from pipeline.play.machine import Machine, State
 from pipeline.split_card.rules import BET, SHOWN_NAMES, rate_of
 
-_SYMBOLS = str.maketrans(SUITS, "♣♦♥♠")
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "cash": ("q", "Cash Out", Machine.cash_out),
     "coin": ("v", "Coin", Machine.change_coin_size),
@@ -103,7 +102,7 @@ class Trainer(App[None]):
 
 
 def _pretty(cards: str) -> str:
-    return cards.translate(_SYMBOLS).replace("T", "10").replace("Jk", "JOKER")
+    return with_symbols(cards).replace("Jk", "JOKER")
 
 
 def _paytable(machine: Machine) -> Table:

@@ -69,9 +69,9 @@ class Strategy:
         if not self.split_card:
             return [Judge(version, self.coins).analyze(self.holds()) for version in (self.paytable, self.paytable.net)]
         net = _split_game(self.paytable.net)
-        gross = net if self.paytable.net == self.paytable else SplitGame(self.paytable)
-        plain = gather_holds(net.plain[0].deals, machine_for(self).hold_of_deal)
-        return [game.analyze(plain, net.split[1].holds) for game in (gross, net)]
+        holds = gather_holds(net.plain[0].deals, machine_for(self).hold_of_deal), net.split[1].holds
+        kept = net.analyze(*holds)
+        return [kept if self.paytable.net == self.paytable else SplitGame(self.paytable).analyze(*holds), kept]
 
     def holds(self) -> Ints:
         """For each class of deals, with the feature off."""
@@ -87,9 +87,7 @@ def machine_for(strategy: Strategy) -> Machine:
     machine = Machine(
         deck_size=deck.size,
         line_of_hand=np.empty(0, np.uint8),
-        hold_of_deal=spread_holds(deck, strategy.holds())
-        if strategy.chart or not strategy.split_card
-        else np.empty(0, np.uint8),
+        hold_of_deal=_hold_of_deal(strategy),
         pays=np.array([[int(pay * strategy.parts) for pay in pays] for pays in strategy.pays]),
         plays=strategy.plays,
         doubles=strategy.double_up.doubles,
@@ -108,9 +106,15 @@ def machine_for(strategy: Strategy) -> Machine:
     table = game.table
     return machine._replace(
         line_of_hand=table.line_of_hand.astype(np.uint8),
-        hold_of_deal=machine.hold_of_deal if strategy.chart else spread_holds(symmetry_deck(deck), game.plain[1].holds),
         split_rate=float(rate_of(strategy.paytable)),
         four_classes=np.ascontiguousarray(table.class_of[:, table.first_rows[4] : -1]),
         split_lines=(table.split_rows[:, :ALL_SPLITS] - FIRST_LINE_ROW).astype(np.uint8),
         split_holds=spread_split_holds(deck, game.split[1].holds),
     )
+
+
+def _hold_of_deal(strategy: Strategy) -> Ints:
+    deck = strategy.paytable.deck
+    if strategy.split_card and not strategy.chart:
+        return spread_holds(symmetry_deck(deck), _split_game(strategy.paytable.net).plain[1].holds)
+    return spread_holds(deck, strategy.holds())

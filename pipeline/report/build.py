@@ -11,6 +11,7 @@ import jinja2
 import numpy as np
 import plotly.offline
 
+from pipeline.cards.notation import with_symbols
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_number
 from pipeline.report import plots
@@ -24,7 +25,6 @@ from pipeline.strategy.text import section_title
 Row = dict[str, Any]
 
 SESSION_HANDS = (500, 2_000, 10_000)
-_SUIT_SYMBOLS = dict(zip("cdhs", "♣♦♥♠", strict=True))
 
 
 def build_report(run: Run) -> Location:
@@ -111,14 +111,7 @@ def _number(value: float, places: int = 0, sign: str = "") -> str:
 
 
 def _cards(text: str | None) -> list[Row]:
-    return [
-        {
-            "name": card,
-            "face": card[0].replace("T", "10") + _SUIT_SYMBOLS[card[1]] if card != "Jk" else "Jk",
-            "red": card[1] in "dh",
-        }
-        for card in (text or "").split()
-    ]
+    return [{"name": card, "face": with_symbols(card), "red": card[1] in "dh"} for card in (text or "").split()]
 
 
 def _chart_rules(text: str) -> str:

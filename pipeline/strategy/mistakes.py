@@ -6,6 +6,7 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, format_cards, format_held
+from pipeline.engine.scoring import are_wild
 from pipeline.strategy.chart import Chart, Judge
 from pipeline.strategy.names import shape_names
 from pipeline.strategy.shapes import load_choices, neighbour_ranks
@@ -109,7 +110,7 @@ def _shapes_of(judge: Judge, holds: Ints) -> Ints:
 
 def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
     deck, deals = judge.paytable.deck, judge.classes.deals[rows].astype(np.int16)
-    natural = ~np.array([deck.is_wild(card) for card in range(deck.size)])[deals]
+    natural = ~are_wild(deck, deals)
 
     def suits_and_ranks(holds: Ints) -> list[Ints]:
         chosen = natural & (holds[:, None] >> np.arange(HAND_SIZE) & 1 > 0)

@@ -11,7 +11,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS, SUITS, TEN
 from pipeline.cards.subsets import HOLDS
 from pipeline.cards.symmetry import DealClasses
-from pipeline.engine.scoring import STRAIGHTS
+from pipeline.engine.scoring import STRAIGHTS, are_wild
 
 COUNT_BITS = 3
 _FIELD_BITS = {
@@ -141,7 +141,7 @@ def _offset(field: str) -> int:
 
 def _shape_keys(deck: Deck, deals: Ints) -> Ints:
     """(classes, 32) each hold's rank counts and fields, packed."""
-    wild = np.array([deck.is_wild(card) for card in range(deck.size)])[deals]
+    wild = are_wild(deck, deals)
     counted = np.where(wild, 1 << _offset("wilds"), 1 << COUNT_BITS * (deals >> 2)) + (deals >= JOKER) * (
         1 << _offset("jokers")
     )
