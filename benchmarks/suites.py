@@ -72,8 +72,8 @@ def run() -> Iterator[Figure]:
 def cluster() -> Iterator[Figure]:
     logging.disable(logging.INFO)  # Dask would log each worker's start.
     from flows.cluster import executor_for
-    from pipeline.batch.execute import as_finished
-    from pipeline.jobs.settings import Cluster
+    from pipeline.batch.settings import Cluster
+    from pipeline.units.executors import as_finished
 
     with executor_for(Cluster(workers=2)) as executor:
         for name, size, count in (("An empty unit on Dask", 0, 400), ("A unit that returns 20 MB", 20_000_000, 30)):
@@ -117,7 +117,7 @@ def parts() -> Iterator[Figure]:
 def games() -> Iterator[Figure]:
     from pipeline.high_low.equity import equity
     from pipeline.high_low.rules import Rules
-    from pipeline.split_card.analysis import SplitGame
+    from pipeline.variants.split_card.analysis import SplitGame
 
     paytable = load_paytable("double-double-bonus/9-6")
     yield Figure("Split Card, CPU for each paytable", cpu_seconds(lambda: SplitGame(paytable).analyze(), 3), "s", 2)

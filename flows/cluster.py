@@ -16,11 +16,11 @@ import dask
 import distributed
 from distributed import Client, KilledWorker, LocalCluster, Security
 
-from pipeline.batch.execute import available_cores, local_executor
-from pipeline.batch.work import Executor
+from pipeline.batch.settings import Cluster
 from pipeline.cache import is_empty, source_hash
 from pipeline.errors import InputError, RunError
-from pipeline.jobs.settings import Cluster
+from pipeline.units.executors import available_cores, local_executor
+from pipeline.units.protocols import Executor
 
 T = TypeVar("T")
 

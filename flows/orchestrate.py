@@ -11,10 +11,10 @@ from prefect.cache_policies import NO_CACHE
 
 from flows.cluster import executor_for
 from flows.server import prefect_api
-from pipeline.batch.work import Executor
-from pipeline.jobs.settings import Cluster
-from pipeline.jobs.steps import Step
-from pipeline.jobs.summary import Summary
+from pipeline.batch.job import Step
+from pipeline.batch.settings import Cluster
+from pipeline.batch.summary import Summary
+from pipeline.units.protocols import Executor
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)

@@ -7,9 +7,9 @@ from prefect import flow
 
 from flows.cluster import executor_for
 from flows.orchestrate import run_steps
-from pipeline.jobs.run import prepare_run
-from pipeline.jobs.settings import DEFAULT_OUT, Cluster, Output, RunRequest
-from pipeline.jobs.sweep import prepare_sweep
+from pipeline.batch.run_job import prepare_run
+from pipeline.batch.settings import DEFAULT_OUT, Cluster, Output, RunRequest
+from pipeline.batch.sweep_job import prepare_sweep
 from pipeline.sweep.spec import load_sweep
 
 

@@ -28,9 +28,9 @@ from prefect.types.entrypoint import EntrypointType
 from flows.cluster import executor_for
 from flows.orchestrate import run_steps
 from flows.server import prefect_api
+from pipeline.batch.job import Job
+from pipeline.batch.nightly import Nightly
 from pipeline.errors import InputError, RunError, quoted
-from pipeline.jobs.nightly import Nightly
-from pipeline.jobs.steps import Job
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 

@@ -7,8 +7,8 @@ from pipeline.engine.analysis import Analysis, PayDistribution
 from pipeline.paytable.amounts import format_exact
 
 if TYPE_CHECKING:
-    from pipeline.split_card.analysis import SplitAnalysis
-    from pipeline.strategy.chart import Chart, Judge
+    from pipeline.charts.chart import Chart, Judge
+    from pipeline.variants.split_card.analysis import SplitAnalysis
 
 
 def return_record(analysis: Analysis) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def split_card_record(analysis: "SplitAnalysis") -> dict[str, Any]:
 
 def chart_record(judge: "Judge", chart: "Chart") -> dict[str, Any]:
     """The chart's exact figures, with a record for each of its lines."""
-    from pipeline.strategy.mistakes import line_uses
+    from pipeline.charts.mistakes import line_uses
 
     played = judge.analyze(chart.play[1])
     return {

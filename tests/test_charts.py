@@ -9,8 +9,8 @@ import pytest
 
 from pipeline import InputError, analyze_hand, load_paytable
 from pipeline.cards.notation import card_name
-from pipeline.strategy.chart import Judge
-from pipeline.strategy.text import load_chart
+from pipeline.charts.chart import Judge
+from pipeline.charts.text import load_chart
 from tests.naive import poker
 from tests.naive.chart import Player
 from tests.support import DATA, JACKS, call, call_json, slow, stored

@@ -60,7 +60,7 @@ def test_scoring_matches_brute_force(seed):
     paytable, hands = ours(game), [rich_hand(game, rng) for _ in range(150)]
     cards = np.array([paytable.deck.parse_deal(" ".join(hand)) for hand in hands])
     pricing = price(line_sets(paytable.game, cards), paytable.pays())
-    assert [Fraction(int(pay), pricing.parts) for pay in pricing.pays] == [game.pay(hand) for hand in hands]
+    assert [Fraction(int(pay), pricing.ticks) for pay in pricing.pays] == [game.pay(hand) for hand in hands]
 
 
 def assert_holds_match(game, deal, fewest_held):

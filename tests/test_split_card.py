@@ -13,9 +13,9 @@ import pytest
 
 from pipeline import InputError, load_paytable
 from pipeline.cards.symmetry import DealClasses
-from pipeline.split_card.analysis import SplitGame
-from pipeline.split_card.rules import SHOWN_NAMES
-from pipeline.split_card.solver import LIMB_BITS
+from pipeline.variants.split_card.analysis import SplitGame
+from pipeline.variants.split_card.rules import SHOWN_NAMES
+from pipeline.variants.split_card.solver import LIMB_BITS
 from tests.naive import poker, split_card
 from tests.support import JACKS, call, call_json, slow, stored, write_paytable
 

@@ -11,14 +11,14 @@ import polars as pl
 import pytest
 
 from pipeline import InputError, RunError, load_paytable
-from pipeline.batch import returns
-from pipeline.batch.returns import ReturnsPart
 from pipeline.load.catalogue import catalogue
 from pipeline.store.diff import changes
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Store
+from pipeline.variants.ordinary import part as returns
+from pipeline.variants.ordinary.part import ReturnsPart
 from tests.support import DATA, JACKS, call, call_json, same_tables, write_paytable
 
 

@@ -13,7 +13,7 @@ from pipeline.cards.notation import parse_cards
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.play.machine import HARD_MARGIN, Machine, State
 from pipeline.play.screen import Trainer
-from pipeline.split_card.rules import SHOWN_NAMES
+from pipeline.variants.split_card.rules import SHOWN_NAMES
 from tests.naive import poker, split_card
 from tests.support import JACKS, call
 

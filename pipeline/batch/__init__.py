@@ -1,4 +1,6 @@
-"""Every kind of batch work takes one path: plan units, compute each on an executor, combine.
+"""A stored run, from the user's inputs to its manifest. `--local` and the flows both take these steps.
 
-`work` defines that path, `execute` and `stored` walk it, and each other module is one part of a run.
+run_job, sweep_job  read the inputs, and list the run's parts
+job                 computes each part, compares with the last run, and publishes
+compute             one part: plan its units, compute or take over each, and combine them
 """

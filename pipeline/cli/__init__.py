@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import analyze, chart, hand, hilo, paytables, play, risk, run, stored, sweep
+from pipeline.cli import analyze, chart, hand, hilo, history, paytables, play, risk, run, sweep
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -10,14 +10,14 @@ click.version_option(package_name="video-poker-pipeline")(vpoker)
 
 for _command in (
     run.run,
-    stored.query,
+    history.query,
     paytables.list_paytables,
     analyze.analyze,
     hand.hand,
     paytables.import_paytables,
     run.schedule,
-    stored.runs,
-    stored.diff,
+    history.runs,
+    history.diff,
     sweep.sweep,
     sweep.breakeven,
     chart.chart,
@@ -25,7 +25,7 @@ for _command in (
     play.simulate,
     play.train,
     hilo.hilo,
-    stored.report,
+    history.report,
 ):
     vpoker.add_command(_command)
 

@@ -17,7 +17,7 @@ from pipeline.cli.program import Command
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
-    from pipeline.strategy.chart import Chart, Judge
+    from pipeline.charts.chart import Chart, Judge
 
 MOST_LINES = 100
 _MISTAKES_LISTED = 10
@@ -51,9 +51,9 @@ def chart(
     if save and not force and (save.exists() or save.is_symlink()):
         raise InputError(f"{save} is already there. Use --force to replace it.")
 
+    from pipeline.charts import derive, text
+    from pipeline.charts.chart import Judge
     from pipeline.records import chart_record
-    from pipeline.strategy import derive, text
-    from pipeline.strategy.chart import Judge
 
     judge = Judge(chosen.paytable, chosen.coins)
     player = judge if chosen.net == chosen else Judge(chosen.paytable.net, chosen.coins)
@@ -79,7 +79,7 @@ def chart(
 
 
 def _shortfall(judge: Judge, holds: Any, by_cause: bool) -> dict[str, Any]:
-    from pipeline.strategy.mistakes import mistakes
+    from pipeline.charts.mistakes import mistakes
 
     listed = mistakes(judge, holds, _MISTAKES_LISTED, by_cause)
     unlisted = max(float(judge.losses(holds).sum()) - sum(mistake.cost for mistake in listed), 0)
@@ -87,8 +87,8 @@ def _shortfall(judge: Judge, holds: Any, by_cause: bool) -> dict[str, Any]:
 
 
 def _compare(judge: Judge, source: str) -> dict[str, Any]:
+    from pipeline.charts.chart import Judge
     from pipeline.load.sources import load_one
-    from pipeline.strategy.chart import Judge
 
     paytable, deck = load_one(source), judge.paytable.deck
     if paytable.deck != deck:
@@ -116,7 +116,7 @@ def _save(path: Path, text: str) -> None:
 
 
 def _print_chart(chosen: Chosen, played: Chart, document: dict[str, Any]) -> None:
-    from pipeline.strategy.text import section_title
+    from pipeline.charts.text import section_title
 
     print_heading(f"{chosen.title}: {len(played.lines)} lines", first=True)
     for wilds in sorted({line.wilds for line in played.lines}):

@@ -51,8 +51,8 @@ def hand(chosen: Chosen, cards: tuple[str, ...], form: Form) -> None:
 
 
 def _chart_line(chosen: Chosen, cards: str) -> dict[str, Any] | None:
-    from pipeline.strategy.chart import Judge
-    from pipeline.strategy.derive import derive
+    from pipeline.charts.chart import Judge
+    from pipeline.charts.derive import derive
 
     judge = Judge(chosen.paytable.net, chosen.coins)
     if len(judge.classes) > _MOST_CLASSES_CHARTED:

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from pipeline.batch.settings import CLUSTER_TIMEOUT_SECONDS, DEFAULT_OUT, Cluster, Output
 from pipeline.errors import InputError
 from pipeline.high_low.rules import Rules
-from pipeline.jobs.settings import CLUSTER_TIMEOUT_SECONDS, DEFAULT_OUT, Cluster, Output
 from pipeline.load.hints import Hints
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

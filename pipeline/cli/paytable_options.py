@@ -13,7 +13,7 @@ from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import parse_rate
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import parse_amount
-from pipeline.split_card import rules as split_rules
+from pipeline.variants.split_card import rules as split_rules
 
 if TYPE_CHECKING:
     from pipeline.engine.analysis import Analysis
@@ -50,7 +50,7 @@ class Chosen:
     def analyze(self) -> list["Analysis"]:
         """One analysis for each bet."""
         if self.split_card:
-            from pipeline.split_card.analysis import SplitGame
+            from pipeline.variants.split_card.analysis import SplitGame
 
             return [SplitGame(self.paytable).analyze()]
         from pipeline.engine.analysis import analyze
@@ -60,7 +60,7 @@ class Chosen:
     def analyze_hand(self, cards: str) -> "HandAnalysis":
         coins = self.coins
         if self.split_card:
-            from pipeline.split_card.analysis import SplitGame
+            from pipeline.variants.split_card.analysis import SplitGame
 
             return SplitGame(self.paytable).analyze_hand(cards)
         if "/" in cards:

@@ -36,7 +36,7 @@ def import_paytables(file: str, folder: Path, force: bool, hints: Hints, form: F
 
     FILE may be - for standard input.
     """
-    from pipeline.jobs.importing import import_file
+    from pipeline.batch.importing import import_file
 
     written = import_file(file, folder, hints, force)
     if form == Form.JSON:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from pipeline.batch.settings import Cluster
 from pipeline.cli.analyze import split_card_facts
 from pipeline.cli.options import Form, cluster_options, form_options, plays_option, seed_option
 from pipeline.cli.output import print_data, print_facts, print_heading, print_table
@@ -15,7 +16,6 @@ from pipeline.cli.play_options import Doubling, bankroll_option, double_cap_opti
 from pipeline.cli.program import Command
 from pipeline.cli.run import perform
 from pipeline.errors import InputError
-from pipeline.jobs.settings import Cluster
 
 MAX_CREDITS = 10**9
 
@@ -52,12 +52,12 @@ def simulate(
     """
     limits = in_bets(bankroll, "the bankroll", chosen), in_bets(goal, "the goal", chosen)
 
-    from pipeline.jobs.simulate import SimulationJob
+    from pipeline.batch.simulate import SimulationJob
+    from pipeline.charts.chart import Judge
+    from pipeline.charts.text import load_chart
     from pipeline.play.simulation import Simulation
     from pipeline.play.strategy import Strategy
     from pipeline.records import split_card_record
-    from pipeline.strategy.chart import Judge
-    from pipeline.strategy.text import load_chart
 
     paytable = chosen.paytable
     followed = load_chart(chart, paytable.deck, Judge(paytable, chosen.paid_coins).high_cards) if chart else None

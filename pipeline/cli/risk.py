@@ -62,7 +62,7 @@ def risk(
         raise InputError(f"--ruin must be at least {format_percent(SMALLEST_RUIN, 4)} and below 100%.")
     line = paytable.lines.index(paytable.line(until_hit)) if until_hit else None
 
-    from pipeline.risk import assess, facts, session
+    from pipeline.risk import assess, cycles, session
     from pipeline.risk.wager import Play
 
     (gross,), (net,) = chosen.analyze(), chosen.net.analyze()
@@ -82,19 +82,19 @@ def risk(
         "hands": hands,
         "bankroll": funds,
         "rtp": gross.rtp,
-        "variance": facts.variance(gross, Play.of(paytable, coins, plays, double_up)),
+        "variance": cycles.variance(gross, Play.of(paytable, coins, plays, double_up)),
         "single_play_variance": gross.variance,
         "covariance": gross.covariance,
         **money_figures(net, plays),
-        **({"net_variance": facts.variance(net, play)} if paytable.money else {}),
+        **({"net_variance": cycles.variance(net, play)} if paytable.money else {}),
         "ruin": allowed,
         **asdict(exposure),
-        "kelly_bankroll": None if hands else facts.kelly(net, wagers[0]),
+        "kelly_bankroll": None if hands else cycles.kelly(net, wagers[0]),
         "results": asdict(session.results(wagers, hands)) if hands else None,
-        "until_hit": None if line is None else asdict(facts.chase(net, play, line)),
-        "royal": facts.royal(net),
+        "until_hit": None if line is None else asdict(cycles.chase(net, play, line)),
+        "royal": cycles.royal(net),
         "variance_by_plays": [{"plays": n, "variance": gross.variance_at(n)} for n in range(1, MAX_PLAYS + 1)],
-        "by_coins": facts.by_coins(replace(chosen, bets=paytable.coins).analyze()),
+        "by_coins": cycles.by_coins(replace(chosen, bets=paytable.coins).analyze()),
     }
     if not print_data(form, document, document["variance_by_plays"]):
         _print_game(chosen, document, gross, net, bool(double_up.doubles))

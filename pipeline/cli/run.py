@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from pipeline.batch.settings import OPTIONAL_PARTS, Cluster, Output, RunRequest
 from pipeline.cli.options import (
     Form,
     cluster_options,
@@ -22,12 +23,11 @@ from pipeline.cli.output import print_json
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
 from pipeline.high_low.rules import Rules
-from pipeline.jobs.settings import OPTIONAL_PARTS, Cluster, Output, RunRequest
 from pipeline.load.hints import Hints
 
 if TYPE_CHECKING:
     from flows.orchestrate import Work
-    from pipeline.jobs.steps import Job
+    from pipeline.batch.job import Job
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def run(request: RunRequest, output: Output, cluster: Cluster, form: Form) -> No
 
     Each PATH is a file, a folder, a catalogue id or shorthand. With none, the whole catalogue is computed.
     """
-    from pipeline.jobs.run import prepare_run
+    from pipeline.batch.run_job import prepare_run
 
     publish(prepare_run(request, output), cluster, form)
 
@@ -91,8 +91,8 @@ def publish(job: Job, cluster: Cluster, form: Form) -> None:
 
 def perform(work: Work[T], cluster: Cluster) -> T:
     if cluster.local:
-        from pipeline.batch.execute import local_executor
-        from pipeline.jobs.steps import directly
+        from pipeline.batch.job import directly
+        from pipeline.units.executors import local_executor
 
         with local_executor(cluster.workers) as executor:
             return work(executor, directly)
@@ -126,7 +126,7 @@ def schedule(
 
     Uses the Prefect server at PREFECT_API_URL, or else starts its own on loopback.
     """
-    from pipeline.jobs.nightly import Nightly
+    from pipeline.batch.nightly import Nightly
     from pipeline.store.location import Location
 
     if "-" in request.paths:

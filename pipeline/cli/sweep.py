@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pipeline.batch.settings import Cluster, Output
 from pipeline.cli.options import Form, cluster_options, form_options, json_option, output_options
 from pipeline.cli.output import print_data, print_facts, print_heading, print_json, print_table
 from pipeline.cli.paytable_options import Chosen, paytable_options
 from pipeline.cli.program import Command
 from pipeline.cli.run import publish
 from pipeline.errors import InputError
-from pipeline.jobs.settings import Cluster, Output
 from pipeline.paytable.amounts import format_percent, parse_return
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def sweep(spec: str, dry_run: bool, output: Output, cluster: Cluster, form: Form
 
     SPEC is a paytable file in which a pay may be { from = 6, to = 10 } or { values = [6, 9] }.
     """
-    from pipeline.jobs.sweep import estimate, prepare_sweep
+    from pipeline.batch.sweep_job import estimate, prepare_sweep
     from pipeline.sweep.spec import load_sweep
 
     loaded = load_sweep(spec)

@@ -21,14 +21,14 @@ class Totals:
 
     combinations: Sequence[int]  # For each line, then "nothing": deals times scaled draws.
     squared_values: int  # The sum over deals of the squared value of the hold played.
-    parts: int  # The unit of those values: parts to the coin.
+    ticks: int  # The unit of those values: ticks to the coin.
     payable: Sequence[bool]  # For each line: some hand is paid by it, whether or not it is ever drawn to.
 
     @classmethod
     def merge(cls, partitions: Sequence["Totals"]) -> "Totals":
-        combinations = [sum(line) for line in zip(*(part.combinations for part in partitions), strict=True)]
-        squared_values = sum(part.squared_values for part in partitions)
-        return cls(combinations, squared_values, partitions[0].parts, partitions[0].payable)
+        combinations = [sum(line) for line in zip(*(each.combinations for each in partitions), strict=True)]
+        squared_values = sum(each.squared_values for each in partitions)
+        return cls(combinations, squared_values, partitions[0].ticks, partitions[0].payable)
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ class PayDistribution:
         return Fraction(sum(hand.combinations for hand in self.hands if hand.pay), self.total_combinations)
 
     def _moment(self, power: int) -> Fraction:
-        parts = math.lcm(*(hand.pay.denominator for hand in self.hands))
-        total = sum(hand.combinations * int(hand.pay * parts) ** power for hand in self.hands)
-        return Fraction(total, self.total_combinations * parts**power)
+        ticks = math.lcm(*(hand.pay.denominator for hand in self.hands))
+        total = sum(hand.combinations * int(hand.pay * ticks) ** power for hand in self.hands)
+        return Fraction(total, self.total_combinations * ticks**power)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def total_up(table: DrawTable, pricing: Pricing, played: Ints) -> Totals:
     return Totals(
         combinations=pricing.by_line(np.einsum("o,oc", deals, outcomes)).tolist(),
         squared_values=_sum_of_squares(np.einsum("oc,c", outcomes, pricing.pays), deals),
-        parts=pricing.parts,
+        ticks=pricing.ticks,
         payable=[line in pricing.line_of for line in range(pricing.lines - 1)],
     )
 
@@ -132,7 +132,7 @@ def conclude(paytable: Paytable, coins: int, totals: Totals) -> Analysis:
     """The analysis that the totals over all deals amount to."""
     patterns, deals = paytable.game.patterns, paytable.deck.deal_count
     hands = hand_frequencies(patterns, paytable.pays(coins), totals.combinations)
-    unit = sum(totals.combinations) // deals * totals.parts
+    unit = sum(totals.combinations) // deals * totals.ticks
     covariance = Fraction(totals.squared_values, deals * unit**2) - PayDistribution(hands).ev ** 2
     unpayable = [pattern.name for pattern, paid in zip(patterns, totals.payable, strict=True) if not paid]
     return Analysis(hands, paytable, coins, covariance, tuple(unpayable))

@@ -21,16 +21,16 @@ _TILE = 8192  # Deals screened together: long enough for the prefetcher, short e
 
 
 @dataclass(frozen=True)
-class Strategy:
+class BestHolds:
     """One hold for each class of deals."""
 
     holds: Ints  # (classes,) masks over the positions of the representative
     outcomes: Ints  # (classes,) the outcome of that hold
     tied: Bools  # (classes,) another hold has the same expected value
-    values: Ints  # (outcomes,) the expected pay of every outcome, times the scale, in parts of a coin
+    values: Ints  # (outcomes,) the expected pay of every outcome, times the scale, in ticks of a coin
 
 
-def optimize(table: DrawTable, pricing: Pricing) -> Strategy:
+def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
     values = _value_outcomes(table.outcomes, pricing.pays)
     # A grade is a value cut to 27 bits. Cutting keeps order, so a better grade proves a better
     # value, and only deals whose two best grades are equal need the exact comparison.
@@ -40,7 +40,7 @@ def optimize(table: DrawTable, pricing: Pricing) -> Strategy:
     contenders = np.ascontiguousarray(table.hold_outcomes[:, close].T)
     holds[close], tied[close] = _settle(contenders, values, table.outcomes, tie_breakers(pricing))
     outcomes[close] = table.hold_outcomes[holds[close], close]
-    return Strategy(holds, outcomes, tied, values)
+    return BestHolds(holds, outcomes, tied, values)
 
 
 def tie_breakers(pricing: Pricing) -> Ints:

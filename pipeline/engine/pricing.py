@@ -17,8 +17,8 @@ _LARGEST_INTEGER_PAY = 2**39  # Times a scale below 2**24, this stays inside 64 
 @dataclass(frozen=True)
 class Pricing:
     line_of: Ints  # (categories,) the line that pays each; one past the last line means "nothing"
-    pays: Ints  # (categories,) in parts of a coin
-    parts: int  # Parts to the coin.
+    pays: Ints  # (categories,) in ticks of a coin
+    ticks: int  # Ticks to the coin.
     lines: int  # Counting "nothing".
 
     def by_line(self, counts: Ints) -> Ints:
@@ -32,12 +32,12 @@ def price_paytable(categories: Ints, paytable: Paytable, coins: int | None = Non
 
 def price(categories: Ints, pays: Sequence[Fraction], face_pays: Sequence[Fraction] = ()) -> Pricing:
     """Pay each category by its best line. `pays` has the senior line first, which wins a tie."""
-    parts = math.lcm(*(pay.denominator for pay in pays))
-    integer_pays = [*(int(pay * parts) for pay in pays), 0]
+    ticks = math.lcm(*(pay.denominator for pay in pays))
+    integer_pays = [*(int(pay * ticks) for pay in pays), 0]
     if max(integer_pays) > _LARGEST_INTEGER_PAY:
         raise InputError("these pays are too large for their number of decimal places. Round them.")
     best_first = sorted(range(len(pays)), key=(face_pays or integer_pays).__getitem__, reverse=True)
     line_of = np.array(
         [next((line for line in best_first if lines >> line & 1), len(pays)) for lines in categories.tolist()]
     )
-    return Pricing(line_of, np.array(integer_pays, np.int64)[line_of], parts, len(integer_pays))
+    return Pricing(line_of, np.array(integer_pays, np.int64)[line_of], ticks, len(integer_pays))

@@ -36,20 +36,20 @@ def scale_multipliers(deck_size: int) -> Ints:
 
 
 def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTable:
-    """The table for one of several equal parts of the classes of deals; by default for all."""
+    """The table for one of several equal partitions of the classes of deals; by default for all."""
     from pipeline.cards.classify import classify
 
     return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
 
 
-def tabulate_classes(game: Game, part: DealClasses) -> DrawTable:
+def tabulate_classes(game: Game, classes: DealClasses) -> DrawTable:
     from pipeline.engine.draws import count_subsets, distinct_outcomes
 
     categories, category_of_hand = categorize_hands(game)
     counts = count_subsets(category_of_hand, len(categories), game.deck.size)
     multipliers = scale_multipliers(game.deck.size)
-    outcomes, hold_outcomes = distinct_outcomes(part.deals, category_of_hand, counts, multipliers, game.deck.size)
-    return DrawTable(part, categories, outcomes, hold_outcomes, common_scale(game.deck.size))
+    outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, game.deck.size)
+    return DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(game.deck.size))
 
 
 def categorize_hands(game: Game) -> tuple[Ints, Ints]:

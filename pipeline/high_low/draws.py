@@ -1,7 +1,7 @@
 """The best draw against opponents who play the same table.
 
 The player's own draws are counted exactly. The one approximation is MODEL: each opponent's final hand
-is taken as independent of every other card. Shares are integers, in parts of a pot.
+is taken as independent of every other card. Shares are integers, in ticks of a pot.
 """
 
 import functools
@@ -22,8 +22,8 @@ from pipeline.high_low.tables import Hands, load_hands, load_subsets
 MODEL = "independent-opponents"
 MODEL_NOTE = "Approximate: opponents play the same table, and their hands are taken as independent of this one."
 
-_POT_PARTS = 2**32
-_HOLD_UNIT = _POT_PARTS * common_scale(DECK.size)
+_POT_TICKS = 2**32
+_HOLD_UNIT = _POT_TICKS * common_scale(DECK.size)
 _MULTIPLIERS = scale_multipliers(DECK.size)[HOLD_SIZES, None]
 _PREFERENCE = np.array(sorted(range(HOLDS), key=lambda hold: -HOLD_SIZES[hold]))  # A tie keeps the most cards.
 _SETTLED_GAIN = 1e-7
@@ -39,14 +39,14 @@ class DrawStrategy:
     holds: Ints
     tied: Bools
     shares: Floats  # Before the draw.
-    final_parts: Ints  # What each is worth at the showdown.
-    subset_sums: Ints  # (classes of subsets,) of `final_parts`, over the hands that contain one
+    final_ticks: Ints  # What each is worth at the showdown.
+    subset_sums: Ints  # (classes of subsets,) of `final_ticks`, over the hands that contain one
     combinations: Ints  # Deals times scaled draws that end in each.
     best_reply_gain: float  # What one player could gain by leaving the table's draws.
 
     @property
     def final_shares(self) -> Floats:
-        return self.final_parts / _POT_PARTS
+        return self.final_ticks / _POT_TICKS
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,11 @@ def solve(rules: Rules, players: int) -> DrawStrategy:
     def reply_to(holds: Ints) -> tuple[DrawStrategy, float]:
         """The reply, with the final hands of `holds` in place of its own, and what it gains over them."""
         combinations = _final_hands(hands, holds)
-        final_parts = _showdown_parts(hands, combinations / combinations.sum(), players)
-        sums, values = _value_holds(hands, final_parts)
+        final_ticks = _showdown_ticks(hands, combinations / combinations.sum(), players)
+        sums, values = _value_holds(hands, final_ticks)
         best = values.max(axis=0)
         replies, tied = _PREFERENCE[values[_PREFERENCE].argmax(axis=0)], (values == best).sum(axis=0) > 1
-        reply = DrawStrategy(rules, players, replies, tied, best / _HOLD_UNIT, final_parts, sums, combinations, 0)
+        reply = DrawStrategy(rules, players, replies, tied, best / _HOLD_UNIT, final_ticks, sums, combinations, 0)
         return reply, float(np.average(best - values[holds, rows], weights=weights) / _HOLD_UNIT)
 
     strategy, last_gain = reply_to(np.full(len(rows), HOLD_ALL))
@@ -99,7 +99,7 @@ def rank_draws(strategy: DrawStrategy, deal: list[int]) -> tuple[str, list[Draw]
     return format_cards(representative), draws
 
 
-def _showdown_parts(hands: Hands, opponents: Floats, players: int) -> Ints:
+def _showdown_ticks(hands: Hands, opponents: Floats, players: int) -> Ints:
     """Half the pot for high and half for low; and the low half too for high, when nobody has a low."""
     no_low = hands.lows == NO_LOW
     low_half = np.where(
@@ -107,7 +107,7 @@ def _showdown_parts(hands: Hands, opponents: Floats, players: int) -> Ints:
         _chance_to_win(hands.highs, opponents * no_low, players),
         _chance_to_win(hands.lows, opponents, players),
     )
-    return np.asarray(np.rint((_chance_to_win(hands.highs, opponents, players) + low_half) / 2 * _POT_PARTS), np.int64)
+    return np.asarray(np.rint((_chance_to_win(hands.highs, opponents, players) + low_half) / 2 * _POT_TICKS), np.int64)
 
 
 def _chance_to_win(values: Ints, chances: Floats, players: int) -> Floats:
@@ -118,10 +118,10 @@ def _chance_to_win(values: Ints, chances: Floats, players: int) -> Floats:
     return np.asarray(sum(at_most**ties * below ** (players - 1 - ties) for ties in range(players)) / players)[places]
 
 
-def _value_holds(hands: Hands, final_parts: Ints) -> tuple[Ints, Ints]:
+def _value_holds(hands: Hands, final_ticks: Ints) -> tuple[Ints, Ints]:
     """The sums over subsets, and the value of every hold (32, classes); -1 if it is not legal."""
     subsets = load_subsets()
-    sums = subsets.total(final_parts * hands.classes.weights) // subsets.sizes
+    sums = subsets.total(final_ticks * hands.classes.weights) // subsets.sizes
     return sums, np.where(hands.legal, _exclude_discards(sums[subsets.members]) * _MULTIPLIERS, -1)
 
 

@@ -27,7 +27,7 @@ class Lookups(NamedTuple):
     final_shares: Floats
 
 
-class Table(NamedTuple):
+class Seats(NamedTuple):
     hands: Ints  # (seats,) as are all but the deck
     live: Bools
     draw_policies: Ints
@@ -94,9 +94,9 @@ def play_showdowns(
 
 
 @kernel
-def _new_table(seats: int) -> Table:
+def _new_table(seats: int) -> Seats:
     numbers = np.zeros((7, seats), np.int64)
-    return Table(
+    return Seats(
         numbers[0],
         np.ones(seats, np.bool_),
         numbers[1],
@@ -112,7 +112,7 @@ def _new_table(seats: int) -> Table:
 
 
 @kernel
-def _bet(table: Table, lookups: Lookups, shares: Floats, size: int, raises: Ints) -> None:
+def _bet(table: Seats, lookups: Lookups, shares: Floats, size: int, raises: Ints) -> None:
     """One fixed-limit round. A player who bets by share folds below the pot odds; the others always call."""
     seats, live, pot, level, bets = len(table.hands), table.live.sum(), table.paid.sum(), table.paid.max(), 0
     for seat in range(seats):
@@ -134,7 +134,7 @@ def _bet(table: Table, lookups: Lookups, shares: Floats, size: int, raises: Ints
 
 
 @kernel
-def _draw(table: Table, lookups: Lookups, own_seat: int, own_hold: int, rng: np.random.Generator) -> None:
+def _draw(table: Seats, lookups: Lookups, own_seat: int, own_hold: int, rng: np.random.Generator) -> None:
     """Each live seat draws in turn; `own_seat`, if there is one, keeps `own_hold`."""
     left, discards = _CARDS - HAND_SIZE * len(table.hands), 0
     for seat in range(len(table.hands)):
@@ -163,7 +163,7 @@ def _restock(deck: Ints, cards: int) -> int:
 
 
 @inlined
-def _show(table: Table, lookups: Lookups, pot: int) -> None:
+def _show(table: Seats, lookups: Lookups, pot: int) -> None:
     for seat in range(len(table.hands)):
         hand = lookups.class_of_hand[number_of(table.hands[seat])]
         table.highs[seat] = lookups.highs[hand] if table.live[seat] else -1

@@ -16,8 +16,8 @@ from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Pattern
-from pipeline.split_card import rules as split_rules
-from pipeline.split_card.analysis import SplitGame
+from pipeline.variants.split_card import rules as split_rules
+from pipeline.variants.split_card.analysis import SplitGame
 
 COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))
 HARD_MARGIN = Fraction(1, 40)  # Of a bet, between the best hold and the next.

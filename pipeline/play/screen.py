@@ -13,7 +13,7 @@ from textual.widgets import Button, Static
 from pipeline.cards.notation import HAND_SIZE, with_symbols
 from pipeline.paytable.amounts import format_number
 from pipeline.play.machine import Machine, State
-from pipeline.split_card.rules import BET, SHOWN_NAMES, rate_of
+from pipeline.variants.split_card.rules import BET, SHOWN_NAMES, rate_of
 
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "cash": ("q", "Cash Out", Machine.cash_out),

@@ -1,4 +1,4 @@
-"""The simulator's kernel. A set of cards is a 64-bit mask, and money is in whole parts of a bet."""
+"""The simulator's kernel. A set of cards is a 64-bit mask, and money is in whole ticks of a bet."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from pipeline.cards.dealing import held_cards, number_of
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.jit import inlined, kernel
-from pipeline.split_card.rules import LOWER, SAME
+from pipeline.variants.split_card.rules import LOWER, SAME
 
 RUINED, REACHED_GOAL, AHEAD = range(3)
 _BLOCK = 256
@@ -31,7 +31,7 @@ class Machine(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """A session goes on while its result, in parts, is at least `floor` and below `goal`."""
+    """A session goes on while its result, in ticks, is at least `floor` and below `goal`."""
 
     hands: int
     cost: int  # Of a deal, after cash back.

@@ -39,7 +39,7 @@ class Simulation:
             raise InputError(f"a session with a bankroll or a goal has at most {MAX_SESSION_WITH_STOP:,} hands.")
         if self.bankroll is not None and self.bankroll < self.strategy.stake:
             raise InputError(f"the bankroll does not cover one deal, which takes {self.strategy.stake} bets.")
-        if min(hands, MAX_SESSION_WITH_STOP) * self.strategy.parts * self.strategy.stake > _NEVER // 4:
+        if min(hands, MAX_SESSION_WITH_STOP) * self.strategy.ticks * self.strategy.stake > _NEVER // 4:
             raise InputError("these pays and rates have too many decimal places for so many hands. Round them.")
 
     @property
@@ -59,12 +59,12 @@ class Simulation:
         }
 
     def _play(self, session: int, deal: int, sessions: int, hands: int) -> Tally:
-        strategy, parts = self.strategy, self.strategy.parts
-        floor = -_NEVER if self.bankroll is None else max(math.ceil((strategy.stake - self.bankroll) * parts), -_NEVER)
-        goal = _NEVER if self.goal is None else min(math.ceil(self.goal * parts), _NEVER)
+        strategy, ticks = self.strategy, self.strategy.ticks
+        floor = -_NEVER if self.bankroll is None else max(math.ceil((strategy.stake - self.bankroll) * ticks), -_NEVER)
+        goal = _NEVER if self.goal is None else min(math.ceil(self.goal * ticks), _NEVER)
         rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=(session, deal))))
         return play_sessions(
-            machine_for(strategy), Limits(hands, int(strategy.cost * parts), floor, goal), sessions, rng
+            machine_for(strategy), Limits(hands, int(strategy.cost * ticks), floor, goal), sessions, rng
         )
 
     def conclude(self, tallies: Mapping[tuple[int, int], Tally]) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class Simulation:
             sum(tally.deals for tally in ordered),
             np.sum([tally.lines for tally in ordered], axis=0).tolist(),
         )
-        wins = np.sum([tally.wins for tally in ordered], axis=0) / [strategy.parts, strategy.parts**2] / deals
+        wins = np.sum([tally.wins for tally in ordered], axis=0) / [strategy.ticks, strategy.ticks**2] / deals
         analyses, returns = strategy.analyses, {}
         for prefix, analysis, (mean, mean_square) in zip(("", "net_"), analyses, wins.tolist(), strict=True):
             variance = max(mean_square - mean**2, 0) / strategy.plays

@@ -10,16 +10,16 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.cards.dealing import gather_holds, spread_holds
+from pipeline.charts.chart import Chart, Judge
 from pipeline.engine.tables import categorize_hands
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.paytable.model import Paytable
 from pipeline.play.sessions import Machine
-from pipeline.split_card.analysis import SplitGame
-from pipeline.split_card.rules import PAID_COINS, feature_paytable, rate_of
-from pipeline.split_card.symmetry import spread_split_holds, symmetry_deck
-from pipeline.split_card.tables import ALL_SPLITS, FIRST_LINE_ROW
-from pipeline.strategy.chart import Chart, Judge
+from pipeline.variants.split_card.analysis import SplitGame
+from pipeline.variants.split_card.rules import PAID_COINS, feature_paytable, rate_of
+from pipeline.variants.split_card.symmetry import spread_split_holds, symmetry_deck
+from pipeline.variants.split_card.tables import ALL_SPLITS, FIRST_LINE_ROW
 
 _LARGEST_WIN = 2**52
 
@@ -57,11 +57,11 @@ class Strategy:
         return [[*version.pays(self.paid_coins), Fraction(0)] for version in (self.paid_from, self.paid_from.net)]
 
     @functools.cached_property
-    def parts(self) -> int:
-        parts = math.lcm(self.cost.denominator, *(pay.denominator for pays in self.pays for pay in pays))
-        if max(self.pays[0]) * parts * self.plays * 2**self.double_up.doubles > _LARGEST_WIN:
+    def ticks(self) -> int:
+        ticks = math.lcm(self.cost.denominator, *(pay.denominator for pays in self.pays for pay in pays))
+        if max(self.pays[0]) * ticks * self.plays * 2**self.double_up.doubles > _LARGEST_WIN:
             raise InputError("a win could be too large to count exactly. Use fewer doubles, or rounder pays and rates.")
-        return parts
+        return ticks
 
     @functools.cached_property
     def analyses(self) -> list[Any]:
@@ -88,12 +88,12 @@ def machine_for(strategy: Strategy) -> Machine:
         deck_size=deck.size,
         line_of_hand=np.empty(0, np.uint8),
         hold_of_deal=_hold_of_deal(strategy),
-        pays=np.array([[int(pay * strategy.parts) for pay in pays] for pays in strategy.pays]),
+        pays=np.array([[int(pay * strategy.ticks) for pay in pays] for pays in strategy.pays]),
         plays=strategy.plays,
         doubles=strategy.double_up.doubles,
         largest_stake=_LARGEST_WIN
         if stake is None
-        else min(int(stake * strategy.parts / strategy.paid_coins), _LARGEST_WIN),
+        else min(int(stake * strategy.ticks / strategy.paid_coins), _LARGEST_WIN),
         split_rate=-1.0,
         four_classes=np.empty((0, 0), np.int32),
         split_lines=np.empty((0, 0), np.uint8),

@@ -12,6 +12,7 @@ import numpy as np
 import plotly.offline
 
 from pipeline.cards.notation import with_symbols
+from pipeline.charts.text import section_title
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_number
 from pipeline.report import plots
@@ -20,7 +21,6 @@ from pipeline.risk.session import results
 from pipeline.risk.wager import Play
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
-from pipeline.strategy.text import section_title
 
 Row = dict[str, Any]
 

@@ -52,7 +52,7 @@ def without_end(wagers: Sequence[Wager], bankroll: Fraction | None, ruin: Fracti
         return Exposure(bankroll_needed=needed)
     if bankroll < wager.plays:
         return Exposure(1, 0, needed)
-    ends_at_zero = wager.plays == wager.parts == wager.cost == bankroll.denominator == 1
+    ends_at_zero = wager.plays == wager.ticks == wager.cost == bankroll.denominator == 1
     chance, least = (math.exp(-decay * bankroll) for decay in (decays[0], decays[-1]))
     most = chance if ends_at_zero else math.exp(-decays[0] * (bankroll - wager.plays))
     return Exposure(chance, max(most - chance, chance - least), needed)

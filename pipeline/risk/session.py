@@ -35,12 +35,12 @@ def results(wagers: Sequence[Wager], hands: int) -> Results:
     (first, at_most), ahead = _distribution(wagers[0], hands), []
     for wager in wagers:
         start, cumulative = (first, at_most) if wager is wagers[0] else _distribution(wager, hands)
-        even = math.floor(wager.cost * hands * wager.parts) - start
+        even = math.floor(wager.cost * hands * wager.ticks) - start
         ahead.append(1.0 if even < 0 else max(1 - float(cumulative[min(even, len(cumulative) - 1)]), 0))
     wager = wagers[0]
     pays = (first + np.searchsorted(at_most, np.array(PERCENTILES) / 100)).tolist()
     percentiles = {
-        p: float(Fraction(pay, wager.parts) - wager.cost * hands) for p, pay in zip(PERCENTILES, pays, strict=True)
+        p: float(Fraction(pay, wager.ticks) - wager.cost * hands) for p, pay in zip(PERCENTILES, pays, strict=True)
     }
     error = ahead[-1] - ahead[0] + _error(wager, hands)
     return Results(hands * wager.mean, math.sqrt(hands * wager.variance), percentiles, ahead[0], error)
@@ -88,7 +88,7 @@ class Ruin:
         """The chance for a bankroll of 0, 1, 2... bets plus `extra`. Beyond the end it is below TAIL."""
         wager = self.wager
         # The total pay that a player needs, with the bankroll, to go on after each number of deals.
-        step, start = wager.cost * wager.parts, (wager.plays - extra) * wager.parts
+        step, start = wager.cost * wager.ticks, (wager.plays - extra) * wager.ticks
         scale = math.lcm(step.denominator, start.denominator)
         needed = -((-int(start * scale) - int(step * scale) * np.arange(self.hands, dtype=object)) // scale)
         shifts, widths = np.diff(needed.astype(np.int64))[::-1].copy(), self._widths(np.arange(1, self.hands))
@@ -99,15 +99,15 @@ class Ruin:
             chances = step_back(wager.pays, wager.chances, shifts, widths)
         else:
             chances = _step_back_by_transform(wager, shifts, widths)
-        by_part = np.concatenate([np.ones(max(needed[0], 0)), chances, np.zeros(wager.parts)])
-        return np.asarray(np.clip(by_part[:: wager.parts], 0, 1))
+        by_tick = np.concatenate([np.ones(max(needed[0], 0)), chances, np.zeros(wager.ticks)])
+        return np.asarray(np.clip(by_tick[:: wager.ticks], 0, 1))
 
     def _widths(self, deals_left: Ints) -> Ints:
-        """How far above what is needed ruin is still possible, in parts."""
+        """How far above what is needed ruin is still possible, in ticks."""
         most_lost = np.minimum(
             tail_start(-self.wager.results, self.wager.chances, deals_left), deals_left * self.wager.plays
         )
-        return np.asarray(np.ceil(most_lost * self.wager.parts) + 1, np.int64)
+        return np.asarray(np.ceil(most_lost * self.wager.ticks) + 1, np.int64)
 
     @property
     def _seconds_per_point(self) -> tuple[float, float]:

@@ -19,7 +19,7 @@ from pipeline.paytable.model import Paytable
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
 MOST_POINTS = 2**24
-FINEST_PARTS = 20  # Where pays must lie on a grid, it has at most this many points to the bet.
+FINEST_TICKS = 20  # Where pays must lie on a grid, it has at most this many points to the bet.
 
 _MOST_TRANSFORMED = 4e8  # Points over all outcomes: about half a minute.
 _SLOPES = np.geomspace(1e-9, 30, 160)
@@ -27,11 +27,11 @@ _SLOPES = np.geomspace(1e-9, 30, 160)
 
 @dataclass(frozen=True)
 class Wager:
-    """A deal stakes `plays` bets, and pays `pays / parts` bets with these chances."""
+    """A deal stakes `plays` bets, and pays `pays / ticks` bets with these chances."""
 
     pays: Ints  # Ascending.
     chances: Floats  # They sum to less than 1 if some deals end the play.
-    parts: int
+    ticks: int
     plays: int
     cashback: Fraction
 
@@ -41,7 +41,7 @@ class Wager:
 
     @property
     def results(self) -> Floats:
-        return np.asarray(self.pays / self.parts - float(self.cost))
+        return np.asarray(self.pays / self.ticks - float(self.cost))
 
     @property
     def mean(self) -> float:
@@ -81,30 +81,30 @@ class Play:
 
     def wagers(self, on_grid: bool) -> list[Wager]:
         """One; or if the pays are too fine for a grid, one with some rounded down and one with them rounded up."""
-        parts, limit = 1, FINEST_PARTS if on_grid or self.plays > 1 else math.inf
+        ticks, limit = 1, FINEST_TICKS if on_grid or self.plays > 1 else math.inf
         for line in np.argsort(-self.outcome_chances @ self.line_chances):  # Rare lines are the ones to round.
-            finer = math.lcm(parts, self.pays[line].denominator)
-            parts = finer if finer <= limit else parts
-        if any((pay * parts).denominator > 1 for pay in self.pays):
-            parts *= max(FINEST_PARTS // 4 // parts, 1)
-            return [self._wager(parts, math.floor), self._wager(parts, math.ceil)]
-        return [self._wager(parts, int)]
+            finer = math.lcm(ticks, self.pays[line].denominator)
+            ticks = finer if finer <= limit else ticks
+        if any((pay * ticks).denominator > 1 for pay in self.pays):
+            ticks *= max(FINEST_TICKS // 4 // ticks, 1)
+            return [self._wager(ticks, math.floor), self._wager(ticks, math.ceil)]
+        return [self._wager(ticks, int)]
 
-    def _wager(self, parts: int, rounded: Callable[[Fraction], int]) -> Wager:
-        pays: Ints = np.array([rounded(pay * parts) for pay in self.pays])
+    def _wager(self, ticks: int, rounded: Callable[[Fraction], int]) -> Wager:
+        pays: Ints = np.array([rounded(pay * ticks) for pay in self.pays])
         chances: Floats = self.outcome_chances @ self.line_chances
         if self.plays > 1:
             chances = self._total_of_hands(pays)
             pays = np.arange(len(chances))
         stake = self.double_up.largest_stake
-        largest, lost = math.inf if stake is None else math.floor(stake * parts / self.coins), 0.0
+        largest, lost = math.inf if stake is None else math.floor(stake * ticks / self.coins), 0.0
         for _ in range(self.double_up.doubles):
             doubled = (pays > 0) & (pays <= largest)
             pays, chances = pays << doubled, chances / (1 + doubled)
             lost += chances[doubled].sum()
         distinct, owners = np.unique(np.append(pays, 0), return_inverse=True)
         summed = np.asarray(np.bincount(owners, np.append(chances, lost)), np.float64)
-        return Wager(distinct[summed > 0], summed[summed > 0], parts, self.plays, self.cashback)
+        return Wager(distinct[summed > 0], summed[summed > 0], ticks, self.plays, self.cashback)
 
     def _total_of_hands(self, pays: Ints) -> Floats:
         """Given the outcome, the hands are independent. So mix each outcome's own convolution power."""

@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.notation import format_held
 from pipeline.engine.analysis import analyze
-from pipeline.engine.optimizer import Strategy, optimize
+from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
@@ -87,7 +87,7 @@ class Meter:
             holds = format_held(deal, before.holds[row]), format_held(deal, after.holds[row])
             yield StrategyChange(high, int(weights.sum()), format_held(deal), *holds)
 
-    def _strategy(self, table: DrawTable, coins: int) -> Strategy:
+    def _strategy(self, table: DrawTable, coins: int) -> BestHolds:
         return optimize(table, price_paytable(table.categories, self.at(coins).net))
 
     def _brackets(self) -> list[range]:

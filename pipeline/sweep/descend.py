@@ -23,7 +23,7 @@ def descend(
     axis_pays: Floats,
     shape: Ints,
     keep: Floats,
-    parts: int,
+    ticks: int,
     total: int,
 ) -> tuple[Ints, Floats]:
     """The number in the grid (n,) and the return, variance and hit frequency (3, n) of each paytable kept.
@@ -70,7 +70,7 @@ def descend(
         parent = Choices(weights[depth], starts[depth], members[depth])
         child = Choices(weights[depth + 1], starts[depth + 1], members[depth + 1])
         counts[depth + 1], least, most = narrow(vectors, parent, counts[depth], box, child, sums[depth + 1], doubt)
-        least, most = least / total / parts, most / total / parts
+        least, most = least / total / ticks, most / total / ticks
         straddles = paytables > _SMALL_BOX and (least < keep[0, 0] or most > keep[0, 1])
         if least > keep[0, 1] + _SLACK or most < keep[0, 0] - _SLACK:
             top -= 1
@@ -93,14 +93,14 @@ def descend(
                     box.line_low[axis_lines[axis]] = axis_pays[axis, index[axis]]
                 pay_columns(column_lines, box.line_low, box.low)
                 numbers[found] = number
-                found += _record(sums[depth + 1], box.low, total, parts, keep, figures, found)
+                found += _record(sums[depth + 1], box.low, total, ticks, keep, figures, found)
                 _advance(index, first, last)
             top -= 1
     return numbers[:found], figures[:, :found]
 
 
 @inlined
-def _record(combinations: Ints, pays: Floats, total: int, parts: int, keep: Floats, figures: Floats, row: int) -> bool:
+def _record(combinations: Ints, pays: Floats, total: int, ticks: int, keep: Floats, figures: Floats, row: int) -> bool:
     """Write one paytable's figures, and say whether to keep them."""
     paid = squared = 0.0
     hits = 0
@@ -108,8 +108,8 @@ def _record(combinations: Ints, pays: Floats, total: int, parts: int, keep: Floa
         paid += combinations[column] * pays[column]
         squared += combinations[column] * pays[column] * pays[column]
         hits += combinations[column] if pays[column] > 0 else 0
-    rtp = paid / total / parts
-    figures[0, row], figures[1, row], figures[2, row] = rtp, squared / total / parts**2 - rtp**2, hits / total
+    rtp = paid / total / ticks
+    figures[0, row], figures[1, row], figures[2, row] = rtp, squared / total / ticks**2 - rtp**2, hits / total
     is_kept = True
     for figure in range(3):
         is_kept &= keep[figure, 0] <= figures[figure, row] and figures[figure, row] <= keep[figure, 1]

@@ -68,7 +68,7 @@ def evaluate(box: Grid, columns: Columns, keep: Mapping[str, tuple[float, float]
         axis_pays,
         np.array(box.shape),
         np.array(ranges),
-        box.parts,
+        box.ticks,
         total,
     )
     order = np.argsort(numbers.astype(np.int32))

@@ -27,7 +27,7 @@ FIGURES = ("rtp", "variance", "hit_frequency")
 @dataclass(frozen=True)
 class Axis:
     line: int  # Its place among the game's patterns.
-    pays: Sequence[int]  # Ascending, in parts of a coin.
+    pays: Sequence[int]  # Ascending, in ticks of a coin.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Grid:
 
     game: Game
     axes: tuple[Axis, ...]
-    parts: int  # Parts to the coin.
+    ticks: int  # Ticks to the coin.
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -49,7 +49,7 @@ class Grid:
     def pays_at(self, index: Sequence[int]) -> list[Fraction]:
         """One paytable's pays, in the order of the game's patterns."""
         pays = {axis.line: axis.pays[place] for axis, place in zip(self.axes, index, strict=True)}
-        return [Fraction(pays[line], self.parts) for line in sorted(pays)]
+        return [Fraction(pays[line], self.ticks) for line in sorted(pays)]
 
     def boxes(self, most: int) -> Iterator["Grid"]:
         """The grid as consecutive runs of at most `most` paytables, each a grid itself."""
@@ -104,8 +104,8 @@ class _Values:
     def lowest(self) -> Fraction:
         return self.multiples[0] * self.unit
 
-    def scaled(self, parts: int) -> Sequence[int]:
-        factor = int(self.unit * parts)
+    def scaled(self, ticks: int) -> Sequence[int]:
+        factor = int(self.unit * ticks)
         if isinstance(self.multiples, range):
             return range(self.multiples.start * factor, self.multiples.stop * factor, self.multiples.step * factor)
         return tuple(multiple * factor for multiple in self.multiples)
@@ -116,8 +116,8 @@ def _read_values(hand: str, given: dict[str, Any]) -> _Values:
         listed = sorted(parse_pay(value, hand) for value in given["values"])
         if not listed or len(set(listed)) < len(listed):
             raise InputError(f"the values for {hand} must be one or more different pays.")
-        parts = math.lcm(*(value.denominator for value in listed))
-        return _Values([int(value * parts) for value in listed], Fraction(1, parts))
+        ticks = math.lcm(*(value.denominator for value in listed))
+        return _Values([int(value * ticks) for value in listed], Fraction(1, ticks))
     if not {"from", "to"} <= given.keys() <= {"from", "to", "step"}:
         raise InputError(f"write the pays for {hand} as {{ from = 6, to = 10, step = 1 }} or {{ values = [6, 9] }}.")
     if parse_number(given.get("step", 1), f"the step for {hand}") == 0:
@@ -130,19 +130,19 @@ def _read_values(hand: str, given: dict[str, Any]) -> _Values:
         raise InputError(f"steps of {format_number(step)} do not land on `to` for {hand}. Use to = {nearest}.")
     if (last - first) / step >= MAX_VALUES:
         raise InputError(f"{hand} has more than the limit of {MAX_VALUES:,} values.")
-    parts = math.lcm(first.denominator, step.denominator)
-    return _Values(range(int(first * parts), int(last * parts) + 1, int(step * parts)), Fraction(1, parts))
+    ticks = math.lcm(first.denominator, step.denominator)
+    return _Values(range(int(first * ticks), int(last * ticks) + 1, int(step * ticks)), Fraction(1, ticks))
 
 
 def _grid(game: Game, values: dict[Pattern, _Values]) -> Grid:
     """Low pays come first. They move the return most, so neighbouring rows have similar returns."""
-    parts = math.lcm(*(each.unit.denominator for each in values.values()))
-    axes = [Axis(line, values[pattern].scaled(parts)) for line, pattern in enumerate(game.patterns)]
-    grid = Grid(game, tuple(sorted(axes, key=lambda axis: (axis.pays[-1], -axis.line))), parts)
+    ticks = math.lcm(*(each.unit.denominator for each in values.values()))
+    axes = [Axis(line, values[pattern].scaled(ticks)) for line, pattern in enumerate(game.patterns)]
+    grid = Grid(game, tuple(sorted(axes, key=lambda axis: (axis.pays[-1], -axis.line))), ticks)
     if grid.size > MAX_PAYTABLES:
         raise InputError(f"the grid has {grid.size:,} paytables, and the limit is {MAX_PAYTABLES:,}. Use larger steps.")
     if grid.axes[-1].pays[-1] > MAX_INTEGER_PAY:
-        raise InputError(f"with these decimals, the limit for a pay in a sweep is {MAX_INTEGER_PAY // parts:,}.")
+        raise InputError(f"with these decimals, the limit for a pay in a sweep is {MAX_INTEGER_PAY // ticks:,}.")
     return grid
 
 

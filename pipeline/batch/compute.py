@@ -1,0 +1,103 @@
+"""Computing a part into a run's folder, taking over what an unpublished run had finished."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from pipeline.cache import source_hash
+from pipeline.errors import RunError
+from pipeline.store.location import Location
+from pipeline.store.parquet import StoredFile, decode, encode, read_checked
+from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
+from pipeline.units.executors import as_finished
+from pipeline.units.progress import progress
+from pipeline.units.protocols import Executor, Part, Unit
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Files:
+    """A `Write` that encodes at once. With a folder it writes there; without, it keeps the bytes."""
+
+    run_id: str
+    folder: Location | None = None
+    written: list[StoredFile] = field(default_factory=list)
+    contents: dict[str, bytes] = field(default_factory=dict)
+
+    def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
+        self.add(f"{table}/part{''.join(f'-{number:07}' for number in position)}.parquet", columns)
+
+    def add(self, name: str, columns: Mapping[str, Any]) -> None:
+        content, rows = encode(name.partition("/")[0], self.run_id, columns)
+        self.written.append(StoredFile.of(name, rows, content))
+        if self.folder:
+            (self.folder / name).write(content)
+        else:
+            self.contents[name] = content
+
+
+@dataclass(frozen=True)
+class PartReport:
+    units: int
+    reused: int
+    warnings: list[str]
+
+
+def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool, direct: bool) -> PartReport:
+    """With `direct`, workers write their files themselves instead of sending them to this process."""
+    units = part.plan(executor.slots())
+    keys = [hashlib.sha256(f"{source_hash()} {unit!r}".encode()).hexdigest()[:32] for unit in units]
+    summaries = {} if fresh else _take_over(keys, writer)
+    reused = len(summaries)
+    if reused:
+        log.info(
+            "%s: reusing %d of %d units from an unpublished run (--fresh would not).", part.name, reused, len(units)
+        )
+    tasks = {
+        key: partial(_compute_unit, unit, writer.run_id, writer.folder if direct else None)
+        for key, unit in zip(keys, units, strict=True)
+        if key not in summaries
+    }
+    with progress(part.name, len(tasks)) as advance:
+        for key, (receipt, contents) in as_finished(executor, tasks):
+            for name, content in contents.items():
+                (writer.folder / name).write(content)
+            writer.record(key, receipt)
+            summaries[key] = receipt.summary
+            advance()
+    files = Files(writer.run_id, writer.folder)
+    warnings = part.combine(units, [summaries[key] for key in keys], files)
+    writer.files += files.written
+    return PartReport(len(units), reused, warnings)
+
+
+def _compute_unit(unit: Unit, run_id: str, folder: Location | None) -> tuple[Receipt, dict[str, bytes]]:
+    if folder and (folder / OWNER).read() is None:
+        raise RunError(f"a worker cannot see {folder}. Share that folder, use s3://, or leave out --direct-write.")
+    files = Files(run_id, folder)
+    summary = unit.compute(files)
+    return Receipt(files.written, summary), files.contents
+
+
+def _take_over(keys: list[str], writer: RunWriter) -> dict[str, Any]:
+    """Copy finished units under this run's id. The other run is only read, so it may even be alive."""
+    elsewhere, summaries = writer.finished_elsewhere(), {}
+    for key in keys:
+        receipt = read_receipt(elsewhere[key], key) if key in elsewhere else None
+        if not receipt:
+            continue
+        try:
+            contents = {file.name: read_checked(elsewhere[key], file) for file in receipt.files}
+        except RunError:
+            continue  # Damaged or gone, so the unit is computed again.
+        files = Files(writer.run_id, writer.folder)
+        for name, content in contents.items():
+            table = decode(content)
+            files.add(name, dict(zip(table.column_names, table.columns, strict=True)))
+        writer.record(key, Receipt(files.written, receipt.summary))
+        summaries[key] = receipt.summary
+    return summaries

@@ -1,0 +1,121 @@
+"""The steps that every stored job takes: compute each part, compare with the last run, publish."""
+
+import hashlib
+import logging
+import platform
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Any, Protocol, TypeVar
+
+from pipeline.batch.compute import Files, compute_part
+from pipeline.batch.settings import Output
+from pipeline.batch.summary import Summary
+from pipeline.cache import source_hash
+from pipeline.errors import RunError
+from pipeline.store.diff import Change, changes
+from pipeline.store.parquet import columns_of
+from pipeline.store.prune import MANUAL, SCHEDULE, clear_abandoned
+from pipeline.store.publish import RunWriter
+from pipeline.store.runs import Run, Store
+from pipeline.store.schema import parts_with
+from pipeline.units.protocols import Executor, Part
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Step(Protocol):
+    def __call__(self, name: str, action: Callable[[], T]) -> T:
+        """Take one step. In a flow each is a Prefect task."""
+
+
+def directly(name: str, action: Callable[[], T]) -> T:
+    return action()
+
+
+@dataclass(frozen=True)
+class Job:
+    """Inputs that have been read and checked. Making one starts nothing and writes nothing."""
+
+    name: str
+    store: Store
+    output: Output
+    parts: Sequence[Part]
+    inputs: list[dict[str, Any]]
+    query_to_try: str
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
+
+    def __call__(self, executor: Executor, step: Step = directly) -> Summary:
+        writer = RunWriter(self.store, self.key)
+        timings, units, warnings = {}, {}, []
+        for part in self.parts:
+            started = time.perf_counter()
+            compute = partial(compute_part, part, writer, executor, self.output.fresh, self.output.direct_write)
+            report = step(f"compute {part.name}", compute)
+            timings[part.name] = round(time.perf_counter() - started, 3)
+            units[part.name] = {"planned": report.units, "reused": report.reused}
+            warnings += report.warnings
+        details = {
+            "origin": SCHEDULE if self.output.scheduled else MANUAL,
+            "parts": parts_with(file.table for file in writer.files),
+            "inputs": self.inputs,
+            "versions": _versions(),
+            "timings": timings,
+            "units": units,
+            "warnings": warnings,
+        }
+        return step("publish", partial(self._publish, writer, details))
+
+    def _publish(self, writer: RunWriter, details: dict[str, Any]) -> Summary:
+        changed = self._record_changes(writer, details)
+        _report(writer.as_run(details), details["warnings"])
+        for warning in details["warnings"]:
+            log.warning("%s", warning)
+        run = writer.publish(details)
+        clear_abandoned(self.store, self.key)
+        return Summary(run, changed, self.query_to_try)
+
+    def _record_changes(self, writer: RunWriter, details: dict[str, Any]) -> list[Change] | None:
+        run = writer.as_run(details)
+        if "paytables" not in run.row_counts:
+            return None
+        try:
+            previous = next(self.store.newest_first(), None)
+            if not (previous or self.output.scheduled):
+                return None
+            changed = changes(previous, run)
+        except RunError as error:  # Damage to the last run must not stop the one that replaces it.
+            details["warnings"].append(f"Not compared with the previous run: {error}")
+            return None
+        files = Files(writer.run_id, writer.folder)
+        rows = [{"previous_run_id": previous and previous.id, **asdict(change)} for change in changed]
+        files("changes", columns_of("changes", rows))
+        writer.files += files.written
+        details["warnings"] += [
+            f"{change.paytable_id}: its {change.part} changed, although its paytable did not."
+            for change in changed
+            if change.unexplained
+        ]
+        return changed
+
+
+def _report(run: Run, warnings: list[str]) -> None:
+    from pipeline.report.build import build_report
+
+    try:
+        build_report(run)
+    except Exception as error:  # The tables are good, and must not be lost for want of a page.
+        log.debug("Traceback:", exc_info=True)
+        warnings.append(f"The report could not be built ({error}). Try `vpoker report`.")
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("video-poker-pipeline", "numba", "numpy", "pyarrow")}
+    return {**libraries, "python": platform.python_version(), "source_hash": source_hash()}

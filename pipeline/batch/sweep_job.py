@@ -1,0 +1,83 @@
+"""The sweep job, and what it would cost."""
+
+import hashlib
+import random
+import shutil
+import time
+from dataclasses import dataclass
+from itertools import islice
+
+from pipeline.batch.job import Job
+from pipeline.batch.settings import Output
+from pipeline.batch.summary import query_command
+from pipeline.errors import InputError
+from pipeline.store.location import Location
+from pipeline.store.query import sweep_view_name
+from pipeline.store.runs import Store
+from pipeline.sweep.spec import FIGURES, Sweep
+
+BYTES_PER_ROW = 22  # Three doubles hardly compress; the pays compress to almost nothing.
+_SAMPLED_PAYTABLES = 400
+_TIMED_PAYTABLES = 250_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    paytables: int
+    estimated_rows: int
+    estimated_bytes: int
+    estimated_core_seconds: float  # With [keep], an upper estimate: it counts the boxes that are skipped.
+
+
+def prepare_sweep(sweep: Sweep, output: Output) -> Job:
+    store = Store(Location.of(output.out)).sweep(sweep.name)
+    _check_disk(sweep, store.root)
+
+    from pipeline.batch.sweep_part import SweepPart
+
+    digest = hashlib.sha256(repr((sweep.grid, sweep.keep)).encode()).hexdigest()[:16]
+    inputs = [{"from": sweep.origin, "paytables": sweep.grid.size, "keep": repr(sweep.keep), "spec_hash": digest}]
+    sql = f"SELECT * FROM {sweep_view_name(sweep.name)} ORDER BY rtp DESC LIMIT 10"
+    return Job("sweep", store, output, [SweepPart(sweep)], inputs, query_command(output.out, sql))
+
+
+def estimate(sweep: Sweep) -> Estimate:
+    """Times one box of the grid on this machine."""
+    from pipeline.batch.compute import Files
+    from pipeline.batch.sweep_part import SweepUnit
+    from pipeline.sweep.evaluate import Columns
+
+    grid = sweep.grid
+    SweepUnit(0, next(grid.boxes(1)), Columns.of(grid), {}).compute(Files(""))  # Loads the kernels and the table.
+    *_, box = islice(grid.boxes(_TIMED_PAYTABLES), 1 + min(grid.size // (2 * _TIMED_PAYTABLES), 10_000))
+    started = time.perf_counter()
+    SweepUnit(0, box, Columns.of(grid), {}).compute(Files(""))
+    seconds = (time.perf_counter() - started) * grid.size / box.size
+    rows = _estimate_rows(sweep)
+    return Estimate(grid.size, rows, rows * BYTES_PER_ROW, round(seconds, 1))
+
+
+def _estimate_rows(sweep: Sweep) -> int:
+    """With [keep], from a seeded sample of the grid, so only a rough figure when few rows match."""
+    if not sweep.keep:
+        return sweep.grid.size
+    from pipeline.engine.analysis import distribution_under_best_play
+
+    rng, kept = random.Random(0), 0
+    for _ in range(_SAMPLED_PAYTABLES):
+        pays = sweep.grid.pays_at([rng.randrange(length) for length in sweep.grid.shape])
+        result = distribution_under_best_play(sweep.grid.game, pays)
+        figures = dict(zip(FIGURES, (result.ev, result.variance, result.hit_frequency), strict=True))
+        kept += all(low <= figures[name] <= high for name, (low, high) in sweep.keep.items())
+    return sweep.grid.size * kept // _SAMPLED_PAYTABLES
+
+
+def _check_disk(sweep: Sweep, folder: Location) -> None:
+    if not folder.path:
+        return
+    free = shutil.disk_usage(next(path for path in (folder.path, *folder.path.parents) if path.exists())).free
+    if sweep.grid.size * BYTES_PER_ROW > free and (needed := _estimate_rows(sweep) * BYTES_PER_ROW) > free:
+        raise InputError(
+            f"{sweep.origin}: its rows need about {needed / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. "
+            "Narrow [keep], use larger steps, or choose another --out."
+        )

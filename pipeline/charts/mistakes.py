@@ -1,0 +1,127 @@
+"""Where some holds fall short of perfect play, grouped so that a player can learn from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import HAND_SIZE, format_cards, format_held
+from pipeline.charts.chart import Chart, Judge
+from pipeline.charts.names import shape_names
+from pipeline.charts.shapes import load_choices, neighbour_ranks
+from pipeline.engine.scoring import are_wild
+
+# A penalty is a card that both holds discard, and that the hold played would have liked to draw.
+CAUSES = (
+    "other",
+    "flush penalty",
+    "straight penalty",
+    "flush and straight penalty",
+    "high-card penalty",
+    "no penalty to the better hold",
+)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Deals on which one kind of hold is played and another is better."""
+
+    wilds: int
+    played: str
+    better: str
+    cause: str | None
+    cost: float  # Return lost.
+    deals: int
+    share_of_similar: float  # Of the deals with both kinds of hold and this cause.
+    deal: str  # The costliest example.
+    hold: str
+    best_hold: str
+
+
+def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> list[Mistake]:
+    """The costliest groups of mistakes in playing `holds` (classes,)."""
+    deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
+    choices, (names, name_of_shape) = load_choices(deck), shape_names(deck, judge.high_cards)
+    played_shapes, losses = _shapes_of(judge, holds), judge.losses(holds)
+    wrong = np.flatnonzero(losses > 0)
+    played, better = name_of_shape[played_shapes], name_of_shape[_shapes_of(judge, judge.best.holds)]
+    wilds = choices.shapes.dealt_wilds[played_shapes]
+    situations = wilds * len(names) + played
+
+    def causes(rows: Ints, better_holds: Ints) -> Ints:
+        return _causes(judge, rows, holds[rows], better_holds) * by_cause
+
+    cause = causes(wrong, judge.best.holds[wrong])
+    _, groups = np.unique((situations[wrong] * len(names) + better[wrong]) * len(CAUSES) + cause, return_inverse=True)
+    costs = np.bincount(groups, losses[wrong])
+
+    def describe(group: int) -> Mistake:
+        members, its_cause = wrong[groups == group], cause[groups == group][0]
+        row = members[(losses[members] / weights[members]).argmax()]
+        alike = np.flatnonzero(situations == situations[row])
+        is_other = (name_of_shape[choices.shape_of[alike]] == better[row]) & (
+            choices.holds[alike] != holds[alike, None]
+        )
+        owners, places = np.nonzero(is_other)
+        similar = np.unique(alike[owners[causes(alike[owners], choices.holds[alike[owners], places]) == its_cause]])
+        return Mistake(
+            int(wilds[row]),
+            names[played[row]],
+            names[better[row]],
+            CAUSES[its_cause] if by_cause else None,
+            float(costs[group]),
+            int(weights[members].sum()),
+            float(weights[members].sum() / weights[similar].sum()),
+            format_cards(deals[row]),
+            *(format_held(deals[row], hold[row]) for hold in (holds, judge.best.holds)),
+        )
+
+    return [describe(group) for group in np.argsort(-costs, kind="stable")[:most]]
+
+
+@dataclass(frozen=True)
+class LineUse:
+    probability: float  # That a deal is played by the line.
+    deal: str | None  # A typical one, if there is any.
+    hold: str | None
+
+
+def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
+    """An example is a deal that the line plays perfectly, of median value among those."""
+    (lines, holds), deals, uses = chart.play, judge.classes.deals, []
+    evs, is_wrong = judge.evs[judge.outcomes(holds)], judge.losses(holds) > 0
+    for number in range(len(chart.lines)):
+        rows = np.flatnonzero(lines == number)
+        if not len(rows):
+            uses.append(LineUse(0, None, None))
+            continue
+        right = rows if is_wrong[rows].all() else rows[~is_wrong[rows]]
+        row = right[np.argsort(evs[right], kind="stable")[len(right) // 2]]
+        uses.append(
+            LineUse(float(judge.chances[rows].sum()), format_cards(deals[row]), format_held(deals[row], holds[row]))
+        )
+    return uses
+
+
+def _shapes_of(judge: Judge, holds: Ints) -> Ints:
+    choices = load_choices(judge.paytable.deck)
+    return np.asarray(choices.shape_of[choices.holds == holds[:, None]])
+
+
+def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
+    deck, deals = judge.paytable.deck, judge.classes.deals[rows].astype(np.int16)
+    natural = ~are_wild(deck, deals)
+
+    def suits_and_ranks(holds: Ints) -> list[Ints]:
+        chosen = natural & (holds[:, None] >> np.arange(HAND_SIZE) & 1 > 0)
+        return [np.bitwise_or.reduce((1 << each) * chosen, axis=1) for each in (deals & 3, deals >> 2)]
+
+    thrown_suits, thrown_ranks = suits_and_ranks(~(played | better))
+
+    def penalties(holds: Ints) -> Ints:
+        suits, ranks = suits_and_ranks(holds)
+        flush = (np.bitwise_count(suits) == 1) & (suits & thrown_suits > 0)
+        return np.asarray(flush + 2 * (neighbour_ranks()[0][ranks] & thrown_ranks > 0))
+
+    own = penalties(played)
+    return np.asarray(np.select([own > 0, thrown_ranks & judge.high_cards > 0, penalties(better) == 0], [own, 4, 5]))

@@ -1,0 +1,100 @@
+"""Ordering lines so that playing the first that fits loses least, for every length of chart.
+
+Only the search works in floats. What it finds is scored exactly afterwards.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Bools, Floats
+from pipeline.charts.moves import SEATS, SMALLEST_GAIN, Groups, Moves, new_pair_sums, update, weigh_moves
+
+_NOISE = 1e-13
+_OVERSHOOT = 5  # Growing past the length wanted and cutting back escapes many local optima.
+
+
+class Orders:
+    """A local search. A line is a column of `fits` (cells, lines), and an order is a list of lines."""
+
+    def __init__(self, groups: Groups, fits: Bools, values: Floats) -> None:
+        self._values = values
+        self._groups, self._fits, self._sums = (
+            groups,
+            np.ascontiguousarray(fits.T),
+            new_pair_sums(groups, fits.shape[1]),
+        )
+        self._seat_of: dict[int, int] = {}
+        self._best: dict[int, tuple[float, list[int]]] = {}
+
+    def best(self, start: list[int], longest: int, costs: Floats) -> list[tuple[float, list[int]]]:
+        """For each length from 0, until more lines gain nothing: the least loss found, and its order.
+
+        Some lines only help together: "4 to a royal" needs "royal flush" above it. So the search first keeps
+        every line of `start`, however idle, while it moves them and adds others. Then it cuts back line by line.
+        """
+        pinned = costs.copy()
+        pinned[start] = -1
+        order, _ = self._grow(start, min(len(start) + longest // 2, SEATS - 1), pinned)
+        self._best.clear()
+        # Lines that come together may turn out to be one.
+        order, moves = self._grow(self._by_value(*self._settle(order, costs)), longest + _OVERSHOOT, costs)
+        while order:
+            order, moves = self._settle(_edited(order, int(moves.removals.argmin()), {}), costs)
+        return [self._best[length] for length in sorted(self._best) if length <= longest]
+
+    def tidied(self, order: list[int], lengths: Floats) -> list[int]:
+        """The same play in the shortest words."""
+        return self._by_value(*self._settle(order, lengths * 2 * SMALLEST_GAIN))
+
+    def _by_value(self, order: list[int], moves: Moves) -> list[int]:
+        """The same play with the more valuable line first wherever order does not matter."""
+        must_precede, left, result = np.abs(moves.overtakings) > _NOISE, list(range(len(order))), []
+        while left:
+            free = [place for place in left if not must_precede[left, place].any()]
+            left.remove(place := max(free, key=lambda place: self._values[order[place]]))
+            result.append(order[place])
+        return result
+
+    def _grow(self, order: list[int], longest: int, costs: Floats) -> tuple[list[int], Moves]:
+        order, moves = self._settle(order, costs)
+        while len(order) < longest and moves.growths[:, 0].min() < -SMALLEST_GAIN:
+            pushed = int(moves.growths[:, 0].argmin())
+            _, line, place = moves.growths[pushed]
+            added = {pushed: line, place: order[pushed]} if pushed < len(order) else {place: line}
+            order, moves = self._settle(_edited(order, pushed, added), costs)
+        return order, moves
+
+    def _settle(self, order: list[int], costs: Floats) -> tuple[list[int], Moves]:
+        """Take the best removal or swap until none helps."""
+        while True:
+            moves = self._weigh(order, costs)
+            if moves.loss < self._best.get(len(order), (np.inf,))[0]:
+                self._best[len(order)] = moves.loss, order
+            if order and moves.removals.min() < 0:
+                order = _edited(order, int(moves.removals.argmin()), {})
+            elif order and moves.swaps[:, 0].min() < -SMALLEST_GAIN:
+                gone = int(moves.swaps[:, 0].argmin())
+                order = _edited(order, gone, {moves.swaps[gone, 2]: moves.swaps[gone, 1]})
+            else:
+                return order, moves
+
+    def _weigh(self, order: list[int], costs: Floats) -> Moves:
+        kept = {line: seat for line, seat in self._seat_of.items() if line in order}
+        free_seats = (seat for seat in range(1, SEATS) if seat not in kept.values())
+        self._seat_of = {line: kept.get(line) or next(free_seats) for line in order}
+        seats, lines = np.array([*self._seat_of.values(), 0]), np.array(order, np.int64)
+        fitting = np.vstack([self._fits[lines], np.ones(self._fits.shape[1], bool)])
+        first = fitting.argmax(axis=0)
+        fitting[first, np.arange(len(first))] = first == len(order)
+        update(self._groups, self._sums, np.column_stack([first, fitting.argmax(axis=0)]), seats)
+        return weigh_moves(self._sums, lines, seats, costs)
+
+
+def _edited(order: list[int], gone: int, added: dict[Any, Any]) -> list[int]:
+    """Without the line at one place, and with lines added before others."""
+    edited = []
+    for place in range(len(order) + 1):
+        edited += [int(added[place])] if place in added else []
+        edited += order[place : place + 1] if place != gone else []
+    return edited

@@ -1,0 +1,114 @@
+"""A chart as a file that a person can edit (docs/charts.md), written and read."""
+
+import re
+import textwrap
+from pathlib import Path
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import RANKS
+from pipeline.charts.chart import Chart, ChartLine, sections
+from pipeline.charts.shapes import tie_rule
+from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.load.files import read_text
+
+FORMAT_VERSION = 1
+MOST_LINES_READ = 250
+_LONGEST_LINE = 500
+_COUNTS = ("no", "one", "two", "three", "four", "five")
+
+
+def section_title(wilds: int) -> str:
+    return f"{_COUNTS[wilds]} wild card{'s' * (wilds != 1)}"
+
+
+def high_card_names(high_cards: int) -> str:
+    return " ".join(name for rank, name in enumerate(RANKS) if high_cards >> rank & 1) or "none"
+
+
+def legend(chart: Chart) -> list[str]:
+    """What a player must know to follow the chart exactly."""
+    texts, deck = " ".join(line.text.lower() for line in chart.lines), chart.deck
+    needs_wild = f" Straights with a {' or '.join(RANKS[rank] for rank in deck.wild_ranks)} in them count as lost."
+    always = [
+        f"Play the first line that your deal has. {tie_rule(deck)}",
+        "A gap is one straight that the cards can no longer make: 568, 234 and JQK each have one."
+        + needs_wild * bool(deck.wild_ranks),
+    ]
+    notes = {
+        "wild": "Keep every wild card, except for a natural royal. They count in a line's size, and have no rank.",
+        "high ": f"The high cards are {high_card_names(chart.high_cards)}.",
+        "straight penalt": "A straight penalty is a discarded rank that could have made a straight with the hold.",
+        "within": "An ace is next to both the K and the 2. A discard of a held rank does not count.",
+        "wild suit": "A wild suit is one that has a wild card.",
+    }
+    return always + [note for word, note in notes.items() if word in texts]
+
+
+def write_chart(chart: Chart, title: str) -> str:
+    rows = [f"# {row}" for note in (title, *legend(chart)) for row in textwrap.wrap(note, 100)]
+    rows += ["", f"format: {FORMAT_VERSION}", f"deck: {chart.deck.describe()}"]
+    rows.append(f"high cards: {high_card_names(chart.high_cards)}")
+    for wilds in sections(chart.deck):
+        rows += ["", f"[{section_title(wilds)}]"] if chart.deck.wild_count else [""]
+        rows += [line.text for line in chart.lines if line.wilds == wilds]
+    return "\n".join(rows) + "\n"
+
+
+def load_chart(path: str | Path, deck: Deck, high_cards: int) -> Chart:
+    """`high_cards` stands unless the file names its own."""
+    with located(str(path)):
+        return read_chart(read_text(path), deck, high_cards)
+
+
+def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
+    problems, wilds, last_number = Problems(), None if deck.wild_count else 0, 0
+    lines: list[ChartLine] = []
+    for number, row in enumerate(text.split("\n"), 1):
+        words, place = row.partition("#")[0].strip(), f"line {number}"
+        with problems.gather(), located(place):
+            if len(words) > _LONGEST_LINE:
+                raise InputError(f"a line may have {_LONGEST_LINE} characters.")
+            if setting := re.fullmatch(r"([^:]*):\s*(.*)", words):
+                high_cards = _read_setting(" ".join(setting[1].lower().split()), setting[2], deck, high_cards)
+            elif words.startswith("["):
+                wilds, last_number = _read_section(words, deck), 0
+            elif words and wilds is None:
+                wilds = 0
+                raise InputError(f"this game has wild cards, so start each list with a heading: [{section_title(0)}].")
+            elif words:
+                label, words = re.fullmatch(r"(?:([0-9]{1,6})[.)]\s+)?(.*)", words, re.DOTALL).groups()  # type: ignore[union-attr]
+                if label and int(label) <= last_number:
+                    raise InputError("this number is out of order. The order of the lines counts, so move the line.")
+                last_number = int(label or last_number)
+                lines.append(ChartLine(wilds or 0, words, place))
+    if not 0 < len(lines) <= MOST_LINES_READ:
+        problems.add(f"a chart has 1 to {MOST_LINES_READ} lines, and this has {len(lines)}.")
+    problems.raise_any()
+    chart = Chart(deck, high_cards, tuple(lines))
+    _ = chart.play  # Reads every line, and checks that every deal is covered.
+    return chart
+
+
+def _read_setting(name: str, value: str, deck: Deck, high_cards: int) -> int:
+    """Returns the high cards."""
+    if name == "high cards":
+        ranks = [] if value.lower() == "none" else value.upper().replace("10", "T").replace(",", " ").split()
+        if not set(ranks) <= set(RANKS) or not value:
+            raise InputError(f"list the high cards as in 'J Q K A', or write 'none'; not {quoted(value)}.")
+        return sum(1 << RANKS.index(rank) for rank in set(ranks))
+    if name == "format" and value != str(FORMAT_VERSION):
+        raise InputError(f"this release reads format {FORMAT_VERSION}, not {quoted(value)}. Upgrade it.")
+    if name == "deck" and value.lower().split() != deck.describe().lower().split():
+        raise InputError(f"the chart is for {quoted(value)}, and the paytable for {deck.describe()}.")
+    if name not in ("format", "deck"):
+        raise InputError(f"unknown setting {quoted(name)}. The settings are format, deck and high cards.")
+    return high_cards
+
+
+def _read_section(heading: str, deck: Deck) -> int:
+    words = re.fullmatch(r"\[\s*(\w+)\s+wild(?:s|\s+cards?)\s*\]", heading.lower())
+    for wilds in sections(deck):
+        if words and words[1] in (_COUNTS[wilds], str(wilds)):
+            return wilds
+    titles = ", ".join(f"[{section_title(wilds)}]" for wilds in sections(deck))
+    raise InputError(f"unknown heading {quoted(heading)}. With {deck.describe()}, the headings are {titles}.")

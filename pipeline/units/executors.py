@@ -1,0 +1,59 @@
+"""Feeding an executor, and the executor of `--local`."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
+
+from pipeline.units.protocols import Executor
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+_POLL_SECONDS = 1
+
+
+def as_finished(executor: Executor, tasks: Mapping[K, Callable[[], T]]) -> Iterator[tuple[K, T]]:
+    """Results as they come. Only a few tasks are out at a time, so memory does not grow with their number."""
+    waiting = iter(tasks.items())
+    running: dict[Future[T], K] = {}
+    try:
+        while True:
+            room = 2 * executor.slots() + 1 - len(running)
+            running.update({executor.submit(task): key for key, task in islice(waiting, max(room, 0))})
+            if not running:
+                return
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalExecutor:
+    """Threads in this process. Kernels and the Parquet writer release the GIL."""
+
+    def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
+        self._pool, self._threads = pool, threads
+
+    def submit(self, function: Callable[[], T]) -> Future[T]:
+        return self._pool.submit(function)
+
+    def slots(self) -> int:
+        return self._threads
+
+
+@contextmanager
+def local_executor(workers: int | None = None) -> Iterator[Executor]:
+    threads = workers or available_cores()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield LocalExecutor(pool, threads)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

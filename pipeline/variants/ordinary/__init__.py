@@ -1,0 +1,1 @@
+"""The ordinary game: five cards, one draw, and a paytable."""

@@ -1,0 +1,152 @@
+"""The main part of a run: every paytable's returns, hit frequencies and strategy."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.cards.text_columns import cards_column
+from pipeline.engine.analysis import Analysis, Totals, conclude, total_up
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import price
+from pipeline.engine.review import doubts, published_mismatch
+from pipeline.engine.tables import DrawTable, build_table, common_scale
+from pipeline.load.catalogue import is_from_catalogue
+from pipeline.load.document import to_toml
+from pipeline.load.money import money_settings
+from pipeline.paytable.model import Paytable
+from pipeline.records import frequency_records, money_record, return_record
+from pipeline.store.parquet import columns_of
+from pipeline.units.grouping import Numbered, by_game, class_count
+from pipeline.units.protocols import Write, failed_check
+
+PAYTABLES_PER_UNIT = 48
+
+# Seconds on one core, for planning only: their ratios are what matters.
+_UNIT_SECONDS = 0.15  # Classifying deals and counting subsets, however few deals the unit has.
+_TABLE_SECONDS_PER_CLASS = 1.8e-6
+_PAYTABLE_SECONDS_PER_CLASS = 0.3e-6
+
+
+@dataclass(frozen=True)
+class ReturnsUnit:
+    """Some paytables of one game, over one partition of the deals."""
+
+    paytables: tuple[Numbered, ...]
+    partition: int
+    partitions: int
+
+    def compute(self, write: Write) -> list[dict[str, Any]]:
+        table = build_table(self.paytables[0].paytable.game, self.partition, self.partitions)
+        deals = cards_column(table.classes.deals)
+        return [self._solve(numbered, table, deals, write) for numbered in self.paytables]
+
+    def _solve(self, numbered: Numbered, table: DrawTable, deals: pa.Array, write: Write) -> dict[str, Any]:
+        paytable = numbered.paytable
+        totals = {}
+        for pays, face_pays in dict.fromkeys(_columns(paytable)):  # Equal columns are solved once.
+            pricing = price(table.categories, pays, face_pays)
+            strategy = optimize(table, pricing)
+            totals[pays, face_pays] = asdict(total_up(table, pricing, strategy.outcomes))
+            if pays == face_pays == paytable.pays():
+                best = strategy
+                ev = strategy.values[strategy.outcomes] / (table.scale * pricing.ticks)
+        columns = {
+            "paytable_id": paytable.id,
+            "coins": paytable.max_bet,
+            "deal": deals,
+            "weight": table.classes.weights,
+            "hold": cards_column(table.classes.deals, best.holds),
+            "ev": ev,
+            "tied": best.tied,
+        }
+        write("strategy", columns, numbered.number, self.partition)
+        return {
+            "totals": [totals[column] for column in _columns(paytable)],
+            "strategy_deals": int(table.classes.weights.sum()),
+            "strategy_value": float(np.sum(ev * table.classes.weights)),
+        }
+
+
+@dataclass(frozen=True)
+class ReturnsPart:
+    paytables: Sequence[Paytable]
+    deal_partitions: int | None = None  # By default the planner chooses.
+    name: str = "returns"
+
+    def plan(self, slots: int) -> list[ReturnsUnit]:
+        """Paytables of a game share a unit, and so its table. A unit that would finish last splits its deals."""
+        groups = {group: _seconds(group) for group in by_game(self.paytables, PAYTABLES_PER_UNIT)}
+        fair_share = max(sum(groups.values()) / (2 * slots), 2 * _UNIT_SECONDS)
+        units = {}
+        for group, seconds in groups.items():
+            partitions = self.deal_partitions or (math.ceil(seconds / fair_share) if slots > 1 else 1)
+            units.update({ReturnsUnit(group, each, partitions): seconds / partitions for each in range(partitions)})
+        return sorted(units, key=lambda unit: -units[unit])
+
+    def combine(self, units: Sequence[ReturnsUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+        partitions = defaultdict(list)
+        for unit, summary in zip(units, summaries, strict=True):
+            for numbered, solved in zip(unit.paytables, summary, strict=True):
+                partitions[numbered.number].append(solved)
+        both = [a for number, p in enumerate(self.paytables) for a in _checked_analyses(p, partitions[number])]
+        nets, analyses = both[::2], both[1::2]
+        returns = [return_record(analysis) | money_record(net) for analysis, net in zip(analyses, nets, strict=True)]
+        write("paytables", columns_of("paytables", [_paytable_record(paytable) for paytable in self.paytables]))
+        write("returns", columns_of("returns", returns))
+        frequencies = [
+            {"paytable_id": analysis.paytable.id, "coins": analysis.coins, **record}
+            for analysis in analyses
+            for record in frequency_records(analysis)
+        ]
+        write("hit_frequencies", columns_of("hit_frequencies", frequencies))
+        return [doubt for a in analyses if a.coins == a.paytable.max_bet for doubt in doubts(a)]
+
+
+def _bets(paytable: Paytable) -> list[tuple[Paytable, int]]:
+    """Each bet after the money rules, and then before them."""
+    return [(version, coins) for coins in paytable.coins for version in (paytable.net, paytable)]
+
+
+def _columns(paytable: Paytable) -> list[tuple[tuple[Fraction, ...], tuple[Fraction, ...]]]:
+    return [(version.pays(coins), version.face_pays(coins)) for version, coins in _bets(paytable)]
+
+
+def _seconds(group: tuple[Numbered, ...]) -> float:
+    per_class = _TABLE_SECONDS_PER_CLASS + _PAYTABLE_SECONDS_PER_CLASS * len(group)
+    return class_count(group[0].paytable.deck) * per_class
+
+
+def _checked_analyses(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Analysis]:
+    deals = paytable.deck.deal_count
+    for column, (version, coins) in enumerate(_bets(paytable)):
+        totals = Totals.merge([Totals(**partition["totals"][column]) for partition in partitions])
+        if sum(totals.combinations) != deals * common_scale(paytable.deck.size) or min(totals.combinations) < 0:
+            raise failed_check(f"{paytable.id}: the probabilities at {coins} coins do not sum to 1.")
+        analysis = conclude(version, coins, totals)
+        yield analysis
+    strategy_return = Fraction(math.fsum(partition["strategy_value"] for partition in partitions)) / deals
+    covers_every_deal = sum(partition["strategy_deals"] for partition in partitions) == deals
+    if not (covers_every_deal and math.isclose(strategy_return, analysis.rtp, rel_tol=1e-12)):
+        raise failed_check(f"{paytable.id}: the strategy table does not add up to the return.")
+    if (mismatch := published_mismatch(analysis)) and is_from_catalogue(paytable):
+        raise failed_check(mismatch)
+
+
+def _paytable_record(paytable: Paytable) -> dict[str, Any]:
+    return {
+        "paytable_id": paytable.id,
+        "game": paytable.game_id,
+        "name": paytable.name,
+        "source": paytable.published and paytable.published.source,
+        "published_percent": paytable.published and paytable.published.percent,
+        "paytable_hash": paytable.hash,
+        "definition": to_toml(paytable),
+        "money": paytable.money and json.dumps(money_settings(paytable.money)),
+    }

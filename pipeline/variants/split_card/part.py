@@ -1,0 +1,122 @@
+"""Split Card as a part of a run: the paytables that have a [split_card] section."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import HAND_SIZE, JOKER
+from pipeline.cards.symmetry import DealClasses
+from pipeline.cards.text_columns import cards_column
+from pipeline.engine.analysis import PayDistribution
+from pipeline.engine.tables import common_scale
+from pipeline.paytable.model import Paytable
+from pipeline.records import frequency_records, money_record, return_record, split_card_record
+from pipeline.store.parquet import columns_of
+from pipeline.units.grouping import Numbered, by_game
+from pipeline.units.protocols import Write, failed_check
+from pipeline.variants.split_card.analysis import SplitAnalysis, SplitGame
+from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
+from pipeline.variants.split_card.solver import Played
+
+PAYTABLES_PER_UNIT = 4
+_ROWS_PER_FILE = 1_600_000
+
+
+@dataclass(frozen=True)
+class SplitCardUnit:
+    """Some paytables of one game."""
+
+    paytables: tuple[Numbered, ...]
+    with_strategy: bool
+
+    def compute(self, write: Write) -> list[dict[str, Any]]:
+        return [self._solve(numbered, write) for numbered in self.paytables]
+
+    def _solve(self, numbered: Numbered, write: Write) -> dict[str, Any]:
+        paytable = numbered.paytable
+        game = SplitGame(paytable)
+        analysis = game.analyze()
+        _check(game, *game.plain, analysis.not_dealt, HAND_SIZE)
+        _check(game, *game.split, analysis.dealt, HAND_SIZE - 1)
+        ordinary_holds, ordinary_values = game.ordinary_play
+        if self.with_strategy:
+            ordinary = {
+                "ordinary_hold": cards_column(game.plain[0].deals, ordinary_holds),
+                "ordinary_ev": game.evs(ordinary_values, game.plain[1].cases),
+            }
+            write("split_card_strategy", _strategy(game, *game.plain, False) | ordinary, numbered.number, 0)
+            for file, start in enumerate(range(0, len(game.split[0]), _ROWS_PER_FILE), 1):
+                columns = _strategy(game, *game.split, True, slice(start, start + _ROWS_PER_FILE))
+                write("split_card_strategy", columns | dict.fromkeys(ordinary), numbered.number, file)
+        net = analysis if paytable.net == paytable else SplitGame(paytable.net).analyze()
+        returns = {**return_record(analysis), **split_card_record(analysis), **money_record(net)}
+        returns |= {"paytable_hash": game.feature.hash, "ordinary_holds_cost": float(game.ordinary_holds_cost())}
+        return {"returns": returns, "frequencies": _frequencies(analysis)}
+
+
+@dataclass(frozen=True)
+class SplitCardPart:
+    paytables: Sequence[Paytable]
+    with_strategy: bool
+    name: str = "split-card"
+
+    def plan(self, slots: int) -> list[SplitCardUnit]:
+        most = min(PAYTABLES_PER_UNIT, math.ceil(len(self.paytables) / slots))
+        groups = sorted(by_game(self.paytables, most), key=len, reverse=True)
+        return [SplitCardUnit(group, self.with_strategy) for group in groups]
+
+    def combine(self, units: Sequence[SplitCardUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+        solved = sorted((each for summary in summaries for each in summary), key=lambda s: s["returns"]["paytable_id"])
+        write("split_card_returns", columns_of("split_card_returns", [each["returns"] for each in solved]))
+        frequencies = [row for each in solved for row in each["frequencies"]]
+        write("split_card_hit_frequencies", columns_of("split_card_hit_frequencies", frequencies))
+        return []
+
+
+def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDistribution, naturals: int) -> None:
+    deck, weights = game.paytable.deck, _weights(classes, played)
+    cases = 3 * JOKER * math.comb(deck.size - 1, naturals)
+    if weights.sum() != cases or result.total_combinations != cases * common_scale(deck.size):
+        raise failed_check(f"{game.paytable.id}: the Split Card probabilities do not sum to 1.")
+    if not math.isclose(np.sum(weights * game.evs(played.values, played.cases)) / cases, result.ev, rel_tol=1e-12):
+        raise failed_check(f"{game.paytable.id}: the Split Card strategy does not add up to the return.")
+
+
+def _weights(classes: DealClasses, played: Played) -> Ints:
+    return classes.weights * played.cases
+
+
+def _strategy(
+    game: SplitGame, classes: DealClasses, played: Played, dealt: bool, rows: slice = slice(None)
+) -> dict[str, Any]:
+    return {
+        "paytable_id": game.paytable.id,
+        "coins": BET,
+        "split_card_dealt": dealt,
+        "deal": cards_column(classes.deals[rows], names=SHOWN_NAMES),
+        "weight": _weights(classes, played)[rows],
+        "hold": cards_column(classes.deals[rows], played.holds[rows], SHOWN_NAMES),
+        "ev": game.evs(played.values[rows], played.cases[rows]),
+        "tied": played.tied[rows],
+    }
+
+
+def _frequencies(analysis: SplitAnalysis) -> list[dict[str, Any]]:
+    labels = {"paytable_id": analysis.paytable.id, "coins": BET, "rate": float(analysis.rate)}
+    too_large = {"combinations": None} if analysis.total_combinations >= 2**63 else {}
+    return [
+        {
+            **labels,
+            **record,
+            **too_large,
+            "probability_dealt": float(dealt.probability),
+            "probability_not_dealt": float(not_dealt.probability),
+        }
+        for record, dealt, not_dealt in zip(
+            frequency_records(analysis), analysis.dealt.hands, analysis.not_dealt.hands, strict=True
+        )
+    ]
