@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
 from pipeline import analyze, load_paytable
 from pipeline.load.catalogue import catalogue
-from pipeline.load.document import to_toml
+from pipeline.load.toml_writer import to_toml
 
 JACKS = "jacks-or-better/9-6"
 SWEEPS = Path(__file__).with_name("sweeps")
@@ -117,7 +117,7 @@ def parts() -> Iterator[Figure]:
 def games() -> Iterator[Figure]:
     from pipeline.high_low.equity import equity
     from pipeline.high_low.rules import Rules
-    from pipeline.variants.split_card.analysis import SplitGame
+    from pipeline.variants.split_card.game import SplitGame
 
     paytable = load_paytable("double-double-bonus/9-6")
     yield Figure("Split Card, CPU for each paytable", cpu_seconds(lambda: SplitGame(paytable).analyze(), 3), "s", 2)

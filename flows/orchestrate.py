@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from prefect import flow, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
@@ -11,22 +11,13 @@ from prefect.cache_policies import NO_CACHE
 
 from flows.cluster import executor_for
 from flows.server import prefect_api
-from pipeline.batch.job import Step
 from pipeline.batch.settings import Cluster
 from pipeline.batch.summary import Summary
-from pipeline.units.protocols import Executor
+from pipeline.units.protocols import Executor, Work
 
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
 log = logging.getLogger(__name__)
-
-
-class Work(Protocol[T_co]):
-    @property
-    def name(self) -> str: ...
-
-    def __call__(self, executor: Executor, step: Step) -> T_co: ...
 
 
 def launch(work: Work[T], cluster: Cluster) -> T:

@@ -9,7 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pipeline.engine.analysis import Analysis, HandFrequency, analyze
+    from pipeline.engine.figures import Analysis, HandFrequency, analyze
     from pipeline.engine.holds import HandAnalysis, Hold, analyze_hand
     from pipeline.errors import InputError, RunError
     from pipeline.load.sources import load_paytable
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 # Lightest first: a name is looked up only when it is used, so that `vpoker --help` never loads Numba.
-_MODULES = ("errors", "paytable.model", "load.sources", "engine.analysis", "engine.holds")
+_MODULES = ("errors", "paytable.model", "load.sources", "engine.figures", "engine.holds")
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,6 @@ import hashlib
 import logging
 import os
 import pickle
-import uuid
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import platformdirs
+
+from pipeline.files import UNFINISHED_SUFFIX, write_atomically
 
 T = TypeVar("T")
 
@@ -34,10 +35,11 @@ def is_empty() -> bool:
 
 @functools.cache
 def source_hash(module: str = "pipeline") -> str:
-    """A hash of the code that `module` can depend on: its subpackage and the foundations, or all."""
-    _, *subpackage = module.split(".")[:2]
-    folders = {*_FOUNDATIONS, *subpackage} if subpackage else {"."}
-    files = {_PACKAGE / "jit.py", *(file for name in folders for file in (_PACKAGE / name).rglob("*.py"))}
+    """A hash of the code that `module` can depend on: its own folder and the foundations, or all."""
+    _, *path = module.split(".")
+    own = [*_FOUNDATIONS, "/".join(path[:2]) if path[0] == "variants" else path[0]] if path else ["."]
+    shared = [_PACKAGE / "jit.py", *(_PACKAGE / "variants").glob("*.py")]
+    files = {*shared, *(file for name in own for file in (_PACKAGE / name).rglob("*.py"))}
     digest = hashlib.sha256()
     for file in sorted(files, key=Path.as_posix):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
@@ -61,16 +63,12 @@ def recall(module: str, key: str) -> Any:
 
 def remember(module: str, key: str, value: object) -> None:
     path = _path(module, key)
-    draft = path.with_name(f"{uuid.uuid4().hex}.cached")
     payload = pickle.dumps(value, protocol=5)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_bytes(_checksum(payload) + payload)
-        draft.replace(path)
+        write_atomically(path, _checksum(payload) + payload, durable=False)
     except OSError:
         _say_unwritable(path.parent)
-        with suppress(OSError):
-            draft.unlink()
     with suppress(OSError):  # Another process may be evicting too.
         _evict_oldest(path.parent)
 
@@ -93,7 +91,7 @@ def _checksum(payload: bytes | memoryview) -> bytes:
 
 
 def _evict_oldest(folder: Path) -> None:
-    entries = [(path.stat(), path) for path in folder.glob("*.cached")]
+    entries = [(path.stat(), path) for kind in (".cached", UNFINISHED_SUFFIX) for path in folder.glob(f"*{kind}")]
     total = 0
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         total += status.st_size

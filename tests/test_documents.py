@@ -10,8 +10,8 @@ from pipeline import InputError, analyze, load_paytable
 from pipeline.cards.deck import Deck
 from pipeline.engine.review import doubts
 from pipeline.load.catalogue import catalogue
-from pipeline.load.document import to_toml
 from pipeline.load.sources import load_all
+from pipeline.load.toml_writer import to_toml
 from tests.support import JACKS, ROOT, write_paytable
 
 

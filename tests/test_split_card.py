@@ -13,7 +13,7 @@ import pytest
 
 from pipeline import InputError, load_paytable
 from pipeline.cards.symmetry import DealClasses
-from pipeline.variants.split_card.analysis import SplitGame
+from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import SHOWN_NAMES
 from pipeline.variants.split_card.solver import LIMB_BITS
 from tests.naive import poker, split_card

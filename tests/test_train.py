@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pipeline import InputError, load_paytable
 from pipeline.cards.notation import parse_cards
 from pipeline.paytable.double_up import DoubleUp
-from pipeline.play.machine import HARD_MARGIN, Machine, State
+from pipeline.play.machine import HARD_MARGIN, Machine, Phase
 from pipeline.play.screen import Trainer
 from pipeline.variants.split_card.rules import SHOWN_NAMES
 from tests.naive import poker, split_card
@@ -48,7 +48,7 @@ def test_a_wrong_hold_is_corrected_with_its_cost():
     assert (machine.line.hand_id, machine.win, machine.credits, machine.accuracy) == ("royal_flush", 4000, 95, 0)
     assert machine.total_cost == machine.verdict.cost / 4
     machine.cash_out()
-    assert (machine.credits, machine.state) == (4095, State.CASHED_OUT)
+    assert (machine.credits, machine.phase) == (4095, Phase.CASHED_OUT)
 
 
 @pytest.mark.parametrize("nine", [0, 1])
@@ -76,7 +76,7 @@ def test_bets_coin_sizes_and_an_empty_purse():
     machine.change_coin_size()
     assert (machine.bet, machine.credits, machine.money.denomination) == (1, 4, Fraction(1, 2))
     machine.bet_max()
-    assert (machine.bet, machine.state, machine.credits) == (5, State.BETTING, 4)
+    assert (machine.bet, machine.phase, machine.credits) == (5, Phase.BETTING, 4)
 
 
 @settings(max_examples=20)
@@ -88,13 +88,13 @@ def test_bets_coin_sizes_and_an_empty_purse():
 def test_no_sequence_of_buttons_makes_or_loses_credits(buttons):
     machine, naive, funds = Machine(load_paytable(JACKS), 5, 12, random.Random(1)), poker.Game(poker.JACKS), 12
     for button in buttons:
-        before, win = machine.state, machine.win
+        before, win = machine.phase, machine.win
         machine.press_card(button) if isinstance(button, int) else getattr(machine, button)()
-        if machine.state == State.HOLDING != before:
+        if machine.phase == Phase.HOLDING != before:
             funds -= machine.bet
-        elif before == State.HOLDING != machine.state:
+        elif before == Phase.HOLDING != machine.phase:
             funds += machine.bet * naive.pay([SHOWN_NAMES[card] for card in machine.cards])
-        elif before == State.DOUBLING != machine.state:
+        elif before == Phase.DOUBLING != machine.phase:
             assert machine.win in (0, win, 2 * win)
             funds += machine.win - win
         assert machine.credits + machine.win == funds >= 0
@@ -140,7 +140,7 @@ def test_the_screen_plays_by_keys_and_clicks():
         return app.machine
 
     machine = asyncio.run(drive())
-    assert (machine.state, machine.credits) == (State.CASHED_OUT, 8095)
+    assert (machine.phase, machine.credits) == (Phase.CASHED_OUT, 8095)
 
 
 def test_the_trainer_needs_a_terminal():

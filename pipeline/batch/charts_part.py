@@ -7,12 +7,14 @@ from typing import Any
 
 from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.derive import find_lines
-from pipeline.charts.text import read_chart, write_chart
+from pipeline.charts.mistakes import line_uses
+from pipeline.charts.text import legend, write_chart
 from pipeline.paytable.model import Paytable
-from pipeline.records import chart_record
-from pipeline.store.parquet import columns_of
+from pipeline.results import Row, plain
 from pipeline.units.grouping import Numbered, by_game, class_count
-from pipeline.units.protocols import Write, failed_check
+from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.registry import place_bet
+from pipeline.variants.rows import return_row
 
 PAYTABLES_PER_UNIT = 8
 
@@ -38,18 +40,22 @@ class ChartsPart:
         groups.sort(key=lambda group: (-class_count(group[0].paytable.deck), repr(group[0].paytable.deck)))
         return [ChartsUnit(group) for group in groups]
 
-    def combine(self, units: Sequence[ChartsUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+    def combine(self, units: Sequence[ChartsUnit], summaries: Sequence[Any], write: Write) -> Combined:
         charts = sorted((chart for summary in summaries for chart in summary), key=lambda chart: chart["paytable_id"])
-        write("charts", columns_of("charts", [chart | {"lines": len(chart["lines"])} for chart in charts]))
-        write("chart_lines", columns_of("chart_lines", [chart | line for chart in charts for line in chart["lines"]]))
-        return []
+        write.rows("charts", [chart | {"lines": len(chart["lines"])} for chart in charts])
+        write.rows("chart_lines", [chart | line for chart in charts for line in chart["lines"]])
+        return Combined()
 
 
-def _chart(paytable: Paytable) -> dict[str, Any]:
-    """The figures are those of the stored text, read back."""
-    judge = Judge(paytable)
-    text = write_chart(Chart(paytable.deck, judge.high_cards, find_lines(judge)), paytable.name)
-    record = chart_record(judge, read_chart(text, paytable.deck, 0))
-    if record["rtp"] > record["optimal_rtp"]:
+def _chart(paytable: Paytable) -> Row:
+    judge = Judge(place_bet(paytable))
+    chart = Chart(paytable.deck, judge.high_cards, find_lines(judge))
+    played = judge.figures_with(chart.play[1])
+    if played.rtp > judge.optimal_rtp:
         raise failed_check(f"{paytable.id}: its chart returns more than perfect play.")
-    return record | {"chart": text}
+    return return_row(judge.bet, played, played) | {
+        "optimal_rtp": float(judge.optimal_rtp),
+        "lines": plain(line_uses(judge, chart)),
+        "chart": write_chart(chart, paytable.name),
+        "legend": " ".join(legend(chart)),
+    }

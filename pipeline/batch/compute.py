@@ -1,22 +1,21 @@
 """Computing a part into a run's folder, taking over what an unpublished run had finished."""
 
 import hashlib
-import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from pipeline import notices
 from pipeline.cache import source_hash
 from pipeline.errors import RunError
+from pipeline.spelling import option
 from pipeline.store.location import Location
-from pipeline.store.parquet import StoredFile, decode, encode, read_checked
+from pipeline.store.parquet import StoredFile, columns_of, decode, encode, read_checked
 from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
 from pipeline.units.executors import as_finished
 from pipeline.units.progress import progress
-from pipeline.units.protocols import Executor, Part, Unit
-
-log = logging.getLogger(__name__)
+from pipeline.units.protocols import Combined, Executor, Part, Unit
 
 
 @dataclass
@@ -31,6 +30,9 @@ class Files:
     def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
         self.add(f"{table}/part{''.join(f'-{number:07}' for number in position)}.parquet", columns)
 
+    def rows(self, table: str, rows: Sequence[Mapping[str, Any]], *position: int) -> None:
+        self(table, columns_of(table, rows), *position)
+
     def add(self, name: str, columns: Mapping[str, Any]) -> None:
         content, rows = encode(name.partition("/")[0], self.run_id, columns)
         self.written.append(StoredFile.of(name, rows, content))
@@ -44,7 +46,7 @@ class Files:
 class PartReport:
     units: int
     reused: int
-    warnings: list[str]
+    combined: Combined
 
 
 def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool, direct: bool) -> PartReport:
@@ -54,8 +56,9 @@ def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool,
     summaries = {} if fresh else _take_over(keys, writer)
     reused = len(summaries)
     if reused:
-        log.info(
-            "%s: reusing %d of %d units from an unpublished run (--fresh would not).", part.name, reused, len(units)
+        notices.tell(
+            f"{part.name}: reusing {reused} of {len(units)} units from an unpublished run "
+            f"({option('fresh', True)} would not)."
         )
     tasks = {
         key: partial(_compute_unit, unit, writer.run_id, writer.folder if direct else None)
@@ -70,14 +73,14 @@ def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool,
             summaries[key] = receipt.summary
             advance()
     files = Files(writer.run_id, writer.folder)
-    warnings = part.combine(units, [summaries[key] for key in keys], files)
+    combined = part.combine(units, [summaries[key] for key in keys], files)
     writer.files += files.written
-    return PartReport(len(units), reused, warnings)
+    return PartReport(len(units), reused, combined)
 
 
 def _compute_unit(unit: Unit, run_id: str, folder: Location | None) -> tuple[Receipt, dict[str, bytes]]:
     if folder and (folder / OWNER).read() is None:
-        raise RunError(f"a worker cannot see {folder}. Share that folder, use s3://, or leave out --direct-write.")
+        raise RunError(f"a worker cannot see {folder}. Share that folder, use s3://, or turn direct writing off.")
     files = Files(run_id, folder)
     summary = unit.compute(files)
     return Receipt(files.written, summary), files.contents

@@ -15,8 +15,7 @@ from pipeline.high_low.ranking import HIGH_KINDS, LOW_KINDS, kind_number
 from pipeline.high_low.rules import DECK, TABLE_SIZES, Rules
 from pipeline.high_low.simulation import model_errors
 from pipeline.high_low.tables import STARTING_KINDS, Hands, load_hands
-from pipeline.store.parquet import columns_of
-from pipeline.units.protocols import Write, failed_check
+from pipeline.units.protocols import Combined, Write, failed_check
 
 CHECKING_GAMES = 2_000_000
 
@@ -63,10 +62,10 @@ class HighLowPart:
     def plan(self, slots: int) -> list[HighLowUnit]:
         return [HighLowUnit(self.rules, players) for players in reversed(TABLE_SIZES)]
 
-    def combine(self, units: Sequence[HighLowUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+    def combine(self, units: Sequence[HighLowUnit], summaries: Sequence[Any], write: Write) -> Combined:
         for table in summaries[0]:
-            write(table, columns_of(table, [row for summary in reversed(summaries) for row in summary[table]]))
-        return []
+            write.rows(table, [row for summary in reversed(summaries) for row in summary[table]])
+        return Combined()
 
 
 def _check(hands: Hands, strategy: DrawStrategy) -> None:

@@ -4,12 +4,12 @@ import logging
 import re
 from pathlib import Path
 
-from pipeline.engine.analysis import Analysis, analyze
+from pipeline.engine.figures import Analysis, analyze
 from pipeline.engine.review import doubts
 from pipeline.errors import InputError
-from pipeline.load.document import to_toml
 from pipeline.load.hints import Hints
 from pipeline.load.sources import load_all
+from pipeline.load.toml_writer import to_toml
 from pipeline.store.location import Location
 
 log = logging.getLogger(__name__)

@@ -4,37 +4,27 @@ import hashlib
 import logging
 import platform
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
+from pipeline import notices
 from pipeline.batch.compute import Files, compute_part
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import Summary
 from pipeline.cache import source_hash
 from pipeline.errors import RunError
+from pipeline.results import Number
 from pipeline.store.diff import Change, changes
-from pipeline.store.parquet import columns_of
 from pipeline.store.prune import MANUAL, SCHEDULE, clear_abandoned
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
-from pipeline.units.protocols import Executor, Part
-
-T = TypeVar("T")
+from pipeline.units.protocols import Executor, Part, Step, Write, directly
 
 log = logging.getLogger(__name__)
-
-
-class Step(Protocol):
-    def __call__(self, name: str, action: Callable[[], T]) -> T:
-        """Take one step. In a flow each is a Prefect task."""
-
-
-def directly(name: str, action: Callable[[], T]) -> T:
-    return action()
 
 
 @dataclass(frozen=True)
@@ -47,6 +37,8 @@ class Job:
     parts: Sequence[Part]
     inputs: list[dict[str, Any]]
     query_to_try: str
+    # Takes each paytable's return at its largest bet, once the parts are done.
+    conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
 
     @property
     def key(self) -> str:
@@ -54,14 +46,18 @@ class Job:
 
     def __call__(self, executor: Executor, step: Step = directly) -> Summary:
         writer = RunWriter(self.store, self.key)
-        timings, units, warnings = {}, {}, []
+        timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
         for part in self.parts:
             started = time.perf_counter()
             compute = partial(compute_part, part, writer, executor, self.output.fresh, self.output.direct_write)
             report = step(f"compute {part.name}", compute)
             timings[part.name] = round(time.perf_counter() - started, 3)
             units[part.name] = {"planned": report.units, "reused": report.reused}
-            warnings += report.warnings
+            warnings += report.combined.warnings
+            returns |= report.combined.top_bet_returns
+        files = Files(writer.run_id, writer.folder)
+        self.conclude(returns, files)
+        writer.files += files.written
         details = {
             "origin": SCHEDULE if self.output.scheduled else MANUAL,
             "parts": parts_with(file.table for file in writer.files),
@@ -77,7 +73,7 @@ class Job:
         changed = self._record_changes(writer, details)
         _report(writer.as_run(details), details["warnings"])
         for warning in details["warnings"]:
-            log.warning("%s", warning)
+            notices.warn(warning)
         run = writer.publish(details)
         clear_abandoned(self.store, self.key)
         return Summary(run, changed, self.query_to_try)
@@ -96,7 +92,7 @@ class Job:
             return None
         files = Files(writer.run_id, writer.folder)
         rows = [{"previous_run_id": previous and previous.id, **asdict(change)} for change in changed]
-        files("changes", columns_of("changes", rows))
+        files.rows("changes", rows)
         writer.files += files.written
         details["warnings"] += [
             f"{change.paytable_id}: its {change.part} changed, although its paytable did not."

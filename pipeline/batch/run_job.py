@@ -1,56 +1,64 @@
 """The main job: paytables in, a run of Parquet tables out."""
 
-import logging
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from pipeline.batch.job import Job
 from pipeline.batch.settings import Output, RunRequest
 from pipeline.batch.summary import query_command
-from pipeline.errors import Problems
+from pipeline.engine.review import published_mismatch
+from pipeline.load.catalogue import is_from_catalogue
+from pipeline.load.money import money_settings
 from pipeline.load.sources import load_all
+from pipeline.load.toml_writer import to_toml
 from pipeline.paytable.model import Paytable
+from pipeline.results import Number, Row
 from pipeline.store.location import Location
 from pipeline.store.runs import Store
-from pipeline.units.protocols import Part
-from pipeline.variants.split_card.rules import feature_paytable
+from pipeline.units.protocols import Part, Wanted, Write, failed_check
+from pipeline.variants.registry import VARIANTS
 
 _QUERY = "SELECT paytable_id, rtp, variance FROM returns WHERE is_max_bet ORDER BY rtp DESC LIMIT 10"
-
-log = logging.getLogger(__name__)
 
 
 def prepare_run(request: RunRequest, output: Output) -> Job:
     store = Store(Location.of(output.out))
     paytables = load_all(request.paths, request.hints, skip=store.root.path)
     inputs = [{"paytable_id": p.id, "from": p.origin, "paytable_hash": p.hash} for p in paytables]
-    return Job("run", store, output, list(_parts(request, paytables)), inputs, query_command(output.out, _QUERY))
+    parts, query = list(_parts(request, paytables)), query_command(output.out, _QUERY)
+    return Job("run", store, output, parts, inputs, query, partial(_write_paytables, paytables))
 
 
 def _parts(request: RunRequest, paytables: Sequence[Paytable]) -> Iterator[Part]:
     """Each is imported only if it is asked for, and only once the input is known to be good."""
-    from pipeline.variants.ordinary.part import ReturnsPart
-
-    yield ReturnsPart(paytables, request.deal_partitions)
-    if "charts" in request.parts:
+    for variant in VARIANTS:
+        yield from variant.parts(paytables, Wanted(request.parts, request.deal_partitions))
+    if "charts" in request.parts and (ordinary := [paytable for paytable in paytables if not paytable.feature]):
         from pipeline.batch.charts_part import ChartsPart
 
-        yield ChartsPart(paytables)
-    if {"split-card", "split-card-strategy"} & set(request.parts) and (featured := _with_split_card(paytables)):
-        from pipeline.variants.split_card.part import SplitCardPart
-
-        yield SplitCardPart(featured, with_strategy="split-card-strategy" in request.parts)
+        yield ChartsPart(ordinary)
     if "high-low" in request.parts:
         from pipeline.batch.high_low_part import HighLowPart
 
         yield HighLowPart(request.rules)
 
 
-def _with_split_card(paytables: Sequence[Paytable]) -> list[Paytable]:
-    featured, problems = [paytable for paytable in paytables if paytable.split_card], Problems()
-    for paytable in featured:
-        with problems.gather():
-            feature_paytable(paytable)
-    problems.raise_any()
-    if not featured:
-        log.warning("No paytable has a [split_card] section, so the run has no Split Card part.")
-    return featured
+def _write_paytables(paytables: Sequence[Paytable], returns: Mapping[str, Number], write: Write) -> None:
+    for paytable in filter(is_from_catalogue, paytables):
+        if mismatch := published_mismatch(paytable, returns[paytable.id]):
+            raise failed_check(mismatch)
+    write.rows("paytables", [_paytable_row(paytable) for paytable in paytables])
+
+
+def _paytable_row(paytable: Paytable) -> Row:
+    return {
+        "paytable_id": paytable.id,
+        "game": paytable.game_id,
+        "name": paytable.name,
+        "source": paytable.published and paytable.published.source,
+        "published_percent": paytable.published and paytable.published.percent,
+        "paytable_hash": paytable.hash,
+        "definition": to_toml(paytable),
+        "money": paytable.money and json.dumps(money_settings(paytable.money)),
+    }

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.high_low.rules import Rules
 from pipeline.load.hints import Hints
+from pipeline.spelling import option
+from pipeline.variants.registry import VARIANTS
 
 DEFAULT_OUT = "outputs"
-OPTIONAL_PARTS = ("charts", "split-card", "split-card-strategy", "high-low")
+OPTIONAL_PARTS = ("charts", *(part for variant in VARIANTS for part in variant.storage.optional_parts), "high-low")
 CLUSTER_TIMEOUT_SECONDS = 30
 
 
@@ -23,11 +25,13 @@ class Cluster:
 
     def __post_init__(self) -> None:
         if self.scheduler and (self.local or self.workers):
-            raise InputError("--scheduler uses your cluster as it is. Leave out --local and --workers.")
+            raise InputError(
+                f"{option('scheduler')} uses your cluster as it is. Leave out {option('local')} and {option('workers')}."
+            )
         if self.scheduler and self.scheduler.rpartition("://")[0] not in ("", "tcp", "tls"):
             raise InputError(f"{quoted(self.scheduler)} is not a scheduler's address, such as tcp://host:8786.")
         if (self.tls_ca or self.tls_cert or self.tls_key) and not (self.scheduler or "").startswith("tls://"):
-            raise InputError("certificates are for a --scheduler whose address starts with tls://.")
+            raise InputError(f"certificates are for a {option('scheduler')} whose address starts with tls://.")
 
 
 @dataclass(frozen=True)

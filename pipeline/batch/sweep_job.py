@@ -11,6 +11,7 @@ from pipeline.batch.job import Job
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import query_command
 from pipeline.errors import InputError
+from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.query import sweep_view_name
 from pipeline.store.runs import Store
@@ -61,7 +62,7 @@ def _estimate_rows(sweep: Sweep) -> int:
     """With [keep], from a seeded sample of the grid, so only a rough figure when few rows match."""
     if not sweep.keep:
         return sweep.grid.size
-    from pipeline.engine.analysis import distribution_under_best_play
+    from pipeline.engine.figures import distribution_under_best_play
 
     rng, kept = random.Random(0), 0
     for _ in range(_SAMPLED_PAYTABLES):
@@ -79,5 +80,5 @@ def _check_disk(sweep: Sweep, folder: Location) -> None:
     if sweep.grid.size * BYTES_PER_ROW > free and (needed := _estimate_rows(sweep) * BYTES_PER_ROW) > free:
         raise InputError(
             f"{sweep.origin}: its rows need about {needed / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. "
-            "Narrow [keep], use larger steps, or choose another --out."
+            f"Narrow [keep], use larger steps, or choose another {option('out')}."
         )

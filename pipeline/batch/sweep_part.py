@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.engine.analysis import distribution_under_best_play
+from pipeline.engine.figures import distribution_under_best_play
 from pipeline.sweep.evaluate import Columns, evaluate
 from pipeline.sweep.spec import FIGURES, Grid, Sweep
-from pipeline.units.protocols import Write, failed_check
+from pipeline.units.protocols import Combined, Write, failed_check
 
 ROWS_PER_FILE = 1_000_000
 SMALLEST_UNIT = 125_000  # Below this, narrowing all deals to the unit's box outweighs the rest.
@@ -53,14 +53,14 @@ class SweepPart:
         size = min(max(grid.size // (2 * slots), SMALLEST_UNIT), LARGEST_FILTERED_UNIT if keep else ROWS_PER_FILE)
         return [SweepUnit(number, box, Columns.of(grid), keep) for number, box in enumerate(grid.boxes(size))]
 
-    def combine(self, units: Sequence[SweepUnit], summaries: Sequence[int], write: Write) -> list[str]:
+    def combine(self, units: Sequence[SweepUnit], summaries: Sequence[int], write: Write) -> Combined:
         grid, rows = self.sweep.grid, sum(summaries)
         if sum(unit.box.size for unit in units) != grid.size or (not self.sweep.keep and rows != grid.size):
             raise failed_check(f"the sweep does not cover its {grid.size:,} paytables.")
         if rows:
-            return []
+            return Combined()
         write("sweep", _columns(grid, np.empty(0, np.int64), np.empty((len(FIGURES), 0))))
-        return [f"{self.sweep.origin}: no paytable of the grid matches [keep]."]
+        return Combined([f"{self.sweep.origin}: no paytable of the grid matches [keep]."])
 
 
 def _columns(box: Grid, numbers: Ints, figures: Floats) -> dict[str, Any]:

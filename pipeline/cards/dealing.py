@@ -27,6 +27,15 @@ def draw_cards(deck: Ints, left: int, count: int, rng: np.random.Generator) -> i
 
 
 @inlined
+def draw_unseen(deck_size: int, seen: int, count: int, rng: np.random.Generator) -> int:
+    cards = seen
+    while count:
+        card = 1 << int(rng.random() * deck_size)
+        cards, count = cards | card, count - (cards & card == 0)
+    return cards ^ seen
+
+
+@inlined
 def number_of(cards: int, size: int = HAND_SIZE) -> int:
     number = 0
     for place in range(1, size + 1):

@@ -30,6 +30,9 @@ def card_name(card: int) -> str:
     return "Jk" if card >= JOKER else RANKS[rank_of(card)] + SUITS[suit_of(card)]
 
 
+CARD_NAMES = tuple(map(card_name, range(JOKER + 2)))
+
+
 def format_cards(cards: Iterable[int]) -> str:
     return " ".join(map(card_name, cards))
 

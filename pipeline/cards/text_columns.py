@@ -4,11 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.arrays import Ints
-from pipeline.cards.notation import card_name
+from pipeline.cards.notation import CARD_NAMES
 from pipeline.cards.subsets import HOLD_ALL
 from pipeline.jit import kernel
-
-CARD_NAMES = tuple(card_name(card) for card in range(54))
 
 
 def cards_column(deals: Ints, holds: Ints | None = None, names: tuple[str, ...] = CARD_NAMES) -> pa.Array:

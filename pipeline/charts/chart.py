@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +12,14 @@ from pipeline.cards.notation import HAND_SIZE, format_cards
 from pipeline.cards.symmetry import relabel
 from pipeline.charts.language import Language
 from pipeline.charts.shapes import load_choices
-from pipeline.engine.analysis import Analysis, conclude, total_up
+from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import optimize
-from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, Problems, located
-from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Kind
+from pipeline.results import Number
+from pipeline.variants.solution import Charted, require
+from pipeline.variants.variant import Bet
 
 
 @dataclass(frozen=True)
@@ -71,40 +71,37 @@ class Chart:
 
 
 class Judge:
-    """A paytable at one bet: what each hold is worth, and what perfect play is."""
+    """A bet as a chart sees it: what each hold is worth, and which is best."""
 
-    def __init__(self, paytable: Paytable, coins: int | None = None) -> None:
-        self.paytable, self.coins, self.table = paytable, paytable.bet(coins), load_table(paytable.game)
-        self.classes, self.pricing = self.table.classes, price_paytable(self.table.categories, paytable, coins)
-        self.best = optimize(self.table, self.pricing)
+    def __init__(self, bet: Bet) -> None:
+        self.bet, self.paytable, self.solution = bet, bet.paytable, require(bet, Charted)
+        self.table, self.pricing = load_table(bet.paytable.game), self.solution.pricing
+        self.classes, self.best = self.table.classes, optimize(self.table, self.pricing)
         self.evs: Floats = self.best.values / (self.table.scale * self.pricing.ticks)  # By outcome.
+        self.high_cards = high_cards(bet)
 
     @property
-    def high_cards(self) -> int:
-        """The ranks whose pair pays."""
-        lines = zip(self.paytable.game.patterns, self.paytable.pays(self.coins), strict=True)
-        ranks = {rank for pattern, pay in lines if pattern.kind == Kind.ONE_PAIR and pay for rank in pattern.ranks}
-        return sum(1 << rank for rank in ranks - set(self.paytable.deck.wild_ranks))
+    def optimal_rtp(self) -> Number:
+        return self.solution.figures.rtp
 
-    @cached_property
-    def optimal_rtp(self) -> Fraction:
-        return self.analyze(self.best.holds).rtp
-
-    def outcomes(self, holds: Ints) -> Ints:
-        return np.asarray(self.table.hold_outcomes[holds, np.arange(len(holds))])
-
-    def analyze(self, holds: Ints) -> Analysis:
-        """The exact figures of playing these holds (classes,)."""
-        return conclude(self.paytable, self.coins, total_up(self.table, self.pricing, self.outcomes(holds)))
+    def figures_with(self, holds: Ints) -> Figures:
+        return self.solution.figures_with(holds)
 
     def losses(self, holds: Ints) -> Floats:
         """The return that each class loses with these holds."""
-        shortfall = self.best.values[self.best.outcomes] - self.best.values[self.outcomes(holds)]
+        shortfall = self.best.values[self.best.outcomes] - self.best.values[self.table.outcomes_of(holds)]
         return np.asarray(shortfall / (self.table.scale * self.pricing.ticks) * self.chances)
 
     @cached_property
     def chances(self) -> Floats:
         return self.classes.weights / self.paytable.deck.deal_count
+
+
+def high_cards(bet: Bet) -> int:
+    """The ranks whose pair pays, as a mask."""
+    lines = zip(bet.paytable.game.patterns, bet.paytable.pays(bet.paid_coins), strict=True)
+    ranks = {rank for pattern, pay in lines if pattern.kind == Kind.ONE_PAIR and pay for rank in pattern.ranks}
+    return sum(1 << rank for rank in ranks - set(bet.paytable.deck.wild_ranks))
 
 
 def sections(deck: Deck) -> range:

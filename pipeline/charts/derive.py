@@ -38,7 +38,7 @@ def derive(judge: Judge, max_lines: int | None = None) -> Chart:
     deck = judge.paytable.deck
     if max_lines is not None and max_lines < len(sections(deck)):
         raise InputError(f"a chart for this game needs {len(sections(deck))} lines: one for each number of wild cards.")
-    key = repr((judge.paytable.game, judge.pricing.line_of.tolist(), judge.paytable.pays(judge.coins), max_lines))
+    key = repr((judge.paytable.game, judge.pricing.pays.tolist(), judge.pricing.ticks, judge.high_cards, max_lines))
     return Chart(deck, judge.high_cards, cache.cached(__name__, key, lambda: find_lines(judge, max_lines)))
 
 

@@ -81,6 +81,9 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
 
 @dataclass(frozen=True)
 class LineUse:
+    number: int  # From 1.
+    wilds: int  # It is for deals with this many wild cards.
+    line: str
     probability: float  # That a deal is played by the line.
     deal: str | None  # A typical one, if there is any.
     hold: str | None
@@ -89,16 +92,19 @@ class LineUse:
 def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
     """An example is a deal that the line plays perfectly, of median value among those."""
     (lines, holds), deals, uses = chart.play, judge.classes.deals, []
-    evs, is_wrong = judge.evs[judge.outcomes(holds)], judge.losses(holds) > 0
-    for number in range(len(chart.lines)):
+    evs, is_wrong = judge.evs[judge.table.outcomes_of(holds)], judge.losses(holds) > 0
+    for number, line in enumerate(chart.lines):
         rows = np.flatnonzero(lines == number)
+        labels = number + 1, line.wilds, line.text
         if not len(rows):
-            uses.append(LineUse(0, None, None))
+            uses.append(LineUse(*labels, 0, None, None))
             continue
         right = rows if is_wrong[rows].all() else rows[~is_wrong[rows]]
         row = right[np.argsort(evs[right], kind="stable")[len(right) // 2]]
         uses.append(
-            LineUse(float(judge.chances[rows].sum()), format_cards(deals[row]), format_held(deals[row], holds[row]))
+            LineUse(
+                *labels, float(judge.chances[rows].sum()), format_cards(deals[row]), format_held(deals[row], holds[row])
+            )
         )
     return uses
 

@@ -17,8 +17,8 @@ from pipeline.cli.program import Command
 from pipeline.paytable.amounts import format_exact, format_number, format_percent
 
 if TYPE_CHECKING:
-    from pipeline.engine.analysis import Analysis, PayDistribution
-    from pipeline.variants.split_card.analysis import SplitAnalysis
+    from pipeline.engine.figures import Analysis, PayDistribution
+    from pipeline.variants.split_card.game import SplitAnalysis
 
 CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
 _BAND_GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)

@@ -9,7 +9,7 @@ from pipeline.cli.output import print_heading, print_table
 from pipeline.paytable.amounts import format_percent
 
 if TYPE_CHECKING:
-    from pipeline.engine.analysis import Analysis
+    from pipeline.engine.figures import Analysis
 
 
 def money_figures(net: Analysis, plays: int = 1) -> dict[str, Any]:

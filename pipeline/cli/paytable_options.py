@@ -16,7 +16,7 @@ from pipeline.paytable.money import parse_amount
 from pipeline.variants.split_card import rules as split_rules
 
 if TYPE_CHECKING:
-    from pipeline.engine.analysis import Analysis
+    from pipeline.engine.figures import Analysis
     from pipeline.engine.holds import HandAnalysis
 
 
@@ -50,17 +50,17 @@ class Chosen:
     def analyze(self) -> list["Analysis"]:
         """One analysis for each bet."""
         if self.split_card:
-            from pipeline.variants.split_card.analysis import SplitGame
+            from pipeline.variants.split_card.game import SplitGame
 
             return [SplitGame(self.paytable).analyze()]
-        from pipeline.engine.analysis import analyze
+        from pipeline.engine.figures import analyze
 
         return [analyze(self.paytable, coins) for coins in self.bets]
 
     def analyze_hand(self, cards: str) -> "HandAnalysis":
         coins = self.coins
         if self.split_card:
-            from pipeline.variants.split_card.analysis import SplitGame
+            from pipeline.variants.split_card.game import SplitGame
 
             return SplitGame(self.paytable).analyze_hand(cards)
         if "/" in cards:

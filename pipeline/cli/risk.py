@@ -20,7 +20,7 @@ from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_percent, parse_rate
 
 if TYPE_CHECKING:
-    from pipeline.engine.analysis import Analysis
+    from pipeline.engine.figures import Analysis
 
 MAX_HANDS = 100_000_000
 USUAL_RUIN = Fraction(1, 100)

@@ -71,7 +71,7 @@ def breakeven(chosen: Chosen, hand: str, target: str, form: Form) -> None:
     if chosen.coins != paytable.max_bet:
         raise InputError("a meter is paid only at the largest bet. Leave out --coins.")
 
-    from pipeline.engine.analysis import analyze
+    from pipeline.engine.figures import analyze
     from pipeline.sweep.breakeven import Meter, StrategyChange
 
     meter = Meter(paytable, hand)

@@ -4,5 +4,5 @@ scoring    which lines each final hand qualifies for: its *category*
 draws      for each hold of each deal, how many draws end in each category: its *outcome*
 pricing    a paytable as the integer pay of each category
 optimizer  the best hold of each deal
-analysis   exact totals, and the figures that follow from them
+figures    exact totals, and the figures that follow from them
 """

@@ -1,46 +1,68 @@
 """All 32 holds of one deal, ranked as the optimizer ranks them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import relabel
-from pipeline.engine.analysis import PayDistribution, hand_frequencies
+from pipeline.engine.figures import HandFrequency, PayDistribution, hand_frequencies
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table, scale_multipliers
+from pipeline.paytable.amounts import format_exact
 from pipeline.paytable.model import Game, Paytable
+from pipeline.results import NOT_A_KEY, Number, Record
 
 
-@dataclass(frozen=True)
-class Hold(PayDistribution):
-    """The cards kept, and how their draws end."""
+@dataclass(frozen=True, repr=False)
+class Hold(Record, PayDistribution):
+    """The cards kept, and how their draws end. `ev` and `variance` are those of one hand's pay."""
 
+    hands: tuple[HandFrequency, ...] = field(metadata=NOT_A_KEY)
     cards: tuple[str, ...]
     positions: tuple[int, ...]  # Where those cards are in the deal, from 0.
-    tied: bool  # Another hold has the same expected value.
+    tied: bool  # Another hold is worth the same.
+    _: KW_ONLY
+    cost: Number = Fraction(0)  # What playing it loses against the best hold, in bets over all plays.
+    net_ev: Fraction | None = field(default=None, metadata={"needs": "net_ev"})  # After taxes and tips.
+
+    derived = ("ev", "ev_exact", "variance", "draws", "outcomes")
+    headline = ("cards", "ev", "cost")
+
+    @property
+    def ev_exact(self) -> str:
+        return format_exact(self.ev)
+
+    @property
+    def draws(self) -> int:
+        return self.total_combinations
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        """The draws that end in each line."""
+        return {hand.hand_id: hand.combinations for hand in self.hands}
 
 
-@dataclass(frozen=True)
-class HandAnalysis:
+class RankedHolds(NamedTuple):
     deal_class: str  # The deal that stands for this one in the strategy table.
     holds: tuple[Hold, ...]  # Best first.
 
 
-def analyze_hand(paytable: Paytable, cards: str, coins: int | None = None) -> HandAnalysis:
-    """Rank the holds of a deal such as "As Td 2c 2d 9h" at a bet, by default the largest."""
-    deal, pays = paytable.deck.parse_deal(cards), paytable.pays(coins)
+def rank_deal(paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1) -> RankedHolds:
     relabelled = relabel(paytable.deck, deal)
     representative = sorted(relabelled, reverse=True)
     table = load_table(paytable.game)
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
     multipliers = scale_multipliers(paytable.deck.size)[HOLD_SIZES, None]
     counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
-    positions = [relabelled.index(card) for card in representative]
-    holds = rank_holds(paytable.game, pays, counts.tolist(), [card_name(card) for card in deal], positions)
-    return HandAnalysis(format_cards(representative), holds)
+    positions, dealt = [relabelled.index(card) for card in representative], [card_name(card) for card in deal]
+    holds = rank_holds(paytable.game, paytable.pays(coins), counts.tolist(), dealt, positions, plays)
+    return RankedHolds(format_cards(representative), holds)
 
 
 def rank_holds(
@@ -49,21 +71,23 @@ def rank_holds(
     counts: Sequence[Sequence[int]],
     dealt: Sequence[str],
     positions: Sequence[int],
+    plays: int = 1,
 ) -> tuple[Hold, ...]:
     """Order holds by value and the tie rule.
 
     `counts` (32, lines) has the draws of each hold, whose bit i keeps the card at `dealt[positions[i]]`.
     """
     results = [PayDistribution(hand_frequencies(game.patterns, pays, row)) for row in counts]
-    holds_with_value = Counter(result.ev for result in results)
+    worths = [result.ev * plays for result in results]
+    holds_with_worth, best = Counter(worths), max(worths)
 
     def merit(hold: int) -> tuple[object, ...]:
         chances = [Fraction(count, sum(counts[hold])) for count in counts[hold]]
-        return (results[hold].ev, -results[hold].variance, chances, hold.bit_count(), -hold)
+        return (worths[hold], -results[hold].variance, chances, hold.bit_count(), -hold)
 
     def describe(hold: int) -> Hold:
         kept = tuple(sorted(position for bit, position in enumerate(positions) if hold >> bit & 1))
-        tied = holds_with_value[results[hold].ev] > 1
-        return Hold(results[hold].hands, tuple(dealt[position] for position in kept), kept, tied)
+        cards, tied = tuple(dealt[position] for position in kept), holds_with_worth[worths[hold]] > 1
+        return Hold(results[hold].hands, cards, kept, tied, cost=best - worths[hold])
 
     return tuple(describe(hold) for hold in sorted(range(len(counts)), key=merit, reverse=True))

@@ -24,6 +24,10 @@ class DrawTable:
     hold_outcomes: Ints  # (32, classes) the outcome of each hold
     scale: int
 
+    def outcomes_of(self, holds: Ints) -> Ints:
+        """The outcome of one hold for each class: (classes,) -> (classes,)."""
+        return np.asarray(self.hold_outcomes[holds, np.arange(len(holds))])
+
 
 def common_scale(deck_size: int) -> int:
     """The smallest number that every count of draws divides, so that holds compare as integers."""

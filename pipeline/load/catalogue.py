@@ -3,33 +3,36 @@
 import functools
 from pathlib import Path
 
+from pipeline.cards.deck import Deck
 from pipeline.errors import located
-from pipeline.load.document import Section, read_draft
+from pipeline.load.document import read_draft, stated_deck
+from pipeline.load.features import read_features
 from pipeline.load.games import CATALOGUE_FOLDER, known_games
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.section import Section
+from pipeline.variants.registry import feature_names
 
 
 @functools.cache
 def catalogue_files() -> dict[str, Path]:
-    return {
-        f"{game}/{file.stem}": file
-        for game in sorted(known_games())
-        for file in sorted((CATALOGUE_FOLDER / game).glob("*.toml"))
-    }
+    """By id, which is the path: a game's folder, or a feature's with a folder for each game inside."""
+    folders = [*known_games(), *feature_names()]
+    files = [file for folder in folders for file in (CATALOGUE_FOLDER / folder).rglob("*.toml")]
+    return {file.relative_to(CATALOGUE_FOLDER).with_suffix("").as_posix(): file for file in sorted(files)}
 
 
 @functools.cache
 def catalogue_paytable(paytable_id: str) -> Paytable:
     file = catalogue_files()[paytable_id]
-    game = known_games()[file.parent.name]
     with located(str(file)):
         document = Section.parse(file.read_text(encoding="utf-8"))
-        return read_draft(document, paytable_id, origin=paytable_id).finish(game.id, game.deck)
+        draft, deck = read_draft(document, paytable_id, paytable_id), stated_deck(document, paytable_id) or Deck()
+        return read_features(document, draft.finish(document.values["game"], deck), lambda _: ())
 
 
-def catalogue(game_id: str | None = None) -> list[Paytable]:
-    """All the paytables, or those of one game."""
-    return [catalogue_paytable(name) for name in catalogue_files() if game_id in (None, name.split("/")[0])]
+def catalogue(folder: str | None = None) -> list[Paytable]:
+    """All the paytables, or those in one folder. A game's folder has its ordinary ones."""
+    return [catalogue_paytable(name) for name in catalogue_files() if not folder or name.startswith(f"{folder}/")]
 
 
 def is_from_catalogue(paytable: Paytable) -> bool:

@@ -2,30 +2,14 @@
 
 import unicodedata
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from pipeline.cards.deck import Deck
-from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.paytable.amounts import parse_pay
-from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, SplitCardFeature
+from pipeline.errors import InputError, quoted
+from pipeline.paytable.lines import Entry, read_lines
+from pipeline.paytable.model import MAX_COINS, Feature, Line, Paytable, Published
 from pipeline.paytable.money import Money
-from pipeline.paytable.pattern import NOTHING, Pattern
 
 MAX_NAME_LENGTH = 200
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A hand's name and its pay: one value per coin, or a list of the coins paid at each bet."""
-
-    line_number: int | None
-    hand: str
-    pay: object
-
-    @property
-    def place(self) -> str:
-        return f"line {self.line_number}" if self.line_number else quoted(self.hand)
 
 
 @dataclass
@@ -36,7 +20,7 @@ class Draft:
     name: str | None = None
     coins: tuple[int, ...] | None = None
     published: Published | None = None
-    split_card: SplitCardFeature | None = None
+    offered: Feature | None = None
     money: Money | None = None
     lines: tuple[Line, ...] = field(init=False)
     bets: tuple[int, ...] = field(init=False)
@@ -62,51 +46,10 @@ class Draft:
             self.bets,
             self.lines,
             self.published,
-            self.split_card,
+            self.offered,
             self.money,
             origin=self.origin,
         )
-
-
-def read_lines(entries: list[Entry], bets: tuple[int, ...]) -> tuple[Line, ...]:
-    problems = Problems()
-    lines: dict[Pattern, tuple[Entry, Line]] = {}
-    for entry in entries:
-        with problems.gather():
-            with located(entry.place):
-                line = _read_line(entry, bets)
-            if line.pattern in lines:
-                raise InputError(_repeated(*lines[line.pattern], entry, line))
-            if line.pattern != NOTHING:
-                lines[line.pattern] = entry, line
-    problems.raise_any()
-    return tuple(line for _, line in lines.values())
-
-
-def _read_line(entry: Entry, bets: tuple[int, ...]) -> Line:
-    pattern = parse_hand(entry.hand)
-    if entry.pay in (None, "", []):
-        raise InputError(f"{pattern.name} has no pay. Give it one, or take the line out.")
-    if not isinstance(entry.pay, list):
-        pays: tuple[Fraction, ...] = (parse_pay(entry.pay, pattern.name),) * len(bets)
-    elif len(entry.pay) == len(bets):
-        pays = tuple(parse_pay(paid, pattern.name, bet) / bet for paid, bet in zip(entry.pay, bets, strict=True))
-    else:
-        raise InputError(
-            f"{pattern.name} has {len(entry.pay)} pays, but the bets are {', '.join(map(str, bets))} coins. "
-            "Give one pay for each bet."
-        )
-    if pattern == NOTHING and any(pays):
-        raise InputError("a hand that makes no line cannot be paid. Take this line out.")
-    return Line(pattern, pays)
-
-
-def _repeated(first: Entry, first_line: Line, second: Entry, second_line: Line) -> str:
-    both = f"{first.place} and {second.place}"
-    if first.line_number and second.line_number:
-        both = f"lines {first.line_number} and {second.line_number}"
-    fault = "both give the pay" if first_line == second_line else "give different pays"
-    return f"{both} {fault} for {first_line.pattern.name}. Keep one."
 
 
 def _is_unprintable(character: str) -> bool:

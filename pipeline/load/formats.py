@@ -6,23 +6,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pipeline import notices
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import JOKER_RANK
 from pipeline.errors import InputError, quoted, suggestion
-from pipeline.load.document import KEYS, Section, read_draft, stated_deck
+from pipeline.load.catalogue import catalogue
+from pipeline.load.document import KEYS, read_draft, stated_deck
 from pipeline.load.draft import MAX_NAME_LENGTH, Draft
+from pipeline.load.features import read_features
 from pipeline.load.files import decode
 from pipeline.load.games import find_game, known_games
 from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
-from pipeline.load.recognize import closest_game, only_split_card_pays, recognize, usual_patterns
+from pipeline.load.recognize import closest_game, recognize, usual_patterns
 from pipeline.load.tables.columns import Reading, read_block
 from pipeline.load.tables.grid import Grid
 from pipeline.load.tables.layout import find_blocks
 from pipeline.load.tables.numbers import percent_in
 from pipeline.load.tables.text import text_grid
-from pipeline.paytable.model import Paytable, Published, SplitCardFeature
-from pipeline.paytable.pattern import Kind
+from pipeline.paytable.model import Paytable, Published
+from pipeline.paytable.section import Section
+from pipeline.variants.registry import FEATURES
 
 EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".md", ".txt")
 MAX_PAYTABLES = 1_000
@@ -59,7 +62,7 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     else:
         game_id = "" if stated else closest_game(draft, deck)
     known = find_game(stated or "")
-    return draft.finish(known.id if known else stated or game_id, deck)
+    return read_features(document, draft.finish(known.id if known else stated or game_id, deck), catalogue)
 
 
 def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Section | Reading]:
@@ -115,7 +118,7 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, hints: Hints) -
     draft = Draft(paytable_id, origin, reading.entries, title if title.isprintable() else None, reading.bets, published)
     game_id, deck = recognize(draft, reading.titles, hints)
     log.info("%s: read as %s.", origin, reading.notice)
-    _move_split_card_lines(draft, deck)
+    _move_feature_lines(draft, deck)
     if game := known_games().get(game_id):
         kinds = {line.pattern.kind for line in draft.lines}
         if missing := sorted({pattern.kind.title for pattern in usual_patterns(game) if pattern.kind not in kinds}):
@@ -123,19 +126,13 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, hints: Hints) -
     return draft.finish(game_id, deck)
 
 
-def _move_split_card_lines(draft: Draft, deck: Deck) -> None:
-    added = [line for line in draft.lines if only_split_card_pays(line.pattern, deck)]
-    has_jackpot = any(
-        line.pattern.kind == Kind.FIVE_WILDS or JOKER_RANK in line.pattern.kickers for line in draft.lines
-    )
-    for line in added:
-        if deck.jokers and not has_jackpot:
-            raise InputError(
-                f"with a joker in the deck, {line.pattern.name} is unclear. If it counts, write 'Five Wilds'."
+def _move_feature_lines(draft: Draft, deck: Deck) -> None:
+    """A machine's glass also lists the lines that only an optional feature can pay."""
+    for feature in FEATURES:
+        settings, rest = feature.claim_lines(draft.lines, deck)
+        if settings:
+            moved = " and ".join(line.pattern.name for line in draft.lines if line not in rest)
+            notices.tell(
+                f"{draft.origin}: {moved} cannot occur without {settings.title}, so it goes into [{feature.key}]."
             )
-        log.info(
-            "%s: %s cannot occur without Split Card, so it goes into [split_card].", draft.origin, line.pattern.name
-        )
-    if added:
-        draft.lines = tuple(line for line in draft.lines if line not in added)
-        draft.split_card = SplitCardFeature(pays=tuple((line.pattern, line.pays[-1]) for line in added))
+            draft.lines, draft.offered = tuple(rest), settings

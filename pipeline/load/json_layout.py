@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.load.document import Section
 from pipeline.load.tables.grid import Cell, Grid, check_size, typed_cell
 from pipeline.paytable.grammar import is_hand
+from pipeline.paytable.section import Section
 
 _MAX_DEPTH = 6
 

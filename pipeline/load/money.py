@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pipeline.paytable.amounts import format_number, parse_number, parse_rate
+from pipeline.paytable.amounts import format_number, format_rate, parse_number, parse_rate
 from pipeline.paytable.money import Deduction, Money, parse_amount, parse_tax, parse_tip
 
 
@@ -36,7 +36,7 @@ def money_settings(money: Money) -> dict[str, str | list[str]]:
     settings: dict[str, Any] = {
         "denomination": money.denomination and format_number(money.denomination),
         "currency": money.currency,
-        "cashback": f"{format_number(money.cashback * 100)}%",
+        "cashback": format_rate(money.cashback),
         "tax": list(map(str, money.taxes)),
         "tip": list(map(str, money.tips)),
         "hands_per_hour": money.hands_per_hour and format_number(money.hands_per_hour),

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import DEUCE, JOKER_RANK
@@ -12,6 +13,7 @@ from pipeline.load.draft import Draft
 from pipeline.load.games import KnownGame, known_games, plain_words
 from pipeline.load.hints import Hints
 from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.variants.registry import FEATURES
 
 CUSTOM_GAME = "custom"
 
@@ -55,7 +57,11 @@ def game_in_title(title: str) -> KnownGame | None:
 
 def closest_game(draft: Draft, deck: Deck) -> str:
     """Of the known games with this deck and these lines, the one with the most alike paytable."""
-    pays = {line.pattern: line.pays[-1] for line in draft.lines if not only_split_card_pays(line.pattern, deck)}
+    lines = list(draft.lines)
+    for feature in FEATURES:
+        with suppress(InputError):
+            lines = feature.claim_lines(lines, deck)[1]
+    pays = {line.pattern: line.pays[-1] for line in lines}
     alike = [paytable for game in _games_with_lines(set(pays)) if game.deck == deck for paytable in catalogue(game.id)]
     distances = {
         paytable.id: sum(
@@ -65,10 +71,6 @@ def closest_game(draft: Draft, deck: Deck) -> str:
         for paytable in alike
     }
     return min(alike, key=lambda paytable: distances[paytable.id]).game_id if alike else CUSTOM_GAME
-
-
-def only_split_card_pays(pattern: Pattern, deck: Deck) -> bool:
-    return pattern.kind == Kind.FIVE_OF_A_KIND and (not deck.wild_count or set(pattern.ranks) <= set(deck.wild_ranks))
 
 
 def usual_patterns(game: KnownGame) -> set[Pattern]:
@@ -91,7 +93,7 @@ def _decks_implied(draft: Draft) -> list[Deck]:
         if Kind.ONE_PAIR in kinds and "deuce" not in names and (has_joker or _games_with_lines(patterns)):
             return [Deck(jokers=1)]
         return []
-    if Kind.FIVE_OF_A_KIND in kinds:  # Either a joker game, or a natural one with Split Card's line.
+    if Kind.FIVE_OF_A_KIND in kinds:  # Either a joker game, or a natural one with a feature's line.
         others = {pattern for pattern in patterns if pattern.kind != Kind.FIVE_OF_A_KIND}
         return [Deck()] if _games_with_lines(others) else [Deck(), Deck(jokers=1)]
     return [Deck()] if pays_pairs or Kind.THREE_OF_A_KIND not in kinds else [Deck(), Deck.from_names("2")]

@@ -66,6 +66,11 @@ def format_number(number: Fraction, grouping: str = "") -> str:
     return f"{to_decimal(round(number, 8)):{grouping}f}"
 
 
+def format_rate(rate: Fraction) -> str:
+    """As `parse_rate` reads it."""
+    return f"{format_number(rate * 100)}%"
+
+
 def format_percent(share: Fraction | float, places: int = 6) -> str:
     return f"{to_decimal(round(Fraction(share) * 100, places)):.{places}f}%"
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any, ClassVar, Protocol
 
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError
@@ -48,13 +49,19 @@ class Published:
         return abs(rtp * 100 - Fraction(Decimal(self.percent))) <= Fraction(1, 10**places)
 
 
-@dataclass(frozen=True)
-class SplitCardFeature:
-    rate: Fraction | None = None  # The chance that the split card is in the deal, where it is known.
-    pays: tuple[tuple[Pattern, Fraction], ...] = ()  # The lines that the feature adds, per coin.
+class Feature(Protocol):
+    """The settings of a feature game. `pipeline.variants` has the rest of its interface."""
+
+    key: ClassVar[str]
+    is_optional: ClassVar[bool]
+
+    @property
+    def name(self) -> str: ...
+
+    def section(self) -> dict[str | Pattern, Any]: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Paytable:
     """A deck, and what each line pays at each bet. Get one from `load_paytable`."""
 
@@ -65,10 +72,11 @@ class Paytable:
     coins: tuple[int, ...]  # The bets described, ascending.
     lines: tuple[Line, ...]  # Kept with the senior hand first, whatever order they were given in.
     published: Published | None = None
-    split_card: SplitCardFeature | None = None
+    split_card: Feature | None = None  # The released name of `offered`.
     money: Money | None = None
     is_net: bool = False  # `pays` gives what the player keeps after the money rules.
     origin: str = field(default="", compare=False)  # Where it was read from, for messages.
+    feature: Feature | None = None  # What the largest bet plays, if not the ordinary game.
 
     def __post_init__(self) -> None:
         if len(self.lines) > MAX_LINES:
@@ -76,19 +84,32 @@ class Paytable:
         ordered = sorted(self.lines, key=lambda line: line.pattern.seniority(self.deck), reverse=True)
         object.__setattr__(self, "lines", tuple(ordered))
 
+    def __repr__(self) -> str:
+        """Short, but different for any two that play differently: a unit of work is known by its `repr`."""
+        digest = hashlib.sha256(repr([getattr(self, each.name) for each in fields(self)]).encode()).hexdigest()
+        return f"<Paytable {self.id!r} {digest[:16]}>"
+
     @property
     def game(self) -> Game:
         return Game(self.deck, tuple(line.pattern for line in self.lines))
 
     @property
+    def offered(self) -> Feature | None:
+        """An optional feature that the paytable describes, whether or not it plays it."""
+        return self.split_card
+
+    @property
     def max_bet(self) -> int:
+        """The largest ordinary bet."""
         return self.coins[-1]
 
     @property
     def hash(self) -> str:
-        """Names the deck, the bets and the pays. Spelling, order, id and name do not count."""
+        """Names the deck, the bets, the pays and any feature's settings. Spelling, order, id and name do not count."""
         lines = sorted((line.pattern.hand_id, *map(format_exact, line.pays)) for line in self.lines)
-        meaning = (self.deck.wild_cards, self.deck.jokers, self.coins, lines)
+        meaning: tuple[object, ...] = (self.deck.wild_cards, self.deck.jokers, self.coins, lines)
+        if self.feature and not self.feature.is_optional:
+            meaning += (self.feature.key, _canonical(self.feature.section()))
         return hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]
 
     def bet(self, coins: int | None = None) -> int:
@@ -109,8 +130,11 @@ class Paytable:
 
     def pays(self, coins: int | None = None) -> tuple[Fraction, ...]:
         """What each line pays per coin at a bet."""
-        bet, face_pays = self.bet(coins), self.face_pays(coins)
-        return tuple(self.money.kept(pay * bet) / bet for pay in face_pays) if self.is_net and self.money else face_pays
+        return tuple(self.kept(pay, self.bet(coins)) for pay in self.face_pays(coins))
+
+    def kept(self, pay: Fraction, coins: int) -> Fraction:
+        """What a win of this much per coin counts as: all of it, unless this is `net`."""
+        return self.money.kept(pay * coins) / coins if self.is_net and self.money else pay
 
     def face_pays(self, coins: int | None = None) -> tuple[Fraction, ...]:
         """The pays on the machine's glass. They choose a hand's line, even where another would leave more."""
@@ -136,6 +160,25 @@ class Paytable:
         pay = parse_pay(coins_paid, line.pattern.name, self.max_bet) / self.max_bet
         return self._with_line(replace(line, pays=(*line.pays[:-1], pay)))
 
+    def with_feature(self, feature: Feature | None) -> "Paytable":
+        """A copy that plays this feature, or none."""
+        if feature == self.feature:
+            return self
+        offering = self.offering(feature) if feature and feature.is_optional else self
+        return replace(offering, feature=feature, published=None)
+
+    def offering(self, feature: Feature) -> "Paytable":
+        return replace(self, split_card=feature)
+
     def _with_line(self, new: Line) -> "Paytable":
         lines = tuple(new if line.pattern == new.pattern else line for line in self.lines)
         return self if lines == self.lines else replace(self, lines=lines, published=None)
+
+
+def _canonical(setting: Any) -> Any:
+    """In plain values, with hands by id and in one order."""
+    if isinstance(setting, dict):
+        named = [(key, _canonical(value)) for key, value in setting.items() if isinstance(key, str)]
+        hands = [(key.hand_id, _canonical(value)) for key, value in setting.items() if isinstance(key, Pattern)]
+        return named + sorted(hands)
+    return list(map(_canonical, setting)) if isinstance(setting, list | tuple) else str(setting)

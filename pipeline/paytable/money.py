@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.amounts import format_number, parse_number, parse_rate
+from pipeline.paytable.amounts import format_number, format_rate, parse_number, parse_rate
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
@@ -22,7 +22,7 @@ class Deduction:
         return win * self.rate + self.amount
 
     def __str__(self) -> str:
-        taken = format_number(self.amount) if self.amount else f"{format_number(self.rate * 100)}%"
+        taken = format_number(self.amount) if self.amount else format_rate(self.rate)
         return f"{format_number(self.threshold)}:{taken}"
 
 

@@ -12,8 +12,7 @@ from textual.widgets import Button, Static
 
 from pipeline.cards.notation import HAND_SIZE, with_symbols
 from pipeline.paytable.amounts import format_number
-from pipeline.play.machine import Machine, State
-from pipeline.variants.split_card.rules import BET, SHOWN_NAMES, rate_of
+from pipeline.play.machine import Machine, Phase
 
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "cash": ("q", "Cash Out", Machine.cash_out),
@@ -34,6 +33,7 @@ class Trainer(App[None]):
     Screen > * { max-width: 96; }
     #pays { color: #ffe14d; height: 1fr; max-height: 24; overflow-y: auto; }
     #message, #meters { text-align: center; height: 2; }
+    #meters { height: 3; }
     #cards { height: 3; align-horizontal: center; }
     .card { width: 11; min-width: 11; height: 3; margin: 0 1; border: none; background: white; text-style: bold; }
     .card:hover { border: none; background: #dddddd; }
@@ -75,7 +75,7 @@ class Trainer(App[None]):
             _BUTTONS[name][2](self.machine)
         else:
             self.machine.press_card(int(name.removeprefix("card")))
-        if self.machine.state == State.CASHED_OUT:
+        if self.machine.phase == Phase.CASHED_OUT:
             self.exit()
         self._show()
 
@@ -89,12 +89,12 @@ class Trainer(App[None]):
             self.query_one(f"#{name}", Static).update(content)
         for position, card in enumerate(machine.cards):
             button, is_held = self.query_one(f"#card{position}", Button), position in machine.held
-            face = "" if card is None else SHOWN_NAMES[card]
+            face = "" if card is None else machine.name_of(card)
             below = "PICKED" if is_held and machine.is_double_shown else "HELD" if is_held else str(position + 1)
             colour = "white" if card is None else "#c00000" if face[-1] in "dh" else "black"
             button.label = Text(f"{_pretty(face) or '░░░'}\n{below}", colour)
             button.set_class(is_held, "held").set_class(card is None, "down")
-        holding, between = machine.state == State.HOLDING, machine.state in (State.BETTING, State.WON)
+        holding, between = machine.phase == Phase.HOLDING, machine.phase in (Phase.BETTING, Phase.WON)
         self.query_one("#deal", Button).label = Text(f"{'Draw' if holding else 'Deal'}\nspace")
         lit = {"all": holding, "clear": holding, "double": machine.can_double, "deal": holding or machine.can_deal}
         for name in _BUTTONS:
@@ -109,27 +109,27 @@ def _paytable(machine: Machine) -> Table:
     table = Table(box=None, expand=True, padding=(0, 1), header_style="bold white")
     table.add_column(Text(machine.paytable.name), no_wrap=True)
     columns = []
-    for bet in machine.bets:
-        table.add_column(str(bet), justify="right", style="bold white on #c00000" if bet == machine.bet else "")
-        paytable, coins = machine.column(bet)
+    for coins, cabinet in machine.cabinets.items():
+        table.add_column(str(coins), justify="right", style="bold white on #c00000" if coins == machine.coins else "")
+        paytable, paid = cabinet.bet.paid_from, cabinet.bet.paid_coins
         columns.append(
-            {line: pay * coins for line, pay in zip(paytable.game.patterns, paytable.pays(coins), strict=True)}
+            {line: pay * paid for line, pay in zip(paytable.game.patterns, paytable.face_pays(paid), strict=True)}
         )
+    made = {hand.line for hand in machine.final_hands}
     for line in sorted(columns[-1], key=lambda line: -columns[-1][line]):
         pays = (format_number(column[line]) if line in column else "" for column in columns)
-        table.add_row(line.name, *pays, style="bold reverse" if line == machine.line else "")
+        table.add_row(line.name, *pays, style="bold reverse" if line in made else "")
     return table
 
 
 def _message(machine: Machine) -> Text:
     verdict = machine.verdict
-    if machine.state == State.HOLDING:
+    if machine.phase == Phase.HOLDING:
         return Text("Hold cards with 1 to 5, then draw.")
-    if machine.state == State.DOUBLING:
+    if machine.phase == Phase.DOUBLING:
         return Text("Pick a card, 2 to 5, to beat the house's.")
     if not verdict:
-        rate = f" Split card rate: {float(rate_of(machine.paytable)):.1%}." * (machine.bet == BET)
-        return Text(f"Play money only. Press space to deal.{rate}")
+        return Text("Play money only. Press space to deal.")
     won = f"Win {format_number(machine.win)}." if machine.win else "No win." if machine.can_deal else "Too few credits."
     if not verdict.cost:
         return Text.assemble((f"Correct{' (a tie)' * verdict.held.tied}. ", "bold #70ff70"), won)
@@ -141,10 +141,8 @@ def _message(machine: Machine) -> Text:
 
 
 def _meters(machine: Machine) -> Text:
-    credits = (
-        f"CREDITS {format_number(round(machine.credits, 2), ',')}   BET {machine.bet}   COIN {machine.money.show(1)}"
-    )
-    return Text(f"{credits}\n{score(machine)}")
+    credits = f"CREDITS {format_number(round(machine.credits, 2), ',')}   BET {machine.cabinet.stake}   COIN {machine.money.show(1)}"
+    return Text("\n".join([credits, score(machine), machine.cabinet.showing]))
 
 
 def score(machine: Machine) -> str:

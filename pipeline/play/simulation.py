@@ -1,129 +1,129 @@
-"""A simulation as pieces of work, each with its own random stream, and what they add up to."""
+"""A simulation as pieces of work, each with its own random stream."""
 
+import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
-from typing import Any
 
 import numpy as np
 
+from pipeline.charts.chart import Chart
 from pipeline.errors import InputError
-from pipeline.play.sessions import AHEAD, REACHED_GOAL, RUINED, Limits, Tally, play_sessions
-from pipeline.play.strategy import Strategy, machine_for
-from pipeline.risk.assess import over_hands, seconds_over_hands
-from pipeline.risk.wager import Play
+from pipeline.paytable.double_up import DoubleUp
+from pipeline.play.sessions import Tally, Terms, play_block
+from pipeline.units.executors import as_finished
+from pipeline.units.progress import progress
+from pipeline.units.protocols import Executor, Step
+from pipeline.variants.dealer import Dealer
+from pipeline.variants.solution import Simulated, require
+from pipeline.variants.variant import Bet
 
 MAX_TOTAL_HANDS = 10**12
 MAX_SESSION_WITH_STOP = 10**9
 _HANDS_PER_PIECE = 5_000_000  # Fixed, so that the number of workers changes nothing.
+_LARGEST_WIN = 2**52
 _NEVER = 2**62
-_QUICK_SECONDS = 10
+
+Piece = tuple[int, int]  # Its first session, and its first deal in that session.
 
 
 @dataclass(frozen=True)
-class Simulation:
-    strategy: Strategy
+class Simulator:
+    bet: Bet
+    chart: Chart | None  # By default, the play that is best after taxes and tips.
+    double_up: DoubleUp
     hands: int  # Deals in a session.
     sessions: int
     bankroll: Fraction | None  # In bets.
     goal: Fraction | None  # A session stops once it is this many bets ahead.
     seed: int
+    name: str = "simulate"
 
     def __post_init__(self) -> None:
-        hands = self.hands * self.strategy.plays
+        require(self.bet, Simulated)
+        hands = self.hands * self.bet.plays
         if hands * self.sessions > MAX_TOTAL_HANDS:
             raise InputError(f"that is {hands * self.sessions:,} hands, and the limit is {MAX_TOTAL_HANDS:,}.")
         if self.stops and hands > MAX_SESSION_WITH_STOP:
             raise InputError(f"a session with a bankroll or a goal has at most {MAX_SESSION_WITH_STOP:,} hands.")
-        if self.bankroll is not None and self.bankroll < self.strategy.stake:
-            raise InputError(f"the bankroll does not cover one deal, which takes {self.strategy.stake} bets.")
-        if min(hands, MAX_SESSION_WITH_STOP) * self.strategy.ticks * self.strategy.stake > _NEVER // 4:
-            raise InputError("these pays and rates have too many decimal places for so many hands. Round them.")
+        if self.bankroll is not None and self.bankroll < self.bet.stake:
+            raise InputError(f"the bankroll does not cover one deal, which takes {float(self.bet.stake):g} bets.")
 
     @property
     def stops(self) -> bool:
         return self.bankroll is not None or self.goal is not None
 
-    def pieces(self) -> dict[tuple[int, int], Callable[[], Tally]]:
-        """By first session and first deal. A long session that never stops early is cut up."""
-        deals = max(_HANDS_PER_PIECE // self.strategy.plays, 1)
+    @property
+    def dealer(self) -> Dealer:
+        return _dealer(self.bet, self.chart)
+
+    @functools.cached_property
+    def stakes(self) -> list[Fraction]:
+        """Of a whole deal, in bets."""
+        return [Fraction(coins * self.bet.plays, self.bet.paid_coins) for coins in self.dealer.stakes]
+
+    @functools.cached_property
+    def terms(self) -> tuple[Terms, int]:
+        """In ticks, and how many of those make a bet."""
+        bet, prizes, doubles = self.bet, self.dealer.prizes, self.double_up.doubles
+        net = bet.paytable.net
+        pays = [[prize.pay for prize in prizes], [net.kept(prize.pay, bet.paid_coins) for prize in prizes]]
+        stakes = [self.stakes, [stake * (1 - net.cashback) for stake in self.stakes]]
+        ticks = math.lcm(*(amount.denominator for row in pays + stakes for amount in row))
+        if max(pays[0]) * ticks * bet.plays * 2**doubles > _LARGEST_WIN:
+            raise InputError("a win could be too large to count exactly. Use fewer doubles, or rounder pays and rates.")
+        if min(self.hands * bet.plays, MAX_SESSION_WITH_STOP) * ticks * bet.stake > _NEVER // 4:
+            raise InputError("these pays and rates have too many decimal places for so many hands. Round them.")
+
+        def in_ticks(bets: Fraction | None, rounded: Callable[[Fraction], int]) -> int:
+            return _NEVER if bets is None else min(rounded(bets * ticks), _NEVER)
+
+        largest_doubled = self.double_up.largest_stake
+        terms = Terms(
+            np.array([prize.line for prize in prizes]),
+            np.array([[int(pay * ticks) for pay in row] for row in pays]),
+            np.array([[int(stake * ticks) for stake in row] for row in stakes]),
+            doubles,
+            in_ticks(largest_doubled and largest_doubled / bet.paid_coins, math.floor),
+            self.hands,
+            in_ticks(self.bankroll, math.floor),
+            in_ticks(self.goal, math.ceil),
+        )
+        return terms, ticks
+
+    def __call__(self, executor: Executor, step: Step) -> dict[Piece, Tally]:
+        return step("play", lambda: self._play_pieces(executor))
+
+    def _play_pieces(self, executor: Executor) -> dict[Piece, Tally]:
+        """Short sessions share a piece, and a long one that never stops early is cut up."""
+        deals = max(_HANDS_PER_PIECE // self.bet.plays, 1)
         together, length = max(deals // self.hands, 1), self.hands if self.stops else deals
-        return {
-            (session, deal): partial(
-                self._play, session, deal, min(together, self.sessions - session), min(length, self.hands - deal)
+        pieces = {
+            (session, deal): functools.partial(
+                self._play, (session, deal), min(together, self.sessions - session), min(length, self.hands - deal)
             )
             for session in range(0, self.sessions, together)
             for deal in range(0, self.hands, length)
         }
+        tallies = {}
+        with progress(self.name, len(pieces)) as advance:
+            for piece, tally in as_finished(executor, pieces):
+                tallies[piece] = tally
+                advance()
+        return dict(sorted(tallies.items()))
 
-    def _play(self, session: int, deal: int, sessions: int, hands: int) -> Tally:
-        strategy, ticks = self.strategy, self.strategy.ticks
-        floor = -_NEVER if self.bankroll is None else max(math.ceil((strategy.stake - self.bankroll) * ticks), -_NEVER)
-        goal = _NEVER if self.goal is None else min(math.ceil(self.goal * ticks), _NEVER)
-        rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=(session, deal))))
-        return play_sessions(
-            machine_for(strategy), Limits(hands, int(strategy.cost * ticks), floor, goal), sessions, rng
-        )
+    def _play(self, piece: Piece, sessions: int, hands: int) -> Tally:
+        rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=piece)))
+        dealer, terms = self.dealer, self.terms[0]._replace(hands=hands)
+        tally, played = Tally.empty(terms), 0
+        while sessions:
+            if not played:  # A new machine saves waiting for this one to come back to its start.
+                blocks = dealer.deal(rng)
+            sessions, played = play_block(next(blocks), terms, tally, sessions, played, rng)
+        return tally
 
-    def conclude(self, tallies: Mapping[tuple[int, int], Tally]) -> dict[str, Any]:
-        """Observed figures beside the exact ones."""
-        strategy, ordered = self.strategy, [tallies[key] for key in sorted(tallies)]
-        deals, lines = (
-            sum(tally.deals for tally in ordered),
-            np.sum([tally.lines for tally in ordered], axis=0).tolist(),
-        )
-        wins = np.sum([tally.wins for tally in ordered], axis=0) / [strategy.ticks, strategy.ticks**2] / deals
-        analyses, returns = strategy.analyses, {}
-        for prefix, analysis, (mean, mean_square) in zip(("", "net_"), analyses, wins.tolist(), strict=True):
-            variance = max(mean_square - mean**2, 0) / strategy.plays
-            exact = None if strategy.double_up.doubles else analysis.variance_at(strategy.plays)
-            cashback = strategy.paytable.cashback * bool(prefix)
-            returns[prefix] = {
-                f"{prefix}rtp": mean / strategy.stake + cashback,
-                f"expected_{prefix}rtp": analysis.rtp + cashback,
-                f"{prefix}standard_error": math.sqrt((exact or variance) * strategy.plays / deals) / strategy.stake,
-                f"{prefix}variance": variance,
-                f"expected_{prefix}variance": exact,
-            }
-        order, hands = [*(p.hand_id for p in strategy.paid_from.game.patterns), "nothing"], []
-        for hand in analyses[0].hands:
-            count, squares = (row[order.index(hand.hand_id)] for row in lines)
-            spread = max(
-                squares / deals - (count / deals) ** 2, strategy.plays * hand.probability * (1 - hand.probability)
-            )
-            observed = {"count": count, "probability": count / (deals * strategy.plays)}
-            expected = {
-                "expected_probability": hand.probability,
-                "standard_error": math.sqrt(spread / deals) / strategy.plays,
-            }
-            hands.append({"hand_id": hand.hand_id, "hand": hand.hand, "pay": hand.pay, **observed, **expected})
-        net = returns["net_"] if strategy.paytable.money else {}
-        return {"deals": deals, **returns[""], **net, "hands": hands, "sessions": self._sessions(tallies)}
 
-    def _sessions(self, tallies: Mapping[tuple[int, int], Tally]) -> dict[str, Any]:
-        endings = np.sum([tally.endings for tally in tallies.values()], axis=0).tolist()
-        if any(deal for _, deal in tallies):
-            totals = dict.fromkeys(range(self.sessions), 0)
-            for (session, _), tally in tallies.items():
-                totals[session] += tally.result
-            endings[AHEAD] = sum(total > 0 for total in totals.values())
-        figures: dict[str, Any] = {"count": self.sessions, "expected_ruined": self._exact_ruin()}
-        for name, ending in (("ahead", AHEAD), ("ruined", RUINED), ("reached_goal", REACHED_GOAL)):
-            share = endings[ending] / self.sessions
-            figures |= {name: share, f"{name}_standard_error": math.sqrt(share * (1 - share) / self.sessions)}
-        return figures
-
-    def _exact_ruin(self) -> float | None:
-        """Where `risk` covers the case, and quickly."""
-        strategy = self.strategy
-        if self.bankroll is None or self.goal is not None or strategy.split_card:
-            return None
-        play = Play.of(strategy.paytable.net, strategy.coins, strategy.plays, strategy.double_up, strategy.holds())
-        try:
-            wagers = play.wagers(on_grid=True)
-        except InputError:
-            return None
-        is_quick = seconds_over_hands(wagers, self.hands) < _QUICK_SECONDS
-        return over_hands(wagers, self.hands, self.bankroll, Fraction(1)).ruin_probability if is_quick else None
+@functools.lru_cache(maxsize=1)
+def _dealer(bet: Bet, chart: Chart | None) -> Dealer:
+    return require(bet, Simulated).dealer(chart.play[1] if chart else None)

@@ -50,28 +50,27 @@ def return_against_variance(paytables: Sequence[Row]) -> Row:
     )
 
 
-def return_against_rate(featured: Sequence[Row]) -> Row:
-    traces = []
-    for (game, rows), colour in zip(_grouped(featured, "game"), cycle(_COLOURS), strict=False):
-        for number, row in enumerate(rows):
-            split, parity = row["split_card"], row["split_card"]["parity_rate"]
-            rates = [0, *[parity] * (parity is not None), max(0.5, parity or 0)]
+def return_against_rate(lines: Sequence[tuple[Row, float, float, float | None]], title: str) -> Row:
+    """Each line is a paytable, its return at a rate of 0, its slope, and perhaps a rate to mark with a dot."""
+    colours, traces = dict(zip(sorted({line[0]["game"] for line in lines}), cycle(_COLOURS), strict=False)), []
+    for game, colour in colours.items():
+        for number, (row, start, slope, marked) in enumerate(line for line in lines if line[0]["game"] == game):
+            rates = [0, *([] if marked is None else [marked]), max(0.5, marked or 0)]
             traces.append(
                 go.Scatter(
                     name=_label(game_name(game)),
                     legendgroup=game,
                     showlegend=not number,
                     x=rates,
-                    y=[(rate * split["win_dealt"] + (1 - rate) * split["win_not_dealt"]) / 2 for rate in rates],
+                    y=[start + slope * rate for rate in rates],
                     text=[_label(row["name"])] * len(rates),
                     customdata=[row["page"]] * len(rates),
                     line={"color": colour, "width": 1},
-                    marker={"size": [9 * (rate == parity) for rate in rates], "opacity": 1},
+                    marker={"size": [9 * (rate == marked) for rate in rates], "opacity": 1},
                     hovertemplate="%{text}<br>%{y:.2%} at a rate of %{x:.2%}<extra></extra>",
                 )
             )
-    rate_axis = {"title": "Rate at which the split card is dealt", "tickformat": ".0%"}
-    return _figure(traces, rate_axis, {"title": "Return", "tickformat": ".0%"})
+    return _figure(traces, {"title": title, "tickformat": ".0%"}, {"title": "Return", "tickformat": ".0%"})
 
 
 def share_by_table_size(starts: Sequence[Row]) -> Row:

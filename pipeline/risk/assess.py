@@ -8,10 +8,12 @@ from fractions import Fraction
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.risk.session import MAX_RUIN_HANDS, Ruin
+from pipeline.risk.session import Ruin
 from pipeline.risk.wager import Wager
+from pipeline.spelling import option
 
-MOST_SECONDS = 90
+MAX_RUIN_HANDS = 2_000_000
+MAX_RUIN_WORK = 5.3e11
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,12 @@ class Exposure:
 
 
 def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, ruin: Fraction) -> Exposure:
-    if seconds_over_hands(wagers, hands) > MOST_SECONDS:
+    if hands > MAX_RUIN_HANDS:
+        raise InputError(f"ruin over {hands:,} hands is past the limit of {MAX_RUIN_HANDS:,} hands. {_remedy()}")
+    if (work := ruin_work(wagers, hands)) > MAX_RUIN_WORK:
         raise InputError(
-            f"ruin over {hands:,} hands of this game is past the limit of {MAX_RUIN_HANDS:,} hands or about "
-            f"{MOST_SECONDS} s of work. Use fewer hands or plays, or leave out --hands for lifetime ruin."
+            f"ruin over {hands:,} hands of this game takes {work:.1e} multiplications, "
+            f"which is past the limit of {MAX_RUIN_WORK:.1e}. {_remedy()}"
         )
     cautious = Ruin(wagers[0], hands).by_bankroll()
     needed = int(np.argmax(np.append(cautious, 0) <= float(ruin)))
@@ -39,8 +43,13 @@ def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, r
     return Exposure(chances[0], abs(chances[0] - chances[-1]) + Ruin(wagers[0], hands).error, needed)
 
 
-def seconds_over_hands(wagers: Sequence[Wager], hands: int) -> float:
-    return sum(Ruin(wager, hands).seconds for wager in wagers)
+def ruin_work(wagers: Sequence[Wager], hands: int) -> float:
+    """In multiplications."""
+    return math.inf if hands > MAX_RUIN_HANDS else sum(Ruin(wager, hands).work for wager in wagers)
+
+
+def _remedy() -> str:
+    return f"Use fewer hands or plays, or leave out {option('hands')} for lifetime ruin."
 
 
 def without_end(wagers: Sequence[Wager], bankroll: Fraction | None, ruin: Fraction) -> Exposure:

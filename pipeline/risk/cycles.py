@@ -1,12 +1,12 @@
-"""Cycles, and other figures that players ask of a game. `net` is the analysis of `paytable.net`."""
+"""Cycles, and other figures that players ask of a game. `net` is after taxes and tips."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from pipeline.engine.analysis import Analysis
+from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
+from pipeline.paytable.pattern import Pattern
+from pipeline.results import Number
 from pipeline.risk.wager import Play, Wager
 
 
@@ -21,8 +21,7 @@ class Chase:
     expected_result: float
 
 
-def chase(net: Analysis, play: Play, line: int) -> Chase:
-    pattern = net.paytable.game.patterns[line]
+def chase(net: Figures, play: Play, line: int, pattern: Pattern) -> Chase:
     hand = next(hand for hand in net.hands if hand.hand_id == pattern.hand_id)
     if not hand.probability:
         raise InputError(f"perfect play never makes {hand.hand}, so there is no end to wait for.")
@@ -31,27 +30,28 @@ def chase(net: Analysis, play: Play, line: int) -> Chase:
     return Chase(hand.hand_id, hand.hand, cycle, hands * float(hand.probability * hand.pay - edge), hands * float(edge))
 
 
-def variance(analysis: Analysis, play: Play) -> Fraction | float:
+def variance(figures: Figures, play: Play) -> Number:
     """For each hand, with the doubling."""
     if not play.double_up.doubles:
-        return analysis.variance_at(play.plays)
+        return figures.variance_at(play.plays)
     return play.wagers(on_grid=False)[0].variance / play.plays
 
 
-def royal(net: Analysis) -> dict[str, Any] | None:
+@dataclass(frozen=True)
+class RoyalCycle:
+    cycle: Number  # Hands, on average.
+    rtp_between: Number
+
+
+def royal(net: Figures, cashback: Fraction) -> RoyalCycle | None:
     hand = next((hand for hand in net.hands if hand.hand_id == "royal_flush" and hand.probability), None)
     if not hand:
         return None
     between = (net.rtp - hand.probability * hand.pay) / (1 - hand.probability)
-    return {"cycle": 1 / hand.probability, "rtp_between": between + net.paytable.cashback}
+    return RoyalCycle(1 / hand.probability, between + cashback)
 
 
-def by_coins(analyses: Sequence[Analysis]) -> list[dict[str, Any]]:
-    """Each bet's return, and how far that is below the largest bet's."""
-    return [{"coins": each.coins, "rtp": each.rtp, "cost": analyses[-1].rtp - each.rtp} for each in analyses]
-
-
-def kelly(net: Analysis, wager: Wager) -> float | None:
+def kelly(net: Figures, wager: Wager) -> float | None:
     if net.rtp + wager.cashback <= 1:
         return None
     from pipeline.risk.lifetime import kelly_bankroll

@@ -12,11 +12,10 @@ from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.risk.wager import MOST_POINTS, TAIL, Wager, power, tail_start
 
-MAX_RUIN_HANDS = 2_000_000
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
-# Rough seconds for each point of a step, to choose a method and to refuse what would take too long.
-_SECONDS_PER_PAY, _SECONDS_BY_TRANSFORM = 1.7e-10, 3e-8
+# Work is counted in multiplications. A step takes one for each point and pay, or by transform this many for each point.
+_TRANSFORM_WORK = 176
 
 
 @dataclass(frozen=True)
@@ -79,10 +78,10 @@ class Ruin:
         return _error(self.wager, self.hands)
 
     @property
-    def seconds(self) -> float:
-        """About how long `by_bankroll` takes."""
-        width = float(self._widths(np.array([self.hands // 2]))[0])
-        return math.inf if self.hands > MAX_RUIN_HANDS else self.hands * width * min(self._seconds_per_point)
+    def work(self) -> int:
+        """The size of `by_bankroll`'s job, in multiplications."""
+        width = int(self._widths(np.array([self.hands // 2]))[0])
+        return self.hands * width * min(len(self.wager.pays), _TRANSFORM_WORK)
 
     def by_bankroll(self, extra: Fraction = Fraction(0)) -> Floats:
         """The chance for a bankroll of 0, 1, 2... bets plus `extra`. Beyond the end it is below TAIL."""
@@ -92,8 +91,7 @@ class Ruin:
         scale = math.lcm(step.denominator, start.denominator)
         needed = -((-int(start * scale) - int(step * scale) * np.arange(self.hands, dtype=object)) // scale)
         shifts, widths = np.diff(needed.astype(np.int64))[::-1].copy(), self._widths(np.arange(1, self.hands))
-        direct, by_transform = self._seconds_per_point
-        if direct < by_transform:
+        if len(wager.pays) <= _TRANSFORM_WORK:
             from pipeline.risk.steps import step_back
 
             chances = step_back(wager.pays, wager.chances, shifts, widths)
@@ -108,10 +106,6 @@ class Ruin:
             tail_start(-self.wager.results, self.wager.chances, deals_left), deals_left * self.wager.plays
         )
         return np.asarray(np.ceil(most_lost * self.wager.ticks) + 1, np.int64)
-
-    @property
-    def _seconds_per_point(self) -> tuple[float, float]:
-        return len(self.wager.pays) * _SECONDS_PER_PAY, _SECONDS_BY_TRANSFORM
 
 
 def _step_back_by_transform(wager: Wager, shifts: Ints, widths: Ints) -> Floats:

@@ -10,12 +10,10 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.engine.optimizer import optimize
-from pipeline.engine.pricing import price_paytable
-from pipeline.engine.tables import load_table
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.paytable.model import Paytable
+from pipeline.variants.solution import Risked, require
+from pipeline.variants.variant import Bet
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
 MOST_POINTS = 2**24
@@ -65,15 +63,18 @@ class Play:
     double_up: DoubleUp = NO_DOUBLE_UP
 
     @classmethod
-    def of(cls, paytable: Paytable, coins: int, plays: int, double_up: DoubleUp, holds: Ints | None = None) -> "Play":
+    def of(cls, bet: Bet, double_up: DoubleUp, holds: Ints | None = None) -> "Play":
         """By default, perfect play."""
-        table = load_table(paytable.game)
-        pricing = price_paytable(table.categories, paytable, coins)
-        holds = optimize(table, pricing).holds if holds is None else holds
-        played, owners = np.unique(table.hold_outcomes[holds, np.arange(len(holds))], return_inverse=True)
-        chances = np.bincount(owners, table.classes.weights) / paytable.deck.deal_count
-        lines = pricing.by_line(table.outcomes[played]) / table.scale
-        return cls([*paytable.pays(coins), Fraction(0)], coins, chances, lines, paytable.cashback, plays, double_up)
+        odds = require(bet, Risked).odds(holds)
+        return cls(
+            odds.pays,
+            bet.paid_coins,
+            odds.outcome_chances,
+            odds.line_chances,
+            bet.paytable.cashback,
+            bet.plays,
+            double_up,
+        )
 
     def until_hit(self, line: int) -> "Play":
         """Without the deals in which any hand makes this line."""

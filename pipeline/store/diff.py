@@ -7,28 +7,17 @@ from typing import Any
 
 from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
-
-
-@dataclass(frozen=True)
-class Comparison:
-    part: str
-    results: tuple[str, ...]  # The tables compared. The first has the return.
-    key: str = "{paytable_id}"
-    inputs: tuple[str, ...] = ()  # Its columns that are given rather than computed.
-
+from pipeline.units.tables import Comparison
+from pipeline.variants.registry import VARIANTS
 
 COMPARISONS = (
     Comparison("returns", ("returns", "hit_frequencies")),
-    Comparison(
-        "split-card",
-        ("split_card_returns", "split_card_hit_frequencies"),
-        inputs=("paytable_hash", "rate", "rate_is_assumed"),
-    ),
+    *(comparison for variant in VARIANTS for comparison in variant.storage.comparisons),
     Comparison("charts", ("charts",)),
     Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
 )
 
-_LABELS = {"run_id", "game", "hand", "chart"}  # A chart's text has the paytable's name in it.
+_LABELS = {"run_id", "game", "hand", "chart", "legend"}  # A chart's text has the paytable's name in it.
 
 
 @dataclass(frozen=True)
@@ -40,6 +29,8 @@ class Change:
     rtp_after: float | None
     rtp_change: float | None
     unexplained: bool
+    assumes_before: str | None
+    assumes_after: str | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +38,7 @@ class _State:
     inputs: object
     results: object
     rtp: float | None
+    assumes: str | None
 
 
 def changes(before: Run | None, after: Run) -> list[Change]:
@@ -69,7 +61,8 @@ def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator
             difference = None if rtp_before is None or rtp_after is None else rtp_after - rtp_before
             kind = "changed" if was and now else "added" if now else "removed"
             unexplained = bool(was and now and was.inputs == now.inputs)
-            yield Change(comparison.part, key, kind, rtp_before, rtp_after, difference, unexplained)
+            assumes = was.assumes if was else None, now.assumes if now else None
+            yield Change(comparison.part, key, kind, rtp_before, rtp_after, difference, unexplained, *assumes)
 
 
 def _states(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> dict[str, _State]:
@@ -83,6 +76,7 @@ def _states(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> 
             (hashes.get(comparison.key.format_map(row)), *(row[name] for name in comparison.inputs)),
             results[comparison.key.format_map(row)],
             row.get("rtp"),
+            comparison.assumes(row),
         )
         for row in run.rows(comparison.results[0])
         if row.get("is_max_bet", True)

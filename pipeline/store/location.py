@@ -2,7 +2,6 @@
 
 import errno
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,10 +11,10 @@ from typing import Any
 import fsspec
 
 from pipeline.errors import InputError, RunError, quoted
+from pipeline.files import write_atomically
 
 _S3 = "s3://"
 _S3_LIMITS = {"connect_timeout": 5, "read_timeout": 30, "retries": {"max_attempts": 2}}
-UNFINISHED_SUFFIX = ".unfinished"
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Location:
         """Readers see all of the file or none of it."""
         with self._explained("write"):
             if self.path:
-                _write_atomically(self.path, content)
+                write_atomically(self.path, content)
             else:
                 self.filesystem.pipe_file(self.url, content)
 
@@ -103,16 +102,3 @@ class Location:
                 remedy = "Free some disk space, then run the same command again." if is_full else "Check --out."
             cause = getattr(error, "strerror", None) or error
             raise RunError(f"cannot {action} {self}: {cause}. {remedy}") from error
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED_SUFFIX}")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

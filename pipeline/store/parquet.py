@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import RunError
 from pipeline.store.location import Location
-from pipeline.store.schema import TABLES
+from pipeline.store.schema import TABLES, arrow_schema
 
 ROW_GROUP_ROWS = 160_000  # One for each strategy table.
 SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
@@ -39,7 +39,7 @@ class StoredFile:
 def encode(table_name: str, run_id: str, columns: Mapping[str, Any]) -> tuple[bytes, int]:
     """The file and its count of rows. A column given as one value has that value in every row."""
     table = TABLES[table_name]
-    schema = table.schema(name for name in columns if name not in table.columns)
+    schema = arrow_schema(table, (name for name in columns if name not in table.columns))
     rows = max(len(values) for values in columns.values() if _is_many(values))
     values = {**columns, "run_id": run_id}
     arrays = [_array(values[field.name], field.type, rows) for field in schema]

@@ -8,7 +8,8 @@ from typing import Any
 
 import psutil
 
-from pipeline.store.location import UNFINISHED_SUFFIX, Location
+from pipeline.files import UNFINISHED_SUFFIX
+from pipeline.store.location import Location
 from pipeline.store.publish import OWNER, WORK, claim, remove_files, unpublished
 from pipeline.store.runs import MANIFEST, REPORT, Run, Store
 

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -41,6 +41,7 @@ class View:
 class Answer:
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
+    to_arrow: Callable[[], Any]  # Instead of reading `rows`.
 
 
 def sweep_view_name(sweep: str) -> str:
@@ -81,7 +82,7 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
             cursor = connection.execute(sql)
             if cursor is None or not cursor.description:
                 raise InputError("the query is empty. Try: vpoker query 'SHOW TABLES'")
-            yield Answer([column[0] for column in cursor.description], _rows(cursor))
+            yield Answer([column[0] for column in cursor.description], _rows(cursor), cursor.to_arrow_table)
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
             for view in () if is_typo else (used or views).values():

@@ -1,8 +1,7 @@
 """The smallest meter that reaches a return, and how the strategy changes on the way there."""
 
-import bisect
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -11,13 +10,16 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.cards.notation import format_held
-from pipeline.engine.analysis import analyze
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import MAX_PAY, format_percent
-from pipeline.paytable.model import Paytable
+from pipeline.results import Number
+from pipeline.variants.registry import place_bet
+from pipeline.variants.variant import Bet
+
+_MOST_GUESSES = 16  # Then halving takes over.
 
 
 @dataclass(frozen=True)
@@ -33,42 +35,44 @@ class StrategyChange:
 class Meter:
     """One line of a paytable as a progressive meter, in whole coins at the largest bet."""
 
-    paytable: Paytable
+    bet: Bet
     hand: str
 
     @property
     def current(self) -> int:
-        return math.floor(self.paytable.line(self.hand).pays[-1] * self.paytable.max_bet)
+        return math.floor(self.bet.paid_from.line(self.hand).pays[-1] * self.bet.paid_coins)
 
-    def at(self, coins: int) -> Paytable:
-        return self.paytable.with_meter(self.hand, coins)
+    def at(self, coins: int) -> Bet:
+        return place_bet(
+            self.bet.variant.with_meter(self.bet.paytable, self.hand, Fraction(coins)), None, self.bet.plays
+        )
 
-    def net_return(self, coins: int) -> Fraction:
-        return analyze(self.at(coins).net).rtp + self.paytable.cashback
+    def net_return(self, coins: int) -> Number:
+        return self.at(coins).net.solve().figures.rtp + self.bet.paytable.cashback
 
     def reaching(self, target: Fraction) -> list[range]:
         """The runs of meters whose return is at least the target. A tax threshold can end one."""
         runs: list[range] = []
         for bracket in self._brackets():
             # No deduction starts inside a bracket, so there the return never falls as the meter climbs.
-            reached = bracket[bisect.bisect_left(bracket, True, key=lambda coins: self.net_return(coins) >= target) :]
+            reached = range(_first_reaching(lambda coins: self.net_return(coins) - target, bracket), bracket.stop)
             if runs and reached and runs[-1].stop == reached.start:
                 reached = range(runs.pop().start, reached.stop)
             runs += [reached] if reached else []
         if not runs:
             best = max(self.net_return(bracket[-1]) for bracket in self._brackets())
             raise InputError(
-                f"no meter on {self.paytable.line(self.hand).pattern.name} reaches {format_percent(target, 4)}. "
+                f"no meter on {self.bet.paid_from.line(self.hand).pattern.name} reaches {format_percent(target, 4)}. "
                 f"Up to the limit of {MAX_PAY:,} a coin, the best return is {format_percent(best, 4)}."
             )
         return runs
 
     def strategy_changes(self, low: int, high: int) -> list[StrategyChange]:
         """Every meter above `low`, up to `high`, at which some deal's best hold changes."""
-        table = load_table(self.paytable.game)
+        table = load_table(self.bet.paytable.game)
         # Values are straight lines except at a threshold, or where the meter passes another line's pay.
         bends = {bracket.start for bracket in self._brackets()}
-        bends |= {math.ceil(pay * self.paytable.max_bet) for pay in self.paytable.pays()}
+        bends |= {math.ceil(pay * self.bet.paid_coins) for pay in self.bet.paytable.pays()}
         stops = sorted({low, high} | {near for bend in bends for near in (bend - 1, bend) if low < near < high})
         return [change for start, end in pairwise(stops) for change in self._changes(table, start, end)]
 
@@ -88,13 +92,32 @@ class Meter:
             yield StrategyChange(high, int(weights.sum()), format_held(deal), *holds)
 
     def _strategy(self, table: DrawTable, coins: int) -> BestHolds:
-        return optimize(table, price_paytable(table.categories, self.at(coins).net))
+        return optimize(table, price_paytable(table.categories, self.at(coins).paytable.net))
 
     def _brackets(self) -> list[range]:
-        limit = MAX_PAY * self.paytable.max_bet + 1
-        thresholds = self.paytable.money.thresholds_in_coins if self.paytable.money else []
+        limit = MAX_PAY * self.bet.paid_coins + 1
+        thresholds = self.bet.paytable.money.thresholds_in_coins if self.bet.paytable.money else []
         starts = sorted({0, limit, *(min(math.ceil(threshold), limit) for threshold in thresholds)})
         return [range(start, stop) for start, stop in pairwise(starts)]
+
+
+def _first_reaching(excess: Callable[[int], Number], meters: range) -> int:
+    """The first meter whose excess is not negative, or one past the last.
+
+    The excess is nearly a straight line, so the line through the last two meters tried points close to it.
+    """
+    low, high = meters[0], meters[-1]
+    tried = [(high, excess(high)), (low, excess(low))]
+    if tried[1][1] >= 0 or tried[0][1] < 0:
+        return low if tried[1][1] >= 0 else meters.stop
+    while high - low > 1:
+        (before, earlier), (last, latest) = tried[-2:]
+        is_stuck = latest == earlier or len(tried) > _MOST_GUESSES
+        guess = (low + high) // 2 if is_stuck else math.ceil(last - latest * (last - before) / (latest - earlier))
+        guess = min(max(guess, low + 1), high - 1)
+        tried.append((guess, excess(guess)))
+        low, high = (low, guess) if tried[-1][1] >= 0 else (guess, high)
+    return high
 
 
 def _only(table: DrawTable, rows: Ints) -> DrawTable:

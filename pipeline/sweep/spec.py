@@ -8,8 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.load.document import KEYS, Section
+from pipeline.load.document import KEYS
 from pipeline.load.files import read_text
 from pipeline.load.formats import from_document
 from pipeline.load.hints import NO_HINTS
@@ -17,6 +18,10 @@ from pipeline.paytable.amounts import format_number, parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+from pipeline.spelling import command
+from pipeline.variants.registry import place_bet, variant_of
+from pipeline.variants.solution import Swept, require
 
 MAX_PAYTABLES = 10**11
 MAX_VALUES = 10**6  # For one line.
@@ -88,6 +93,10 @@ def load_sweep(path: str) -> Sweep:
         if not name.strip() or not name.isprintable():
             raise InputError("a sweep takes its name from its file's, up to the first dot. Rename the file.")
         paytable = from_document(replace(document, values=plain), name, path, NO_HINTS)
+        require(place_bet(paytable), Swept)
+        if paytable.offered:
+            refusal = variant_of(paytable.with_feature(paytable.offered)).inability(command("sweep"))
+            notices.warn(f"{path}: {refusal} Its [{paytable.offered.key}] section is left out of these returns.")
         values = {
             pattern: _Values([1], pay) for pattern, pay in zip(paytable.game.patterns, paytable.pays(), strict=True)
         }

@@ -1,6 +1,5 @@
 """Feeding an executor, and the executor of `--local`."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -33,7 +32,9 @@ def as_finished(executor: Executor, tasks: Mapping[K, Callable[[], T]]) -> Itera
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    from numba import config
+
+    return int(config.NUMBA_DEFAULT_NUM_THREADS)
 
 
 class LocalExecutor:

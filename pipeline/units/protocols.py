@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Protocol, TypeVar
 
 from pipeline.errors import RunError
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 
 class Write(Protocol):
     def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
         """Add a file to a table. A table's files are in the order of their positions."""
+
+    def rows(self, table: str, rows: Sequence[Mapping[str, Any]], *position: int) -> None:
+        """The same from rows. Keys that the table does not have are left out."""
 
 
 class Unit(Protocol):
@@ -21,6 +27,12 @@ class Unit(Protocol):
         """Write the large tables, and return what `combine` needs in a form that JSON can hold."""
 
 
+@dataclass(frozen=True)
+class Combined:
+    warnings: Sequence[str] = ()
+    top_bet_returns: Mapping[str, Fraction | float] = field(default_factory=dict)  # By paytable id.
+
+
 class Part(Protocol):
     @property
     def name(self) -> str: ...
@@ -28,8 +40,16 @@ class Part(Protocol):
     def plan(self, slots: int) -> Sequence[Unit]:
         """Units for an executor that runs this many at once, the longest first."""
 
-    def combine(self, units: Sequence[Any], summaries: Sequence[Any], write: Write) -> list[str]:
-        """Write the small tables and return warnings. Raise RunError if the results fail a check."""
+    def combine(self, units: Sequence[Any], summaries: Sequence[Any], write: Write) -> Combined:
+        """Write the small tables. Raise RunError if the results fail a check."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the user asked of a run, as far as it bears on its parts."""
+
+    parts: tuple[str, ...] = ()  # The optional ones.
+    deal_partitions: int | None = None  # By default the planner chooses.
 
 
 class Executor(Protocol):
@@ -37,6 +57,24 @@ class Executor(Protocol):
 
     def slots(self) -> int:
         """How many units can run at once just now. Raises RunError if the executor is lost."""
+
+
+class Step(Protocol):
+    def __call__(self, name: str, action: Callable[[], T]) -> T:
+        """Take one step. In a flow each is a Prefect task."""
+
+
+def directly(name: str, action: Callable[[], T]) -> T:
+    return action()
+
+
+class Work(Protocol[T_co]):
+    """Something to do on an executor: a stored job, or a simulation."""
+
+    @property
+    def name(self) -> str: ...
+
+    def __call__(self, executor: Executor, step: Step) -> T_co: ...
 
 
 def failed_check(problem: str) -> RunError:

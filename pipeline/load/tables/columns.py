@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.load.draft import Entry
 from pipeline.load.hints import Hints
 from pipeline.load.tables.grid import Cell
 from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic
@@ -14,6 +13,7 @@ from pipeline.load.tables.layout import Block
 from pipeline.load.tables.numbers import find_decimal_mark, is_number, percent_in, plain_number
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS
 from pipeline.paytable.pattern import Kind
 

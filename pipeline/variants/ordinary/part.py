@@ -1,6 +1,5 @@
 """The main part of a run: every paytable's returns, hit frequencies and strategy."""
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,19 +11,16 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.cards.text_columns import cards_column
-from pipeline.engine.analysis import Analysis, Totals, conclude, total_up
+from pipeline.engine.figures import Figures, Totals, conclude, total_up
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
-from pipeline.engine.review import doubts, published_mismatch
+from pipeline.engine.review import doubts
 from pipeline.engine.tables import DrawTable, build_table, common_scale
-from pipeline.load.catalogue import is_from_catalogue
-from pipeline.load.document import to_toml
-from pipeline.load.money import money_settings
 from pipeline.paytable.model import Paytable
-from pipeline.records import frequency_records, money_record, return_record
-from pipeline.store.parquet import columns_of
 from pipeline.units.grouping import Numbered, by_game, class_count
-from pipeline.units.protocols import Write, failed_check
+from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.ordinary.variant import ORDINARY
+from pipeline.variants.rows import frequency_rows, return_row
 
 PAYTABLES_PER_UNIT = 48
 
@@ -90,23 +86,23 @@ class ReturnsPart:
             units.update({ReturnsUnit(group, each, partitions): seconds / partitions for each in range(partitions)})
         return sorted(units, key=lambda unit: -units[unit])
 
-    def combine(self, units: Sequence[ReturnsUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+    def combine(self, units: Sequence[ReturnsUnit], summaries: Sequence[Any], write: Write) -> Combined:
         partitions = defaultdict(list)
         for unit, summary in zip(units, summaries, strict=True):
             for numbered, solved in zip(unit.paytables, summary, strict=True):
                 partitions[numbered.number].append(solved)
-        both = [a for number, p in enumerate(self.paytables) for a in _checked_analyses(p, partitions[number])]
-        nets, analyses = both[::2], both[1::2]
-        returns = [return_record(analysis) | money_record(net) for analysis, net in zip(analyses, nets, strict=True)]
-        write("paytables", columns_of("paytables", [_paytable_record(paytable) for paytable in self.paytables]))
-        write("returns", columns_of("returns", returns))
-        frequencies = [
-            {"paytable_id": analysis.paytable.id, "coins": analysis.coins, **record}
-            for analysis in analyses
-            for record in frequency_records(analysis)
-        ]
-        write("hit_frequencies", columns_of("hit_frequencies", frequencies))
-        return [doubt for a in analyses if a.coins == a.paytable.max_bet for doubt in doubts(a)]
+        returns, frequencies, warnings, top_bet_returns = [], [], list[str](), {}
+        for number, paytable in enumerate(self.paytables):
+            solved = list(_checked_figures(paytable, partitions[number]))
+            for coins, net, gross in zip(paytable.coins, solved[::2], solved[1::2], strict=True):
+                bet = ORDINARY.bet(paytable, coins, None)
+                returns.append(return_row(bet, gross, net))
+                frequencies += frequency_rows(bet, gross)
+            warnings += doubts(paytable, gross)
+            top_bet_returns[paytable.id] = gross.rtp
+        write.rows("returns", returns)
+        write.rows("hit_frequencies", frequencies)
+        return Combined(warnings, top_bet_returns)
 
 
 def _bets(paytable: Paytable) -> list[tuple[Paytable, int]]:
@@ -123,30 +119,15 @@ def _seconds(group: tuple[Numbered, ...]) -> float:
     return class_count(group[0].paytable.deck) * per_class
 
 
-def _checked_analyses(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Analysis]:
+def _checked_figures(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Figures]:
     deals = paytable.deck.deal_count
     for column, (version, coins) in enumerate(_bets(paytable)):
         totals = Totals.merge([Totals(**partition["totals"][column]) for partition in partitions])
         if sum(totals.combinations) != deals * common_scale(paytable.deck.size) or min(totals.combinations) < 0:
             raise failed_check(f"{paytable.id}: the probabilities at {coins} coins do not sum to 1.")
-        analysis = conclude(version, coins, totals)
-        yield analysis
+        figures = conclude(version, coins, totals)
+        yield figures
     strategy_return = Fraction(math.fsum(partition["strategy_value"] for partition in partitions)) / deals
     covers_every_deal = sum(partition["strategy_deals"] for partition in partitions) == deals
-    if not (covers_every_deal and math.isclose(strategy_return, analysis.rtp, rel_tol=1e-12)):
+    if not (covers_every_deal and math.isclose(strategy_return, figures.rtp, rel_tol=1e-12)):
         raise failed_check(f"{paytable.id}: the strategy table does not add up to the return.")
-    if (mismatch := published_mismatch(analysis)) and is_from_catalogue(paytable):
-        raise failed_check(mismatch)
-
-
-def _paytable_record(paytable: Paytable) -> dict[str, Any]:
-    return {
-        "paytable_id": paytable.id,
-        "game": paytable.game_id,
-        "name": paytable.name,
-        "source": paytable.published and paytable.published.source,
-        "published_percent": paytable.published and paytable.published.percent,
-        "paytable_hash": paytable.hash,
-        "definition": to_toml(paytable),
-        "money": paytable.money and json.dumps(money_settings(paytable.money)),
-    }

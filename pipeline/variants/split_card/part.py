@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.symmetry import DealClasses
 from pipeline.cards.text_columns import cards_column
-from pipeline.engine.analysis import PayDistribution
+from pipeline.engine.figures import PayDistribution
 from pipeline.engine.tables import common_scale
-from pipeline.paytable.model import Paytable
-from pipeline.records import frequency_records, money_record, return_record, split_card_record
-from pipeline.store.parquet import columns_of
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.results import Row
 from pipeline.units.grouping import Numbered, by_game
-from pipeline.units.protocols import Write, failed_check
-from pipeline.variants.split_card.analysis import SplitAnalysis, SplitGame
+from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.rows import frequency_rows, return_row
+from pipeline.variants.split_card.game import SplitCardDetails, SplitGame
 from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
 from pipeline.variants.split_card.solver import Played
+from pipeline.variants.split_card.storage import RETURNS_PART
+from pipeline.variants.variant import Bet, Variant
 
 PAYTABLES_PER_UNIT = 4
 _ROWS_PER_FILE = 1_600_000
@@ -37,11 +39,12 @@ class SplitCardUnit:
         return [self._solve(numbered, write) for numbered in self.paytables]
 
     def _solve(self, numbered: Numbered, write: Write) -> dict[str, Any]:
-        paytable = numbered.paytable
-        game = SplitGame(paytable)
-        analysis = game.analyze()
-        _check(game, *game.plain, analysis.not_dealt, HAND_SIZE)
-        _check(game, *game.split, analysis.dealt, HAND_SIZE - 1)
+        bet = Bet(numbered.paytable, cast(Variant, numbered.paytable.feature), BET, MAX_COINS)
+        game = SplitGame(bet)
+        figures = game.figures()
+        details = cast(SplitCardDetails, figures.details)
+        _check(game, *game.plain, details.not_dealt, HAND_SIZE)
+        _check(game, *game.split, details.dealt, HAND_SIZE - 1)
         ordinary_holds, ordinary_values = game.ordinary_play
         if self.with_strategy:
             ordinary = {
@@ -52,29 +55,31 @@ class SplitCardUnit:
             for file, start in enumerate(range(0, len(game.split[0]), _ROWS_PER_FILE), 1):
                 columns = _strategy(game, *game.split, True, slice(start, start + _ROWS_PER_FILE))
                 write("split_card_strategy", columns | dict.fromkeys(ordinary), numbered.number, file)
-        net = analysis if paytable.net == paytable else SplitGame(paytable.net).analyze()
-        returns = {**return_record(analysis), **split_card_record(analysis), **money_record(net)}
-        returns |= {"paytable_hash": game.feature.hash, "ordinary_holds_cost": float(game.ordinary_holds_cost())}
-        return {"returns": returns, "frequencies": _frequencies(analysis)}
+        net = figures if bet.net == bet else SplitGame(bet.net).figures()
+        returns = return_row(bet, figures, net) | details.to_dict()
+        returns |= {"paytable_hash": bet.paid_from.hash, "ordinary_holds_cost": float(game.ordinary_holds_cost())}
+        return {"returns": returns, "frequencies": _frequencies(frequency_rows(bet, figures), details)}
 
 
 @dataclass(frozen=True)
 class SplitCardPart:
     paytables: Sequence[Paytable]
     with_strategy: bool
-    name: str = "split-card"
+    played: frozenset[str]  # The ids of those whose own top bet it is. The others only describe it.
+    name: str = RETURNS_PART
 
     def plan(self, slots: int) -> list[SplitCardUnit]:
         most = min(PAYTABLES_PER_UNIT, math.ceil(len(self.paytables) / slots))
         groups = sorted(by_game(self.paytables, most), key=len, reverse=True)
         return [SplitCardUnit(group, self.with_strategy) for group in groups]
 
-    def combine(self, units: Sequence[SplitCardUnit], summaries: Sequence[Any], write: Write) -> list[str]:
+    def combine(self, units: Sequence[SplitCardUnit], summaries: Sequence[Any], write: Write) -> Combined:
         solved = sorted((each for summary in summaries for each in summary), key=lambda s: s["returns"]["paytable_id"])
-        write("split_card_returns", columns_of("split_card_returns", [each["returns"] for each in solved]))
-        frequencies = [row for each in solved for row in each["frequencies"]]
-        write("split_card_hit_frequencies", columns_of("split_card_hit_frequencies", frequencies))
-        return []
+        returns = [each["returns"] for each in solved]
+        write.rows("split_card_returns", returns)
+        write.rows("split_card_hit_frequencies", [row for each in solved for row in each["frequencies"]])
+        played = {row["paytable_id"]: row["rtp"] for row in returns if row["paytable_id"] in self.played}
+        return Combined(top_bet_returns=played)
 
 
 def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDistribution, naturals: int) -> None:
@@ -105,18 +110,13 @@ def _strategy(
     }
 
 
-def _frequencies(analysis: SplitAnalysis) -> list[dict[str, Any]]:
-    labels = {"paytable_id": analysis.paytable.id, "coins": BET, "rate": float(analysis.rate)}
-    too_large = {"combinations": None} if analysis.total_combinations >= 2**63 else {}
+def _frequencies(rows: list[Row], details: SplitCardDetails) -> list[Row]:
     return [
-        {
-            **labels,
-            **record,
-            **too_large,
+        row
+        | {
+            "rate": float(details.rate),
             "probability_dealt": float(dealt.probability),
             "probability_not_dealt": float(not_dealt.probability),
         }
-        for record, dealt, not_dealt in zip(
-            frequency_records(analysis), analysis.dealt.hands, analysis.not_dealt.hands, strict=True
-        )
+        for row, dealt, not_dealt in zip(rows, details.dealt.hands, details.not_dealt.hands, strict=True)
     ]

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from pipeline.engine.pricing import Pricing, price, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.paytable.model import Game, Paytable
 from pipeline.paytable.pattern import NOTHING, Pattern
+from pipeline.results import Number, Record
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class PayDistribution:
     def total_combinations(self) -> int:
         return sum(hand.combinations for hand in self.hands)
 
-    @property
+    @cached_property
     def ev(self) -> Fraction:
         return self._moment(1)
 
@@ -70,33 +73,58 @@ class PayDistribution:
         return Fraction(total, self.total_combinations * ticks**power)
 
 
+@dataclass(frozen=True, repr=False)
+class Details(Record):
+    """What a feature adds to the figures that all games have. Each feature has its own subclass."""
+
+    name: str
+
+    headline = ("name",)
+    beside_return: ClassVar[tuple[str, ...]] = ()  # The keys without which a table of its returns would mislead.
+
+    @property
+    def is_assumed(self) -> bool:
+        """The return rests on a setting that is not known for any real machine."""
+        return False
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Labels and sentences, to show wherever the return is."""
+        return []
+
+
 @dataclass(frozen=True)
-class Analysis(PayDistribution):
-    """A paytable at one bet. Every figure is an exact fraction, per unit bet."""
+class Figures:
+    """What playing a bet comes to. Wins are in the bets that they are paid on; only `rtp` counts a fee."""
 
-    paytable: Paytable
-    coins: int
-    covariance: Fraction  # Between two hands that share a deal.
-    unpayable: tuple[str, ...]  # The lines that no hand is ever paid by.
+    hands: tuple[HandFrequency, ...]
+    rtp: Number
+    hit_frequency: Number
+    variance: Number  # Of one hand.
+    covariance: Number | None  # Between two hands that share a deal. None if `variance` is for the game's own plays.
+    total_combinations: int | None
+    stake: Number = Fraction(1)  # On each hand, on average.
+    unpayable: tuple[str, ...] = ()  # The lines that no hand is ever paid by.
+    details: Details | None = None
+
+    @classmethod
+    def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
+        return cls(
+            wins.hands, wins.ev / stake, wins.hit_frequency, wins.variance, covariance, wins.total_combinations, stake
+        )
 
     @property
-    def rtp(self) -> Fraction:
-        return self.ev
+    def ev(self) -> Number:
+        return self.rtp * self.stake
 
-    @property
-    def paid_coins(self) -> int:
-        """The bet that wins are paid on."""
-        return self.coins
-
-    def variance_at(self, plays: int) -> Fraction:
+    def variance_at(self, plays: int) -> Number:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
-        return self.variance + (plays - 1) * self.covariance
+        return self.variance + (plays - 1) * (self.covariance or 0)
 
 
-def analyze(paytable: Paytable, coins: int | None = None) -> Analysis:
-    """The return, variance and hit frequencies of perfect play at a bet, by default the largest."""
-    bet, table = paytable.bet(coins), load_table(paytable.game)
-    return conclude(paytable, bet, best_totals(table, price_paytable(table.categories, paytable, bet)))
+def best_figures(paytable: Paytable, coins: int) -> Figures:
+    """Of the ordinary game."""
+    table = load_table(paytable.game)
+    return conclude(paytable, coins, best_totals(table, price_paytable(table.categories, paytable, coins)))
 
 
 def distribution_under_best_play(game: Game, pays: Sequence[Fraction]) -> PayDistribution:
@@ -128,14 +156,14 @@ def _sum_of_squares(values: Ints, weights: Ints) -> int:
     return sum(int(total) << 16 * (row + column) for (row, column), total in np.ndenumerate(limbs * weights @ limbs.T))
 
 
-def conclude(paytable: Paytable, coins: int, totals: Totals) -> Analysis:
-    """The analysis that the totals over all deals amount to."""
+def conclude(paytable: Paytable, coins: int, totals: Totals) -> Figures:
+    """The figures that the totals over all deals amount to."""
     patterns, deals = paytable.game.patterns, paytable.deck.deal_count
-    hands = hand_frequencies(patterns, paytable.pays(coins), totals.combinations)
+    wins = PayDistribution(hand_frequencies(patterns, paytable.pays(coins), totals.combinations))
     unit = sum(totals.combinations) // deals * totals.ticks
-    covariance = Fraction(totals.squared_values, deals * unit**2) - PayDistribution(hands).ev ** 2
+    covariance = Fraction(totals.squared_values, deals * unit**2) - wins.ev**2
     unpayable = [pattern.name for pattern, paid in zip(patterns, totals.payable, strict=True) if not paid]
-    return Analysis(hands, paytable, coins, covariance, tuple(unpayable))
+    return replace(Figures.exact(wins, covariance), unpayable=tuple(unpayable))
 
 
 def hand_frequencies(

@@ -1,0 +1,22 @@
+"""Writing a file on this machine."""
+
+import os
+import uuid
+from pathlib import Path
+
+UNFINISHED_SUFFIX = ".unfinished"
+
+
+def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
+    """Readers see all of the file or none of it. A `durable` one also survives a loss of power."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED_SUFFIX}")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

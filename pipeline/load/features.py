@@ -1,0 +1,44 @@
+"""A paytable's feature: from a section of its file, or by name with that game's usual settings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pipeline.errors import InputError, located
+from pipeline.paytable.model import Paytable
+from pipeline.paytable.section import Section
+from pipeline.variants.registry import FEATURES, find_feature, variant_of
+from pipeline.variants.variant import NO_FEATURE
+
+FEATURE_KEYS = ("feature", *(feature.key for feature in FEATURES))
+
+Known = Callable[[str], Sequence[Paytable]]  # The catalogue's paytables in a folder.
+
+
+def read_features(document: Section, paytable: Paytable, known: Known) -> Paytable:
+    """The paytable with what its file says of features."""
+    described = [feature for feature in FEATURES if feature.key in document.values]
+    played = [feature for feature in described if not feature.is_optional]
+    if len(played) > 1:
+        raise InputError(
+            f"{document.place(played[1].key)}: a paytable has at most one feature, "
+            f"and this has [{played[0].key}] and [{played[1].key}]. Make a file for each."
+        )
+    published = paytable.published  # It is the return of whatever the file plays.
+    for feature in described:
+        settings = feature.read(document.section(feature.key), paytable)
+        paytable = paytable.offering(settings) if feature.is_optional else paytable.with_feature(settings)
+    if (name := document.get("feature", str)) is not None:
+        with located(document.place("feature")):
+            paytable = with_named_feature(paytable, name, None, known)
+    return replace(paytable, published=published)
+
+
+def with_named_feature(paytable: Paytable, name: str, plays: int | None, known: Known) -> Paytable:
+    """A paytable that has this feature already keeps its own settings."""
+    if name.strip().casefold() == NO_FEATURE:
+        return paytable.with_feature(None)
+    name, feature = find_feature(name)
+    if variant_of(paytable).name == name:
+        return paytable
+    ordinary = paytable.with_feature(None)
+    return ordinary.with_feature(feature.usual(name, ordinary, plays, known(f"{name}/{paytable.game_id}")))

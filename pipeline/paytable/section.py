@@ -1,0 +1,71 @@
+"""Reading the keys of a TOML or JSON table, with errors that say on which line each stands."""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from pipeline.errors import InputError, quoted, suggestion
+from pipeline.paytable.lines import Entry
+
+T = TypeVar("T")
+
+_TYPE_NAMES = {str: "text in quotes", int: "a whole number", list: "a list in brackets", dict: "a [section]"}
+
+
+@dataclass(frozen=True)
+class Section:
+    """A table of a parsed file, with the file's text at hand to say where a key stands."""
+
+    values: Mapping[str, Any]
+    text: str = ""
+    start: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> "Section":
+        try:
+            return cls(tomllib.loads(text, parse_float=Decimal), text)
+        except (ValueError, RecursionError, ArithmeticError) as error:
+            line = re.search(r"at line (\d+)", str(error))
+            if not line:
+                raise InputError(f"this is not valid TOML: {error}.") from None
+            shown = quoted(text.split("\n")[int(line[1]) - 1].strip())
+            cause = "this key is given twice; keep one" if "overwrite" in str(error) else f"not valid TOML: {error}"
+            raise InputError(f"line {line[1]}: {shown}: {cause}.") from None
+
+    def line_number(self, key: str) -> int | None:
+        offset = self._offset(key)
+        return None if offset is None else self.text.count("\n", 0, offset) + 1
+
+    def place(self, key: str) -> str:
+        number = self.line_number(key)
+        return f"line {number}" if number else quoted(key)
+
+    def allow_only(self, keys: Collection[str]) -> None:
+        unknown = [
+            f"{self.place(key)}: unknown key {quoted(key)}."
+            + (suggestion(key.lower(), keys) or f" The keys here are {', '.join(keys)}.")
+            for key in self.values
+            if key not in keys
+        ]
+        if unknown:
+            raise InputError(*unknown)
+
+    def get(self, key: str, expected: type[T]) -> T | None:
+        value = self.values.get(key)
+        if value is not None and type(value) is not expected:
+            raise InputError(f"{self.place(key)}: {key} must be {_TYPE_NAMES[expected]}, not {quoted(value)}.")
+        return value
+
+    def section(self, key: str) -> "Section":
+        return Section(self.get(key, dict) or {}, self.text, self._offset(key) or self.start)
+
+    def entries(self) -> list[Entry]:
+        return [Entry(self.line_number(hand), hand, pay) for hand, pay in self.values.items()]
+
+    def _offset(self, key: str) -> int | None:
+        written = re.compile(rf"""(?:^|[\[{{,.])[ \t]*(["']?){re.escape(key)}(\1)[ \t]*[=:\].]""", re.MULTILINE)
+        match = written.search(self.text, self.start)
+        return match.start(1) if match else None

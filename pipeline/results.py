@@ -1,0 +1,132 @@
+"""What every answer has in common. Its attributes are its command's JSON keys, so the two cannot drift apart."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+T = TypeVar("T")
+
+Number = Fraction | float  # A Fraction is exact. A float comes with its error.
+Row = dict[str, Any]
+
+# Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
+NOT_A_KEY = {"key": False}
+WITH_MONEY = {"needs": "net_rtp"}
+
+_ROWS_SHOWN = 40
+
+
+class Record:
+    """A dataclass whose JSON keys are not just its fields."""
+
+    derived: ClassVar[tuple[str, ...]] = ()  # Properties that are keys too.
+    headline: ClassVar[tuple[str, ...]] = ()  # The few that its `repr` shows.
+
+    def to_dict(self) -> Any:
+        """What the command prints with `--json`."""
+        keys = [
+            each.name
+            for each in fields(self)  # type: ignore[arg-type]
+            if each.metadata.get("key", True)
+            and ("needs" not in each.metadata or getattr(self, each.metadata["needs"]) is not None)
+        ]
+        return {key: plain(getattr(self, key)) for key in (*self.derived, *keys)}
+
+    def __repr__(self) -> str:
+        shown = (f"{key}={_brief(getattr(self, key), quote=True)}" for key in self.headline)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Record):
+    notices: tuple[str, ...] = field(default=(), kw_only=True, compare=False, metadata=NOT_A_KEY)
+
+    empty_columns: ClassVar[tuple[str, ...]] = ()  # Those of its table, should that have no rows.
+
+    def rows(self) -> list[Row]:
+        """Its main table, which the command prints with `--csv`."""
+        return [{key: getattr(self, key) for key in self.headline}]
+
+    def to_arrow(self) -> pa.Table:
+        """Its main table. Fractions become floats, and a count beyond 64 bits becomes null."""
+        import pyarrow as pa
+
+        def fitting(value: Any) -> Any:
+            return None if isinstance(value, int) and abs(value) >= 2**63 else plain(value)
+
+        rows = self.rows()
+        return pa.table({name: [fitting(row[name]) for row in rows] for name in (rows or [self.empty_columns])[0]})
+
+    def to_pandas(self) -> Any:
+        """The same as a DataFrame. This needs pandas."""
+        return self.to_arrow().to_pandas()
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, cells: Any) -> str:
+            return f"<tr>{''.join(f'<{tag}>{html.escape(_brief(cell))}</{tag}>' for cell in cells)}</tr>"
+
+        rows = self.rows()
+        body = [row("th", rows[0]), *(row("td", each.values()) for each in rows[:_ROWS_SHOWN])] if rows else []
+        notes = [*[f"The first {_ROWS_SHOWN} of {len(rows):,} rows."] * (len(rows) > _ROWS_SHOWN), *self.notices]
+        return (
+            f"<p><code>{html.escape(repr(self))}</code></p><table>{''.join(body)}</table>"
+            f"{''.join(f'<p>{html.escape(note)}</p>' for note in notes)}"
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Listing(Result, Sequence[T], Generic[T]):
+    """A result whose JSON is a list."""
+
+    items: tuple[T, ...]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.items[index]
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def to_dict(self) -> list[Row]:
+        return [plain(item) for item in self.items]
+
+    def rows(self) -> list[Row]:
+        return self.to_dict()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self):,} rows)"
+
+
+def plain(value: Any) -> Any:
+    """In the types that JSON has."""
+    if isinstance(value, Record):
+        return value.to_dict()
+    if is_dataclass(value):
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(member) for member in value]
+    if isinstance(value, Fraction | Decimal | float):
+        return float(value) if math.isfinite(value) else None
+    return value.value if isinstance(value, Enum) else value
+
+
+def _brief(value: Any, quote: bool = False) -> str:
+    if isinstance(value, Fraction | float):
+        return f"{float(value):.9g}"
+    if isinstance(value, tuple | list) and len(repr(value)) > 60:
+        return f"[{len(value)} items]"
+    return repr(value) if quote else "" if value is None else str(value)

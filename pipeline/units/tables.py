@@ -1,0 +1,44 @@
+"""How a part describes the tables that it writes. `store.schema` gathers these descriptions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class StoredColumn(NamedTuple):
+    kind: type  # str, int, float or bool
+    meaning: str
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    name: str
+    row: str  # What one row stands for.
+    column_names: str
+    part: str | None = "returns"  # As `--with` names it.
+
+    @property
+    def columns(self) -> list[str]:
+        return ["run_id", *self.column_names.split()]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How to tell whether a part's results differ between two runs."""
+
+    part: str
+    results: tuple[str, ...]  # The tables compared. The first has the return.
+    key: str = "{paytable_id}"
+    inputs: tuple[str, ...] = ()  # Its columns that are given rather than computed.
+    # From one of its rows, the words that must stand beside that return.
+    assumes: Callable[[Mapping[str, Any]], str | None] = lambda row: None
+
+
+@dataclass(frozen=True)
+class Storage:
+    """What a variant stores, beyond the tables that all share."""
+
+    optional_parts: tuple[str, ...] = ()  # For `--with`.
+    tables: tuple[StoredTable, ...] = ()
+    columns: Mapping[str, StoredColumn] = field(default_factory=dict)
+    comparisons: tuple[Comparison, ...] = ()

@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.engine.figures import Figures, conclude, total_up
+from pipeline.engine.holds import RankedHolds, rank_deal
+from pipeline.engine.optimizer import BestHolds, optimize
+from pipeline.engine.pricing import Pricing, price_paytable
+from pipeline.engine.tables import DrawTable, load_table
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.solution import Charted, Metered, Odds, Risked, Simulated, Swept, Trained
+
+if TYPE_CHECKING:
+    from pipeline.variants.dealer import Dealer
+
+
+class OrdinarySolution(Charted, Risked, Simulated, Trained, Metered, Swept):
+    @property
+    def table(self) -> DrawTable:
+        return load_table(self.bet.paytable.game)
+
+    @cached_property
+    def pricing(self) -> Pricing:
+        return price_paytable(self.table.categories, self.bet.paytable, self.bet.coins)
+
+    @cached_property
+    def best(self) -> BestHolds:
+        return optimize(self.table, self.pricing)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._figures_of(self.best.outcomes)
+
+    def figures_with(self, holds: Ints) -> Figures:
+        return self._figures_of(self.table.outcomes_of(holds))
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        return rank_deal(self.bet.paytable, self.bet.coins, deal, self.bet.plays)
+
+    def odds(self, holds: Ints | None = None) -> Odds:
+        table, paytable = self.table, self.bet.paytable
+        outcomes = self.best.outcomes if holds is None else table.outcomes_of(holds)
+        played, owners = np.unique(outcomes, return_inverse=True)
+        chances = np.bincount(owners, table.classes.weights) / paytable.deck.deal_count
+        lines = self.pricing.by_line(table.outcomes[played]) / table.scale
+        return Odds([*paytable.pays(self.bet.coins), Fraction(0)], chances, lines)
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        from pipeline.variants.ordinary.dealer import OrdinaryDealer
+
+        net = OrdinarySolution(self.bet.net)
+        holds = net.best.holds if holds is None else holds
+        return OrdinaryDealer(
+            self.bet, holds, self.pricing.line_of, (self.figures_with(holds), net.figures_with(holds))
+        )
+
+    def cabinet(self) -> Cabinet:
+        return Cabinet(self)
+
+    def _figures_of(self, outcomes: Ints) -> Figures:
+        return conclude(self.bet.paytable, self.bet.coins, total_up(self.table, self.pricing, outcomes))

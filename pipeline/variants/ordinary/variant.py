@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pipeline.errors import InputError
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+from pipeline.variants.variant import Bet, Variant
+
+if TYPE_CHECKING:
+    from pipeline.units.protocols import Part, Wanted
+    from pipeline.variants.solution import Solution
+
+
+@dataclass(frozen=True)
+class Ordinary(Variant):
+    """It has no settings, and takes every bet that the paytable describes."""
+
+    key = "ordinary"
+    titles: ClassVar = {"ordinary": "The ordinary game"}
+
+    @classmethod
+    def read(cls, section: Section, paytable: Paytable) -> Self:
+        return cls()
+
+    def section(self) -> dict[str | Pattern, Any]:
+        return {}
+
+    @property
+    def coins(self) -> int:
+        return MAX_COINS
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
+        return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins), plays or 1)
+
+    def solve(self, bet: Bet) -> Solution:
+        from pipeline.variants.ordinary.solution import OrdinarySolution
+
+        return OrdinarySolution(bet)
+
+    def refusal(self, what: str) -> InputError:
+        return InputError(self.inability(what))
+
+    @classmethod
+    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
+        from pipeline.variants.ordinary.part import ReturnsPart
+
+        if ordinary := [paytable for paytable in paytables if not paytable.feature]:
+            yield ReturnsPart(ordinary, wanted.deal_partitions)
+
+
+ORDINARY = Ordinary()

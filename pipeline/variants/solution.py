@@ -1,0 +1,113 @@
+"""A solved bet, and the things that only some games can do.
+
+Every solution has figures, and ranks the holds of a deal. It can do more by also inheriting from an `Ability`,
+which the rest of the program asks for through `require`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from pipeline.spelling import command
+from pipeline.variants.variant import Bet
+
+if TYPE_CHECKING:
+    from pipeline.arrays import Floats, Ints
+    from pipeline.engine.figures import Figures
+    from pipeline.engine.holds import RankedHolds
+    from pipeline.engine.pricing import Pricing
+    from pipeline.variants.cabinet import Cabinet
+    from pipeline.variants.dealer import Dealer
+
+
+class Solution(ABC):
+    def __init__(self, bet: Bet) -> None:
+        self.bet = bet
+
+    @property
+    @abstractmethod
+    def figures(self) -> Figures:
+        """Of the best play."""
+
+    @abstractmethod
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        """Every hold of a deal, best first."""
+
+
+class Ability(Solution):
+    needed_by: ClassVar[str]  # A command.
+
+
+class Charted(Ability):
+    """One hold for each class of deals in the paytable's draw table is a strategy."""
+
+    needed_by = "chart"
+
+    @property
+    @abstractmethod
+    def pricing(self) -> Pricing:
+        """What a chart should aim for. A hold that is worth less by this loses about that much return."""
+
+    @abstractmethod
+    def figures_with(self, holds: Ints) -> Figures:
+        """Of playing these holds (classes,)."""
+
+
+@dataclass(frozen=True)
+class Odds:
+    """What one deal may pay. The holds played fall into a few outcomes, each with its own chance of every line."""
+
+    pays: Sequence[Fraction]  # For each line, and then "nothing".
+    outcome_chances: Floats  # (outcomes,)
+    line_chances: Floats  # (outcomes, lines)
+
+
+class Risked(Ability):
+    needed_by = "risk"
+
+    @abstractmethod
+    def odds(self, holds: Ints | None = None) -> Odds:
+        """Of the best play, or of a chart's holds."""
+
+
+class Simulated(Ability):
+    needed_by = "simulate"
+
+    @abstractmethod
+    def dealer(self, holds: Ints | None) -> Dealer:
+        """One who plays a chart's holds, or else what is best after taxes and tips."""
+
+
+class Trained(Ability):
+    needed_by = "train"
+
+    @abstractmethod
+    def cabinet(self) -> Cabinet:
+        """A machine in its starting state."""
+
+
+class Metered(Ability):
+    """It is quick enough to solve again for each of a dozen meters."""
+
+    needed_by = "breakeven"
+
+
+class Swept(Ability):
+    """A hold is worth its expected pay by the paytable's draw table, and nothing else."""
+
+    needed_by = "sweep"
+
+
+A = TypeVar("A", bound=Ability)
+
+
+def require(bet: Bet, ability: type[A]) -> A:
+    """The bet's solution, if it has the ability. Nothing is computed yet, so a refusal is quick."""
+    solution = bet.solve()
+    if not isinstance(solution, ability):
+        raise bet.variant.refusal(command(ability.needed_by))
+    return solution

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import HAND_SIZE, JOKER
+from pipeline.engine.figures import Figures
+from pipeline.engine.holds import RankedHolds
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.solution import Metered, Simulated, Trained
+from pipeline.variants.split_card.game import SplitGame
+from pipeline.variants.split_card.rules import faces_of, shown_split
+
+if TYPE_CHECKING:
+    from pipeline.variants.dealer import Dealer
+
+_game = lru_cache(maxsize=1)(SplitGame)  # Asking about one deal after another builds the tables once.
+
+
+class SplitCardSolution(Simulated, Trained, Metered):
+    @cached_property
+    def game(self) -> SplitGame:
+        return _game(self.bet)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self.game.figures()
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        return self.game.rank(deal)
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        from pipeline.variants.split_card.dealer import SplitCardDealer
+
+        return SplitCardDealer(self.game, _game(self.bet.net), holds)
+
+    def cabinet(self) -> Cabinet:
+        return SplitCardCabinet(self)
+
+
+class SplitCardCabinet(Cabinet):
+    def __init__(self, solution: SplitCardSolution) -> None:
+        super().__init__(solution)
+        self._rate = solution.game.settings.rate_played
+
+    @property
+    def showing(self) -> str:
+        return f"Split card rate: {float(self._rate):.1%}."
+
+    def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
+        deck = [card for cards in super().deal(rng) for card in cards]
+        card, is_dealt = rng.randrange(JOKER), rng.random() < self._rate
+        deck.remove(card)
+        place = rng.randrange(HAND_SIZE) if is_dealt else rng.randint(HAND_SIZE, len(deck))
+        deck.insert(place, shown_split(card, rng.randrange(3)))
+        return deck[:HAND_SIZE], deck[HAND_SIZE:]
+
+    def readings(self, hand: Sequence[int]) -> Sequence[Sequence[int]]:
+        return list(combinations([face for card in hand for face in faces_of(card)], HAND_SIZE))

@@ -1,0 +1,64 @@
+"""Split Card's tables in a run."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.units.tables import Comparison, Storage, StoredColumn, StoredTable
+
+RETURNS_PART, STRATEGY_PART = "split-card", "split-card-strategy"
+
+
+def _rate_in_words(row: Mapping[str, Any]) -> str:
+    return f"at {'an assumed' if row['rate_is_assumed'] else 'a'} rate of {100 * row['rate']:.6g}%"
+
+
+STORAGE = Storage(
+    optional_parts=(RETURNS_PART, STRATEGY_PART),
+    tables=(
+        StoredTable(
+            "split_card_returns",
+            "paytable with a `[split_card]` section",
+            "paytable_id game paytable_hash coins rate rate_is_assumed rtp rtp_exact net_rtp variance covariance "
+            "hit_frequency win_dealt win_not_dealt parity_rate ordinary_rtp ordinary_holds_cost",
+            RETURNS_PART,
+        ),
+        StoredTable(
+            "split_card_hit_frequencies",
+            "such paytable and line",
+            "paytable_id coins rate hand_id hand pay combinations probability probability_dealt probability_not_dealt",
+            RETURNS_PART,
+        ),
+        StoredTable(
+            "split_card_strategy",
+            "such paytable and class of deals, with or without the split card; `weight` counts each case of a deal",
+            "paytable_id coins split_card_dealt deal weight hold ev tied ordinary_hold ordinary_ev",
+            STRATEGY_PART,
+        ),
+    ),
+    columns={
+        "rate": StoredColumn(float, "The chance that the split card is in the deal, which the row's figures assume."),
+        "rate_is_assumed": StoredColumn(
+            bool, "The paytable states no rate, so 25% stands in. That is not the machine's rate."
+        ),
+        "win_dealt": StoredColumn(float, "Expected pay per five-coin bet with the split card in the deal."),
+        "win_not_dealt": StoredColumn(float, "The same without it."),
+        "parity_rate": StoredColumn(float, "The rate at which the feature returns `ordinary_rtp`. Null if none does."),
+        "ordinary_rtp": StoredColumn(float, "The return at five coins, with the feature off."),
+        "ordinary_holds_cost": StoredColumn(
+            float, "The return lost by playing ordinary holds on deals without the split card."
+        ),
+        "probability_dealt": StoredColumn(float, "`probability` with the split card in the deal."),
+        "probability_not_dealt": StoredColumn(float, "The same without it."),
+        "split_card_dealt": StoredColumn(bool, "The deal shows the split card."),
+        "ordinary_hold": StoredColumn(str, "The best hold with the feature off. Null if the split card is dealt."),
+        "ordinary_ev": StoredColumn(float, "That hold's expected pay with the feature on."),
+    },
+    comparisons=(
+        Comparison(
+            RETURNS_PART,
+            ("split_card_returns", "split_card_hit_frequencies"),
+            inputs=("paytable_hash", "rate", "rate_is_assumed"),
+            assumes=_rate_in_words,
+        ),
+    ),
+)

@@ -1,0 +1,166 @@
+"""What a variant is before anything is solved: the settings of one machine, and how to read and write them.
+
+A variant's own `variant.py` must import neither NumPy nor Numba, as every command loads it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import CARD_NAMES
+from pipeline.errors import InputError
+from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+from pipeline.spelling import option
+from pipeline.units.tables import Storage
+
+if TYPE_CHECKING:
+    from pipeline.units.protocols import Part, Wanted
+    from pipeline.variants.solution import Solution
+
+MAX_PLAYS = 100
+NO_FEATURE = "none"
+
+
+class Option(NamedTuple):
+    """An option of one variant's own. Giving it turns that variant on."""
+
+    keyword: str
+    help: str
+    metavar: str | None = None  # None for a flag.
+
+
+@dataclass(frozen=True)
+class Variant(ABC):
+    key: ClassVar[str]  # Its section in a paytable file.
+    titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
+    is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
+    options: ClassVar[tuple[Option, ...]] = ()
+    storage: ClassVar[Storage] = Storage()
+    card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
+
+    @property
+    def name(self) -> str:
+        return self.key.replace("_", "-")
+
+    @property
+    def title(self) -> str:
+        return self.titles[self.name]
+
+    # Its settings.
+
+    @classmethod
+    @abstractmethod
+    def read(cls, section: Section, paytable: Paytable) -> Self:
+        """From its section of a file. `paytable` is the rest of that file."""
+
+    @abstractmethod
+    def section(self) -> dict[str | Pattern, Any]:
+        """The reverse of `read`, the same for settings that mean the same. Hands are Patterns, and pays Fractions."""
+
+    @classmethod
+    def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
+        """The settings for `feature=name`. `known` has the catalogue's paytables of this game with that feature."""
+        raise InputError(f"no usual settings of {cls.titles[name]} are known. Give them in a [{cls.key}] section.")
+
+    def with_options(self, values: Mapping[str, Any]) -> Self:
+        """With those of its `options` that the user gave."""
+        return self
+
+    def with_pay(self, paytable: Paytable, hand: str, pay: Fraction) -> Paytable:
+        return paytable.with_pay(hand, pay)
+
+    def with_meter(self, paytable: Paytable, hand: str, coins_paid: Fraction) -> Paytable:
+        return paytable.with_meter(hand, coins_paid)
+
+    @classmethod
+    def claim_lines(cls, lines: Sequence[Line], deck: Deck) -> tuple[Self | None, list[Line]]:
+        """For an optional variant: its settings from those of a table's lines that only it can pay, and the rest."""
+        return None, list(lines)
+
+    # Betting on it.
+
+    @property
+    @abstractmethod
+    def coins(self) -> int:
+        """The bet that turns it on."""
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
+        """A checked bet on this variant, or None if that many coins play the ordinary game."""
+        if coins not in (None, self.coins):
+            return None
+        paytable.bet(MAX_COINS)
+        return Bet(paytable, self, self.coins, MAX_COINS, plays or 1)
+
+    def paid_from(self, paytable: Paytable) -> Paytable:
+        """The lines and pays that wins come from."""
+        return paytable
+
+    def parse_deal(self, deck: Deck, text: str) -> list[int]:
+        if "/" in text:
+            raise InputError(f"no card of this game has two faces. Choose one that has with {option('feature')}.")
+        return deck.parse_deal(text)
+
+    @abstractmethod
+    def solve(self, bet: Bet) -> Solution:
+        """This must return at once. A solution does its work when it is asked for something."""
+
+    def inability(self, what: str) -> str:
+        """The one wording for whatever a game cannot do."""
+        return f"{self.title} does not work with {what}."
+
+    def refusal(self, what: str) -> InputError:
+        return InputError(f"{self.inability(what)} For the ordinary game, pass {option('feature', NO_FEATURE)}.")
+
+    # In a run.
+
+    @classmethod
+    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
+        """Its own parts of a run over all these paytables."""
+        return iter(())
+
+
+@dataclass(frozen=True)
+class Bet:
+    """One way to play a paytable. Get one from `registry.place_bet`."""
+
+    paytable: Paytable
+    variant: Variant
+    coins: int  # Staked on each play, with any fee.
+    paid_coins: int  # The column that wins are paid from. Pays and variances are in bets of this size.
+    plays: int = 1
+
+    @property
+    def title(self) -> str:
+        played = self.variant.title if self.paytable.feature else f"{self.coins} coin{'s' * (self.coins > 1)}"
+        return self.paytable.name if played in self.paytable.name else f"{self.paytable.name}, {played}"
+
+    @property
+    def stake(self) -> Fraction:
+        """Of a whole deal, in the bets that wins are paid on."""
+        return Fraction(self.plays * self.coins, self.paid_coins)
+
+    @property
+    def is_largest(self) -> bool:
+        return self.coins >= self.paytable.max_bet
+
+    @property
+    def paid_from(self) -> Paytable:
+        return self.variant.paid_from(self.paytable)
+
+    @property
+    def net(self) -> Bet:
+        """The same after taxes and tips."""
+        return replace(self, paytable=self.paytable.net)
+
+    def parse_deal(self, text: str) -> list[int]:
+        return self.variant.parse_deal(self.paytable.deck, text)
+
+    def solve(self) -> Solution:
+        return self.variant.solve(self)
