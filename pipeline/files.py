@@ -2,7 +2,11 @@
 
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
+
+from pipeline.errors import InputError
+from pipeline.spelling import option
 
 UNFINISHED_SUFFIX = ".unfinished"
 
@@ -20,3 +24,9 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_to_replace(paths: Iterable[Path]) -> None:
+    if in_the_way := [path for path in paths if path.exists() or path.is_symlink()]:
+        advice = f"Use {option('force', True)} to replace it."
+        raise InputError(*(f"{path} is already there. {advice}" for path in in_the_way))

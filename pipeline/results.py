@@ -36,7 +36,7 @@ class Record:
         """What the command prints with `--json`."""
         keys = [
             each.name
-            for each in fields(self)  # type: ignore[arg-type]
+            for each in sorted(fields(self), key=lambda each: each.kw_only)  # type: ignore[arg-type]
             if each.metadata.get("key", True)
             and ("needs" not in each.metadata or getattr(self, each.metadata["needs"]) is not None)
         ]
@@ -65,7 +65,9 @@ class Result(Record):
             return None if isinstance(value, int) and abs(value) >= 2**63 else plain(value)
 
         rows = self.rows()
-        return pa.table({name: [fitting(row[name]) for row in rows] for name in (rows or [self.empty_columns])[0]})
+        return pa.table(
+            {name: [fitting(row[name]) for row in rows] for name in (rows[0] if rows else self.empty_columns)}
+        )
 
     def to_pandas(self) -> Any:
         """The same as a DataFrame. This needs pandas."""

@@ -1,6 +1,8 @@
 """What a job is asked to do, and where. Plain values, so that a schedule can store them."""
 
+import os
 from dataclasses import dataclass, field
+from typing import Any
 
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.high_low.rules import Rules
@@ -8,9 +10,13 @@ from pipeline.load.hints import Hints
 from pipeline.spelling import option
 from pipeline.variants.registry import VARIANTS
 
-DEFAULT_OUT = "outputs"
+DEFAULT_OUT, NIGHTLY_OUT = "outputs", "outputs/nightly"
 OPTIONAL_PARTS = ("charts", *(part for variant in VARIANTS for part in variant.storage.optional_parts), "high-low")
 CLUSTER_TIMEOUT_SECONDS = 30
+
+
+def out_folder(out: str | os.PathLike[str] | None, default: str = DEFAULT_OUT) -> str:
+    return os.environ.get("VPOKER_OUT") or default if out is None else os.fspath(out)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,8 @@ class Cluster:
     def __post_init__(self) -> None:
         if self.scheduler and (self.local or self.workers):
             raise InputError(
-                f"{option('scheduler')} uses your cluster as it is. Leave out {option('local')} and {option('workers')}."
+                f"{option('scheduler')} uses your cluster as it is. "
+                f"Leave out {option('local')} and {option('workers')}."
             )
         if self.scheduler and self.scheduler.rpartition("://")[0] not in ("", "tcp", "tls"):
             raise InputError(f"{quoted(self.scheduler)} is not a scheduler's address, such as tcp://host:8786.")
@@ -44,7 +51,7 @@ class Output:
 
 @dataclass(frozen=True)
 class RunRequest:
-    paths: tuple[str, ...] = ()  # None at all means the catalogue.
+    paths: tuple[Any, ...] = ()  # Text, or Paytables unless it is scheduled. None at all means the catalogue.
     parts: tuple[str, ...] = ()
     deal_partitions: int | None = None
     hints: Hints = field(default_factory=Hints)

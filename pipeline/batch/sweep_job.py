@@ -11,6 +11,7 @@ from pipeline.batch.job import Job
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import query_command
 from pipeline.errors import InputError
+from pipeline.results import Result
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.query import sweep_view_name
@@ -22,12 +23,15 @@ _SAMPLED_PAYTABLES = 400
 _TIMED_PAYTABLES = 250_000
 
 
-@dataclass(frozen=True)
-class Estimate:
+@dataclass(frozen=True, repr=False)
+class SweepEstimate(Result):
     paytables: int
     estimated_rows: int
     estimated_bytes: int
     estimated_core_seconds: float  # With [keep], an upper estimate: it counts the boxes that are skipped.
+    is_sampled: bool  # With [keep], the rows are estimated from a sample.
+
+    headline = ("paytables", "estimated_rows", "estimated_bytes", "estimated_core_seconds")
 
 
 def prepare_sweep(sweep: Sweep, output: Output) -> Job:
@@ -42,7 +46,7 @@ def prepare_sweep(sweep: Sweep, output: Output) -> Job:
     return Job("sweep", store, output, [SweepPart(sweep)], inputs, query_command(output.out, sql))
 
 
-def estimate(sweep: Sweep) -> Estimate:
+def estimate(sweep: Sweep) -> SweepEstimate:
     """Times one box of the grid on this machine."""
     from pipeline.batch.compute import Files
     from pipeline.batch.sweep_part import SweepUnit
@@ -55,7 +59,7 @@ def estimate(sweep: Sweep) -> Estimate:
     SweepUnit(0, box, Columns.of(grid), {}).compute(Files(""))
     seconds = (time.perf_counter() - started) * grid.size / box.size
     rows = _estimate_rows(sweep)
-    return Estimate(grid.size, rows, rows * BYTES_PER_ROW, round(seconds, 1))
+    return SweepEstimate(grid.size, rows, rows * BYTES_PER_ROW, round(seconds, 1), bool(sweep.keep))
 
 
 def _estimate_rows(sweep: Sweep) -> int:

@@ -1,4 +1,4 @@
-"""The `vpoker` command. Commands are thin, and import what they need only when they run."""
+"""The `vpoker` command. Each command parses its options, calls one function of the API, and prints the result."""
 
 import click
 

@@ -2,37 +2,34 @@
 
 import csv
 import json
-import math
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from pipeline.cli.options import Form
+from pipeline.results import Result, plain
+
+R = TypeVar("R", bound=Result)
 
 _NUMERIC = re.compile(r"(?:[-+$€£]*[\d,.]+(?:e[-+]?\d+)?%?(?: [A-Z]{3})?|-?)")
 
 
-def print_data(form: Form, document: Any, records: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> bool:
-    """Print the document as JSON or the records as CSV. False if the user wants text instead."""
+def show(result: R, form: Form, print_text: Callable[[R], None]) -> None:
     if form == Form.JSON:
-        print_json(document)
+        print(to_json(result.to_dict(), indent=2))
     elif form == Form.CSV:
-        names = columns or list(records[0])
-        print_csv(names, ([record[name] for name in names] for record in records))
-    return form != Form.TEXT
-
-
-def print_json(document: Any) -> None:
-    print(to_json(document, indent=2))
+        rows = result.rows()
+        print_csv(list(rows[0] if rows else result.empty_columns), (row.values() for row in rows))
+    else:
+        print_text(result)
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(_plain(value), indent=indent, default=str, allow_nan=False)
+    return json.dumps(plain(value), indent=indent, default=str, allow_nan=False)
 
 
 def print_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
@@ -42,7 +39,10 @@ def print_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns as wide as their contents, numbers to the right. No digit is ever cut off or wrapped."""
+    """Columns as wide as their contents, numbers to the right. No digit is ever cut off or wrapped.
+
+    Importing a library for this would add a tenth to the time of a whole command.
+    """
     cells = [[printable(cell) for cell in row] for row in rows]
     columns = list(zip(map(printable, headings), *cells, strict=True))
     widths = [max(map(len, column)) for column in columns]
@@ -66,16 +66,6 @@ def print_heading(text: str, first: bool = False) -> None:
 def printable(value: object) -> str:
     """Text from a user's file must not steer the terminal."""
     return "" if value is None else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(key): _plain(member) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(member) for member in value]
-    if isinstance(value, Fraction | Decimal | float):
-        return float(value) if math.isfinite(value) else None
-    return value
 
 
 def _inert(value: Any) -> Any:

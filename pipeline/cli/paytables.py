@@ -1,15 +1,24 @@
 """`vpoker list` and `vpoker import`."""
 
-from pathlib import Path
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipeline.cli.options import Form, form_options, hint_options, json_option
-from pipeline.cli.output import print_data, print_json, print_table, printable
+import pipeline as vp
+from pipeline.cli.options import (
+    Form,
+    form_options,
+    hint_options,
+    json_option,
+)
+from pipeline.cli.output import print_table, printable, show
 from pipeline.cli.program import Command
-from pipeline.load.hints import Hints
 
-_LISTED = ("paytable_id", "game", "name", "published_percent")
+if TYPE_CHECKING:
+    from pipeline.api.paytables import Catalogue, ImportedPaytable
 
 
 @click.command("list", cls=Command)
@@ -17,30 +26,28 @@ _LISTED = ("paytable_id", "game", "name", "published_percent")
 @form_options
 def list_paytables(text: tuple[str, ...], form: Form) -> None:
     """The catalogue, or the paytables that match TEXT."""
-    from pipeline.load.catalogue import search
+    show(vp.list_paytables(" ".join(text)), form, _print_catalogue)
 
-    rows = [(p.id, p.game_id, p.name, p.published and p.published.percent) for p in search(" ".join(text))]
-    records = [dict(zip(_LISTED, row, strict=True)) for row in rows]
-    if not print_data(form, records, records, _LISTED):
-        print_table(["Id", "Name", "Published"], [[row[0], row[2], row[3] and f"{row[3]}%"] for row in rows])
+
+def _print_catalogue(entries: Catalogue) -> None:
+    rows = [[each.paytable_id, each.name, each.published_percent and f"{each.published_percent}%"] for each in entries]
+    print_table(["Id", "Name", "Published"], rows)
 
 
 @click.command("import", cls=Command)
 @click.argument("file")
-@click.option("--to", "folder", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder.")
+@click.option("--to", required=True, type=click.Path(file_okay=False), help="The folder.")
 @click.option("--force", is_flag=True, help="Replace files that are there.")
 @hint_options
 @json_option
-def import_paytables(file: str, folder: Path, force: bool, hints: Hints, form: Form) -> None:
+def import_paytables(form: Form, **options: Any) -> None:
     """Write each paytable in a CSV, workbook or pasted text as TOML.
 
     FILE may be - for standard input.
     """
-    from pipeline.batch.importing import import_file
+    show(vp.import_paytables(**options), form, _print_imported)
 
-    written = import_file(file, folder, hints, force)
-    if form == Form.JSON:
-        print_json([{"paytable_id": a.paytable.id, "path": str(path), "rtp": a.rtp} for path, a in written.items()])
-    else:
-        for path, analysis in written.items():
-            print(printable(f"Wrote {path}: {analysis.paytable.name}, returning {float(analysis.rtp):.4%}."))
+
+def _print_imported(written: Sequence[ImportedPaytable]) -> None:
+    for each in written:
+        print(printable(f"Wrote {each.path}: {each.name}, returning {float(each.rtp):.4%}."))

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from pipeline.errors import InputError, RunError
+from pipeline.spelling import for_terminal
 
 BAD_INPUT, FAILURE = 2, 1
 _MOST_PROBLEMS_SHOWN = 500
@@ -24,6 +25,10 @@ class Command(click.Command):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.params.append(_debug_option())
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with for_terminal():
+            return super().invoke(ctx)
 
 
 class Group(click.Group):

@@ -79,7 +79,8 @@ class Details(Record):
 
     name: str
 
-    headline = ("name",)
+    headline: ClassVar[tuple[str, ...]] = ("name",)
+    aliases: ClassVar[tuple[str, ...]] = ()  # Other keys than `feature` under which results have it.
     beside_return: ClassVar[tuple[str, ...]] = ()  # The keys without which a table of its returns would mislead.
 
     @property
@@ -105,6 +106,8 @@ class Figures:
     stake: Number = Fraction(1)  # On each hand, on average.
     unpayable: tuple[str, ...] = ()  # The lines that no hand is ever paid by.
     details: Details | None = None
+    rtp_error: float = 0  # A proven bound.
+    long_run_variance: float | None = None  # Where one deal bears on the next, or stakes differ.
 
     @classmethod
     def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
@@ -119,6 +122,10 @@ class Figures:
     def variance_at(self, plays: int) -> Number:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
         return self.variance + (plays - 1) * (self.covariance or 0)
+
+    def long_run_variance_at(self, plays: int) -> Number:
+        """What each hand adds to the variance of a long session."""
+        return self.variance_at(plays) if self.long_run_variance is None else self.long_run_variance
 
 
 def best_figures(paytable: Paytable, coins: int) -> Figures:

@@ -45,7 +45,7 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Result:
+class SeatShowdown:
     cards: list[int]
     high: Ranking
     low: Ranking | None
@@ -88,7 +88,7 @@ def kind_number(value: Any) -> Any:
     return value >> 4 * HAND_SIZE
 
 
-def showdown(hands: Sequence[str], rules: Rules, pot: int | None = None) -> list[Result]:
+def showdown(hands: Sequence[str], rules: Rules, pot: int | None = None) -> list[SeatShowdown]:
     """`hands` are in seat order, from the dealer's left."""
     seats, _ = parse_holds(hands)
     for player, cards in enumerate(seats, 1):
@@ -102,7 +102,9 @@ def showdown(hands: Sequence[str], rules: Rules, pot: int | None = None) -> list
         return list(zip(*won, strict=True))
 
     return [
-        Result(cards, high, low, Fraction(shares[0], WHOLE_POT), Fraction(shares[1], WHOLE_POT), pot and sum(chips))
+        SeatShowdown(
+            cards, high, low, Fraction(shares[0], WHOLE_POT), Fraction(shares[1], WHOLE_POT), pot and sum(chips)
+        )
         for cards, high, low, shares, chips in zip(seats, highs, lows, divide(WHOLE_POT), divide(pot or 0), strict=True)
     ]
 

@@ -13,11 +13,7 @@ from pipeline.load.hints import NO_HINTS, Hints
 from pipeline.paytable.model import Paytable
 
 SWEEP_SUFFIX = ".sweep.toml"
-
-
-def load_paytable(source: str | os.PathLike[str], game: str | None = None) -> Paytable:
-    """Read a catalogue id, a file, `FILE#2` or shorthand. `game` settles a file that does not show its own."""
-    return load_one(os.fspath(source), Hints(game))
+PASTED = "the pasted text"
 
 
 def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
@@ -31,6 +27,11 @@ def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
 def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     """Every paytable that one argument names."""
     hinted_deck = hints.deck
+    if "\n" in source.strip():
+        from pipeline.load.formats import read_paytables
+
+        with located(PASTED):
+            return read_paytables(source.encode(errors="replace"), PASTED, "pasted", hints)
     if source == STDIN or _is_file(source):
         return _load_file(source, "stdin" if source == STDIN else Path(source).stem, hints)
     if (choice := re.fullmatch(r"(.+)#(\d{1,6})", source)) and (choice[1] == STDIN or _is_file(choice[1])):
@@ -44,7 +45,7 @@ def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     return [paytable]
 
 
-def load_all(sources: Sequence[str], hints: Hints = NO_HINTS, skip: Path | None = None) -> list[Paytable]:
+def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: Path | None = None) -> list[Paytable]:
     """The paytables of all the arguments, or of the catalogue if there are none. Reports every bad file.
 
     The folder `skip` is not searched, so that outputs can lie among inputs.
@@ -56,8 +57,12 @@ def load_all(sources: Sequence[str], hints: Hints = NO_HINTS, skip: Path | None 
     for source in sources:
         paytables = []
         with problems.gather():
-            is_folder = os.path.isdir(source)  # noqa: PTH112 - unlike Path, it takes any text.
-            paytables = _load_folder(Path(source), hints, skip, problems) if is_folder else load_source(source, hints)
+            if isinstance(source, Paytable):
+                paytables = [source]
+            elif os.path.isdir(source):  # noqa: PTH112 - unlike Path, it takes any text.
+                paytables = _load_folder(Path(source), hints, skip, problems)
+            else:
+                paytables = load_source(source, hints)
         for paytable in paytables:
             first = found.setdefault(paytable.id.casefold(), paytable)
             if first is not paytable:

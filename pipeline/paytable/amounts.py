@@ -54,7 +54,7 @@ def parse_rate(value: object, what: str) -> Fraction:
 def parse_return(value: object, what: str) -> Fraction:
     """`100.5%` or `0.995`. Unlike a rate, it may pass 100%."""
     text = str(value).strip()
-    return parse_number(text[:-1], what) / 100 if text.endswith("%") else parse_rate(text, what)
+    return parse_number(text[:-1], what) / 100 if text.endswith("%") else parse_rate(value, what)
 
 
 def to_decimal(number: Fraction) -> Decimal:
@@ -77,3 +77,7 @@ def format_percent(share: Fraction | float, places: int = 6) -> str:
 
 def format_exact(number: Fraction) -> str:
     return f"{number.numerator}/{number.denominator}"
+
+
+def exact_or_none(number: Fraction | float) -> str | None:
+    return format_exact(number) if isinstance(number, Fraction) else None

@@ -74,6 +74,8 @@ class Money:
 
 def parse_amount(value: object, what: str) -> Fraction:
     """Money, with or without its symbol and commas: "$1,220", 0.25."""
+    if isinstance(value, Fraction):
+        return parse_number(value, what)
     text = str(value).strip().strip("$€£")
     return parse_number(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", text) else text, what)
 

@@ -141,7 +141,8 @@ def _message(machine: Machine) -> Text:
 
 
 def _meters(machine: Machine) -> Text:
-    credits = f"CREDITS {format_number(round(machine.credits, 2), ',')}   BET {machine.cabinet.stake}   COIN {machine.money.show(1)}"
+    balance = format_number(round(machine.credits, 2), ",")
+    credits = f"CREDITS {balance}   BET {machine.cabinet.stake}   COIN {machine.money.show(1)}"
     return Text("\n".join([credits, score(machine), machine.cabinet.showing]))
 
 

@@ -11,7 +11,7 @@ from pipeline.variants.variant import NO_FEATURE, Bet, Variant
 FEATURES: tuple[type[Variant], ...] = (
     SplitCard,
 )  # fmt: skip
-VARIANTS = (Ordinary, *FEATURES)
+VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)
 
 
 def feature_names() -> dict[str, type[Variant]]:

@@ -1,9 +1,7 @@
 """A bet's figures as the rows of the stored tables."""
 
-from fractions import Fraction
-
 from pipeline.engine.figures import Figures
-from pipeline.paytable.amounts import format_exact
+from pipeline.paytable.amounts import exact_or_none
 from pipeline.results import Row, plain
 from pipeline.variants.variant import Bet
 
@@ -16,7 +14,7 @@ def return_row(bet: Bet, gross: Figures, net: Figures) -> Row:
         "coins": bet.coins,
         "is_max_bet": bet.is_largest,
         "rtp": gross.rtp,
-        "rtp_exact": format_exact(gross.rtp) if isinstance(gross.rtp, Fraction) else None,
+        "rtp_exact": exact_or_none(gross.rtp),
         "net_rtp": net.rtp + paytable.cashback if paytable.money else None,
         "variance": gross.variance_at(bet.plays),
         "covariance": gross.covariance,

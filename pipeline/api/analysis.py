@@ -1,0 +1,186 @@
+"""One paytable's return, variance and hit frequencies."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import KW_ONLY, dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import with_notices
+from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
+from pipeline.api.choosing import ALL_BETS, Source, choose_bet
+from pipeline.engine.figures import Figures, HandFrequency, PayDistribution
+from pipeline.engine.optimizer import TIE_RULE
+from pipeline.engine.review import doubts
+from pipeline.paytable.amounts import exact_or_none
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.results import NOT_A_KEY, Number, Row, plain
+from pipeline.variants.registry import every_bet
+from pipeline.variants.variant import Bet
+
+CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
+_BAND_GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
+
+
+@dataclass(frozen=True)
+class ConfidenceBand:
+    """Where the return lies after so many deals, by the normal approximation."""
+
+    games: int
+    confidence: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis(MoneyResult):
+    """Figures are Fractions where they are exact. Pays and variances are in bets of `paid_coins`."""
+
+    hands: tuple[HandFrequency, ...]
+    paytable: Paytable = field(metadata=NOT_A_KEY)
+    coins: int
+    covariance: Number | None
+    unpayable: tuple[str, ...] = field(metadata=NOT_A_KEY)  # The lines that no hand is ever paid by.
+    _: KW_ONLY
+    plays: int = 1
+    solved: Figures | None = field(default=None, compare=False, metadata=NOT_A_KEY)  # If not, `hands` has it all.
+    smaller_bets: tuple[Analysis, ...] = field(default=(), metadata=NOT_A_KEY)
+
+    derived = (
+        *("paytable_id", "name", "game", "paytable_hash", "is_max_bet", "rtp", "rtp_exact", "rtp_error", "house_edge"),
+        *("hit_frequency", "variance", "single_play_variance", "long_run_variance", "standard_deviation"),
+        *("volatility_index", "confidence_bands", "total_combinations", "tie_rule"),
+    )
+    headline = ("paytable_id", "coins", "rtp", "variance", "hit_frequency")
+    tie_rule = TIE_RULE
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self.solved or Figures.exact(PayDistribution(self.hands), Fraction(self.covariance or 0))
+
+    @property
+    def paytable_id(self) -> str:
+        return self.paytable.id
+
+    @property
+    def name(self) -> str:
+        return self.paytable.name
+
+    @property
+    def game(self) -> str:
+        return self.paytable.game_id
+
+    @property
+    def paytable_hash(self) -> str:
+        return self.paytable.hash
+
+    @property
+    def is_max_bet(self) -> bool:
+        return self.coins >= self.paytable.max_bet
+
+    @property
+    def paid_coins(self) -> int:
+        return MAX_COINS if self.paytable.feature else self.coins
+
+    @property
+    def rtp(self) -> Number:
+        return self.figures.rtp
+
+    @property
+    def rtp_exact(self) -> str | None:
+        return exact_or_none(self.rtp)
+
+    @property
+    def rtp_error(self) -> float:
+        return self.figures.rtp_error
+
+    @property
+    def ev(self) -> Number:
+        return self.figures.ev
+
+    @property
+    def house_edge(self) -> Number:
+        return 1 - self.rtp
+
+    @property
+    def hit_frequency(self) -> Number:
+        return self.figures.hit_frequency
+
+    @property
+    def total_combinations(self) -> int | None:
+        return self.figures.total_combinations
+
+    @property
+    def variance(self) -> Number:
+        return self.variance_at(self.plays)
+
+    @property
+    def single_play_variance(self) -> Number | None:
+        return None if self.covariance is None and self.plays > 1 else self.variance_at(1)
+
+    @property
+    def long_run_variance(self) -> Number:
+        return self.figures.long_run_variance_at(self.plays)
+
+    @property
+    def standard_deviation(self) -> float:
+        return math.sqrt(self.variance)
+
+    @property
+    def volatility_index(self) -> float:
+        return NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * math.sqrt(self.long_run_variance)
+
+    @property
+    def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
+        margins = {n: self.volatility_index / math.sqrt(n * self.plays) / self.figures.stake for n in _BAND_GAMES}
+        return tuple(ConfidenceBand(n, CONFIDENCE, self.rtp - each, self.rtp + each) for n, each in margins.items())
+
+    @property
+    def by_coins(self) -> tuple[Analysis, ...]:
+        """Each bet that was asked for, the smallest first."""
+        return (*self.smaller_bets, replace(self, smaller_bets=()))
+
+    def variance_at(self, plays: int) -> Number:
+        """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
+        return self.figures.variance_at(plays)
+
+    def to_dict(self) -> Any:
+        documents = [MoneyResult.to_dict(each) for each in self.by_coins]
+        return {**documents[-1], "by_coins": documents}
+
+    def rows(self) -> list[Row]:
+        beside = self.feature.beside_return if self.feature else ()
+        return [
+            {"coins": each.coins, **plain(hand), **{key: plain(getattr(each.feature, key, None)) for key in beside}}
+            for each in self.by_coins
+            for hand in each.hands
+        ]
+
+
+@with_notices
+def analyze(paytable: Source, coins: int | str | None = None, *, plays: int | None = None, **options: Any) -> Analysis:
+    """The figures of the best play. `coins` is by default the largest bet, and may be "all".
+
+    `load_paytable` lists the other options.
+    """
+    bet = choose_bet(paytable, None if coins == ALL_BETS else coins, plays, **options)
+    *smaller, top = map(analyze_bet, every_bet(bet.paytable, plays) if coins == ALL_BETS else [bet])
+    for doubt in doubts(bet.paytable, top.figures, bet.is_largest):
+        notices.warn(doubt)
+    return replace(top, smaller_bets=tuple(smaller))
+
+
+def analyze_bet(bet: Bet) -> Analysis:
+    gross, net = gross_and_net(bet)
+    return Analysis(
+        *(gross.hands, bet.paytable, bet.coins, gross.covariance, gross.unpayable),
+        plays=bet.plays,
+        solved=gross,
+        title=bet.title,
+        feature=gross.details,
+        **money_fields(bet, gross, net),
+    )

@@ -1,0 +1,66 @@
+"""What the results about a bet share: the feature that was played, and what the money rules add."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from pipeline.engine.figures import Details, Figures
+from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result
+from pipeline.variants.variant import Bet
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class BetResult(Result):
+    title: str = field(default="", compare=False, metadata=NOT_A_KEY)
+    feature: Details | None = None
+
+    def to_dict(self) -> Any:
+        document = super().to_dict()
+        return document | dict.fromkeys(self.feature.aliases if self.feature else (), document["feature"])
+
+    def __getattr__(self, name: str) -> Any:
+        feature = vars(self).get("feature")
+        if feature and name in feature.aliases:
+            return feature
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class MoneyResult(BetResult):
+    """Without money rules these are None, and no keys of the JSON."""
+
+    net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
+    net_variance: Number | None = field(default=None, metadata=WITH_MONEY)
+    currency: str | None = field(default=None, metadata=WITH_MONEY)
+    bet_amount: Fraction | None = field(default=None, metadata=WITH_MONEY)
+    cost_per_hour_coins: Number | None = field(default=None, metadata=WITH_MONEY)
+    cost_per_hour: Fraction | None = field(default=None, metadata=WITH_MONEY)
+    # What an hour would cost with no taxes, tips or cash back.
+    gross_cost_per_hour_coins: Number | None = field(default=None, metadata=WITH_MONEY)
+
+
+def gross_and_net(bet: Bet) -> tuple[Figures, Figures]:
+    """Of the best play before taxes and tips, and of the best play after them."""
+    gross = bet.solve().figures
+    return gross, gross if bet.net == bet else bet.net.solve().figures
+
+
+def money_fields(bet: Bet, gross: Figures, net: Figures) -> dict[str, Any]:
+    money = bet.paytable.money
+    if not money:
+        return {}
+
+    def hourly_loss(figures: Figures, rtp: Number) -> Number | None:
+        """In coins. Hands an hour count deals."""
+        return money.hands_per_hour and money.hands_per_hour * bet.plays * bet.paid_coins * figures.stake * (1 - rtp)
+
+    coins_lost = hourly_loss(net, net.rtp + money.cashback)
+    return {
+        "net_rtp": net.rtp + money.cashback,
+        "net_variance": net.variance_at(bet.plays),
+        "currency": money.currency,
+        "bet_amount": money.amount(bet.coins * bet.plays),
+        "cost_per_hour_coins": coins_lost,
+        "cost_per_hour": None if coins_lost is None else money.amount(coins_lost),
+        "gross_cost_per_hour_coins": hourly_loss(gross, gross.rtp),
+    }

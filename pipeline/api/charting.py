@@ -1,0 +1,167 @@
+"""Strategy charts: deriving one, scoring one, and comparing two paytables' perfect play."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import PathName, whole_or_none, with_notices
+from pipeline.api.bet_results import BetResult
+from pipeline.api.choosing import Source, choose_bet, load_paytable
+from pipeline.arrays import Ints
+from pipeline.charts.chart import Chart, Judge, high_cards
+from pipeline.charts.derive import derive
+from pipeline.charts.mistakes import LineUse, Mistake, line_uses, mistakes
+from pipeline.charts.text import legend, load_chart, read_chart, write_chart
+from pipeline.errors import InputError
+from pipeline.files import refuse_to_replace, write_atomically
+from pipeline.paytable.amounts import exact_or_none, format_percent
+from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
+from pipeline.spelling import option
+from pipeline.variants.registry import place_bet
+from pipeline.variants.variant import Bet
+
+MAX_CHART_LINES = 100
+_MISTAKES_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Versus:
+    """This paytable played with another's perfect holds, and the reverse."""
+
+    paytable_id: str
+    name: str
+    rtp: Number
+    loss: Number
+    reverse_rtp: Number
+    reverse_loss: Number
+    exceptions: tuple[Mistake, ...]
+    cost_of_the_rest: float
+
+
+@dataclass(frozen=True, repr=False)
+class ChartAnalysis(BetResult):
+    paytable_id: str
+    name: str
+    coins: int
+    rtp: Number
+    rtp_exact: str | None
+    optimal_rtp: Number
+    variance: Number
+    lines: tuple[LineUse, ...]
+    rules: tuple[str, ...]  # What a player must know to follow it exactly.
+    exceptions: tuple[Mistake, ...]  # The costliest ways in which it falls short of perfect play.
+    cost_of_the_rest: float
+    versus: Versus | None
+    chart: Chart = field(metadata=NOT_A_KEY)
+    net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
+    optimal_net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
+
+    headline = ("paytable_id", "lines", "rtp", "optimal_rtp")
+    empty_columns = ("cost",)
+
+    @property
+    def text(self) -> str:
+        """The chart as a file to edit, which `score_chart` reads."""
+        return write_chart(self.chart, f"{self.title}: returns {format_percent(self.rtp)}.")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.versus.exceptions if self.versus else self.lines))
+
+
+ChartSource = PathName | ChartAnalysis  # A file, several lines of text, or what `make_chart` gave.
+
+
+@with_notices
+def make_chart(
+    paytable: Source,
+    *,
+    max_lines: int | None = None,
+    versus: Source | None = None,
+    save: PathName | None = None,
+    force: bool = False,
+    **options: Any,
+) -> ChartAnalysis:
+    """A ranked list of holds, with exactly what following it returns.
+
+    With taxes or tips, the chart is for what the player keeps. `load_paytable` lists the other options.
+    """
+    longest = whole_or_none(max_lines, "max-lines", 1, MAX_CHART_LINES)
+    return _assess(choose_bet(paytable, **options), None, longest, versus, save, force)
+
+
+@with_notices
+def score_chart(
+    paytable: Source,
+    chart: ChartSource,
+    *,
+    versus: Source | None = None,
+    save: PathName | None = None,
+    force: bool = False,
+    **options: Any,
+) -> ChartAnalysis:
+    """Exactly what following a chart returns: a file, its text, or one from `make_chart`."""
+    result = _assess(choose_bet(paytable, **options), chart, None, versus, save, force)
+    for line, use in zip(result.chart.lines, result.lines, strict=True):
+        if not use.probability:
+            notices.warn(f"{line.place or line.text}: no deal is played by this line of the chart.")
+    return result
+
+
+def read_chart_for(bet: Bet, source: ChartSource) -> Chart:
+    text = source.text if isinstance(source, ChartAnalysis) else os.fspath(source)
+    return (read_chart if "\n" in text else load_chart)(text, bet.paytable.deck, high_cards(bet.net))
+
+
+def _assess(
+    bet: Bet,
+    given: ChartSource | None,
+    max_lines: int | None,
+    versus: Source | None,
+    save: PathName | None,
+    force: bool,
+) -> ChartAnalysis:
+    if save and not force:
+        refuse_to_replace([Path(save)])
+    judge = Judge(bet)
+    player = judge if bet.net == bet else Judge(bet.net)
+    comparison = _compare(judge, versus) if versus else None
+    chart = derive(player, max_lines) if given is None else read_chart_for(bet, given)
+    holds, money = chart.play[1], bet.paytable.money
+    played = judge.figures_with(holds)
+    result = ChartAnalysis(
+        *(bet.paytable.id, bet.paytable.name, bet.coins),
+        *(played.rtp, exact_or_none(played.rtp), judge.optimal_rtp, played.variance_at(bet.plays)),
+        *(tuple(line_uses(judge, chart)), tuple(legend(chart))),
+        *_shortfall(player, holds, by_cause=True),
+        versus=comparison,
+        chart=chart,
+        net_rtp=player.figures_with(holds).rtp + money.cashback if money else None,
+        optimal_net_rtp=player.optimal_rtp + money.cashback if money else None,
+        title=bet.title,
+        feature=played.details,
+    )
+    if save:
+        write_atomically(Path(save), result.text.encode())
+        notices.tell(f"Saved the chart as {save}.")
+    return result
+
+
+def _shortfall(judge: Judge, holds: Ints, by_cause: bool) -> tuple[tuple[Mistake, ...], float]:
+    listed = tuple(mistakes(judge, holds, _MISTAKES_LISTED, by_cause))
+    return listed, max(float(judge.losses(holds).sum()) - sum(mistake.cost for mistake in listed), 0)
+
+
+def _compare(judge: Judge, source: Source) -> Versus:
+    paytable, deck = load_paytable(source), judge.paytable.deck
+    if paytable.deck != deck:
+        raise InputError(
+            f"{option('versus')} needs the same deck: "
+            f"{paytable.id} has {paytable.deck.describe()}, not {deck.describe()}."
+        )
+    is_same_bet = judge.bet.coins in paytable.coins and not paytable.feature
+    other = Judge(place_bet(paytable, judge.bet.coins if is_same_bet else None))
+    here, there = judge.figures_with(other.best.holds).rtp, other.figures_with(judge.best.holds).rtp
+    losses = here, judge.optimal_rtp - here, there, other.optimal_rtp - there
+    return Versus(paytable.id, paytable.name, *losses, *_shortfall(judge, other.best.holds, by_cause=False))

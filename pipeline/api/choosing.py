@@ -1,0 +1,147 @@
+"""From a paytable as the user names it, and the options that change it, to the bet that is asked about."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from fractions import Fraction
+from typing import Any
+
+from pipeline.api.arguments import Amount, PathName, several, whole, whole_or_none
+from pipeline.cards.deck import MAX_JOKERS
+from pipeline.errors import InputError, located, quoted, suggestion
+from pipeline.load.catalogue import catalogue
+from pipeline.load.features import with_named_feature
+from pipeline.load.hints import NO_HINTS, Hints
+from pipeline.load.money import MONEY_KEYS, read_money
+from pipeline.load.sources import load_one
+from pipeline.paytable.double_up import MOST_DOUBLES, DoubleUp
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.money import parse_amount
+from pipeline.spelling import command, option
+from pipeline.variants.registry import FEATURES, find_feature, place_bet, variant_of
+from pipeline.variants.variant import MAX_PLAYS, NO_FEATURE, Bet
+
+Source = PathName | Paytable
+ALL_BETS = "all"
+HINT_KEYS = tuple(field.name for field in fields(Hints))
+
+_FEATURE_OPTIONS = {each.keyword: feature for feature in FEATURES for each in feature.options}
+_KEYS = ("pay", "meter", "feature", "plays", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
+
+
+def load_paytable(source: Source, game: str | None = None, **options: Any) -> Paytable:
+    """Read a catalogue id, a file, `FILE#2`, shorthand such as "9/6 job", or several lines of pasted text.
+
+    Every function that takes a paytable also takes these options:
+
+    pay, meter     {"Full House": 8} sets pays per coin; {"Royal Flush": 4880} sets coins at the largest bet
+    feature        "ultimate-x", with `plays`; or "none". A feature may have options of its own
+    denomination, currency, cashback, tax, tip, hands_per_hour     money rules
+    game, wild, jokers, pays_for, decimal_mark     settle a table that does not say
+    """
+    allow_only(options, _KEYS)
+    paytable = _read(source, read_hints({"game": game, **options}))
+    paytable = replace(paytable, money=read_money(options, paytable.money))
+    paytable = _with_feature(paytable, options)
+    for place, hand, amount in _settings("pay", options.get("pay")):
+        with located(place):
+            if is_money(amount):
+                raise InputError(f"a pay is in coins for each coin bet. For money, use {option('meter')}.")
+            paytable = variant_of(paytable).with_pay(paytable, hand, parse_amount(amount, "the amount"))
+    for place, hand, amount in _settings("meter", options.get("meter")):
+        with located(place):
+            paytable = variant_of(paytable).with_meter(paytable, hand, in_coins(amount, "the meter", paytable))
+    return paytable
+
+
+def choose_bet(source: Source, coins: int | str | None = None, plays: int | None = None, **options: Any) -> Bet:
+    if coins == ALL_BETS:
+        raise InputError(f"only {command('analyze')} takes {option('coins', ALL_BETS)}. Choose one bet.")
+    if isinstance(coins, str) and coins.isdecimal() and len(coins) < 9:
+        coins = int(coins)
+    plays = whole_or_none(plays, "plays", 1, MAX_PLAYS)
+    return place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
+
+
+def allow_only(options: Mapping[str, Any], keys: tuple[str, ...]) -> None:
+    for key in options.keys() - set(keys):
+        raise InputError(f"there is no option {quoted(key)}.{suggestion(key, keys)}")
+
+
+def read_hints(options: Mapping[str, Any]) -> Hints:
+    if options.get("decimal_mark") not in (None, ".", ","):
+        raise InputError(f"{option('decimal-mark')} is {quoted(options['decimal_mark'])}. Give '.' or ','.")
+    return Hints(
+        options.get("game"),
+        tuple(map(str, several(options.get("wild")))),
+        whole_or_none(options.get("jokers"), "jokers", 0, MAX_JOKERS),
+        whole_or_none(options.get("pays_for"), "pays-for", 1, MAX_COINS),
+        options.get("decimal_mark"),
+    )
+
+
+def in_coins(amount: Amount, what: str, paytable: Paytable) -> Fraction:
+    """A number of coins, or an amount of money with its symbol."""
+    number = parse_amount(amount, what)
+    if not is_money(amount):
+        return number
+    if not (paytable.money and paytable.money.denomination):
+        raise InputError(f"{what} is money, so it needs the value of a coin. Add {option('denomination', 0.25)}.")
+    return number / paytable.money.denomination
+
+
+def in_bets(amount: Amount | None, what: str, bet: Bet) -> Fraction | None:
+    if amount is None:
+        return None
+    bets = in_coins(amount, what, bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
+    if not bets:
+        raise InputError(f"{what} must be above zero.")
+    return bets
+
+
+def is_money(amount: Amount) -> bool:
+    return any(symbol in str(amount) for symbol in "$€£")
+
+
+def read_double_up(bet: Bet, times: int, up_to: Amount | None, most: int, cap: Amount | None) -> DoubleUp:
+    if up_to is not None and not times:
+        raise InputError(f"{option('double-up-to')} limits a policy. Say how often with {option('double-up')}.")
+    limits = [None if limit is None else in_coins(limit, "a double-up limit", bet.paytable) for limit in (up_to, cap)]
+    return DoubleUp(
+        whole(times, "double-up", 0, MOST_DOUBLES), limits[0], whole(most, "max-doubles", 0, MOST_DOUBLES), limits[1]
+    )
+
+
+def _read(source: Source, hints: Hints) -> Paytable:
+    if isinstance(source, Paytable):
+        if hints != NO_HINTS:
+            raise InputError(f"{source.id} has been read already. Options such as {option('game')} are for text.")
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a paytable is text, a Path or a Paytable, not {type(source).__name__}.")
+    return load_one(os.fspath(source), hints)
+
+
+def _with_feature(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
+    """A feature is named, or turned on by one of its own options."""
+    name = options.get("feature")
+    own = {key: options[key] for key in _FEATURE_OPTIONS if options.get(key) is not None and options[key] is not False}
+    for key in own:
+        name = next(iter(_FEATURE_OPTIONS[key].titles)) if name is None else name
+        if name == NO_FEATURE or find_feature(name)[1] is not _FEATURE_OPTIONS[key]:
+            raise InputError(f"{option(key.replace('_', '-'))} is for another game than {option('feature', name)}.")
+    if name is not None:
+        paytable = with_named_feature(paytable, str(name), options.get("plays"), catalogue)
+    return paytable.with_feature(variant_of(paytable).with_options(own)) if own else paytable
+
+
+def _settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:
+    """From {"Full House": 8} or "Full House=8": what a message should call each, its hand and its amount."""
+    if isinstance(given, Mapping):
+        yield from ((f"{option(name)} {quoted(hand)}", str(hand), amount) for hand, amount in given.items())
+        return
+    for setting in several(given):
+        place, (hand, equals, amount) = f"{option(name)} {quoted(setting)}", str(setting).rpartition("=")
+        if not equals:
+            raise InputError(f"{place}: write the hand, '=' and the amount, as in 'Full House=8'.")
+        yield place, hand, amount

@@ -1,0 +1,99 @@
+"""The holds of one deal."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import Cards, as_text, with_notices
+from pipeline.api.choosing import Source, choose_bet
+from pipeline.cards.notation import card_name
+from pipeline.engine.holds import Hold
+from pipeline.results import NOT_A_KEY, Result, Row
+from pipeline.spelling import command
+from pipeline.variants.variant import Bet
+
+_MOST_CLASSES_CHARTED = 1_000_000
+
+
+@dataclass(frozen=True)
+class ChartAdvice:
+    """The line of the paytable's chart that plays a deal."""
+
+    number: int
+    line: str
+    cards: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class HandAnalysis(Result):
+    deal_class: str  # The deal that stands for this one in the strategy table.
+    holds: tuple[Hold, ...]  # Best first.
+    _: KW_ONLY
+    bet: Bet | None = field(default=None, compare=False, metadata=NOT_A_KEY)
+    deal: tuple[int, ...] = field(default=(), compare=False, metadata=NOT_A_KEY)
+
+    derived = ("paytable_id", "coins", "chart_line")
+    headline = ("deal_class", "best")
+
+    @property
+    def best(self) -> Hold:
+        return self.holds[0]
+
+    @property
+    def paytable_id(self) -> str | None:
+        return self.bet.paytable.id if self.bet else None
+
+    @property
+    def coins(self) -> int | None:
+        return self.bet.coins if self.bet else None
+
+    @property
+    def title(self) -> str:
+        return f"{self.bet.title}: {' '.join(self.bet.variant.card_names[n] for n in self.deal)}" if self.bet else ""
+
+    @cached_property
+    def chart_line(self) -> ChartAdvice | None:
+        """Only the ordinary game has it. The chart is derived the first time that it is asked for."""
+        if not self.bet or self.bet.paytable.feature:
+            return None
+        from pipeline.charts.chart import Judge
+        from pipeline.charts.derive import derive
+
+        judge = Judge(self.bet.net)
+        if len(judge.classes) > _MOST_CLASSES_CHARTED:
+            notices.tell(f"A chart for this deck takes a while, so its line is left out. Use {command('chart')}.")
+            return None
+        chart = derive(judge)
+        number, held = chart.line_for(self.deal)
+        return ChartAdvice(number + 1, chart.lines[number].text, tuple(map(card_name, held)))
+
+    def rows(self) -> list[Row]:
+        return [
+            {
+                "hold": " ".join(hold.cards),
+                **{key: getattr(hold, key) for key in ("ev", "ev_exact", "variance", "tied", "draws")},
+                **({} if hold.net_ev is None else {"net_ev": hold.net_ev}),
+                **hold.outcomes,
+                "cost": hold.cost,
+            }
+            for hold in self.holds
+        ]
+
+
+@with_notices
+def analyze_hand(paytable: Source, cards: Cards, coins: int | None = None, **options: Any) -> HandAnalysis:
+    """Every hold of a deal, best first. With taxes or tips, they are ranked by what the player keeps.
+
+    `cards` is "As Td 2c 2d 9h", or a list of such names. `load_paytable` lists the other options.
+    """
+    bet = choose_bet(paytable, coins, **options)
+    deal = bet.parse_deal(as_text(cards))
+    deal_class, holds = bet.solve().rank(deal)
+    if bet.paytable.money:
+        gross = {hold.positions: hold for hold in holds}
+        nets = holds if bet.net == bet else bet.net.solve().rank(deal).holds
+        holds = tuple(replace(gross[net.positions], tied=net.tied, cost=net.cost, net_ev=net.ev) for net in nets)
+    return HandAnalysis(deal_class, holds, bet=bet, deal=tuple(deal))

@@ -1,0 +1,193 @@
+"""California High/Low Split. `rules` is "standard" or "cardroom", and the bug is written Jk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import cycle, islice
+from typing import TYPE_CHECKING
+
+from pipeline.api.arguments import Cards, as_text, one_of, several, whole, whole_or_none, with_notices
+from pipeline.cards.notation import RANKS, format_cards
+from pipeline.errors import InputError, quoted
+from pipeline.high_low import ranking
+from pipeline.high_low.rules import DECK, Policy, Rules, check_players
+from pipeline.paytable.amounts import format_exact
+from pipeline.results import NOT_A_KEY, Result, Row, plain
+from pipeline.spelling import option
+
+if TYPE_CHECKING:
+    from pipeline.high_low.simulation import SeatResult
+
+MAX_POT = 10**12
+MAX_SAMPLES = 10**9
+MAX_GAMES = 10**8
+_CHECKING_GAMES = 100_000
+
+
+@dataclass(frozen=True)
+class ShownHand:
+    cards: str
+    high: str
+    low: str | None
+    bug_for_high: str | None  # The rank that it played as.
+    bug_for_low: str | None
+    high_share: Fraction
+    low_share: Fraction
+    share: Fraction
+    share_exact: str
+    chips: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Showdown(Result):
+    rules: Rules
+    pot: int | None
+    players: tuple[ShownHand, ...]
+
+    headline = ("rules", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+
+@with_notices
+def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rules.STANDARD) -> Showdown:
+    """Name each player's high and low, and divide the pot. Hands are in seat order, from the dealer's left."""
+    rule_set, pot = one_of(Rules, rules, "rules"), whole_or_none(pot, "pot", 1, MAX_POT)
+    seats = ranking.showdown(list(map(as_text, several(hands))), rule_set, pot)
+    return Showdown(rule_set, pot, tuple(map(_shown, seats)))
+
+
+def _shown(seat: ranking.SeatShowdown) -> ShownHand:
+    for_high, for_low = (RANKS[side.bug] if side and side.bug is not None else None for side in (seat.high, seat.low))
+    names, share = (str(seat.high), str(seat.low) if seat.low else None), seat.high_share + seat.low_share
+    shares = seat.high_share, seat.low_share, share, format_exact(share)
+    return ShownHand(format_cards(seat.cards), *names, for_high, for_low, *shares, seat.chips)
+
+
+@dataclass(frozen=True)
+class HoldShare:
+    cards: str
+    share: Fraction
+    standard_error: float  # Of the share; 0 if it is exact.
+    high: Fraction  # The chance of winning or tying for high.
+    low: Fraction
+    scoop: Fraction  # The chance of taking the whole pot.
+    share_exact: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class PotShares(Result):
+    rules: Rules
+    exact: bool
+    showdowns: int
+    seed: int | None
+    players: tuple[HoldShare, ...]
+
+    headline = ("rules", "exact", "showdowns", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+
+@with_notices
+def equity(
+    holds: Iterable[Cards], *, dead: Cards = "", samples: int | None = None, seed: int = 0, rules: str = Rules.STANDARD
+) -> PotShares:
+    """Pot shares of known holds that draw to five cards. Exact up to 100 million ways to draw, and sampled beyond."""
+    from pipeline.high_low import equity as engine
+
+    rule_set, samples = one_of(Rules, rules, "rules"), whole_or_none(samples, "samples", 100, MAX_SAMPLES)
+    found = engine.equity(list(map(as_text, several(holds))), as_text(dead), rule_set, samples, whole(seed, "seed", 0))
+    players = tuple(
+        HoldShare(
+            **vars(each) | {"cards": format_cards(each.cards)},
+            share_exact=format_exact(each.share) if found.exact else None,
+        )
+        for each in found.players
+    )
+    return PotShares(rule_set, found.exact, found.showdowns, None if found.exact else seed, players)
+
+
+@dataclass(frozen=True)
+class DrawShare:
+    cards: tuple[str, ...]
+    share: float
+
+
+@dataclass(frozen=True, repr=False)
+class DrawAnalysis(Result):
+    rules: Rules
+    model: str
+    players: int
+    deal: str
+    deal_class: str
+    exact: bool
+    model_error: float  # What the best hold took in games with real cards, less its share here.
+    standard_error: float
+    checking_games: int
+    holds: tuple[DrawShare, ...]  # Best first.
+    model_note: str = field(metadata=NOT_A_KEY)
+
+    headline = ("deal", "players", "holds")
+
+    def rows(self) -> list[Row]:
+        return [{"hold": " ".join(hold.cards), "share": hold.share, "model": self.model} for hold in self.holds]
+
+
+@with_notices
+def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STANDARD) -> DrawAnalysis:
+    """The legal draws of a deal, by pot share against unknown hands."""
+    rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
+    check_players(players := whole(players, "players", 0))
+
+    from pipeline.high_low.draws import MODEL, MODEL_NOTE, load_strategy, rank_draws
+    from pipeline.high_low.simulation import model_error_of
+
+    strategy = load_strategy(rule_set, players)
+    deal_class, draws = rank_draws(strategy, deal)
+    real = model_error_of(strategy, deal, [deal[at] for at in draws[0].positions], _CHECKING_GAMES)
+    return DrawAnalysis(
+        *(rule_set, MODEL, players, format_cards(deal), deal_class, False, real.error, real.standard_error, real.games),
+        holds=tuple(DrawShare(tuple(draw.cards), draw.share) for draw in draws),
+        model_note=MODEL_NOTE,
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class TableSimulation(Result):
+    rules: Rules
+    games: int
+    seed: int
+    players: tuple[SeatResult, ...]
+
+    headline = ("rules", "games", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+
+@with_notices
+def simulate_high_low(
+    *,
+    players: int,
+    games: int = 200_000,
+    policies: str | Iterable[str] = tuple(Policy),
+    seed: int = 0,
+    rules: str = Rules.STANDARD,
+) -> TableSimulation:
+    """Play whole tables from one real deck. `policies` are for the players in turn, repeating."""
+    check_players(players := whole(players, "players", 0))
+    rule_set, games, seed = one_of(Rules, rules, "rules"), whole(games, "games", 100, MAX_GAMES), whole(seed, "seed", 0)
+    names = [name.strip().lower() for listed in several(policies) for name in listed.split(",")]
+    if not set(names) <= set(Policy) or not 0 < len(names) <= players:
+        raise InputError(
+            f"{option('policies')} is {quoted(','.join(names))}. List up to {players} of: {', '.join(Policy)}."
+        )
+
+    from pipeline.high_low import simulation
+
+    seats = simulation.simulate([Policy(name) for name in islice(cycle(names), players)], rule_set, games, seed)
+    return TableSimulation(rule_set, games, seed, tuple(seats))

@@ -1,0 +1,126 @@
+"""Reading stored runs."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, fields
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from pipeline import notices
+from pipeline.api.arguments import PathName, not_both, with_notices
+from pipeline.batch.settings import out_folder
+from pipeline.errors import InputError
+from pipeline.results import Listing, Result, Row, plain
+from pipeline.spelling import command
+from pipeline.store.diff import Change, changes
+from pipeline.store.location import Location
+from pipeline.store.runs import Run, Store
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from pipeline.store.query import Answer
+
+
+@dataclass(frozen=True)
+class RunEntry:
+    run_id: str
+    started: str
+    origin: str
+    parts: tuple[str, ...]
+    paytables: int | None
+    seconds: float
+    path: str
+
+
+class Runs(Listing[RunEntry]):
+    empty_columns = tuple(each.name for each in fields(RunEntry))
+
+    def rows(self) -> list[Row]:
+        return [vars(entry) | {"parts": " ".join(entry.parts)} for entry in self]
+
+
+@dataclass(frozen=True, repr=False)
+class Difference(Result):
+    before: str
+    after: str
+    added: tuple[Change, ...]
+    removed: tuple[Change, ...]
+    changed: tuple[Change, ...]
+
+    headline = ("before", "after", "added", "removed", "changed")
+    empty_columns = tuple(each.name for each in fields(Change))
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return (*self.added, *self.removed, *self.changed)
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.changes))
+
+
+@dataclass(frozen=True, repr=False)
+class BuiltReport(Result):
+    run_id: str
+    report: str
+
+    headline = ("run_id", "report")
+
+
+def query(sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None) -> pa.Table:
+    """DuckDB SQL over a run, by default the newest, with each table as a view."""
+    with query_rows(sql, run=run, all_runs=all_runs, out=out) as answer:
+        return answer.to_arrow()
+
+
+def query_rows(
+    sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None
+) -> AbstractContextManager[Answer]:
+    """`query`, for an answer too large to hold: it has `columns`, and gives its `rows` one at a time."""
+    from pipeline.store import query as engine
+
+    not_both(run=run, all_runs=all_runs)
+    return engine.query(engine.views_of(_store(out), run, all_runs), sql)
+
+
+@with_notices
+def list_runs(*, out: PathName | None = None) -> Runs:
+    """The complete runs in a folder, oldest first."""
+    store = _store(out)
+    runs = Runs(tuple(map(_entry, store.readable_runs())))
+    if not runs:
+        notices.tell(f"There is no complete run in {store.root}.")
+    return runs
+
+
+@with_notices
+def diff(*runs: str, out: PathName | None = None) -> Difference:
+    """What changed between two runs. By default the newest two; given one, that run and the newest."""
+    store = _store(out)
+    chosen = [store.run(run_id) for run_id in runs] or list(islice(store.newest_first(), 2))[::-1]
+    chosen += [store.run()] if len(runs) == 1 else []
+    if len(chosen) != 2:
+        raise InputError(f"a diff takes two runs, and there are {len(chosen)}. See {command('runs')}.")
+    found = changes(*chosen)
+    kinds = [tuple(each for each in found if each.change == kind) for kind in ("added", "removed", "changed")]
+    return Difference(chosen[0].id, chosen[1].id, *kinds)
+
+
+@with_notices
+def make_report(*, run: str | None = None, sweep: str | None = None, out: PathName | None = None) -> BuiltReport:
+    """Build a run's HTML report again, from its Parquet."""
+    from pipeline.report.build import build_report
+
+    found = _store(out).find(run, sweep)
+    return BuiltReport(found.id, build_report(found).url)
+
+
+def _store(out: PathName | None) -> Store:
+    return Store(Location.of(out_folder(out)))
+
+
+def _entry(run: Run) -> RunEntry:
+    manifest, paytables = run.manifest, run.row_counts.get("paytables", run.row_counts.get("sweep"))
+    labels = manifest["started"], manifest["origin"], tuple(manifest["parts"])
+    return RunEntry(run.id, *labels, paytables, round(sum(manifest["timings"].values()), 1), run.folder.url)

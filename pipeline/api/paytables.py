@@ -1,0 +1,78 @@
+"""The catalogue, and saving a user's tables as paytable files."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import PathName, with_notices
+from pipeline.api.choosing import HINT_KEYS, allow_only, read_hints
+from pipeline.files import refuse_to_replace, write_atomically
+from pipeline.load.catalogue import search
+from pipeline.load.sources import load_all
+from pipeline.results import Listing, Number
+from pipeline.variants.registry import place_bet
+
+
+@dataclass(frozen=True)
+class CatalogueEntry:
+    paytable_id: str
+    game: str
+    name: str
+    published_percent: str | None
+
+
+class Catalogue(Listing[CatalogueEntry]):
+    empty_columns = tuple(each.name for each in fields(CatalogueEntry))
+
+
+@dataclass(frozen=True)
+class ImportedPaytable:
+    paytable_id: str
+    name: str
+    path: str
+    rtp: Number
+
+
+def list_paytables(text: str = "") -> Catalogue:
+    """The catalogue's paytables, or those with every word of `text` in their id or name."""
+    return Catalogue(
+        tuple(
+            CatalogueEntry(each.id, each.game_id, each.name, each.published.percent if each.published else None)
+            for each in search(text)
+        )
+    )
+
+
+@with_notices
+def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hints: Any) -> Listing[ImportedPaytable]:
+    """Write each paytable of a CSV, a workbook or pasted text into the folder `to`, as TOML.
+
+    None is written if one is bad, or one's file is in the way. The hints are those of `load_paytable`.
+    """
+    from pipeline.engine.review import doubts
+    from pipeline.load.toml_writer import to_toml
+
+    allow_only(hints, HINT_KEYS)
+    imported, contents = [], dict[Path, str]()
+    for paytable in load_all([os.fspath(file)], read_hints(hints)):
+        figures, path = place_bet(paytable).solve().figures, _free_name(Path(to), paytable.id, contents)
+        for doubt in doubts(paytable, figures):
+            notices.warn(doubt)
+        imported.append(ImportedPaytable(paytable.id, paytable.name, str(path), figures.rtp))
+        contents[path] = to_toml(paytable)
+    refuse_to_replace(() if force else contents)
+    for path, content in contents.items():
+        write_atomically(path, content.encode())
+    return Listing(tuple(imported))
+
+
+def _free_name(folder: Path, paytable_id: str, taken: Collection[Path]) -> Path:
+    """An id is the user's text, so only its letters and digits reach the file system."""
+    stem = re.sub(r"\W+", "-", paytable_id.lower()).strip("-")[:60] or "paytable"
+    stem = f"paytable-{stem}" if stem.startswith("readme") else stem  # A run passes over READMEs.
+    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in range(1, len(taken) + 2))
+    return next(path for path in names if path not in taken)

@@ -1,0 +1,129 @@
+"""Work that is stored as a run: paytables, a sweep, and the same each night."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pipeline.api.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
+from pipeline.api.choosing import HINT_KEYS, Source, allow_only, read_hints
+from pipeline.api.performing import perform, take_cluster
+from pipeline.batch.job import Job
+from pipeline.batch.nightly import Nightly
+from pipeline.batch.run_job import prepare_run
+from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Cluster, Output, RunRequest, out_folder
+from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
+from pipeline.errors import InputError
+from pipeline.high_low.rules import Rules
+from pipeline.paytable.model import Paytable
+from pipeline.results import NOT_A_KEY, Result, Row
+from pipeline.store.location import Location
+from pipeline.sweep.spec import load_sweep
+
+MAX_DEAL_PARTITIONS = 1024
+
+
+@dataclass(frozen=True, repr=False)
+class PublishedRun(Result):
+    run_id: str
+    path: str
+    report: str | None
+    tables: dict[str, int]  # The rows of each.
+    timings: dict[str, float]
+    units: dict[str, dict[str, int]]
+    warnings: list[str]
+    text: str = field(metadata=NOT_A_KEY)  # A summary to read.
+
+    headline = ("run_id", "path")
+
+    def rows(self) -> list[Row]:
+        return [{"table": table, "rows": rows} for table, rows in self.tables.items()]
+
+
+@with_notices
+def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, **options: Any) -> PublishedRun:
+    """Compute files, folders, catalogue ids or Paytables into Parquet; by default the whole catalogue.
+
+    parts, all, rules, deal_partitions     what to compute
+    fresh, direct_write                    how to store it
+    workers, scheduler, local, cluster_timeout, tls_ca, tls_cert, tls_key     where to compute it
+
+    It also takes the hints of `load_paytable`.
+    """
+    cluster, output = take_cluster(options), _take_output(out_folder(out), options)
+    return _publish(prepare_run(_request(paths, options), output), cluster)
+
+
+@with_notices
+def run_sweep(spec: PathName, *, out: PathName | None = None, **options: Any) -> PublishedRun:
+    """Compute every paytable of a grid into Parquet. `run` lists the options for storing and for the cluster."""
+    cluster, output = take_cluster(options), _take_output(out_folder(out), options)
+    allow_only(options, ())
+    return _publish(prepare_sweep(load_sweep(os.fspath(spec)), output), cluster)
+
+
+@with_notices
+def estimate_sweep(spec: PathName) -> SweepEstimate:
+    """Count a grid's paytables, and estimate the time and disk that they take."""
+    return estimate(load_sweep(os.fspath(spec)))
+
+
+def schedule(
+    paths: PathName | Iterable[PathName] = (),
+    *,
+    cron: str,
+    timezone: str = "UTC",
+    keep: int = 30,
+    sweep: PathName | Iterable[PathName] = (),
+    retry_delay: int = 60,
+    port: int = 4200,
+    out: PathName | None = None,
+    **options: Any,
+) -> None:
+    """Do what `run` does, and recompute each `sweep`, on a schedule until stopped."""
+    # Scheduled runs may start in another folder.
+    cluster, output = take_cluster(options), _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)
+    nightly = Nightly(
+        _request(map(_absolute, several(paths)), options),
+        replace(output, scheduled=True),
+        cluster,
+        whole(keep, "keep"),
+        whole(retry_delay, "retry-delay", 0),
+        tuple(map(_absolute, several(sweep))),
+    )
+    port = whole(port, "port", 0, 65535)
+    nightly.prepare()
+
+    from flows.schedule import serve
+
+    serve(nightly, cron, timezone, port)
+
+
+def _take_output(out: str, options: dict[str, Any]) -> Output:
+    return Output(out, bool(options.pop("fresh", False)), bool(options.pop("direct_write", False)))
+
+
+def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRequest:
+    allow_only(options, ("parts", "all", "rules", "deal_partitions", *HINT_KEYS))
+    parts = [name.strip() for listed in several(options.get("parts")) for name in listed.split(",") if name.strip()]
+    return RunRequest(
+        tuple(path if isinstance(path, Paytable) else os.fspath(path) for path in several(paths)),
+        (*parts, *(OPTIONAL_PARTS if options.get("all") else ())),
+        whole_or_none(options.get("deal_partitions"), "deal-partitions", 1, MAX_DEAL_PARTITIONS),
+        read_hints(options),
+        one_of(Rules, options.get("rules", Rules.STANDARD), "rules"),
+    )
+
+
+def _publish(job: Job, cluster: Cluster) -> PublishedRun:
+    summary = perform(job, cluster)
+    return PublishedRun(**summary.to_json(), text=summary.to_text())
+
+
+def _absolute(source: Source) -> str:
+    if isinstance(source, Paytable) or source == "-":
+        raise InputError("a schedule rereads its paytables, so they cannot come from standard input or from Python.")
+    name = os.fspath(source)
+    is_path = Path(name).exists() or Path(name.rpartition("#")[0] or name).is_file()
+    return str(Path(name).absolute()) if is_path else name

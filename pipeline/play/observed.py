@@ -1,0 +1,108 @@
+"""What a simulation saw, beside what it should have seen."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.paytable.pattern import NOTHING
+from pipeline.play.sessions import AHEAD, REACHED_GOAL, RUINED, Tally
+from pipeline.play.simulation import Piece, Simulator
+from pipeline.results import Number
+from pipeline.risk.assess import over_hands, ruin_work
+from pipeline.risk.wager import Play
+from pipeline.variants.solution import Risked
+
+_MOST_RUIN_WORK = 6e10  # Multiplications. Beyond it, the exact chance of ruin is left to `risk`.
+
+
+class ObservedReturn(NamedTuple):
+    rtp: float
+    expected_rtp: Number
+    standard_error: float
+    variance: float
+    expected_variance: Number | None  # None with doubling.
+
+
+@dataclass(frozen=True)
+class ObservedHand:
+    hand_id: str
+    hand: str
+    pay: Fraction
+    count: int
+    probability: float
+    expected_probability: Number
+    standard_error: float
+
+
+@dataclass(frozen=True)
+class ObservedSessions:
+    """The share of the sessions that ended each way."""
+
+    count: int
+    expected_ruined: float | None
+    ahead: float
+    ahead_standard_error: float
+    ruined: float
+    ruined_standard_error: float
+    reached_goal: float
+    reached_goal_standard_error: float
+
+
+class Observed:
+    def __init__(self, simulator: Simulator, tallies: Mapping[Piece, Tally]) -> None:
+        self._simulator, self._bet, self._tallies = simulator, simulator.bet, tallies
+        self._total = Tally(*(np.sum(each, axis=0) for each in zip(*tallies.values(), strict=True)))
+        self.deals = int(self._total.stakes.sum())
+
+    def returns(self, is_net: bool) -> ObservedReturn:
+        """Before taxes, tips and cash back, or after them."""
+        simulator, plays = self._simulator, self._bet.plays
+        ticks, expected = simulator.terms[1], simulator.dealer.expected[is_net]
+        mean, mean_square = (self._total.wins[int(is_net)] / [ticks, ticks**2] / self.deals).tolist()
+        staked = sum(n * each for n, each in zip(self._total.stakes.tolist(), simulator.stakes, strict=True))
+        stake, cashback = staked / self.deals, self._bet.paytable.cashback * is_net
+        variance = max(mean_square - mean**2, 0) / plays
+        exact = None if simulator.double_up.doubles else expected.variance_at(plays)
+        # Doubling is an even bet, so what it adds to the variance does not carry over from deal to deal.
+        long_run = (exact or variance) + expected.long_run_variance_at(plays) - expected.variance_at(plays)
+        error = math.sqrt(max(long_run, 0) * plays / self.deals) / stake
+        return ObservedReturn(mean / stake + cashback, expected.rtp + cashback, error, variance, exact)
+
+    def hands(self) -> tuple[ObservedHand, ...]:
+        order = [pattern.hand_id for pattern in (*self._bet.paid_from.game.patterns, NOTHING)]
+        deals, plays, observed = self.deals, self._bet.plays, []
+        for hand in self._simulator.dealer.expected[0].hands:
+            count, squares = self._total.lines[:2, order.index(hand.hand_id)].tolist()
+            spread = max(squares / deals - (count / deals) ** 2, plays * hand.probability * (1 - hand.probability))
+            seen = count, count / (deals * plays), hand.probability, math.sqrt(spread / deals) / plays
+            observed.append(ObservedHand(hand.hand_id, hand.hand, hand.pay, *seen))
+        return tuple(observed)
+
+    def sessions(self) -> ObservedSessions:
+        endings, count = self._total.endings.tolist(), self._simulator.sessions
+        if any(deal for _, deal in self._tallies):  # Each session was cut into pieces.
+            results = Counter[int]()
+            for (session, _), tally in self._tallies.items():
+                results[session] += int(tally.result[0])
+            endings[AHEAD] = sum(result > 0 for result in results.values())
+        shares = [endings[ending] / count for ending in (AHEAD, RUINED, REACHED_GOAL)]
+        with_errors = [each for share in shares for each in (share, math.sqrt(share * (1 - share) / count))]
+        return ObservedSessions(count, self._exact_ruin(), *with_errors)
+
+    def _exact_ruin(self) -> float | None:
+        simulator, chart = self._simulator, self._simulator.chart
+        if simulator.bankroll is None or simulator.goal is not None or not isinstance(self._bet.solve(), Risked):
+            return None
+        try:
+            wagers = Play.of(self._bet.net, simulator.double_up, chart.play[1] if chart else None).wagers(on_grid=True)
+        except InputError:
+            return None
+        if ruin_work(wagers, simulator.hands) > _MOST_RUIN_WORK:
+            return None
+        return over_hands(wagers, simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability
