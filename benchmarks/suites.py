@@ -115,12 +115,13 @@ def parts() -> Iterator[Figure]:
 
 
 def games() -> Iterator[Figure]:
+    from pipeline.api.choosing import choose_bet
     from pipeline.high_low.equity import equity
     from pipeline.high_low.rules import Rules
     from pipeline.variants.split_card.game import SplitGame
 
-    paytable = load_paytable("double-double-bonus/9-6")
-    yield Figure("Split Card, CPU for each paytable", cpu_seconds(lambda: SplitGame(paytable).analyze(), 3), "s", 2)
+    bet = choose_bet("double-double-bonus/9-6", split_card=True)
+    yield Figure("Split Card, CPU for each paytable", cpu_seconds(lambda: SplitGame(bet).figures(), 3), "s", 2)
     for name, holds in (
         ("enumerating 3 players", ["Ac 2d 3h", "Kc Kd Ks", "9h Th Jh 4c"]),
         ("sampling 8 players", ["Ac 2d 3h", "Kc Kd Ks", "9h Th", "As", "Jk", "2c 2h", "5c 5d", "7c 8c"]),

@@ -36,7 +36,7 @@ class Record:
         """What the command prints with `--json`."""
         keys = [
             each.name
-            for each in sorted(fields(self), key=lambda each: each.kw_only)  # type: ignore[arg-type]
+            for each in sorted(fields(self), key=lambda each: bool(each.kw_only))  # type: ignore[arg-type]
             if each.metadata.get("key", True)
             and ("needs" not in each.metadata or getattr(self, each.metadata["needs"]) is not None)
         ]

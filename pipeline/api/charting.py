@@ -130,11 +130,19 @@ def _assess(
     chart = derive(player, max_lines) if given is None else read_chart_for(bet, given)
     holds, money = chart.play[1], bet.paytable.money
     played = judge.figures_with(holds)
+    exceptions, cost_of_the_rest = _shortfall(player, holds, by_cause=True)
     result = ChartAnalysis(
-        *(bet.paytable.id, bet.paytable.name, bet.coins),
-        *(played.rtp, exact_or_none(played.rtp), judge.optimal_rtp, played.variance_at(bet.plays)),
-        *(tuple(line_uses(judge, chart)), tuple(legend(chart))),
-        *_shortfall(player, holds, by_cause=True),
+        paytable_id=bet.paytable.id,
+        name=bet.paytable.name,
+        coins=bet.coins,
+        rtp=played.rtp,
+        rtp_exact=exact_or_none(played.rtp),
+        optimal_rtp=judge.optimal_rtp,
+        variance=played.variance_at(bet.plays),
+        lines=tuple(line_uses(judge, chart)),
+        rules=tuple(legend(chart)),
+        exceptions=exceptions,
+        cost_of_the_rest=cost_of_the_rest,
         versus=comparison,
         chart=chart,
         net_rtp=player.figures_with(holds).rtp + money.cashback if money else None,

@@ -62,9 +62,19 @@ def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rul
 
 def _shown(seat: ranking.SeatShowdown) -> ShownHand:
     for_high, for_low = (RANKS[side.bug] if side and side.bug is not None else None for side in (seat.high, seat.low))
-    names, share = (str(seat.high), str(seat.low) if seat.low else None), seat.high_share + seat.low_share
-    shares = seat.high_share, seat.low_share, share, format_exact(share)
-    return ShownHand(format_cards(seat.cards), *names, for_high, for_low, *shares, seat.chips)
+    share = seat.high_share + seat.low_share
+    return ShownHand(
+        cards=format_cards(seat.cards),
+        high=str(seat.high),
+        low=str(seat.low) if seat.low else None,
+        bug_for_high=for_high,
+        bug_for_low=for_low,
+        high_share=seat.high_share,
+        low_share=seat.low_share,
+        share=share,
+        share_exact=format_exact(share),
+        chips=seat.chips,
+    )
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,12 @@ def equity(
     found = engine.equity(list(map(as_text, several(holds))), as_text(dead), rule_set, samples, whole(seed, "seed", 0))
     players = tuple(
         HoldShare(
-            **vars(each) | {"cards": format_cards(each.cards)},
+            cards=format_cards(each.cards),
+            share=each.share,
+            standard_error=each.standard_error,
+            high=each.high,
+            low=each.low,
+            scoop=each.scoop,
             share_exact=format_exact(each.share) if found.exact else None,
         )
         for each in found.players

@@ -109,10 +109,17 @@ def assess_risk(
         exposure = _over_hands(wagers, hands, funds, allowed, is_asked=funds is not None or ruin is not None)
     else:
         exposure = assess.without_end(play.until_hit(line).wagers(False) if awaited else wagers, funds, allowed)
-    money = money_fields(bet, gross, net) | ({"net_variance": cycles.variance(net, play)} if bet.paytable.money else {})
+    money = money_fields(bet, gross, net)
+    if money:
+        money["net_variance"] = cycles.variance(net, play)
     returns = {each.coins: (gross if each == bet else each.solve().figures).rtp for each in every_bet(bet.paytable)}
     return Risk(
-        *(bet.paytable.id, bet.coins, bet.plays, hands, funds, gross.rtp),
+        paytable_id=bet.paytable.id,
+        coins=bet.coins,
+        plays=bet.plays,
+        hands=hands,
+        bankroll=funds,
+        rtp=gross.rtp,
         variance=cycles.variance(gross, Play.of(bet, doubling)),
         single_play_variance=gross.variance,
         covariance=gross.covariance,
@@ -146,6 +153,6 @@ def _over_hands(
     if is_asked or assess.ruin_work(wagers, hands) < _MOST_WORK_UNASKED:
         return assess.over_hands(wagers, hands, bankroll, ruin)
     notices.tell(
-        f"Ruin over so many hands takes a while, so it is left out. Add {option('ruin')} or {option('bankroll')} for it."
+        f"Ruin over so many hands takes a while, so it is left out. Add {option('ruin')} or {option('bankroll')}."
     )
     return assess.Exposure()
