@@ -3,11 +3,14 @@
 import functools
 import hashlib
 import logging
+import mmap
 import os
 import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import accumulate
+from operator import sub
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,8 +22,10 @@ T = TypeVar("T")
 
 SIZE_LIMIT = 2**30
 _CHECKSUM_BYTES = 4
+_ALIGNMENT = 64
 _PACKAGE = Path(__file__).parent
 _FOUNDATIONS = ("cards", "paytable", "engine")
+_MACHINERY = ("cache.py", "jit.py", "machine_code.py")
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +43,10 @@ def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: its own folder and the foundations, or all."""
     _, *path = module.split(".")
     own = [*_FOUNDATIONS, "/".join(path[:2]) if path[0] == "variants" else path[0]] if path else ["."]
-    shared = [_PACKAGE / "jit.py", *(_PACKAGE / "variants").glob("*.py")]
+    shared = [
+        *(_PACKAGE / f"{name}.py" for name in ("jit", "machine_code", "cache")),
+        *(_PACKAGE / "variants").glob("*.py"),
+    ]
     files = {*shared, *(file for name in own for file in (_PACKAGE / name).rglob("*.py"))}
     digest = hashlib.sha256()
     for file in sorted(files, key=Path.as_posix):
@@ -47,26 +55,36 @@ def source_hash(module: str = "pipeline") -> str:
 
 
 def recall(module: str, key: str) -> Any:
-    """What this version of `module` stored under `key`, or None."""
+    """What this version of `module` stored under `key`, or None. Its arrays are mapped from the file, not copied."""
     try:
-        content = memoryview(_path(module, key).read_bytes())
-    except OSError:
+        with _path(module, key).open("rb") as file:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    except (OSError, ValueError):  # An empty file cannot be mapped.
         return None
-    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-    if checksum == _checksum(payload):
+    if content[-_CHECKSUM_BYTES:] == _checksum(content[:-_CHECKSUM_BYTES]):
         # Whatever stops an entry from loading, such as an upgraded library, rebuilding mends it.
         with suppress(Exception):
-            return pickle.loads(payload)
+            payload, sizes = pickle.loads(content)
+            ends = list(accumulate(map(_padded, reversed(sizes)), sub, initial=len(content) - _CHECKSUM_BYTES))
+            arrays = [content[start : start + size] for start, size in zip(ends[:0:-1], sizes, strict=True)]
+            return pickle.loads(payload, buffers=arrays)
     log.info("A cache entry was damaged; rebuilding it.")
     return None
 
 
 def remember(module: str, key: str, value: object) -> None:
-    path = _path(module, key)
-    payload = pickle.dumps(value, protocol=5)
+    """An entry is a pickle, then the bytes of each array in it, then a checksum."""
+    path, buffers = _path(module, key), list[pickle.PickleBuffer]()
+    payload = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+    arrays = [buffer.raw() for buffer in buffers]
+    content = bytearray()
+    for piece in (memoryview(pickle.dumps((payload, [len(array) for array in arrays]))), *arrays):
+        content += piece
+        content += bytes(_padded(len(piece)) - len(piece))
+    content += _checksum(content)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, _checksum(payload) + payload, durable=False)
+        write_atomically(path, content, durable=False)
     except OSError:
         _say_unwritable(path.parent)
     with suppress(OSError):  # Another process may be evicting too.
@@ -86,7 +104,11 @@ def _path(module: str, key: str) -> Path:
     return cache_folder() / f"{name}.cached"
 
 
-def _checksum(payload: bytes | memoryview) -> bytes:
+def _padded(size: int) -> int:
+    return size + -size % _ALIGNMENT
+
+
+def _checksum(payload: bytearray | memoryview) -> bytes:
     return zlib.crc32(payload).to_bytes(_CHECKSUM_BYTES)
 
 

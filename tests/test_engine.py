@@ -1,7 +1,10 @@
 """The engine against brute force, and the properties that hold for any paytable."""
 
 import random
+import subprocess
+import sys
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,9 +19,10 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards, parse_cards
 from pipeline.cards.subsets import hand_numbers
 from pipeline.cards.symmetry import relabel
-from pipeline.engine.optimizer import optimize
+from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
+from pipeline.engine.shortlist import Shortlist
 from pipeline.engine.tables import load_table
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
@@ -125,6 +129,28 @@ def test_optimizer_breaks_ties_as_the_exact_ranking_does(pays):
         best = analyze_hand(paytable, format_cards(deal)).holds[0]
         assert best.cards == tuple(card_name(c) for bit, c in enumerate(deal) if strategy.holds[row] >> bit & 1)
         assert best.tied == strategy.tied[row]
+
+
+@pytest.mark.parametrize("name", [JACKS, "deuces-wild/25-15-9-5-3-2"])
+def test_a_shortlist_changes_no_hold_and_loses_no_tie(name):
+    paytable, rng = load_paytable(name), random.Random(3)
+    table = replace(load_table(paytable.game))  # A copy has solved nothing yet.
+    columns = [[pay * rng.choice([1, 1, 1, 2]) + rng.randint(0, 1) for pay in paytable.pays()] for _ in range(10)]
+    far_off = [paytable.pays()[::-1]]
+    pricings = [price(table.categories, pays) for pays in [*columns, *far_off, *columns[:3]]]
+    solved = [optimize(table, pricing) for pricing in pricings]
+    assert {isinstance(best.contests, Shortlist) for best in solved[FULL_READS_PER_SHORTLIST:]} == {True, False}
+    for best in solved[FULL_READS_PER_SHORTLIST:]:
+        values = (table.outcomes @ best.pricing.pays)[table.hold_outcomes]
+        assert (best.values[best.outcomes] == values.max(axis=0)).all()
+        assert (best.tied == ((values == values.max(axis=0)).sum(axis=0) > 1)).all()
+        assert (best.holds == optimize(replace(table), best.pricing).holds).all()
+
+
+def test_an_analysis_of_a_known_game_does_not_import_numba():
+    analyze(JACKS)
+    code = f"import sys, pipeline; pipeline.analyze({JACKS!r}); sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_tie_goes_to_the_lower_variance():

@@ -84,7 +84,7 @@ class _Notices(logging.Handler):
 def _prepare_process(debug: bool) -> None:
     # No command multiplies large matrices, and starting OpenBLAS's threads slows every start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing Numba makes a million objects, none of them garbage.
+    # Imports make up to a million objects, none of them garbage.
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

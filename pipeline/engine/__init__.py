@@ -3,6 +3,7 @@
 scoring    which lines each final hand qualifies for: its *category*
 draws      for each hold of each deal, how many draws end in each category: its *outcome*
 pricing    a paytable as the integer pay of each category
+shortlist  the few holds of each deal that can win, for pays within a box
 optimizer  the best hold of each deal
 figures    exact totals, and the figures that follow from them
 """

@@ -2,26 +2,18 @@
 
 Count once, for every set of up to four cards, the hands of each category that contain it. The hands
 that a hold can draw are those that contain it and none of the discards, and inclusion-exclusion
-over the deal's 32 subsets gives that for all its holds at once.
+over the deal's 32 subsets gives that for all its holds at once. Dealt As Ks Qs Js 2c, the draws to the four spades are
+the 48 hands that contain them, less the one that also has 2c.
+
+A user's first command waits for these kernels to compile, so they are given their arrays and make none.
 """
 
 import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS
-from pipeline.jit import inlined, kernel
-
-_HASH_FACTORS = np.random.default_rng(0).integers(0, 2**31, 1024, np.int32) | 1
-
-
-@inlined
-def first_row(size: int, deck_size: int) -> int:
-    """One of `first_rows`, for kernels."""
-    row = 0
-    for smaller in range(size):
-        row += BINOMIAL[deck_size, smaller]
-    return row
+from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
+from pipeline.jit import bare, inlined
 
 
 @inlined
@@ -50,60 +42,58 @@ def exclude_discards(sums: Ints) -> None:
                 flat[index] -= flat[index + run]
 
 
-@inlined
-def _drop_each_card(cards: Ints, size: int, numbers: Ints) -> None:
-    """The numbers of the sets left by dropping each of `size` ascending cards."""
-    number = 0
-    for place in range(1, size):
-        number += BINOMIAL[cards[place], place]
-    for dropped in range(size):
-        numbers[dropped] = number
-        number += BINOMIAL[cards[dropped], dropped + 1] - BINOMIAL[cards[dropped + 1], dropped + 1]
-
-
-@inlined
-def _advance(cards: Ints, size: int) -> None:
-    """Step to the set with the next number."""
-    place = 0
-    while place < size - 1 and cards[place] + 1 == cards[place + 1]:
-        cards[place] = place
-        place += 1
-    cards[place] += 1
-
-
-@kernel
 def count_subsets(category_of_hand: Ints, categories: int, deck_size: int) -> Ints:
     """For each set of up to four cards, the hands of each category that contain it: (subsets, categories)."""
-    counts = np.zeros((first_row(HAND_SIZE, deck_size), categories), np.int32)
-    fours = first_row(4, deck_size)
-    cards, smaller = np.arange(HAND_SIZE + 1), np.empty(HAND_SIZE, np.int64)
-    for category in category_of_hand:
-        _drop_each_card(cards, HAND_SIZE, smaller)
-        for dropped in range(HAND_SIZE):
-            counts[fours + smaller[dropped], category] += 1
-        _advance(cards, HAND_SIZE)
+    starts = first_rows(deck_size)
+    counts = np.zeros((starts[HAND_SIZE], categories), np.int32)
+    _count_in_fours(category_of_hand, counts[starts[4] :], np.arange(HAND_SIZE + 1), np.empty(HAND_SIZE, np.int64))
     sum_into_smaller_sets(counts, deck_size)
     return counts
 
 
-@kernel
 def sum_into_smaller_sets(sums: Ints, deck_size: int) -> None:
     """Given the sums over hands for each set of four cards, fill in those for the smaller sets."""
-    smaller = np.empty(HAND_SIZE, np.int64)
+    by_size = np.split(sums, first_rows(deck_size)[1:])
     for size in range(4, 0, -1):
-        below, start = first_row(size - 1, deck_size), first_row(size, deck_size)
-        cards = np.arange(HAND_SIZE + 1)
-        for row in range(start, first_row(size + 1, deck_size)):
-            _drop_each_card(cards, size, smaller)
-            for dropped in range(size):
-                source, target = sums[row], sums[below + smaller[dropped]]
-                for column in range(len(source)):
-                    target[column] += source[column]
-            _advance(cards, size)
+        _add_to_subsets(by_size[size], by_size[size - 1], np.arange(size + 1), np.empty(size, np.int64))
         # A hand reached each smaller set once through every card that it adds to the set.
-        for row in range(below, start):
+        by_size[size - 1] //= HAND_SIZE + 1 - size
+
+
+@bare
+def _count_in_fours(category_of_hand: Ints, counts: Ints, cards: Ints, smaller: Ints) -> None:
+    for hand in range(len(category_of_hand)):
+        _drop_each_card_and_advance(cards, smaller)
+        for dropped in range(HAND_SIZE):
+            counts[smaller[dropped], category_of_hand[hand]] += 1
+
+
+@bare
+def _add_to_subsets(sums: Ints, subset_sums: Ints, cards: Ints, smaller: Ints) -> None:
+    for row in range(len(sums)):
+        _drop_each_card_and_advance(cards, smaller)
+        for dropped in range(len(smaller)):
+            subset = smaller[dropped]
             for column in range(sums.shape[1]):
-                sums[row, column] //= HAND_SIZE + 1 - size
+                subset_sums[subset, column] += sums[row, column]
+
+
+@inlined
+def _drop_each_card_and_advance(cards: Ints, smaller: Ints) -> None:
+    """Number the sets left by dropping each of the ascending cards, and then step to the set with the next number.
+
+    `cards` has one spare place at its end.
+    """
+    size, number, place = len(smaller), 0, 0
+    for kept in range(1, size):
+        number += BINOMIAL[cards[kept], kept]
+    for dropped in range(size):
+        smaller[dropped] = number
+        number += BINOMIAL[cards[dropped], dropped + 1] - BINOMIAL[cards[dropped + 1], dropped + 1]
+    while place < size - 1 and cards[place] + 1 == cards[place + 1]:
+        cards[place] = place
+        place += 1
+    cards[place] += 1
 
 
 def distinct_outcomes(
@@ -113,32 +103,25 @@ def distinct_outcomes(
 
     `multipliers` (6,) scales the counts of a hold of each size to the common scale.
     """
-    hold_outcomes = np.empty((HOLDS, len(deals)), np.uint32)
-    capacity = 1 << 18
+    categories, starts = counts.shape[1], first_rows(deck_size)
+    hold_outcomes, draws = np.empty((HOLDS, len(deals)), np.uint32), np.empty((HOLDS, categories), np.int32)
+    factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1
+    numbers, capacity = np.empty(HOLDS, np.int64), 1 << 18
     while True:
-        outcomes = np.empty((capacity, counts.shape[1]), np.int32)
-        found = _fill_outcomes(deals, category_of_hand, counts, multipliers, deck_size, outcomes, hold_outcomes)
+        outcomes, slots = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
+        inputs, scratch = (deals, category_of_hand, counts, starts, multipliers), (numbers, draws, factors, slots)
+        found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
         if found < capacity:
             return outcomes[:found].copy(), hold_outcomes
         capacity *= 4
 
 
-@kernel
-def _fill_outcomes(
-    deals: Ints,
-    category_of_hand: Ints,
-    counts: Ints,
-    multipliers: Ints,
-    deck_size: int,
-    outcomes: Ints,
-    hold_outcomes: Ints,
-) -> int:
-    """Returns how many outcomes there are, or stops when `outcomes` is full."""
+@bare
+def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
+    """Returns how many outcomes there are, or stops when `outcomes` is full. `slots` is a hash table of them."""
+    deals, category_of_hand, counts, starts, multipliers = inputs
+    numbers, draws, factors, slots = scratch
     capacity, categories = outcomes.shape
-    slots = np.full(2 * capacity, -1, np.int32)
-    starts = np.array([first_row(size, deck_size) for size in range(HAND_SIZE)])
-    numbers = np.empty(HOLDS, np.int64)
-    draws = np.empty((HOLDS, categories), np.int32)
     found = 0
     for deal in range(len(deals)):
         number_subsets(deals, deal, numbers)
@@ -146,14 +129,14 @@ def _fill_outcomes(
             row = starts[HOLD_SIZES[hold]] + numbers[hold]
             for category in range(categories):
                 draws[hold, category] = counts[row, category]
-        draws[HOLD_ALL] = 0
-        draws[HOLD_ALL, category_of_hand[numbers[HOLD_ALL]]] = 1
+        for category in range(categories):
+            draws[HOLD_ALL, category] = category == category_of_hand[numbers[HOLD_ALL]]
         exclude_discards(draws)
         for hold in range(HOLDS):
-            outcome, multiplier, digest = outcomes[found], multipliers[HOLD_SIZES[hold]], 0
+            multiplier, digest = multipliers[HOLD_SIZES[hold]], 0
             for category in range(categories):
-                outcome[category] = draws[hold, category] * multiplier
-                digest += outcome[category] * _HASH_FACTORS[category & 1023]
+                outcomes[found, category] = draws[hold, category] * multiplier
+                digest += outcomes[found, category] * factors[category]
             slot = digest * 0x2545F4914F6CDD1D >> 32 & len(slots) - 1
             while slots[slot] >= 0 and _differ(outcomes, slots[slot], found):
                 slot = slot + 1 & len(slots) - 1

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from pipeline.arrays import Ints
-from pipeline.engine.optimizer import optimize
+from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.paytable.model import Game, Paytable
@@ -141,12 +141,17 @@ def distribution_under_best_play(game: Game, pays: Sequence[Fraction]) -> PayDis
 
 
 def best_totals(table: DrawTable, pricing: Pricing) -> Totals:
-    return total_up(table, pricing, optimize(table, pricing).outcomes)
+    return total_up_best(optimize(table, pricing))
 
 
-def total_up(table: DrawTable, pricing: Pricing, played: Ints) -> Totals:
-    """The totals of playing each class of deals for the outcome in `played` (classes,)."""
-    deals_by_outcome = np.bincount(played, table.classes.weights)  # Exact: the sums are far below 2**53.
+def total_up_best(best: BestHolds) -> Totals:
+    return total_up(best.table, best.pricing, best.winners, best.contests.weights)
+
+
+def total_up(table: DrawTable, pricing: Pricing, played: Ints, weights: Ints | None = None) -> Totals:
+    """The totals of playing each class of deals for the outcome in `played`, or else groups with these `weights`."""
+    weights = table.classes.weights if weights is None else weights
+    deals_by_outcome = np.bincount(played, weights)  # Exact: the sums are far below 2**53.
     reached = np.flatnonzero(deals_by_outcome > 0)
     deals, outcomes = deals_by_outcome[reached].astype(np.int64), table.outcomes.take(reached, axis=0).astype(np.int64)
     return Totals(

@@ -1,12 +1,25 @@
-"""The hold optimizer: the best hold of every deal, by integer arithmetic alone."""
+"""The hold optimizer: the best hold of every deal, exactly.
 
+It values each outcome once, roughly, and screens each deal's holds by those values. The few deals that are too close
+to call are settled in integers, and by the tie rule.
+
+A game's first paytables read all 32 holds of every deal. Once a process has solved enough of them to pay for it, it
+makes a shortlist for pays like theirs, and later ones read only that. The answer is the same either way.
+
+All this is NumPy, with no kernel, so that a command that only optimizes need not wait for Numba.
+"""
+
+from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
-from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
+from pipeline.arrays import Bools, Floats, Ints
+from pipeline.cards.subsets import HOLDS
 from pipeline.engine.pricing import Pricing
+from pipeline.engine.shortlist import Contests, Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
 from pipeline.jit import inlined, kernel
 
@@ -17,34 +30,144 @@ TIE_RULE = (
 
 LIMB_BITS = 32
 LIMBS = 3
-_TILE = 8192  # Deals screened together: long enough for the prefetcher, short enough for the cache.
+FULL_READS_PER_SHORTLIST = 6  # Making a shortlist costs about as much as this many.
+_PAYS_REMEMBERED = 32  # Its box holds this many of the latest columns of pays,
+_WIDENING = 0.15  # and reaches this share of each pay beyond them.
+_TILE = 16_384  # Contests screened together: few enough to stay in the processor's cache.
+_PLACE_MASK = HOLDS - 1
 
 
 @dataclass(frozen=True)
 class BestHolds:
-    """One hold for each class of deals."""
+    """One hold for each class of deals. The figures need only the contests, so the rest is listed when asked for."""
 
-    holds: Ints  # (classes,) masks over the positions of the representative
-    outcomes: Ints  # (classes,) the outcome of that hold
-    tied: Bools  # (classes,) another hold has the same expected value
-    values: Ints  # (outcomes,) the expected pay of every outcome, times the scale, in ticks of a coin
+    table: DrawTable
+    pricing: Pricing
+    contests: Contests
+    places: Ints  # (contests,) where the winner of each stands
+    winners: Ints  # (contests,) its outcome
+    ties: Bools  # (contests,)
+
+    @cached_property
+    def holds(self) -> Ints:
+        """(classes,) masks over the positions of the representative."""
+        return self.contests.holds_in(self.places)
+
+    @cached_property
+    def outcomes(self) -> Ints:
+        """(classes,) the outcome of that hold."""
+        return self.contests.by_class(self.winners.astype(self.table.hold_outcomes.dtype))
+
+    @cached_property
+    def tied(self) -> Bools:
+        """(classes,) another hold has the same expected value."""
+        return self.contests.by_class(self.ties)
+
+    @cached_property
+    def values(self) -> Ints:
+        """(outcomes,) the expected pay of every outcome, times the scale, in ticks of a coin."""
+        return self.table.outcomes @ self.pricing.pays
 
 
 def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
-    values = _value_outcomes(table.outcomes, pricing.pays)
-    # A grade is a value cut to 27 bits. Cutting keeps order, so a better grade proves a better
-    # value, and only deals whose two best grades are equal need the exact comparison.
-    grades = values.astype(np.float32).view(np.int32) & ~HOLD_ALL
-    holds, outcomes, tied = _screen_holds(table.hold_outcomes, grades)
-    close = np.flatnonzero(tied)
-    contenders = np.ascontiguousarray(table.hold_outcomes[:, close].T)
-    holds[close], tied[close] = _settle(contenders, values, table.outcomes, tie_breakers(pricing))
-    outcomes[close] = table.hold_outcomes[holds[close], close]
-    return BestHolds(holds, outcomes, tied, values)
+    history = _histories.get(table) or _histories.setdefault(table, _History(table))
+    contests = history.contests_for(table, pricing.pays / pricing.ticks)
+    places, winners, ties = _screen(contests, pricing)
+    for start in range(0, len(close := np.flatnonzero(ties)), _TILE):
+        some = close[start : start + _TILE]
+        places[some], winners[some], ties[some] = _settle(_entrants_of(contests, some), table.outcomes, pricing)
+    return BestHolds(table, pricing, contests, places, winners, ties)
+
+
+class _History:
+    """The pays that one table was lately asked about, and its shortlist."""
+
+    def __init__(self, table: DrawTable) -> None:
+        self._all_holds = Contests.of_all_holds(table)
+        self._recent: deque[Floats] = deque(maxlen=_PAYS_REMEMBERED)
+        self._full_reads = 0
+        self._shortlist: Shortlist | None = None
+
+    def contests_for(self, table: DrawTable, pays: Floats) -> Contests:
+        self._recent.append(pays)
+        if (listed := self._shortlist) and listed.covers(pays):
+            return listed
+        self._full_reads += 1
+        if self._full_reads <= FULL_READS_PER_SHORTLIST:
+            return self._all_holds
+        self._full_reads = 0
+        recent = np.array([pays, *self._recent.copy()])  # Other threads may be asking too.
+        margins = _WIDENING * np.abs(recent)
+        self._shortlist = listed = shortlist(table, (recent - margins).min(axis=0), (recent + margins).max(axis=0))
+        return listed
+
+
+_histories: WeakKeyDictionary[DrawTable, _History] = WeakKeyDictionary()
+
+
+def _screen(contests: Contests, pricing: Pricing) -> tuple[Ints, Ints, Bools]:
+    """The place and outcome with the best grade in each contest, and whether the next best is too close to call.
+
+    A grade is the bits of a value summed in 32-bit floats, with a place in the last five. No term is negative, so
+    rounding moves it by at most one step for each term and three more. Further apart, grades are in the true order.
+    """
+    pays = (pricing.pays - min(pricing.pays.min(), 0)).astype(np.float32)  # Adding to every pay changes no order.
+    grades = (pays @ contests.rough_outcomes).view(np.int32) & ~_PLACE_MASK
+    too_close = 2 * (len(pays) + 3 + HOLDS)
+    count = len(contests.weights)
+    places, winners, close = np.empty(count, np.uint8), np.empty(count, np.intp), np.empty(count, bool)
+    for start in range(0, count, _TILE):
+        tile = slice(start, start + _TILE)
+        best, second = np.full((2, len(places[tile])), -too_close - 1, np.int32)
+        rows = [row[tile] for row in contests.entrants if len(row) > start]
+        for place, row in enumerate(rows):
+            entry = grades.take(row, mode="wrap")  # The quickest mode. No index is out of range.
+            entry |= place
+            leader, runner_up = best[: len(row)], second[: len(row)]
+            np.maximum(runner_up, np.minimum(entry, leader), out=runner_up)
+            np.maximum(leader, entry, out=leader)
+        places[tile], close[tile] = best & _PLACE_MASK, best - second <= too_close
+        flat, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+        winners[tile] = contests.outcomes.take(flat.take(starts.take(places[tile]) + np.arange(len(best))))
+    return places, winners, close
+
+
+def _entrants_of(contests: Contests, some: Ints) -> Ints:
+    """(places, some) outcomes of the table, or -1 where a contest is shorter. `some` ascends."""
+    entrants = np.full((len(contests.entrants), len(some)), -1)
+    for listed, row in zip(entrants, contests.entrants, strict=True):
+        reached = some[some < len(row)]
+        listed[: len(reached)] = contests.outcomes[row[reached]]
+    return entrants
+
+
+def _settle(entrants: Ints, outcomes: Ints, pricing: Pricing) -> tuple[Ints, Ints, Bools]:
+    """By exact value and the tie rule: the place and outcome of each contest's winner, and whether it was tied."""
+    distinct, where = np.unique(entrants, return_inverse=True)
+    values = np.where(distinct < 0, np.iinfo(np.int64).min, outcomes[distinct] @ pricing.pays)[where]
+    leads = values == values.max(axis=0)
+    merits = np.full(entrants.shape, -1)
+    merits[leads] = _merits(outcomes, entrants[leads], pricing)
+    places = merits.argmax(axis=0)  # Of equal merits, the first.
+    return places, entrants[places, np.arange(len(places))], leads.sum(axis=0) > 1
+
+
+def _merits(outcomes: Ints, chosen: Ints, pricing: Pricing) -> Ints:
+    """A number for each chosen outcome: of two with equal values, the tie rule takes the one with the higher."""
+    distinct, where = np.unique(chosen, return_inverse=True)
+    keys = tie_breakers(pricing) @ outcomes[distinct].T
+    for limb in range(LIMBS - 1):
+        keys[limb + 1] += keys[limb] >> LIMB_BITS
+        keys[limb] &= 2**LIMB_BITS - 1
+    keys = np.vstack([keys[: LIMBS - 1 : -1], -keys[:LIMBS]])  # The last row counts most.
+    order = np.lexsort(keys)
+    merits = np.zeros(len(order), np.int64)
+    merits[order[1:]] = np.cumsum(np.diff(keys[:, order]).any(axis=0))
+    return np.asarray(merits[where])
 
 
 def tie_breakers(pricing: Pricing) -> Ints:
-    """Weights (3 + lines, categories) for `prefers`.
+    """Weights (3 + lines, categories) for the tie rule.
 
     Squared pays overflow 64 bits, so the first three rows hold them in 32-bit limbs, lowest first.
     Each further row picks out the categories of one line, from the senior line down.
@@ -55,61 +178,8 @@ def tie_breakers(pricing: Pricing) -> Ints:
 
 
 @kernel
-def _value_outcomes(outcomes: Ints, pays: Ints) -> Ints:
-    values = np.empty(len(outcomes), np.int64)
-    for outcome in range(len(outcomes)):
-        value = 0
-        for category in range(len(pays)):
-            value += outcomes[outcome, category] * pays[category]
-        values[outcome] = value
-    return values
-
-
-@kernel
-def _screen_holds(hold_outcomes: Ints, grades: Ints) -> tuple[Ints, Ints, Bools]:
-    """The hold with the best grade in each deal, its outcome, and whether another hold has that grade."""
-    deals = hold_outcomes.shape[1]
-    holds, chosen, close = np.empty(deals, np.uint8), np.empty(deals, np.uint32), np.empty(deals, np.bool_)
-    tile, best, second = np.empty(_TILE, np.int32), np.empty(_TILE, np.int32), np.empty(_TILE, np.int32)
-    for start in range(0, deals, _TILE):
-        best[:] = second[:] = -1
-        for hold in range(HOLDS):
-            outcomes = hold_outcomes[hold, start : start + _TILE]
-            for deal in range(len(outcomes)):  # Apart from the next loop, so that that one vectorises.
-                tile[deal] = grades[outcomes[deal]]
-            for deal in range(_TILE):
-                entry = np.int32(tile[deal] | hold)
-                second[deal] = max(second[deal], min(entry, best[deal]))
-                best[deal] = max(best[deal], entry)
-        for deal in range(min(_TILE, deals - start)):
-            holds[start + deal] = best[deal] & HOLD_ALL
-            chosen[start + deal] = hold_outcomes[best[deal] & HOLD_ALL, start + deal]
-            close[start + deal] = best[deal] ^ second[deal] < HOLDS
-    return holds, chosen, close
-
-
-@kernel
-def _settle(hold_outcomes: Ints, values: Ints, outcomes: Ints, breakers: Ints) -> tuple[Ints, Bools]:
-    """The best hold of each deal (deals, 32) by exact value and the tie rule, and whether it was tied."""
-    holds, tied = np.empty(len(hold_outcomes), np.uint8), np.empty(len(hold_outcomes), np.bool_)
-    for deal in range(len(hold_outcomes)):
-        best, tied[deal] = 0, False
-        for hold in range(1, HOLDS):
-            challenger, holder = hold_outcomes[deal, hold], hold_outcomes[deal, best]
-            if values[challenger] > values[holder]:
-                best, tied[deal] = hold, False
-            elif values[challenger] == values[holder]:
-                tied[deal] = True
-                order = 0 if challenger == holder else prefers(outcomes, challenger, holder, breakers)
-                if order > 0 or (order == 0 and HOLD_SIZES[hold] > HOLD_SIZES[best]):
-                    best = hold
-        holds[deal] = best
-    return holds, tied
-
-
-@kernel
 def prefers(outcomes: Ints, first: int, second: int, breakers: Ints) -> int:
-    """Of two outcomes of equal value: 1 if the tie rule takes the first, -1 the second, 0 neither."""
+    """The tie rule for kernels. Of two outcomes of equal value: 1 if it takes the first, -1 the second, 0 neither."""
     carry = remainders = 0
     for limb in range(LIMBS):
         carry += _weigh_difference(outcomes, first, second, breakers, limb)

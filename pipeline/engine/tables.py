@@ -8,13 +8,15 @@ import numpy as np
 
 from pipeline import cache
 from pipeline.arrays import Ints
+from pipeline.cards.classify import classify
 from pipeline.cards.subsets import draw_counts
 from pipeline.cards.symmetry import DealClasses
+from pipeline.engine.draws import count_subsets, distinct_outcomes
 from pipeline.engine.scoring import line_sets
 from pipeline.paytable.model import Game
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DrawTable:
     """Holds with the same outcome share it, which leaves about one outcome for 70 holds."""
 
@@ -26,7 +28,7 @@ class DrawTable:
 
     def outcomes_of(self, holds: Ints) -> Ints:
         """The outcome of one hold for each class: (classes,) -> (classes,)."""
-        return np.asarray(self.hold_outcomes[holds, np.arange(len(holds))])
+        return self.hold_outcomes.take(holds.astype(np.intp) * len(holds) + np.arange(len(holds)))
 
 
 def common_scale(deck_size: int) -> int:
@@ -41,14 +43,10 @@ def scale_multipliers(deck_size: int) -> Ints:
 
 def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTable:
     """The table for one of several equal partitions of the classes of deals; by default for all."""
-    from pipeline.cards.classify import classify
-
     return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
 
 
 def tabulate_classes(game: Game, classes: DealClasses) -> DrawTable:
-    from pipeline.engine.draws import count_subsets, distinct_outcomes
-
     categories, category_of_hand = categorize_hands(game)
     counts = count_subsets(category_of_hand, len(categories), game.deck.size)
     multipliers = scale_multipliers(game.deck.size)
@@ -58,8 +56,6 @@ def tabulate_classes(game: Game, classes: DealClasses) -> DrawTable:
 
 def categorize_hands(game: Game) -> tuple[Ints, Ints]:
     """The sets of lines that some hand qualifies for, and which of them is each hand's, by its number."""
-    from pipeline.cards.classify import classify
-
     classes, class_of_hand = classify(game.deck)
     categories, category_of_class = np.unique(line_sets(game, classes.deals), return_inverse=True)
     return categories, category_of_class.astype(np.int16)[class_of_hand]

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.cards.text_columns import cards_column
-from pipeline.engine.figures import Figures, Totals, conclude, total_up
+from pipeline.engine.figures import Figures, Totals, conclude, total_up_best
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.review import doubts
@@ -49,7 +49,7 @@ class ReturnsUnit:
         for pays, face_pays in dict.fromkeys(_columns(paytable)):  # Equal columns are solved once.
             pricing = price(table.categories, pays, face_pays)
             strategy = optimize(table, pricing)
-            totals[pays, face_pays] = asdict(total_up(table, pricing, strategy.outcomes))
+            totals[pays, face_pays] = asdict(total_up_best(strategy))
             if pays == face_pays == paytable.pays():
                 best = strategy
                 ev = strategy.values[strategy.outcomes] / (table.scale * pricing.ticks)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline.arrays import Ints
-from pipeline.engine.figures import Figures, conclude, total_up
+from pipeline.engine.figures import Figures, conclude, total_up, total_up_best
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
@@ -35,7 +35,7 @@ class OrdinarySolution(Charted, Risked, Simulated, Trained, Metered, Swept):
 
     @cached_property
     def figures(self) -> Figures:
-        return self._figures_of(self.best.outcomes)
+        return conclude(self.bet.paytable, self.bet.coins, total_up_best(self.best))
 
     def figures_with(self, holds: Ints) -> Figures:
         return self._figures_of(self.table.outcomes_of(holds))
