@@ -1,4 +1,4 @@
-"""The commands that answer at once, and the Python API."""
+"""The commands that answer at once."""
 
 import csv
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pipeline import InputError
-from tests.support import JACKS, call, call_json, vpoker, write_paytable
+from tests.support import JACKS, ROOT, call, call_json, vpoker, write_paytable
 
 
 def test_analyze_prints_the_return_table_and_par_sheet():
@@ -44,7 +44,9 @@ def test_hand_ranks_32_holds():
 
 
 def test_list_filters_the_catalogue():
-    assert len(call_json("list")) == 140
+    assert len(call_json("list")) == len([*ROOT.glob("paytables/*/**/*.toml")]) - len(
+        [*ROOT.glob("paytables/sweeps/*")]
+    )
     assert [row["paytable_id"] for row in call_json("list", "job", "8/5")] == ["jacks-or-better/8-5"]
 
 
@@ -55,7 +57,7 @@ def test_list_filters_the_catalogue():
         (["hand", JACKS, "As Jk 2c 3c 4c"], "too many jokers"),
         (["hand", JACKS, "As 2c"], "five cards"),
         (["hand", JACKS, "As 1c 2c 3c 4c"], "cannot read a card"),
-        (["hand", JACKS, "As Kc 2c 3c 4c", "--coins", "all"], "only `analyze`"),
+        (["hand", JACKS, "As Kc 2c 3c 4c", "--coins", "all"], "only `vpoker analyze`"),
         (["analyze", JACKS, "--pay", "Four Aces=80"], "no line for Four Aces"),
         (["analyze", JACKS, "--pay", "Flush"], "'='"),
         (["analyze", JACKS, "--coins", "0"], "no pays for a bet of 0"),
@@ -86,7 +88,9 @@ def modules_after(code):
 
 
 def test_imports_stay_light():
-    assert not {"prefect", "dask", "pyarrow"} & modules_after("from pipeline import *")
+    assert not {"prefect", "dask"} & modules_after("from pipeline import *")
+    assert not {"pyarrow", "scipy.fft"} & modules_after("from pipeline import analyze, analyze_hand, load_paytable")
+    assert "numpy" not in modules_after("import pipeline")
     assert not {"numpy", "rich"} & modules_after("import pipeline.cli")
 
 

@@ -8,7 +8,6 @@ import pytest
 
 from pipeline import InputError, analyze, load_paytable
 from pipeline.cards.deck import Deck
-from pipeline.engine.review import doubts
 from pipeline.load.catalogue import catalogue
 from pipeline.load.sources import load_all
 from pipeline.load.toml_writer import to_toml
@@ -68,11 +67,11 @@ def test_an_unseen_game_needs_no_code():
 
 def test_doubtful_paytables_are_warned_of():
     head = 'game = "job"\n[published]\npercent = "99.56"'
-    found = " ".join(doubts(analyze(load_paytable(write_paytable("a.toml", head, {"Five Aces": 9, "Flush": 30})))))
+    found = " ".join(analyze(write_paytable("a.toml", head, {"Five Aces": 9, "Flush": 30})).notices)
     assert "Five Aces can never be paid" in found
     assert "outside 80% to 110%" in found
     assert "99.56%, does not match" in found
-    assert not list(doubts(analyze(load_paytable(JACKS))))
+    assert not analyze(JACKS).notices
 
 
 def test_a_folder_gives_ids_by_path_and_passes_over_other_files():

@@ -152,7 +152,7 @@ def test_sessions_match_a_naive_enumeration(pays, plays, hands, doubles, cashbac
                 states[result + win - cost] += chance * win_chance
     wagers = play.wagers(on_grid=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(session, "_SECONDS_BY_TRANSFORM", 0 if by_transform else 1e-7)
+        patch.setattr(session, "_TRANSFORM_WORK", 0 if by_transform else 10**6)
         exposure = assess.over_hands(wagers, hands, bankroll, Fraction(1, 10))
     results = session.results(wagers, hands)
     assert abs(exposure.ruin_probability - ruined) <= exposure.ruin_error

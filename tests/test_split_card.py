@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pipeline import InputError, load_paytable
+from pipeline import InputError
+from pipeline.api.choosing import choose_bet
 from pipeline.cards.symmetry import DealClasses
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import SHOWN_NAMES
@@ -31,7 +32,11 @@ GAMES = {
 @cache
 def solved(name):
     Path("game.toml").write_text(GAMES[name].toml())
-    return SplitGame(load_paytable("game.toml"))
+    return SplitGame(choose_bet("game.toml", split_card=True))
+
+
+def rank(game, deal):
+    return game.rank(game.bet.parse_deal(deal))
 
 
 @pytest.mark.parametrize(
@@ -77,7 +82,7 @@ def test_holds_match_a_naive_enumeration(name):
         card, second = rng.choice([case for case in split_card.CASES if case[0] in close_cards])
         deals.append([f"{card}/{second}", *rng.sample([other for other in close_cards if other != card], 4)])
     for deal in deals:
-        holds = solved(name).analyze_hand(" ".join(deal)).holds
+        holds = rank(solved(name), " ".join(deal)).holds
         fewest = 3 if "/" in deal[0] else 4
         for hold in [hold for hold in holds if len(hold.cards) >= fewest][:7]:
             assert hold.ev == split_card.ev(game, deal, [deal[position] for position in hold.positions]), hold.cards
@@ -89,7 +94,7 @@ def test_the_optimizer_plays_what_hand_ranks_first():
         tied = np.flatnonzero(solution.tied)
         for row in [*range(0, len(classes), len(classes) // 20), *tied[:: 1 + len(tied) // 20]]:
             deal = " ".join(SHOWN_NAMES[card] for card in classes.deals[row])
-            ranked = game.analyze_hand(deal)
+            ranked = rank(game, deal)
             best = ranked.holds[0]
             assert ranked.deal_class == deal
             assert (sum(1 << position for position in best.positions), best.tied) == (
@@ -102,7 +107,7 @@ def test_the_optimizer_plays_what_hand_ranks_first():
 def test_multi_play_squares_each_hidden_case_apart(deal):
     """Hands share the split card, so the covariance needs each case's own expected pay."""
     game, naive = solved("jacks"), GAMES["jacks"]
-    cards = game.analyze_hand(deal).deal_class.split()
+    cards = rank(game, deal).deal_class.split()
     one_deal = DealClasses(np.array([[SHOWN_NAMES.index(card) for card in cards]], np.uint8), np.ones(1, np.int32))
     limbs = game.play(one_deal, np.array([0b01111])).squares[4].tolist()
     expected = 0
@@ -145,7 +150,7 @@ def test_a_missing_line_says_how_to_give_it():
 )
 def test_impossible_deals_are_refused(deal, message):
     with pytest.raises(InputError, match=message):
-        solved("jacks").analyze_hand(deal)
+        rank(solved("jacks"), deal)
 
 
 @pytest.mark.slow

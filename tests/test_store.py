@@ -88,7 +88,7 @@ def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, mess
 def test_a_published_mismatch_warns_in_a_users_file_and_fails_in_the_catalogue(monkeypatch):
     path = write_paytable("mine.toml", '[published]\npercent = "99.56"')
     assert "does not match" in run(path)["warnings"][0]
-    monkeypatch.setattr(returns, "is_from_catalogue", lambda paytable: True)
+    monkeypatch.setattr("pipeline.batch.run_job.is_from_catalogue", lambda paytable: True)
     with pytest.raises(RunError, match="does not match"):
         run(path, "--fresh")
 
@@ -113,8 +113,8 @@ def test_diff_and_history(out):
 
 
 def test_a_result_that_changes_alone_is_flagged(out, monkeypatch):
-    record = returns.return_record
-    monkeypatch.setattr(returns, "return_record", lambda analysis: {**record(analysis), "variance": 1.0})
+    record = returns.return_row
+    monkeypatch.setattr(returns, "return_row", lambda *solved: {**record(*solved), "variance": 1.0})
     assert "although its paytable did not" in run(JACKS)["warnings"][0]
     assert "UNEXPLAINED" in call("diff")
 

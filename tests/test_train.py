@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline import InputError, load_paytable
+from pipeline import InputError
+from pipeline.api.choosing import choose_bet
 from pipeline.cards.notation import parse_cards
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.play.machine import HARD_MARGIN, Machine, Phase
@@ -31,7 +32,7 @@ class Stacked(random.Random):
 
 
 def machine_with(*runs, paytable=JACKS, **options):
-    return Machine(load_paytable(paytable), 5, 100, Stacked(*runs), **options)
+    return Machine(choose_bet(paytable), 100, Stacked(*runs), **options)
 
 
 def play(machine, *positions):
@@ -45,7 +46,12 @@ def test_a_wrong_hold_is_corrected_with_its_cost():
     machine = machine_with("Ac Qd Td 3s 5d Kd Jd Ad")
     play(machine, 1, 2)
     assert (machine.verdict.best.cards, machine.verdict.cost) == (("Ac", "Qd"), 5 * Fraction(7691 - 7618, 16215))
-    assert (machine.line.hand_id, machine.win, machine.credits, machine.accuracy) == ("royal_flush", 4000, 95, 0)
+    assert (machine.final_hands[0].line.hand_id, machine.win, machine.credits, machine.accuracy) == (
+        "royal_flush",
+        4000,
+        95,
+        0,
+    )
     assert machine.total_cost == machine.verdict.cost / 4
     machine.cash_out()
     assert (machine.credits, machine.phase) == (4095, Phase.CASHED_OUT)
@@ -71,12 +77,12 @@ def test_doubling_wins_ties_loses_and_stops_at_the_cap():
 
 
 def test_bets_coin_sizes_and_an_empty_purse():
-    machine = Machine(load_paytable(JACKS), 5, 8, random.Random(0))
+    machine = Machine(choose_bet(JACKS), 8, random.Random(0))
     machine.bet_one()
     machine.change_coin_size()
-    assert (machine.bet, machine.credits, machine.money.denomination) == (1, 4, Fraction(1, 2))
+    assert (machine.coins, machine.credits, machine.money.denomination) == (1, 4, Fraction(1, 2))
     machine.bet_max()
-    assert (machine.bet, machine.phase, machine.credits) == (5, Phase.BETTING, 4)
+    assert (machine.coins, machine.phase, machine.credits) == (5, Phase.BETTING, 4)
 
 
 @settings(max_examples=20)
@@ -86,14 +92,14 @@ def test_bets_coin_sizes_and_an_empty_purse():
     )
 )
 def test_no_sequence_of_buttons_makes_or_loses_credits(buttons):
-    machine, naive, funds = Machine(load_paytable(JACKS), 5, 12, random.Random(1)), poker.Game(poker.JACKS), 12
+    machine, naive, funds = Machine(choose_bet(JACKS), 12, random.Random(1)), poker.Game(poker.JACKS), 12
     for button in buttons:
         before, win = machine.phase, machine.win
         machine.press_card(button) if isinstance(button, int) else getattr(machine, button)()
         if machine.phase == Phase.HOLDING != before:
-            funds -= machine.bet
+            funds -= machine.coins
         elif before == Phase.HOLDING != machine.phase:
-            funds += machine.bet * naive.pay([SHOWN_NAMES[card] for card in machine.cards])
+            funds += machine.coins * naive.pay([SHOWN_NAMES[card] for card in machine.cards])
         elif before == Phase.DOUBLING != machine.phase:
             assert machine.win in (0, win, 2 * win)
             funds += machine.win - win
@@ -101,7 +107,7 @@ def test_no_sequence_of_buttons_makes_or_loses_credits(buttons):
 
 
 def test_split_card_hands_are_paid_for_their_best_five():
-    machine = Machine(load_paytable(JACKS), 10, 10_000, random.Random(0))
+    machine = Machine(choose_bet(JACKS, feature="split-card"), 10_000, random.Random(0))
     naive, split_hands = poker.Game({**poker.JACKS, poker.line("five"): 200}), 0
     for _ in range(40):
         play(machine, 0, 1)
@@ -113,10 +119,10 @@ def test_split_card_hands_are_paid_for_their_best_five():
 
 
 def test_hard_mode_deals_close_choices():
-    machine = Machine(load_paytable(JACKS), 5, 100, random.Random(0), hard=True)
+    machine = Machine(choose_bet(JACKS), 100, random.Random(0), hard=True)
     for _ in range(5):
         machine.deal_or_draw()
-        best, second, *_ = sorted({hold.ev for hold in machine.rank(machine.cards).holds}, reverse=True)
+        best, second, *_ = sorted({hold.ev for hold in machine.cabinet.rank(machine.cards).holds}, reverse=True)
         assert best - second < HARD_MARGIN
         machine.deal_or_draw()
 
