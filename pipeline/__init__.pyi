@@ -25,6 +25,7 @@ from .api.meters import Breakeven as Breakeven
 from .api.meters import find_breakeven as find_breakeven
 from .api.paytables import import_paytables as import_paytables
 from .api.paytables import list_paytables as list_paytables
+from .api.paytables import read_paytables as read_paytables
 from .api.playing import Simulation as Simulation
 from .api.playing import simulate as simulate
 from .api.playing import train as train

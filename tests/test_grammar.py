@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError
+from pipeline.cards.deck import Deck
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
 
@@ -36,22 +37,69 @@ SPELLINGS = {
     "pair_of_aces": "Aces or Better|Pair of Aces",
     "nothing": "Nothing|All other|High Card",
 }
+# As forums, column headings and other programs' files have them.
+TERSE_SPELLINGS = {
+    "royal_flush": "RF|NRF|Nat. Royal|royalFlush|ROYAL_FLUSH|naturalroyalflush|Royal Flush*|Natural Royal (no deuces)",
+    "wild_royal_flush": "WRF|WildRoyal|Royal Flush, wild|Royal w/2's|Wild Royal with Deuces|Royal With A Joker",
+    "straight_flush": "SF|Str. Flush|StraightFlush|Str8 Flush|straight-flush",
+    "five_of_a_kind": "5K|FiveOfAKind|5-kind|Quints",
+    "five_6s_ks": "5 6s-Ks|Five 6's thru K's|five_sixes_to_kings|5(6-K)",
+    "four_of_a_kind": "4K|4oaK|FourOfAKind|fourofakind|FOUR_KIND|Four others|4 of a kind (all others)"
+    "|Other 4 of a Kind",
+    "four_aces": "4A|AAAA|FourAces|4 Aces (no kicker)|Four Aces w/o kicker|Aces Quads|4K Aces",
+    "four_deuces": "4D|Four wilds|4 Wild Cards|Four Ducks|Four natural deuces|4 deuces wild",
+    "four_7s": "Natural four sevens|foursevens",
+    "four_kings": "4Ks|Four Kings",
+    "four_5s_ks": "4(5-K)|four_5s_thru_k|Four5ThruKing|5-K Quads|5555-KKKK|Four of a Kind Fives - Kings",
+    "four_2s_4s": "4(2-4)|Four 234|4 234s|four_2_4|Four 2, 3 & 4|Four 2s, 3s and 4s|four_twos_threes_fours|2-4 Quads",
+    "four_aces_or_8s": "Four Aces and Eights",
+    "four_js_ks": "Four Faces|Four Face Cards|four_jqk|4 JQK|4 J, Q & K",
+    "four_js_as": "Four Aces & Faces|4 JQKA",
+    "four_aces_with_2_4": "4A+k|4AwK|Four Aces & 2,3,4|Four Aces and 2-4|Four Aces w/kicker|Four Aces with a kicker"
+    "|FOUR_ACES_WITH_234|four_aces_with_234_kicker|Four Aces (2-4 kicker)|4 Aces 2,3,4|four_aces_2_4|AAAA+2-4"
+    "|Four Aces With A 2, 3 Or 4|four_aces_with_any_two_three_four|Four Aces with kicker 2-4|Four Aces & kicker",
+    "four_2s_4s_with_a_4": "4(2-4)+k|Four 2,3,4 & A,2,3,4|FOUR 2,3,4s & A,2,3,4|FOUR 2S-4S W/KICKER|Four234sWithA234"
+    "|Four 2s-4s (A-4)|FOUR_2_4_WITH_A_4|Four 2s, 3s & 4s with A, 2, 3 & 4",
+    "four_2s_4s_with_ace": "Four 2s-4s with A|Four 2s-4s with A kicker|Four 2s,3s,4s & Ace",
+    "four_aces_with_j_k": "four_aces_with_face|4 Aces + JQK",
+    "four_aces_with_king": "Four Aces with a King",
+    "four_deuces_with_ace": "FOUR DEUCES + ONE ACE|Four Deuces & Ace|4 wilds w/ ace|4D+A|Four Deuces w/kicker",
+    "four_deuces_with_joker": "Four Deuces and Joker|FOUR DEUCES WITH A JOKER",
+    "full_house": "FH|FullHouse|Boat",
+    "flush": "FL",
+    "straight": "ST|Str",
+    "three_of_a_kind": "3K|3oak|ThreeOfAKind|THREE_KIND|Three of a Kind or Better",
+    "two_pair": "2P|2 Pr|TwoPairs",
+    "jacks_or_better": "JoB|J or over|JacksOrBetter|JJ+|Jacks & up|1 Pair Jacks or Better|Pair (J+)|Pair JQKA",
+    "kings_or_better": "KoB|K's or better|Pair of Kings or Aces",
+    "nothing": "Non-winner|No win|Losing hand|All other hands|HighCard",
+}
 
 
-@pytest.mark.parametrize("hand_id", SPELLINGS)
-def test_spellings(hand_id):
-    names = [hand_id, *SPELLINGS[hand_id].split("|")]
+@pytest.mark.parametrize(("hand_id", "spellings"), [*SPELLINGS.items(), *TERSE_SPELLINGS.items()], ids=lambda v: v[:24])
+def test_spellings(hand_id, spellings):
+    names = [hand_id, *spellings.split("|")]
     assert {name: parse_hand(name).hand_id for name in names} == dict.fromkeys(names, hand_id)
 
 
 @pytest.mark.parametrize(
     "name",
-    ["", "Four", "4K", "Four Aces 8s", "Four As-Ks", "Four Aces with Kicker", "Sequential Royal", "Royal in Spades",
-     "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Natural Straight Flush", "Four Aces or", "Two"],
+    ["", "Four", "Four K", "Four Aces 8s", "Four As-Ks", "Four 5s-Ks with Kicker",
+     "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Natural Straight Flush", "Four Aces or", "Two",
+     "Four Aces & 2s-4s", "Four A & 8", "Four 2-4 A-4", "Four 2,3,4 A,2,3,4", "Four Queens + K", "High Pair", "Stand",
+     "425", "4/3", "4 3 2 1", "4444", "Four Aces 80", "Hand"],
 )  # fmt: skip
 def test_unclear_names_are_refused(name):
     with pytest.raises(InputError):
         parse_hand(name)
+
+
+def test_some_names_depend_on_the_deck():
+    sevens, deuces_and_joker = Deck.from_names("7"), Deck.from_names("2", 1)
+    assert parse_hand("Four wilds", sevens) == parse_hand("Natural four sevens", sevens) == parse_hand("Four 7s")
+    for deck in (deuces_and_joker, Deck()):
+        with pytest.raises(InputError, match="Name the rank"):
+            parse_hand("Four wilds", deck)
 
 
 def test_a_misspelt_name_gets_a_suggestion():

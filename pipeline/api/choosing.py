@@ -1,11 +1,13 @@
 """From a paytable as the user names it, and the options that change it, to the bet that is asked about."""
 
 import os
+import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any
 
+from pipeline import notices
 from pipeline.api.arguments import Amount, PathName, several, whole, whole_or_none
 from pipeline.cards.deck import MAX_JOKERS
 from pipeline.errors import InputError, located, quoted, suggestion
@@ -14,8 +16,10 @@ from pipeline.load.features import with_named_feature
 from pipeline.load.hints import NO_HINTS, Hints
 from pipeline.load.money import MONEY_KEYS, read_money
 from pipeline.load.sources import load_one
+from pipeline.paytable.amounts import format_number
 from pipeline.paytable.double_up import MOST_DOUBLES, DoubleUp
-from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.money import parse_amount
 from pipeline.spelling import command, option
 from pipeline.variants.registry import FEATURES, find_feature, place_bet, variant_of
@@ -26,7 +30,7 @@ ALL_BETS = "all"
 HINT_KEYS = tuple(field.name for field in fields(Hints))
 
 _FEATURE_OPTIONS = {each.keyword: feature for feature in FEATURES for each in feature.options}
-_KEYS = ("pay", "meter", "feature", "plays", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
+_KEYS = ("pay", "add_pay", "meter", "feature", "plays", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
 
 
 def load_paytable(source: Source, game: str | None = None, **options: Any) -> Paytable:
@@ -35,6 +39,7 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     Every function that takes a paytable also takes these options:
 
     pay, meter     {"Full House": 8} sets pays per coin; {"Royal Flush": 4880} sets coins at the largest bet
+    add_pay        {"Four 3s": 50} adds a line
     feature        "ultimate-x", with `plays`; or "none". A feature may have options of its own
     denomination, currency, cashback, tax, tip, hands_per_hour     money rules
     game, wild, jokers, pays_for, decimal_mark     settle a table that does not say
@@ -42,16 +47,7 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     allow_only(options, _KEYS)
     paytable = _read(source, read_hints({"game": game, **options}))
     paytable = replace(paytable, money=read_money(options, paytable.money))
-    paytable = _with_feature(paytable, options)
-    for place, hand, amount in _settings("pay", options.get("pay")):
-        with located(place):
-            if is_money(amount):
-                raise InputError(f"a pay is in coins for each coin bet. For money, use {option('meter')}.")
-            paytable = variant_of(paytable).with_pay(paytable, hand, parse_amount(amount, "the amount"))
-    for place, hand, amount in _settings("meter", options.get("meter")):
-        with located(place):
-            paytable = variant_of(paytable).with_meter(paytable, hand, in_coins(amount, "the meter", paytable))
-    return paytable
+    return _with_changed_pays(_with_feature(paytable, options), options)
 
 
 def choose_bet(source: Source, coins: int | str | None = None, plays: int | None = None, **options: Any) -> Bet:
@@ -60,7 +56,10 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
     if isinstance(coins, str) and coins.isdecimal() and len(coins) < 9:
         coins = int(coins)
     plays = whole_or_none(plays, "plays", 1, MAX_PLAYS)
-    return place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
+    bet = place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
+    if options.get("meter") and not bet.is_largest:
+        notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
+    return bet
 
 
 def allow_only(options: Mapping[str, Any], keys: tuple[str, ...]) -> None:
@@ -133,6 +132,40 @@ def _with_feature(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
     if name is not None:
         paytable = with_named_feature(paytable, str(name), options.get("plays"), catalogue)
     return paytable.with_feature(variant_of(paytable).with_options(own)) if own else paytable
+
+
+def _with_changed_pays(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
+    """It keeps its id, and its name says what was changed."""
+    changes = []
+    for name in ("add_pay", "pay", "meter"):
+        for place, hand, amount in _settings(name.replace("_", "-"), options.get(name)):
+            with located(place):
+                changed, shown = _with_change(paytable, name, hand, amount)
+            if changed != paytable:
+                changes.append(f"{parse_hand(hand, paytable.deck).name} {shown}")
+            paytable = changed
+    name = textwrap.shorten(f"{paytable.name} ({', '.join(changes)})", MAX_NAME_LENGTH, placeholder=" ...")
+    return replace(paytable, name=name) if changes else paytable
+
+
+def _with_change(paytable: Paytable, name: str, hand: str, amount: Amount) -> tuple[Paytable, str]:
+    """The changed paytable, and the amount as its name shows it."""
+    if name == "meter":
+        coins = in_coins(amount, "the meter", paytable)
+        changed = variant_of(paytable).with_meter(paytable, hand, coins)
+        for line, reset, now in zip(paytable.lines, paytable.face_pays(), changed.face_pays(), strict=True):
+            if now < reset:
+                notices.warn(
+                    f"the meter of {format_number(coins)} coins is below the {format_number(reset * paytable.max_bet)} "
+                    f"that {line.pattern.name} pays without it. A meter is the whole win at the largest bet."
+                )
+        return changed, f"meter {format_number(coins)}"
+    if is_money(amount):
+        raise InputError(f"a pay is in coins for each coin bet. For money, use {option('meter')}.")
+    pay = parse_amount(amount, "the amount")
+    if name == "add_pay":
+        return paytable.with_added_pay(hand, pay), format_number(pay)
+    return variant_of(paytable).with_pay(paytable, hand, pay), format_number(pay)
 
 
 def _settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,9 @@ from pipeline.api.arguments import PathName, with_notices
 from pipeline.api.choosing import HINT_KEYS, allow_only, read_hints
 from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.catalogue import search
-from pipeline.load.sources import load_all
-from pipeline.results import Listing, Number
+from pipeline.load.sources import load_all, load_content
+from pipeline.paytable.model import Paytable
+from pipeline.results import NOT_A_KEY, Listing, Number, Result
 from pipeline.variants.registry import place_bet
 
 
@@ -35,6 +36,25 @@ class ImportedPaytable:
     name: str
     path: str
     rtp: Number
+
+
+@dataclass(frozen=True, repr=False)
+class FileContents(Result):
+    paytables: tuple[Paytable, ...] = field(metadata=NOT_A_KEY)
+    names: tuple[str, ...]
+
+    headline = ("names",)
+
+
+@with_notices
+def read_paytables(content: bytes | str, name: str = "", **hints: Any) -> FileContents:
+    """Every paytable in a file's bytes, or in pasted text. One line of text is a catalogue id or shorthand.
+
+    No file is opened, whatever `content` and `name` say. The hints are those of `load_paytable`.
+    """
+    allow_only(hints, HINT_KEYS)
+    paytables = load_content(content, name, read_hints(hints))
+    return FileContents(tuple(paytables), tuple(paytable.name for paytable in paytables))
 
 
 def list_paytables(text: str = "") -> Catalogue:

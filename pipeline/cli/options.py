@@ -59,6 +59,7 @@ paytable_options = together(
     click.option("--coins", metavar="N", help="The bet.  [default: the largest]"),
     click.option("--plays", type=int, metavar="N", help="Multi-play: hands to a deal."),
     click.option("--pay", multiple=True, metavar="HAND=PAY", help="Set a line's pay per coin, at every bet."),
+    click.option("--add-pay", multiple=True, metavar="HAND=PAY", help="Add a line that the paytable lacks."),
     click.option("--meter", multiple=True, metavar="HAND=COINS", help="Set what a line pays at the largest bet."),
     click.option("--feature", metavar="NAME", help=f"Play it with: {', '.join(feature_names())} or {NO_FEATURE}."),
     *(

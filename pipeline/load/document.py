@@ -1,8 +1,8 @@
 """The paytable file format (docs/paytables.md)."""
 
-import logging
 import re
 
+from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, located
 from pipeline.load.draft import Draft
@@ -14,8 +14,6 @@ from pipeline.paytable.money import Money
 from pipeline.paytable.section import Section
 
 KEYS = ("id", "name", "game", "wild", "jokers", "coins", "pays", "published", "money", *FEATURE_KEYS)
-
-log = logging.getLogger(__name__)
 
 
 def read_draft(document: Section, default_id: str, origin: str) -> Draft:
@@ -46,7 +44,7 @@ def stated_deck(document: Section, origin: str) -> Deck | None:
     with located(document.place("jokers")):
         deck = Deck(wild_cards, usual.jokers if jokers is None else Deck.from_names((), jokers).jokers)
     if game and deck != usual:
-        log.warning("%s: using %s, although %s has %s.", origin, deck.describe(), game.name, usual.describe())
+        notices.warn(f"{origin}: using {deck.describe()}, although {game.name} has {usual.describe()}.")
     return deck
 
 

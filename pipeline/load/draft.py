@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.lines import Entry, read_lines
-from pipeline.paytable.model import MAX_COINS, Feature, Line, Paytable, Published
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Feature, Line, Paytable, Published
 from pipeline.paytable.money import Money
-
-MAX_NAME_LENGTH = 200
 
 
 @dataclass

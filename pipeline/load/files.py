@@ -9,6 +9,7 @@ from pipeline.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
 STDIN = "-"
+SWEEP_SUFFIX = ".sweep.toml"
 
 _BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
@@ -22,6 +23,10 @@ def read_bytes(path: str | Path) -> bytes:
                 content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.") from None
+    return within_limit(content)
+
+
+def within_limit(content: bytes) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     return content

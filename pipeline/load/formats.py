@@ -1,7 +1,6 @@
 """All the paytables in one file, whatever its format."""
 
 import difflib
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,9 +10,9 @@ from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.load.catalogue import catalogue
 from pipeline.load.document import KEYS, read_draft, stated_deck
-from pipeline.load.draft import MAX_NAME_LENGTH, Draft
+from pipeline.load.draft import Draft
 from pipeline.load.features import read_features
-from pipeline.load.files import decode
+from pipeline.load.files import SWEEP_SUFFIX, decode, within_limit
 from pipeline.load.games import find_game, known_games
 from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
@@ -23,19 +22,20 @@ from pipeline.load.tables.grid import Grid
 from pipeline.load.tables.layout import find_blocks
 from pipeline.load.tables.numbers import percent_in
 from pipeline.load.tables.text import text_grid
-from pipeline.paytable.model import Paytable, Published
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
 from pipeline.paytable.section import Section
+from pipeline.spelling import command
 from pipeline.variants.registry import FEATURES
 
 EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".md", ".txt")
 MAX_PAYTABLES = 1_000
 
-log = logging.getLogger(__name__)
-
 
 def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Paytable]:
     """`origin` names the file in notices, and its extension says whether it is TOML or JSON."""
-    found = list(_find_paytables(content, origin, hints))
+    if origin.casefold().endswith(SWEEP_SUFFIX):
+        raise InputError(f"this is a sweep, not a paytable. Use {command('sweep')}.")
+    found = list(_find_paytables(within_limit(content), origin, hints))
     if not found:
         raise InputError("no paytable found. Each line needs a hand and its pay, as in 'Full House, 9'.")
     if len(found) > MAX_PAYTABLES:
@@ -94,7 +94,7 @@ def _own_keys(document: Section, origin: str) -> Section:
     """JSON comes from other programs, which add keys. Only one that looks like ours misspelt is an error."""
     foreign = [key for key in document.values if key not in KEYS and not _resembles_key(key)]
     if foreign:
-        log.info("%s: passed over the keys %s.", origin, ", ".join(map(quoted, foreign)))
+        notices.tell(f"{origin}: passed over the keys {', '.join(map(quoted, foreign))}.")
     return replace(document, values={key: value for key, value in document.values.items() if key not in foreign})
 
 
@@ -117,12 +117,12 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, hints: Hints) -
     published = Published(percent) if percent else None
     draft = Draft(paytable_id, origin, reading.entries, title if title.isprintable() else None, reading.bets, published)
     game_id, deck = recognize(draft, reading.titles, hints)
-    log.info("%s: read as %s.", origin, reading.notice)
+    notices.tell(f"{origin}: read as {reading.notice}.")
     _move_feature_lines(draft, deck)
     if game := known_games().get(game_id):
         kinds = {line.pattern.kind for line in draft.lines}
         if missing := sorted({pattern.kind.title for pattern in usual_patterns(game) if pattern.kind not in kinds}):
-            log.warning("%s: there is no pay for %s, which %s usually has.", origin, ", ".join(missing), game.name)
+            notices.warn(f"{origin}: there is no pay for {', '.join(missing)}, which {game.name} usually has.")
     return draft.finish(game_id, deck)
 
 

@@ -1,10 +1,10 @@
 """Which game a paytable is for. A wrong deck gives a plausible wrong return, so doubt is an error."""
 
-import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
@@ -20,8 +20,6 @@ CUSTOM_GAME = "custom"
 _FOUR_DEUCES = Pattern(Kind.FOUR_OF_A_KIND, (DEUCE,))
 _FIVE_DEUCES = Pattern(Kind.FIVE_OF_A_KIND, (DEUCE,))
 _REMEDY = "Name the game with --game, or its deck with --wild and --jokers."
-
-log = logging.getLogger(__name__)
 
 
 def recognize(draft: Draft, titles: Sequence[str], hints: Hints) -> tuple[str, Deck]:
@@ -41,7 +39,7 @@ def recognize(draft: Draft, titles: Sequence[str], hints: Hints) -> tuple[str, D
         fitting = f" These hands fit {', '.join(games)}." if len(games) > 1 else ""
         raise InputError(f"cannot tell which cards are wild.{fitting} {_REMEDY}")
     name = known_games()[game_id].name if game_id in known_games() else "a game of its own"
-    log.info("%s: read as %s (%s), from %s.", draft.origin, name, deck.describe(), reason)
+    notices.tell(f"{draft.origin}: read as {name} ({deck.describe()}), from {reason}.")
     return game_id, deck
 
 

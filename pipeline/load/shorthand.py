@@ -1,10 +1,10 @@
 """Paytables as players say them: "9/6 job", "NSUD", "job 1-2-3-4-6-9-25-50-800"."""
 
-import logging
 import re
 from dataclasses import replace
 from fractions import Fraction
 
+from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
@@ -15,8 +15,6 @@ from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.pattern import Pattern
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?: *[-/–,:] *\d+(?:\.\d+)?)+(?![\w.])")
-
-log = logging.getLogger(__name__)
 
 
 def read_shorthand(text: str, hints: Hints) -> Paytable | None:
@@ -38,7 +36,7 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
         return None
     pays = sorted(zip(paytable.lines, paytable.pays(), strict=True), key=lambda pair: -pair[1])
     listed = ", ".join(f"{line.pattern.name} {format_number(pay)}" for line, pay in pays)
-    log.info("%r: read as %s, per coin at %d coins: %s.", text, paytable.id, paytable.max_bet, listed)
+    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {listed}.")
     return paytable
 
 
@@ -79,7 +77,7 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
         return same
     label = "-".join(map(format_number, numbers))
     if len(stated) < len(pays):
-        log.info("%s %s is not in the catalogue, so its other pays are those of %s.", label, game.name, base.id)
+        notices.tell(f"{label} {game.name} is not in the catalogue, so its other pays are those of {base.id}.")
     return replace(
         base,
         id=f"{game.id}/{label}",
@@ -111,7 +109,7 @@ def _assign_all(game: KnownGame, numbers: list[Fraction]) -> dict[Pattern, Fract
     usual_pays = dict(zip(usual.game.patterns, usual.pays(), strict=True))
     falling = numbers if numbers[0] >= numbers[-1] else numbers[::-1]
     if falling[-1] == MAX_COINS and all(number % MAX_COINS == 0 for number in falling[1:]):
-        log.info("The lowest pay is 5, so these are read as coins paid for a 5-coin bet.")
+        notices.tell("The lowest pay is 5, so these are read as coins paid for a 5-coin bet.")
         falling = [number / MAX_COINS for number in falling]
     elif falling[-1] != 1:
         raise InputError("a full list is per coin and ends in 1, or is for five coins and ends in 5.")

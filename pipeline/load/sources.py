@@ -3,16 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
 from pipeline.load.catalogue import catalogue, catalogue_files, catalogue_paytable
-from pipeline.load.files import STDIN, read_bytes
+from pipeline.load.files import STDIN, SWEEP_SUFFIX, read_bytes
 from pipeline.load.games import GAMES_FILE
 from pipeline.load.hints import NO_HINTS, Hints
-from pipeline.paytable.model import Paytable
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
+from pipeline.spelling import command
 
-SWEEP_SUFFIX = ".sweep.toml"
 PASTED = "the pasted text"
 
 
@@ -26,12 +26,8 @@ def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
 
 def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     """Every paytable that one argument names."""
-    hinted_deck = hints.deck
     if "\n" in source.strip():
-        from pipeline.load.formats import read_paytables
-
-        with located(PASTED):
-            return read_paytables(source.encode(errors="replace"), PASTED, "pasted", hints)
+        return load_content(source, "", hints)
     if source == STDIN or _is_file(source):
         return _load_file(source, "stdin" if source == STDIN else Path(source).stem, hints)
     if (choice := re.fullmatch(r"(.+)#(\d{1,6})", source)) and (choice[1] == STDIN or _is_file(choice[1])):
@@ -39,10 +35,19 @@ def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
         if not 1 <= int(choice[2]) <= len(paytables):
             raise InputError(f"{source}: the file's paytables are #1 to #{len(paytables)}.")
         return [paytables[int(choice[2]) - 1]]
-    paytable = _load_named(source, hints)
-    if hinted_deck not in (None, paytable.deck):
-        raise InputError(f"{paytable.id} is for {paytable.deck.describe()}, and the options say otherwise.")
-    return [paytable]
+    return [_load_named(source, hints)]
+
+
+def load_content(content: bytes | str, name: str = "", hints: Hints = NO_HINTS) -> list[Paytable]:
+    """The same from text, or from the bytes of the file `name`. It opens no file."""
+    from pipeline.load.formats import read_paytables
+
+    if isinstance(content, str):
+        if "\n" not in content.strip() and not content.lstrip().startswith(tuple("{[<")):
+            return [_load_named(content.strip(), hints)]
+        content = content.encode(errors="replace")
+    with located(name or PASTED):
+        return read_paytables(content, name or PASTED, PurePath(name).stem or "pasted", hints)
 
 
 def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: Path | None = None) -> list[Paytable]:
@@ -79,14 +84,23 @@ def _is_file(source: str) -> bool:
 
 
 def _load_named(source: str, hints: Hints) -> Paytable:
-    if source.casefold() in catalogue_files():
-        return catalogue_paytable(source.casefold())
+    hinted_deck = hints.deck
+    is_id = source.casefold() in catalogue_files()
+    paytable = catalogue_paytable(source.casefold()) if is_id else _load_shorthand(source, hints)
+    if hinted_deck not in (None, paytable.deck):
+        raise InputError(f"{paytable.id} is for {paytable.deck.describe()}, and the options say otherwise.")
+    return paytable
+
+
+def _load_shorthand(source: str, hints: Hints) -> Paytable:
     from pipeline.load.shorthand import read_shorthand
 
     with located(quoted(source)):
+        if len(source) > MAX_NAME_LENGTH:
+            raise InputError(f"shorthand has at most {MAX_NAME_LENGTH} characters. Put each hand on its own line.")
         if paytable := read_shorthand(source, hints):
             return paytable
-        advice = suggestion(source.casefold(), catalogue_files()) or " `vpoker list` shows the ids."
+        advice = suggestion(source.casefold(), catalogue_files()) or f" {command('list')} shows the ids."
         raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")
 
 
@@ -95,8 +109,6 @@ def _load_file(path: str, default_id: str, hints: Hints) -> list[Paytable]:
 
     origin = "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
     with located(origin):
-        if path.casefold().endswith(SWEEP_SUFFIX):
-            raise InputError("this is a sweep, not a paytable. Use `vpoker sweep`.")
         return read_paytables(read_bytes(path), origin, os.fsencode(default_id).decode(errors="replace"), hints)
 
 

@@ -1,186 +1,183 @@
 """The language of hand names: from what a machine or a web page prints to a Pattern.
 
-    hand   = plain | royal | group [ "with" ranks ]
-    group  = size [ "of a kind" ] [ ranks ] | [ "pair" ] ranks "or better"
-    ranks  = rank, rank "-" rank, or several of these in a list
+    hand  = plain | royal | group [ "with" ranks ] | [ "pair" ] rank "or better"
+    group = size [ "of a kind" ] [ ranks ]
+    ranks = rank, rank "-" rank, or several of these in a list
 
-A name is first rewritten into a few standard words, so that each rule is stated once.
+A name is first put into standard words (words.py), and then means what the first of `_RULES` that fits them says.
 """
 
-import difflib
 import functools
 import re
-import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 
-from pipeline.cards.notation import ACE, JOKER_RANK, KING, TEN
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, TEN
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, RANK_WORDS, Kind, Pattern, plural_word
+from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, NOTHING, Kind, Pattern
+from pipeline.paytable.words import JOINERS, RANKS, corrected, standard_words
 
 _MAX_NAME_LENGTH = 120
+_KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROUP_SIZES.items()}
+_TWO_TO_FOUR = ALL_RANKS[:3]
+# What a bare "with kicker" means beside these ranks, as in Double Double Bonus and Deuces Wild Bonus.
+_USUAL_KICKERS = {(ACE,): _TWO_TO_FOUR, _TWO_TO_FOUR: (*_TWO_TO_FOUR, ACE), (DEUCE,): (ACE,)}
+_FACES = ["js", "-", "ks"]
 
-# Applied in order. They leave words, "-" for a range and "," for a list, with one space between.
-_REWRITES = [
-    (r"['’‘`´]", ""),
-    (r"\bw/o\b|\bwithout\b|\bwith no\b", " no "),
-    (r"(?<=[a-z0-9])\s*\+\s*$|\b(?:or|and|&) (?:better|higher|up|above)\b", " better "),
-    (r"\bw/|\bw\b|\+|\bplus\b", " with "),
-    (r"[_‐‑‒–—−]|\b(?:through|thru|to)\b", " - "),
-    (r"[,/&]|\b(?:or|and)\b", " , "),
-    (r"-", " - "),
-    (r"[()\[\]:.*†]", " "),
-    (r"\bof[\s-]+(?:a[\s-]+)?kind\b|(?<![a-z])oak\b", " kind "),
-    (r"\b(?:any|an|all(?=\s+other\s+\w)|other(?=\s+\w)|of|kickers?|cards?(?<!high card))\b", " "),
-    (r"\bquads?\b", "four kind"),
-    (r"\btrips?\b", "three kind"),
-    (r"\bquints?\b", "five kind"),
-    (r"\bpairs\b|\bpr\b", "pair"),
-    (r"\b(?:str|strt|str8)\b", "straight"),
-    (r"\bnat\b", "natural"),
-    (r"\b(royal|straight|full)(flush|house)\b", r"\1 \2"),
-]
-
-_NUMBERS = {"1": "one", "2": "two", "3": "three", "4": "four", "5": "five"}
-_SIZES = {"pair": 2, "three": 3, "four": 4, "five": 5}
-_KIND_OF_SIZE = {size: kind for kind, size in GROUP_SIZES.items()}
-_SYMBOLS = ["2", "3", "4", "5", "6", "7", "8", "9", "t", "j", "q", "k", "a"]
-_RANKS = {
-    **{symbol + ending: rank for rank, symbol in enumerate(_SYMBOLS) for ending in ("", "s")},
-    **{word.lower(): rank for rank, word in enumerate(RANK_WORDS)},
-    **{plural_word(rank).lower(): rank for rank in range(len(RANK_WORDS))},
-    **{"10": TEN, "10s": TEN, "two": 0, "twos": 0, "treys": 1},
-}
-_PLAIN = {
-    r"nothing|no win|no pay|high card|(?:all )?others?|loss|loser": Kind.NOTHING,
-    r"two pair(?: better)?": Kind.TWO_PAIR,
-    r"straight": Kind.STRAIGHT,
-    r"flush": Kind.FLUSH,
-    r"full house": Kind.FULL_HOUSE,
-    r"straight flush": Kind.STRAIGHT_FLUSH,
-    r"five wilds?": Kind.FIVE_WILDS,
-}
-_WILD = r"(?:wilds?|deuces?|2s|jokers?|sevens?|7s|jacks?)"
-_ROYAL = re.compile(
-    rf"(?:(?P<natural>natural|no {_WILD})|(?P<wild>{_WILD}(?: wild)?))? ?royal(?: straight)?(?: flush)?"
-    rf"(?: (?:(?P<natural_after>natural|no {_WILD})|(?P<wild_after>(?:with )?(?:a )?{_WILD}(?: wild)?)))?"
+_RANK = r"(?:[2-9tjqka]|joker)s?"
+_RANK_LIST = rf"{_RANK}(?: (?:(?:{'|'.join(JOINERS)}) )?{_RANK})*"
+_WILD = r"(?:a )?(?:(?:wild )?(?:2|7|j|joker)s?(?: wild)?|wild)"
+_LOSS = (
+    r"nothing(?: else)?|no[nt]? ?(?:win(?:ner|ning)?s?|pay(?:ing|out)?|pair|hand)(?: hands?)?|high ?card|none|bust|junk"
+    r"|(?:all |any )?others?(?: hands?)?|(?:any|every)thing else|los(?:s|e|ers?|ing hands?)"
 )
-_VOCABULARY = [
-    *("royal", "natural", "wild", "wilds", "straight", "flush", "full", "house", "kind", "pair", "quads"),
-    *("trips", "better", "with", "through", "nothing", "two"),
-    *(word for word in _RANKS if len(word) > 3),
-]
 
 
-def parse_hand(name: str) -> Pattern:
-    """The pattern that a hand's name or `hand_id` means."""
-    pattern = _parse(name)
+def parse_hand(name: str, deck: Deck | None = None) -> Pattern:
+    """The pattern that a hand's name or `hand_id` means. Without a deck, the wild cards are taken to be deuces."""
+    try:
+        pattern = _parse(name, deck)
+    except InputError as error:
+        raise InputError(f"{quoted(name)} {error}") from None
     if pattern is None:
-        raise InputError(f"unknown hand {quoted(name)}. {_advice(name)}")
+        closest = closest_hand(name)
+        examples = "Hands have names such as 'Full House', 'Four Aces with 2-4' and 'Jacks or Better'."
+        raise InputError(f"unknown hand {quoted(name)}. {f'Did you mean {closest.name!r}?' if closest else examples}")
     return pattern
 
 
-def is_hand(name: str) -> bool:
-    with suppress(InputError):
-        return _parse(name) is not None
-    return False
-
-
 @functools.lru_cache(maxsize=4096)
-def closest_hand(name: str) -> Pattern | None:
-    """What a misspelt name would mean with each word corrected."""
-
-    def correct(word: re.Match[str]) -> str:
-        return (difflib.get_close_matches(word[0], _VOCABULARY, n=1, cutoff=0.7) or [word[0]])[0]
-
+def find_hand(name: str) -> Pattern | None:
+    """None if the name is unknown or unclear."""
     with suppress(InputError):
-        return _parse(re.sub(r"[a-z]{3,}", correct, name[: _MAX_NAME_LENGTH + 1].lower()))
+        return _parse(name, None)
     return None
 
 
-def _advice(name: str) -> str:
-    if closest := closest_hand(name):
-        return f"Did you mean {closest.name!r}?"
-    return "Hands have names such as 'Full House', 'Four Aces with 2-4' and 'Jacks or Better'."
+def closest_hand(name: str) -> Pattern | None:
+    """What a misspelt name would mean with each word corrected."""
+    return find_hand(corrected(name)) if len(name) <= _MAX_NAME_LENGTH else None
+
+
+def leaves_kickers_unnamed(name: str) -> bool:
+    return standard_words(name)[-2:] == ["with", "kicker"]
 
 
 @functools.lru_cache(maxsize=4096)
-def _parse(name: str) -> Pattern | None:
-    words = _standard_words(name) if len(name) <= _MAX_NAME_LENGTH else []
-    if not words:
+def _parse(name: str, deck: Deck | None) -> Pattern | None:
+    # "4 2-4" is a hand, but "4", "4/3" and "4 3 2" are pays.
+    if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
         return None
-    phrase = " ".join([_NUMBERS.get(words[0], words[0]), *words[1:]])
-    for rule, kind in _PLAIN.items():
-        if re.fullmatch(rule, phrase):
-            return Pattern(kind)
-    if royal := _ROYAL.fullmatch(phrase):
-        natural, wild = royal["natural"] or royal["natural_after"], royal["wild"] or royal["wild_after"]
-        return None if natural and wild else Pattern(Kind.WILD_ROYAL_FLUSH if wild else Kind.ROYAL_FLUSH)
-    if high_pair := re.fullmatch(r"(?:(?:one |1 )?pair )?(\w+) better(?: pair)?", " ".join(words)):
-        lowest = _RANKS.get(high_pair[1], JOKER_RANK)
-        return Pattern(Kind.ONE_PAIR, ALL_RANKS[lowest:]) if lowest <= ACE else None
-    return _parse_group(phrase, name)
+    if re.fullmatch(_LOSS, " ".join(re.findall(r"[^\W_]+", name.casefold()))):
+        return NOTHING
+    if phrase := " ".join(standard_words(name)):
+        for rule, meaning in _RULES:
+            if match := re.fullmatch(rule, phrase):
+                return Pattern(meaning) if isinstance(meaning, Kind) else meaning(match, deck)
+    return None
 
 
-def _standard_words(name: str) -> list[str]:
-    # In "with a 2, 3 or 4" the "a" is an article; in "with A,2,3,4" it is an ace.
-    text = re.sub(r"(?<=[ /+])a (?=\w+ ?(?:[,/–-]|or |$))(?!or |to |thr|kind|Kind)", "", name)
-    text = unicodedata.normalize("NFKC", text.replace("´", "'")).casefold()
-    text = re.sub(r"(?<=[a-z0-9])_(or|of|a_kind|card)_?", lambda m: f" {m[1].replace('_', ' ')} ", text)
-    for old, new in _REWRITES:
-        text = re.sub(old, new, text)
-    words = text.split()
-    if words and re.fullmatch(r"[2-5][a-z]{4,}", words[0]):
-        words[:1] = [words[0][0], words[0][1:]]
-    if len(words) > 2 and words[-1] in ("-", ",") and words[-2] in _RANKS:
-        return []  # "Four Aces with 2, 3 or" has lost its end.
-
-    def joins_ranks(index: int) -> bool:
-        after = [word for word in words[index + 1 :] if word != ","][:1]
-        return index > 1 and words[index - 1] in _RANKS and bool(after) and after[0] in _RANKS
-
-    return [word for index, word in enumerate(words) if word not in ("-", ",") or joins_ranks(index)]
+def _high_pair(match: re.Match[str], deck: Deck | None) -> Pattern:
+    return Pattern(Kind.ONE_PAIR, ALL_RANKS[RANKS[match["lowest"]] :])
 
 
-def _parse_group(phrase: str, name: str) -> Pattern | None:
-    group = re.fullmatch(r"(?:one (?=pair))?(pair|three|four|five)( kind)?(.*?)(?: with (.+))?", phrase)
-    if not group:
+def _group(match: re.Match[str], deck: Deck | None) -> Pattern | None:
+    """Some cards of one rank, and perhaps a kicker: the fifth card beside a four."""
+    parts = match.groupdict("")
+    kind, words, kicker_words = _KIND_OF_SIZE[parts["size"]], parts["ranks"].split(), parts["kickers"].split()
+    is_general = kind == Kind.ONE_PAIR or bool(parts["kind"])
+    if words == ["k"] and not is_general:
+        raise InputError(f"could mean kings or {kind.title}. Write it out.")
+    if kind == Kind.FOUR_OF_A_KIND and not kicker_words and words != ["wild"]:
+        words, kicker_words = _part_at_kickers(words)
+    ranks = _wild_rank(deck) if words == ["wild"] else _ranks(words) if words else ALL_RANKS
+    has_kicker = kicker_words or parts.get("kicker")
+    if not (words or is_general) or JOKER_RANK in ranks or (has_kicker and kind != Kind.FOUR_OF_A_KIND):
         return None
-    size, rank_words, kicker_words = _SIZES[group[1]], group[3].split(), (group[4] or "").split()
-    if not (rank_words or group[2] or size == 2) or (kicker_words and size != 4):
+    # Four of a wild rank are natural anyway, as is any hand of a deck without wild cards.
+    if parts.get("natural") and not (words and (not deck or not deck.wild_count or set(ranks) <= set(deck.wild_ranks))):
         return None
-    if size == 4 and not group[2] and rank_words == ["k"]:
-        raise InputError(f"{quoted(name)} could mean Four Kings or Four of a Kind. Write it out.")
-    ranks = _parse_ranks(rank_words, name) if rank_words else ALL_RANKS
-    if not ranks or JOKER_RANK in ranks:
-        return None
-    if not kicker_words:
-        return Pattern(_KIND_OF_SIZE[size], ranks)
-    if ranks == (ACE,) and kicker_words[0] == "a" and kicker_words[1:2] not in (["-"], [","]):
-        kicker_words = kicker_words[1:]
-    kickers = tuple(rank for rank in _parse_ranks(kicker_words, name) if (rank,) != ranks)
-    return Pattern(Kind.FOUR_OF_A_KIND, ranks, kickers) if kickers else None
+    return Pattern(kind, ranks, _kickers(kicker_words, ranks) if has_kicker else ())
 
 
-def _parse_ranks(words: list[str], name: str) -> tuple[int, ...]:
-    """The ranks of a list such as `2 - 4 , a`; none if it holds another word."""
-    ranks: set[int] = set()
-    for item in filter(str.strip, " ".join(words).split(",")):
-        named = [_RANKS.get(word, -1) for word in item.replace("-", " ").split()]
-        if -1 in named or not named:
-            return ()
-        if len(named) != 2:  # "2-3-4" and "2 3 4" are lists.
-            ranks.update(named)
-        elif "-" in item and JOKER_RANK not in named and named != [ACE, KING]:
-            ranks.update(_rank_range(*named))
+def _wild_rank(deck: Deck | None) -> tuple[int, ...]:
+    if deck and not (deck.wild_ranks and deck.wild_count == 4):
+        raise InputError(f"is unclear with {deck.describe()}. Name the rank, as in 'Four Deuces'.")
+    return deck.wild_ranks if deck else (DEUCE,)
+
+
+def _part_at_kickers(words: list[str]) -> tuple[list[str], list[str]]:
+    """Without "with", kickers are told by being singular: "Four Aces & 2,3,4", but "Four Aces & 8s"."""
+    places = [place for place, word in enumerate(words) if word in RANKS]
+    for count, place in enumerate(places[1:], 1):
+        before, joiner, is_last = words[places[count - 1]], words[place - 1], place == places[-1]
+        follows_on = is_last and count > 1 and RANKS[words[place]] == RANKS[before] + 1  # "Four 2, 3 & 4"
+        if joiner == "or" or follows_on or (joiner == "-" and is_last):
+            continue
+        if words[place].endswith("s"):
+            is_unclear = joiner == "and" and not is_last and words.count("and") == 1 and words[place:] != _FACES
+        elif before.endswith("s") and (joiner == "and" or not is_last or before == "2s"):
+            return words[: places[count - 1] + 1], words[place:]
+        elif joiner == "and" and not is_last and words.count("and") == 1:
+            return words[: place - 1], words[place:]
         else:
+            is_unclear = joiner == "and" or before.endswith("s")
+        if is_unclear:
+            raise InputError("could list more ranks or name a kicker. Join ranks with 'or', and a kicker with 'with'.")
+    return words, []
+
+
+def _kickers(words: list[str], ranks: tuple[int, ...]) -> tuple[int, ...]:
+    if ranks == (ACE,) and words[:1] == ["a"] and words[1:2] != ["-"]:
+        words = words[1:]  # "Four Aces With A 2, 3 Or 4"
+    kickers = _ranks(words) if words else _USUAL_KICKERS.get(ranks, ())
+    if not (kickers := tuple(rank for rank in kickers if (rank,) != ranks)):
+        raise InputError("does not say which kickers count. Name them, as in 'Four Js-Ks with J-A'.")
+    return kickers
+
+
+def _ranks(words: list[str]) -> tuple[int, ...]:
+    """The ranks of a list such as `2 - 4 or a`."""
+    ranks: list[int] = []
+    for item in re.split(",|or|and", " ".join(words)):
+        named, dashes = [RANKS[word] for word in item.split() if word != "-"], item.count("-")
+        is_range = len(named) == 2 and dashes and JOKER_RANK not in named and named != [ACE, KING]
+        is_list = len(named) != 2 and dashes in (0, len(named) - 1)  # "2 3 4" and "2-3-4"
+        if is_range and named[0] == ACE and named[1] < TEN:
+            ranks += [ACE, *range(named[1] + 1)]
+        else:
+            ranks += range(min(named), max(named) + 1) if is_range else named
+        if not (is_range or is_list) or len(set(ranks)) < len(ranks):
             raise InputError(
-                f"the ranks in {quoted(name)} could be a range or a list. "
-                "Write a range from low to high ('2s-4s'), and a list with 'or' ('Aces or 8s')."
+                "has ranks that could be a range or a list. Write a range from low to high ('2s-4s'), "
+                "a list with 'or' ('Aces or 8s'), and a kicker after 'with'."
             )
     return tuple(sorted(ranks))
 
 
-def _rank_range(first: int, last: int) -> list[int]:
-    if first == ACE and last < TEN:
-        return [ACE, *range(last + 1)]
-    return list(range(min(first, last), max(first, last) + 1))
+_ROYAL = r"royal(?: straight)?(?: flush)?"
+_NATURAL = rf"(?:natural|no {_WILD})"
+_KICKERS = rf"(?: no kicker|(?: with(?: kicker)? (?P<kickers>{_RANK_LIST}))?(?P<kicker>(?: with)? kicker)?)"
+_RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | None]]] = [
+    (r"2 pair(?: better)?", Kind.TWO_PAIR),
+    (r"3 kind better", Kind.THREE_OF_A_KIND),
+    (r"straight", Kind.STRAIGHT),
+    (r"flush", Kind.FLUSH),
+    (r"full house", Kind.FULL_HOUSE),
+    (r"straight flush", Kind.STRAIGHT_FLUSH),
+    (r"5 wild", Kind.FIVE_WILDS),
+    (rf"(?:{_NATURAL} )?{_ROYAL}(?: {_NATURAL})*", Kind.ROYAL_FLUSH),
+    (rf"(?:{_WILD} )?{_ROYAL}(?: (?:with )?{_WILD})?", Kind.WILD_ROYAL_FLUSH),
+    (r"(?:(?:1 )?pair )?(?P<lowest>[2-9tjqka])(?:s| (?P=lowest))?(?: pair)? better(?: pair)?", _high_pair),
+    (
+        rf"(?:other |1 (?=pair))?(?P<natural>natural )?(?P<size>pair|[345])(?P<kind>(?: kind| other)*)"
+        rf"(?: (?P<ranks>{_RANK_LIST}|(?<=4 )wild)(?: wild)?)?{_KICKERS}",
+        _group,
+    ),
+    (rf"(?P<ranks>(?=\w+s | ?\w+ [-,]){_RANK_LIST}) (?P<size>[345])(?P<kind> kind){_KICKERS}", _group),  # "2-4 Quads"
+]
+
+
+def is_hand(name: str) -> bool:
+    return find_hand(name) is not None

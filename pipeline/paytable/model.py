@@ -12,9 +12,11 @@ from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_exact, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.money import Money
-from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.pattern import NOTHING, Pattern
+from pipeline.spelling import option
 
 MAX_COINS = 5
+MAX_NAME_LENGTH = 200
 MAX_LINES = 60  # The lines that a hand qualifies for are the bits of one 64-bit word.
 
 
@@ -142,17 +144,28 @@ class Paytable:
         return tuple(line.pays[column] for line in self.lines)
 
     def line(self, hand: str) -> Line:
-        pattern = parse_hand(hand)
+        pattern = parse_hand(hand, self.deck)
         for line in self.lines:
             if line.pattern == pattern:
                 return line
         names = ", ".join(line.pattern.name for line in self.lines)
-        raise InputError(f"{self.id} has no line for {pattern.name}. Its lines: {names}.")
+        remedy = f"Add one with {option('add-pay', f'{pattern.name}=PAY')}"
+        raise InputError(f"{self.id} has no line for {pattern.name}. {remedy}, or choose from: {names}.")
 
     def with_pay(self, hand: str, pay: object) -> "Paytable":
         """A copy in which a line pays this much per coin at every bet."""
         line = self.line(hand)
         return self._with_line(replace(line, pays=(parse_pay(pay, line.pattern.name),) * len(self.coins)))
+
+    def with_added_pay(self, hand: str, pay: object) -> "Paytable":
+        """A copy with one more line, which pays this much per coin at every bet."""
+        pattern = parse_hand(hand, self.deck)
+        if pattern == NOTHING:
+            raise InputError("a hand that makes no line cannot be paid.")
+        if pattern in self.game.patterns:
+            raise InputError(f"{self.id} has a line for {pattern.name} already. Change it with {option('pay')}.")
+        line = Line(pattern, (parse_pay(pay, pattern.name),) * len(self.coins))
+        return replace(self, lines=(*self.lines, line), published=None)
 
     def with_meter(self, hand: str, coins_paid: object) -> "Paytable":
         """A copy in which a line pays this many coins at the largest bet."""

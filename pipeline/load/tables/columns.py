@@ -1,10 +1,10 @@
 """What the columns of a table hold: the bets of one paytable, several paytables, or neither."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.hints import Hints
 from pipeline.load.tables.grid import Cell
@@ -18,8 +18,6 @@ from pipeline.paytable.model import MAX_COINS
 from pipeline.paytable.pattern import Kind
 
 _NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ def _pay_columns(block: Block, origin: str) -> tuple[list[Column], list[str]]:
             columns.append(Column(heading, cells, percent_in(heading) or next(filter(None, returns), None)))
     if sum(is_pay(column.heading) for column in columns) == 1 and all(column.heading for column in columns):
         for column in [c for c in columns if not (is_pay(c.heading) or bet_in(c.heading) or c.percent)]:
-            log.info("%s: the column %s was passed over.", origin, quoted(column.heading))
+            notices.tell(f"{origin}: the column {quoted(column.heading)} was passed over.")
             columns.remove(column)
     return columns or [Column("", [Cell("", row[0].line_number) for row in block.rows], None)], labels
 

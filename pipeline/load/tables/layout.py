@@ -1,10 +1,10 @@
 """Finding the tables in a grid: side by side, one after another, or turned on their side."""
 
-import logging
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from pipeline import notices
 from pipeline.errors import quoted
 from pipeline.load.games import find_game
 from pipeline.load.tables.grid import Cell, Grid, Row
@@ -14,8 +14,6 @@ from pipeline.paytable.grammar import closest_hand, is_hand, parse_hand
 from pipeline.paytable.pattern import NOTHING, Pattern
 
 _FEWEST_LINES = 4  # Fewer rows than this do not make a further table, so repeats in them are errors.
-
-log = logging.getLogger(__name__)
 
 
 class Role(Enum):
@@ -162,7 +160,7 @@ def _block(rows: list[tuple[Role, Row]], columns_before_names: int, origin: str)
         elif role == Role.HEADER and hands_left and not is_corner(row[0].text):
             block.rows.append(row)
         elif text and (role == Role.TEXT or not hands_left):
-            log.info("%s: line %s, %s, is not a hand and was passed over.", origin, row[0].line_number, quoted(text))
+            notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
     return block
 
 

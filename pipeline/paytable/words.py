@@ -1,0 +1,153 @@
+"""A hand's name in a few standard words, so that the grammar states each rule once.
+
+    FOUR DEUCES + ONE ACE   ->  4 2s with a
+    FourOfAKind, 4K, Quads  ->  4 kind
+    Four Js thru Ks         ->  4 js - ks
+
+Numbers become digits, and ranks become symbols that keep their plural "s". Between two ranks, "-" is a range,
+and ",", "or" and "and" make a list. To teach the grammar a word, add it to `_SPELLINGS`.
+"""
+
+import difflib
+import functools
+import re
+import unicodedata
+
+from pipeline.paytable.pattern import RANK_WORDS, plural_word
+
+SYMBOLS = [*"23456789tjqka", "joker"]  # By rank.
+RANKS = {symbol + ending: rank for rank, symbol in enumerate(SYMBOLS) for ending in ("", "s")}
+JOINERS = ("or", "and", ",", "-")  # Of several in a row, the first of these counts.
+
+# Standard words, and all the ways to write them. These may also be run together, as in "royalflush".
+_SPELLINGS = {
+    "": "any an of the card cards hand hands all regular",
+    "1": "1 one",
+    "2": "two",
+    "2s": "twos ducks",
+    "3s": "treys",
+    "t": "10",
+    "ts": "10s",
+    "j - k": "face",
+    "js - ks": "faces",
+    "royal": "royal royals",
+    "straight": "straight straights str strt str8",
+    "flush": "flush flushes flsh",
+    "full": "full",
+    "house": "house",
+    "pair": "pair pairs",
+    "kind": "kind oak",
+    "3 kind": "trips trip triple triples triplet triplets",
+    "4 kind": "quads quad",
+    "5 kind": "quints quint",
+    "natural": "natural nat",
+    "wild": "wild wilds",
+    "other": "other others remaining",
+    "better": "better higher up above over greater more btr",
+    "kicker": "kicker kickers kick kkr",
+    "with": "with w using",
+    "plus": "plus +",
+    "no": "no without",
+    "or": "or",
+    "and": "and &",
+    ",": ", /",
+    "-": "- _ ‐ ‒ – — − ~ to thru through",
+}
+# These count only as whole words.
+_ABBREVIATIONS = {
+    **{"rf": "royal", "rsf": "royal", "sf": "straight flush", "fh": "full house", "fl": "flush", "st": "straight"},
+    **{"nrf": "natural royal", "nr": "natural royal", "wrf": "wild royal", "wr": "wild royal", "boat": "full house"},
+    **{"pr": "pair", "1p": "pair", "2p": "2 pair", "2pr": "2 pair", "4d": "4 2s", "4w": "4 wild", "wo": "no"},
+    **{f"{size}{kind}": f"{size} kind" for size in "345" for kind in ("k", "ok")},
+    **{f"{rank}ob": f"{rank} better" for rank in "tjqka"},
+}
+_ORDER = "a23456789tjqka"
+_WORDS = {
+    **{symbol: symbol for symbol in RANKS},
+    **{word.lower(): SYMBOLS[rank] for rank, word in enumerate(RANK_WORDS)},
+    **{plural_word(rank).lower(): f"{symbol}s" for rank, symbol in enumerate(SYMBOLS)},
+    **{  # Ranks in a row, such as "234" and "JQKs".
+        _ORDER[start:end] + ending: " , ".join(rank + ending for rank in _ORDER[start:end])
+        for start in range(len(_ORDER))
+        for end in range(start + 3, len(_ORDER) + 1)
+        for ending in ("", "s")
+    },
+    **{spelling: word for word, spellings in _SPELLINGS.items() for spelling in spellings.split()},
+}
+_LONG_WORDS = [word for word in _WORDS if len(word) > 3 and word.isalpha() and "-" not in _WORDS[word]]
+_BEGINNINGS = {word[:length] for word in _WORDS for length in range(1, len(word) + 1)}
+
+_TOKEN = re.compile(r"""[^\W_]+|[^\s()\[\]:=.*†"“”!]""")
+# In "with a 2, 3 or 4" the "a" is an article. In "with A,2,3,4" and "with a 2 3 4" it is an ace.
+_ARTICLE = re.compile(r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))|A (?i:(?=joker|wild|face)))")
+# Applied in order, to standard words with a space on each side.
+_PHRASES = [
+    (r" (?:- )*a (?:- )*kind ", " kind "),
+    (r" (?:(?:[-,]|or|and) )*better | plus $", " better "),
+    (r" plus ", " with "),
+    (r"^ ([345]) natural ", r" natural \1 "),
+    (r" with (?:[-,] )*(?:1 |(no) )?", r" with \1 "),
+    (r" with no | no (?:- )*", " no "),
+]
+
+
+def standard_words(name: str) -> list[str]:
+    """No words at all if one of the name's is unknown."""
+    text = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", name))
+    text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")
+    text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'4 ' * (not four.start())}{four[1]}s", text)  # AAAA
+    phrase = ""
+    for token in _TOKEN.findall(text):
+        words = _ABBREVIATIONS.get(token) or _split_run_together(token)
+        if words is None:
+            return []
+        phrase += f" {words}"
+    phrase = f" {' '.join(phrase.split())} "
+    for old, new in _PHRASES:
+        phrase = re.sub(old, new, phrase).replace("  ", " ")
+    if phrase.endswith(" with k ") and text.rstrip(" )*").endswith("k"):
+        phrase = phrase.removesuffix("k ") + "kicker"  # As in "4A+k".
+    return _with_joiners_between_ranks(phrase.split())
+
+
+def corrected(name: str) -> str:
+    """The name with the closest known word for each unknown one."""
+    return re.sub(r"[a-z]{3,}", lambda word: _closest_word(word[0]), name.lower())
+
+
+@functools.lru_cache(maxsize=4096)
+def _closest_word(word: str) -> str:
+    is_known = word in _ABBREVIATIONS or _split_run_together(word) is not None
+    return word if is_known else (difflib.get_close_matches(word, _LONG_WORDS, n=1, cutoff=0.7) or [word])[0]
+
+
+@functools.lru_cache(maxsize=4096)
+def _split_run_together(token: str) -> str | None:
+    if token in _WORDS:
+        return _WORDS[token]
+    longest = next((length for length in range(len(token)) if token[: length + 1] not in _BEGINNINGS), len(token))
+    for length in range(min(longest, len(token) - 1), 0, -1):
+        first, rest = token[:length], token[length:]
+        if first in _WORDS and not token.isdecimal() and (words := _split_run_together(rest)) is not None:
+            return f"{_WORDS[first]} {words}"
+    return None
+
+
+def _with_joiners_between_ranks(words: list[str]) -> list[str]:
+    """Elsewhere they are only punctuation, as in "4-of-a-kind, Aces"."""
+    kept: list[str] = []
+    joiners: set[str] = set()
+    for word in words:
+        if word in JOINERS:
+            joiners.add(word)
+            continue
+        is_count = len(kept) == 1 and kept[0] in "345" and words[-1] != "kind"  # "4-Aces", but not "5-K Quads".
+        is_after_rank = bool(kept) and kept[-1] in RANKS and not is_count
+        if joiners and is_after_rank and word in RANKS:
+            kept.append(min(joiners, key=JOINERS.index))
+        elif "and" in joiners and word == "kicker":
+            kept.append("with")
+        kept.append(word)
+        joiners = set()
+    has_lost_its_end = joiners - {"-"} and kept and kept[-1] in RANKS  # "Four Aces with 2, 3 or"
+    return [] if has_lost_its_end else kept
