@@ -5,29 +5,24 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from importlib import resources
-from typing import Any
 
 import jinja2
 import numpy as np
-import plotly.offline
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import with_symbols
-from pipeline.charts.text import legend, read_chart, section_title
+from pipeline.charts.text import legend, read_chart
 from pipeline.errors import InputError
 from pipeline.load.document import stated_deck
-from pipeline.paytable.amounts import format_number
 from pipeline.paytable.section import Section
-from pipeline.report import plots
 from pipeline.report.sweep import describe_sweep
+from pipeline.report.templating import exact_pay, feature_title, game_name, new_environment, static_text
+from pipeline.results import Row
 from pipeline.risk.session import results
 from pipeline.risk.wager import Play
+from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
 from pipeline.variants.registry import FEATURES
-
-Row = dict[str, Any]
 
 SESSION_HANDS = (500, 2_000, 10_000)
 
@@ -40,11 +35,9 @@ def build_report(run: Run) -> Location:
 
 
 def _files(run: Run) -> Iterator[tuple[str, str]]:
-    templates = _templates()
-    templates.globals |= {"run": run.manifest, "rows": functools.cache(run.rows)}
-    for name in ("style.css", "report.js"):
-        yield name, resources.files(__package__).joinpath("static", name).read_text(encoding="utf-8")
-    yield "plotly.js", plotly.offline.get_plotlyjs()
+    templates = _templates(run)
+    for name in ("style.css", "report.js", "plotly.js"):
+        yield name, static_text(name)
     if "sweep" in run.row_counts:
         yield "index.html", templates.get_template("sweep.html").render(describe_sweep(run))
         return
@@ -52,46 +45,58 @@ def _files(run: Run) -> Iterator[tuple[str, str]]:
     for paytable in paytables:
         page = templates.get_template("paytable.html").render(paytable=paytable, sessions=_sessions(paytable))
         yield paytable["page"], page
-    starts = run.rows("high_low_starts")
     index = templates.get_template("index.html").render(
         paytables=paytables,
         by_id={paytable["paytable_id"]: paytable for paytable in paytables},
+        to_compare={paytable["paytable_id"]: _to_compare(paytable) for paytable in paytables},
         changes=run.rows("changes") if "changes" in run.row_counts else None,
-        starts=starts,
-        scatter=plots.return_against_variance(paytables),
-        share_plot=plots.share_by_table_size(starts),
+        starts=run.rows("high_low_starts"),
     )
     yield "index.html", index
 
 
 def _paytables(run: Run) -> list[Row]:
     """Each paytable's row at its largest bet, with its rows of the other tables."""
-    tables: dict[str, dict[str, list[Row]]] = {}
-    for table in ("returns", "hit_frequencies", "charts", "chart_lines"):
-        tables[table] = defaultdict(list)
+
+    @functools.cache
+    def by_paytable(table: str) -> dict[str, list[Row]]:
+        rows = defaultdict(list)
         for row in run.rows(table):
-            tables[table][row["paytable_id"]].append(row)
-    paytables = []
-    for paytable in run.rows("paytables"):
-        own = {table: rows[paytable["paytable_id"]] for table, rows in tables.items()}
-        largest = own["returns"][-1]
-        paytables.append(
-            {
-                **paytable,
-                **largest,
-                # An id is the user's text, so it stays out of paths.
-                "page": f"{hashlib.sha256(paytable['paytable_id'].encode()).hexdigest()[:16]}.html",
-                "bets": own["returns"],
-                "hands": [hand for hand in own["hit_frequencies"] if hand["coins"] == largest["coins"]],
-                "chart": next((_with_legend(chart, paytable) for chart in own["charts"]), None),
-                "chart_lines": own["chart_lines"],
-            }
-        )
-    return paytables
+            rows[row["paytable_id"]].append(row)
+        return rows
+
+    def described(paytable: Row) -> Row:
+        own, feature = paytable["paytable_id"], paytable.get("feature")
+        # Each way to play names its tables of returns and of hit frequencies, and the ordinary game's come first.
+        stored = next(each for each in COMPARISONS if by_paytable(each.results[0])[own])
+        bets, hands = (by_paytable(table)[own] for table in stored.results[:2])
+        largest = max(bets, key=lambda bet: bet["coins"])
+        return {
+            **dict.fromkeys(("plays", "rtp_error", "long_run_variance")),
+            **largest,
+            **paytable,
+            "feature": feature,
+            "family": feature_title(feature) if feature else game_name(paytable["game"]),
+            "assumes": stored.assumes(largest),
+            # An id is the user's text, so it stays out of paths.
+            "page": f"{hashlib.sha256(own.encode()).hexdigest()[:16]}.html",
+            "bets": bets,
+            "hands": [hand for hand in hands if hand["coins"] == largest["coins"]],
+            "states": by_paytable("feature_states")[own],
+            "chart": next((_with_legend(chart, paytable) for chart in by_paytable("charts")[own]), None),
+            "chart_lines": by_paytable("chart_lines")[own],
+        }
+
+    return list(map(described, run.rows("paytables")))
+
+
+def _to_compare(paytable: Row) -> Row:
+    hands = [{key: hand[key] for key in ("hand_id", "hand", "pay")} for hand in paytable["hands"]]
+    return {key: paytable[key] for key in ("name", "rtp", "net_rtp", "variance", "hit_frequency")} | {"hands": hands}
 
 
 def _with_legend(chart: Row, paytable: Row) -> Row:
-    """The first release did not store a chart's legend, so there it is worked out from the chart's file."""
+    """The first release did not store a chart's legend, so there it is worked out from the chart's lines."""
     if "legend" in chart:
         return chart
     deck = stated_deck(Section.parse(paytable["definition"]), paytable["paytable_id"]) or Deck()
@@ -99,7 +104,10 @@ def _with_legend(chart: Row, paytable: Row) -> Row:
 
 
 def _sessions(paytable: Row) -> list[Row]:
-    pays = [_exact(hand["pay"]) for hand in paytable["hands"]]
+    """Only in the ordinary game do the hit frequencies decide how a session ends."""
+    if paytable["feature"]:
+        return []
+    pays = [exact_pay(hand["pay"]) for hand in paytable["hands"]]
     chances = np.array([[hand["probability"] for hand in paytable["hands"]]])
     wagers = Play(pays, paytable["coins"], np.ones(1), chances, Fraction(0)).wagers(on_grid=True)
     try:
@@ -108,44 +116,14 @@ def _sessions(paytable: Row) -> list[Row]:
         return []
 
 
-def _exact(pay: float) -> Fraction:
-    return Fraction(pay).limit_denominator(10**6)
-
-
-def _percent(share: float | None, places: int = 4) -> str:
-    return "" if share is None else f"{share:.{places}%}"
-
-
-def _number(value: float, places: int = 0, sign: str = "") -> str:
-    return f"{value:{sign},.{places}f}".replace("-", "−")
-
-
-def _cards(text: str | None) -> list[Row]:
-    return [{"name": card, "face": with_symbols(card), "red": card[1] in "dh"} for card in (text or "").split()]
-
-
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        # A feature adds its own sections, from `overview.html` and `paytable.html` in its folder.
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(__package__), jinja2.PackageLoader("pipeline", "variants")]),
-        extensions=["jinja2.ext.do"],
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "percent": _percent,
-        "number": _number,
-        "pay": lambda pay: format_number(_exact(pay), ","),
-        "cards": _cards,
-        "section_title": section_title,
-        "game_name": plots.game_name,
-    }
-    with_overview = [each for each in FEATURES if f"{each.key}/overview.html" in environment.list_templates(["html"])]
+def _templates(run: Run) -> jinja2.Environment:
+    """A feature adds its own sections, from `overview.html` and `paytable.html` in its folder."""
+    environment = new_environment(jinja2.PackageLoader("pipeline", "variants"))
+    templates = environment.list_templates(["html"])
     environment.globals |= {
+        "run": run.manifest,
+        "rows": functools.cache(run.rows),
         "features": FEATURES,
-        "overviews": {each.key: next(iter(each.titles.items())) for each in with_overview},
-        "return_against_rate": plots.return_against_rate,
+        "overviews": {f.key: next(iter(f.titles.items())) for f in FEATURES if f"{f.key}/overview.html" in templates},
     }
     return environment

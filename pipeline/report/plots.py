@@ -1,105 +1,128 @@
-"""The report's figures, as Plotly's JSON. Plotly reads some HTML in labels, so users' text is escaped."""
+"""Figures as Plotly's JSON, which `data-plot` in report.js draws. It builds the legend from each trace's `meta`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import cycle, groupby, product
-from typing import Any
 
-import plotly.graph_objects as go
+from pipeline.results import Row
 
-Row = dict[str, Any]
-
-_COLOURS = (
-    "#1f77d0",
-    "#e8710a",
-    "#1e9e6a",
-    "#d6336c",
-    "#8457d6",
-    "#b08900",
-    "#12a4b8",
-    "#8a6248",
-    "#c85fd1",
-    "#7a869a",
-)
-_SYMBOLS = ("circle", "diamond", "square")
-
-
-def game_name(game_id: str) -> str:
-    return " ".join(word if word in ("or", "and") else word.capitalize() for word in game_id.split("-"))
+_COLOURS = ("#2b83db", "#e8710a", "#1e9e6a", "#de4379", "#946be0", "#b08900", "#12a4b8", "#a07558", "#c85fd1", "#7a869a")  # fmt: skip
+_GREEN, _RED, _GOLD = "#1e9e6a", "#dd5555", "#d99a1c"
+_GLYPHS = {"circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲"}
+_LOG_TICKS = [step * 10**power for power in range(-1, 12) for step in (1, 2, 5)]
 
 
 def return_against_variance(paytables: Sequence[Row]) -> Row:
-    styles = cycle(product(_SYMBOLS, _COLOURS))
+    """A series for each `family`: a game, or a feature."""
+    styles = cycle(product(_GLYPHS, _COLOURS))
     traces = [
-        go.Scatter(
-            name=_label(game_name(game)),
-            x=[row["variance"] for row in rows],
-            y=[row["rtp"] for row in rows],
-            text=[_label(row["name"]) for row in rows],
-            customdata=[row["page"] for row in rows],
-            mode="markers",
-            marker={"size": 9, "symbol": symbol, "color": colour, "opacity": 0.85},
-            hovertemplate="%{text}<br>%{y:.4%}, variance %{x:.2f}<extra></extra>",
-        )
-        for (game, rows), (symbol, colour) in zip(_grouped(paytables, "game"), styles, strict=False)
+        {
+            "meta": _key(family, colour, _GLYPHS[symbol]),
+            "x": [row["variance"] for row in rows],
+            "y": [row["rtp"] for row in rows],
+            "mode": "markers",
+            "marker": {"size": 9, "symbol": symbol, "color": colour, "opacity": 0.85},
+            **_named((row, f"{row['rtp']:.4%}, variance {row['variance']:,.2f}") for row in rows),
+        }
+        for (family, rows), (symbol, colour) in zip(_grouped(paytables, "family"), styles, strict=False)
     ]
-    return _figure(
-        traces,
-        {"title": "Variance (log scale)", "type": "log", "tickformat": ",~r"},
-        {"title": "Return", "tickformat": ".1~%"},
-    )
+    variances = [row["variance"] for row in paytables]
+    scale = {"type": "log", "tickvals": _LOG_TICKS} if max(variances) > 5 * min(variances) > 0 else {}
+    across = _axis("Variance" + " (log scale)" * bool(scale), ",~r") | scale
+    return _figure(traces, across, _axis("Return", ".1~%"))
 
 
 def return_against_rate(lines: Sequence[tuple[Row, float, float, float | None]], title: str) -> Row:
     """Each line is a paytable, its return at a rate of 0, its slope, and perhaps a rate to mark with a dot."""
-    colours, traces = dict(zip(sorted({line[0]["game"] for line in lines}), cycle(_COLOURS), strict=False)), []
-    for game, colour in colours.items():
-        for number, (row, start, slope, marked) in enumerate(line for line in lines if line[0]["game"] == game):
-            rates = [0, *([] if marked is None else [marked]), max(0.5, marked or 0)]
-            traces.append(
-                go.Scatter(
-                    name=_label(game_name(game)),
-                    legendgroup=game,
-                    showlegend=not number,
-                    x=rates,
-                    y=[start + slope * rate for rate in rates],
-                    text=[_label(row["name"])] * len(rates),
-                    customdata=[row["page"]] * len(rates),
-                    line={"color": colour, "width": 1},
-                    marker={"size": [9 * (rate == marked) for rate in rates], "opacity": 1},
-                    hovertemplate="%{text}<br>%{y:.2%} at a rate of %{x:.2%}<extra></extra>",
-                )
-            )
-    return _figure(traces, {"title": title, "tickformat": ".0%"}, {"title": "Return", "tickformat": ".0%"})
+    colours, traces = dict(zip(sorted({line[0]["family"] for line in lines}), cycle(_COLOURS), strict=False)), []
+    for row, start, slope, marked in sorted(lines, key=lambda line: line[0]["family"]):
+        rates, colour = [0, *([] if marked is None else [marked]), max(0.5, marked or 0)], colours[row["family"]]
+        traces.append(
+            {
+                "meta": _key(row["family"], colour),
+                "x": rates,
+                "y": [start + slope * rate for rate in rates],
+                "line": {"color": colour, "width": 1},
+                "marker": {"size": [9 * (rate == marked) for rate in rates], "opacity": 1},
+                **_named((row, f"{start + slope * rate:.2%} at a rate of {rate:.2%}") for rate in rates),
+            }
+        )
+    return _figure(traces, _axis(title, ".0%"), _axis("Return", ".0%"))
 
 
 def share_by_table_size(starts: Sequence[Row]) -> Row:
     by_strength = sorted(_grouped(starts, "kind"), key=lambda group: -group[1][0]["share"])
     traces = [
-        go.Scatter(
-            name=kind,
-            x=[row["players"] for row in rows],
-            y=[row["share"] for row in rows],
-            line={"color": colour},
-            hovertemplate="%{y:.1%} with %{x} players",
-        )
+        {
+            "meta": _key(kind, colour),
+            "x": [row["players"] for row in rows],
+            "y": [row["share"] for row in rows],
+            "line": {"color": colour},
+            "hovertemplate": f"{escape(kind)}<br>%{{y:.1%}} with %{{x}} players<extra></extra>",
+        }
         for (kind, rows), colour in zip(by_strength, _COLOURS, strict=False)
     ]
-    return _figure(traces, {"title": "Players", "dtick": 1}, {"title": "Share of the pot", "tickformat": ".0%"})
+    return _figure(traces, _axis("Players") | {"dtick": 1}, _axis("Share of the pot", ".0%"))
 
 
 def heat_map(cells: Sequence[tuple[float, float, float]], across: str, down: str) -> Row:
-    x, y, rtp = zip(*cells, strict=True)
-    trace = go.Heatmap(
-        x=x,
-        y=y,
-        z=rtp,
-        colorscale="Viridis",
-        colorbar={"tickformat": ".2~%", "thickness": 12, "outlinewidth": 0},
-        hoverongaps=False,
-        hovertemplate=f"{across} %{{x}}, {down} %{{y}}<br>mean return %{{z:.4%}}<extra></extra>",
-    )
-    return _figure([trace], {"title": across, "showgrid": False}, {"title": down, "showgrid": False})
+    trace = {
+        "type": "heatmap",
+        **dict(zip("xyz", zip(*cells, strict=True), strict=True)),
+        "colorscale": "Viridis",
+        "colorbar": {"tickformat": ".2~%", "thickness": 12, "outlinewidth": 0},
+        "hoverongaps": False,
+        "hovertemplate": f"{across} %{{x}}, {down} %{{y}}<br>mean return %{{z:.4%}}<extra></extra>",
+    }
+    return _figure([trace], _axis(across) | {"showgrid": False}, _axis(down) | {"showgrid": False})
+
+
+def session_results(edges: Sequence[float], chances: Sequence[float], scale: float, unit: str) -> Row:
+    """A bar between each two edges. Amounts are in bets, and one bet is `scale` of the `unit`."""
+    lows, highs = ([scale * edge for edge in side] for side in (edges[:-1], edges[1:]))
+    trace = {
+        "type": "bar",
+        "x": [(low + high) / 2 for low, high in zip(lows, highs, strict=True)],
+        "y": list(chances),
+        "customdata": list(zip(lows, highs, strict=True)),
+        "marker": {"color": [_GREEN if low >= 0 else _RED for low in lows]},
+        "hovertemplate": "%{customdata[0]:,.0f} to %{customdata[1]:,.0f}: %{y:.2%}<extra></extra>",
+    }
+    return _figure([trace], _axis(f"Result ({unit})", ",~r"), _axis("Chance", ".1~%"), bargap=0.08)
+
+
+def ruin_by_bankroll(bankrolls: Sequence[float], chances: Sequence[float], own: float, scale: float, unit: str) -> Row:
+    trace = {
+        "x": [scale * bankroll for bankroll in bankrolls],
+        "y": list(chances),
+        "mode": "lines",
+        "fill": "tozeroy",
+        "fillcolor": f"{_RED}22",
+        "line": {"color": _RED},
+        "hovertemplate": "%{y:.2%} with %{x:,.0f}<extra></extra>",
+    }
+    marks = [_mark("x", scale * own)] * (0 < own <= bankrolls[-1])
+    return _figure([trace], _axis(f"Bankroll ({unit})", ",~r"), _axis("Chance of ruin", ".0%"), shapes=marks)
+
+
+def session_paths(deals: Sequence[int], paths: Sequence[Sequence[float]], scale: float, unit: str) -> Row:
+    """A path that is shorter than `deals` was ruined."""
+
+    def trace(path: Sequence[float]) -> Row:
+        ending = ("Ruined", _RED) if len(path) < len(deals) else ("Ahead", _GREEN)
+        name, colour = ("Behind", _COLOURS[-1]) if len(path) == len(deals) and path[-1] <= 0 else ending
+        return {
+            "meta": _key(name, colour, "━"),
+            "x": deals[: len(path)],
+            "y": [scale * result for result in path],
+            "mode": "lines",
+            "line": {"color": colour, "width": 1.2},
+            "opacity": 0.8,
+            "hovertemplate": "%{y:+,.2f} after %{x:,} deals<extra></extra>",
+        }
+
+    axes = _axis("Deals", ",~r"), _axis(f"Result ({unit})", ",~r")
+    return _figure(list(map(trace, paths)), *axes, shapes=[_mark("y", 0)])
 
 
 def _grouped(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:
@@ -108,20 +131,37 @@ def _grouped(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:
     ]
 
 
-def _label(text: str) -> str:
-    return escape(text, quote=False)
+def _key(name: str, colour: str, glyph: str = "●") -> Row:
+    return {"name": name, "colour": colour, "glyph": glyph}
 
 
-def _figure(traces: Sequence[Any], across: Row, up: Row) -> Row:
-    axis = {"gridcolor": "rgba(128,128,128,.18)", "zeroline": False, "automargin": True, "fixedrange": True}
-    layout = go.Layout(
-        template="none",
-        xaxis=axis | across,
-        yaxis=axis | up,
-        margin={"l": 64, "r": 8, "t": 8, "b": 48},
-        paper_bgcolor="rgba(0,0,0,0)",
-        plot_bgcolor="rgba(0,0,0,0)",
-        hovermode="closest",
-        legend={"font": {"size": 11}, "tracegroupgap": 0},
-    )
-    return dict(go.Figure(traces, layout).to_plotly_json())
+def _named(points: Iterable[tuple[Row, str]]) -> Row:
+    """Each point is a paytable and its figures in words. Plotly reads some HTML in `text`, so that is escaped."""
+    listed = [{"page": row["page"], "name": row["name"], "figures": figures} for row, figures in points]
+    texts = [f"{escape(point['name'], quote=False)}<br>{point['figures']}" for point in listed]
+    return {"customdata": listed, "text": texts, "hoverinfo": "text"}
+
+
+def _mark(axis: str, value: float) -> Row:
+    """A dashed line across the plot."""
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": value, f"{axis}1": value, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+    return {"type": "line", "line": {"color": _GOLD, "width": 1.5, "dash": "dash"}, **ends}
+
+
+def _axis(title: str, tick_format: str = "") -> Row:
+    looks = {"gridcolor": "rgba(128,128,128,.18)", "zeroline": False, "automargin": True, "fixedrange": True}
+    return {"title": {"text": title, "standoff": 8}, "tickformat": tick_format, "tickangle": 0, **looks}
+
+
+def _figure(traces: Sequence[Row], across: Row, up: Row, **more: object) -> Row:
+    layout = {
+        "xaxis": across,
+        "yaxis": up,
+        "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "closest",
+        "showlegend": False,
+    }
+    return {"data": traces, "layout": layout | more}

@@ -1,41 +1,222 @@
+// The elements that the report and the web app share. This is no module, as a browser refuses those from a file.
 "use strict";
 
-function drawPlot(plot) {
-  const { data, layout } = JSON.parse(plot.firstElementChild.textContent);
-  const { color, fontFamily } = getComputedStyle(plot);
-  layout.font = { color, family: fontFamily };
-  // On a phone a long legend would leave no room. A tap names each point.
-  if (plot.clientWidth < 640) {
-    layout.showlegend = data.length > 1 && data.length < 10;
-    layout.legend = { ...layout.legend, orientation: "h", y: -0.35 };
+const SCRIPT_ADDRESS = document.currentScript.src;
+
+/** A new element. Children that are strings stay text. */
+function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) made.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) made.setAttribute(name, value === true ? "" : value);
   }
-  Plotly.newPlot(plot, data, layout, { displayModeBar: false, responsive: true });
-  plot.on("plotly_click", ({ points: [point] }) => {
-    if (point.customdata) location.href = point.customdata;
-  });
+  made.append(...children.flat().filter((child) => child !== false && child != null));
+  return made;
 }
 
-function sortBy(heading) {
+/** With thousands grouped, a true minus sign, and if asked a plus sign. */
+function formatNumber(value, places = 0, signed = false) {
+  const digits = { minimumFractionDigits: places, maximumFractionDigits: places };
+  return value.toLocaleString("en", { ...digits, signDisplay: signed ? "exceptZero" : "negative" }).replace("-", "−");
+}
+
+const formatPay = (pay) => pay.toLocaleString("en", { maximumFractionDigits: 4 });
+const formatPercent = (share, places = 4) => `${formatNumber(100 * share, places)}%`;
+const embeddedJson = (parent) => JSON.parse(parent.querySelector('script[type="application/json"]').textContent);
+
+/** Two paytables side by side. Each has the keys of `analyze --json`. */
+function comparisonTable(first, second) {
+  const row = (label, values, format, formatChange, kind) => {
+    const change = values.includes(undefined) ? "" : values[0] === values[1] ? "" : formatChange(values[1] - values[0]);
+    const cells = [...values.map((value) => (value === undefined ? "–" : format(value))), change];
+    const heading = element("th", { class: "text", scope: "row" }, label);
+    return element("tr", { class: kind }, heading, cells.map((cell) => element("td", {}, cell)));
+  };
+  const figure = (label, key, scale, places, unit) => row(
+    label,
+    [first[key] ?? undefined, second[key] ?? undefined],
+    (value) => formatNumber(scale * value, places) + unit,
+    (change) => formatNumber(scale * change, places, true),
+    "total",
+  );
+  const hands = [...first.hands, ...second.hands].filter((hand) => hand.hand_id !== "nothing");
+  const names = new Map(hands.sort((a, b) => b.pay - a.pay).map((hand) => [hand.hand_id, hand.hand]));
+  const lines = [...names].map(([id, name]) => {
+    const pays = [first, second].map((each) => each.hands.find((hand) => hand.hand_id === id)?.pay);
+    const signed = (change) => (change > 0 ? "+" : "−") + formatPay(Math.abs(change));
+    return row(name, pays, formatPay, signed, pays[0] !== pays[1] && "differs");
+  });
+  const hasMoney = first.net_rtp != null || second.net_rtp != null;
+  const headings = [first.name, second.name, "Change"].map((name) => element("th", { scope: "col" }, name));
+  return element("div", { class: "scroll" }, element("table", { class: "comparison snug" },
+    element("thead", {}, element("tr", {}, element("td"), headings)),
+    element("tbody", {},
+      figure(hasMoney ? "Return before tax" : "Return", "rtp", 100, 4, "%"),
+      hasMoney && figure("Return after tax", "net_rtp", 100, 4, "%"),
+      figure("Variance", "variance", 1, 2, ""),
+      figure("Hit frequency", "hit_frequency", 100, 2, "%"),
+      lines,
+    ),
+  ));
+}
+
+/** A Plotly figure, with a legend that wraps. A click opens a point's page; a tap names the point first. */
+customElements.define("data-plot", class extends HTMLElement {
+  static plotly;
+
+  async connectedCallback() {
+    const { data, layout } = embeddedJson(this);
+    this.canvas = element("div", { class: "canvas", role: "img", "aria-label": this.dataset.label });
+    const caption = element("p", { class: "picked", "aria-live": "polite" });
+    this.append(this.canvas, caption, this.legend(data));
+    await (this.constructor.plotly ??= new Promise((onload) => {
+      document.head.append(element("script", { src: new URL("plotly.js", SCRIPT_ADDRESS), onload }));
+    }));
+    if (!this.isConnected) return;
+    layout.font = { family: getComputedStyle(this).fontFamily, size: 12 };
+    await Plotly.newPlot(this.canvas, data, layout, { displayModeBar: false });
+    this.resizing = new ResizeObserver(() => this.clientWidth && Plotly.Plots.resize(this.canvas));
+    this.resizing.observe(this);
+    let pointer;
+    this.canvas.addEventListener("pointerdown", (event) => (pointer = event.pointerType), true);
+    this.canvas.on("plotly_click", ({ points: [{ customdata: point }] }) => {
+      if (!point?.page) return;
+      const href = point.page + location.search;
+      if (pointer === "mouse") location.href = href;
+      else caption.replaceChildren(element("a", { href }, point.name), `: ${point.figures}`);
+    });
+  }
+
+  disconnectedCallback() {
+    this.resizing?.disconnect();
+    if (this.resizing) Plotly.purge(this.canvas);
+  }
+
+  /** Pressing a key shows that series alone. */
+  legend(traces) {
+    const series = new Map(traces.filter((trace) => trace.meta).map((trace) => [trace.meta.name, trace.meta]));
+    const keys = [...series.values()].map(({ name, colour, glyph }) => {
+      const onclick = () => {
+        const isAlone = key.ariaPressed !== "true";
+        for (const other of keys) other.ariaPressed = isAlone && other === key;
+        Plotly.restyle(this.canvas, { visible: traces.map((trace) => !isAlone || trace.meta?.name === name) });
+      };
+      const swatch = element("i", { style: `color: ${colour}`, "aria-hidden": "true" }, glyph);
+      const key = element("button", { type: "button", "aria-pressed": "false", onclick }, swatch, name);
+      return key;
+    });
+    return element("div", { class: "legend-keys", role: "group", "aria-label": "Legend" }, keys.length > 1 ? keys : []);
+  }
+});
+
+function sortRows(heading, order) {
   const body = heading.closest("table").tBodies[0];
-  const isText = heading.classList.contains("text");
-  const order = heading.getAttribute("aria-sort");
-  const ascending = order ? order === "descending" : isText;
   const cell = (row) => row.cells[heading.cellIndex];
-  const compare = isText
+  const compare = heading.classList.contains("text")
     ? (a, b) => cell(a).textContent.localeCompare(cell(b).textContent, "en", { numeric: true })
     : (a, b) => cell(a).dataset.value - cell(b).dataset.value;
-  body.append(...[...body.rows].sort((a, b) => (ascending ? compare(a, b) : compare(b, a))));
-  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+  body.append(...[...body.rows].sort((a, b) => (order === "ascending" ? compare(a, b) : compare(b, a))));
+  for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? order : null;
+  heading.closest(".scroll").scrollTop = 0;
 }
 
-function search(text) {
-  const words = text.toLowerCase().split(/\s+/);
-  const rows = [...document.querySelectorAll("#all tbody tr")];
-  for (const row of rows) row.hidden = !words.every((word) => row.dataset.search.toLowerCase().includes(word));
-  document.querySelector("#count").textContent = text && `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+document.addEventListener("click", ({ target }) => {
+  const heading = target.closest(".sortable th:has(button)");
+  if (!heading) return;
+  const isAscending = heading.ariaSort ? heading.ariaSort === "descending" : heading.classList.contains("text");
+  sortRows(heading, isAscending ? "ascending" : "descending");
+  heading.dispatchEvent(new Event("change", { bubbles: true }));
+});
+
+/** As `plain_words` in pipeline/load/games.py, which made the names that these are matched with. */
+function plainWords(text) {
+  const words = text.toLowerCase().replace(/['’]/g, "").replaceAll("&", " and ").replaceAll("+", " plus ");
+  return (words.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !["video", "poker", "draw", "the"].includes(word));
 }
 
-document.querySelectorAll(".plot").forEach(drawPlot);
-for (const heading of document.querySelectorAll(".sortable th")) heading.addEventListener("click", () => sortBy(heading));
-document.querySelector("#search")?.addEventListener("input", (event) => search(event.target.value));
+/**
+ * The rows that a search means. Words that name a game mean that game alone, so "double double bonus" leaves out
+ * Super Double Double Bonus. One word with nothing beside it, such as "deuces", also finds every name that has it.
+ */
+function findRows(rows, text) {
+  const PAYS = /\d+(?:\s*[-/]\s*\d+)+/;
+  const pays = text.match(PAYS)?.[0].match(/\d+/g).join(" ");
+  const words = plainWords(text.replace(PAYS, " "));
+  const phrase = words.join(" ");
+  const withPays = rows.filter((row) => !pays || ` ${row.dataset.words} `.includes(` ${pays} `));
+  const isNamed = (row) => {
+    const [game] = `${phrase} `.replace(`${plainWords(row.dataset.feature).join(" ")} `, "").match(/\S.*\S|$/);
+    return row.dataset.names.split("|").some((name) => name === phrase || (row.dataset.feature && name === game));
+  };
+  const hasWords = (row) => words.every((word) => ` ${row.dataset.words}`.includes(` ${word}`));
+  const isSpecific = (words.length > 1 || pays || /poker/i.test(text)) && rows.some(isNamed);
+  return withPays.filter((row) => isNamed(row) || (!isSpecific && hasWords(row)));
+}
+
+/** Paytables to search, filter, sort and compare. With `data-in-address`, the address keeps how the list stands. */
+customElements.define("paytable-list", class extends HTMLElement {
+  connectedCallback() {
+    this.rows = [...this.querySelectorAll("tr[data-id]")];
+    this.filters = [...this.querySelectorAll("[data-filter]")];
+    this.compared = [];
+    this.addEventListener("input", ({ target }) => target.dataset.filter && this.update());
+    this.addEventListener("change", ({ target }) => {
+      if (target.type === "checkbox") this.compare(target.closest("tr").dataset.id, target.checked);
+      this.remember();
+    });
+    this.addEventListener("click", ({ target }) => {
+      const link = target.closest("tr[data-id] a");
+      if (link) this.remember(link.closest("tr").dataset.id);
+    });
+    if ("inAddress" in this.dataset) this.restore(new URLSearchParams(location.search));
+    else this.update();
+  }
+
+  update() {
+    const { q, game, feature } = Object.fromEntries(this.filters.map((each) => [each.dataset.filter, each.value]));
+    const fits = ({ dataset }) => (!game || dataset.game === game) && (!feature || (dataset.feature || "none") === feature);
+    const shown = new Set(findRows(this.rows, q).filter(fits));
+    for (const row of this.rows) row.hidden = !shown.has(row);
+    this.querySelector(".count").textContent = shown.size ? `${shown.size} of ${this.rows.length}` : "No paytable matches.";
+    this.querySelector(".scroll").scrollTop = 0;
+    this.remember();
+  }
+
+  compare(id, isChosen) {
+    this.compared = [...this.compared.filter((other) => other !== id), ...(isChosen ? [id] : [])].slice(-2);
+    for (const row of this.rows) row.querySelector("input").checked = this.compared.includes(row.dataset.id);
+    const [place, figures] = [this.querySelector(".compared"), embeddedJson(this)];
+    const isPair = this.compared.length === 2;
+    place.replaceChildren(...(isPair ? [comparisonTable(...this.compared.map((each) => figures[each]))] : []));
+    if (isPair) place.scrollIntoView({ block: "nearest" });
+  }
+
+  remember(opened) {
+    if (!("inAddress" in this.dataset)) return;
+    const sorted = this.querySelector("[aria-sort]");
+    const entries = [
+      ...this.filters.map((each) => [each.dataset.filter, each.value]),
+      ["sort", sorted && `${sorted.cellIndex}-${sorted.ariaSort}`],
+      ...this.compared.map((id) => ["compare", id]),
+      ["at", opened],
+    ];
+    const address = new URL(location);
+    address.search = new URLSearchParams(entries.filter(([, value]) => value));
+    history.replaceState(null, "", address);
+    for (const link of this.querySelectorAll("tr[data-id] a")) link.search = address.search;
+  }
+
+  restore(kept) {
+    for (const each of this.filters) each.value = kept.get(each.dataset.filter) ?? "";
+    const [column, order] = kept.get("sort")?.split("-") ?? [];
+    const heading = this.querySelector("thead tr").cells.item(column ?? -1);
+    if (heading) sortRows(heading, order);
+    const rowOf = (id) => this.rows.find((row) => row.dataset.id === id);
+    for (const id of kept.getAll("compare").filter(rowOf)) this.compare(id, true);
+    this.update();
+    const [opened, box] = [rowOf(kept.get("at")), this.querySelector(".scroll")];
+    if (opened) box.scrollTop = opened.offsetTop - box.clientHeight / 2;
+  }
+});
+
+for (const link of document.querySelectorAll("a[data-keeps-list]")) link.search = location.search;

@@ -1,0 +1,108 @@
+"""The templates' filters. The report, the web app and a printed chart show the same thing with the same macro."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from importlib import resources
+from typing import Any
+
+import jinja2
+
+from pipeline.cards.notation import RANKS, SUITS, with_symbols
+from pipeline.load.games import known_games, plain_words
+from pipeline.paytable.amounts import format_number
+from pipeline.report import plots
+from pipeline.results import Number, Row
+from pipeline.variants.registry import feature_names
+
+_RANK_WORDS = dict(zip(RANKS, [*map(str, range(2, 11)), "jack", "queen", "king", "ace"], strict=True))
+_SUIT_WORDS = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
+
+
+def static_text(name: str) -> str:
+    """A file that every page of a report may load."""
+    if name == "plotly.js":
+        import plotly.offline
+
+        return str(plotly.offline.get_plotlyjs())
+    return resources.files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def new_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*loaders, jinja2.PackageLoader(__package__)]),
+        extensions=["jinja2.ext.do"],
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "percent": percent,
+        "number": number,
+        "pay": lambda pay: format_number(exact_pay(pay), ","),
+        "cards": _cards,
+        "section_title": _section_title,
+        "game_name": game_name,
+        "feature_title": feature_title,
+        "plain_words": plain_words,
+        "other_names": _other_names,
+        "rounds_to": _rounds_to,
+    }
+    environment.globals |= {"plots": plots}
+    return environment
+
+
+def percent(share: Number | None, places: int = 4) -> str:
+    return "" if share is None else f"{number(100 * share, places)}%"
+
+
+def number(value: Number, places: int = 0, sign: str = "") -> str:
+    return f"{float(value):{sign}z,.{places}f}".replace("-", "−")
+
+
+def exact_pay(pay: Number) -> Fraction:
+    """Parquet has pays as floats."""
+    return Fraction(pay).limit_denominator(10**6)
+
+
+def game_name(game_id: str) -> str:
+    return known_games()[game_id].name if game_id in known_games() else game_id
+
+
+def feature_title(name: str) -> str:
+    return feature_names()[name].titles[name] if name in feature_names() else name
+
+
+def _cards(cards: Any) -> list[Row]:
+    def spoken(face: str) -> str:
+        return f"{_RANK_WORDS[face[0]]} of {_SUIT_WORDS[face[1]]}" if face[1] in SUITS else "joker"
+
+    return [
+        {
+            "name": card,
+            "face": with_symbols(card),
+            "red": card[1] in "dh",
+            "spoken": " or ".join(map(spoken, card.split("/"))),
+        }
+        for card in (cards.split() if isinstance(cards, str) else cards or ())
+    ]
+
+
+def _section_title(wilds: int) -> str:
+    from pipeline.charts.text import section_title
+
+    return section_title(wilds)
+
+
+def _other_names(paytable: Mapping[str, Any]) -> str:
+    """What players call its game and, if it has a nickname, this very paytable."""
+    game = known_games().get(paytable["game"])
+    if not game:
+        return plain_words(paytable["game"])
+    own = [name for name, paytable_id in game.nicknames.items() if paytable_id == paytable["paytable_id"]]
+    with_game = [both for name in own for alias in game.aliases for both in (f"{name} {alias}", f"{alias} {name}")]
+    return "|".join(dict.fromkeys([*game.aliases, *own, *with_game]))
+
+
+def _rounds_to(rtp: float, published: str) -> bool:
+    return f"{100 * rtp:.{len(published.partition('.')[2])}f}" == published
