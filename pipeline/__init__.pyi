@@ -21,11 +21,14 @@ from .api.history import list_runs as list_runs
 from .api.history import make_report as make_report
 from .api.history import query as query
 from .api.history import query_rows as query_rows
+from .api.line_worth import value_lines as value_lines
 from .api.meters import Breakeven as Breakeven
 from .api.meters import find_breakeven as find_breakeven
 from .api.paytables import import_paytables as import_paytables
+from .api.paytables import list_features as list_features
 from .api.paytables import list_paytables as list_paytables
 from .api.paytables import read_paytables as read_paytables
+from .api.paytables import write_paytable as write_paytable
 from .api.playing import Simulation as Simulation
 from .api.playing import simulate as simulate
 from .api.playing import train as train
@@ -36,6 +39,7 @@ from .api.running import estimate_sweep as estimate_sweep
 from .api.running import run as run
 from .api.running import run_sweep as run_sweep
 from .api.running import schedule as schedule
+from .api.session_paths import simulate_sessions as simulate_sessions
 from .engine.figures import HandFrequency as HandFrequency
 from .engine.holds import Hold as Hold
 from .errors import InputError as InputError

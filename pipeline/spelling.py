@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 # The commands whose function has another name.
 _FUNCTIONS = {
@@ -18,29 +18,41 @@ _FUNCTIONS = {
 }
 _KEYWORDS = {"with": "parts"}  # Python has a use of its own for that word.
 
-_is_terminal = False  # For the whole process, as errors are also raised on other threads.
+_front = "python"  # For the whole process, as errors are also raised on other threads.
+
+
+def for_terminal() -> AbstractContextManager[None]:
+    return _spelt_for("terminal")
+
+
+def for_browser() -> AbstractContextManager[None]:
+    return _spelt_for("browser")
 
 
 @contextmanager
-def for_terminal() -> Iterator[None]:
-    global _is_terminal
-    before, _is_terminal = _is_terminal, True
+def _spelt_for(front: str) -> Iterator[None]:
+    global _front
+    before, _front = _front, front
     try:
         yield
     finally:
-        _is_terminal = before
+        _front = before
 
 
 def option(name: str, value: object = None) -> str:
     """`name` is the flag without its dashes. A value of True is a flag that takes none."""
-    if _is_terminal:
+    if _front == "browser":
+        return f"“{name.replace('-', ' ')}{'' if value is None or value is True else f': {value}'}”"
+    if _front == "terminal":
         return f"--{name}" if value is None or value is True else f"--{name} {_shell_word(str(value))}"
     keyword = _KEYWORDS.get(name, name.replace("-", "_"))
     return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
 
 
 def command(name: str) -> str:
-    return f"`vpoker {name}`" if _is_terminal else f"`{_FUNCTIONS.get(name, name)}()`"
+    if _front == "browser":
+        return f"“{name}”"
+    return f"`vpoker {name}`" if _front == "terminal" else f"`{_FUNCTIONS.get(name, name)}()`"
 
 
 def _shell_word(text: str) -> str:

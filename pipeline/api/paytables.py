@@ -9,13 +9,13 @@ from typing import Any
 
 from pipeline import notices
 from pipeline.api.arguments import PathName, with_notices
-from pipeline.api.choosing import HINT_KEYS, allow_only, read_hints
+from pipeline.api.choosing import HINT_KEYS, Source, allow_only, load_paytable, read_hints
 from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.catalogue import search
 from pipeline.load.sources import load_all, load_content
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import feature_names, place_bet
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,18 @@ def list_paytables(text: str = "") -> Catalogue:
             for each in search(text)
         )
     )
+
+
+def write_paytable(paytable: Source, **options: Any) -> str:
+    """The text of a TOML file that reads back as the same paytable. `load_paytable` lists the options."""
+    from pipeline.load.toml_writer import to_toml
+
+    return to_toml(load_paytable(paytable, **options))
+
+
+def list_features() -> dict[str, str]:
+    """Each name that `feature` takes, and its title."""
+    return {name: feature.titles[name] for name, feature in feature_names().items()}
 
 
 @with_notices

@@ -56,6 +56,7 @@ class Risk(MoneyResult):
     ruin_probability: float | None
     ruin_error: float | None
     bankroll_needed: float | None  # None if none is enough.
+    ruin_by_bankroll: tuple[assess.RuinPoint, ...]
     kelly_bankroll: float | None
     results: session.Results | None
     until_hit: cycles.Chase | None

@@ -53,6 +53,7 @@ class Machine:
         self.total_cost = Fraction(0)  # In money, as the coin size may change.
         self.is_double_shown = False
         self._stub: list[int] = []
+        self._holds: tuple[Hold, ...] = ()
 
     def _install(self, money: Money) -> None:
         """Each bet has its own cabinet, which keeps its own state. Taxes make them depend on the coin's size."""
@@ -77,6 +78,14 @@ class Machine:
     @property
     def can_double(self) -> bool:
         return self.phase == Phase.WON and self.caps.is_offered(self.win, self.doubled)
+
+    def judge(self) -> Verdict | None:
+        """Of the cards held now, before the draw. None if the game does not allow that hold."""
+        holds = self._holds if self.phase == Phase.HOLDING else ()
+        if not (held := next((hold for hold in holds if set(hold.positions) == self.held), None)):
+            return None
+        deal = tuple(self.name_of(card) for card in self.cards if card is not None)
+        return Verdict(deal, held, holds[0], held.cost * self.cabinet.bet.paid_coins)
 
     def bet_one(self) -> None:
         if self._collect():
@@ -146,11 +155,9 @@ class Machine:
         self.verdict, self.doubled, self.is_double_shown, self.phase = None, 0, False, Phase.HOLDING
 
     def _draw(self) -> None:
-        held = next((hold for hold in self._holds if set(hold.positions) == self.held), None)
-        if not held:  # The game does not allow it.
+        if not (verdict := self.judge()):
             return
-        deal, cost = [card for card in self.cards if card is not None], held.cost * self.cabinet.bet.paid_coins
-        self.verdict = Verdict(tuple(map(self.name_of, deal)), held, self._holds[0], cost)
+        self.verdict, deal, cost = verdict, [card for card in self.cards if card is not None], verdict.cost
         self.hands, self.mistakes = self.hands + 1, self.mistakes + (cost > 0)
         self.total_cost += self.money.amount(cost) or 0
         self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)

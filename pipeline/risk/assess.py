@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from pipeline.arrays import Floats
 from pipeline.errors import InputError
 from pipeline.risk.session import Ruin
 from pipeline.risk.wager import Wager
@@ -14,6 +15,13 @@ from pipeline.spelling import option
 
 MAX_RUIN_HANDS = 2_000_000
 MAX_RUIN_WORK = 5.3e11
+_CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class RuinPoint:
+    bankroll: float
+    ruin_probability: float
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class Exposure:
     ruin_probability: float | None = None  # None without a bankroll.
     ruin_error: float | None = None
     bankroll_needed: float | None = None  # None if none is enough.
+    ruin_by_bankroll: tuple[RuinPoint, ...] = ()  # Over so many hands, as far as a chance of 1 in 1,000.
 
 
 def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, ruin: Fraction) -> Exposure:
@@ -35,12 +44,20 @@ def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, r
         )
     cautious = Ruin(wagers[0], hands).by_bankroll()
     needed = int(np.argmax(np.append(cautious, 0) <= float(ruin)))
+    curve = ruin_curve(cautious)
     if bankroll is None:
-        return Exposure(bankroll_needed=needed)
+        return Exposure(bankroll_needed=needed, ruin_by_bankroll=curve)
     whole, extra = divmod(bankroll, 1)
     tables = [cautious if each is wagers[0] and not extra else Ruin(each, hands).by_bankroll(extra) for each in wagers]
     chances = [float(table[whole]) if whole < len(table) else 0.0 for table in tables]
-    return Exposure(chances[0], abs(chances[0] - chances[-1]) + Ruin(wagers[0], hands).error, needed)
+    return Exposure(chances[0], abs(chances[0] - chances[-1]) + Ruin(wagers[0], hands).error, needed, curve)
+
+
+def ruin_curve(chances: Floats) -> tuple[RuinPoint, ...]:
+    """Evenly spaced points of `chances`, which has one for each whole bankroll from 0."""
+    last = min(int(np.sum(chances > 0.001)), len(chances) - 1)
+    bankrolls = np.unique(np.linspace(0, last, _CURVE_POINTS).astype(int))
+    return tuple(map(RuinPoint, bankrolls.tolist(), chances[bankrolls].tolist()))
 
 
 def ruin_work(wagers: Sequence[Wager], hands: int) -> float:

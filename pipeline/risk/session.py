@@ -16,6 +16,16 @@ PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
 # Work is counted in multiplications. A step takes one for each point and pay, or by transform this many for each point.
 _TRANSFORM_WORK = 176
+_BINS = 60
+
+
+@dataclass(frozen=True)
+class ResultBin:
+    """The chance of a result above `low`, and of at most `high`."""
+
+    low: float
+    high: float
+    chance: float
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class Results:
     percentiles: dict[int, float]
     chance_ahead: float
     error: float  # Bounds that of each chance behind these figures.
+    histogram: tuple[ResultBin, ...] = ()  # It leaves out at most 0.1% at each end.
 
 
 def results(wagers: Sequence[Wager], hands: int) -> Results:
@@ -42,7 +53,17 @@ def results(wagers: Sequence[Wager], hands: int) -> Results:
         p: float(Fraction(pay, wager.ticks) - wager.cost * hands) for p, pay in zip(PERCENTILES, pays, strict=True)
     }
     error = ahead[-1] - ahead[0] + _error(wager, hands)
-    return Results(hands * wager.mean, math.sqrt(hands * wager.variance), percentiles, ahead[0], error)
+    bins = _histogram(at_most, wager.cost * hands * wager.ticks - first, wager.ticks)
+    return Results(hands * wager.mean, math.sqrt(hands * wager.variance), percentiles, ahead[0], error, bins)
+
+
+def _histogram(at_most: Floats, even: Fraction, ticks: int) -> tuple[ResultBin, ...]:
+    """`even` is the place in `at_most` of breaking even. Bins are whole bets wide, and two of them meet there."""
+    low, high = ((place - even) / ticks for place in np.searchsorted(at_most, [0.001, 0.999]).tolist())
+    width = max(math.ceil((high - low) / _BINS), 1)
+    edges = [width * step for step in range(math.ceil(low / width) - 1, math.ceil(high / width) + 1)]
+    places = np.clip([math.floor(even + edge * ticks) + 1 for edge in edges], 0, len(at_most))
+    return tuple(map(ResultBin, edges, edges[1:], np.diff(np.append(0, at_most)[places]).tolist()))
 
 
 def _distribution(wager: Wager, hands: int) -> tuple[int, Floats]:
