@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import PrefectServer
+from tests.support import PrefectServer, program
 
 # Tests share one cache, but not the user's; and no test reaches a server that it did not start.
 os.environ["VPOKER_CACHE"] = str(Path(__file__).parents[1] / ".vpoker_cache")
@@ -41,3 +41,33 @@ def prefect_server(tmp_path_factory):
 def prefect(prefect_server, monkeypatch):
     monkeypatch.setenv("PREFECT_API_URL", prefect_server.url)
     return prefect_server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=program("chromium", "apt has it"), args=quiet)
+
+
+def watched_page(browser, **device):
+    """It fails its test on a script's error, or on a request to another host."""
+    page, trouble, own = browser.new_page(**device), [], ("file:", "data:", "blob:", "http://127.0.0.1:")
+    page.on("console", lambda said: said.type == "error" and "422" not in said.text and trouble.append(said.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("request", lambda request: request.url.startswith(own) or trouble.append(request.url))
+    yield page
+    page.close()
+    assert not trouble
+
+
+@pytest.fixture
+def page(browser):
+    yield from watched_page(browser)
+
+
+@pytest.fixture
+def phone(browser):
+    yield from watched_page(browser, viewport={"width": 360, "height": 700}, has_touch=True, color_scheme="dark")

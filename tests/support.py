@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -190,3 +191,8 @@ class DaskCluster:
     def __exit__(self, *_):
         for process in self.processes:
             process.kill()
+
+
+def sheets(page):
+    """How many sheets of paper a browser's page prints on."""
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))

@@ -5,31 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import JACKS, call, call_json, program, write_paytable
+from tests.support import JACKS, call, call_json, sheets, write_paytable
 
 pytestmark = pytest.mark.slow
 
 HOSTILE = "</script><script>window.hacked = 1</script><img src=x> {{ 7 * 7 }}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        quiet = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield playwright.chromium.launch(executable_path=program("chromium", "apt has it"), args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-    yield page
-    page.close()
-    assert not trouble
 
 
 @pytest.fixture(scope="module")
@@ -41,23 +23,76 @@ def full_report(tmp_path_factory):
     return Path(call_json("run", hostile, *inputs, "--with", "charts,split-card,high-low")["report"]).as_uri()
 
 
+@pytest.fixture(scope="module")
+def long_report(tmp_path_factory):
+    """Enough tables to scroll, one with a tax, and one that misses its published return."""
+    folder = tmp_path_factory.mktemp("long")
+    own = [write_paytable(folder / f"own-{royal}.toml", "", {"Royal Flush": royal}) for royal in range(801, 821)]
+    own.append(write_paytable(folder / "taxed.toml", '[money]\ndenomination = 1\ntax = ["1200:25%"]'))
+    own.append(write_paytable(folder / "wrong.toml", '[published]\npercent = "98.00"'))
+    named = [JACKS, "8/5 job", "9/6 ddb", "nsud", "8/5 super double double bonus"]
+    return Path(call_json("run", *own, *named, "--local", "--out", folder / "out")["report"]).as_uri()
+
+
 def names(page):
-    return page.locator("#all tbody tr:visible td:first-child").all_inner_texts()
+    return page.locator("#all tbody tr:visible a").all_inner_texts()
 
 
-def test_search_sort_and_links(page, full_report):
+def search(page, text):
+    page.get_by_label("Search the paytables").fill(text)
+    return names(page)
+
+
+def test_a_page_has_its_figures_and_a_link_to_its_chart(page, full_report):
     page.goto(full_report)
-    page.click("#all th:has-text('Variance')")
-    assert names(page)[0].endswith("Loose Deuces")
-    page.click("#all th:has-text('Variance')")
-    assert names(page)[-1].endswith("Loose Deuces")
-    page.fill("#search", "jacks 9/6")
-    assert names(page) == ["9/6 Jacks or Better"]
+    assert search(page, "jacks 9/6") == ["9/6 Jacks or Better"]
     page.click("#all a:visible")
     for text in ("99.5439%", "493,512,264", "98.3735%", "10,000 hands", "parity rate of 39.46%", "4 to a royal"):
         expect(page.locator("body")).to_contain_text(text)
-    page.click("text=All paytables")
-    expect(page.locator("#scatter .scatterlayer .point")).to_have_count(3)
+    page.click("nav >> text=Strategy chart")
+    expect(page.locator("#chart h2")).to_be_in_viewport()
+    expect(page.locator("#chart")).to_contain_text("is held")
+
+
+def test_the_list_comes_back_as_it_was_left(page, long_report):
+    page.goto(long_report)
+    page.locator("#all").evaluate("table => table.parentElement.scrollTop = 300")
+    page.click("#all th:has-text('Return')")
+    assert page.locator("#all").evaluate("table => table.parentElement.scrollTop") == 0
+    left = search(page, "own 81")
+    assert left == [f"own-{royal}" for royal in range(819, 809, -1)]
+    for come_back in (page.go_back, page.get_by_text("All paytables").click):
+        page.click("#all a:visible >> nth=2")
+        expect(page.locator("h1")).to_have_text("own-817")
+        come_back()
+        expect(page.locator("#all tbody tr:visible a")).to_have_text(left)
+
+
+def test_search_knows_games_and_their_nicknames(page, long_report):
+    page.goto(long_report)
+    assert search(page, "double double bonus") == search(page, "ddb") == ["9/6 Double Double Bonus"]
+    assert search(page, "9/6 job") == ["9/6 Jacks or Better"]
+    assert len(search(page, "nsud")) == 1
+    search(page, "")
+    page.get_by_label("Game", exact=True).select_option("super-double-double-bonus")
+    assert names(page) == ["8/5 Super Double Double Bonus"]
+
+
+def test_two_tables_are_compared(page, long_report):
+    page.goto(long_report)
+    page.get_by_label("Compare 9/6 Jacks or Better").check()
+    page.get_by_label("Compare 8/5 Jacks or Better").check()
+    expect(page.locator(".comparison tbody tr").first).to_have_text("Return99.5439%97.2984%−2.2455")
+    expect(page.locator(".comparison .differs")).to_have_text(["Full House98−1", "Flush65−1"])
+
+
+def test_warnings_and_taxes_are_named(page, long_report):
+    page.goto(long_report)
+    expect(page.locator(".warnings")).to_contain_text("98.00")
+    expect(page.locator("#all tr[data-id=wrong]")).to_contain_text("† 98.00%")
+    page.click("#all a:text-is('taxed')")
+    net = call_json("analyze", JACKS, "--denomination", 1, "--tax", "1200:25%")["net_rtp"]
+    expect(page.locator(".tiles")).to_contain_text(re.compile(rf"before tax\s*99.5439%.*after tax\s*{net:.4%}", re.S))
 
 
 def test_every_part_is_drawn_and_a_name_stays_text(page, full_report):
@@ -65,20 +100,35 @@ def test_every_part_is_drawn_and_a_name_stays_text(page, full_report):
     expect(page.locator("#rates .scatterlayer .trace")).to_have_count(1)
     expect(page.locator("#shares .scatterlayer .trace")).to_have_count(9)
     expect(page.locator("#changes")).to_contain_text(re.compile(r"\.\./<b>x\s*added"))
-    expect(page.locator("#scatter .legend")).to_contain_text("<i>game")
+    expect(page.locator("#scatter .legend-keys")).to_contain_text("<i>game")
     assert HOSTILE in names(page)
+    label = page.locator("#scatter .xtick text").first
+    in_light = label.evaluate("text => getComputedStyle(text).fill")
+    page.emulate_media(color_scheme="dark")
+    expect(label).not_to_have_css("fill", in_light)
     page.locator("#scatter .scatterlayer .point").first.click(force=True)
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.evaluate("window.hacked") is None
 
 
-def test_it_fits_a_phone_and_a_chart_prints_on_one_sheet(page, full_report):
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(full_report)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.click("#all a:has-text('Loose Deuces')")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+def test_it_fits_a_phone_and_a_chart_prints_on_one_sheet(phone, full_report):
+    phone.goto(full_report)
+    phone.locator("#scatter .scatterlayer .point").last.tap(force=True)
+    expect(phone.locator("#scatter .picked")).to_contain_text("Loose Deuces")
+    assert phone.evaluate("document.documentElement.scrollWidth") == 360
+    assert phone.locator("#high-low .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+    phone.tap("#scatter .picked a")
+    expect(phone.locator("h1")).to_contain_text("Loose Deuces")
+    assert phone.evaluate("document.documentElement.scrollWidth") == 360
+    assert sheets(phone) == 1
+
+
+def test_a_saved_chart_is_a_card_of_one_sheet(page):
+    chart = call_json("chart", JACKS, "--max-lines", 16, "--save", "card.html")
+    page.goto(Path("card.html").resolve().as_uri())
+    expect(page.locator(".line > span:not(.cards)")).to_have_text([line["line"] for line in chart["lines"]])
+    expect(page.locator(".sheet")).to_contain_text(f"{chart['rtp']:.4%}")
+    assert sheets(page) == 1
 
 
 def test_a_plain_run_says_how_to_get_the_rest_and_can_be_rebuilt(page):

@@ -66,6 +66,13 @@ class ChartAnalysis(BetResult):
         """The chart as a file to edit, which `score_chart` reads."""
         return write_chart(self.chart, f"{self.title}: returns {format_percent(self.rtp)}.")
 
+    @property
+    def html(self) -> str:
+        """The chart as a page that prints on one sheet."""
+        from pipeline.report.card import chart_card
+
+        return chart_card(self)
+
     def rows(self) -> list[Row]:
         return list(plain(self.versus.exceptions if self.versus else self.lines))
 
@@ -151,7 +158,8 @@ def _assess(
         feature=played.details,
     )
     if save:
-        write_atomically(Path(save), result.text.encode())
+        is_card = Path(save).suffix.casefold() in (".html", ".htm")
+        write_atomically(Path(save), (result.html if is_card else result.text).encode())
         notices.tell(f"Saved the chart as {save}.")
     return result
 

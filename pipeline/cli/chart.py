@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.command(cls=Command)
 @paytable_options
 @click.option("--max-lines", type=int, metavar="N", help="The best chart of this length.")
-@click.option("--save", type=click.Path(dir_okay=False), help="Write the chart as text to edit.")
+@click.option("--save", type=click.Path(dir_okay=False), help="Write the chart as text to edit, or FILE.html to print.")
 @click.option("--force", is_flag=True, help="Let --save replace a file.")
 @click.option("--score", metavar="FILE", help="Score this chart instead of deriving one.")
 @click.option("--versus", metavar="PAYTABLE", help="Where its perfect play differs, and what that costs.")

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import jinja2
@@ -26,6 +26,8 @@ from pipeline.variants.registry import FEATURES
 
 SESSION_HANDS = (500, 2_000, 10_000)
 
+RowsByPaytable = Callable[[str], dict[str, list[Row]]]  # From a table's name.
+
 
 def build_report(run: Run) -> Location:
     """Write the report, or replace it. Returns its first page."""
@@ -35,13 +37,14 @@ def build_report(run: Run) -> Location:
 
 
 def _files(run: Run) -> Iterator[tuple[str, str]]:
-    templates = _templates(run)
+    by_paytable = functools.cache(functools.partial(_by_paytable, run))
+    templates = _templates(run, by_paytable)
     for name in ("style.css", "report.js", "plotly.js"):
         yield name, static_text(name)
     if "sweep" in run.row_counts:
         yield "index.html", templates.get_template("sweep.html").render(describe_sweep(run))
         return
-    paytables = _paytables(run)
+    paytables = _paytables(run, by_paytable)
     for paytable in paytables:
         page = templates.get_template("paytable.html").render(paytable=paytable, sessions=_sessions(paytable))
         yield paytable["page"], page
@@ -55,15 +58,15 @@ def _files(run: Run) -> Iterator[tuple[str, str]]:
     yield "index.html", index
 
 
-def _paytables(run: Run) -> list[Row]:
-    """Each paytable's row at its largest bet, with its rows of the other tables."""
+def _by_paytable(run: Run, table: str) -> dict[str, list[Row]]:
+    rows = defaultdict(list)
+    for row in run.rows(table):
+        rows[row["paytable_id"]].append(row)
+    return rows
 
-    @functools.cache
-    def by_paytable(table: str) -> dict[str, list[Row]]:
-        rows = defaultdict(list)
-        for row in run.rows(table):
-            rows[row["paytable_id"]].append(row)
-        return rows
+
+def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
+    """Each paytable's row at its largest bet, with its rows of the other tables."""
 
     def described(paytable: Row) -> Row:
         own, feature = paytable["paytable_id"], paytable.get("feature")
@@ -116,13 +119,14 @@ def _sessions(paytable: Row) -> list[Row]:
         return []
 
 
-def _templates(run: Run) -> jinja2.Environment:
+def _templates(run: Run, by_paytable: RowsByPaytable) -> jinja2.Environment:
     """A feature adds its own sections, from `overview.html` and `paytable.html` in its folder."""
     environment = new_environment(jinja2.PackageLoader("pipeline", "variants"))
     templates = environment.list_templates(["html"])
     environment.globals |= {
         "run": run.manifest,
         "rows": functools.cache(run.rows),
+        "by_paytable": by_paytable,
         "features": FEATURES,
         "overviews": {f.key: next(iter(f.titles.items())) for f in FEATURES if f"{f.key}/overview.html" in templates},
     }

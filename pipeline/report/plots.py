@@ -1,12 +1,26 @@
 """Figures as Plotly's JSON, which `data-plot` in report.js draws. It builds the legend from each trace's `meta`."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import cycle, groupby, product
+from typing import TYPE_CHECKING
 
-from pipeline.results import Row
+from pipeline.results import Number, Row
 
-_COLOURS = ("#2b83db", "#e8710a", "#1e9e6a", "#de4379", "#946be0", "#b08900", "#12a4b8", "#a07558", "#c85fd1", "#7a869a")  # fmt: skip
+if TYPE_CHECKING:
+    from pipeline.api.session_paths import SessionPath
+    from pipeline.risk.assess import RuinPoint
+    from pipeline.risk.session import ResultBin
+
+MOST_PLOTTED = 1_000
+
+_COLOURS = (
+    *("#2b83db", "#e8710a", "#1e9e6a", "#de4379", "#946be0"),
+    *("#b08900", "#12a4b8", "#a07558", "#c85fd1", "#7a869a"),
+)
 _GREEN, _RED, _GOLD = "#1e9e6a", "#dd5555", "#d99a1c"
 _GLYPHS = {"circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲"}
 _LOG_TICKS = [step * 10**power for power in range(-1, 12) for step in (1, 2, 5)]
@@ -77,44 +91,41 @@ def heat_map(cells: Sequence[tuple[float, float, float]], across: str, down: str
     return _figure([trace], _axis(across) | {"showgrid": False}, _axis(down) | {"showgrid": False})
 
 
-def session_results(edges: Sequence[float], chances: Sequence[float], scale: float, unit: str) -> Row:
-    """A bar between each two edges. Amounts are in bets, and one bet is `scale` of the `unit`."""
-    lows, highs = ([scale * edge for edge in side] for side in (edges[:-1], edges[1:]))
+def session_results(bins: Sequence[ResultBin], scale: float, unit: str) -> Row:
+    """Here and below, amounts are in bets, and one bet is `scale` of the `unit`."""
     trace = {
         "type": "bar",
-        "x": [(low + high) / 2 for low, high in zip(lows, highs, strict=True)],
-        "y": list(chances),
-        "customdata": list(zip(lows, highs, strict=True)),
-        "marker": {"color": [_GREEN if low >= 0 else _RED for low in lows]},
+        "x": [scale * (each.low + each.high) / 2 for each in bins],
+        "y": [each.chance for each in bins],
+        "customdata": [(scale * each.low, scale * each.high) for each in bins],
+        "marker": {"color": [_GREEN if each.low >= 0 else _RED for each in bins]},
         "hovertemplate": "%{customdata[0]:,.0f} to %{customdata[1]:,.0f}: %{y:.2%}<extra></extra>",
     }
     return _figure([trace], _axis(f"Result ({unit})", ",~r"), _axis("Chance", ".1~%"), bargap=0.08)
 
 
-def ruin_by_bankroll(bankrolls: Sequence[float], chances: Sequence[float], own: float, scale: float, unit: str) -> Row:
+def ruin_by_bankroll(points: Sequence[RuinPoint], own: Number | None, scale: float, unit: str) -> Row:
     trace = {
-        "x": [scale * bankroll for bankroll in bankrolls],
-        "y": list(chances),
+        "x": [scale * point.bankroll for point in points],
+        "y": [point.ruin_probability for point in points],
         "mode": "lines",
         "fill": "tozeroy",
-        "fillcolor": f"{_RED}22",
+        "fillcolor": "rgba(221,85,85,.13)",
         "line": {"color": _RED},
         "hovertemplate": "%{y:.2%} with %{x:,.0f}<extra></extra>",
     }
-    marks = [_mark("x", scale * own)] * (0 < own <= bankrolls[-1])
+    marks = [_mark("x", scale * own)] if own and own <= points[-1].bankroll else []
     return _figure([trace], _axis(f"Bankroll ({unit})", ",~r"), _axis("Chance of ruin", ".0%"), shapes=marks)
 
 
-def session_paths(deals: Sequence[int], paths: Sequence[Sequence[float]], scale: float, unit: str) -> Row:
-    """A path that is shorter than `deals` was ruined."""
-
-    def trace(path: Sequence[float]) -> Row:
-        ending = ("Ruined", _RED) if len(path) < len(deals) else ("Ahead", _GREEN)
-        name, colour = ("Behind", _COLOURS[-1]) if len(path) == len(deals) and path[-1] <= 0 else ending
+def session_paths(paths: Sequence[SessionPath], scale: float, unit: str) -> Row:
+    def trace(path: SessionPath) -> Row:
+        ending = ("Ahead", _GREEN) if path.results[-1] > 0 else ("Behind", _COLOURS[-1])
+        name, colour = ("Ruined", _RED) if path.is_ruined else ending
         return {
             "meta": _key(name, colour, "━"),
-            "x": deals[: len(path)],
-            "y": [scale * result for result in path],
+            "x": path.deals,
+            "y": [round(scale * result, 2) for result in path.results],
             "mode": "lines",
             "line": {"color": colour, "width": 1.2},
             "opacity": 0.8,
@@ -123,6 +134,13 @@ def session_paths(deals: Sequence[int], paths: Sequence[Sequence[float]], scale:
 
     axes = _axis("Deals", ",~r"), _axis(f"Result ({unit})", ",~r")
     return _figure(list(map(trace, paths)), *axes, shapes=[_mark("y", 0)])
+
+
+def thinned(rows: Sequence[Row]) -> Sequence[Row]:
+    """As many as a browser can plot, evenly spaced by return, with the best among them."""
+    if len(rows) <= MOST_PLOTTED:
+        return rows
+    return sorted(rows, key=lambda row: -row["rtp"])[:: math.ceil(len(rows) / MOST_PLOTTED)]
 
 
 def _grouped(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:

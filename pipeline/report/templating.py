@@ -33,7 +33,6 @@ def new_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {

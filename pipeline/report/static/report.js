@@ -159,14 +159,23 @@ customElements.define("paytable-list", class extends HTMLElement {
     this.rows = [...this.querySelectorAll("tr[data-id]")];
     this.filters = [...this.querySelectorAll("[data-filter]")];
     this.compared = [];
+    this.mostShown = 500; // A browser takes seconds to lay out 10,000 rows.
     this.addEventListener("input", ({ target }) => target.dataset.filter && this.update());
     this.addEventListener("change", ({ target }) => {
       if (target.type === "checkbox") this.compare(target.closest("tr").dataset.id, target.checked);
+      if (target.matches("th")) this.update();
       this.remember();
     });
     this.addEventListener("click", ({ target }) => {
       const link = target.closest("tr[data-id] a");
-      if (link) this.remember(link.closest("tr").dataset.id);
+      if (link && "inAddress" in this.dataset) {
+        this.remember(link.closest("tr").dataset.id);
+        link.search = location.search;
+      }
+      if (target.matches(".show-all")) {
+        this.mostShown = Infinity;
+        this.update();
+      }
     });
     if ("inAddress" in this.dataset) this.restore(new URLSearchParams(location.search));
     else this.update();
@@ -175,9 +184,13 @@ customElements.define("paytable-list", class extends HTMLElement {
   update() {
     const { q, game, feature } = Object.fromEntries(this.filters.map((each) => [each.dataset.filter, each.value]));
     const fits = ({ dataset }) => (!game || dataset.game === game) && (!feature || (dataset.feature || "none") === feature);
-    const shown = new Set(findRows(this.rows, q).filter(fits));
+    const found = findRows([...this.querySelectorAll("tr[data-id]")], q).filter(fits);
+    const shown = new Set(found.slice(0, this.mostShown));
     for (const row of this.rows) row.hidden = !shown.has(row);
-    this.querySelector(".count").textContent = shown.size ? `${shown.size} of ${this.rows.length}` : "No paytable matches.";
+    const isCut = shown.size < found.length;
+    const count = `${formatNumber(found.length)} of ${formatNumber(this.rows.length)}${isCut ? `; the first ${shown.size} are shown` : ""}`;
+    this.querySelector(".count").textContent = found.length ? count : "No paytable matches.";
+    this.querySelector(".show-all").hidden = !isCut;
     this.querySelector(".scroll").scrollTop = 0;
     this.remember();
   }
@@ -203,7 +216,6 @@ customElements.define("paytable-list", class extends HTMLElement {
     const address = new URL(location);
     address.search = new URLSearchParams(entries.filter(([, value]) => value));
     history.replaceState(null, "", address);
-    for (const link of this.querySelectorAll("tr[data-id] a")) link.search = address.search;
   }
 
   restore(kept) {
