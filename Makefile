@@ -10,10 +10,10 @@ run: | $(UV)
 	@echo 'To put vpoker on your PATH: source .venv/bin/activate' >&2
 
 test: | $(UV)
-	$(RUN) pytest $(ARGS)
+	$(RUN) pytest -n 2 $(ARGS)
 
 test-quick: | $(UV)
-	$(RUN) pytest -m "not slow" $(ARGS)
+	$(RUN) pytest -n 2 -m "not slow" $(ARGS)
 
 lint: | $(UV)
 	$(RUN) ruff check .

@@ -1,16 +1,12 @@
-"""Prefect flows that run the pipeline's jobs on Dask. Nothing else imports either library."""
+"""Prefect flows that run the pipeline's jobs on Dask. Nothing else imports either library.
 
-import os
+A flow is imported when it is first used, so that a server can be starting while Prefect loads.
+"""
 
-# Prefect reads these as it is imported. A value that the user has set stands.
-for _name, _value in {
-    "DO_NOT_TRACK": "1",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "120",
-}.items():
-    os.environ.setdefault(_name, _value)
+import lazy_loader
 
-from flows.public import run_flow, sweep_flow  # noqa: E402
+from flows.environment import prepare_environment
 
-__all__ = ["run_flow", "sweep_flow"]
+prepare_environment()
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,32 +1,32 @@
-"""A Dask cluster as an executor: the user's, or one started here on loopback."""
+"""Reaching a Dask cluster: the user's, or one started here on loopback."""
 
 import logging
-import pickle
 import signal
-import time
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, InvalidStateError
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from pathlib import Path
-from typing import Any, TypeVar
 
 import dask
-import distributed
-from distributed import Client, KilledWorker, LocalCluster, Security
+from distributed import Client, LocalCluster, Security
 
+from flows.environment import LOOPBACK
+from flows.executor import DaskExecutor
 from pipeline.batch.settings import Cluster
-from pipeline.cache import is_empty, source_hash
+from pipeline.cache import is_empty
 from pipeline.errors import InputError, RunError
+from pipeline.spelling import option
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.protocols import Executor
 
-T = TypeVar("T")
-
-_LOOPBACK = "127.0.0.1"
-_RETRIES = 2
-_RESUME = "Finished units are kept: run the same command again to go on."
+# Each worker of ours runs this as it starts. Windows sends Ctrl-C to them all, and only the driver should answer.
+_WORKER_PRELOAD = """
+import gc, signal
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+gc.set_threshold(200_000, 20, 20)
+import pipeline.batch.compute
+"""
 
 log = logging.getLogger(__name__)
 
@@ -47,103 +47,9 @@ def executor_for(cluster: Cluster) -> Iterator[Executor]:
             client = Client(embedded, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]
         stack.callback(_close, client)
         executor = DaskExecutor(client, cluster.timeout)
-        executor.check_workers()
+        if cluster.scheduler:
+            executor.check_cluster()
         yield executor
-
-
-class DaskExecutor:
-    def __init__(self, client: Client, timeout: int) -> None:
-        self._client, self._timeout = client, timeout
-        self._address = client.scheduler.address if client.scheduler else ""
-        self._slots, self._counted_at = 0, 0.0
-        self._guarded = _guard(source_hash())
-        self._running: dict[Future[Any], distributed.Future[Any]] = {}
-
-    def submit(self, function: Callable[[], T]) -> Future[T]:
-        result: Future[T] = Future()
-        with self._explained():
-            remote = self._client.submit(self._guarded, pickle.dumps(function), pure=False, retries=_RETRIES)
-        self._running[result] = remote
-        remote.add_done_callback(lambda _: self._deliver(result))
-        return result
-
-    def slots(self) -> int:
-        """Also the watchdog: a lost scheduler, or too long without a worker, ends the run."""
-        started = time.monotonic()
-        while not self._slots or time.monotonic() - self._counted_at > 1:
-            with self._explained():
-                self._slots = sum(self._client.nthreads(callback_timeout=self._timeout).values())
-            self._counted_at = time.monotonic()
-            if not self._slots:
-                if self._counted_at - started > self._timeout:
-                    raise RunError(
-                        f"the cluster at {self._address} has had no workers for {self._timeout} s. "
-                        "Start some with `dask worker`, or wait longer with --cluster-timeout."
-                    )
-                time.sleep(0.25)
-        return self._slots
-
-    def check_workers(self) -> None:
-        """Refuse wrong workers now. Any that join later are checked with each unit that they take."""
-        self.slots()
-        with self._explained():
-            answers = self._client.run(self._guarded, None, on_error="ignore", callback_timeout=4 * self._timeout)
-        for answer in answers.values():
-            _unwrap(answer)
-
-    def _deliver(self, result: Future[Any]) -> None:
-        remote = self._running.pop(result)  # Dropping it lets the cluster forget the result.
-        with suppress(InvalidStateError):  # Cancelled meanwhile.
-            try:
-                with self._explained():
-                    answer = remote.result(timeout=4 * self._timeout)
-                result.set_result(_unwrap(answer))
-            except Exception as error:
-                result.set_exception(error)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, RunError):
-            raise
-        except KilledWorker as error:
-            raise RunError(
-                f"one unit killed every worker that took it, perhaps for lack of memory. {_RESUME}"
-            ) from error
-        except BaseException as error:
-            is_lost = isinstance(error, OSError | distributed.CancelledError) or self._client.status != "running"
-            if is_lost and not isinstance(error, KeyboardInterrupt):
-                raise RunError(f"lost the Dask scheduler at {self._address}. {_RESUME}") from error
-            raise
-
-
-def _guard(expected_hash: str) -> Callable[[bytes | None], tuple[str, Any]]:
-    """A nested function travels by value, so it runs even where our package is missing, and can say so."""
-
-    def vpoker_unit(pickled: bytes | None) -> tuple[str, Any]:
-        import pickle
-        import socket
-
-        where = f"a Dask worker on {socket.gethostname()}"
-        remedy = "Install the same release of video-poker-pipeline on every worker, and restart them."
-        try:
-            from pipeline.cache import source_hash
-            from pipeline.jit import kernel  # noqa: F401 - importing Numba now overlaps the server's start.
-        except ImportError as error:
-            return f"{where} cannot import video-poker-pipeline ({error}). {remedy}", None
-        if source_hash() != expected_hash:
-            return f"{where} has other kernel code ({source_hash()}, not {expected_hash}). {remedy}", None
-        return "", pickle.loads(pickled)() if pickled else None
-
-    return vpoker_unit
-
-
-def _unwrap(answer: tuple[str, T]) -> T:
-    refusal, value = answer
-    if refusal:
-        raise RunError(refusal)
-    return value
 
 
 def _connect(cluster: Cluster) -> Client:
@@ -156,10 +62,11 @@ def _connect(cluster: Cluster) -> Client:
         with warnings.catch_warnings(action="ignore"):  # Versions of libraries may differ; our code may not.
             return Client(cluster.scheduler, timeout=cluster.timeout, security=security, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
-        certificates = ", and --tls-ca, --tls-cert and --tls-key" if "tls://" in str(cluster.scheduler) else ""
+        certificates = f", and {option('tls-ca')}, {option('tls-cert')} and {option('tls-key')}"
         raise RunError(
             f"cannot connect to a Dask scheduler at {cluster.scheduler} within {cluster.timeout} s "
-            f"({error.__cause__ or error}). Check that it is running, and the address{certificates}."
+            f"({error.__cause__ or error}). Check that it is running, and the address"
+            f"{certificates if 'tls://' in str(cluster.scheduler) else ''}."
         ) from error
 
 
@@ -169,17 +76,18 @@ def _start_embedded(workers: int) -> LocalCluster:
         return LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
-            host=_LOOPBACK,
-            dashboard_address=f"{_LOOPBACK}:0",  # Even without a dashboard, Dask serves HTTP here.
+            host=LOOPBACK,
+            dashboard_address=f"{LOOPBACK}:0",  # Even without a dashboard, Dask serves HTTP here.
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
+            preload=[_WORKER_PRELOAD],
             silence_logs=logging.CRITICAL + 1,
         )
 
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """Threads and processes started inside inherit the mask, so Ctrl-C reaches only the driver."""
+    """Processes started inside inherit the mask, which covers the second before they can run their preload."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

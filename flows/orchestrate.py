@@ -9,9 +9,6 @@ from prefect import flow, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 
-from flows.cluster import executor_for
-from flows.server import prefect_api
-from pipeline.batch.settings import Cluster
 from pipeline.batch.summary import Summary
 from pipeline.units.protocols import Executor, Work
 
@@ -20,11 +17,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def launch(work: Work[T], cluster: Cluster) -> T:
-    """Start whatever server and cluster the work needs, side by side, and run it as a flow."""
-    with prefect_api() as wait_for_api, executor_for(cluster) as executor:
-        wait_for_api()
-        return flow(name=f"vpoker-{work.name}", persist_result=False)(lambda: run_steps(work, executor))()
+def run_as_flow(work: Work[T], executor: Executor) -> T:
+    return flow(name=f"vpoker-{work.name}", persist_result=False)(lambda: run_steps(work, executor))()
 
 
 def run_steps(work: Work[T], executor: Executor) -> T:

@@ -1,9 +1,14 @@
-"""A Prefect server that ends when its standard input does. `flows.server` runs this as a program."""
+"""A Prefect server that ends when its standard input does. `flows.server` runs this as a program.
 
+If it cannot start, the last line that it prints is the cause.
+"""
+
+import asyncio
+import gc
 import os
+import signal
 import sys
 import threading
-import time
 
 import uvicorn
 
@@ -11,22 +16,50 @@ _GRACE_SECONDS = 5
 
 
 def main(host: str, port: str, kind: str) -> None:
-    def create_app() -> object:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must leave it time to record how the flow ended.
+    gc.disable()  # Loading Prefect makes no garbage, and looking for some would take a third of the time.
+    is_temporary = kind == "temporary"
+    # A temporary server has nobody to schedule for or to show events to, so it starts no services.
+    config = uvicorn.Config("", host, int(port), lifespan="off" if is_temporary else "on", log_level="error")
+    server = uvicorn.Server(config)
+    # On the main thread, uvicorn would answer Ctrl-C itself.
+    serving = threading.Thread(target=asyncio.run, args=[_serve(server, is_temporary)], daemon=True)
+    serving.start()
+    os.read(sys.stdin.fileno(), 1)
+    server.should_exit = True
+    serving.join(_GRACE_SECONDS if server.started and not is_temporary else 0)
+    os._exit(0)  # Unloading Prefect takes a second, and the driver is waiting.
+
+
+async def _serve(server: uvicorn.Server, is_temporary: bool) -> None:
+    try:
         from prefect.server.api.server import create_app
 
-        return create_app(ephemeral=kind == "temporary", final=True)
+        await _prepare_database(is_temporary)
+        server.config.app = create_app(ephemeral=is_temporary)
+        gc.freeze()
+        gc.enable()
+        await server.serve()
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}".splitlines()[0], file=sys.stderr, flush=True)
+    finally:
+        os._exit(0 if server.should_exit else 1)
 
-    server = uvicorn.Server(uvicorn.Config(create_app, host, int(port), factory=True, log_level="error"))
 
-    def stop_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        server.should_exit = True
-        time.sleep(_GRACE_SECONDS if server.started else 0)
-        os._exit(0)
+async def _prepare_database(is_temporary: bool) -> None:
+    from prefect.server.database import provide_database_interface
+    from sqlalchemy.schema import CreateIndex, CreateTable
 
-    threading.Thread(target=stop_with_parent, daemon=True).start()
-    server.run()
-    os._exit(0)  # Unloading Prefect takes a second, and the driver is waiting.
+    database = provide_database_interface()
+    if not is_temporary:
+        await database.create_db()
+        return
+    # It will never be upgraded, so it needs only today's tables, and not the hundred migrations that led to them.
+    async with (await database.engine()).begin() as connection:
+        for table in database.Base.metadata.tables.values():
+            await connection.execute(CreateTable(table))
+            for index in (index for index in table.indexes if index.unique):
+                await connection.execute(CreateIndex(index))
 
 
 if __name__ == "__main__":

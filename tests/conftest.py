@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import PrefectServer, program
+from tests.support import INPUTS, PrefectServer, call_json, program
 
 # Tests share one cache, but not the user's; and no test reaches a server that it did not start.
 os.environ["VPOKER_CACHE"] = str(Path(__file__).parents[1] / ".vpoker_cache")
@@ -35,12 +35,27 @@ def in_empty_folder(tmp_path, monkeypatch, caplog):
 def prefect_server(tmp_path_factory):
     with PrefectServer(tmp_path_factory.mktemp("server")) as server:
         yield server
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        APILogWorker.drain_all(timeout=5, at_exit=False)  # Otherwise they would call it at exit, when it is gone.
+        EventsWorker.drain_all(timeout=5, at_exit=False)
 
 
 @pytest.fixture
 def prefect(prefect_server, monkeypatch):
-    monkeypatch.setenv("PREFECT_API_URL", prefect_server.url)
-    return prefect_server
+    """The user's own server, for programs that a test starts and for flows in this process."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    with temporary_settings({PREFECT_API_URL: prefect_server.url}):
+        monkeypatch.setenv("PREFECT_API_URL", prefect_server.url)
+        yield prefect_server
+
+
+@pytest.fixture(scope="session")
+def expected(tmp_path_factory):
+    """The folder of an undisturbed run of `INPUTS`."""
+    return call_json("run", "--local", *INPUTS, "--out", tmp_path_factory.mktemp("expected"))["path"]
 
 
 @pytest.fixture(scope="module")

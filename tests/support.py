@@ -21,6 +21,8 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 DATA = ROOT / "tests" / "data"
 JACKS = "jacks-or-better/9-6"
+INPUTS = [JACKS, "jacks-or-better/8-5", "deuces-wild/25-15-9-5-3-2"]
+MANY_UNITS = [*INPUTS, "--deal-partitions", 6]
 JACKS_PAYS = {
     "Royal Flush": 800,
     "Straight Flush": 50,
@@ -89,6 +91,10 @@ def wait_until(condition, seconds=90):
     return result
 
 
+def wait_for_units(count=2):
+    wait_until(lambda: len(list(Path("outputs").glob("runs/*/_work/*.receipt"))) >= count)
+
+
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -120,7 +126,7 @@ class Process:
                 list(map(str, command)),
                 stdout=output,
                 stderr=output,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 env={**os.environ, **(env or {})},
                 cwd=cwd,
                 start_new_session=True,
@@ -145,6 +151,7 @@ class Process:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         self.popen.wait()
+        self.popen.stdin.close()
 
     def __enter__(self):
         return self
@@ -154,11 +161,14 @@ class Process:
 
 
 class PrefectServer(Process):
+    """Stands for the user's own. It is the program behind our temporary server, which starts in a third of the time."""
+
     def __init__(self, home):
         port = free_port()
         self.url = f"http://127.0.0.1:{port}/api"
-        command = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
-        super().__init__(*command, log=home / "log", env={"PREFECT_HOME": str(home)})
+        command = [sys.executable, "-P", ROOT / "flows/server_process.py", "127.0.0.1", port, "temporary"]
+        env = {"PREFECT_HOME": str(home), "PREFECT_SERVER_DATABASE_CONNECTION_URL": "sqlite+aiosqlite:///:memory:"}
+        super().__init__(*command, log=home / "log", env=env)
         wait_until(lambda: is_listening(port), 180)
 
     def find(self, what, **filters):
@@ -168,20 +178,27 @@ class PrefectServer(Process):
 class DaskCluster:
     """A scheduler and workers as separate programs, each in a folder of its own."""
 
-    def __init__(self, folder, *options, protocol="tcp"):
+    def __init__(self, folder, *options, protocol="tcp", **launch):
         self.folder, self.options, self.processes, port = Path(folder), options, [], free_port()
         self.address = f"{protocol}://127.0.0.1:{port}"
-        self.scheduler = self._start("scheduler", "--port", port, "--protocol", protocol)
+        self.scheduler = self._start("scheduler", "--port", port, "--protocol", protocol, **launch)
         wait_until(lambda: is_listening(port))
 
-    def add_worker(self, **env):
-        return self._start("worker", self.address, "--nthreads", 1, "--no-nanny", env=env)
+    def add_worker(self, *options, wait=False, **launch):
+        worker = self._start("worker", self.address, "--nthreads", 1, "--no-nanny", *options, **launch)
+        wait_until(lambda: not wait or "Registered to" in worker.output)
+        return worker
 
-    def _start(self, role, *arguments, env=None):
+    def remove_workers(self):
+        for worker in self.processes[1:]:
+            worker.kill()
+
+    def _start(self, role, *arguments, python=sys.executable, env=None):
         home = self.folder / f"{role}-{len(self.processes)}"
         home.mkdir(parents=True)
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [BIN / "dask", role, *arguments, *loopback, *self.options]
+        command = [python, "-m", "dask", role, *arguments, *loopback, *self.options]
+        env = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "false", **(env or {})}
         self.processes.append(Process(*command, log=home / "log", env=env, cwd=home))
         return self.processes[-1]
 

@@ -1,6 +1,7 @@
 """Sweeps and meters, against the one-at-a-time engine."""
 
 import random
+import shutil
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 
 from pipeline import InputError, analyze, load_paytable
 from pipeline.sweep.spec import load_sweep
-from tests.support import JACKS, ROOT, call, call_json, slow, stored, vpoker, write_paytable
+from tests.support import JACKS, ROOT, call, call_json, slow, stored, write_paytable
 
 FIGURES = ("rtp", "variance", "hit_frequency")
 SMALL = {
@@ -110,12 +111,19 @@ def test_a_dry_run_writes_nothing():
         ({}, "[keep]\nrtp = [0.98, 0.97]", "empty"),
         ({}, "[keep]\nreturn = [0.97, 0.98]", "unknown key"),
         (dict.fromkeys(SMALL, "{ from = 1, to = 100000 }"), "", "the limit is"),
-        (dict.fromkeys(SMALL, "{ from = 1, to = 4600 }"), "", "GB free"),
     ],
 )
 def test_bad_specs_are_refused_before_any_work(changes, head, message):
     with pytest.raises(InputError, match=message):
         call("sweep", write_paytable("bad.sweep.toml", head, changes), "--local")
+    assert not Path("outputs").exists()
+
+
+def test_a_sweep_too_large_for_the_disk_is_refused(monkeypatch):
+    nearly_full = shutil.disk_usage(".")._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
+    with pytest.raises(InputError, match="GB free"):
+        call("sweep", write_paytable("grid.sweep.toml", changes=SMALL), "--local")
     assert not Path("outputs").exists()
 
 
@@ -128,7 +136,7 @@ def test_the_example_specs_load():
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_rows(prefect):
     spec = write_paytable("grid.sweep.toml", changes={**SMALL, "Straight Flush": "{ from = 1, to = 3000 }"})
-    vpoker("sweep", spec, "--workers", 2, "--direct-write", "--out", "cluster")
+    call("sweep", spec, "--workers", 2, "--direct-write", "--out", "cluster")
     assert stored("cluster/sweeps/grid/latest", "sweep").equals(sweep(spec, "--workers", 1))
 
 

@@ -32,7 +32,7 @@ def perform(work: Work[T], cluster: Cluster) -> T:
     if cluster.local:
         with local_executor(cluster.workers) as executor:
             return work(executor, directly)
-    from flows.orchestrate import launch
+    from flows.launch import launch
 
     return launch(work, cluster)
 

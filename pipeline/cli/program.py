@@ -95,6 +95,7 @@ def _prepare_process(debug: bool) -> None:
         logger.setLevel(logging.DEBUG if debug else logging.INFO)
         logger.propagate = False
     if not debug:  # Both libraries log a traceback for each failure that we report in one line.
+        logging.getLogger().addHandler(logging.NullHandler())  # Finding none, Dask would add its own.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
         for name in ("DISTRIBUTED", "TORNADO", "ASYNCIO"):
             os.environ.setdefault(f"DASK_LOGGING__{name}", "100")

@@ -32,9 +32,10 @@ def as_finished(executor: Executor, tasks: Mapping[K, Callable[[], T]]) -> Itera
 
 
 def available_cores() -> int:
-    from numba import config
+    """Within this process's affinity and its container's quota."""
+    from joblib import cpu_count
 
-    return int(config.NUMBA_DEFAULT_NUM_THREADS)
+    return int(cpu_count())
 
 
 class LocalExecutor:

@@ -1,0 +1,176 @@
+"""A Dask cluster as an executor. It turns each way that a cluster can fail or stall into one plain error."""
+
+import functools
+import inspect
+import logging
+import pickle
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import distributed
+from distributed import Client, KilledWorker
+
+from flows import inspector
+from flows.workers import Worker, gigabytes, why_idle
+from pipeline.errors import InputError, RunError
+from pipeline.spelling import option
+from pipeline.units.executors import as_finished
+
+T = TypeVar("T")
+
+_RETRIES = 2
+_WATCH_SECONDS = 1
+_IDLE_SECONDS = 3  # Longer than a worker takes to say that it has started a unit.
+_REPORT_SECONDS = 60
+_RESUME = "Finished units are kept: run the same command again to go on."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Sent:
+    pickled: bytes
+    memory: int
+    remote: "distributed.Future[Any]"
+
+
+class DaskExecutor:
+    def __init__(self, client: Client, timeout: int) -> None:
+        """A cluster that computes nothing for `timeout` seconds, while units wait, ends the run."""
+        self._client, self._timeout = client, timeout
+        self._scheduler: Any = client.scheduler
+        self._address = client.scheduler.address if client.scheduler else ""
+        self._sent: dict[Future[Any], _Sent] = {}
+        self._workers: list[Worker] = []
+        self._watched_at = self._warned_at = -float("inf")
+        self._busy_at = self._finished_at = time.monotonic()
+
+    def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
+        result: Future[T] = Future()
+        if not self._sent:
+            self._busy_at = self._finished_at = time.monotonic()
+        self._send(result, pickle.dumps(function), memory)
+        return result
+
+    def slots(self) -> int:
+        """Never 0: an adaptive cluster starts its first worker only once it has been given work."""
+        if time.monotonic() - self._watched_at > _WATCH_SECONDS:
+            self._watch()
+        return max(1, sum(worker.threads for worker in self._workers if not worker.is_paused))
+
+    def check_cluster(self) -> None:
+        """Refuse an odd scheduler or worker now. Workers that join later are checked with each unit that they take."""
+        with self._explained():
+            scheduler = self._client.run_on_scheduler(_inspected(None))
+            workers = self._client.run(_inspected(None), on_error="ignore", callback_timeout=4 * self._timeout)
+        answers = {"the scheduler": scheduler} | {f"the worker {address}": each for address, each in workers.items()}
+        _refuse([f"{name} {difference}" for name, (difference, _) in answers.items() if difference])
+        if not workers:  # Wait for one with a unit that does nothing, so as to plan for a cluster that is there.
+            list(as_finished(self, {"first": int}))
+        self._watch()
+
+    def _send(self, result: Future[Any], pickled: bytes, memory: int) -> None:
+        roomy = [worker.address for worker in self._workers if worker.has_room_for(memory)]
+        if self._workers and not roomy:
+            largest = gigabytes(max(worker.memory_limit for worker in self._workers))
+            raise RunError(
+                f"one unit needs about {gigabytes(memory)} of memory, and the largest worker at {self._address} "
+                f"has {largest}. Start one with a larger --memory-limit. {_RESUME}"
+            )
+        where = {"workers": roomy, "allow_other_workers": True} if len(roomy) < len(self._workers) else {}
+        with self._explained():
+            remote = self._client.submit(_inspected(pickled), key=f"vpoker-{uuid.uuid4()}", retries=_RETRIES, **where)
+        self._sent[result] = _Sent(pickled, memory, remote)
+        remote.add_done_callback(functools.partial(self._deliver, result))
+
+    def _deliver(self, result: Future[Any], remote: "distributed.Future[Any]") -> None:
+        if not (sent := self._sent.get(result)) or sent.remote is not remote:
+            return  # It was sent again.
+        with suppress(InvalidStateError):  # Cancelled meanwhile.
+            try:
+                with self._explained():
+                    difference, value = remote.result(timeout=4 * self._timeout)
+                    if difference:
+                        holders = self._client.who_has([remote])[remote.key]
+                        _refuse([f"the worker {' '.join(holders)} {difference}"])
+                result.set_result(value)
+            except Exception as error:
+                result.set_exception(error)
+        self._busy_at = self._finished_at = time.monotonic()
+        self._sent.pop(result, None)  # Dropping it lets the cluster forget the result.
+
+    def _watch(self) -> None:
+        with self._explained():
+            identity = self._client.sync(self._scheduler.identity, n_workers=-1, callback_timeout=self._timeout)
+        self._workers = [Worker.of(address, each) for address, each in identity["workers"].items()]
+        now = self._watched_at = time.monotonic()
+        waiting = {result: sent for result, sent in self._sent.copy().items() if not sent.remote.done()}
+        computing = sum(worker.is_computing for worker in self._workers)
+        if computing or not waiting:
+            self._busy_at = now
+        if now - self._busy_at > min(_IDLE_SECONDS, self._timeout):
+            self._answer_idleness(now, waiting)
+        elif waiting and now - max(self._finished_at, self._warned_at) > _REPORT_SECONDS:
+            self._warned_at = now
+            log.info(
+                "No unit has finished for %d s. Of %d workers, %d are computing and %d are paused for lack of memory.",
+                *(now - self._finished_at, len(self._workers), computing, sum(w.is_paused for w in self._workers)),
+            )
+
+    def _answer_idleness(self, now: float, waiting: dict[Future[Any], _Sent]) -> None:
+        state, remedy = why_idle(self._workers)
+        if now - self._busy_at > self._timeout:
+            raise RunError(
+                f"the cluster at {self._address} {state} for {self._timeout} s. "
+                f"{remedy}, or wait longer with {option('cluster-timeout')}. {_RESUME}"
+            )
+        if {worker.is_paused for worker in self._workers} == {True, False}:
+            # Dask leaves a unit with a worker that paused before starting it, though others are idle.
+            for result, sent in waiting.items():
+                self._send(result, sent.pickled, sent.memory)
+                sent.remote.cancel()
+        elif self._warned_at < self._busy_at:
+            self._warned_at = now
+            log.warning("The cluster %s for %d s. The run fails at %d s.", state, now - self._busy_at, self._timeout)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, RunError):
+            raise
+        except KilledWorker as error:
+            raise RunError(
+                f"one unit killed every worker that took it, perhaps for lack of memory. {_RESUME}"
+            ) from error
+        except BaseException as error:
+            is_lost = isinstance(error, OSError | distributed.CancelledError) or self._client.status != "running"
+            if is_lost and not isinstance(error, KeyboardInterrupt):
+                raise RunError(f"lost the Dask scheduler at {self._address}. {_RESUME}") from error
+            raise
+
+
+def _inspected(pickled: bytes | None) -> Callable[[], tuple[str, Any]]:
+    """`inspector.run_if_alike`, made of builtins and text, which every Python can unpickle."""
+    source, driver = _inspector()
+    names = {"source": source, "driver": driver, "pickled": pickled}
+    return functools.partial(eval, "exec(source, globals()) or run_if_alike(driver, pickled)", names)
+
+
+@functools.cache
+def _inspector() -> tuple[str, dict[str, str]]:
+    return inspect.getsource(inspector), inspector.describe()
+
+
+def _refuse(differences: list[str]) -> None:
+    if differences:
+        more = f", and {len(differences) - 1} more differ too" if differences[1:] else ""
+        raise RunError(
+            f"{differences[0]}{more}. Install the same Python and the same release of {inspector.PACKAGE} "
+            "on the scheduler and every worker, and restart them."
+        )

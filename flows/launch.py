@@ -1,0 +1,21 @@
+"""Starting whatever server and cluster some work needs, side by side, and running it as a flow."""
+
+from typing import TypeVar
+
+from flows.server import prefect_api
+from pipeline.batch.settings import Cluster
+from pipeline.units.protocols import Work
+
+T = TypeVar("T")
+
+
+def launch(work: Work[T], cluster: Cluster) -> T:
+    """The server takes longest, so it starts before Dask or the rest of Prefect is even imported."""
+    with prefect_api() as wait_for_api:
+        from flows.cluster import executor_for
+
+        with executor_for(cluster) as executor:
+            from flows.orchestrate import run_as_flow
+
+            wait_for_api()
+            return run_as_flow(work, executor)
