@@ -117,6 +117,15 @@ def test_every_bad_file_is_listed():
         ("9/5 TB+", "triple-bonus-plus/9-5"),
         ("9/4 BDW", "deuces-wild-bonus/9-4-4-3"),
         ("8/5 BDlx", "bonus-poker-deluxe/8-5"),
+        ("15/9/5 deuces wild", "deuces-wild/25-15-9-5-3-2"),
+        ("16/10 NSU deuces wild", "deuces-wild/25-16-10-4-4-3"),
+        ("15/10 loose deuces", "loose-deuces/25-15-10-4-3-2"),
+        ("8/5 double bonus", "double-bonus/8-5-st4"),
+        ("full pay bonus poker", "bonus-poker/8-5"),
+        ("10/7/80 db", "double-bonus/10-7-sf80"),
+        ("8/5/35 bonus", "bonus-poker/8-5-aces35-low35-quads35"),
+        ("45/30 job", JACKS),
+        ("4,000/250/125/45/30/20/15/10/5 job", JACKS),
         ("12/9/6 DJW", "deuces-and-joker/12-9-6-3-3-3"),
     ],
 )
@@ -145,8 +154,41 @@ def test_shorthand_outside_the_catalogue_takes_the_usual_pays(caplog):
 
 
 @pytest.mark.parametrize(
+    ("text", "pays"),
+    [
+        ("9/6/90 jacks or better", {"Straight Flush": 90, "Straight": 4}),
+        ("8/5/35 job", {"Quads": 35, "Straight Flush": 50}),
+        ("9/6/4700 job", {"Royal": 940}),
+        ("17/11/5 deuces", {"Wild Royal": 25, "5K": 17, "SF": 11, "4K": 5}),
+        ("800/400/200/20/160/50/20/8/4/3/2/1/1 dbdw", {"Wild Royal": 20, "Five Aces": 160, "Five 3s-5s": 50, "SF": 8}),
+        ("800/50/160/400/80/160/50/7/5/4/3/1/1 ddb", {"4A": 160, "4A+k": 400, "4(2-4)": 80, "4(2-4)+k": 160}),
+    ],
+)
+def test_shorthand_puts_numbers_on_their_lines(text, pays):
+    assert {hand: load_paytable(text).line(hand).pays[-1] for hand in pays} == pays
+
+
+def test_a_royal_of_250_is_kept_and_questioned(caplog):
+    assert load_paytable("250/50/25/9/6/4/3/2/1 job").pays()[0] == 250
+    assert "at five coins it usually pays 800" in caplog.text
+
+
+def test_changed_pays_show_in_the_name_and_not_in_the_id(caplog):
+    paytable = load_paytable(JACKS, add_pay={"Four 3s": 50}, pay="FH=8", meter={"Royal": 3000})
+    assert paytable.id == JACKS
+    assert paytable.name == "9/6 Jacks or Better (Four 3s 50, Full House 8, Royal Flush meter 3000)"
+    assert "below the 4000" in caplog.text
+    assert float(analyze(JACKS, add_pay="Four 3s=50").rtp) == pytest.approx(0.9998326832, abs=1e-10)
+    assert "only at the largest bet" in analyze(JACKS, coins=1, meter={"Royal": 5000}).notices[0]
+    for options, remedy in (({"pay": "Four 3s=50"}, "add_pay="), ({"add_pay": "Flush=5"}, "`pay`")):
+        with pytest.raises(InputError, match=remedy):
+            load_paytable(JACKS, **options)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
-    [("9/6", "--game"), ("25-15-9 dw", "more of its pays"), ("9/6 dw", "3 or more"), ("NSUD 25-15-9", "other pays"),
+    [("800/50/25/9/6/4/3/2/1 ddb", "far from"), ("9/6/30 ddb", "which line"), ("15/9 deuces", "could be"),
+     ("9/6", "`game`"), ("25-15-9 dw", "more of its pays"), ("9/6 dw", "3 or more"), ("NSUD 25-15-9", "other pays"),
      ("full pay", "game's name"), ("ddb", "many paytables"), ("jacks-or-beter/9-6", "Did you mean")],
 )  # fmt: skip
 def test_unclear_shorthand_is_refused(text, message):

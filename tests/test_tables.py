@@ -126,7 +126,7 @@ def test_without_a_title_the_hands_give_the_deck_or_a_refusal():
     for paytable in catalogue():
         text = "".join(f"{ln.pattern.name}\t{format_number(ln.pays[-1])}\n" for ln in paytable.lines)
         if paytable.game_id in ("double-joker", "one-eyed-jacks", "joker-poker-two-pair"):
-            with pytest.raises(InputError, match=r"cannot tell which cards are wild.*--game"):
+            with pytest.raises(InputError, match=r"cannot tell which cards are wild.*`game`"):
                 read(text)
             assert read(text, game=paytable.game_id)[0].deck == paytable.deck
         else:
@@ -187,10 +187,10 @@ def test_other_layouts(text):
         (lines("{} {}") + "Four Aces with 2, 3 or 4", "line 10"),
         (lines("{},{}").replace(",6", ",six"), "line 5: the pay for Flush is 'six'"),
         (lines("{},{}").replace("800", "4,000"), "line 1 has more numbers than most lines"),
-        (lines("{};{}").replace(";2\n", ";1.250\n"), "--decimal-mark"),
+        (lines("{};{}").replace(";2\n", ";1.250\n"), "decimal_mark"),
         (lines("{},${}"), "is money"),
-        (lines("{},{}", [3 * pay for pay in NINE_SIX]), "--pays-for"),
-        ("Hand,5 coins\n" + lines("{},{}"), "--pays-for"),
+        (lines("{},{}", [3 * pay for pay in NINE_SIX]), "pays_for=5"),
+        ("Hand,5 coins\n" + lines("{},{}"), "pays_for=5"),
         ("Sevens Wild\n" + lines("{},{}"), "cannot tell which cards are wild"),
         ("Deuces Wild\n" + lines("{},{}"), "names Deuces Wild, but the hands do not fit it"),
         ("Dear diary,\nnothing happened.", "no paytable found"),

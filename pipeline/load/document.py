@@ -1,6 +1,7 @@
 """The paytable file format (docs/paytables.md)."""
 
 import re
+from pathlib import PurePath
 
 from pipeline import notices
 from pipeline.cards.deck import Deck
@@ -26,6 +27,8 @@ def read_draft(document: Section, default_id: str, origin: str) -> Draft:
         origin=origin,
         entries=document.section("pays").entries(),
         name=document.get("name", str),
+        titles=[title for key in ("game", "name") if (title := document.get(key, str))],
+        surroundings=[PurePath(origin).stem],
         coins=_read_coins(document),
         published=_read_published(document),
         money=_read_money(document),

@@ -1,13 +1,18 @@
 """What a reader found, and the checks that make a Paytable of it. Every format ends here."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
+from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.lines import Entry, read_lines
-from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Feature, Line, Paytable, Published
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Published
 from pipeline.paytable.money import Money
+from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.spelling import option
 
 
 @dataclass
@@ -18,8 +23,9 @@ class Draft:
     name: str | None = None
     coins: tuple[int, ...] | None = None
     published: Published | None = None
-    offered: Feature | None = None
     money: Money | None = None
+    titles: Sequence[str] = ()  # What names it, the nearest first.
+    surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
     lines: tuple[Line, ...] = field(init=False)
     bets: tuple[int, ...] = field(init=False)
 
@@ -42,11 +48,19 @@ class Draft:
             game_id,
             deck,
             self.bets,
-            self.lines,
+            read_lines(self.entries, self.bets, deck),  # What "Four Wilds" means depends on the deck.
             self.published,
-            self.offered,
-            self.money,
+            money=self.money,
             origin=self.origin,
+        )
+
+
+def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
+    """Lists of machines print the one-coin column, and leave the royal's bonus unsaid."""
+    if paytable.coins == (MAX_COINS,) and Line(Pattern(Kind.ROYAL_FLUSH), (Fraction(250),)) in paytable.lines:
+        notices.warn(
+            f"{origin}: the royal is taken to pay 250 a coin, but at five coins it usually pays 800. "
+            f"If it does here, add {option('pay', 'Royal Flush=800')}."
         )
 
 

@@ -2,15 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
+from pathlib import PurePath
 
 from pipeline import notices
-from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.load.catalogue import catalogue
 from pipeline.load.document import KEYS, read_draft, stated_deck
-from pipeline.load.draft import Draft
+from pipeline.load.draft import Draft, warn_of_low_royal
 from pipeline.load.features import read_features
 from pipeline.load.files import SWEEP_SUFFIX, decode, within_limit
 from pipeline.load.games import find_game, known_games
@@ -18,28 +19,35 @@ from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
 from pipeline.load.recognize import closest_game, recognize, usual_patterns
 from pipeline.load.tables.columns import Reading, read_block
-from pipeline.load.tables.grid import Grid
+from pipeline.load.tables.grid import Sheet
 from pipeline.load.tables.layout import find_blocks
 from pipeline.load.tables.numbers import percent_in
+from pipeline.load.tables.page import page_sheets
 from pipeline.load.tables.text import text_grid
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
+from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import command
 from pipeline.variants.registry import FEATURES
 
-EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".md", ".txt")
+EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".html", ".htm", ".md", ".txt")
 MAX_PAYTABLES = 1_000
+
+_FENCED = re.compile(r"^ *(```|~~~).*\n((?s:.*?))^ *\1", re.MULTILINE)
+_TOML = re.compile(r"^[^\S\n]*(?:\[pays\]|pays\s*=\s*\{)", re.MULTILINE)
+_JSON = re.compile(r'\s*(?:\{|\[\s*["\[{])')
+_HTML = re.compile(r"<(?:table|tr|td|html|div|li|p|br)[\s/>]", re.IGNORECASE)
 
 
 def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Paytable]:
     """`origin` names the file in notices, and its extension says whether it is TOML or JSON."""
     if origin.casefold().endswith(SWEEP_SUFFIX):
         raise InputError(f"this is a sweep, not a paytable. Use {command('sweep')}.")
-    found = list(_find_paytables(within_limit(content), origin, hints))
+    found = list(islice(_find_paytables(within_limit(content), origin, hints), MAX_PAYTABLES + 1))
     if not found:
         raise InputError("no paytable found. Each line needs a hand and its pay, as in 'Full House, 9'.")
     if len(found) > MAX_PAYTABLES:
-        raise InputError(f"the file has {len(found):,} paytables, and the limit is {MAX_PAYTABLES:,}.")
+        raise InputError(f"the file has more than the limit of {MAX_PAYTABLES:,} paytables.")
     paytables = []
     for number, item in enumerate(found, 1):
         paytable_id = default_id if number == 1 else f"{default_id}#{number}"
@@ -47,7 +55,8 @@ def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -
         if isinstance(item, Section):
             paytables.append(from_document(item, paytable_id, place, hints))
         else:
-            paytables.append(_from_table(item, paytable_id, place, hints))
+            earlier = found[0].titles if isinstance(found[0], Reading) and _hands(found[0]) == _hands(item) else []
+            paytables.append(_from_table(item, paytable_id, place, [*earlier, PurePath(origin).stem], hints))
     return paytables
 
 
@@ -56,7 +65,7 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     stated, deck = document.get("game", str), stated_deck(document, origin)
     if deck is None:
         _refuse_misspelt_game(document)
-        game_id, deck = recognize(draft, [stated or "", draft.name or ""], hints)
+        game_id, deck = recognize(draft, hints)
     elif hints.deck not in (None, deck):
         raise InputError(f"the file is for {deck.describe()}, and the options say otherwise. Leave them out.")
     else:
@@ -66,28 +75,45 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
 
 
 def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Section | Reading]:
+    for part in _parts(content, origin):
+        if isinstance(part, Section):
+            yield part
+            continue
+        for block in find_blocks(part.grid, origin):
+            yield from read_block(replace(block, titles=[*block.titles, *part.titles]), hints, origin)
+
+
+def _parts(content: bytes, origin: str) -> Iterator[Section | Sheet]:
     if content.startswith(b"PK\x03\x04"):
-        from pipeline.load.tables.workbook import workbook_grids
+        from pipeline.load.tables.workbook import workbook_sheets
 
-        for sheet, grid in workbook_grids(content).items():
-            for reading in _readings(grid, origin, hints):
-                yield (
-                    reading if re.fullmatch(r"\w+ ?\d", sheet) else replace(reading, titles=[*reading.titles, sheet])
-                )
+        yield from workbook_sheets(content)
         return
-    text, name = decode(content), origin.casefold()
-    if name.endswith(".toml") or re.search(r"^ *(?:\[pays\]|pays *= *\{)", text, re.MULTILINE):
-        yield Section.parse(text)
-    elif name.endswith(".json") or re.match(r'\s*(?:\{|\[\s*["\[{])', text):
-        for part in json_parts(text):
-            yield from ([_own_keys(part, origin)] if isinstance(part, Section) else _readings(part, origin, hints))
-    else:
-        yield from _readings(text_grid(text), origin, hints)
+    text = decode(content)
+    fences = [fence for fence in islice(_FENCED.finditer(text), MAX_PAYTABLES + 1) if _format(fence[2], "")]
+    for fence in fences:  # Blank lines stand for what is around each, so that errors name the file's own lines.
+        yield from _text_parts("\n" * text.count("\n", 0, fence.start(2)) + fence[2], "", origin)
+    if fences:
+        text = _FENCED.sub(lambda fence: "\n" * fence[0].count("\n") if _format(fence[2], "") else fence[0], text)
+    yield from _text_parts(text, "" if "```" in text or fences else PurePath(origin).suffix.casefold(), origin)
 
 
-def _readings(grid: Grid, origin: str, hints: Hints) -> list[Reading]:
-    blocks = [block for block in find_blocks(grid, origin) if block.rows]
-    return [reading for block in blocks for reading in read_block(block, hints, origin)]
+def _text_parts(text: str, suffix: str, origin: str) -> Iterable[Section | Sheet]:
+    match _format(text, suffix):
+        case ".toml":
+            return [Section.parse(text)]
+        case ".json":
+            return [_own_keys(part, origin) if isinstance(part, Section) else part for part in json_parts(text)]
+        case ".html":
+            return page_sheets(text)
+    return [Sheet(text_grid(text))]
+
+
+def _format(text: str, suffix: str) -> str | None:
+    """None for plain text, with or without delimiters."""
+    if suffix in (".toml", ".json"):
+        return suffix
+    return ".toml" if _TOML.search(text) else ".json" if _JSON.match(text) else ".html" if _HTML.search(text) else None
 
 
 def _own_keys(document: Section, origin: str) -> Section:
@@ -111,28 +137,59 @@ def _refuse_misspelt_game(document: Section) -> None:
         )
 
 
-def _from_table(reading: Reading, paytable_id: str, origin: str, hints: Hints) -> Paytable:
+def _hands(reading: Reading) -> list[str]:
+    return [entry.hand for entry in reading.entries]
+
+
+def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: list[str], hints: Hints) -> Paytable:
     title = " ".join(" ".join(reading.titles[:2]).split())[:MAX_NAME_LENGTH]
     percent = reading.percent or percent_in(title)
-    published = Published(percent) if percent else None
-    draft = Draft(paytable_id, origin, reading.entries, title if title.isprintable() else None, reading.bets, published)
-    game_id, deck = recognize(draft, reading.titles, hints)
+    draft = Draft(
+        *(paytable_id, origin, reading.entries, title if title.isprintable() else None, reading.bets),
+        published=Published(percent) if percent else None,
+        titles=reading.titles,
+        surroundings=[*(note.text for note in reading.notes), *surroundings],
+    )
+    game_id, deck = recognize(draft, hints)
     notices.tell(f"{origin}: read as {reading.notice}.")
-    _move_feature_lines(draft, deck)
-    if game := known_games().get(game_id):
-        kinds = {line.pattern.kind for line in draft.lines}
-        if missing := sorted({pattern.kind.title for pattern in usual_patterns(game) if pattern.kind not in kinds}):
-            notices.warn(f"{origin}: there is no pay for {', '.join(missing)}, which {game.name} usually has.")
-    return draft.finish(game_id, deck)
+    paytable = _with_feature_lines_apart(draft.finish(game_id, deck))
+    _check_notes(reading, paytable)
+    _compare_with_its_game(paytable)
+    warn_of_low_royal(paytable, origin)
+    return paytable
 
 
-def _move_feature_lines(draft: Draft, deck: Deck) -> None:
+def _check_notes(reading: Reading, paytable: Paytable) -> None:
+    """A note such as "* 4000 with five coins" changes a pay, so it cannot be passed over."""
+    paid = {pay * coins for pay in paytable.pays() for coins in (1, paytable.max_bet)}
+    for text, line_number in reading.notes:
+        figures = {int(re.sub("[.,]", "", found)) for found in re.findall(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)", text)}
+        if figures - paid and re.search(r"(?i)\b(?:max\w*|5|five)[ -](?:coin|bet|credit)", text):
+            raise InputError(
+                f"line {line_number}: the note {quoted(text)} gives a pay that the table lacks. "
+                "Write it in the hand's row, as in '250 (800 at 5)', or take the note out."
+            )
+        notices.tell(f"{paytable.origin}: line {line_number}, {quoted(text)}, is not a hand and was passed over.")
+
+
+def _compare_with_its_game(paytable: Paytable) -> None:
+    if not (game := known_games().get(paytable.game_id)):
+        return
+    usual, kinds = usual_patterns(game), {pattern.kind for pattern in paytable.game.patterns}
+    if Pattern(Kind.ONE_PAIR) in set(paytable.game.patterns) - usual:
+        raise InputError(f"{game.name} does not pay every pair. Say which pairs pay, as in 'Jacks or Better'.")
+    if missing := sorted({pattern.kind.title for pattern in usual if pattern.kind not in kinds}):
+        notices.warn(f"{paytable.origin}: there is no pay for {', '.join(missing)}, which {game.name} usually has.")
+
+
+def _with_feature_lines_apart(paytable: Paytable) -> Paytable:
     """A machine's glass also lists the lines that only an optional feature can pay."""
     for feature in FEATURES:
-        settings, rest = feature.claim_lines(draft.lines, deck)
+        settings, rest = feature.claim_lines(paytable.lines, paytable.deck)
         if settings:
-            moved = " and ".join(line.pattern.name for line in draft.lines if line not in rest)
+            moved = " and ".join(line.pattern.name for line in paytable.lines if line not in rest)
             notices.tell(
-                f"{draft.origin}: {moved} cannot occur without {settings.title}, so it goes into [{feature.key}]."
+                f"{paytable.origin}: {moved} cannot occur without {settings.title}, so it goes into [{feature.key}]."
             )
-            draft.lines, draft.offered = tuple(rest), settings
+            paytable = replace(paytable, lines=tuple(rest)).offering(settings)
+    return paytable

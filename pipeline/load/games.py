@@ -20,8 +20,8 @@ class KnownGame:
     deck: Deck
     aliases: tuple[str, ...]
     usual: str  # The catalogue paytable that supplies the pays which shorthand leaves out.
-    shorthand: tuple[str, ...]  # The lines that the numbers of "9/6" stand for, in order.
-    shortest: int  # How few of those numbers are enough.
+    starts_at: str  # The line that the first number of "9/6" usually stands for.
+    shortest: int  # How few numbers are enough for a paytable that the catalogue lacks.
     nicknames: dict[str, str]
 
 
@@ -35,7 +35,7 @@ def known_games() -> dict[str, KnownGame]:
             deck=Deck.from_names(entry.get("wild", ()), entry.get("jokers", 0)),
             aliases=tuple(plain_words(alias) for alias in (game_id, entry["name"], *entry.get("aliases", ()))),
             usual=f"{game_id}/{entry['usual']}",
-            shorthand=tuple(entry.get("shorthand", ("Full House", "Flush", "Straight"))),
+            starts_at=entry.get("starts_at", "Full House"),
             shortest=entry.get("shortest", 2),
             nicknames={plain_words(name): f"{game_id}/{to}" for name, to in entry.get("nicknames", {}).items()},
         )
@@ -51,4 +51,4 @@ def find_game(name: str) -> KnownGame | None:
 def plain_words(text: str) -> str:
     """Lower case, without punctuation or the words that players add and drop at will."""
     words = re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold()).replace("&", " and ").replace("+", " plus "))
-    return " ".join(word for word in words if word not in ("video", "poker", "draw", "the"))
+    return " ".join(word for word in words if word not in ("video", "poker", "draw", "the", "paytable"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.load.games import KnownGame, find_game, known_games
+from pipeline.spelling import command
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Hints:
             return None
         if game := find_game(self.game):
             return game
-        advice = suggestion(self.game.lower(), known_games()) or " `vpoker list` shows the games."
+        advice = suggestion(self.game.lower(), known_games()) or f" {command('list')} shows the games."
         raise InputError(f"unknown game {quoted(self.game)}.{advice}")
 
     @property

@@ -1,20 +1,24 @@
 """Finding the paytables in JSON: documents like our TOML files, or pays in any plain arrangement."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.load.tables.grid import Cell, Grid, check_size, typed_cell
+from pipeline.load.tables.grid import Sheet, check_size, check_variety, typed_cell
+from pipeline.load.tables.labels import bet_in, is_corner, is_pay
+from pipeline.load.tables.numbers import is_number
 from pipeline.paytable.grammar import is_hand
+from pipeline.paytable.model import MAX_LINES
 from pipeline.paytable.section import Section
 
 _MAX_DEPTH = 6
 
 
-def json_parts(text: str) -> list[Section | Grid]:
+def json_parts(text: str) -> list[Section | Sheet]:
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
+        value = json.loads(text.replace("\u00a0", " "), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: this is not valid JSON: {error.msg}.") from None
     except InputError:
@@ -33,42 +37,67 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _parts(value: Any, titles: list[str], source: Section, depth: int) -> Iterator[Section | Grid]:
+def _parts(value: Any, titles: list[str], source: Section, depth: int) -> Iterator[Section | Sheet]:
     if depth > _MAX_DEPTH or not isinstance(value, dict | list):
         return
+    check_size(len(value), 1)
     if isinstance(value, dict) and isinstance(value.get("pays"), dict):
         yield Section(value, source.text)
-    elif rows := _rows(value):
-        check_size(len(rows), max(map(len, rows)))
-        cells = [[typed_cell(item, _line(row, source)) for item in row] for row in rows]
-        yield [*([Cell(title, None)] for title in titles), *cells]
+        return
+    if isinstance(value, dict):
+        titles = _titles(value) or titles
+        value = {key: member for key, member in value.items() if not _titles({key: member})}
+    if rows := _rows(value):
+        lines = [_line(row, source) if len(rows) <= 2 * MAX_LINES else None for row in rows]
+        yield Sheet(
+            [[typed_cell(item, line) for item in row] for row, line in zip(rows, lines, strict=True)], (*titles,)
+        )
     elif isinstance(value, dict):
-        named = [value[key] for key in ("name", "title", "game") if isinstance(value.get(key), str)]
         for key, member in value.items():
-            yield from _parts(member, named or [key, *titles], source, depth + 1)
+            yield from _parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], source, depth + 1)
     else:
         for member in value:
             yield from _parts(member, titles, source, depth + 1)
+
+
+def _titles(record: dict[str, Any]) -> list[str]:
+    """Its name, and its wild cards as a title would have them."""
+    titles = [record[key] for key in ("name", "title", "game") if isinstance(record.get(key), str)]
+    deck = []
+    for key, value in record.items():
+        if value and re.fullmatch(r"(?i)wilds?(?:.?(?:card|rank)s?)?", key) and not isinstance(value, bool):
+            deck += [f"{str(rank).removesuffix('s')}s" for rank in _spread(value)]
+        elif value and re.fullmatch(r"(?i)(?:num.?)?jokers?(?:.?count)?", key):
+            deck.insert(0, f"{'one' if value is True else value} jokers")
+    return [*titles, f"{' and '.join(deck)} wild"] if deck else titles
 
 
 def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
     """The table in an object of pays, a list of records or a list of rows; otherwise no rows."""
     if isinstance(value, dict):
         rows = [[key, *_spread(member)] for key, member in value.items()]
+    elif value and all(isinstance(record, dict) and len(record) == 1 for record in value):
+        rows = [[key, *_spread(member)] for record in value for key, member in record.items()]
     elif value and all(isinstance(record, dict) for record in value):
         keys = [key for key in dict.fromkeys(key for record in value for key in record) if key != "hand_id"]
+        check_size(len(value), len(keys))
         widths = {key: max(len(_spread(record.get(key))) for record in value) for key in keys}
         header = [key if widths[key] == 1 else "" for key in keys for _ in range(widths[key])]
-        rows = [header, *([item for key in keys for item in _spread(record.get(key))] for record in value)]
+        rows = [header, *([item for key in keys for item in _spread(record.get(key, "-"))] for record in value)]
     else:
         rows = [_spread(row) for row in value]
     items = [item for row in rows for item in row]
+    texts = [item for item in items if isinstance(item, str)]
+    check_variety(texts)
     is_flat = not any(isinstance(item, dict | list) for item in items)
-    has_pays = any(isinstance(item, int | float) or str(item).isdigit() for item in items)
-    return rows if is_flat and has_pays and any(isinstance(item, str) and is_hand(item) for item in items) else []
+    has_pays = any(isinstance(item, int | float) for item in items) or any(map(is_number, texts))
+    return rows if is_flat and has_pays and any(map(is_hand, texts)) else []
 
 
 def _spread(value: Any) -> list[Any]:
+    """A value as cells. An object of pays by bet, {"1": 250, "2": 500}, is as good as a list."""
+    if isinstance(value, dict) and [bet_in(key) for key in value] == list(range(1, len(value) + 1)):
+        return list(value.values())
     return value if isinstance(value, list) else [value]
 
 

@@ -1,7 +1,6 @@
 """Which game a paytable is for. A wrong deck gives a plausible wrong return, so doubt is an error."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 from pipeline import notices
@@ -10,47 +9,68 @@ from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
 from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.draft import Draft
-from pipeline.load.games import KnownGame, known_games, plain_words
+from pipeline.load.games import KnownGame, known_games
 from pipeline.load.hints import Hints
+from pipeline.load.titles import deck_in_title, game_in_title, mentions_wilds
 from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.spelling import option
 from pipeline.variants.registry import FEATURES
 
 CUSTOM_GAME = "custom"
 
 _FOUR_DEUCES = Pattern(Kind.FOUR_OF_A_KIND, (DEUCE,))
 _FIVE_DEUCES = Pattern(Kind.FIVE_OF_A_KIND, (DEUCE,))
-_REMEDY = "Name the game with --game, or its deck with --wild and --jokers."
 
 
-def recognize(draft: Draft, titles: Sequence[str], hints: Hints) -> tuple[str, Deck]:
-    """The game's id and its deck: from the hints, else the first title that names a game, else the lines."""
+def recognize(draft: Draft, hints: Hints) -> tuple[str, Deck]:
+    """The game's id and its deck: from the hints, else the titles, else the file's name, else the lines."""
     if hints.deck:
         return (hints.known_game.id if hints.known_game else closest_game(draft, hints.deck)), hints.deck
-    decks = _decks_implied(draft)
-    title, game = next(((title, game) for title in titles if (game := game_in_title(title))), ("", None))
-    if game and (game.deck in decks or (len(decks) != 1 and game.deck.wild_count)):
-        game_id, deck, reason = game.id, game.deck, "its title"
-    elif game:
-        raise InputError(f"the title {quoted(title)} names {game.name}, but the hands do not fit it. {_REMEDY}")
-    elif len(decks) == 1 and not _hints_at_other_wilds(titles, decks[0]):
-        game_id, deck, reason = closest_game(draft, decks[0]), decks[0], "its hands"
-    else:
-        games = [known.id for known in _games_with_lines(_patterns(draft))]
-        fitting = f" These hands fit {', '.join(games)}." if len(games) > 1 else ""
-        raise InputError(f"cannot tell which cards are wild.{fitting} {_REMEDY}")
+    try:
+        title, deck = _deck_and_its_title(draft)
+    except InputError as error:
+        remedy = f"Name the game with {option('game')}, or its deck with {option('wild')} and {option('jokers')}."
+        raise InputError(f"{error} {remedy}") from None
+    game = game_in_title(title)
+    game_id = game.id if game and game.deck == deck else closest_game(draft, deck)
     name = known_games()[game_id].name if game_id in known_games() else "a game of its own"
+    reason = "its title" if title in draft.titles else quoted(title) if title else "its hands"
     notices.tell(f"{draft.origin}: read as {name} ({deck.describe()}), from {reason}.")
     return game_id, deck
 
 
-def game_in_title(title: str) -> KnownGame | None:
-    """The game with the longest name in the title, unless other words there speak of other wild cards."""
-    words = f" {plain_words(title)} "
-    named = [(alias, game) for game in known_games().values() for alias in game.aliases if f" {alias} " in words]
-    if not named:
-        return None
-    alias, game = max(named, key=lambda pair: len(pair[0]))
-    return None if _hints_at_other_wilds([words.replace(f" {alias} ", " ")], game.deck) else game
+def _deck_and_its_title(draft: Draft) -> tuple[str, Deck]:
+    implied = _decks_implied(draft)
+    named = [(title, deck) for title in draft.titles if (deck := deck_in_title(title))]
+    if named and not _fits(named[0][1], draft, implied):
+        title, deck = named[0]
+        game = game_in_title(title)
+        what = game.name if game and game.deck == deck else deck.describe()
+        raise InputError(
+            f"cannot tell which cards are wild: the title {quoted(title)} names {what}, but the hands do not fit it."
+        )
+    # What stands further off counts only where it speaks of wild cards that the hands allow.
+    around = [(text, deck) for text in draft.surroundings if mentions_wilds(text) and (deck := deck_in_title(text))]
+    if fitting := [(text, deck) for text, deck in named + around if _fits(deck, draft, implied)]:
+        title, deck = fitting[0]
+        for other_title, other in fitting[1:]:
+            has_more = not set(other.wild_cards) <= set(deck.wild_cards) or other.jokers > deck.jokers
+            if has_more and (other_title in draft.titles or not game_in_title(other_title)):
+                raise InputError(f"{quoted(title)} and {quoted(other_title)} name different wild cards.")
+        return title, deck
+    if len(implied) == 1 and (implied[0].wild_count or not any(map(mentions_wilds, draft.titles))):
+        return "", implied[0]
+    games = [known.id for known in _games_with_lines(_patterns(draft))]
+    raise InputError("cannot tell which cards are wild." + f" These hands fit {', '.join(games)}." * (len(games) > 1))
+
+
+def _fits(deck: Deck, draft: Draft, implied: list[Deck]) -> bool:
+    """Hands made for wild cards fit any deck that has those which they name."""
+    if deck in implied or not deck.wild_count or implied == [Deck()]:
+        return deck in implied
+    names = _names(draft)
+    needs_deuces = "deuce" in names and DEUCE not in deck.wild_ranks and len(implied) == 1 and implied[0].wild_cards
+    return not needs_deuces and bool(deck.jokers or "joker" not in names)
 
 
 def closest_game(draft: Draft, deck: Deck) -> str:
@@ -61,6 +81,7 @@ def closest_game(draft: Draft, deck: Deck) -> str:
             lines = feature.claim_lines(lines, deck)[1]
     pays = {line.pattern: line.pays[-1] for line in lines}
     alike = [paytable for game in _games_with_lines(set(pays)) if game.deck == deck for paytable in catalogue(game.id)]
+    alike = [paytable for paytable in alike if set(paytable.game.patterns) == set(pays)]
     distances = {
         paytable.id: sum(
             abs(pay - pays[line.pattern]) / (pay + pays[line.pattern])
@@ -79,7 +100,7 @@ def _decks_implied(draft: Draft) -> list[Deck]:
     """The decks that the lines are made for: one if they settle it, otherwise several or none."""
     patterns = _patterns(draft)
     kinds = {pattern.kind for pattern in patterns}
-    names = " ".join(entry.hand.casefold() for entry in draft.entries)
+    names = _names(draft)
     has_joker = "joker" in names or Kind.FIVE_WILDS in kinds or any(JOKER_RANK in p.kickers for p in patterns)
     pays_pairs = bool(kinds & {Kind.ONE_PAIR, Kind.TWO_PAIR})
     if _FOUR_DEUCES in patterns and not pays_pairs:
@@ -97,13 +118,8 @@ def _decks_implied(draft: Draft) -> list[Deck]:
     return [Deck()] if pays_pairs or Kind.THREE_OF_A_KIND not in kinds else [Deck(), Deck.from_names("2")]
 
 
-def _hints_at_other_wilds(titles: Sequence[str], deck: Deck) -> bool:
-    words = plain_words(" ".join(titles))
-    return bool(
-        (re.search(r"\bjokers?\b", words) and not deck.jokers)
-        or (re.search(r"\bdeuces\b", words) and DEUCE not in deck.wild_ranks)
-        or (re.search(r"\bwilds?\b", words) and not deck.wild_count)
-    )
+def _names(draft: Draft) -> str:
+    return " ".join(entry.hand.casefold() for entry in draft.entries)
 
 
 def _patterns(draft: Draft) -> set[Pattern]:

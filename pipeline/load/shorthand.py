@@ -1,83 +1,101 @@
-"""Paytables as players say them: "9/6 job", "NSUD", "job 1-2-3-4-6-9-25-50-800"."""
+"""Paytables as players say them: "9/6 job", "15/9/5 deuces", "NSUD", "job 1-2-3-4-6-9-25-50-800".
+
+The numbers are pays of lines that follow each other on the machine's glass, and players start where they please: in
+Deuces Wild, 25/15/9 and 15/9/5 are one paytable. So each place to start gives a reading. One that the catalogue has is
+taken first, then one that is clearly the nearest to the game's usual pays. Otherwise we ask.
+"""
 
 import re
 from dataclasses import replace
 from fractions import Fraction
+from typing import TypeAlias
 
 from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
+from pipeline.load.draft import warn_of_low_royal
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
 from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
-from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.spelling import option
 
-_NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?: *[-/–,:] *\d+(?:\.\d+)?)+(?![\w.])")
+Pays: TypeAlias = dict[Pattern, Fraction]
+
+_NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
+_ROYAL = Pattern(Kind.ROYAL_FLUSH)
+_LARGEST_ROYAL_PER_COIN = 2000
+_CLEARLY_NEARER = Fraction(2, 3)
 
 
 def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     """None if the text is not shorthand at all."""
-    found = _NUMBERS.search(text)
-    words = plain_words(text.replace(found[0], " ") if found else text)
+    plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if re.search(r"\d[-/]\d", text) else text
+    found = _NUMBERS.search(plain)
+    words = plain_words(plain.replace(found[0], " ") if found else plain)
     numbers = [parse_pay(number, "a line") for number in re.findall(r"[\d.]+", found[0])] if found else []
     game = find_game(words) if words else hints.known_game
-    if nicknamed := _nicknamed(words):
-        paytable = _check_nickname(nicknamed, numbers)
+    if nicknamed := _nicknamed(words, hints.known_game, numbers):
+        paytable = nicknamed
     elif game and numbers:
         paytable = _from_numbers(game, numbers)
-    elif game and words:
+    elif words and (game := game or find_game(words.replace("full pay", ""))):
+        if numbers:
+            return read_shorthand(re.sub(r"(?i)full\W*pay", "", text), hints)
         ids = ", ".join(paytable.id for paytable in catalogue(game.id))
         raise InputError(f"{game.name} has many paytables. Give its pays, or one of these ids: {ids}.")
     elif numbers and not words:
-        raise InputError("these pays could be for many games. Add the game, as in '9/6 job', or use --game.")
+        raise InputError(f"these pays could be for many games. Add the game, as in '9/6 job', or use {option('game')}.")
     else:
         return None
-    pays = sorted(zip(paytable.lines, paytable.pays(), strict=True), key=lambda pair: -pair[1])
-    listed = ", ".join(f"{line.pattern.name} {format_number(pay)}" for line, pay in pays)
-    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {listed}.")
+    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")
+    warn_of_low_royal(paytable, repr(text))
     return paytable
 
 
-def _nicknamed(words: str) -> Paytable | None:
+def _nicknamed(words: str, hinted: KnownGame | None, numbers: list[Fraction]) -> Paytable | None:
     """A nickname alone will do when only one game has it; otherwise it needs the game's name."""
     meant = {
         paytable_id
         for game in known_games().values()
         for nickname, paytable_id in game.nicknames.items()
-        if words == nickname or any(words in (f"{nickname} {name}", f"{name} {nickname}") for name in game.aliases)
+        if (words == nickname and hinted in (None, game))
+        or any(words in (f"{nickname} {name}", f"{name} {nickname}") for name in game.aliases)
     }
     if len(meant) > 1:
         raise InputError(f"this could be {' or '.join(sorted(meant))}. Add the game's name.")
-    return catalogue_paytable(meant.pop()) if meant else None
-
-
-def _check_nickname(paytable: Paytable, numbers: list[Fraction]) -> Paytable:
-    if numbers and not _has_pays(paytable, _assign(known_games()[paytable.game_id], numbers)):
+    paytable = catalogue_paytable(meant.pop()) if meant else None
+    if paytable and numbers and not any(_has(paytable, r) for r in _readings(known_games()[paytable.game_id], numbers)):
         raise InputError(f"the nickname means {paytable.id}, which has other pays. Give one or the other.")
     return paytable
 
 
 def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
-    stated = _assign(game, numbers)
-    paytables = catalogue(game.id)
-    standard = [paytable for paytable in paytables if re.fullmatch(r".*/[\d-]+", paytable.id)]
-    fitting = [paytable for paytable in standard if _has_pays(paytable, stated)]
-    if len(fitting) > 1:
-        raise InputError(f"this could be {' or '.join(paytable.id for paytable in fitting)}. Give more of its pays.")
-    if fitting:
-        return fitting[0]
-    # "9/6/4 double bonus" differs from 9/6 in its straight, so start from the table that shares most.
-    usual = catalogue_paytable(game.usual)
-    first_two = dict(list(stated.items())[:2])
-    base = next((paytable for paytable in standard if game.shortest == 2 and _has_pays(paytable, first_two)), usual)
-    pays = {**dict(zip(base.game.patterns, base.pays(), strict=True)), **stated}
-    if same := next((paytable for paytable in paytables if _has_pays(paytable, pays)), None):
-        return same
-    label = "-".join(map(format_number, numbers))
-    if len(stated) < len(pays):
-        notices.tell(f"{label} {game.name} is not in the catalogue, so its other pays are those of {base.id}.")
+    readings, usual = _readings(game, numbers), catalogue_paytable(game.usual)
+    tables = [paytable for paytable in catalogue(game.id) if paytable.game == usual.game]
+    standard = [paytable for paytable in tables if re.fullmatch(r".*/[\d-]+", paytable.id)]
+    for meant in (readings[:1], readings[1:]):
+        for among in (standard, tables):
+            fitting = [paytable for paytable in among if any(_has(paytable, pays) for pays in meant)]
+            if len(fitting) > 1:
+                raise InputError(f"this could be {' or '.join(each.id for each in fitting)}. Give more of its pays.")
+            if fitting:
+                return fitting[0]
+    stated = _nearest(readings, _pays(usual))
+    if len(stated) < len(usual.lines) and _count_far(3, stated, _pays(usual)):
+        raise InputError(f"these are far from the pays of {game.name}. Check the game, or give them all.")
+    if len(stated) < game.shortest:
+        raise InputError(f"no paytable of {game.name} has these. Give {game.shortest} or more of its pays.")
+    # "9/6/3 double bonus" differs from 9/6 in its straight, so start from a table that shares its first two.
+    base = next((paytable for paytable in standard if _has(paytable, dict(list(stated.items())[:2]))), usual)
+    pays, label = _pays(base) | stated, "-".join(map(format_number, numbers))
+    if assumed := {line: pay for line, pay in pays.items() if line not in stated}:
+        notices.warn(
+            f"{label} {game.name} is not in the catalogue. It sets {_listed(stated)}; "
+            f"its other pays are those of {base.id}: {_listed(assumed)}."
+        )
     return replace(
         base,
         id=f"{game.id}/{label}",
@@ -89,40 +107,106 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
     )
 
 
-def _assign(game: KnownGame, numbers: list[Fraction]) -> dict[Pattern, Fraction]:
-    usual = catalogue_paytable(game.usual)
-    if len(numbers) == len(usual.lines):
-        return _assign_all(game, numbers)
-    if not game.shortest <= len(numbers) <= len(game.shorthand):
+def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
+    """The ways to put the numbers on lines, the customary one first."""
+    usual = _pays(catalogue_paytable(game.usual))
+    if len(numbers) == len(usual):
+        return [_full_list(game, numbers)]
+    glass = _orders(usual)[0]
+    if len(numbers) > 2 and numbers[-1] > numbers[0] >= numbers[1]:
+        return _with_one_high_pay(game, _readings(game, numbers[:-1])[0], numbers[-1])
+    first = glass.index(parse_hand(game.starts_at))
+    starts = [first, *(start for start in range(glass.index(Pattern(Kind.FULL_HOUSE)) + 1) if start != first)]
+    readings = [dict(zip(glass[start:], numbers, strict=False)) for start in starts]
+    if numbers[0] < numbers[-1] or len(numbers) > len(usual):
         raise InputError(
-            f"shorthand for {game.name} has {game.shortest} or more of the pays for {', '.join(game.shorthand)}, "
-            f"or all {len(usual.lines)} pays. This has {len(numbers)}."
+            f"shorthand for {game.name} goes from high to low, usually from {game.starts_at}, "
+            f"or has all {len(usual)} pays. This has {len(numbers)}."
         )
-    if numbers[0] < numbers[-1]:
-        raise InputError(f"short lists go from high to low: {', '.join(game.shorthand)}.")
-    return dict(zip(map(parse_hand, game.shorthand), numbers, strict=False))
+    if numbers[0] > 2 * usual[glass[first]] and all(number % MAX_COINS == 0 for number in numbers):  # "45/30"
+        readings.append({line: pay / MAX_COINS for line, pay in readings[0].items()})
+    return [pays for pays in readings if len(pays) == len(numbers)]
 
 
-def _assign_all(game: KnownGame, numbers: list[Fraction]) -> dict[Pattern, Fraction]:
-    """Sites order lines by pay or by rank of hand. Take the order that is nearest the usual pays."""
-    usual = catalogue_paytable(game.usual)
-    usual_pays = dict(zip(usual.game.patterns, usual.pays(), strict=True))
+def _with_one_high_pay(game: KnownGame, stated: Pays, pay: Fraction) -> list[Pays]:
+    """In "9/6/90" the last number is a high line's: as in the catalogue, or else the likeliest that it raises."""
+    usual, pay = _pays(catalogue_paytable(game.usual)), pay / (MAX_COINS if pay > _LARGEST_ROYAL_PER_COIN else 1)
+    high = [line for line in usual if line.kind >= Kind.FOUR_OF_A_KIND and line not in stated and usual[line] != pay]
+    known = [line for line in high if any(_has(each, stated | {line: pay}) for each in catalogue(game.id))]
+    general = sorted((line for line in high if line == Pattern(line.kind)), key=lambda n: _distance({n: pay}, usual))
+    if lines := known or [line for line in general[:1] if pay > usual[line]]:
+        return [stated | {line: pay} for line in lines]
+    raise InputError(f"cannot tell which line pays {format_number(pay)}. Set it with {option('pay')}.")
+
+
+def _full_list(game: KnownGame, numbers: list[Fraction]) -> Pays:
     falling = numbers if numbers[0] >= numbers[-1] else numbers[::-1]
     if falling[-1] == MAX_COINS and all(number % MAX_COINS == 0 for number in falling[1:]):
         notices.tell("The lowest pay is 5, so these are read as coins paid for a 5-coin bet.")
         falling = [number / MAX_COINS for number in falling]
     elif falling[-1] != 1:
         raise InputError("a full list is per coin and ends in 1, or is for five coins and ends in 5.")
-    by_pay = sorted(usual_pays, key=lambda pattern: -usual_pays[pattern])
-    by_kind = sorted(by_pay, key=lambda pattern: pattern.seniority(usual.deck)[:3], reverse=True)
-    readings = [dict(zip(order, falling, strict=True)) for order in (by_pay, by_kind)]
-    for paytable in catalogue(game.id):  # A known paytable's numbers mean that paytable, in any order.
-        if sorted(paytable.pays()) == sorted(falling) and not any(_has_pays(paytable, r) for r in readings):
-            readings.append(dict(zip(paytable.game.patterns, paytable.pays(), strict=True)))
-    lowest_five = by_pay[-5:]
-    readings = [reading for reading in readings if [reading[line] for line in lowest_five] == falling[-5:]]
-    return min(readings, key=lambda pays: sum(abs(pays[p] - pay) / (pays[p] + pay) for p, pay in usual_pays.items()))
+    usual = _pays(catalogue_paytable(game.usual))
+    readings = [dict(zip(order, falling, strict=True)) for order in _orders(usual)]
+    known = [_pays(paytable) for paytable in catalogue(game.id) if sorted(paytable.pays()) == sorted(falling)]
+    if exact := [pays for pays in readings if pays in known]:
+        return exact[0]
+    if known and all(_count_far(2, pays, usual) for pays in readings):  # They are in an order of their own.
+        return known[0]
+    nearest = _nearest(readings, usual)
+    if _count_far(2, nearest, usual) > 2 and falling != sorted(falling, reverse=True):
+        raise InputError(f"cannot tell in what order these pays of {game.name} are. Name each hand, in a file.")
+    return nearest
 
 
-def _has_pays(paytable: Paytable, pays: dict[Pattern, Fraction]) -> bool:
-    return pays.items() <= dict(zip(paytable.game.patterns, paytable.pays(), strict=True)).items()
+def _orders(usual: Pays) -> list[list[Pattern]]:
+    """The orders in which lines are listed: as on the glass, by kind of hand, by pay, and a few more."""
+    by_kind = list(usual)
+    by_pay = sorted(by_kind, key=lambda line: -usual[line])
+    kinds = [line.kind for line in by_kind]
+    fives = [line for line in by_kind if line.kind == Kind.FIVE_OF_A_KIND]
+    glass = list(by_kind)
+    wild_royal = Pattern(Kind.WILD_ROYAL_FLUSH)
+    if fives and wild_royal in usual and (len(fives) > 1 or usual[wild_royal] > usual[fives[0]]):
+        glass.remove(wild_royal)
+        glass.insert(kinds.index(Kind.FIVE_OF_A_KIND), wild_royal)
+    groups = [(line.kind, line.ranks) for line in glass]
+    kicker_above = sorted(glass, key=lambda line: groups.index((line.kind, line.ranks)))
+    kicker_below = sorted(glass, key=lambda line: (groups.index((line.kind, line.ranks)), line.kickers))
+    fours_first = sorted(by_pay, key=lambda line: (line != _ROYAL, line.kind != Kind.FOUR_OF_A_KIND))
+    return [glass, by_kind, by_pay, kicker_above, kicker_below, *([] if fives else [fours_first])]
+
+
+def _nearest(readings: list[Pays], usual: Pays) -> Pays:
+    best, *others = sorted(readings, key=lambda pays: _distance(pays, usual))
+    for other in others:
+        differing = {line: pay for line, pay in best.items() if other.get(line) != pay}
+        instead = {line: pay for line, pay in other.items() if best.get(line) != pay}
+        is_customary = best is readings[0]
+        if differing and not is_customary and _distance(differing, usual) > _CLEARLY_NEARER * _distance(instead, usual):
+            raise InputError(
+                f"these could be the pays for {_listed(differing)}, or for {_listed(instead)}. "
+                f"Give a paytable of the catalogue, and set each line with {option('pay')}."
+            )
+    return best
+
+
+def _count_far(factor: int, pays: Pays, usual: Pays) -> int:
+    """The lines that pay this many times more or less than usual. Royals vary too much to tell."""
+    return sum(max(pay, usual[line]) >= factor * min(pay, usual[line]) for line, pay in pays.items() if line != _ROYAL)
+
+
+def _distance(pays: Pays, usual: Pays) -> Fraction:
+    return sum((abs(pay - usual[line]) / (pay + usual[line]) for line, pay in pays.items()), Fraction(0))
+
+
+def _pays(paytable: Paytable) -> Pays:
+    return dict(zip(paytable.game.patterns, paytable.pays(), strict=True))
+
+
+def _has(paytable: Paytable, pays: Pays) -> bool:
+    return pays.items() <= _pays(paytable).items()
+
+
+def _listed(pays: Pays) -> str:
+    return ", ".join(f"{line.name} {format_number(pays[line])}" for line in sorted(pays, key=lambda line: -pays[line]))

@@ -23,6 +23,7 @@ _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROU
 _TWO_TO_FOUR = ALL_RANKS[:3]
 # What a bare "with kicker" means beside these ranks, as in Double Double Bonus and Deuces Wild Bonus.
 _USUAL_KICKERS = {(ACE,): _TWO_TO_FOUR, _TWO_TO_FOUR: (*_TWO_TO_FOUR, ACE), (DEUCE,): (ACE,)}
+_TELLING_WORDS = {"flush", "straight", "kind", "pair", "quads", "trips", "better", "kicker", "jackpot"}
 _FACES = ["js", "-", "ks"]
 
 _RANK = r"(?:[2-9tjqka]|joker)s?"
@@ -60,8 +61,15 @@ def closest_hand(name: str) -> Pattern | None:
     return find_hand(corrected(name)) if len(name) <= _MAX_NAME_LENGTH else None
 
 
-def leaves_kickers_unnamed(name: str) -> bool:
-    return standard_words(name)[-2:] == ["with", "kicker"]
+def is_hand(name: str) -> bool:
+    return find_hand(name) is not None
+
+
+def resembles_hand(text: str) -> bool:
+    """Whether a short text, which names no hand, was probably meant to. A sentence about a hand was not."""
+    words = re.findall(r"[^\W\d_]+", text.casefold())
+    is_sentence = len(words) > 6 or bool({"is", "are", "has", "pays", "you"} & set(words))
+    return not is_sentence and bool(_TELLING_WORDS & set(words) or closest_hand(text))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -177,7 +185,3 @@ _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | 
     ),
     (rf"(?P<ranks>(?=\w+s | ?\w+ [-,]){_RANK_LIST}) (?P<size>[345])(?P<kind> kind){_KICKERS}", _group),  # "2-4 Quads"
 ]
-
-
-def is_hand(name: str) -> bool:
-    return find_hand(name) is not None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import parse_pay
 from pipeline.paytable.grammar import parse_hand
@@ -23,13 +24,13 @@ class Entry:
         return f"line {self.line_number}" if self.line_number else quoted(self.hand)
 
 
-def read_lines(entries: list[Entry], bets: tuple[int, ...]) -> tuple[Line, ...]:
+def read_lines(entries: list[Entry], bets: tuple[int, ...], deck: Deck | None = None) -> tuple[Line, ...]:
     problems = Problems()
     lines: dict[Pattern, tuple[Entry, Line]] = {}
     for entry in entries:
         with problems.gather():
             with located(entry.place):
-                line = _read_line(entry, bets)
+                line = _read_line(entry, bets, deck)
             if line.pattern in lines:
                 raise InputError(_repeated(*lines[line.pattern], entry, line))
             if line.pattern != NOTHING:
@@ -38,8 +39,8 @@ def read_lines(entries: list[Entry], bets: tuple[int, ...]) -> tuple[Line, ...]:
     return tuple(line for _, line in lines.values())
 
 
-def _read_line(entry: Entry, bets: tuple[int, ...]) -> Line:
-    pattern = parse_hand(entry.hand)
+def _read_line(entry: Entry, bets: tuple[int, ...], deck: Deck | None) -> Line:
+    pattern = parse_hand(entry.hand, deck)
     if entry.pay in (None, "", []):
         raise InputError(f"{pattern.name} has no pay. Give it one, or take the line out.")
     if not isinstance(entry.pay, list):

@@ -81,8 +81,7 @@ class Paytable:
     feature: Feature | None = None  # What the largest bet plays, if not the ordinary game.
 
     def __post_init__(self) -> None:
-        if len(self.lines) > MAX_LINES:
-            raise InputError(f"the paytable has {len(self.lines)} lines, and the limit is {MAX_LINES}.")
+        check_line_count(len(self.lines))
         ordered = sorted(self.lines, key=lambda line: line.pattern.seniority(self.deck), reverse=True)
         object.__setattr__(self, "lines", tuple(ordered))
 
@@ -186,6 +185,12 @@ class Paytable:
     def _with_line(self, new: Line) -> "Paytable":
         lines = tuple(new if line.pattern == new.pattern else line for line in self.lines)
         return self if lines == self.lines else replace(self, lines=lines, published=None)
+
+
+def check_line_count(count: int, spare: int = 0) -> None:
+    """Before lines are read, a few rows may be `spare`: they turn out to be losses, or repeats."""
+    if count > MAX_LINES + spare:
+        raise InputError(f"the paytable has {count:,} lines, and the limit is {MAX_LINES}.")
 
 
 def _canonical(setting: Any) -> Any:

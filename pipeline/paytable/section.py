@@ -9,9 +9,14 @@ from typing import Any, TypeVar
 
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.lines import Entry
+from pipeline.paytable.model import check_line_count
 
 T = TypeVar("T")
 
+MAX_DEPTH = 10  # Parsing a key takes time and memory by the square of its parts.
+
+_MOST_KEYS_REPORTED = 10
+_TEXT_OR_COMMENT = re.compile(r"""(?s:("{3}|'{3}).*?\1)|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*""")
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", list: "a list in brackets", dict: "a [section]"}
 
 
@@ -25,6 +30,9 @@ class Section:
 
     @classmethod
     def parse(cls, text: str) -> "Section":
+        text = re.sub(r"[^\S\n\t]", " ", text)  # Pasted text has no-break spaces.
+        if re.search(rf"(?:\.[^.,=\n]*){{{MAX_DEPTH}}}", _TEXT_OR_COMMENT.sub("", text)):
+            raise InputError(f"a key has more than the limit of {MAX_DEPTH} parts with dots between them.")
         try:
             return cls(tomllib.loads(text, parse_float=Decimal), text)
         except (ValueError, RecursionError, ArithmeticError) as error:
@@ -47,8 +55,7 @@ class Section:
         unknown = [
             f"{self.place(key)}: unknown key {quoted(key)}."
             + (suggestion(key.lower(), keys) or f" The keys here are {', '.join(keys)}.")
-            for key in self.values
-            if key not in keys
+            for key in [key for key in self.values if key not in keys][:_MOST_KEYS_REPORTED]
         ]
         if unknown:
             raise InputError(*unknown)
@@ -63,6 +70,7 @@ class Section:
         return Section(self.get(key, dict) or {}, self.text, self._offset(key) or self.start)
 
     def entries(self) -> list[Entry]:
+        check_line_count(len(self.values), spare=1)
         return [Entry(self.line_number(hand), hand, pay) for hand, pay in self.values.items()]
 
     def _offset(self, key: str) -> int | None:

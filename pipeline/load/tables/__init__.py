@@ -1,6 +1,6 @@
-"""Paytables in spreadsheets and pasted text. The steps, in order:
+"""Paytables in spreadsheets, web pages and pasted text. The steps, in order:
 
-text, workbook  the file as a grid of cells
-layout          the grid as blocks: a title, a header, and a row for each hand
-columns         a block as paytables: which columns are bets, and what the numbers count
+text, page, workbook  the file as grids of cells
+layout                a grid as blocks: a heading, and a row for each hand
+columns               a block as paytables: which columns are bets, and what the numbers count
 """

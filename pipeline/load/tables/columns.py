@@ -1,5 +1,6 @@
 """What the columns of a table hold: the bets of one paytable, several paytables, or neither."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,26 +11,40 @@ from pipeline.load.hints import Hints
 from pipeline.load.tables.grid import Cell
 from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic
 from pipeline.load.tables.layout import Block
-from pipeline.load.tables.numbers import find_decimal_mark, is_number, percent_in, plain_number
+from pipeline.load.tables.numbers import NOT_OFFERED, find_decimal_mark, is_number, match_pay, percent_in, plain_number
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS
 from pipeline.paytable.pattern import Kind
+from pipeline.spelling import option
 
-_NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
+_LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 
 
 @dataclass(frozen=True)
 class Column:
-    heading: str
+    headings: list[str]  # From each header row, the lowest first.
     cells: list[Cell]
-    percent: str | None  # The return printed above or below it.
+    percent: str | None = None  # The return printed above or below it.
     pays: Sequence[Fraction | None] = ()  # None where a dash says that the line is not offered.
+    pays_at_five: Sequence[Fraction | None] = ()  # Per coin, where a cell also gives that: "250 (800 at 5)".
+
+    @property
+    def heading(self) -> str:
+        return self.headings[0] if self.headings else ""
+
+    @property
+    def bet(self) -> int | None:
+        return next(filter(None, map(bet_in, self.headings)), None)
 
     @property
     def lowest(self) -> Fraction:
         return min((pay for pay in self.pays if pay), default=Fraction(1))
+
+    @property
+    def has_odds(self) -> bool:
+        return any((pay := match_pay(cell.text)) and pay["odds"] for cell in self.cells)
 
 
 @dataclass(frozen=True)
@@ -39,50 +54,51 @@ class Reading:
     entries: list[Entry]
     bets: tuple[int, ...]
     titles: list[str]
+    notes: list[Cell]
     percent: str | None
     notice: str  # How the numbers were understood.
 
 
 def read_block(block: Block, hints: Hints, origin: str) -> list[Reading]:
     columns, labels = _pay_columns(block, origin)
-    names = [row[0] for row in block.rows]
-    columns = _with_pays(names, columns, hints)
-    titles = [*labels, *block.titles]
-    return [_reading(names, group, bets, titles, hints) for group, bets in _group_by_paytable(columns)]
+    block = replace(block, titles=[*labels, *block.titles])
+    columns = _with_pays([row[0] for row in block.rows], columns, hints)
+    return [_reading(block, group, bets, hints) for group, bets in _group_by_paytable(columns)]
 
 
 def _pay_columns(block: Block, origin: str) -> tuple[list[Column], list[str]]:
-    """The columns that hold pays, and the text of any column that names the table on every row."""
-    width = len(block.rows[0])
-    headings = [cell.text for cell in block.header] + [""] * width
+    """The columns that hold pays, and the text of any column that says one thing of the whole table."""
     columns: list[Column] = []
     labels: list[str] = []
-    for index in range(1, width):
-        heading, cells = headings[index], [row[index] for row in block.rows]
-        texts = [cell.text for cell in cells]
+    for index in range(1, len(block.rows[0])):
+        headings = [row[index].text for row in reversed(block.headers) if index < len(row) and row[index].text]
+        cells = [row[index] for row in block.rows]
+        texts = [cell.text for cell in cells if cell.text]
         numbers = [cell for cell in cells if is_number(cell.text)]
-        is_before_names = index >= width - block.columns_before_names
-        returns = (percent_in(row[index].text) for row in block.summaries if index < len(row))
-        if not numbers and len(set(texts)) == 1:
-            labels += texts[:1] if texts[0] else []
-        elif is_statistic(heading) or (is_before_names and _counts_rows(texts)):
-            continue
-        elif numbers and columns and not heading and 2 * len(numbers) < len(cells):
+        if len(set(texts)) <= 1 and (not numbers or (len(numbers) == len(cells) > 3 and len(block.rows[0]) > 2)):
+            labels += [text for text in texts[:1] or headings if re.search(r"[^\W\d]", text)]
+        elif numbers and columns and not headings and 2 * len(numbers) < len(cells):
             raise InputError(
                 f"line {numbers[0].line_number} has more numbers than most lines. "
                 "Put quotes around a name or a pay that has a comma in it, and take spaces out of pays."
             )
         elif numbers:
-            columns.append(Column(heading, cells, percent_in(heading) or next(filter(None, returns), None)))
+            printed = [*headings, *(row[index].text for row in block.summaries if index < len(row))]
+            columns.append(Column(headings, cells, next(filter(None, map(percent_in, printed)), None)))
+    columns = [column for column in columns if not (is_statistic(column.heading) or _counts_rows(column))] or columns[
+        :1
+    ]
     if sum(is_pay(column.heading) for column in columns) == 1 and all(column.heading for column in columns):
-        for column in [c for c in columns if not (is_pay(c.heading) or bet_in(c.heading) or c.percent)]:
+        for column in [c for c in columns if not (is_pay(c.heading) or c.bet or c.percent)]:
             notices.tell(f"{origin}: the column {quoted(column.heading)} was passed over.")
             columns.remove(column)
-    return columns or [Column("", [Cell("", row[0].line_number) for row in block.rows], None)], labels
+    return columns, labels
 
 
-def _counts_rows(texts: list[str]) -> bool:
-    return texts[0].isdecimal() and len(texts[0]) < 6 and texts == [str(int(texts[0]) + n) for n in range(len(texts))]
+def _counts_rows(column: Column) -> bool:
+    numbers = [int(cell.text) for cell in column.cells if re.fullmatch("[0-9]{1,5}", cell.text)]
+    rising = list(range(min(numbers, default=0), max(numbers, default=0) + 1))
+    return len(numbers) == len(column.cells) > 4 and numbers in (rising, rising[::-1])
 
 
 def _with_pays(names: list[Cell], columns: list[Column], hints: Hints) -> list[Column]:
@@ -90,25 +106,40 @@ def _with_pays(names: list[Cell], columns: list[Column], hints: Hints) -> list[C
     problems, rows = Problems(), []
     for name, *cells in zip(names, *(column.cells for column in columns), strict=True):
         with problems.gather(), located(Entry(name.line_number, name.text, None).place):
-            rows.append([_pay(name.text, cell.text, mark, len(columns) > 1) for cell in cells])
+            rows.append([_pays(name.text, cell.text, mark, len(columns) > 1) for cell in cells])
     problems.raise_any()
-    return [replace(column, pays=pays) for column, pays in zip(columns, zip(*rows, strict=True), strict=True)]
+    return [
+        replace(column, pays=[pay for pay, _ in pays], pays_at_five=[pay for _, pay in pays])
+        for column, pays in zip(columns, zip(*rows, strict=True), strict=True)
+    ]
 
 
-def _pay(hand: str, text: str, decimal_mark: str | None, among_others: bool) -> Fraction | None:
+def _pays(hand: str, text: str, mark: str | None, among_others: bool) -> tuple[Fraction | None, Fraction | None]:
+    """A cell's pay, and what it says is paid for each of five coins."""
     pattern = parse_hand(hand)
-    if among_others and text.casefold() in _NOT_OFFERED:
-        return None
+    if among_others and text.casefold() in NOT_OFFERED:
+        return None, None
     if not text:
         remedy = "Fill in every column; a dash marks a line not offered" if among_others else "Give it one"
         raise InputError(f"{pattern.name} has no pay. {remedy}, or take the line out.")
-    number = plain_number(text, decimal_mark, is_jackpot=pattern.kind >= Kind.FOUR_OF_A_KIND)
-    return parse_pay(number, pattern.name, MAX_COINS)
+    if not (written := match_pay(text)):
+        raise InputError(f"the pay for {pattern.name} is {quoted(text)}, which is not a number.")
+    pay, *at_five = (
+        parse_pay(plain_number(number, mark, pattern.kind >= Kind.FOUR_OF_A_KIND), pattern.name, MAX_COINS)
+        for number in filter(None, written.group("number", "at_five"))
+    )
+    if not at_five:
+        return pay, None
+    if pay <= at_five[0] < pay * MAX_COINS:  # As the whole win, it would be less than in proportion.
+        return pay, at_five[0]
+    if at_five[0] == pay * MAX_COINS or at_five[0] >= max(pay * MAX_COINS, _LEAST_JACKPOT):
+        return pay, at_five[0] / MAX_COINS
+    raise InputError(f"it is not clear what {quoted(text)} pays for five coins. Give a column for each bet.")
 
 
 def _group_by_paytable(columns: list[Column]) -> Iterator[tuple[list[Column], list[int | None]]]:
     """The columns of each paytable, with the bet of each where that is known."""
-    bets = [bet_in(column.heading) for column in columns]
+    bets = [column.bet for column in columns]
     if not all(bets) and len(columns) > 1:
         bets = _bets_by_proportion(columns) or [None] * len(columns)
     start = 0
@@ -133,27 +164,34 @@ def _bets_by_proportion(columns: list[Column]) -> list[int | None]:
     return [int(bet) for bet in bets]
 
 
-def _reading(
-    names: list[Cell], columns: list[Column], headed: list[int | None], titles: list[str], hints: Hints
-) -> Reading:
+def _reading(block: Block, columns: list[Column], headed: list[int | None], hints: Hints) -> Reading:
+    names, first = [row[0] for row in block.rows], columns[0]
     sizes = [_coins_counted(column, bet, hints) for column, bet in zip(columns, headed, strict=True)]
     bets = [bet or (size if size > 1 else MAX_COINS) for bet, size in zip(headed, sizes, strict=True)]
-    order = sorted(range(len(bets)), key=bets.__getitem__)
-    if bets[order[-1]] > MAX_COINS:
+    if max(bets) > MAX_COINS:
         raise InputError(f"a column is for a bet of {max(bets)} coins, and bets run from 1 to {MAX_COINS}.")
-    entries = []
-    for row, name in enumerate(names):
-        paid = [None if (pay := columns[i].pays[row]) is None else pay * bets[i] / sizes[i] for i in order]
-        if any(pay is not None for pay in paid):
-            entries.append(Entry(name.line_number, name.text, [pay or 0 for pay in paid]))
-    listed = ", ".join(str(bets[index]) for index in order)
-    unit = "coins paid" if max(sizes) > 1 else "pays per coin"
-    notice = f"{unit} for a {listed}-coin bet" if len(bets) == 1 else f"{unit} for bets of {listed} coins"
+    per_coin = {
+        bet: [pay and pay / size for pay in column.pays] for column, bet, size in zip(columns, bets, sizes, strict=True)
+    }
+    if any(any(column.pays_at_five) for column in columns):
+        if sizes != [1]:
+            raise InputError("a pay with a second figure for five coins needs a table of one column, per coin.")
+        per_coin = dict.fromkeys(range(1, MAX_COINS), list(first.pays))  # noqa: RUF024 - nothing changes the list.
+        per_coin[MAX_COINS] = [top or pay for top, pay in zip(first.pays_at_five, first.pays, strict=True)]
+    entries = [
+        Entry(name.line_number, name.text, [(per_coin[bet][row] or 0) * bet for bet in sorted(per_coin)])
+        for row, name in enumerate(names)
+        if any(pays[row] is not None for pays in per_coin.values())
+    ]
+    listed, unit = ", ".join(map(str, sorted(per_coin))), "coins paid" if max(sizes) > 1 else "pays per coin"
+    notice = f"{unit} for a {listed}-coin bet" if len(per_coin) == 1 else f"{unit} for bets of {listed} coins"
+    notice += ", each including the stake" * first.has_odds
     if omitted := [name.text for row, name in enumerate(names) if any(c.pays[row] is None for c in columns)]:
         notice += f", with no pay where marked for {', '.join(omitted)}"
-    label = [columns[0].heading] if columns[0].heading and not (headed[0] or is_pay(columns[0].heading)) else []
-    percent = columns[order[-1]].percent
-    return Reading(entries, tuple(sorted(bets)), [*label, *titles], percent, notice)
+    headings = dict.fromkeys(heading for column in columns for heading in reversed(column.headings))
+    labels = [heading for heading in headings if not (bet_in(heading) or is_pay(heading) or is_per_coin(heading))]
+    percent = columns[bets.index(max(bets))].percent
+    return Reading(entries, tuple(sorted(per_coin)), [*labels, *block.titles], block.notes, percent, notice)
 
 
 def _coins_counted(column: Column, bet: int | None, hints: Hints) -> int:
@@ -163,15 +201,19 @@ def _coins_counted(column: Column, bet: int | None, hints: Hints) -> int:
     """
     if hints.pays_for:
         return bet if bet and hints.pays_for > 1 else hints.pays_for
-    if is_per_coin(column.heading) or (column.lowest == 1 and bet in (None, 1)):
+    if (
+        any(map(is_per_coin, column.headings))
+        or (column.has_odds and column.lowest == 1)
+        or (column.lowest == 1 and bet in (None, 1))
+    ):
         return 1
     if bet and column.lowest >= bet:
         return bet
     below_jackpots = [pay for pay in column.pays if pay and pay < 100 * column.lowest]
     if not bet and column.lowest == MAX_COINS and all(pay % MAX_COINS == 0 for pay in below_jackpots):
         return MAX_COINS
-    which = f"the column {quoted(column.heading)}" if column.heading else "the pays"
+    which = f" in the column {quoted(column.heading)}" if column.heading else ""
     raise InputError(
-        f"the lowest pay in {which} is {format_number(column.lowest)}, so it is not clear what bet the pays are for. "
-        "Use --pays-for 1 if they are per coin, or --pays-for 5 if they are coins paid for five."
+        f"the lowest pay{which} is {format_number(column.lowest)}, so it is not clear what bet the pays are for. "
+        f"Use {option('pays-for', 1)} if they are per coin, or {option('pays-for', 5)} if they are for five coins."
     )

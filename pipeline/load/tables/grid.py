@@ -1,12 +1,15 @@
 """The grid of cells that every tabular format is first read into."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from pipeline.errors import InputError
+from pipeline.paytable.model import MAX_LINES
 
 MAX_ROWS = 20_000
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
+MAX_TEXTS = 3_000
 
 
 class Cell(NamedTuple):
@@ -18,6 +21,11 @@ Row: TypeAlias = list[Cell]
 Grid: TypeAlias = list[Row]
 
 
+class Sheet(NamedTuple):
+    grid: Grid
+    titles: tuple[str, ...] = ()  # What stands outside the grid and names it, the nearest first.
+
+
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
@@ -25,8 +33,17 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
+def check_variety(texts: Iterable[str]) -> None:
+    """Each different text is tried as a hand's name, which is the costly step."""
+    if len({text.rstrip("0123456789.,% ") for text in texts}) > MAX_TEXTS:
+        raise InputError(
+            f"the table has more than the limit of {MAX_TEXTS:,} different names. "
+            f"A paytable has at most {MAX_LINES} lines."
+        )
+
+
 def typed_cell(value: object, line_number: int | None) -> Cell:
     """A cell from a format that has real numbers. Ten places cannot be mistaken for thousands."""
     if isinstance(value, float):
         value = int(value) if value.is_integer() else f"{value:.10f}"
-    return Cell("" if value is None else str(value).strip(), line_number)
+    return Cell("" if value is None else " ".join(str(value).split()), line_number)

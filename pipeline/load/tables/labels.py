@@ -9,25 +9,22 @@ _BET = rf"(?:\d+(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
 # Column headings that can be picked out of a line with only single spaces between them.
 HEADINGS = re.compile(
     rf"\b(?:{_BET}[ -]?{_BET_WORD}\b|{_BET_WORD} ?\d\b(?! ?{_BET_WORD}s)|\d+[.,]\d+ ?%|\d+(?:/\d+)+"
-    r"|pay(?:s|out|off)?\b|combinations\b|probability\b|return\b)",
+    r"|(?:pay(?:s|outs?|offs?)?|prize|win|combinations|probability|frequency|odds|return)\b)",
     re.IGNORECASE,
 )
 
 
 def is_corner(text: str) -> bool:
-    """The heading of the column of hands."""
-    return _matches(
-        r"|(?:(?:final|poker|winning) )?(?:hands?|combinations?)(?: (?:name|type|rank|id))?|name|line|outcome"
-        r"|result|(?:coins?|credits?|bets?)(?: (?:bet|played|in))?|pay ?table|schedule|game",
-        text,
-    )
+    """A common heading of the column of hands. Headers are told by their place, so this is only for doubtful cases."""
+    return _matches(rf"|(?:\w+ ){{0,2}}(?:hands?|combinations?|{_BET_WORD})(?: \w+)?|name|pay ?table|game", text)
 
 
 def is_summary(text: str) -> bool:
-    """The name of a row that sums a table up."""
+    """The name of a row that tells of a table as a whole."""
     return _matches(
         r"(?:(?:grand|sub) ?)?totals?|sum|variance|(?:std|standard) dev\w*|house edge|hit (?:frequency|rate)"
-        r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp)(?: percent(?:age)?| to player)?",
+        r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp|e[rv])(?: percent(?:age)?| to player)?"
+        r"|denom\w*|id|year|date|page|machines",
         text,
     )
 
@@ -45,7 +42,7 @@ def is_statistic(heading: str) -> bool:
 
 
 def is_pay(heading: str) -> bool:
-    return _matches(r"pay(?:s|outs?|offs?)?|prizes?|wins?|awards?|coins|credits|amount|value", heading)
+    return _matches(r"(?:pay(?:s|outs?|offs?)?|prizes?|wins?|awards?)(?: .*)?|coins|credits|amount|value", heading)
 
 
 def is_per_coin(heading: str) -> bool:

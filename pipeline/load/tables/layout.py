@@ -1,27 +1,24 @@
-"""Finding the tables in a grid: side by side, one after another, or turned on their side."""
+"""Finding the tables in a grid: side by side, one after another, or turned on their side.
 
-from collections import Counter
+A table is a run of rows that each name a hand. What stands above it is its heading, whatever the words are, and what
+stands below is notes. A row there that has the shape of a line is kept as one, so a misspelt hand is always reported.
+"""
+
+import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from pipeline import notices
-from pipeline.errors import quoted
-from pipeline.load.games import find_game
-from pipeline.load.tables.grid import Cell, Grid, Row
+from pipeline.errors import InputError, quoted
+from pipeline.load.tables.grid import Cell, Grid, Row, check_size, check_variety
 from pipeline.load.tables.labels import bet_in, is_corner, is_summary
-from pipeline.load.tables.numbers import is_number, percent_in
-from pipeline.paytable.grammar import closest_hand, is_hand, parse_hand
-from pipeline.paytable.pattern import NOTHING, Pattern
+from pipeline.load.tables.numbers import is_number
+from pipeline.load.titles import names_a_game
+from pipeline.paytable.grammar import find_hand, is_hand, resembles_hand
+from pipeline.paytable.model import MAX_COINS, check_line_count
+from pipeline.paytable.pattern import NOTHING, Kind, Pattern
 
 _FEWEST_LINES = 4  # Fewer rows than this do not make a further table, so repeats in them are errors.
-
-
-class Role(Enum):
-    BLANK = auto()
-    TEXT = auto()
-    HEADER = auto()
-    HAND = auto()  # Also a misspelt one: it will be reported, never skipped.
-    SUMMARY = auto()
+_NEAR = 20  # Text further from a table than this many rows is not about it.
 
 
 @dataclass
@@ -29,29 +26,32 @@ class Block:
     """One table. Its rows are equally long, and start with the hand's name."""
 
     titles: list[str] = field(default_factory=list)
-    header: Row = field(default_factory=list)
+    headers: list[Row] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     summaries: list[Row] = field(default_factory=list)
-    columns_before_names: int = 0  # These have been moved to the end of each row.
+    notes: list[Cell] = field(default_factory=list)
 
     @property
     def patterns(self) -> set[Pattern]:
-        return {parse_hand(row[0].text) for row in self.rows if is_hand(row[0].text)}
+        return {pattern for row in self.rows if (pattern := find_hand(row[0].text))}
 
 
 def find_blocks(grid: Grid, origin: str) -> list[Block]:
+    check_size(len(grid), max(map(len, grid), default=0))
+    check_variety(cell.text for row in grid for cell in row)
     grid = _upright(_rectangular(grid))
     starts = _name_columns(grid)
     blocks: list[Block] = []
     for start, end in zip(starts, [*starts[1:], None], strict=False):
-        before = start if start == starts[0] else 0
-        strip = [row[start:end] + row[start - before : start] for row in grid]
-        found = [_block(rows, before, origin) for rows in _cut_where_hands_repeat(_with_roles(strip))]
+        strip = [row[start:end] + row[: start if start == starts[0] else 0] for row in grid]
+        found = [_block(rows, lines, origin) for rows, lines in _tables(strip)]
         if len(blocks) == len(found) == 1 and not blocks[0].patterns & found[0].patterns:
-            _join_halves(blocks[0], found[0])
+            # A machine's screen often shows one paytable in two halves.
+            blocks[0].rows = _rectangular([*blocks[0].rows, *found[0].rows])
         else:
             blocks += found
-    return blocks
+    # Hands named in passing, as in prose or a menu of games, are no table.
+    return [block for block in blocks if any(map(_numbers, block.rows))]
 
 
 def _rectangular(grid: Grid) -> Grid:
@@ -61,116 +61,124 @@ def _rectangular(grid: Grid) -> Grid:
 
 def _upright(grid: Grid) -> Grid:
     """Turn a table that has its hands along the top, leaving the title above it in place."""
-    hands = [[is_hand(cell.text) for cell in row] for row in grid]
-    across = [sum(row) for row in hands]
-    down = max((len({c.text for c in column if is_hand(c.text)}) for column in zip(*grid, strict=True)), default=0)
-    if max(across, default=0) <= max(down, _FEWEST_LINES):
+    across = [len({find_hand(cell.text) for cell in row} - {None}) for row in grid]
+    if max(across, default=0) <= max([*_hands_by_column(grid), _FEWEST_LINES]):
         return grid
     top = across.index(max(across))
-    turned = [list(column) for column in zip(*grid[top:], strict=True)]
-    return _rectangular([*([cell for cell in row if cell.text] for row in grid[:top]), *turned])
+    rows = [row for row in grid[top:] if sum(bool(cell.text) for cell in row) > 1]
+    for row in [row for row in rows[1:] if sum(is_hand(cell.text) for cell in row) > _FEWEST_LINES]:
+        if [cell.text for cell in row] != [cell.text for cell in rows[0]]:
+            raise InputError(f"line {row[0].line_number} starts a table of other hands. Give it a file of its own.")
+        rows.remove(row)
+    if is_hand(rows[0][0].text) and not rows[0][-1].text and not all(is_number(row[0].text) for row in rows[1:]):
+        rows[0] = rows[0][-1:] + rows[0][:-1]  # The header has no cell above the names.
+    above = [[Cell(_text(row), row[0].line_number)] for row in grid[:top]]
+    return _rectangular([*above, *map(list, zip(*rows, strict=True))])
+
+
+def _hands_by_column(grid: Grid) -> list[int]:
+    return [sum(map(is_hand, {cell.text for cell in column})) for column in zip(*grid, strict=True)]
 
 
 def _name_columns(grid: Grid) -> list[int]:
-    hands = [len({cell.text for cell in column if is_hand(cell.text)}) for column in zip(*grid, strict=True)]
+    hands = _hands_by_column(grid)
     several = [index for index, count in enumerate(hands) if count >= 3]
     return several or ([hands.index(max(hands))] if any(hands) else [])
 
 
-def _with_roles(rows: Grid) -> list[tuple[Role, Row]]:
-    roles = [_role(row) for row in rows]
-    for index, row in enumerate(rows):
-        if roles[index] == Role.HAND and _is_title(row, rows[index + 1 : index + 130], roles[index + 1 : index + 130]):
-            roles[index] = Role.TEXT
-    return list(zip(roles, rows, strict=True))
-
-
-def _role(row: Row) -> Role:
-    name, others = row[0].text, [cell.text for cell in row[1:] if cell.text]
-    numbers = [text for text in others if is_number(text)]
-    bets = sorted(bet_in(number) or 0 for number in numbers)
-    pays_nothing = not any(number.strip("0.,") for number in numbers[:1])
-    if is_summary(name) or (is_hand(name) and parse_hand(name) == NOTHING and pays_nothing):
-        return Role.SUMMARY
-    if is_hand(name):
-        return Role.HAND
-    if not others:
-        return Role.BLANK if not name else Role.HAND if closest_hand(name) else Role.TEXT
-    if len(others) == 1 and not name and not numbers and not percent_in(others[0]) and len(row) > 2:
-        return Role.TEXT
-    if not numbers:
-        return Role.HAND if closest_hand(name) else Role.HEADER
-    heads_bets = bets in (list(range(1, len(bets) + 1)), [1, 5], [5]) or bool(name)
-    return Role.HEADER if is_corner(name) and heads_bets else Role.HAND
-
-
-def _is_title(row: Row, below: Grid, roles_below: list[Role]) -> bool:
-    """Titles such as "Jacks or Better" and "Bar top 12" look like lines. What follows tells them apart."""
-    name = row[0].text
-    if is_hand(name):
-        repeated = any(is_hand(other[0].text) and parse_hand(other[0].text) == parse_hand(name) for other in below)
-        return repeated and bool(find_game(name)) and not any(is_number(cell.text) for cell in row[1:])
-    following = next((role for role in roles_below if role not in (Role.BLANK, Role.TEXT)), None)
-    return following == Role.HEADER and not closest_hand(name)
-
-
-def _cut_where_hands_repeat(rows: list[tuple[Role, Row]]) -> list[list[tuple[Role, Row]]]:
-    """A repeated hand starts a new table, at the last title, header or blank row before it."""
+def _tables(rows: Grid) -> list[tuple[Grid, list[int]]]:
+    """The rows of each table, and which of them are its lines. A hand that comes again starts the next table."""
+    hands = {place: hand for place, row in enumerate(rows) if (hand := find_hand(row[0].text)) and not _sums_up(row)}
+    for place in [place for place in hands if _is_title(place, rows, hands)]:
+        del hands[place]
+    places = list(hands)
     cuts, seen = [0], dict[Pattern, int]()
-    for index, (role, row) in enumerate(rows):
-        if role != Role.HAND or not is_hand(row[0].text):
-            continue
-        pattern = parse_hand(row[0].text)
-        if pattern in seen:
-            cut = _gap_before(rows, index, min(seen.values()))
-            hands_after = sum(role == Role.HAND for role, _ in rows[cut : cut + 100])
-            starts_over = cut < index or seen[pattern] == min(seen.values())
-            if starts_over and seen[pattern] < cut and min(hands_after, len(seen)) >= _FEWEST_LINES:
+    for count, (place, hand) in enumerate(hands.items()):
+        if hand in seen and len(seen) >= _FEWEST_LINES:
+            cut = _gap_before(place, seen[hand], rows, hands)
+            starts_over = cut < place or seen[hand] == min(seen.values())
+            if starts_over and len(places) - count + sum(each >= cut for each in seen.values()) >= _FEWEST_LINES:
                 cuts.append(cut)
-                seen = {earlier: place for earlier, place in seen.items() if place >= cut}
-        seen.setdefault(pattern, index)
-    return [rows[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+                seen = {earlier: each for earlier, each in seen.items() if each >= cut}
+        seen.setdefault(hand, place)
+    spans = zip(cuts, [*cuts[1:], len(rows)], strict=True)
+    tables = [(rows[start:end], [each - start for each in range(start, end) if each in hands]) for start, end in spans]
+    return [table for table in tables if table[1]]
 
 
-def _gap_before(rows: list[tuple[Role, Row]], index: int, first_hand: int) -> int:
-    for roles in ((Role.TEXT, Role.HEADER), (Role.BLANK,)):
-        gap = next((place for place in range(index, first_hand, -1) if rows[place][0] in roles), None)
-        if gap:
-            while rows[gap - 1][0] not in (Role.HAND, Role.SUMMARY):
-                gap -= 1
-            return gap
-    return index
+def _is_title(place: int, rows: Grid, hands: dict[int, Pattern]) -> bool:
+    """A row such as "Jacks or Better" names the game if the hand comes again, and it has no pay or heads a royal."""
+    if hands[place].kind != Kind.ONE_PAIR or not names_a_game(rows[place][0].text):
+        return False
+    below = [hands[each] for each in range(place + 1, place + 5 * _NEAR) if each in hands]
+    above = [hands[each] for each in range(place - _NEAR, place) if each in hands]
+    ends_a_table = bool(above) and above[-1].kind != Kind.ONE_PAIR
+    heads_a_royal = bool(below) and below[0].kind == Kind.ROYAL_FLUSH and not ends_a_table
+    return hands[place] in below and (heads_a_royal or not _numbers(rows[place]))
 
 
-def _block(rows: list[tuple[Role, Row]], columns_before_names: int, origin: str) -> Block:
-    block = Block(columns_before_names=columns_before_names)
-    hands_left = Counter(role for role, _ in rows)[Role.HAND]
-    for role, row in rows:
-        text = " ".join(cell.text for cell in row if cell.text)
-        if role == Role.HAND:
+def _gap_before(place: int, earlier: int, rows: Grid, hands: dict[int, Pattern]) -> int:
+    """Where the last heading or blank row between two places starts; with none, the later place."""
+    others = [each for each in range(place, earlier, -1) if each not in hands and not _sums_up(rows[each])]
+    gap = next((each for each in others if _text(rows[each])), others[0] if others else place)
+    while gap - 1 in others:
+        gap -= 1
+    return gap
+
+
+def _block(rows: Grid, lines: list[int], origin: str) -> Block:
+    block, first, last = Block(), lines[0], lines[-1]
+    falls = (find_hand(rows[first][0].text) or NOTHING).kind > (find_hand(rows[last][0].text) or NOTHING).kind
+    pay_count = max(len(_numbers(rows[place])) for place in lines)
+    check_line_count(sum(len(_numbers(row)) == pay_count > 0 for row in rows), spare=_NEAR)
+    for place in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
+        row = rows[place]
+        text, has_columns = _text(row), any(cell.text for cell in row[1:])
+        if place in lines:
             block.rows.append(row)
-            hands_left -= 1
-        elif role == Role.SUMMARY:
+        elif _sums_up(row):
             block.summaries.append(row)
-        elif role == Role.HEADER and not block.rows:
-            block.header = _stack(block.header, row)
-            block.titles += [] if is_corner(row[0].text) else [text]
-        elif role == Role.TEXT and not block.rows:
-            block.titles.append(text)
-        elif role == Role.HEADER and hands_left and not is_corner(row[0].text):
+        elif not text or any(text == _text(header) for header in block.headers):
+            continue
+        elif first < place < last:
+            if has_columns or re.search(r"\d", text) or resembles_hand(text):
+                block.rows.append(row)
+            else:
+                notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
+        elif _is_unread_line(row, rows[place + 1 : first], pay_count, is_above_the_best=falls and place < first):
             block.rows.append(row)
-        elif text and (role == Role.TEXT or not hands_left):
-            notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
+        elif place > last:
+            block.notes.append(Cell(text, row[0].line_number))
+        elif has_columns and (sum(bool(cell.text) for cell in row) > 1 or len(row) == 2):
+            block.headers.append(row)
+            block.titles += [row[0].text] * names_a_game(row[0].text)
+        elif not is_corner(text):
+            block.titles.append(text)
     return block
 
 
-def _stack(upper: Row, lower: Row) -> Row:
-    """Two header rows, such as names above returns, as one. A row of other text above is no header."""
-    if not upper or not is_corner(upper[0].text) or any(is_number(cell.text) for cell in lower):
-        return lower
-    return [Cell(f"{a.text} {b.text}".strip(), b.line_number) for a, b in zip(upper, lower, strict=True)]
+def _is_unread_line(row: Row, before_table: Grid, pay_count: int, is_above_the_best: bool) -> bool:
+    """Whether a row beside a table is one of its lines, with a name or a pay that cannot be read."""
+    name, numbers = row[0].text, _numbers(row)
+    if names_a_game(name):
+        return False
+    if resembles_hand(name):
+        return True
+    are_bets = all(0 < (bet_in(number) or 0) <= (10 if is_corner(name) else MAX_COINS) for number in numbers)
+    is_a_year = all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
+    if len(numbers) < pay_count or is_a_year or (are_bets and (is_corner(name) or is_above_the_best)):
+        return False
+    return not any(is_corner(other[0].text) and _text(other) for other in before_table)  # "Bar top 12" above a header.
 
 
-def _join_halves(left: Block, right: Block) -> None:
-    """A machine's screen often shows one paytable in two halves."""
-    left.rows = _rectangular([left.header, *left.rows, *right.rows])[1:]
+def _sums_up(row: Row) -> bool:
+    pays_nothing = all(re.match(r"x?0+(?![.,]?\d*[1-9])", number) for number in _numbers(row)[:1])
+    return is_summary(row[0].text) or (pays_nothing and find_hand(row[0].text) == NOTHING)
+
+
+def _numbers(row: Row) -> list[str]:
+    return [cell.text for cell in row[1:] if is_number(cell.text)]
+
+
+def _text(row: Row) -> str:
+    return " ".join(cell.text for cell in row if cell.text)

@@ -1,18 +1,33 @@
-"""Numbers with decimal commas, thousands separators and the words that follow them."""
+"""Pays as they are printed: `4.000`, `x25`, `25 coins`, `25-for-1`, `250 (800 at 5)`."""
 
 import re
 from collections.abc import Iterable
 
 from pipeline.errors import InputError, quoted
+from pipeline.spelling import option
 
-_UNIT = re.compile(r"(?<=\d)\s*(?:x|×|coins?|credits?|for 1|\*+|†)$", re.IGNORECASE)
-_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’_\u00a0\u202f\u2009](?=\d{3}(?!\d))")
+NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
+
+_NUMBER = r"[-+−]?[$€£]?[.,]?\d(?:[\d.,'’_]*\d)?(?: 0\d\d)*(?:e[-+]?\d+)?(?: ?[$€£])?"
+_UNIT = r" ?[x×]| ?(?:coin|credit|unit)s?"
+_ODDS = r"(?:[- ]?(?:for|to)[- ]?| ?[:/] ?)1"
+_AT_FIVE = r" ?(?:at|with|for|on|if|@)? ?(?:a )?(?:5|five|max)[a-z -]{0,20}"
+PAY = re.compile(
+    rf"'?(?:[x×] ?)?(?P<number>{_NUMBER})(?:{_UNIT}|(?P<odds>{_ODDS}))?[*†]*"
+    rf"(?:(?: ?\([x×]?| ?/ ?)(?P<at_five>(?=[\d.,]{{3}}){_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*\)?)?",
+    re.IGNORECASE,
+)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _OTHER_MARK = {".": ",", ",": "."}
 
 
+def match_pay(text: str) -> re.Match[str] | None:
+    """In a cell of its own, any space before three digits can only mark thousands."""
+    return PAY.fullmatch(re.sub(r"^(\d\d?) (?=\d{3}\b)", r"\1", text))
+
+
 def is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+−]?[$€£]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?(?: ?[$€£])?", _bare(text)))
+    return text.isdecimal() or bool(match_pay(text))
 
 
 def percent_in(text: str) -> str | None:
@@ -23,7 +38,7 @@ def percent_in(text: str) -> str | None:
 
 def find_decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark, if the numbers of a table show which it is."""
-    numbers = [_bare(cell) for cell in cells if is_number(cell)]
+    numbers = [_bare(pay["number"]) for pay in map(match_pay, cells) if pay]
     doubtful = [_THOUSANDS_OR_DECIMAL.fullmatch(number) for number in numbers]
     if len(numbers) > 3 and all(doubtful):  # No paytable has only pays of a thousand or more.
         return next(match[1] for match in doubtful if match)
@@ -36,16 +51,14 @@ def find_decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def plain_number(text: str, decimal_mark: str | None, is_jackpot: bool) -> str:
-    """The number with a decimal point and no separators. Text that is no number passes through."""
-    if not is_number(text):
-        return text
+    """The number with a decimal point and no separators."""
     number = _bare(text).replace("−", "-")
     if re.search("[$€£]", number):
         raise InputError(f"{quoted(text)} is money. Give pays in coins: divide by the coin's value.")
     if not decimal_mark and (doubt := _THOUSANDS_OR_DECIMAL.fullmatch(number)):
         if not (is_jackpot and (doubt.start(1) == 1 or number.endswith("00"))):
             raise InputError(
-                f"{quoted(text)} could have decimals or thousands. Say which with --decimal-mark '.' or ','."
+                f"{quoted(text)} could have decimals or thousands. Set {option('decimal-mark')} to '.' or ','."
             )
         decimal_mark = _OTHER_MARK[doubt[1]]
     decimal_mark = decimal_mark or find_decimal_mark([number]) or "."
@@ -57,4 +70,4 @@ def plain_number(text: str, decimal_mark: str | None, is_jackpot: bool) -> str:
 
 
 def _bare(text: str) -> str:
-    return _SPACED_THOUSANDS.sub("", _UNIT.sub("", text.removeprefix("'")))
+    return re.sub(r"['’_ ](?=\d{3}(?!\d))", "", text)

@@ -1,22 +1,31 @@
-"""Text as a grid. Each way of splitting lines is tried, and the one that finds most pays is kept."""
+"""Text as a grid of cells.
+
+Lines are cut at the delimiter that gives most hands their pays. A line that is still whole is parted into a name and
+the values that end it, and a line of nothing but values continues the name above it, as a web table pastes.
+"""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from pipeline.errors import InputError
-from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, Row, check_size
-from pipeline.load.tables.labels import HEADINGS, is_corner, is_summary
-from pipeline.load.tables.numbers import is_number, percent_in
+from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, check_size, check_variety
+from pipeline.load.tables.labels import HEADINGS, bet_in
+from pipeline.load.tables.numbers import NOT_OFFERED, PAY, is_number
+from pipeline.load.titles import names_a_game
 from pipeline.paytable.grammar import is_hand
 
 MAX_LINE_LENGTH = 5_000
 
-_SAMPLE_LINES = 300
-_LEADER = re.compile(r"(?:\.\s?){2,}|…+|[-_·]{2,}|\t|(?:\s[-–—]\s|[:=])(?=[\s\d.,]*\d(?: for 1)?\s*$)|\s+pays?\s")
+_GAP = "  "
+_DELIMITERS = ("\t", "|", ";", _GAP, ",")
+_SAMPLE_LINES = 100
+_MOST_NUMBERS_IN_A_NAME = 4  # "Four 2s-4s with A 2 3 4"
+_MARKUP = re.compile(r"\x1b\[[\d;]*m|[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]|\d\d?[.)]) (?= *[^\s|])")
+_LEADER = re.compile(r"(?:\. ?){2,}|…+|[-_·]{2,}|[\t→]|[-=]>|=|(?<!\d):|:(?! ?1\b)| pays? (?=x?\d+(?!\d* ?coin))")
+_WORD = re.compile(rf"(?P<value>(?:{PAY.pattern}|[\d.,]+ ?%|[-–—]|n/a)(?!\S))|\S+", re.IGNORECASE)
 
 
 def text_grid(text: str) -> Grid:
@@ -25,106 +34,107 @@ def text_grid(text: str) -> Grid:
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_LENGTH:
             raise InputError(f"line {number} is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
-    lines = [_without_markup(line) for line in lines]
-    readers = [*(lambda part, mark=mark: _delimited(part, mark) for mark in "\t|;,"), _spaced, _cell_per_line]
-    grid = max(readers, key=lambda read: _score(read(lines[:_SAMPLE_LINES])))(lines)
-    check_size(len(grid), max(map(len, grid), default=0))
-    return grid
+    lines = list(map(_without_markup, lines))
+    # The sample is from where hands are likely, as a page may open with any amount of prose.
+    start = next((place for place, line in enumerate(lines) if re.search(r"(?i)flush|\bs?fl?\b", line)), 0)
+    sample = list(islice(filter(str.strip, lines[max(start - 20, 0) :]), _SAMPLE_LINES))
+    found = [mark for mark in _DELIMITERS if sum(mark in line for line in sample) >= min(len(sample), 2)]
+    return _cut(lines, max([*found, None], key=lambda mark: _score(_cut(sample, mark))))
 
 
 def _without_markup(line: str) -> str:
-    if re.fullmatch(r"[\s|:+=_─━═┼┬┴├┤┌┐└┘-]*|```\w*|sep=.", line):
+    if re.fullmatch(r"[\s|:+=_─━═┼┬┴├┤┌┐└┘-]{3,}|\s*(?:```|~~~)\w*\s*|sep=.", line):
         return ""
-    line = re.sub(r"\x1b\[[\d;]*m|[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]) ", "", line)
-    return re.sub("[│┃║]", "|", line)
+    line = re.sub(r"(?<![\d.,])(\d\d?)[\u00a0\u202f\u2009](?=\d{3}\b)", r"\1'", line)  # These spaces mark thousands.
+    return re.sub("[│┃║]", "|", _MARKUP.sub("", re.sub(r"[^\S\t]", " ", line)))
 
 
 def _score(grid: Grid) -> int:
-    """Hands that have a number beside or below them."""
-    score = 0
+    """The most hands that have numbers beside or below them, in rows of one length."""
+    hands = Counter[int]()
     for row, below in pairwise([*grid, []]):
-        hands = sum(is_hand(cell.text) for cell in row)
-        if any(is_number(cell.text) for cell in (below if hands > 3 else row)):
-            score += hands
-    return score
+        count = sum(is_hand(cell.text) for cell in row)
+        if any(is_number(cell.text) for cell in (below if count > 3 else row)):
+            hands[len(row)] += count
+    return max(hands.values(), default=0)
 
 
-def _delimited(lines: list[str], delimiter: str) -> Grid:
-    grid, start = [], 1
-    reader = csv.reader([line + "\n" for line in lines], delimiter=delimiter, skipinitialspace=delimiter != "\t")
-    with suppress(csv.Error):
-        for cells in reader:
-            if delimiter == "|" and cells and not cells[0].strip():
-                cells = cells[1:]
-            grid.append([Cell(" ".join(cell.split()), start) for cell in cells])
-            start = reader.line_num + 1
-        return grid
-    return []
-
-
-def _spaced(lines: list[str]) -> Grid:
-    """Lines such as "Full House .... 9". A name may end in a number, so go by the usual count of pays."""
-    splits = [list(_splits(_LEADER.sub("  ", line).strip())) for line in lines]
-    counts = Counter(len(ways[0]) for ways in splits if ways and is_hand(ways[0][0]))
-    usual = counts.most_common(1)[0][0] if counts else 0
-    grid = []
-    for number, (line, ways) in enumerate(zip(lines, splits, strict=True), 1):
-        named = [way for way in ways if is_hand(way[0])]
-        ways = [way for way in named if len(way) == usual] or named or ways
-        cells = _spaced_columns(line, usual) or (ways[0] if ways else [line.strip()])
-        grid.append([Cell(cell, number) for cell in cells])
+def _cut(lines: list[str], delimiter: str | None) -> Grid:
+    rows = list(_delimited(lines, delimiter))
+    check_size(len(rows), max((len(texts) for _, texts in rows), default=0))
+    check_variety(text for _, texts in rows for text in texts)
+    ways = {texts[0]: _ways_to_part(texts[0]) for _, texts in rows if len(texts) == 1}
+    pay_count = _usual_pay_count([way for _, texts in rows if len(texts) == 1 for way in ways[texts[0]]])
+    grid: Grid = []
+    is_open = False  # The last row began as a name alone.
+    for number, texts in rows:
+        if len(texts) == 1:
+            texts = _parted(texts[0], ways[texts[0]], pay_count)
+        row = [Cell(" ".join(text.split()), number) for text in texts]
+        if not any(cell.text for cell in row):
+            grid += [] if is_open else [row]
+        elif is_open and all(_is_value(cell.text) or HEADINGS.fullmatch(cell.text) for cell in row):
+            grid[-1] += row
+        else:
+            lacks_corner = all(bet_in(cell.text) for cell in row) and len(row) > 1
+            grid.append([Cell("", number)] * lacks_corner + row)
+            is_open = len(row) == 1
     return grid
 
 
-def _splits(line: str) -> Iterator[list[str]]:
-    """The ways to part a line into a name and numbers, most numbers first."""
-    words = re.split(" +", line)
-    first_number = len(words)
-    while first_number > 1 and (is_number(words[first_number - 1]) or words[first_number - 1].endswith("%")):
-        first_number -= 1
-    if len(words) - first_number <= MAX_COLUMNS:
-        for cut in range(first_number, min(len(words), first_number + 5)):
-            yield [" ".join(words[:cut]), *words[cut:]]
-    if len(words) > 1 and is_number(words[0]) and not is_hand(line) and is_hand(" ".join(words[1:])):
-        yield [" ".join(words[1:]), words[0]]
+def _delimited(lines: list[str], delimiter: str | None) -> Iterator[tuple[int, list[str]]]:
+    """The number of each row's first line, and its cells."""
+    if delimiter == _GAP:
+        lines, delimiter = [re.sub(" {2,}", "\t", line.strip()) for line in lines], "\t"
+    elif delimiter == "|":
+        lines = [line.strip().removeprefix("|").removesuffix("|") for line in lines]
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter or "\0", skipinitialspace=True)
+    start = 1
+    try:
+        for texts in reader:
+            yield start, texts or [""]
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"line {start}: a quotation mark is never closed.") from None
 
 
-def _spaced_columns(line: str, usual: int) -> list[str]:
-    """The cells of a header, or of a line whose columns stand clear of each other; otherwise none."""
-    cells = re.split(" {2,}", _LEADER.sub("  ", line).strip())
-    if len(cells) >= max(usual, 2) and not any(re.fullmatch(r"[\d.,]+( [\d.,]+)+", cell) for cell in cells[:-1]):
-        return cells
-    headings, corner = HEADINGS.findall(line), HEADINGS.sub("", line).strip()
-    return [corner, *headings] if headings and len(headings) == usual - 1 and is_corner(corner) else []
+def _ways_to_part(line: str) -> list[list[str]]:
+    """Each way to read a line as a name and the values after it, most values first. A name may end in numbers."""
+    line = _LEADER.sub(" ", line)
+    words = list(_WORD.finditer(line))
+    texts = [word[0] for word in words]
+    if len(words) > MAX_COLUMNS:
+        return [[line]]
+    if sum(map(is_hand, texts)) >= max(len(texts) - 3, 6):  # "Name RF SF 4K FH FL ST"
+        return [texts]
+    first = max((place + 1 for place, word in enumerate(words) if not word["value"]), default=0)
+    cuts = range(first, min(len(words), first + _MOST_NUMBERS_IN_A_NAME) + 1)
+    ways = [[" ".join(texts[:cut]), *texts[cut:]] for cut in cuts] if first else [texts or [""]]
+    if len(words) > 1 and words[0]["value"] and not is_hand(line):
+        ways += [way for way in [[" ".join(texts[1:]), texts[0]]] if is_hand(way[0])]  # "800 Royal Flush"
+    return ways
 
 
-def _cell_per_line(lines: list[str]) -> Grid:
-    """A web table as it pastes: each name is followed by its pays, one to a line."""
-    grid: Grid = []
-    for number, line in enumerate(lines, 1):
-        cell = Cell(line.strip(), number)
-        if grid and (is_number(cell.text) or _continues_summary(grid[-1], cell) or cell.text in ("–", "—", "n/a")):
-            grid[-1].append(cell)
-        elif cell.text:
-            grid.append([cell])
-    return _gather_headers(grid)
+def _usual_pay_count(ways: list[list[str]]) -> int:
+    if across := [len(way) for way in ways if sum(map(is_hand, way)) > 1]:
+        return across[0]
+    counts = Counter(len(way) - 1 for way in ways if is_hand(way[0]) and way[1:2] not in (["-"], ["–"], ["—"]))
+    return max(counts, key=counts.__getitem__, default=0)
 
 
-def _continues_summary(row: Row, cell: Cell) -> bool:
-    return is_summary(row[0].text) and bool(percent_in(cell.text))
+def _parted(line: str, ways: list[list[str]], pay_count: int) -> list[str]:
+    """The way that gives a hand the usual number of pays; failing that, the line as a header or as it stands."""
+    named = [way for way in ways if is_hand(way[0])]
+    if fitting := [way for way in named or ways if len(way) == pay_count + 1] or named:
+        return fitting[0] if fitting[0][1:] else [line]
+    if len(columns := re.split(r"\s{2,}|\t", line.strip())) == pay_count + 1:
+        return columns
+    headings = list(HEADINGS.finditer(line))[-pay_count:]
+    if len(headings) == pay_count and headings and not line[headings[-1].end() :].strip():
+        header = [line[: headings[0].start()], *(heading[0] for heading in headings)]
+        return [line] if pay_count == 1 and names_a_game(line) and not bet_in(header[1]) else header
+    return ways[0] if ways[0][1:] else [line]
 
 
-def _gather_headers(grid: Grid) -> Grid:
-    """Join the lone lines above a table's first hand into its header, if they are one."""
-    gathered: Grid = []
-    for row in grid:
-        pays = len(row) - 1
-        above = gathered[-pays:] if pays and is_hand(row[0].text) else []
-        if above and len(above) == pays and all(len(line) == 1 for line in above):
-            corner = gathered[-pays - 1 : -pays]
-            has_corner = bool(corner) and len(corner[0]) == 1 and is_corner(corner[0][0].text)
-            if has_corner or all(HEADINGS.fullmatch(line[0].text) for line in above):
-                first = corner[0][0] if has_corner else Cell("", above[0][0].line_number)
-                gathered[-pays - has_corner :] = [[first, *(line[0] for line in above)]]
-        gathered.append(row)
-    return gathered
+def _is_value(text: str) -> bool:
+    return is_number(text) or text.casefold() in NOT_OFFERED or bool(re.fullmatch(r"[\d.,]+ ?%", text))

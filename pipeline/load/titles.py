@@ -1,0 +1,76 @@
+"""What a title says of the game and its deck: "9/6 Jacks or Better", "Sevens and Joker Wild"."""
+
+import functools
+import re
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import RANKS
+from pipeline.errors import InputError, quoted
+from pipeline.load.games import KnownGame, known_games, plain_words
+from pipeline.paytable.model import MAX_NAME_LENGTH
+from pipeline.paytable.pattern import plural_word
+
+_WILD_CARDS = {
+    **{plural_word(rank).lower(): [symbol] for rank, symbol in enumerate(RANKS)},
+    **{f"{symbol.lower()}s": [symbol] for symbol in [*RANKS[:8], "10", "J", "Q", "K"]},
+    **{"twos": ["2"], "deuce": ["2"], "ducks": ["2"], "treys": ["3"], "seven": ["7"]},
+    **{"one eyed jacks": ["Js", "Jh"], "one eyed jack": ["Js", "Jh"], "jokers": [], "joker": []},
+}
+_CARD = rf"\b(?:{'|'.join(sorted(_WILD_CARDS, key=len, reverse=True))})\b(?! or better)"
+_ALWAYS_WILD = r"\b(?:deuces|jokers?|one eyed jacks)\b"
+_NAMED_WILD = re.compile(
+    rf"(?:{_CARD} (?:and )?)+(?:are |is |all )*wilds?\b|\bwilds?(?: cards?)?(?: are)?(?: (?:and )?{_CARD})+"
+    rf"|(?:{_CARD} and )*{_ALWAYS_WILD}(?: and {_CARD})*"
+)
+_NOT_OF_THE_DECK = re.compile(
+    r"\b(?:no|non|not|nothing(?: is)?|without) (?:wilds?|jokers?|deuces)\b|\b(?:four|4) deuces\b(?! wild)"
+)
+_JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
+
+
+@functools.lru_cache(maxsize=4096)
+def game_in_title(title: str) -> KnownGame | None:
+    """The game with the longest name in the title."""
+    words = f" {plain_words(title[:MAX_NAME_LENGTH])} "
+    named = [(alias, game) for game in known_games().values() for alias in game.aliases if f" {alias} " in words]
+    return max(named, key=lambda pair: len(pair[0]))[1] if named else None
+
+
+def names_a_game(text: str) -> bool:
+    """As a title does. "Four Deuces" and "Royal with Jokr" are attempts at hands."""
+    if re.match(r"(?i)\W*(?:four|five(?! joker)|[45] (?!joker)|quad|pair|(?:wild |natural )?royal(?! aces))", text):
+        return False
+    return bool(game_in_title(text) or _NAMED_WILD.search(_words(text)))
+
+
+def deck_in_title(title: str) -> Deck | None:
+    """The wild cards that the title names, and otherwise those of its game."""
+    game, words = game_in_title(title), _words(title)
+    usual = game.deck if game else Deck()
+    phrases = list(_NAMED_WILD.finditer(words))
+    if not phrases:
+        return game.deck if game else None
+    if re.search(rf"\b(?:red|black|suicide|two eyed) {_CARD}|\b(?:clubs|diamonds|hearts|spades) (?:\w+ )?wild", words):
+        raise InputError(f"cannot tell which cards are wild from the title {quoted(title)}.")
+    cards = [card for phrase in phrases for name in re.findall(_CARD, phrase[0]) for card in _WILD_CARDS[name]]
+    jokers = _joker_count(words) or usual.jokers or int("joker" in words)
+    return Deck.from_names(cards or usual.wild_names, jokers)
+
+
+def mentions_wilds(title: str) -> bool:
+    return bool(re.search(r"\bwilds?\b", _words(title)))
+
+
+def _joker_count(words: str) -> int | None:
+    if cards := re.search(r"\b5([3-9]) cards?\b", words):
+        return int(cards[1]) - 2
+    # A digit elsewhere numbers the table, as in "Table 2 Joker Poker".
+    count = re.search(rf"(?:\b({'|'.join(_JOKER_COUNTS)})|(?:^|with |and |poker |wild )(\d)) (?:wild )?joker", words)
+    return count and (_JOKER_COUNTS[count[1]] if count[1] else int(count[2]))
+
+
+def _words(title: str) -> str:
+    """Without its pays, its hands, or what it denies."""
+    text = re.sub(r"['’]|\d+(?:[-/.]\d+)+", "", title[:MAX_NAME_LENGTH].casefold())
+    words = " ".join(re.findall(r"[^\W_]+", re.sub("[&+]", " and ", text)))
+    return _NOT_OF_THE_DECK.sub("", words)
