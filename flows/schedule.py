@@ -8,7 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import filelock
@@ -17,12 +18,13 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
 from prefect.client.schemas import filters
-from prefect.client.schemas.objects import StateType
+from prefect.client.schemas.objects import FlowRun, State, StateType
+from prefect.runtime import deployment as deployment_of_run
 from prefect.runtime import task_run
 from prefect.schedules import Cron
 from prefect.server.schemas.schedules import CronSchedule
 from prefect.settings import get_current_settings
-from prefect.states import Crashed
+from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from flows.cluster import executor_for
@@ -30,24 +32,32 @@ from flows.orchestrate import run_steps
 from flows.server import prefect_api
 from pipeline.batch.job import Job
 from pipeline.batch.nightly import Nightly
+from pipeline.batch.notify import change_message, failure_message, send
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 
 RETRIES = 2
 _SERVED_BY = "VPOKER_SERVED_BY"  # The schedule's process id, for the runs that it starts.
+_WEBHOOK = "VPOKER_NOTIFY"  # No parameter of the flow, as Prefect would store and show it.
 
 
-@flow(name="vpoker-nightly")
+def _tell_of_crash(flow: object, flow_run: FlowRun, state: object) -> None:
+    """The schedule calls this when a night's process dies, perhaps for lack of memory."""
+    _fail(flow_run.parameters["nightly"]["output"]["out"], "its process was killed.")
+
+
+@flow(name="vpoker-nightly", on_crashed=[_tell_of_crash])
 def nightly_flow(nightly: Nightly) -> None:
     """Reread every input and recompute. Bad input fails at once; anything else is tried again."""
     _end_with_schedule()
     retrying = task(name="recompute", retries=RETRIES, retry_delay_seconds=nightly.retry_seconds, cache_policy=NO_CACHE)
     try:
+        _cancel_missed_nights()
         for job in nightly.prepare():
             retrying(lambda job=job: _attempt(job, nightly))()
     except Exception as error:
-        print(f"The scheduled run failed, and `latest` is unchanged:\n{error}", file=sys.stderr, flush=True)
+        _fail(nightly.output.out, str(error))
         raise
 
 
@@ -57,23 +67,36 @@ def _attempt(job: Job, nightly: Nightly) -> None:
     with executor_for(nightly.cluster) as executor:
         summary = run_steps(job, executor)
     print(summary.to_text(), *(f"Warning: {warning}" for warning in summary.warnings), sep="\n", flush=True)
+    _notify(change_message(nightly.output.out, summary))
     prune_scheduled(job.store, nightly.keep)
 
 
-def serve(nightly: Nightly, cron: str, timezone: str, port: int) -> None:
+def _fail(out: str, error: str) -> None:
+    print(f"The scheduled run failed, and `latest` is still the last good run:\n{error}", file=sys.stderr, flush=True)
+    _notify(failure_message(out, error))
+
+
+def _notify(message: dict[str, Any] | None) -> None:
+    if message and (webhook := os.environ.get(_WEBHOOK)):
+        send(webhook, message)
+
+
+def serve(nightly: Nightly, cron: str, timezone: str, port: int, webhook: str | None) -> None:
     """Run the schedule until stopped."""
     next_runs = _next_runs(cron, timezone)
     out = Location.of(nightly.output.out)
     name = f"nightly-{hashlib.sha256(out.url.encode()).hexdigest()[:8]}"
     home = get_current_settings().home
+    home.mkdir(parents=True, exist_ok=True)
     with _only_schedule(name, out), prefect_api(port, database=home / f"vpoker-{name}.db") as wait_for_api:
         api = wait_for_api()
-        _mark_killed_runs(name)
+        os.environ.update({_SERVED_BY: str(os.getpid()), _WEBHOOK: webhook or ""})
+        if _mark_killed_runs(name):
+            _fail(nightly.output.out, "an earlier schedule was killed while it ran.")
         print(f"Recomputing into {out} on the schedule {cron!r} ({timezone}), keeping {nightly.keep} runs.")
         print("Next runs:", *(f"  {moment:%Y-%m-%d %H:%M:%S %Z}" for moment in next_runs), sep="\n")
         print(f"Prefect UI: {get_current_settings().ui_url or api.removesuffix('/api')}")
-        print("Stop with Ctrl-C. Nights are skipped while this is not running.", flush=True)
-        os.environ[_SERVED_BY] = str(os.getpid())
+        print("Stop with Ctrl-C. Of the nights that pass meanwhile, at most one is made up.", flush=True)
         nightly_flow.serve(
             name=name,
             description=f"Recomputes into {out}.",
@@ -96,7 +119,8 @@ def _next_runs(cron: str, timezone: str) -> list[datetime]:
     except ValueError:
         moments = []
     if not moments:
-        raise InputError(f"{quoted(cron)} is not a cron schedule that ever fires. '0 2 * * *' is 2:00 each night.")
+        example = '"0 2 * * *" is 2:00 each night.'
+        raise InputError(f"{quoted(cron)} is not a cron schedule that ever fires. {example}")
     return [moment.astimezone(zone) for moment in moments]
 
 
@@ -114,15 +138,32 @@ def _only_schedule(name: str, out: Location) -> Iterator[None]:
         lock.release()
 
 
-def _mark_killed_runs(name: str) -> None:
+def _mark_killed_runs(name: str) -> int:
     """A run that died with an earlier schedule would otherwise show as running for ever."""
-    state = filters.FlowRunFilterState(type=filters.FlowRunFilterStateType(any_=[StateType.RUNNING, StateType.PENDING]))
     deployment = filters.DeploymentFilter(name=filters.DeploymentFilterName(any_=[name]))
+    unfinished = filters.FlowRunFilter(state=_in_state(StateType.RUNNING, StateType.PENDING))
+    return _end_runs(deployment, unfinished, Crashed(message="Its schedule was killed."))
+
+
+def _cancel_missed_nights() -> None:
+    """Nights fall due while the schedule is dead, the machine sleeps or a run is slow. This run does for them all."""
+    if served := deployment_of_run.id:
+        deployment = filters.DeploymentFilter(id=filters.DeploymentFilterId(any_=[served]))
+        by_now = filters.FlowRunFilterExpectedStartTime.model_validate({"before_": datetime.now(UTC)})
+        due = filters.FlowRunFilter(state=_in_state(StateType.SCHEDULED), expected_start_time=by_now)
+        _end_runs(deployment, due, Cancelled(message="Missed, and made up by one run."))
+
+
+def _in_state(*types: StateType) -> filters.FlowRunFilterState:
+    return filters.FlowRunFilterState(type=filters.FlowRunFilterStateType(any_=list(types)))
+
+
+def _end_runs(deployment: filters.DeploymentFilter, which: filters.FlowRunFilter, state: State[Any]) -> int:
     with get_client(sync_client=True) as client:
-        for run in client.read_flow_runs(
-            deployment_filter=deployment, flow_run_filter=filters.FlowRunFilter(state=state)
-        ):
-            client.set_flow_run_state(run.id, Crashed(message="Its schedule was killed."), force=True)
+        runs = client.read_flow_runs(deployment_filter=deployment, flow_run_filter=which)
+        for run in runs:
+            client.set_flow_run_state(run.id, state.fresh_copy(), force=True)
+    return len(runs)
 
 
 def _end_with_schedule() -> None:

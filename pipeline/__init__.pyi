@@ -16,7 +16,9 @@ from .api.high_low import equity as equity
 from .api.high_low import showdown as showdown
 from .api.high_low import simulate_high_low as simulate_high_low
 from .api.history import Difference as Difference
+from .api.history import LatestRun as LatestRun
 from .api.history import diff as diff
+from .api.history import latest_run as latest_run
 from .api.history import list_runs as list_runs
 from .api.history import make_report as make_report
 from .api.history import query as query

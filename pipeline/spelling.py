@@ -10,6 +10,7 @@ _FUNCTIONS = {
     "hand": "analyze_hand",
     "import": "import_paytables",
     "runs": "list_runs",
+    "latest": "latest_run",
     "sweep": "run_sweep",
     "breakeven": "find_breakeven",
     "chart": "make_chart",
@@ -44,7 +45,7 @@ def option(name: str, value: object = None) -> str:
     if _front == "browser":
         return f"“{name.replace('-', ' ')}{'' if value is None or value is True else f': {value}'}”"
     if _front == "terminal":
-        return f"--{name}" if value is None or value is True else f"--{name} {_shell_word(str(value))}"
+        return f"--{name}" if value is None or value is True else f"--{name} {shell_word(str(value))}"
     keyword = _KEYWORDS.get(name, name.replace("-", "_"))
     return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
 
@@ -55,6 +56,7 @@ def command(name: str) -> str:
     return f"`vpoker {name}`" if _front == "terminal" else f"`{_FUNCTIONS.get(name, name)}()`"
 
 
-def _shell_word(text: str) -> str:
-    """Double quotes work in every shell, Windows's too."""
-    return text if shlex.quote(text) == text else f'"{text}"'
+def shell_word(text: str) -> str:
+    """Double quotes work in every shell, Windows's too, but leave a few characters their meaning."""
+    quoted = shlex.quote(text)
+    return quoted if quoted == text or set(text) & set('"$`!') else f'"{text}"'

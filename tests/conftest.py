@@ -11,7 +11,11 @@ from tests.support import INPUTS, PrefectServer, call_json, program
 os.environ["VPOKER_CACHE"] = str(Path(__file__).parents[1] / ".vpoker_cache")
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
-for name in [name for name in os.environ if name.startswith(("PREFECT_API", "PREFECT_PROFILE", "VPOKER_OUT", "AWS_"))]:
+for name in [
+    name
+    for name in os.environ
+    if name.startswith(("PREFECT_API", "PREFECT_PROFILE", "VPOKER_OUT", "VPOKER_NOTIFY", "AWS_"))
+]:
     del os.environ[name]
 
 settings.register_profile(

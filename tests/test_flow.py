@@ -129,13 +129,23 @@ def test_ctrl_c(request, expected, last_good, where):
     assert_resumes(last_good, expected)
 
 
-def test_a_full_disk_and_fresh(last_good):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+def file_size_limit(size):
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 
-    failed = vpoker("run", *INPUTS, "--local", expect=1, preexec_fn=limit_file_size)
+
+def test_a_report_that_does_not_fit_is_not_announced(last_good):
+    done = vpoker("run", JACKS, "--local", **file_size_limit(1_000_000))
+    assert "The report could not be built" in done.stderr
+    assert "index.html" not in done.stdout
+    assert call_json("latest")["report"] is None
+    assert not Path("outputs/latest/report").exists()
+
+
+def test_a_full_disk_and_fresh(last_good):
+    failed = vpoker("run", JACKS, "--local", expect=1, **file_size_limit(100_000))
     assert "Free some disk space" in failed.stderr.splitlines()[-1]
     assert Path("outputs/latest").resolve() == last_good
+    assert list(Path("outputs/runs").absolute().iterdir()) == [last_good]
     with start_run("--local"):
         wait_for_units()
     assert call_json("run", *MANY_UNITS, "--local", "--fresh")["units"]["returns"]["reused"] == 0

@@ -4,10 +4,11 @@ import json
 import os
 from contextlib import suppress
 
+import pyarrow.parquet as pq
 import pytest
 import s3fs
 
-from tests.support import JACKS, Process, free_port, is_listening, program, vpoker, wait_until
+from tests.support import JACKS, Process, call_json, free_port, is_listening, program, vpoker, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -54,15 +55,22 @@ def bucket_is_writable():
     return False
 
 
-def test_run_query_and_diff(environment):
+def test_run_query_diff_and_open_the_newest(environment):
     def on_s3(*arguments):
-        return json.loads(vpoker(*arguments, "--out", "s3://poker/runs here", "--json", env=environment).stdout)
+        return call_json(*arguments, "--out", "s3://poker/runs here")
 
     first = on_s3("run", JACKS, "--local")
-    on_s3("run", JACKS, "8/5 job", "--local", "--direct-write")
+    second = on_s3("run", JACKS, "8/5 job", "--local", "--direct-write")
     assert first["path"].startswith("s3://poker/runs here/runs/")
     assert on_s3("query", "SELECT sum(weight) AS deals FROM strategy") == [{"deals": 2 * 2_598_960}]
     assert [change["paytable_id"] for change in on_s3("diff")["added"]] == ["jacks-or-better/8-5"]
+    newest = on_s3("latest")
+    assert (newest["path"], newest["report"]) == (second["path"], second["report"])
+    files = s3fs.S3FileSystem(skip_instance_cache=True)
+    assert pq.read_table(newest["folders"]["paytables"].removeprefix("s3://"), filesystem=files).num_rows == 2
+    assert not [name for name in files.find(newest["path"]) if "_work" in name or "draft" in name]
+    for name, kind in (("index.html", "text/html; charset=utf-8"), ("style.css", "text/css; charset=utf-8")):
+        assert files.info(f"{newest['path']}/report/{name}", refresh=True)["ContentType"] == kind
 
 
 def test_wrong_keys_and_a_dead_address_are_clear_errors(environment):

@@ -4,8 +4,12 @@ import json
 import os
 import shlex
 import signal
+import socket
 import subprocess
+import threading
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -13,7 +17,8 @@ import psutil
 import pytest
 import yaml
 
-from pipeline import InputError
+from pipeline import InputError, RunError
+from pipeline.batch.notify import failure_message, send
 from tests.support import (
     BIN,
     JACKS,
@@ -31,7 +36,7 @@ from tests.support import (
 
 pytestmark = pytest.mark.slow
 
-OFTEN = "* * * * * */10"  # A sixth field counts seconds.
+OFTEN = "* * * * * */5"  # A sixth field counts seconds.
 QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1"}
 
 
@@ -39,37 +44,92 @@ def history():
     return call_json("runs", "--out", "outputs/nightly")
 
 
-def test_a_schedule_rereads_prunes_and_survives_bad_nights():
+@pytest.fixture
+def webhook():
+    """It keeps each message, and answers as its path says."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(500 if "broken" in self.path else 204)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.messages, server.url = [], f"http://127.0.0.1:{server.server_port}/made-up-secret"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
     write_paytable("tables/bar.toml")
-    by_hand = call_json("run", "--local", JACKS, "--out", "outputs/nightly")["run_id"]
+    by_hand = call_json("run", "--local", "tables", "--out", "outputs/nightly")["run_id"]
     port = free_port()
     options = ["--cron", OFTEN, "--timezone", "Europe/Paris", "--keep", 1, "--port", port, "--local"]
     options += ["--sweep", write_paytable("grid.sweep.toml", changes={"Flush": "{ from = 5, to = 6 }"})]
-    with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK) as schedule:
-        first = wait_until(lambda: history()[1:], 150)[0]
-        assert first["origin"] == "schedule"
+    options += ["--notify", webhook.url]
+    office = {"HTTP_PROXY": f"http://127.0.0.1:{free_port()}"}
+    api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", trust_env=False, timeout=60)
+
+    def ask(path, **body):
+        return api.post(path, json=body).raise_for_status().json()
+
+    def nights(*states):
+        return ask("flow_runs/filter", flow_runs={"state": {"type": {"any_": states}}})
+
+    def night_falls_due(days_ago=0):
+        due = {"scheduled_time": (datetime.now(UTC) - timedelta(days_ago)).isoformat()}
+        return ask(f"deployments/{deployment['id']}/create_flow_run", state={"type": "SCHEDULED", "state_details": due})
+
+    def kill_the_night():
+        with suppress(psutil.NoSuchProcess):
+            return [process.kill() for process in schedule.family() if "spawn_main" in " ".join(process.cmdline())]
+
+    with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK | office) as schedule:
+        # The cron expression fires the first night. The test calls for each of the others, to wait for none.
+        wait_until(lambda: "Next runs:" in schedule.output and nights("PENDING", "RUNNING", "COMPLETED"), 150)
+        (deployment,) = ask("deployments/filter")
+        api.delete(f"deployments/{deployment['id']}/schedules/{deployment['schedules'][0]['id']}").raise_for_status()
+        wait_until(lambda: not nights("SCHEDULED", "PENDING", "RUNNING"), 150)
+        assert history()[-1]["origin"] == "schedule"
         assert f"Prefect UI: http://127.0.0.1:{port}" in schedule.output
-        assert "Next runs:" in schedule.output
         assert httpx.get(f"http://127.0.0.1:{port}", trust_env=False).status_code == 200
         assert schedule.listening_addresses() == {"127.0.0.1"}
-
-        write_paytable("tables/bar.toml", changes={"Flush": -1})
-        wait_until(lambda: "bar.toml: line 7" in schedule.output)
+        assert "made-up-secret" not in json.dumps(deployment) + schedule.output
+        assert webhook.messages == []
         latest = Path("outputs/nightly/latest").resolve()
 
-        def kill_a_night():
-            with suppress(psutil.NoSuchProcess):
-                return [process.kill() for process in schedule.family() if "spawn_main" in " ".join(process.cmdline())]
-
-        wait_until(kill_a_night)
-        assert Path("outputs/nightly/latest").resolve() == latest
+        write_paytable("tables/bar.toml", changes={"Flush": -1})
+        night_falls_due()
+        wait_until(lambda: webhook.messages and not nights("SCHEDULED", "PENDING", "RUNNING"))
+        assert "bar.toml: line 7" in schedule.output
+        assert "bar.toml: line 7" in webhook.messages[0]["error"]
 
         write_paytable("tables/bar.toml", changes={"Flush": 5})
-        wait_until(lambda: Path("outputs/nightly/latest").resolve() != latest and not latest.exists())
+        night_falls_due()
+        wait_until(lambda: nights("PENDING"))
+        wait_until(kill_the_night)
+        wait_until(lambda: webhook.messages[1:])
+        assert Path("outputs/nightly/latest").resolve() == latest
+
+        schedule.popen.suspend()
+        missed = {night_falls_due(days_ago)["id"] for days_ago in (3, 2, 1)}
+        schedule.popen.resume()
+        wait_until(lambda: not nights("SCHEDULED", "PENDING", "RUNNING"))
+        ends = [night["state_type"] for night in ask("flow_runs/filter") if night["id"] in missed]
+        assert sorted(ends) == ["CANCELLED", "CANCELLED", "COMPLETED"]
+        assert Path("outputs/nightly/latest").resolve() != latest
+        assert not latest.exists()
+
         family = schedule.family()
         os.killpg(schedule.popen.pid, signal.SIGINT)
         schedule.popen.wait(40)
         wait_until(lambda: not any(map(is_alive, family)), 20)
+    assert [message["event"] for message in webhook.messages] == ["failed", "failed", "changed"]
+    assert [change["cause"] for change in webhook.messages[2]["changes"]] == ["Flush 6 to 5"]
     assert "Traceback" not in schedule.output
     assert [run["run_id"] for run in history()][:-1] == [by_hand]
     (change,) = call_json("query", "--out", "outputs/nightly", "FROM changes")
@@ -77,7 +137,34 @@ def test_a_schedule_rereads_prunes_and_survives_bad_nights():
     assert len(call_json("query", "--out", "outputs/nightly", "FROM sweep_grid")) == 2
 
 
-@pytest.mark.parametrize("options", [["--cron", "nightly"], ["--cron", "0 2 * * *", "--timezone", "Mars/Olympus"]])
+def test_a_webhook_that_fails_is_only_a_warning(webhook, capsys):
+    message = failure_message("outputs", "<!channel> is no hand")
+    send(f"{webhook.url}/broken", message)
+    send(f"http://127.0.0.1:{free_port()}/made-up-secret", message)
+    warnings = capsys.readouterr().err
+    assert ("it answered 500" in warnings, "ConnectError" in warnings, "secret" in warnings) == (True, True, False)
+    assert "<" not in webhook.messages[0]["text"]
+
+
+def test_a_server_that_cannot_start_says_why(tmp_path):
+    from flows.server import prefect_api
+
+    Path("state.db").write_text("This is no database. " * 100)
+    cause = r"file is not a database.*state\.db"
+    with prefect_api(database=tmp_path / "state.db") as wait_for_api, pytest.raises(RunError, match=cause):
+        wait_for_api()
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(RunError, match="cannot listen on port"):
+        call("schedule", JACKS, "--cron", "0 2 * * *", "--port", taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--cron", "nightly"],
+        ["--cron", "0 2 * * *", "--timezone", "Mars/Olympus"],
+        ["--cron", "0 2 * * *", "--notify", "me@example.com"],
+    ],
+)
 def test_a_bad_schedule_is_refused(options):
     with pytest.raises(InputError):
         call("schedule", JACKS, *options)

@@ -11,15 +11,16 @@ import polars as pl
 import pytest
 
 from pipeline import InputError, RunError, load_paytable
+from pipeline.engine.figures import Totals
 from pipeline.load.catalogue import catalogue
 from pipeline.store.diff import changes
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
-from pipeline.store.publish import RunWriter
+from pipeline.store.publish import RunWriter, claim
 from pipeline.store.runs import Store
 from pipeline.variants.ordinary import part as returns
 from pipeline.variants.ordinary.part import ReturnsPart
-from tests.support import DATA, JACKS, call, call_json, same_tables, write_paytable
+from tests.support import DATA, JACKS, call, call_json, same_tables, vpoker, write_paytable
 
 
 def run(*arguments):
@@ -75,10 +76,8 @@ def test_the_planner_shares_tables_and_splits_deals_where_it_pays():
     ],
 )
 def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, message):
-    before, total_up = (out / "latest").resolve(), returns.total_up
-    monkeypatch.setattr(
-        returns, "total_up", lambda *a: replace(total_up(*a), combinations=fault(total_up(*a).combinations))
-    )
+    before, merge = (out / "latest").resolve(), Totals.merge
+    monkeypatch.setattr(Totals, "merge", lambda ts: replace(merge(ts), combinations=fault(merge(ts).combinations)))
     with pytest.raises(RunError, match=message):
         run(JACKS)
     assert (out / "latest").resolve() == before
@@ -103,6 +102,7 @@ def test_diff_and_history(out):
     ]
     assert found["changed"][0]["rtp_change"] == pytest.approx(-0.01094, abs=1e-5)
     assert not found["changed"][0]["unexplained"]
+    assert found["changed"][0]["cause"].startswith("Flush 6 to 5")
     first, second = (run["run_id"] for run in call_json("runs"))
     assert len(call_json("query", "FROM changes")) == 3
     assert call_json("query", "--all-runs", "SELECT DISTINCT run_id FROM returns ORDER BY 1") == [
@@ -110,6 +110,32 @@ def test_diff_and_history(out):
         {"run_id": second},
     ]
     assert call_json("query", "--run", first, "SELECT DISTINCT run_id FROM returns") == [{"run_id": first}]
+
+
+def test_diff_has_an_exit_code_for_scripts(out):
+    run(JACKS)
+    assert "removed" in vpoker("diff", "--exit-code", expect=3).stdout
+    assert "removed" in call("diff")
+    run(JACKS)
+    assert "no change" in call("diff", "--exit-code")
+
+
+def test_diff_explains_added_bets_and_still_checks_the_old_ones(monkeypatch):
+    offer = '[split_card]\npays = { "Five of a Kind" = 200 }'
+    run(write_paytable("a.toml", offer), "--with", "split-card")
+    (before,) = call_json("runs")
+    write_paytable("a.toml", offer, {"Royal Flush": [250, 500, 750, 1000, 4000]})
+    assert not run("a.toml", "--with", "split-card")["warnings"]
+    (change,) = call_json("diff")["changed"]
+    assert (change["part"], change["cause"]) == ("returns", "only bets were added: 1, 2, 3, 4")
+    assert (change["rtp_change"], change["unexplained"]) == (0, False)
+    assert "only bets were added" in call("diff")
+
+    row = returns.return_row
+    monkeypatch.setattr(returns, "return_row", lambda *arguments: row(*arguments) | {"variance": 1.0})
+    run("a.toml")
+    (change,) = call_json("diff", before["run_id"])["changed"]
+    assert change["unexplained"]
 
 
 def test_a_result_that_changes_alone_is_flagged(out, monkeypatch):
@@ -157,10 +183,13 @@ def test_pruning_takes_only_the_schedules_own_old_files():
     store = Store(Location.of("outputs"))
 
     def publish(origin):
-        return RunWriter(store, "job").publish({"origin": origin}).id
+        details = {"parts": [], "inputs": [], "versions": {}, "timings": {}, "units": {}, "warnings": []}
+        return RunWriter(store, "job").publish({"origin": origin, **details}).id
 
     by_hand, oldest, with_notes, kept = (publish(origin) for origin in ("manual", "schedule", "schedule", "schedule"))
-    live = RunWriter(store, "job").run_id
+    writing = RunWriter(store, "job")
+    claim(writing.folder, "job")
+    live = writing.run_id
     Path("outputs/runs", with_notes, "notes.txt").write_text("mine")
     assert sorted(prune_scheduled(store, keep=1)) == sorted([oldest, with_notes])
     assert {run.id for run in store.readable_runs()} == {by_hand, kept}

@@ -68,6 +68,27 @@ class BuiltReport(Result):
     headline = ("run_id", "report")
 
 
+@dataclass(frozen=True, repr=False)
+class LatestRun(Result):
+    run_id: str
+    path: str
+    report: str | None
+    folders: dict[str, str]  # Each table's, which DuckDB, pyarrow, pandas and Polars open.
+
+    headline = ("run_id", "path")
+
+    def rows(self) -> list[Row]:
+        return [{"table": table, "folder": folder} for table, folder in self.folders.items()]
+
+
+@with_notices
+def latest_run(*, sweep: str | None = None, out: PathName | None = None) -> LatestRun:
+    """Where the newest complete run is. Unlike the `latest` link, this works on every system, and on S3."""
+    found = _store(out).find(None, sweep)
+    folders = {table: (found.folder / table).url for table in found.row_counts}
+    return LatestRun(found.id, found.folder.url, found.report.url if found.report.exists() else None, folders)
+
+
 def query(sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None) -> pa.Table:
     """DuckDB SQL over a run, by default the newest, with each table as a view."""
     with query_rows(sql, run=run, all_runs=all_runs, out=out) as answer:

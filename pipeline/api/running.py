@@ -11,6 +11,7 @@ from pipeline.api.choosing import HINT_KEYS, Source, allow_only, read_hints
 from pipeline.api.performing import perform, take_cluster
 from pipeline.batch.job import Job
 from pipeline.batch.nightly import Nightly
+from pipeline.batch.notify import check_webhook
 from pipeline.batch.run_job import prepare_run
 from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Cluster, Output, RunRequest, out_folder
 from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
@@ -78,10 +79,14 @@ def schedule(
     sweep: PathName | Iterable[PathName] = (),
     retry_delay: int = 60,
     port: int = 4200,
+    notify: str | None = None,
     out: PathName | None = None,
     **options: Any,
 ) -> None:
-    """Do what `run` does, and recompute each `sweep`, on a schedule until stopped."""
+    """Do what `run` does, and recompute each `sweep`, on a schedule until stopped.
+
+    The webhook `notify`, by default VPOKER_NOTIFY, is told of each night that fails or changes a result.
+    """
     # Scheduled runs may start in another folder.
     cluster, output = take_cluster(options), _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)
     nightly = Nightly(
@@ -93,11 +98,13 @@ def schedule(
         tuple(map(_absolute, several(sweep))),
     )
     port = whole(port, "port", 0, 65535)
+    if webhook := notify or os.environ.get("VPOKER_NOTIFY"):
+        check_webhook(webhook)
     nightly.prepare()
 
     from flows.schedule import serve
 
-    serve(nightly, cron, timezone, port)
+    serve(nightly, cron, timezone, port, webhook)
 
 
 def _take_output(out: str, options: dict[str, Any]) -> Output:

@@ -17,8 +17,9 @@ from pipeline.batch.summary import Summary
 from pipeline.cache import source_hash
 from pipeline.errors import RunError
 from pipeline.results import Number
+from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
-from pipeline.store.prune import MANUAL, SCHEDULE, clear_abandoned
+from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
@@ -45,7 +46,10 @@ class Job:
         return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
 
     def __call__(self, executor: Executor, step: Step = directly) -> Summary:
-        writer = RunWriter(self.store, self.key)
+        with tidy_run(self.store, self.key, self.output.direct_write) as writer:
+            return self._take_steps(writer, executor, step)
+
+    def _take_steps(self, writer: RunWriter, executor: Executor, step: Step) -> Summary:
         timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
         for part in self.parts:
             started = time.perf_counter()
@@ -71,12 +75,10 @@ class Job:
 
     def _publish(self, writer: RunWriter, details: dict[str, Any]) -> Summary:
         changed = self._record_changes(writer, details)
-        _report(writer.as_run(details), details["warnings"])
+        has_report = _report(writer.as_run(details), details["warnings"])
         for warning in details["warnings"]:
             notices.warn(warning)
-        run = writer.publish(details)
-        clear_abandoned(self.store, self.key)
-        return Summary(run, changed, self.query_to_try)
+        return Summary(writer.publish(details), has_report, changed, self.query_to_try)
 
     def _record_changes(self, writer: RunWriter, details: dict[str, Any]) -> list[Change] | None:
         run = writer.as_run(details)
@@ -102,14 +104,17 @@ class Job:
         return changed
 
 
-def _report(run: Run, warnings: list[str]) -> None:
+def _report(run: Run, warnings: list[str]) -> bool:
     from pipeline.report.build import build_report
 
     try:
         build_report(run)
     except Exception as error:  # The tables are good, and must not be lost for want of a page.
         log.debug("Traceback:", exc_info=True)
-        warnings.append(f"The report could not be built ({error}). Try `vpoker report`.")
+        warnings.append(f"The report could not be built ({error}). Try {command('report')}.")
+        remove_report(run.folder)
+        return False
+    return True
 
 
 def _versions() -> dict[str, str]:

@@ -1,11 +1,11 @@
 """What a finished job tells the user: on the terminal, as JSON, and in Prefect."""
 
-import shlex
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from pipeline.batch.settings import DEFAULT_OUT
+from pipeline.spelling import shell_word
 from pipeline.store.diff import Change
 from pipeline.store.runs import Run
 
@@ -13,8 +13,14 @@ from pipeline.store.runs import Run
 @dataclass(frozen=True)
 class Summary:
     run: Run
+    has_report: bool
     changes: list[Change] | None  # None if there was no run to compare with.
     query_to_try: str
+
+    @property
+    def previous_run_id(self) -> str | None:
+        """The run that `changes` are from. A schedule's first run has none, and lists everything as added."""
+        return next((row["previous_run_id"] for row in self.run.rows("changes")), None)
 
     @property
     def warnings(self) -> list[str]:
@@ -25,7 +31,7 @@ class Summary:
         return {
             "run_id": self.run.id,
             "path": self.run.folder.url,
-            "report": self.run.report.url,
+            "report": self.run.report.url if self.has_report else None,
             "tables": self.run.row_counts,
             **{key: manifest[key] for key in ("timings", "units", "warnings")},
         }
@@ -35,7 +41,7 @@ class Summary:
         lines = [
             f"Run {self.run.id} is published, after {seconds:.1f} s of computing.",
             f"Files:  {self.run.folder}",
-            f"Report: {self.run.report}",
+            f"Report: {self.run.report if self.has_report else 'none, as it could not be built'}",
             "",
         ]
         lines += [f"  {table:<28}{rows:>15,} rows" for table, rows in self.run.row_counts.items()]
@@ -47,5 +53,5 @@ class Summary:
 
 
 def query_command(out: str, sql: str) -> str:
-    option = "" if out == DEFAULT_OUT else f"--out {shlex.quote(out)} "
+    option = "" if out == DEFAULT_OUT else f"--out {shell_word(out)} "
     return f'vpoker query {option}"{sql}"'

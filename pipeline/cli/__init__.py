@@ -17,6 +17,7 @@ for _command in (
     paytables.import_paytables,
     run.schedule,
     history.runs,
+    history.latest,
     history.diff,
     sweep.sweep,
     sweep.breakeven,

@@ -1,4 +1,4 @@
-"""Commands that read stored runs: `query`, `runs`, `diff` and `report`."""
+"""Commands that read stored runs: `query`, `runs`, `latest`, `diff` and `report`."""
 
 from __future__ import annotations
 
@@ -24,8 +24,12 @@ if TYPE_CHECKING:
     from pipeline.store.query import Answer
 
 MOST_ROWS_SHOWN = 2_000
+CHANGED = 3  # The exit code of `diff --exit-code`; 1 and 2 are failures.
 
 run_option = click.option("--run", metavar="ID", help="The run.  [default: the newest]")
+sweep_option = click.option(
+    "--sweep", metavar="NAME", help="A run of this sweep, by its file name up to the first dot."
+)
 
 
 @click.command(cls=Command)
@@ -73,34 +77,49 @@ def _print_runs(runs: Runs) -> None:
 
 
 @click.command(cls=Command)
-@click.argument("run_ids", nargs=-1, metavar="[RUN RUN]")
+@sweep_option
 @out_option()
 @form_options
-def diff(run_ids: tuple[str, ...], out: str | None, form: Form) -> None:
+def latest(form: Form, **options: Any) -> None:
+    """The folder of the newest complete run, on any system and on S3."""
+    show(vp.latest_run(**options), form, lambda found: print(found.path))
+
+
+@click.command(cls=Command)
+@click.argument("run_ids", nargs=-1, metavar="[RUN RUN]")
+@click.option("--exit-code", is_flag=True, help=f"Exit with {CHANGED} if anything changed.")
+@out_option()
+@form_options
+def diff(run_ids: tuple[str, ...], exit_code: bool, out: str | None, form: Form) -> None:
     """Paytables added, removed and changed between two runs.
 
     By default the newest two. With one RUN, that run and the newest.
     """
-    show(vp.diff(*run_ids, out=out), form, _print_difference)
+    found = vp.diff(*run_ids, out=out)
+    show(found, form, _print_difference)
+    if exit_code and found.changes:
+        click.get_current_context().exit(CHANGED)
 
 
 def _print_difference(found: vp.Difference) -> None:
     print_heading(f"From {found.before} to {found.after}{'' if found.changes else ': no change'}", first=True)
     if found.changes:
-        print_table(["Change", "Part", "Paytable", "Before", "After", "Points", ""], map(_change_row, found.changes))
+        print_table(
+            ["Change", "Part", "Paytable", "Before", "After", "Points", "Cause"], map(_change_row, found.changes)
+        )
 
 
 def _change_row(change: Change) -> list[str | None]:
     sides = (change.rtp_before, change.assumes_before), (change.rtp_after, change.assumes_after)
     returns = [None if rtp is None else f"{rtp:.6%} {assumes or ''}".strip() for rtp, assumes in sides]
     points = None if change.rtp_change is None else f"{100 * change.rtp_change:+.6f}"
-    flag = "UNEXPLAINED: the paytable did not change" * change.unexplained
-    return [change.change, change.part, change.paytable_id, *returns, points, flag]
+    cause = f"UNEXPLAINED: {change.cause or 'the paytable did not change'}" if change.unexplained else change.cause
+    return [change.change, change.part, change.paytable_id, *returns, points, cause]
 
 
 @click.command(cls=Command)
 @run_option
-@click.option("--sweep", metavar="NAME", help="A run of this sweep, by its file name up to the first dot.")
+@sweep_option
 @out_option()
 @json_option
 def report(form: Form, **options: Any) -> None:

@@ -53,6 +53,7 @@ def run(form: Form, **options: Any) -> None:
 @click.option("--sweep", multiple=True, metavar="SPEC", help="Also recompute this sweep.")
 @click.option("--retry-delay", default=60, show_default=True, help="In seconds.")
 @click.option("--port", default=4200, show_default=True, help="Of our own server.")
+@click.option("--notify", metavar="URL", help="Post each failure or changed result here. Also VPOKER_NOTIFY.")
 @output_options(NIGHTLY_OUT)
 @cluster_options
 def schedule(**options: Any) -> None:

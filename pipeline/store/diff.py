@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
+
+from pipeline.store.edits import Edit, find_edit
 from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
 from pipeline.units.tables import Comparison
@@ -17,7 +20,8 @@ COMPARISONS = (
     Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
 )
 
-_LABELS = {"run_id", "game", "hand", "chart", "legend"}  # A chart's text has the paytable's name in it.
+# These are no results. A chart's text has the paytable's name in it.
+_LABELS = {"run_id", "game", "hand", "chart", "legend", "paytable_hash"}
 
 
 @dataclass(frozen=True)
@@ -31,53 +35,83 @@ class Change:
     unexplained: bool
     assumes_before: str | None
     assumes_after: str | None
+    cause: str | None
 
 
 @dataclass(frozen=True)
 class _State:
-    inputs: object
-    results: object
+    inputs: dict[str, Any]
+    results: dict[int | None, set[tuple[Any, ...]]]  # The rows of each bet.
     rtp: float | None
     assumes: str | None
+    definition: str | None = field(compare=False)
 
 
 def changes(before: Run | None, after: Run) -> list[Change]:
     """With no earlier run, everything is added."""
-    shared = [c for c in COMPARISONS if all(c.results[0] in run.row_counts for run in (before or after, after))]
-    return [change for comparison in shared for change in _compare(comparison, before, after)]
+    runs = [run for run in (before, after) if run]
+    return [change for each in COMPARISONS if _is_comparable(each, runs) for change in _compare(each, before, after)]
+
+
+def _is_comparable(comparison: Comparison, runs: list[Run]) -> bool:
+    """A run that lacks an optional part was not asked for it. One that lacks any other table had no such paytable."""
+    has_it = [comparison.results[0] in run.row_counts for run in runs]
+    return all(has_it) or (any(has_it) and TABLES[comparison.results[0]].part == "returns")
 
 
 def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator[Change]:
+    tables = [
+        {table: run.read(table) for table in comparison.results if table in run.row_counts} if run else {}
+        for run in (before, after)
+    ]
     # A later release may add columns; those are no change.
     columns = {
-        table: sorted(set(TABLES[table].columns) & set((before or after).read(table).column_names) - _LABELS)
+        table: sorted(
+            set(TABLES[table].columns).intersection(*(each[table].column_names for each in tables if table in each))
+            - _LABELS
+        )
         for table in comparison.results
     }
-    old, new = (_states(comparison, run, columns) if run else {} for run in (before, after))
+    old, new = (
+        _states(comparison, run, own, columns) if run and own else {}
+        for run, own in zip((before, after), tables, strict=True)
+    )
     for key in sorted(old.keys() | new.keys()):
-        was, now = old.get(key), new.get(key)
-        if was != now:
-            rtp_before, rtp_after = was.rtp if was else None, now.rtp if now else None
-            difference = None if rtp_before is None or rtp_after is None else rtp_after - rtp_before
-            kind = "changed" if was and now else "added" if now else "removed"
-            unexplained = bool(was and now and was.inputs == now.inputs)
-            assumes = was.assumes if was else None, now.assumes if now else None
-            yield Change(comparison.part, key, kind, rtp_before, rtp_after, difference, unexplained, *assumes)
+        if old.get(key) != new.get(key) and (change := _change(comparison.part, key, old.get(key), new.get(key))):
+            yield change
 
 
-def _states(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> dict[str, _State]:
-    hashes = {row["paytable_id"]: (row["paytable_hash"], row["money"]) for row in run.rows("paytables")}
-    results: dict[str, set[tuple[Any, ...]]] = defaultdict(set)
-    for table in comparison.results:
-        for row in run.rows(table):
-            results[comparison.key.format_map(row)].add((table, *(row.get(name) for name in columns[table])))
-    return {
-        comparison.key.format_map(row): _State(
-            (hashes.get(comparison.key.format_map(row)), *(row[name] for name in comparison.inputs)),
-            results[comparison.key.format_map(row)],
-            row.get("rtp"),
-            comparison.assumes(row),
-        )
-        for row in run.rows(comparison.results[0])
-        if row.get("is_max_bet", True)
-    }
+def _change(part: str, key: str, was: _State | None, now: _State | None) -> Change | None:
+    rtp_before, rtp_after = was.rtp if was else None, now.rtp if now else None
+    difference = None if rtp_before is None or rtp_after is None else rtp_after - rtp_before
+    assumes = was.assumes if was else None, now.assumes if now else None
+    if not (was and now):
+        return Change(part, key, "added" if now else "removed", rtp_before, rtp_after, None, False, *assumes, None)
+    edit = find_edit(was.definition, now.definition) if was.definition and now.definition else Edit()
+    unexplained = was.inputs == now.inputs
+    if edit.only_adds_bets:
+        if (was.results, was.assumes) == (now.results, now.assumes):
+            return None  # This part does not play the new bets.
+        unexplained = was.results != {bet: rows for bet, rows in now.results.items() if bet not in edit.only_adds_bets}
+    return Change(part, key, "changed", rtp_before, rtp_after, difference, unexplained, *assumes, edit.in_words)
+
+
+def _states(
+    comparison: Comparison, run: Run, tables: dict[str, pa.Table], columns: dict[str, list[str]]
+) -> dict[str, _State]:
+    paytables = {row["paytable_id"]: row for row in run.rows("paytables")}
+    results: dict[str, dict[int | None, set[tuple[Any, ...]]]] = defaultdict(lambda: defaultdict(set))
+    for name, table in tables.items():
+        for row in (row for batch in table.to_batches(10_000) for row in batch.to_pylist()):
+            results[comparison.key.format_map(row)][row.get("coins")].add((name, *map(row.get, columns[name])))
+    states = {}
+    for row in tables[comparison.results[0]].to_pylist():
+        if row.get("is_max_bet", True):
+            key = comparison.key.format_map(row)
+            paytable = paytables.get(key, {})
+            inputs = {"hash": paytable.get("paytable_hash"), "money": paytable.get("money")}
+            inputs |= {name: row[name] for name in comparison.inputs}
+            states[key] = _State(
+                inputs, results[key], row.get("rtp"), comparison.assumes(row), paytable.get("definition")
+            )
+    return states

@@ -1,6 +1,7 @@
 """A file or folder, on this machine or in S3."""
 
 import errno
+import mimetypes
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,8 +13,10 @@ import fsspec
 
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.files import write_atomically
+from pipeline.spelling import option
 
 _S3 = "s3://"
+_FREE_SPACE = "Free some disk space, then run the same command again."
 _S3_LIMITS = {"connect_timeout": 5, "read_timeout": 30, "retries": {"max_attempts": 2}}
 
 
@@ -30,7 +33,7 @@ class Location:
             raise InputError(f"{quoted(text)} is neither a folder nor an s3://bucket/prefix address.")
         path = Path(text).expanduser().resolve()
         if file := next((part for part in (path, *path.parents) if part.is_file()), None):
-            raise InputError(f"{file} is a file, and runs need a folder. Choose another with --out.")
+            raise InputError(f"{file} is a file, and runs need a folder. Choose another with {option('out')}.")
         return cls(path.as_posix())
 
     def __truediv__(self, name: str) -> "Location":
@@ -66,7 +69,16 @@ class Location:
             if self.path:
                 write_atomically(self.path, content)
             else:
-                self.filesystem.pipe_file(self.url, content)
+                self.filesystem.pipe_file(self.url, content, ContentType=_content_type(self.name))
+
+    def exists(self) -> bool:
+        with self._explained("read"), suppress(FileNotFoundError, NotADirectoryError):
+            return bool(self.filesystem.info(self.url))
+        return False
+
+    def rename(self, name: str) -> None:
+        with self._explained("write"):
+            self.filesystem.mv(self.url, f"{self.url.rpartition('/')[0]}/{name}")
 
     def children(self) -> list["Location"]:
         with self._explained("list"), suppress(FileNotFoundError, NotADirectoryError):
@@ -99,6 +111,12 @@ class Location:
             remedy = "Check the bucket, the AWS_* keys and AWS_ENDPOINT_URL."
             if self.path:
                 is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-                remedy = "Free some disk space, then run the same command again." if is_full else "Check --out."
+                remedy = _FREE_SPACE if is_full else f"Check {option('out')}."
             cause = getattr(error, "strerror", None) or error
             raise RunError(f"cannot {action} {self}: {cause}. {remedy}") from error
+
+
+def _content_type(name: str) -> str:
+    """Without one, a browser downloads a page instead of showing it."""
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return f"{kind}; charset=utf-8" if kind.startswith("text/") else kind

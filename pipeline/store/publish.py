@@ -5,30 +5,27 @@ unit of work in `_work/`, so that a later run can take those units over.
 """
 
 import json
-import logging
 import secrets
 import socket
 import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import psutil
 
 from pipeline.errors import RunError
+from pipeline.store.latest import link_latest
 from pipeline.store.location import Location
+from pipeline.store.manifest import count_rows
 from pipeline.store.parquet import StoredFile
 from pipeline.store.runs import MANIFEST, Run, Store
 from pipeline.store.schema import FORMAT_VERSION
 
 WORK = "_work"
 OWNER = f"{WORK}/owner.json"
-
-log = logging.getLogger(__name__)
+DRAFT_MANIFEST = "manifest.draft.json"
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,6 @@ class RunWriter:
         self.run_id = f"{self.started:%Y%m%dT%H%M%S}{self.started.microsecond // 1000:03}Z-{secrets.token_hex(2)}"
         self.folder = store.root / "runs" / self.run_id
         self.files: list[StoredFile] = []
-        claim(self.folder, job_key)
 
     def record(self, unit_key: str, receipt: Receipt) -> None:
         (self.folder / WORK / f"{unit_key}.receipt").write(receipt.to_json())
@@ -75,17 +71,14 @@ class RunWriter:
 
     def as_run(self, details: dict[str, Any]) -> Run:
         """The run as it would be published now."""
-        files = sorted(self.files, key=lambda file: file.name)
-        rows: Counter[str] = Counter()
-        for file in files:
-            rows[file.table] += file.rows
+        files = [asdict(file) for file in sorted(self.files, key=lambda file: file.name)]
         manifest = {
             "format_version": FORMAT_VERSION,
             "run_id": self.run_id,
             "started": self.started.isoformat(timespec="seconds"),
             **details,
-            "row_counts": dict(rows),
-            "files": [asdict(file) for file in files],
+            "row_counts": count_rows(files),
+            "files": files,
         }
         return Run(self.folder, manifest)
 
@@ -93,9 +86,11 @@ class RunWriter:
         run, sizes = self.as_run(details), self.folder.sizes()
         if lost := [file.name for file in run.files() if sizes.get(file.name) != file.bytes]:
             raise RunError(f"{self.folder / lost[0]} went missing during the run, so the run is not published.")
-        (self.folder / MANIFEST).write(json.dumps(run.manifest, indent=1).encode())
-        _link_latest(self.store)
+        # The receipts go once the manifest is safely written, and before it counts: a published run never has them.
+        (self.folder / DRAFT_MANIFEST).write(json.dumps(run.manifest, indent=1).encode())
         remove_files(self.folder, (name for name in sizes if name.startswith(f"{WORK}/")))
+        (self.folder / DRAFT_MANIFEST).rename(MANIFEST)
+        link_latest(self.store)
         return run
 
 
@@ -104,40 +99,17 @@ def read_receipt(folder: Location, unit_key: str) -> Receipt | None:
 
 
 def unpublished(store: Store) -> list[Location]:
-    return [folder for folder in store.run_folders() if MANIFEST not in (file.name for file in folder.children())]
+    return [folder for folder in store.run_folders() if not (folder / MANIFEST).exists()]
 
 
-def claim(folder: Location, job_key: str) -> None:
-    """Say which process is writing here, so that nobody clears a live run away."""
+def claim(folder: Location, job_key: str, is_over: bool = False) -> None:
+    """Say which process is writing here, so that nobody clears a live run away; or that it has stopped."""
     process = psutil.Process()
     owner = {"job": job_key, "host": socket.gethostname(), "pid": process.pid, "born": process.create_time()}
-    (folder / OWNER).write(json.dumps({**owner, "claimed": time.time()}).encode())
+    (folder / OWNER).write(json.dumps({**owner, "claimed": time.time(), "is_over": is_over}).encode())
 
 
 def remove_files(folder: Location, names: Iterable[str]) -> None:
     for name in names:
         (folder / name).remove_file()
     folder.remove_empty_folders()
-
-
-def _link_latest(store: Store) -> None:
-    """Point `latest` at the newest complete run. Looking again afterwards settles a race of two runs."""
-    root, linked = store.root.path, None
-    while root and (newest := _newest_complete(root)) != linked:
-        draft = root / f".latest-{secrets.token_hex(4)}"
-        try:
-            draft.symlink_to(Path("runs") / newest, target_is_directory=True)
-            draft.replace(root / "latest")
-        except OSError as error:
-            log.warning(
-                "The run is complete, but %s could not be made a link to it: %s.", root / "latest", error.strerror
-            )
-            with suppress(OSError):
-                draft.unlink()
-            return
-        linked = newest
-
-
-def _newest_complete(root: Path) -> str:
-    folders = Store(Location(root.as_posix())).run_folders()
-    return next(folder.name for folder in reversed(folders) if (root / "runs" / folder.name / MANIFEST).exists())

@@ -2,17 +2,18 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import duckdb
 
-from pipeline.errors import InputError
+from pipeline import notices
+from pipeline.errors import InputError, RunError
 from pipeline.store.parquet import damaged, read_checked
 from pipeline.store.runs import Run, Store
+from pipeline.store.schema import TABLES
 
 # DuckDB ignores page checksums, so files are hashed before it reads them; above this, only measured.
 VERIFIED_BYTES = 500_000_000
@@ -22,12 +23,15 @@ VERIFIED_BYTES = 500_000_000
 class View:
     table: str
     runs: Sequence[Run]
+    damage: RunError | None = None  # Why its run cannot be read. Only a query that uses it fails.
 
     @property
     def size(self) -> int:
         return sum(file.bytes for run in self.runs for file in run.files(self.table))
 
     def verify(self, thoroughly: bool) -> None:
+        if self.damage:
+            raise self.damage
         for run in self.runs:
             sizes = (run.folder / self.table).sizes()
             for file in run.files(self.table):
@@ -51,20 +55,24 @@ def sweep_view_name(sweep: str) -> str:
 def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) -> dict[str, View]:
     """The tables of one run or of all; each sweep by name; and the newest sweep as `sweep`."""
 
-    def chosen(source: Store) -> list[Run]:
-        if run_id and any(folder.name == run_id for folder in source.run_folders()):
-            return [source.run(run_id)]
-        return list(islice(source.newest_first(), None if all_runs else 1))
+    def holds_the_run(source: Store) -> bool:
+        return any(folder.name == run_id for folder in source.run_folders())
 
-    views = {}
-    sweeps = {name: chosen(store.sweep(name)) for name in store.sweeps()}
-    for name, runs in sorted(sweeps.items(), key=lambda item: (item[1][0].id == run_id, item[1][0].id)):
-        views[sweep_view_name(name)] = views["sweep"] = View("sweep", runs)
-    runs = chosen(store)
-    if not (runs or views) or (run_id and all(sweep[0].id != run_id for sweep in sweeps.values())):
-        runs = [store.run(run_id)]
-    for table in {table for run in runs for table in run.row_counts}:
-        views[table] = View(table, [run for run in runs if table in run.row_counts])
+    def views_in(source: Store, wanted: str | None, usual_tables: Iterable[str]) -> dict[str, View]:
+        try:
+            runs = (source.readable_runs() if all_runs else []) or [source.run(wanted)]
+        except RunError as error:
+            return {table: View(table, [], error) for table in usual_tables}
+        tables = {table for run in runs for table in run.row_counts}
+        return {table: View(table, [run for run in runs if table in run.row_counts]) for table in tables}
+
+    views, sweeps = {}, store.sweeps()
+    asked = [name for name in sweeps if run_id and holds_the_run(store.sweep(name))]
+    for name in sorted(sweeps, key=lambda name: (name in asked, sweeps[name])):
+        view = views_in(store.sweep(name), run_id if name in asked else None, ["sweep"])["sweep"]
+        views[sweep_view_name(name)] = views["sweep"] = view
+    if not views or (run_id and not asked) or any(store.published()):
+        views |= views_in(store, None if asked else run_id, TABLES.keys() - {"sweep"})
     return views
 
 
@@ -74,6 +82,9 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
     used = {name: view for name, view in views.items() if name in words}
     for view in used.values():
         view.verify(thoroughly=verify and view.size <= VERIFIED_BYTES)
+    if not used and (damage := next((view.damage for view in views.values() if view.damage), None)):
+        notices.warn(f"Leaving out a run: {damage}")
+    views = {name: view for name, view in views.items() if not view.damage}
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
@@ -81,7 +92,7 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
                 _create_view(connection, name, view)
             cursor = connection.execute(sql)
             if cursor is None or not cursor.description:
-                raise InputError("the query is empty. Try: vpoker query 'SHOW TABLES'")
+                raise InputError("the query is empty. Try SHOW TABLES.")
             yield Answer([column[0] for column in cursor.description], _rows(cursor), cursor.to_arrow_table)
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)

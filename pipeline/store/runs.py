@@ -1,7 +1,5 @@
 """Reading a folder of runs. A run is complete when it has a manifest, and never changes after that."""
 
-import json
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,16 +7,16 @@ from typing import Any
 
 import pyarrow as pa
 
+from pipeline import notices
 from pipeline.errors import InputError, RunError, quoted
+from pipeline.spelling import command, option
 from pipeline.store.location import Location
+from pipeline.store.manifest import read_manifest
 from pipeline.store.parquet import StoredFile, decode, read_checked
-from pipeline.store.schema import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
 REPORT = "report"
 RUN_ID = re.compile(r"\d{8}T\d{9}Z-[0-9a-f]{4}")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Run:
         return self.folder / REPORT / "index.html"
 
     def files(self, table: str | None = None) -> list[StoredFile]:
-        files = [StoredFile(**file) for file in self.manifest["files"]]
+        files = [StoredFile(f["name"], f["rows"], f["bytes"], f["sha256"]) for f in self.manifest["files"]]
         return [file for file in files if table in (None, file.table)]
 
     def read(self, table: str) -> pa.Table:
@@ -60,7 +58,12 @@ class Store:
         """Complete or not, oldest first."""
         return [folder for folder in (self.root / "runs").children() if RUN_ID.fullmatch(folder.name)]
 
+    def published(self) -> Iterator[Location]:
+        """The folders that have a manifest, damaged or not, newest first."""
+        return (folder for folder in reversed(self.run_folders()) if (folder / MANIFEST).exists())
+
     def newest_first(self) -> Iterator[Run]:
+        """Reaching a damaged run is an error: an older one must not silently stand in for it."""
         return filter(None, map(open_run, reversed(self.run_folders())))
 
     def readable_runs(self) -> list[Run]:
@@ -70,7 +73,7 @@ class Store:
             try:
                 runs.append(open_run(folder))
             except RunError as error:
-                log.warning("%s", error)
+                notices.warn(f"Leaving out a run: {error}")
         return [run for run in runs if run]
 
     def run(self, run_id: str | None = None) -> Run:
@@ -78,12 +81,13 @@ class Store:
         if run_id in (None, "latest"):
             if newest := next(self.newest_first(), None):
                 return newest
-            raise InputError(f"there is no complete run in {self.root}. Make one with `vpoker run`, or set --out.")
+            advice = f"Make one with {command('run')}, or set {option('out')}."
+            raise InputError(f"there is no complete run in {self.root}. {advice}")
         folders = [folder for folder in self.run_folders() if folder.name.startswith(str(run_id))]
         runs = list(filter(None, map(open_run, folders)))
         if len(runs) != 1:
             count = "more than one" if runs else "no"
-            raise InputError(f"{count} complete run in {self.root} matches {quoted(run_id)}. See `vpoker runs`.")
+            raise InputError(f"{count} complete run in {self.root} matches {quoted(run_id)}. See {command('runs')}.")
         return runs[0]
 
     def find(self, run_id: str | None, sweep: str | None) -> Run:
@@ -95,8 +99,8 @@ class Store:
                     f"{self.root} has no sweep {quoted(sweep)}. Its sweeps: {', '.join(sweeps) or 'none'}."
                 )
             return self.sweep(sweep).run(run_id)
-        for name in sorted(sweeps, key=lambda name: sweeps[name].id, reverse=True):
-            is_only_kind = run_id is None and not next(self.newest_first(), None)
+        for name in sorted(sweeps, key=sweeps.__getitem__, reverse=True):
+            is_only_kind = run_id is None and not next(self.published(), None)
             if is_only_kind or any(folder.name == run_id for folder in self.sweep(name).run_folders()):
                 return self.sweep(name).run(run_id)
         return self.run(run_id)
@@ -104,27 +108,13 @@ class Store:
     def sweep(self, name: str) -> "Store":
         return Store(self.root / "sweeps" / name)
 
-    def sweeps(self) -> dict[str, Run]:
-        """The newest run of each sweep."""
-        newest = {f.name: next(Store(f).newest_first(), None) for f in (self.root / "sweeps").children()}
-        return {name: run for name, run in newest.items() if run}
+    def sweeps(self) -> dict[str, str]:
+        """The id of each sweep's newest run."""
+        newest = {folder.name: next(Store(folder).published(), None) for folder in (self.root / "sweeps").children()}
+        return {name: folder.name for name, folder in newest.items() if folder}
 
 
 def open_run(folder: Location) -> Run | None:
+    """None if it is not complete."""
     content = (folder / MANIFEST).read()
-    if content is None:
-        return None
-    try:
-        run = Run(folder, json.loads(content))
-        version = run.manifest["format_version"]
-        if version > FORMAT_VERSION:
-            raise RunError(
-                f"{folder} has format version {version}, which is newer than the {FORMAT_VERSION} "
-                "that this release reads. Upgrade video-poker-pipeline."
-            )
-        is_whole = {file.table for file in run.files()} == set(run.row_counts) and run.id
-    except (ValueError, KeyError, TypeError):
-        is_whole = False
-    if not is_whole:
-        raise RunError(f"{folder / MANIFEST} is damaged. Restore it, or remove that run's folder.")
-    return run
+    return None if content is None else Run(folder, read_manifest(content, folder.name, str(folder / MANIFEST)))

@@ -66,6 +66,7 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "unexplained": (bool, "A result changed although its paytable did not. Look into it."),
     "assumes_before": (str, "What `rtp_before` rests on, such as Split Card's rate. Null for most games."),
     "assumes_after": (str, "The same for `rtp_after`."),
+    "cause": (str, "How the paytable was edited, in words, such as `Flush 6 to 5`. Null if it was not."),
     **{name: column for variant in VARIANTS for name, column in variant.storage.columns.items()},
 }
 
@@ -128,7 +129,7 @@ TABLES = {
             "changes",
             "paytable that differs from the previous run in the same folder",
             "previous_run_id part paytable_id change rtp_before rtp_after rtp_change unexplained "
-            "assumes_before assumes_after",
+            "assumes_before assumes_after cause",
             None,
         ),
     )

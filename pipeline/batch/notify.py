@@ -1,0 +1,65 @@
+"""Telling a webhook that a night failed, or changed a result."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from pipeline.batch.summary import Summary
+from pipeline.errors import InputError
+from pipeline.results import plain
+from pipeline.spelling import option
+from pipeline.store.diff import Change
+
+MOST_CHANGES_SENT = 100
+_TIMEOUT_SECONDS = 30
+
+
+def check_webhook(url: str) -> None:
+    """A webhook's address is often its password, so no message repeats it."""
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise InputError(f"{option('notify')} takes a webhook's address, such as https://example.com/hook.")
+
+
+def failure_message(out: str, error: str) -> dict[str, Any]:
+    return _message("failed", out, f"The nightly run into {out} failed: {error}", error=error)
+
+
+def change_message(out: str, summary: Summary) -> dict[str, Any] | None:
+    """None if nothing changed, and for a first run, which has nothing to differ from."""
+    if not (summary.changes and summary.previous_run_id):
+        return None
+    counts = Counter("unexplained" if change.unexplained else change.change for change in summary.changes)
+    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    changes = sorted(summary.changes, key=lambda change: not change.unexplained)[:MOST_CHANGES_SENT]
+    text = f"The nightly run into {out} differs from the one before: {listed}."
+    return _message("changed", out, text, summary.run.id, changes)
+
+
+def send(url: str, message: dict[str, Any]) -> None:
+    """A webhook that is down must not fail the night, or hide why it failed."""
+    import httpx
+
+    try:
+        response = httpx.post(url, json=message, timeout=_TIMEOUT_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        problem = type(error).__name__
+    else:
+        if response.is_success:
+            return
+        problem = f"it answered {response.status_code}"
+    print(f"Warning: the webhook at {urlsplit(url).hostname} was not told ({problem}).", file=sys.stderr, flush=True)
+
+
+def _message(
+    event: str, out: str, text: str, run_id: str | None = None, changes: Sequence[Change] = (), error: str | None = None
+) -> dict[str, Any]:
+    """Chat services show `text`, and read <…> in it as a link or a mention. A user's words must stay words."""
+    inert = text.replace("<", "‹").replace(">", "›")
+    return {"event": event, "text": inert, "out": out, "run_id": run_id, "error": error, "changes": plain(changes)}
