@@ -25,7 +25,7 @@ _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
 _PACKAGE = Path(__file__).parent
 _FOUNDATIONS = ("cards", "paytable", "engine")
-_MACHINERY = ("cache.py", "jit.py", "machine_code.py")
+_MACHINERY = ("cache.py", "jit.py", "linker.py", "machine_code.py")
 
 log = logging.getLogger(__name__)
 
@@ -77,14 +77,12 @@ def remember(module: str, key: str, value: object) -> None:
     path, buffers = _path(module, key), list[pickle.PickleBuffer]()
     payload = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
     arrays = [buffer.raw() for buffer in buffers]
-    content = bytearray()
+    pieces: list[bytes | memoryview] = []
     for piece in (memoryview(pickle.dumps((payload, [len(array) for array in arrays]))), *arrays):
-        content += piece
-        content += bytes(_padded(len(piece)) - len(piece))
-    content += _checksum(content)
+        pieces += piece, bytes(_padded(len(piece)) - len(piece))
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, content, durable=False)
+        write_atomically(path, *pieces, _checksum(*pieces), durable=False)
     except OSError:
         _say_unwritable(path.parent)
     with suppress(OSError):  # Another process may be evicting too.
@@ -108,8 +106,8 @@ def _padded(size: int) -> int:
     return size + -size % _ALIGNMENT
 
 
-def _checksum(payload: bytearray | memoryview) -> bytes:
-    return zlib.crc32(payload).to_bytes(_CHECKSUM_BYTES)
+def _checksum(*pieces: bytes | memoryview) -> bytes:
+    return functools.reduce(lambda so_far, piece: zlib.crc32(piece, so_far), pieces, 0).to_bytes(_CHECKSUM_BYTES)
 
 
 def _evict_oldest(folder: Path) -> None:

@@ -11,13 +11,13 @@ from pipeline.spelling import option
 UNFINISHED_SUFFIX = ".unfinished"
 
 
-def write_atomically(path: Path, content: bytes | bytearray, durable: bool = True) -> None:
+def write_atomically(path: Path, *content: bytes | memoryview, durable: bool = True) -> None:
     """Readers see all of the file or none of it. A `durable` one also survives a loss of power."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED_SUFFIX}")
     try:
         with draft.open("wb") as file:
-            file.write(content)
+            file.writelines(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -5,7 +5,12 @@ Importing Numba takes longer than most commands do, so nothing imports it until 
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from pipeline import cache
+
+if TYPE_CHECKING:
+    from pipeline.linker import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,14 +36,40 @@ class Kernel:
         return self._function.__qualname__
 
 
+class BareKernel(Kernel):
+    """Once it has been compiled, Python calls its stored machine code directly."""
+
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
+        super().__init__(function, is_stored=False, no_cpython_wrapper=True, _nrt=False, **options)
+        self._linked: dict[object, Callable[[list[Any]], Any]] = {}
+
+    def __call__(self, *arguments: Any) -> Any:
+        from pipeline import linker
+
+        flat: list[Any] = []
+        if (kinds := linker.flatten(arguments, flat)) not in self._linked:
+            key = repr((self._function.__qualname__, kinds, linker.processor()))
+            code = cache.cached(self._function.__module__, key, lambda: self._compile(arguments))
+            self._linked[kinds] = linker.link(code)
+        return self._linked[kinds](flat)
+
+    def _compile(self, arguments: tuple[Any, ...]) -> "MachineCode":
+        from pipeline.machine_code import compile_bare
+
+        return compile_bare(self.dispatcher, arguments)
+
+
 def kernel(function: F) -> F:
     """Compile on first call. Serial and free of the GIL: the executor owns the cores."""
     return cast(F, Kernel(function, is_stored=True, nogil=True))
 
 
 def bare(function: F) -> F:
-    """A kernel that makes no array, and only fills those that it is given. It compiles several times as fast."""
-    return cast(F, Kernel(function, is_stored=True, nogil=True, _nrt=False))
+    """A kernel that only fills the arrays that it is given, and returns at most one number.
+
+    It compiles several times as fast, and from then on is called without importing Numba.
+    """
+    return cast(F, BareKernel(function))
 
 
 def vectorised(function: F) -> F:

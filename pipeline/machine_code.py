@@ -13,6 +13,7 @@ from numba.core.runtime import rtsys
 from numba.extending import typeof_impl
 
 from pipeline import cache
+from pipeline.linker import MachineCode, assemble
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,14 @@ def dispatcher_for(function: Callable[..., Any], is_stored: bool, options: Mappi
     if is_stored:
         dispatcher._cache = _KernelCache(function)
     return dispatcher
+
+
+def compile_bare(dispatcher: Any, arguments: tuple[Any, ...]) -> MachineCode:
+    """For arguments of the same kinds as these."""
+    _announce_compiling()
+    dispatcher.compile(kinds := tuple(map(numba.typeof, arguments)))
+    compiled = dispatcher.overloads[kinds]
+    return assemble(dispatcher.inspect_llvm(kinds), compiled.fndesc.mangled_name, str(compiled.signature.return_type))
 
 
 @functools.cache

@@ -33,13 +33,12 @@ def exclude_discards(sums: Ints) -> None:
 
     With 16 rows, it does the same for the holds of four cards.
     """
-    flat = sums.reshape(-1)
     for position in range(HOLD_SIZES[len(sums) - 1]):
         # Holds without this card come in runs, each followed by the same holds with it.
         run = np.uint64(sums.shape[1] << position)
-        for start in range(np.uint64(0), np.uint64(len(flat)), np.uint64(2 * run)):
-            for index in range(start, start + run):
-                flat[index] -= flat[index + run]
+        for pair in range(np.uint64(len(sums) >> position + 1)):
+            for index in range((pair + pair) * run, (pair + pair) * run + run):
+                sums.flat[index] -= sums.flat[index + run]
 
 
 def count_subsets(category_of_hand: Ints, categories: int, deck_size: int) -> Ints:
