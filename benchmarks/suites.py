@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
-from pipeline import analyze, load_paytable
+from pipeline import analyze, load_paytable, query
 from pipeline.load.catalogue import catalogue
 from pipeline.load.toml_writer import to_toml
 
@@ -141,6 +141,22 @@ def games() -> Iterator[Figure]:
         yield Figure(f"`chart`, `{name.split('/')[0]}`", vpoker("chart", name, "--meter", unseen).seconds, "s", 3)
 
 
+def high_low() -> Iterator[Figure]:
+    from pipeline.high_low.rules import TABLE_SIZES, Rules
+    from pipeline.high_low.showdowns import gain_against
+    from pipeline.high_low.strategy import load_strategy, solve_uncorrected
+
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryDirectory() as empty:
+        whole = vpoker("run", JACKS, "--with", "high-low", "--workers", 2, "--out", out, VPOKER_CACHE=empty)
+        worst = query("SELECT max(abs(model_error)) error FROM high_low_starts", out=out)["error"][0].as_py()
+    yield Figure("All six table sizes on Dask, compiling too", whole.seconds, "s", 300)
+    yield Figure("The largest error for a kind of starting hand", 100 * worst, "points", 0.5)
+    for players in TABLE_SIZES:
+        corrected, uncorrected = load_strategy(Rules.STANDARD, players), solve_uncorrected(Rules.STANDARD, players)
+        gain, error = gain_against(uncorrected, corrected.holds, 1_000_000)
+        yield Figure(f"What the correction wins, {players} players (± {100 * error:.3f})", 100 * gain, "points")
+
+
 def risk() -> Iterator[Figure]:
     ruin, spread = ([VPOKER, "risk", JACKS, "--hands", *rest] for rest in (["10000", "--bankroll", "500"], ["1000000"]))
     ruin_seconds, spread_seconds = medians([ruin, spread], 3)
@@ -156,5 +172,5 @@ def risk() -> Iterator[Figure]:
 
 
 SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
-    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, risk)
+    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk)
 }

@@ -12,12 +12,15 @@ from hypothesis import strategies as st
 from pokerkit import EightOrBetterLowHand, StandardHighHand
 
 from pipeline import InputError
+from pipeline.batch import high_low_part
 from pipeline.cards.notation import parse_cards
 from pipeline.cards.subsets import hand_numbers
 from pipeline.high_low import game
-from pipeline.high_low.draws import load_strategy, rank_draws
+from pipeline.high_low.draws import best_reply, rank_draws
 from pipeline.high_low.ranking import rank_high, rank_low, showdown
 from pipeline.high_low.rules import Rules
+from pipeline.high_low.showdowns import gain_against, model_error_of
+from pipeline.high_low.strategy import load_strategy, solve_uncorrected
 from pipeline.high_low.tables import load_hands
 from tests.naive import high_low as naive
 from tests.support import JACKS, call, call_json, stored
@@ -100,23 +103,49 @@ def test_equity_matches_a_naive_enumeration():
         assert player["scoop"] == pytest.approx(shares.count(1) / len(shares))
 
 
+@pytest.mark.slow
 def test_draws_are_legal_and_enumerated_exactly():
-    strategy, hands = load_strategy(Rules.STANDARD, 5), load_hands(Rules.STANDARD)
+    strategy, hands = load_strategy(Rules.STANDARD, 8), load_hands(Rules.STANDARD)
+    shares, by_discard = strategy.correction.apply(hands, strategy.chances)
     deal = parse_cards("Kd Jk As 7h 2h")
     draws, stub = rank_draws(strategy, deal)[1], [card for card in range(53) if card not in deal]
     assert (len(draws), {draw.cards for draw in draws if len(draw.cards) == 1}) == (28, {("Jk",), ("As",)})
     for draw in draws[:10]:
         kept = [deal[position] for position in draw.positions]
         finals = np.array([[*kept, *cards] for cards in combinations(stub, 5 - len(kept))])
-        assert draw.share == pytest.approx(strategy.final_shares[hands.class_of_hand[hand_numbers(finals)]].mean())
-    assert strategy.best_reply_gain < 1e-3
+        classes = hands.class_of_hand[hand_numbers(finals)]
+        worth = shares[classes] + sum(by_discard[classes, card // 4] for card in deal if card not in kept)
+        weights = strategy.correction.draw_weights[finals // 4].prod(axis=1)
+        assert draw.share == pytest.approx(np.average(worth, weights=weights) + strategy.shortfall)
+
+
+@pytest.mark.slow
+def test_no_player_gains_by_leaving_the_table():
+    strategy = load_strategy(Rules.STANDARD, 5)
+    gain, naive_gain = (
+        best_reply(Rules.STANDARD, 5, strategy.correction, holds)[1]
+        for holds in (strategy.holds, load_hands(Rules.STANDARD).naive_holds())
+    )
+    assert gain == strategy.best_reply_gain < 1e-7 < 0.01 < naive_gain
+
+
+@pytest.mark.slow
+def test_the_correction_wins_with_real_cards_and_values_holds_that_the_table_never_plays():
+    corrected, uncorrected = load_strategy(Rules.STANDARD, 5), solve_uncorrected(Rules.STANDARD, 5)
+    gain, error = gain_against(uncorrected, corrected.holds, 1_000_000)
+    assert gain > 4 * error
+    deal = parse_cards("Ac 2d 3h 7s 7c")
+    draws = rank_draws(corrected, deal)[1]
+    for draw in draws[:4]:
+        real = model_error_of(corrected, deal, [deal[position] for position in draw.positions], 100_000)
+        assert abs(real.error + draws[0].share - draw.share) < 0.015, draw.cards
 
 
 @pytest.mark.slow
 def test_hand_states_its_model_and_checks_it_with_real_cards():
     result = call_json("hilo", "hand", "Ac 2d 3h 7s Kc", "--players", 5)
     assert result["holds"][0]["cards"] == ["Ac", "2d", "3h", "7s"]
-    assert 0 < abs(result["model_error"]) < 0.05
+    assert 0 < abs(result["model_error"]) < 0.01
     assert "Approximate" in call("hilo", "hand", "Ac 2d 3h 7s Kc", "--players", 5)
 
 
@@ -139,7 +168,7 @@ def test_a_short_deck_deals_earlier_discards_but_never_a_players_own():
     lookups = game.Lookups(hands.class_of_hand, keep_two, hands.highs, hands.lows, np.zeros(1), np.zeros(1))
     for _ in range(200):
         seats = np.zeros((7, 8), np.int64)
-        table = game.Table(
+        table = game.Seats(
             seats[0], np.ones(8, bool), seats[1], np.zeros(8, bool), np.zeros(8), *seats[2:], rng.permutation(53)
         )
         table.hands[:] = dealt = (1 << table.deck[13:].reshape(8, 5)).sum(axis=1)
@@ -150,16 +179,18 @@ def test_a_short_deck_deals_earlier_discards_but_never_a_players_own():
 
 
 @pytest.mark.slow
-def test_a_run_stores_every_table_size():
+def test_a_run_stores_each_table_size_and_no_kind_of_hand_is_off_by_half_a_point(monkeypatch):
+    assert {unit.players for unit in high_low_part.HighLowPart(Rules.STANDARD).plan(2)} == {3, 4, 5, 6, 7, 8}
+    monkeypatch.setattr(high_low_part, "TABLE_SIZES", (5, 8))  # At 8 the deck runs out. The benchmark has them all.
     path = call_json("run", "--local", JACKS, "--with", "high-low")["path"]
     sums = "count(*) n, sum(weight) deals, sum(weight * share) * players s"
     sizes = call_json("query", f"SELECT {sums} FROM high_low_strategy GROUP BY players")
     assert [(row["n"], row["deals"], round(row["s"] / row["deals"], 5)) for row in sizes] == [
         (150_891, 2_869_685, 1)
-    ] * 6
+    ] * 2
     sums = call_json("query", "SELECT sum(probability) p FROM high_low_frequencies GROUP BY players, side")
-    assert [row["p"] for row in sums] == pytest.approx([1] * 12)
-    assert max(map(abs, stored(path, "high_low_starts")["model_error"].to_pylist())) < 0.04
+    assert [row["p"] for row in sums] == pytest.approx([1] * 4)
+    assert max(map(abs, stored(path, "high_low_starts")["model_error"].to_pylist())) < 0.005
     ranked = call_json("hilo", "hand", "Qs Qh 8d 4c Ad", "--players", 5)
     (row,) = call_json("query", f"FROM high_low_strategy WHERE players = 5 AND deal = '{ranked['deal_class']}'")
     assert (row["share"], row["rules"], row["model"]) == (ranked["holds"][0]["share"], "standard", ranked["model"])

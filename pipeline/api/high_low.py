@@ -158,8 +158,9 @@ def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STAN
     rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
     check_players(players := whole(players, "players", 0))
 
-    from pipeline.high_low.draws import MODEL, MODEL_NOTE, load_strategy, rank_draws
-    from pipeline.high_low.simulation import model_error_of
+    from pipeline.high_low.draws import rank_draws
+    from pipeline.high_low.showdowns import model_error_of
+    from pipeline.high_low.strategy import MODEL, MODEL_NOTE, load_strategy
 
     strategy = load_strategy(rule_set, players)
     deal_class, draws = rank_draws(strategy, deal)

@@ -10,14 +10,15 @@ import pyarrow as pa
 
 from pipeline.cards.text_columns import cards_column
 from pipeline.engine.tables import common_scale
-from pipeline.high_low.draws import MODEL, DrawStrategy, solve
+from pipeline.high_low.draws import DrawStrategy
 from pipeline.high_low.ranking import HIGH_KINDS, LOW_KINDS, kind_number
 from pipeline.high_low.rules import DECK, TABLE_SIZES, Rules
-from pipeline.high_low.simulation import model_errors
+from pipeline.high_low.showdowns import model_errors
+from pipeline.high_low.strategy import MODEL, load_strategy
 from pipeline.high_low.tables import STARTING_KINDS, Hands, load_hands
 from pipeline.units.protocols import Combined, Write, failed_check
 
-CHECKING_GAMES = 2_000_000
+CHECKING_HANDS = 6_000_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class HighLowUnit:
     players: int
 
     def compute(self, write: Write) -> dict[str, list[dict[str, Any]]]:
-        hands, strategy = load_hands(self.rules), solve(self.rules, self.players)
+        hands, strategy = load_hands(self.rules), load_strategy(self.rules, self.players)
         _check(hands, strategy)
         deals, weights, kinds = hands.classes.deals, hands.classes.weights, hands.starting_kinds()
         labels = {"rules": self.rules.value, "model": MODEL, "players": self.players}
@@ -49,7 +50,7 @@ class HighLowUnit:
                 "standard_error": sampled.standard_error,
                 "best_reply_gain": strategy.best_reply_gain,
             }
-            for kind, sampled in enumerate(model_errors(strategy, kinds, CHECKING_GAMES))
+            for kind, sampled in enumerate(model_errors(strategy, kinds, CHECKING_HANDS // self.players))
         ]
         return {"high_low_starts": starts, "high_low_frequencies": [labels | r for r in _frequencies(hands, strategy)]}
 

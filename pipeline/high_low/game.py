@@ -41,6 +41,19 @@ class Seats(NamedTuple):
     deck: Ints  # The stub is at the front.
 
 
+class Showdowns(NamedTuple):
+    deals: Ints  # (games, players) as are the rest
+    deal_classes: Ints
+    finals: Ints
+    final_classes: Ints
+    high_chips: Ints  # Of WHOLE_POT.
+    low_chips: Ints
+
+    @classmethod
+    def empty(cls, games: int, players: int) -> "Showdowns":
+        return cls(*np.empty((len(cls._fields), games, players), np.int64))
+
+
 @kernel
 def play_games(
     lookups: Lookups, draw_policies: Ints, bets_by_share: Bools, games: int, rng: np.random.Generator
@@ -69,28 +82,33 @@ def play_games(
 
 @kernel
 def play_showdowns(
-    lookups: Lookups, players: int, deal: int, hold: int, groups: Ints, games: int, rng: np.random.Generator
-) -> Floats:
-    """With no betting, one player's showdowns by the group (classes,) of their deal: (groups, 3).
+    lookups: Lookups, own_deals: Ints, own_holds: Ints, rng: np.random.Generator, played: Showdowns
+) -> None:
+    """Fill `played` with games that have no betting. Player 0 takes each seat in turn.
 
-    The sums are of 1, of the real share less the model's, and of its square. The player takes each seat in
-    turn. With `deal` and `hold` they always have and keep those cards; with 0, they play like the rest.
+    `own_deals` and `own_holds` (games,) are the cards that player has and keeps; with 0, they play like the rest.
     """
-    table, sums = _new_table(players), np.zeros((groups.max() + 1, 3))
-    for game in range(games):
-        own_seat, left = game % players, _restock(table.deck, ~deal)
-        for seat in range(players):
-            if deal and seat == own_seat:
+    players = played.deals.shape[1]
+    table = _new_table(players)
+    for game in range(len(own_deals)):
+        deal, own_seat = own_deals[game], game % players
+        left = _restock(table.deck, ~deal) if deal else _CARDS
+        for player in range(players):
+            seat = (own_seat + player) % players
+            if deal and player == 0:
                 table.hands[seat] = deal
             else:
                 table.hands[seat], left = draw_cards(table.deck, left, HAND_SIZE, rng), left - HAND_SIZE
-        dealt = lookups.class_of_hand[number_of(table.hands[own_seat])]
-        _draw(table, lookups, own_seat if deal else -1, hold, rng)
+            played.deals[game, player] = table.hands[seat]
+            played.deal_classes[game, player] = lookups.class_of_hand[number_of(table.hands[seat])]
+        _draw(table, lookups, own_seat if deal else -1, own_holds[game], rng)
         _show(table, lookups, WHOLE_POT)
-        error = (table.high_chips[own_seat] + table.low_chips[own_seat]) / WHOLE_POT - lookups.shares[dealt]
-        for power in range(3):
-            sums[groups[dealt], power] += error**power
-    return sums
+        for player in range(players):
+            seat = (own_seat + player) % players
+            played.finals[game, player] = table.hands[seat]
+            played.final_classes[game, player] = lookups.class_of_hand[number_of(table.hands[seat])]
+            played.high_chips[game, player] = table.high_chips[seat]
+            played.low_chips[game, player] = table.low_chips[seat]
 
 
 @kernel
