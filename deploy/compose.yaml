@@ -41,8 +41,10 @@ services:
 
   worker:
     <<: *service
-    command: dask worker tcp://scheduler:8786 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0
-    deploy: { replicas: 2 }
+    # Without a limit each worker would count on all of the host's memory.
+    command: >-
+      dask worker tcp://scheduler:8786 --nthreads 1 --memory-limit 3GiB --no-dashboard --dashboard-address 127.0.0.1:0
+    deploy: { replicas: 2, resources: { limits: { memory: 3G } } }
     depends_on: { scheduler: { condition: service_healthy } }
     healthcheck:
       <<: *checks
@@ -60,6 +62,7 @@ services:
     environment:
       PREFECT_API_URL: http://prefect:4200/api
       PREFECT_API_AUTH_STRING: ${PREFECT_AUTH}
+      VPOKER_NOTIFY: ${VPOKER_NOTIFY:-}
     volumes: ["runs:/data", "${VPOKER_PAYTABLES:-../paytables}:/paytables:ro"]
     depends_on:
       prefect: { condition: service_healthy }

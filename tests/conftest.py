@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 from pathlib import Path
@@ -17,6 +18,8 @@ for name in [
     if name.startswith(("PREFECT_API", "PREFECT_PROFILE", "VPOKER_OUT", "VPOKER_NOTIFY", "AWS_"))
 ]:
     del os.environ[name]
+
+gc.set_threshold(200_000, 20, 20)  # As in the program: Numba and Prefect make millions of lasting objects.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -23,6 +23,12 @@ DATA = ROOT / "tests" / "data"
 JACKS = "jacks-or-better/9-6"
 INPUTS = [JACKS, "jacks-or-better/8-5", "deuces-wild/25-15-9-5-3-2"]
 MANY_UNITS = [*INPUTS, "--deal-partitions", 6]
+OFTEN = "* * * * * */5"  # In cron, a sixth field counts seconds.
+QUICK = {  # For a schedule and its server.
+    "PREFECT_RUNNER_POLL_FREQUENCY": "1",
+    "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+}
 JACKS_PAYS = {
     "Royal Flush": 800,
     "Straight Flush": 50,
@@ -127,7 +133,7 @@ class Process:
                 stdout=output,
                 stderr=output,
                 stdin=subprocess.PIPE,
-                env={**os.environ, **(env or {})},
+                env={**os.environ, "PYTHONPATH": str(ROOT / "tests/quick_start"), **(env or {})},
                 cwd=cwd,
                 start_new_session=True,
             )

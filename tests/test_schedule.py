@@ -1,11 +1,9 @@
-"""A schedule really fires, and the files in deploy/ say what really works."""
+"""A schedule really fires, makes up for missed nights, and tells a webhook of bad ones."""
 
 import json
 import os
-import shlex
 import signal
 import socket
-import subprocess
 import threading
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -15,29 +13,24 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
-import yaml
 
 from pipeline import InputError, RunError
 from pipeline.batch.notify import failure_message, send
 from tests.support import (
     BIN,
     JACKS,
-    ROOT,
+    OFTEN,
+    QUICK,
     Process,
     call,
     call_json,
     free_port,
     is_alive,
-    is_listening,
-    program,
     wait_until,
     write_paytable,
 )
 
 pytestmark = pytest.mark.slow
-
-OFTEN = "* * * * * */5"  # A sixth field counts seconds.
-QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1"}
 
 
 def history():
@@ -168,76 +161,3 @@ def test_a_server_that_cannot_start_says_why(tmp_path):
 def test_a_bad_schedule_is_refused(options):
     with pytest.raises(InputError):
         call("schedule", JACKS, *options)
-
-
-def test_the_compose_file_is_valid_and_publishes_only_on_loopback():
-    secrets = {"POSTGRES_PASSWORD": "made-up", "PREFECT_AUTH": "admin:made-up"}
-    command = [
-        program("docker-compose", "conda-forge has it"),
-        "-f",
-        ROOT / "deploy/compose.yaml",
-        "config",
-        "--format",
-        "json",
-    ]
-    services = json.loads(subprocess.check_output(command, env={**os.environ, **secrets}))["services"]
-    assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
-    assert all("healthcheck" in service for service in services.values())
-    assert subprocess.run(command, capture_output=True).returncode != 0  # No default passwords.
-
-
-def test_the_systemd_unit_is_valid():
-    unit = (ROOT / "deploy/vpoker-nightly.service").read_text()
-    Path("vpoker-nightly.service").write_text(unit.replace("/opt/vpoker/bin", str(BIN)))
-    checked = subprocess.run(
-        [program("systemd-analyze", "it comes with systemd"), "verify", "./vpoker-nightly.service"], capture_output=True
-    )
-    assert (checked.returncode, b"vpoker" in checked.stderr) == (0, False)
-
-
-def test_the_compose_commands_work_as_plain_processes(tmp_path):
-    """With loopback addresses for the containers' names, and SQLite for PostgreSQL."""
-    api, dask, dashboard = free_port(), free_port(), free_port()
-    text = (ROOT / "deploy/compose.yaml").read_text()
-    for old, new in {
-        **{"0.0.0.0": "127.0.0.1", "//prefect:": "//127.0.0.1:", "//scheduler:": "//127.0.0.1:"},
-        **{"4200": api, "8786": dask, "8787": dashboard, "/data": tmp_path, "/paytables": tmp_path / "tables"},
-    }.items():
-        text = text.replace(old, str(new))
-    services = yaml.safe_load(text)["services"]
-    write_paytable("tables/bar.toml")
-
-    def environment(name):
-        stated = services[name].get("environment", {})
-        kept = {
-            key: "admin:made-up" if "AUTH" in key else value for key, value in stated.items() if "DATABASE" not in key
-        }
-        return {**kept, **QUICK, "PREFECT_HOME": str(tmp_path / name), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-
-    def start(name, *extra):
-        command = (
-            services[name]["command"]
-            .replace("${VPOKER_CRON:-0 2 * * *}", OFTEN)
-            .replace("${VPOKER_TIMEZONE:-UTC}", "UTC")
-        )
-        return Process(*shlex.split(command), *extra, log=f"{name}.log", env=environment(name))
-
-    def logs():
-        url = f"http://127.0.0.1:{api}/api/logs/filter"
-        return httpx.post(url, auth=("admin", "made-up"), trust_env=False).json()
-
-    def is_healthy(name):
-        check = services[name]["healthcheck"]["test"][1:]
-        return subprocess.run(check, env={**os.environ, **environment(name)}, capture_output=True).returncode == 0
-
-    with start("prefect"), start("scheduler"):
-        wait_until(lambda: is_listening(api), 150)
-        assert is_healthy("prefect")
-        assert is_healthy("scheduler")
-        assert httpx.post(f"http://127.0.0.1:{api}/api/flows/filter", trust_env=False).status_code == 401
-        with start("schedule", "--cluster-timeout", "3", "--retry-delay", "3"):
-            # The first attempt finds no worker; the retry does.
-            wait_until(lambda: any("retry" in entry["message"].lower() for entry in logs()), 150)
-            with start("worker", "--host", "127.0.0.1"):
-                wait_until(lambda: call_json("runs", "--out", tmp_path / "nightly"), 150)
-                assert is_healthy("worker")

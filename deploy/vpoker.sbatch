@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# One vpoker command on a Slurm allocation, with a Dask worker for each task. Submit it with vpoker on your PATH:
+#   sbatch --ntasks 100 deploy/vpoker.sbatch sweep big.sweep.toml --out /shared/poker --direct-write
+#SBATCH --job-name=vpoker
+#SBATCH --mem-per-cpu=3G
+set -euo pipefail
+
+host=$(hostname)
+port=$((20000 + SLURM_JOB_ID % 10000)) # Two jobs may share a node.
+quiet=(--no-dashboard --dashboard-address 127.0.0.1:0)
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+
+dask scheduler --host "$host" --port "$port" "${quiet[@]}" &
+srun dask worker "tcp://$host:$port" --nthreads 1 --memory-limit "${SLURM_MEM_PER_CPU}MiB" "${quiet[@]}" &
+vpoker "$@" --scheduler "tcp://$host:$port" --cluster-timeout 300
