@@ -10,7 +10,7 @@ from statistics import NormalDist
 from typing import Any
 
 from pipeline import notices
-from pipeline.api.arguments import with_notices
+from pipeline.api.arguments import State, state_text, with_notices
 from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
 from pipeline.api.choosing import ALL_BETS, Source, choose_bet
 from pipeline.engine.figures import Figures, HandFrequency, PayDistribution
@@ -53,7 +53,7 @@ class Analysis(MoneyResult):
     derived = (
         *("paytable_id", "name", "game", "paytable_hash", "is_max_bet", "rtp", "rtp_exact", "rtp_error", "house_edge"),
         *("hit_frequency", "variance", "single_play_variance", "long_run_variance", "standard_deviation"),
-        *("volatility_index", "confidence_bands", "total_combinations", "tie_rule"),
+        *("volatility_index", "confidence_bands", "total_combinations", "return_by_hand", "tie_rule"),
     )
     headline = ("paytable_id", "coins", "rtp", "variance", "hit_frequency")
     tie_rule = TIE_RULE
@@ -80,7 +80,7 @@ class Analysis(MoneyResult):
 
     @property
     def is_max_bet(self) -> bool:
-        return self.coins >= self.paytable.max_bet
+        return bool(self.paytable.feature) or self.coins == self.paytable.max_bet
 
     @property
     def paid_coins(self) -> int:
@@ -113,6 +113,10 @@ class Analysis(MoneyResult):
     @property
     def total_combinations(self) -> int | None:
         return self.figures.total_combinations
+
+    @property
+    def return_by_hand(self) -> dict[str, Number]:
+        return self.figures.return_by_hand
 
     @property
     def variance(self) -> Number:
@@ -162,13 +166,15 @@ class Analysis(MoneyResult):
 
 
 @with_notices
-def analyze(paytable: Source, coins: int | str | None = None, *, plays: int | None = None, **options: Any) -> Analysis:
+def analyze(
+    paytable: Source, coins: int | str | None = None, *, plays: int | None = None, state: State = None, **options: Any
+) -> Analysis:
     """The figures of the best play. `coins` is by default the largest bet, and may be "all".
 
-    `load_paytable` lists the other options.
+    With a `state`, `feature` also says what a machine left in it is worth. `load_paytable` lists the other options.
     """
-    bet = choose_bet(paytable, None if coins == ALL_BETS else coins, plays, **options)
-    *smaller, top = map(analyze_bet, every_bet(bet.paytable, plays) if coins == ALL_BETS else [bet])
+    bet = choose_bet(paytable, None if coins == ALL_BETS else coins, plays, **options).in_state(state_text(state))
+    *smaller, top = map(analyze_bet, [*(every_bet(bet.paytable, plays)[:-1] if coins == ALL_BETS else []), bet])
     for doubt in doubts(bet.paytable, top.figures, bet.is_largest):
         notices.warn(doubt)
     return replace(top, smaller_bets=tuple(smaller))

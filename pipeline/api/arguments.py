@@ -22,6 +22,7 @@ E = TypeVar("E", bound=Enum)
 Amount = int | float | str | Fraction | Decimal  # Text may be a percentage or money: "0.5%", "$1,220".
 PathName = str | os.PathLike[str]
 Cards = str | Iterable[str]
+State = str | int | Iterable[int | str | Iterable[int]] | None  # Multipliers, queues of them, or a mode.
 
 
 def with_notices(function: Callable[P, R]) -> Callable[P, R]:
@@ -69,6 +70,11 @@ def several(values: Any) -> tuple[Any, ...]:
 
 def as_text(cards: Cards) -> str:
     return " ".join(map(str, several(cards)))
+
+
+def state_text(state: State) -> str | None:
+    """[12, 1, 4] is "12,1,4", and [[2, 4], []] is "2-4,"."""
+    return None if state is None else ",".join("-".join(map(str, several(item))) for item in several(state))
 
 
 def not_both(**values: object) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline import notices
-from pipeline.api.arguments import PathName, whole_or_none, with_notices
+from pipeline.api.arguments import PathName, State, state_text, whole_or_none, with_notices
 from pipeline.api.bet_results import BetResult
 from pipeline.api.choosing import Source, choose_bet, load_paytable
 from pipeline.arrays import Ints
@@ -85,6 +85,7 @@ def make_chart(
     paytable: Source,
     *,
     max_lines: int | None = None,
+    state: State = None,
     versus: Source | None = None,
     save: PathName | None = None,
     force: bool = False,
@@ -92,10 +93,11 @@ def make_chart(
 ) -> ChartAnalysis:
     """A ranked list of holds, with exactly what following it returns.
 
-    With taxes or tips, the chart is for what the player keeps. `load_paytable` lists the other options.
+    With taxes or tips, the chart is for what the player keeps. In a game with a memory it is for all states, or else
+    for one `state`, with perfect play in the others. `load_paytable` lists the other options.
     """
     longest = whole_or_none(max_lines, "max-lines", 1, MAX_CHART_LINES)
-    return _assess(choose_bet(paytable, **options), None, longest, versus, save, force)
+    return _assess(choose_bet(paytable, **options).in_state(state_text(state)), None, longest, versus, save, force)
 
 
 @with_notices
@@ -103,13 +105,14 @@ def score_chart(
     paytable: Source,
     chart: ChartSource,
     *,
+    state: State = None,
     versus: Source | None = None,
     save: PathName | None = None,
     force: bool = False,
     **options: Any,
 ) -> ChartAnalysis:
     """Exactly what following a chart returns: a file, its text, or one from `make_chart`."""
-    result = _assess(choose_bet(paytable, **options), chart, None, versus, save, force)
+    result = _assess(choose_bet(paytable, **options).in_state(state_text(state)), chart, None, versus, save, force)
     for line, use in zip(result.chart.lines, result.lines, strict=True):
         if not use.probability:
             notices.warn(f"{line.place or line.text}: no deal is played by this line of the chart.")

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from pipeline import notices
-from pipeline.api.arguments import Cards, as_text, with_notices
+from pipeline.api.arguments import Cards, State, as_text, state_text, with_notices
 from pipeline.api.choosing import Source, choose_bet
 from pipeline.cards.notation import card_name
 from pipeline.engine.holds import Hold
 from pipeline.results import NOT_A_KEY, Result, Row
-from pipeline.spelling import command
+from pipeline.spelling import command, option
 from pipeline.variants.variant import Bet
 
 _MOST_CLASSES_CHARTED = 1_000_000
@@ -35,7 +35,7 @@ class HandAnalysis(Result):
     bet: Bet | None = field(default=None, compare=False, metadata=NOT_A_KEY)
     deal: tuple[int, ...] = field(default=(), compare=False, metadata=NOT_A_KEY)
 
-    derived = ("paytable_id", "coins", "chart_line")
+    derived = ("paytable_id", "coins", "state", "chart_line")
     headline = ("deal_class", "best")
 
     @property
@@ -49,6 +49,10 @@ class HandAnalysis(Result):
     @property
     def coins(self) -> int | None:
         return self.bet.coins if self.bet else None
+
+    @property
+    def state(self) -> str | None:
+        return self.bet.variant.format_state(self.bet.showing) if self.bet and self.bet.variant.state_label else None
 
     @property
     def title(self) -> str:
@@ -84,12 +88,18 @@ class HandAnalysis(Result):
 
 
 @with_notices
-def analyze_hand(paytable: Source, cards: Cards, coins: int | None = None, **options: Any) -> HandAnalysis:
+def analyze_hand(
+    paytable: Source, cards: Cards, coins: int | None = None, *, state: State = None, **options: Any
+) -> HandAnalysis:
     """Every hold of a deal, best first. With taxes or tips, they are ranked by what the player keeps.
 
-    `cards` is "As Td 2c 2d 9h", or a list of such names. `load_paytable` lists the other options.
+    `cards` is "As Td 2c 2d 9h", or a list of such names. In a game with a memory, holds are ranked by their long-run
+    value in `state`: the multipliers showing, their queues, or a mode. `load_paytable` lists the other options.
     """
-    bet = choose_bet(paytable, coins, **options)
+    bet = choose_bet(paytable, coins, **options).in_state(state_text(state))
+    if state is None and bet.variant.state_label:
+        first = bet.variant.format_state(bet.showing)
+        notices.tell(f"The best hold depends on the machine's state. This is for {option('state', first)}.")
     deal = bet.parse_deal(as_text(cards))
     deal_class, holds = bet.solve().rank(deal)
     if bet.paytable.money:

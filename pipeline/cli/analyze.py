@@ -12,6 +12,7 @@ from pipeline.cli.options import (
     Form,
     form_options,
     paytable_options,
+    state_option,
 )
 from pipeline.cli.output import print_facts, print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -20,6 +21,7 @@ from pipeline.paytable.amounts import format_number, format_percent
 
 @click.command(cls=Command)
 @paytable_options
+@state_option
 @form_options
 def analyze(form: Form, **options: Any) -> None:
     """One paytable's exact return, variance and hit frequencies.
@@ -52,35 +54,37 @@ def _print_analysis(analysis: vp.Analysis) -> None:
 
 
 def _print_return_table(analysis: vp.Analysis) -> None:
-    ev = analysis.ev
-    rows: list[list[object]] = [
-        [
-            hand.hand,
-            format_number(hand.pay, ","),
-            f"{hand.combinations:,}",
-            format_percent(hand.probability),
-            f"{float(1 / hand.probability):,.2f}" if hand.probability else "-",
-            format_percent(hand.probability * hand.pay, 4),
-            f"{float(hand.probability * (hand.pay - ev) ** 2):,.5f}",
-        ]
-        for hand in analysis.hands
-    ]
-    total, variance = f"{analysis.total_combinations:,}", f"{float(analysis.variance_at(1)):,.5f}"
-    rows.append(["Total", "", total, format_percent(1), "", format_percent(ev, 4), variance])
-    print_table(["Hand", "Pay", "Combinations", "Probability", "1 in", "Return", "Variance"], rows)
+    ev, hands, returns = analysis.ev, analysis.hands, analysis.return_by_hand.values()
+    columns = {
+        "Hand": [*(hand.hand for hand in hands), "Total"],
+        "Pay": [*(format_number(hand.pay, ",") for hand in hands), ""],
+        "Combinations": [f"{n or 0:,}" for n in (*(hand.combinations for hand in hands), analysis.total_combinations)],
+        "Probability": [format_percent(chance) for chance in (*(hand.probability for hand in hands), 1)],
+        "1 in": [*(f"{float(1 / hand.probability):,.2f}" if hand.probability else "-" for hand in hands), ""],
+        "Return": [format_percent(share, 4) for share in (*returns, analysis.rtp)],
+    }
+    if analysis.total_combinations is None:
+        del columns["Combinations"]
+    if analysis.figures.line_wins is None:  # Otherwise a line's pay varies, and has no one share of the variance.
+        shares = [hand.probability * (hand.pay - ev) ** 2 for hand in hands]
+        columns["Variance"] = [f"{float(share):,.5f}" for share in (*shares, analysis.variance_at(1))]
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _print_figures(analysis: vp.Analysis) -> None:
     each_hand = f" a hand at {analysis.plays} plays" * (analysis.plays > 1)
     covariance = "" if analysis.covariance is None else f" (covariance {float(analysis.covariance):,.6f})"
     confidence = analysis.confidence_bands[0].confidence
+    exactly = f"exactly {analysis.rtp_exact}" if analysis.rtp_exact else f"proven to within {analysis.rtp_error:.0e}"
+    long_run = ("Long-run variance", f"{float(analysis.long_run_variance):,.6f}, which is what a bankroll depends on")
     print_facts(
         [
-            ("Return", f"{format_percent(analysis.rtp)} (exactly {analysis.rtp_exact})"),
+            ("Return", f"{format_percent(analysis.rtp)} ({exactly})"),
             *feature_facts(analysis),
             ("House edge", format_percent(analysis.house_edge)),
             ("Hit frequency", format_percent(analysis.hit_frequency)),
             ("Variance", f"{float(analysis.variance):,.6f}{each_hand}{covariance}"),
+            *[long_run] * (analysis.figures.long_run_variance is not None),
             ("Standard deviation", f"{analysis.standard_deviation:,.6f}"),
             ("Volatility index", f"{analysis.volatility_index:,.4f} at {confidence:.0%} confidence"),
             ("Paytable hash", analysis.paytable_hash),

@@ -14,6 +14,7 @@ from pipeline.cli.options import (
     Form,
     form_options,
     paytable_options,
+    state_option,
 )
 from pipeline.cli.output import print_facts, print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @paytable_options
+@state_option
 @click.option("--max-lines", type=int, metavar="N", help="The best chart of this length.")
 @click.option("--save", type=click.Path(dir_okay=False), help="Write the chart as text to edit, or FILE.html to print.")
 @click.option("--force", is_flag=True, help="Let --save replace a file.")

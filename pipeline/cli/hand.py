@@ -11,6 +11,7 @@ from pipeline.cli.options import (
     Form,
     form_options,
     paytable_options,
+    state_option,
 )
 from pipeline.cli.output import print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -18,6 +19,7 @@ from pipeline.cli.program import Command
 
 @click.command(cls=Command)
 @paytable_options
+@state_option
 @click.argument("cards", nargs=-1, required=True)
 @form_options
 def hand(form: Form, **options: Any) -> None:

@@ -76,6 +76,9 @@ paytable_options = together(
     hint_options,
 )
 
+state_option = click.option(
+    "--state", metavar="STATE", help="In a game with a memory: the multipliers (12,1,4), queues (2-4,,12) or mode."
+)
 bankroll_option = click.option("--bankroll", metavar="BETS", help="In bets, or as money: $500.")
 double_cap_options = together(
     click.option("--max-doubles", default=MOST_DOUBLES, metavar="N", help="The machine's cap on doubles."),

@@ -1,7 +1,7 @@
 """The exact figures of a paytable. Kernels count; Python's integers and fractions do the rest."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -41,8 +41,8 @@ class HandFrequency:
     hand_id: str
     hand: str
     pay: Fraction
-    combinations: int
-    probability: Fraction
+    combinations: int | None  # None in a game with a memory.
+    probability: Number
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class PayDistribution:
 
     @property
     def total_combinations(self) -> int:
-        return sum(hand.combinations for hand in self.hands)
+        return sum(hand.combinations or 0 for hand in self.hands)
 
     @cached_property
     def ev(self) -> Fraction:
@@ -65,11 +65,11 @@ class PayDistribution:
 
     @property
     def hit_frequency(self) -> Fraction:
-        return Fraction(sum(hand.combinations for hand in self.hands if hand.pay), self.total_combinations)
+        return Fraction(sum(hand.combinations or 0 for hand in self.hands if hand.pay), self.total_combinations)
 
     def _moment(self, power: int) -> Fraction:
         ticks = math.lcm(*(hand.pay.denominator for hand in self.hands))
-        total = sum(hand.combinations * int(hand.pay * ticks) ** power for hand in self.hands)
+        total = sum((hand.combinations or 0) * int(hand.pay * ticks) ** power for hand in self.hands)
         return Fraction(total, self.total_combinations * ticks**power)
 
 
@@ -108,6 +108,7 @@ class Figures:
     details: Details | None = None
     rtp_error: float = 0  # A proven bound.
     long_run_variance: float | None = None  # Where one deal bears on the next, or stakes differ.
+    line_wins: Mapping[str, Number] | None = None  # By hand id, a hand's mean win from that line, where pays vary.
 
     @classmethod
     def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
@@ -118,6 +119,12 @@ class Figures:
     @property
     def ev(self) -> Number:
         return self.rtp * self.stake
+
+    @property
+    def return_by_hand(self) -> dict[str, Number]:
+        """What each line adds to `rtp`."""
+        wins = self.line_wins or {hand.hand_id: hand.pay * hand.probability for hand in self.hands}
+        return {hand.hand_id: wins[hand.hand_id] / self.stake for hand in self.hands}
 
     def variance_at(self, plays: int) -> Number:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""

@@ -45,7 +45,7 @@ class Hold(Record, PayDistribution):
     @property
     def outcomes(self) -> dict[str, int]:
         """The draws that end in each line."""
-        return {hand.hand_id: hand.combinations for hand in self.hands}
+        return {hand.hand_id: hand.combinations or 0 for hand in self.hands}
 
 
 class RankedHolds(NamedTuple):

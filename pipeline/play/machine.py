@@ -58,7 +58,8 @@ class Machine:
     def _install(self, money: Money) -> None:
         """Each bet has its own cabinet, which keeps its own state. Taxes make them depend on the coin's size."""
         self.money, self.paytable = money, replace(self.paytable, money=money)
-        self.cabinets = {bet.coins: require(bet.net, Trained).cabinet() for bet in every_bet(self.paytable, self.plays)}
+        *smaller, top = [require(bet.net, Trained).cabinet() for bet in every_bet(self.paytable, self.plays)]
+        self.cabinets = {cabinet.bet.coins: cabinet for cabinet in (*map(top.for_fewer_coins, smaller), top)}
 
     @property
     def cabinet(self) -> Cabinet:

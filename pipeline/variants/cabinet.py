@@ -37,6 +37,10 @@ class Cabinet:
         """What the player should know before the next deal."""
         return ""
 
+    def for_fewer_coins(self, ordinary: "Cabinet") -> "Cabinet":
+        """The same machine at a bet that does not turn the feature on."""
+        return ordinary
+
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
         """The cards shown, and the rest of the deck in order."""
         deck = rng.sample(range(self.bet.paytable.deck.size), self.bet.paytable.deck.size)

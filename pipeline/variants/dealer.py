@@ -35,8 +35,12 @@ class Dealer(ABC):
 
     @property
     def prizes(self) -> Sequence[Prize]:
+        return self.multiplied_prizes(1)
+
+    def multiplied_prizes(self, largest: int) -> Sequence[Prize]:
+        """Every line's once, then every line's twice, and so on."""
         pays = [*self.bet.paid_from.face_pays(self.bet.paid_coins), Fraction(0)]
-        return [Prize(line, pay) for line, pay in enumerate(pays)]
+        return [Prize(line, pay * times) for times in range(1, largest + 1) for line, pay in enumerate(pays)]
 
     @property
     def stakes(self) -> Sequence[int]:

@@ -6,9 +6,11 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.model import Paytable
 from pipeline.variants.ordinary.variant import ORDINARY, Ordinary
 from pipeline.variants.split_card.variant import SplitCard
+from pipeline.variants.ultimate_x.variant import UltimateX
 from pipeline.variants.variant import NO_FEATURE, Bet, Variant
 
 FEATURES: tuple[type[Variant], ...] = (
+    UltimateX,
     SplitCard,
 )  # fmt: skip
 VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from pipeline.spelling import command
 from pipeline.variants.variant import Bet
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     from pipeline.variants.dealer import Dealer
 
 
+class States(NamedTuple):
+    """Those of a game with a memory that occur in the best play."""
+
+    names: Sequence[str] = ()  # The least that decides the hold.
+    chances: Floats | Sequence[float] = ()
+    values: Floats | Sequence[float] = ()  # In five-coin bets above the starting state's.
+
+
 class Solution(ABC):
     def __init__(self, bet: Bet) -> None:
         self.bet = bet
@@ -35,7 +43,10 @@ class Solution(ABC):
 
     @abstractmethod
     def rank(self, deal: Sequence[int]) -> RankedHolds:
-        """Every hold of a deal, best first."""
+        """Every hold of a deal in the bet's state, best first."""
+
+    def states(self) -> States:
+        return States()
 
 
 class Ability(Solution):

@@ -6,14 +6,14 @@ A variant's own `variant.py` must import neither NumPy nor Numba, as every comma
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES
-from pipeline.errors import InputError
+from pipeline.errors import InputError, located
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
@@ -44,6 +44,7 @@ class Variant(ABC):
     options: ClassVar[tuple[Option, ...]] = ()
     storage: ClassVar[Storage] = Storage()
     card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
+    state_label: ClassVar[str] = ""  # What its state is called, if it has a memory.
 
     @property
     def name(self) -> str:
@@ -67,7 +68,18 @@ class Variant(ABC):
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
         """The settings for `feature=name`. `known` has the catalogue's paytables of this game with that feature."""
-        raise InputError(f"no usual settings of {cls.titles[name]} are known. Give them in a [{cls.key}] section.")
+        alike = [each for each in known if each.game == paytable.game and each.pays() == paytable.pays()] or known
+        settings = {each.feature for each in alike if isinstance(each.feature, cls)}
+        if len(settings) != 1:
+            cause = "differ from one paytable to another" if settings else "are not known"
+            raise InputError(
+                f"the settings of {cls.titles[name]} for {paytable.game_id} {cause}. "
+                f"Give them in a [{cls.key}] section of a paytable file."
+            )
+        return settings.pop()
+
+    def check(self, paytable: Paytable) -> None:  # noqa: B027
+        """Refuse a paytable that the settings do not fit. It may have changed since they were read."""
 
     def with_options(self, values: Mapping[str, Any]) -> Self:
         """With those of its `options` that the user gave."""
@@ -93,9 +105,12 @@ class Variant(ABC):
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         """A checked bet on this variant, or None if that many coins play the ordinary game."""
+        if coins is not None and coins > self.coins:
+            raise InputError(f"{self.title} takes {self.coins} coins, not {coins}. Leave out {option('coins')}.")
         if coins not in (None, self.coins):
             return None
         paytable.bet(MAX_COINS)
+        self.check(paytable)
         return Bet(paytable, self, self.coins, MAX_COINS, plays or 1)
 
     def paid_from(self, paytable: Paytable) -> Paytable:
@@ -106,6 +121,16 @@ class Variant(ABC):
         if "/" in text:
             raise InputError(f"no card of this game has two faces. Choose one that has with {option('feature')}.")
         return deck.parse_deal(text)
+
+    @property
+    def first_state(self) -> Hashable:
+        return None
+
+    def parse_state(self, text: str) -> Hashable:
+        raise InputError(f"{self.inability(option('state'))} It has no memory.")
+
+    def format_state(self, state: Hashable) -> str:
+        return str(state)
 
     @abstractmethod
     def solve(self, bet: Bet) -> Solution:
@@ -135,11 +160,25 @@ class Bet:
     coins: int  # Staked on each play, with any fee.
     paid_coins: int  # The column that wins are paid from. Pays and variances are in bets of this size.
     plays: int = 1
+    state: Hashable = None  # In a game with a memory, the one that the user asks about.
+
+    @property
+    def showing(self) -> Hashable:
+        return self.variant.first_state if self.state is None else self.state
+
+    def in_state(self, text: str | None) -> Bet:
+        if text is None:
+            return self
+        with located(option("state", text)):
+            return replace(self, state=self.variant.parse_state(text))
 
     @property
     def title(self) -> str:
         played = self.variant.title if self.paytable.feature else f"{self.coins} coin{'s' * (self.coins > 1)}"
-        return self.paytable.name if played in self.paytable.name else f"{self.paytable.name}, {played}"
+        title = self.paytable.name if played in self.paytable.name else f"{self.paytable.name}, {played}"
+        if self.state is None:
+            return title
+        return f"{title}, {self.variant.state_label.lower()} {self.variant.format_state(self.state)}"
 
     @property
     def stake(self) -> Fraction:
@@ -148,7 +187,7 @@ class Bet:
 
     @property
     def is_largest(self) -> bool:
-        return self.coins >= self.paytable.max_bet
+        return bool(self.paytable.feature) or self.coins == self.paytable.max_bet
 
     @property
     def paid_from(self) -> Paytable:

@@ -1,0 +1,179 @@
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.engine.figures import Details, Figures
+from pipeline.engine.holds import RankedHolds
+from pipeline.engine.lookahead import shares_of_holds
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import Pricing
+from pipeline.paytable.amounts import format_percent
+from pipeline.results import Number
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer
+from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
+from pipeline.variants.solution import Charted, Metered, Simulated, Solution, States, Trained
+from pipeline.variants.ultimate_x.dealer import UltimateXDealer
+from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
+
+_CHART_PASSES = 4
+
+
+@dataclass(frozen=True)
+class LeftMultipliers:
+    """What a machine with multipliers showing is worth, in five-coin bets."""
+
+    multipliers: tuple[int, ...]
+    five_coin_rtp: Number  # Of one deal at five coins, which uses them up and earns none.
+    five_coin_value: Number  # The expected profit of that deal.
+    ten_coin_value: float  # What they add to playing on at ten coins, against a machine with none.
+
+
+@dataclass(frozen=True, repr=False)
+class UltimateXDetails(Details):
+    plays: int
+    average_multiplier: float
+    ordinary_rtp: Number
+    state: LeftMultipliers | None
+
+    headline = ("name", "plays", "average_multiplier")
+
+    def facts(self) -> list[tuple[str, str]]:
+        facts = [
+            ("Average multiplier", f"{self.average_multiplier:.6f}"),
+            ("Without the feature", format_percent(self.ordinary_rtp)),
+        ]
+        if left := self.state:
+            profit = f"{float(left.five_coin_value):+.4f} five-coin bets, a return of {float(left.five_coin_rtp):.2%}"
+            facts += [
+                ("One deal at five coins", profit),
+                ("Playing on at ten", f"{left.ten_coin_value:+.4f} five-coin bets against a machine with none"),
+            ]
+        return facts
+
+
+class UltimateXSolution(Charted, Simulated, Trained, Metered):
+    @property
+    def best(self) -> BestX:
+        return solve(self.bet.paytable)
+
+    @property
+    def _showing(self) -> tuple[int, ...]:
+        return cast(tuple[int, ...], self.bet.showing)
+
+    @property
+    def _place(self) -> int:
+        """Of the sum showing."""
+        return sum(self._showing) - self.bet.plays
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._figures_of(self.best.strategy, self.best.rtp_error)
+
+    def states(self) -> States:
+        chances = self.best.strategy.chances
+        occur = np.flatnonzero(chances)
+        return States(list(map(str, self.best.rules.sums[occur])), chances[occur], self.best.values[occur])
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        rules, values = self.best.rules, self.best.values
+        return rank_by_worth(
+            self.bet.paytable, deal, lambda chances: XOutcomes(rules, chances).worths(values)[:, self._place]
+        )
+
+    @cached_property
+    def pricing(self) -> Pricing:
+        """A chart for all states returns its mean multiplier times its mean pay, so each is worth the other's mean."""
+        rules = self.best.rules
+        multiplier = self.best.strategy.mean_multiplier
+        pay = float(self.figures.ev) / multiplier
+
+        def priced(multiplier: float, pay: float) -> Pricing:
+            worths = (multiplier * rules.pays + pay * rules.earned) / STAKE
+            return chart_pricing(rules.pricing, worths[rules.pricing.line_of])
+
+        if self.bet.state is not None:
+            return priced(sum(self._showing) / rules.plays, pay)
+        for _ in range(_CHART_PASSES):
+            lines, shares = shares_of_holds(
+                rules.table, rules.pricing, optimize(rules.table, priced(multiplier, pay)).holds
+            )
+            multiplier, pay = float(shares @ lines @ rules.earned), float(shares @ lines @ rules.pays)
+        return priced(multiplier, pay)
+
+    def figures_with(self, holds: Ints) -> Figures:
+        """They are played in the bet's state, with the best play in others; or with no state, in all."""
+        best, rules = self.best.strategy, self.best.rules
+        lines, shares = shares_of_holds(rules.table, rules.pricing, holds)
+        is_charted = np.arange(len(rules.sums)) == self._place
+        if self.bet.state is None:
+            strategy = XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
+        else:
+            outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
+            strategy = XStrategy(outcomes, np.vstack([np.outer(shares, is_charted), best.shares * ~is_charted]))
+        return self._figures_of(strategy, self.best.rtp_error)
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        best = self.best
+        if holds is None:
+            by_sum, figures = (
+                list(map(best.lookahead.holds, best.strategy.outcomes.worths(best.values).T)),
+                self.figures,
+            )
+        else:
+            by_sum, figures = [holds] * len(best.values), self.figures_with(holds)
+        return UltimateXDealer(self.bet, figures, best.rules, np.array(by_sum, np.uint8))
+
+    def cabinet(self) -> Cabinet:
+        return UltimateXCabinet(self)
+
+    def _figures_of(self, strategy: XStrategy, rtp_error: float) -> Figures:
+        ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None
+        if self.bet.state is not None:
+            win = ordinary * sum(self._showing)
+            left = LeftMultipliers(self._showing, win / plays, win - plays, float(self.best.values[self._place]))
+        details = UltimateXDetails(self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left)
+        return replace(strategy.figures(rtp_error), details=details)
+
+
+class UltimateXCabinet(MemoryCabinet):
+    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
+        pays = self.multiply(super().settle(lines, rng))
+        self.state = tuple(solve(self.bet.paytable).rules.earned[list(lines)].tolist())
+        return pays
+
+    def multiply(self, pays: Sequence[Fraction]) -> list[Fraction]:
+        """This uses the multipliers up."""
+        showing, self.state = cast(tuple[int, ...], self.state), self.bet.variant.first_state
+        return [pay * multiplier for pay, multiplier in zip(pays, showing, strict=True)]
+
+    def for_fewer_coins(self, ordinary: Cabinet) -> Cabinet:
+        return _FewerCoins(ordinary.solution, self)
+
+
+class _FewerCoins(Cabinet):
+    """It uses the multipliers showing, and earns none."""
+
+    def __init__(self, solution: Solution, feature: UltimateXCabinet) -> None:
+        super().__init__(solution)
+        self._feature = feature
+
+    @property
+    def showing(self) -> str:
+        return self._feature.showing
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        deal_class, holds = super().rank(deal)
+        mean = Fraction(sum(cast(tuple[int, ...], self._feature.state)), self.bet.plays)
+        return RankedHolds(deal_class, tuple(replace(hold, cost=hold.cost * mean) for hold in holds))
+
+    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
+        return self._feature.multiply(super().settle(lines, rng))

@@ -1,0 +1,145 @@
+"""The best play of Ultimate X, and what it comes to.
+
+All plays share the deal and the hold. So with 12, 1 and 4 showing, a hold that pays 0.8 on average wins 17 * 0.8,
+as it would with 6, 4 and 7: only the *sum* matters, which leaves 111 states at ten plays. Each play then draws on its
+own, so the next sum is that of `plays` independent multipliers. Arrays run over sums from `plays` upwards.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from pipeline.arrays import Floats, Ints
+from pipeline.engine import long_run
+from pipeline.engine.figures import Figures, best_figures
+from pipeline.engine.lookahead import Box, Lookahead
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.tables import load_table
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.variants.memory import by_hand, frequencies, line_pays
+from pipeline.variants.ultimate_x.variant import UltimateX
+
+STAKE = 2  # On each play, in five-coin bets.
+
+
+class XRules:
+    def __init__(self, paytable: Paytable) -> None:
+        settings = cast(UltimateX, paytable.feature)
+        self.paytable, self.plays, self.pays = paytable, settings.plays, line_pays(paytable)
+        self.earned = np.array(settings.earned(paytable))
+        self.multipliers: Ints = np.unique(self.earned)
+        self.earns: Floats = np.equal.outer(self.earned, self.multipliers).astype(np.float64)  # (lines, multipliers)
+        self.sums: Ints = np.arange(self.plays, self.plays * self.multipliers[-1] + 1)
+        self.table = load_table(paytable.game)
+        self.pricing = price_paytable(self.table.categories, paytable, MAX_COINS)
+        self.ordinary_rtp = best_figures(paytable, MAX_COINS).rtp
+
+
+class XOutcomes:
+    """Some outcomes, with where each leads."""
+
+    def __init__(self, rules: XRules, line_chances: Floats) -> None:
+        self.rules, self.line_chances, self.evs = rules, line_chances, line_chances @ rules.pays
+        self.earning: Floats = rules.earns.T @ line_chances.T  # (multipliers, outcomes)
+        self.other_sums: Floats = np.ones((1, len(line_chances)))  # (sums, outcomes) of all plays but one
+        for _ in range(rules.plays - 1):
+            self.other_sums = self.with_one_more(self.earning)
+        self.next_sums = self.with_one_more(self.earning)
+
+    def with_one_more(self, weights: Floats) -> Floats:
+        """The sums after a further play, whose multipliers count by these weights (multipliers, outcomes)."""
+        sums = np.zeros((len(self.other_sums) + self.rules.multipliers[-1] - 1, len(self.evs)))
+        for multiplier, weight in zip(self.rules.multipliers, weights, strict=True):
+            sums[multiplier - 1 :][: len(self.other_sums)] += weight * self.other_sums
+        return sums
+
+    def worths(self, values: Floats) -> Floats:
+        """(outcomes, sums showing): the win now, and the value of what follows."""
+        return np.outer(self.evs, self.rules.sums) + (values @ self.next_sums)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class XStrategy:
+    outcomes: XOutcomes
+    shares: Floats  # (outcomes, sums) how often each is played
+
+    @cached_property
+    def moves(self) -> Floats:
+        return np.asarray((self.outcomes.next_sums @ self.shares).T)
+
+    @cached_property
+    def evaluated(self) -> tuple[float, Floats]:
+        """The return, and the value of each sum."""
+        rules = self.outcomes.rules
+        wins = rules.sums * (self.outcomes.evs @ self.shares)
+        return long_run.evaluate(self.moves, wins, np.full(len(wins), float(STAKE * rules.plays)))
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Of each sum, in the long run."""
+        return long_run.stationary(self.moves)
+
+    @property
+    def mean_multiplier(self) -> float:
+        return float(self.chances @ self.outcomes.rules.sums) / self.outcomes.rules.plays
+
+    def figures(self, rtp_error: float) -> Figures:
+        outcomes, rules, chances = self.outcomes, self.outcomes.rules, self.chances
+        (rtp, values), plays, lines = self.evaluated, rules.plays, outcomes.line_chances
+        played, multiplied, mean = self.shares @ chances, self.shares @ (chances * rules.sums), rtp * STAKE * plays
+        # The plays' own draws count by the sum of the squared multipliers, and the deal by the square of the sum.
+        squares = plays * outcomes.with_one_more(rules.multipliers[:, None] ** 2 * outcomes.earning) @ played
+        from_draws = (lines @ rules.pays**2 - outcomes.evs**2) @ self.shares @ squares
+        variance = from_draws + outcomes.evs**2 @ self.shares @ (chances * rules.sums**2) - mean**2
+        # A win also earns multipliers. Its covariance with all later wins is that with the next sum's value.
+        with_next = values @ outcomes.with_one_more(rules.earns.T @ (lines * rules.pays).T) @ multiplied
+        carried = with_next - mean * (chances @ values)
+        return Figures(
+            frequencies(rules.paytable, (played @ lines).tolist()),
+            rtp,
+            hit_frequency=float(played @ lines @ (rules.pays > 0)),
+            variance=float(variance) / plays,
+            covariance=None,
+            total_combinations=None,
+            stake=STAKE,
+            rtp_error=rtp_error,
+            long_run_variance=float(variance + 2 * carried) / plays,
+            line_wins=by_hand(rules.paytable, (multiplied @ lines * rules.pays / plays).tolist()),
+        )
+
+
+class BestX(NamedTuple):
+    rules: XRules
+    lookahead: Lookahead
+    strategy: XStrategy
+    values: Floats  # (sums,)
+    rtp_error: float
+
+
+@lru_cache(maxsize=2)
+def solve(paytable: Paytable) -> BestX:
+    """One more on the sum is worth one more hand's pay, which is at most the ordinary return and seldom much less."""
+    rules = XRules(paytable)
+    most = 1.001 * float(rules.ordinary_rtp)
+    best = _solve_between(rules, 0.9 * most, most)
+    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most)
+
+
+def _solve_between(rules: XRules, least: float, most: float) -> BestX:
+    """The best play, if one more on the sum is worth between these amounts."""
+    steps = np.diff(rules.multipliers)
+    traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
+    box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
+    lookahead = Lookahead.of(rules.table, rules.pricing, traits, box)
+    outcomes = XOutcomes(rules, lookahead.line_chances)
+    shares = lookahead.field.choose(outcomes.worths(most * (rules.sums - rules.plays)))[1]
+    for _ in range(long_run.MOST_PASSES):
+        strategy, stake = XStrategy(outcomes, shares), STAKE * rules.plays
+        rtp, values = strategy.evaluated
+        worths, shares = lookahead.field.choose(outcomes.worths(values))
+        error = long_run.bound(worths - rtp * stake - values, worths)
+        if error <= 2 * long_run.bound(np.zeros(1), worths):
+            return BestX(rules, lookahead, strategy, values, error / stake)
+    raise long_run.unsettled(rules.paytable.id)

@@ -1,0 +1,72 @@
+"""Ultimate X's settings: the plays, and the multiplier that each line earns."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+
+from pipeline.errors import InputError
+from pipeline.paytable.model import Paytable
+from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+from pipeline.variants.multiplied import MOST_MULTIPLIER, MOST_PLAYS, Multiplied, read_multiplier
+from pipeline.variants.settings import ByLine, read_by_line, read_whole, spread, whole_setting
+from pipeline.variants.variant import Bet
+
+if TYPE_CHECKING:
+    from pipeline.variants.solution import Solution
+
+
+@dataclass(frozen=True)
+class UltimateX(Multiplied):
+    """A state is the multiplier showing on each play."""
+
+    multipliers: ByLine[int]
+
+    key = "ultimate_x"
+    titles: ClassVar = {"ultimate-x": "Ultimate X"}
+    state_label = "Multipliers"
+
+    @classmethod
+    def read(cls, section: Section, paytable: Paytable) -> Self:
+        section.allow_only(("plays", "multipliers"))
+        plays = whole_setting(section, "plays", 1, MOST_PLAYS)
+        settings = cls(plays, read_by_line(section.section("multipliers"), paytable, read_multiplier))
+        settings.check(paytable)
+        return settings
+
+    def section(self) -> dict[str | Pattern, Any]:
+        return {"plays": self.plays, "multipliers": dict(self.multipliers)}
+
+    def check(self, paytable: Paytable) -> None:
+        given = spread(self.multipliers, paytable)
+        if missing := [line.name for line in paytable.game.patterns if line not in given]:
+            raise InputError(
+                f"Ultimate X needs a multiplier for every line, and has none for {', '.join(missing)}. "
+                f'Add each under [ultimate_x], as in multipliers = {{ "{missing[0]}" = 2 }}.'
+            )
+
+    def earned(self, paytable: Paytable) -> list[int]:
+        """By each line, and then by "nothing"."""
+        return [*spread(self.multipliers, paytable).values(), 1]
+
+    @property
+    def first_state(self) -> tuple[int, ...]:
+        return (1,) * self.plays
+
+    def parse_state(self, text: str) -> tuple[int, ...]:
+        items = self.split_state(text, "," * ("," in text), "multipliers")
+        state = tuple(read_whole(item or 1, "a multiplier", 1, MOST_MULTIPLIER) for item in items)
+        possible = sorted({1, *(multiplier for _, multiplier in self.multipliers)})
+        for multiplier in sorted(set(state) - set(possible)):
+            raise InputError(f"this machine never shows {multiplier}. It has {', '.join(map(str, possible))}.")
+        return state
+
+    def format_state(self, state: Hashable) -> str:
+        return ",".join(map(str, cast(tuple[int, ...], state)))
+
+    def solve(self, bet: Bet) -> Solution:
+        from pipeline.variants.ultimate_x.solution import UltimateXSolution
+
+        return UltimateXSolution(bet)
