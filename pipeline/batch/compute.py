@@ -16,6 +16,7 @@ from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
 from pipeline.units.executors import as_finished
 from pipeline.units.progress import progress
 from pipeline.units.protocols import Combined, Executor, Part, Unit
+from pipeline.units.rounds import IteratedPart, Rounds
 
 
 @dataclass
@@ -49,10 +50,14 @@ class PartReport:
     combined: Combined
 
 
-def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool, direct: bool) -> PartReport:
+def compute_part(
+    part: Part | IteratedPart, writer: RunWriter, executor: Executor, fresh: bool, direct: bool
+) -> PartReport:
     """With `direct`, workers write their files themselves instead of sending them to this process."""
+    if isinstance(part, IteratedPart):
+        return _iterate(part, writer, executor, fresh)
     units = part.plan(executor.slots())
-    keys = [hashlib.sha256(f"{source_hash()} {unit!r}".encode()).hexdigest()[:32] for unit in units]
+    keys = [_receipt_key(repr(unit)) for unit in units]
     summaries = {} if fresh else _take_over(keys, writer)
     reused = len(summaries)
     if reused:
@@ -76,6 +81,32 @@ def compute_part(part: Part, writer: RunWriter, executor: Executor, fresh: bool,
     combined = part.combine(units, [summaries[key] for key in keys], files)
     writer.files += files.written
     return PartReport(len(units), reused, combined)
+
+
+def _iterate(part: IteratedPart, writer: RunWriter, executor: Executor, fresh: bool) -> PartReport:
+    """Each round leaves a receipt, and counts as a unit."""
+    elsewhere, saved, recalled = {} if fresh else writer.finished_elsewhere(), [], []
+
+    def save(name: str, progress: Any) -> None:
+        writer.record(_receipt_key(name), Receipt([], progress))
+        saved.append(name)
+
+    def recall(name: str) -> Any:
+        key = _receipt_key(name)
+        if receipt := key in elsewhere and read_receipt(elsewhere[key], key):
+            save(name, receipt.summary)
+            recalled.append(name)
+            return receipt.summary
+        return None
+
+    files = Files(writer.run_id, writer.folder)
+    combined = part.iterate(Rounds(executor, save, recall), files)
+    writer.files += files.written
+    return PartReport(len(saved), len(recalled), combined)
+
+
+def _receipt_key(work: str) -> str:
+    return hashlib.sha256(f"{source_hash()} {work}".encode()).hexdigest()[:32]
 
 
 def _compute_unit(unit: Unit, run_id: str, folder: Location | None) -> tuple[Receipt, dict[str, bytes]]:

@@ -24,6 +24,7 @@ from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
 from pipeline.units.protocols import Executor, Part, Step, Write, directly
+from pipeline.units.rounds import IteratedPart
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class Job:
     name: str
     store: Store
     output: Output
-    parts: Sequence[Part]
+    parts: Sequence[Part | IteratedPart]
     inputs: list[dict[str, Any]]
     query_to_try: str
     # Takes each paytable's return at its largest bet, once the parts are done.
@@ -64,7 +65,8 @@ class Job:
         writer.files += files.written
         details = {
             "origin": SCHEDULE if self.output.scheduled else MANUAL,
-            "parts": parts_with(file.table for file in writer.files),
+            "parts": parts_with(file.table for file in writer.files)
+            + [part.name for part in self.parts if isinstance(part, IteratedPart)],
             "inputs": self.inputs,
             "versions": _versions(),
             "timings": timings,

@@ -13,7 +13,7 @@ from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import relabel
 from pipeline.engine.figures import HandFrequency, PayDistribution, hand_frequencies
 from pipeline.engine.pricing import price_paytable
-from pipeline.engine.tables import load_table, scale_multipliers
+from pipeline.engine.tables import DrawTable, load_table, scale_multipliers
 from pipeline.paytable.amounts import format_exact
 from pipeline.paytable.model import Game, Paytable
 from pipeline.results import NOT_A_KEY, Number, Record
@@ -53,10 +53,12 @@ class RankedHolds(NamedTuple):
     holds: tuple[Hold, ...]  # Best first.
 
 
-def rank_deal(paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1) -> RankedHolds:
+def rank_deal(
+    paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1, table: DrawTable | None = None
+) -> RankedHolds:
     relabelled = relabel(paytable.deck, deal)
     representative = sorted(relabelled, reverse=True)
-    table = load_table(paytable.game)
+    table = table or load_table(paytable.game)
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
     multipliers = scale_multipliers(paytable.deck.size)[HOLD_SIZES, None]
     counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers

@@ -91,13 +91,6 @@ class Lookahead:
         return np.repeat(np.arange(len(self.field.chances)), np.diff(self.field.starts))
 
 
-def shares_of_holds(table: DrawTable, pricing: Pricing, holds: Ints) -> tuple[Floats, Floats]:
-    """Of one hold for each class of deals: the line chances of the outcomes played, and how often each is."""
-    played, owners = np.unique(table.outcomes_of(holds), return_inverse=True)
-    shares = np.bincount(owners, table.classes.weights) / table.classes.weights.sum()
-    return pricing.by_line(table.outcomes[played]) / table.scale, shares
-
-
 def _starts(sizes: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)])
 

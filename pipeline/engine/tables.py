@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.draws import count_subsets, distinct_outcomes
 from pipeline.engine.scoring import line_sets
 from pipeline.paytable.model import Game
+
+Scoring = Callable[[Game, Ints], Ints]  # As `line_sets`, for a game with more ways to make a line.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +49,18 @@ def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTabl
     return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
 
 
-def tabulate_classes(game: Game, classes: DealClasses) -> DrawTable:
-    categories, category_of_hand = categorize_hands(game)
+def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:
+    categories, category_of_hand = categorize_hands(game, score)
     counts = count_subsets(category_of_hand, len(categories), game.deck.size)
     multipliers = scale_multipliers(game.deck.size)
     outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, game.deck.size)
     return DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(game.deck.size))
 
 
-def categorize_hands(game: Game) -> tuple[Ints, Ints]:
+def categorize_hands(game: Game, score: Scoring = line_sets) -> tuple[Ints, Ints]:
     """The sets of lines that some hand qualifies for, and which of them is each hand's, by its number."""
     classes, class_of_hand = classify(game.deck)
-    categories, category_of_class = np.unique(line_sets(game, classes.deals), return_inverse=True)
+    categories, category_of_class = np.unique(score(game, classes.deals), return_inverse=True)
     return categories, category_of_class.astype(np.int16)[class_of_hand]
 
 

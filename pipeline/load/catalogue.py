@@ -43,6 +43,7 @@ def search(text: str) -> list[Paytable]:
     """The paytables with every word of the text in their id or name. A game's abbreviation is a word too."""
 
     def matches(paytable: Paytable, word: str) -> bool:
-        return word in f"{paytable.id} {paytable.name}".casefold() or word in known_games()[paytable.game_id].aliases
+        game = known_games().get(paytable.game_id)
+        return word in f"{paytable.id} {paytable.name}".casefold() or bool(game and word in game.aliases)
 
     return [paytable for paytable in catalogue() if all(matches(paytable, word) for word in text.casefold().split())]

@@ -111,7 +111,7 @@ def _paytable(machine: Machine) -> Table:
     columns = []
     for coins, cabinet in machine.cabinets.items():
         table.add_column(str(coins), justify="right", style="bold white on #c00000" if coins == machine.coins else "")
-        paytable, paid = cabinet.bet.paid_from, cabinet.bet.paid_coins
+        paytable, paid = cabinet.paytable, cabinet.bet.paid_coins
         columns.append(
             {line: pay * paid for line, pay in zip(paytable.game.patterns, paytable.face_pays(paid), strict=True)}
         )

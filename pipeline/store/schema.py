@@ -19,13 +19,18 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "name": (str, "The paytable's name."),
     "source": (str, "Who published its return. Null if nobody is named."),
     "published_percent": (str, "The published return, as printed. Null if there is none."),
-    "paytable_hash": (str, "A hash of the deck, the bets and the pays. Names and line order do not count."),
+    "paytable_hash": (
+        str,
+        "A hash of the deck, the bets, the pays and any feature's settings. Names and line order do not count.",
+    ),
     "definition": (str, "The paytable as a TOML file."),
     "money": (str, "Its money rules, as JSON. Null if it has none."),
+    "feature": (str, "The feature that the largest bet plays, such as `ultimate-x`. Null for the ordinary game."),
+    "top_bet_rtp": (float, "The return at the largest bet, with any feature."),
     "coins": (int, "The bet."),
     "is_max_bet": (bool, "This is the largest bet that the paytable describes."),
     "rtp": (float, "Return to player, as a fraction of 1."),
-    "rtp_exact": (str, "The same as a reduced fraction."),
+    "rtp_exact": (str, "The same as a reduced fraction. Null for most games with a memory."),
     "net_rtp": (float, "The return after taxes, tips and cash back, with play adjusted. Null with no money rules."),
     "variance": (float, "Variance of one hand's pay, per unit bet."),
     "covariance": (float, "Covariance of two hands that share a deal, per unit bet on each."),
@@ -35,7 +40,16 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "hand": (str, "The line's name."),
     "pay": (float, "Per coin bet, the stake included."),
     "combinations": (int, "Deals times draws that end in this line, on one scale. Null beyond 64 bits."),
-    "probability": (float, "The chance of ending in this line; in a chart, of playing by it."),
+    "probability": (
+        float,
+        "The chance of ending in this line; in a chart, of playing by it; of a state, of being in it.",
+    ),
+    "plays": (int, "Hands to a deal."),
+    "rtp_error": (float, "A proven bound on the error of `rtp`. 0 if it is exact."),
+    "long_run_variance": (float, "What each hand adds to the variance of a long session. Deals may be correlated."),
+    "hand_rtp": (float, "What this line adds to `rtp`, with any multipliers."),
+    "state": (str, "The least that decides the hold: a mode, a sum of multipliers, or that and the queues left."),
+    "value": (float, "What the state is worth above the starting one, in five-coin bets."),
     "deal": (str, "The representative of a class of deals. `vpoker hand` gives it as `deal_class`."),
     "weight": (int, "How many deals the class has."),
     "hold": (str, "The cards to keep. Empty to discard all."),
@@ -75,7 +89,9 @@ TABLES = {
     table.name: table
     for table in (
         StoredTable(
-            "paytables", "paytable", "paytable_id game name source published_percent paytable_hash definition money"
+            "paytables",
+            "paytable",
+            "paytable_id game name source published_percent paytable_hash definition money feature top_bet_rtp",
         ),
         StoredTable(
             "returns",
@@ -91,6 +107,18 @@ TABLES = {
         StoredTable(
             "strategy", "paytable and class of deals, at the largest bet", "paytable_id coins deal weight hold ev tied"
         ),
+        StoredTable(
+            "feature_returns",
+            "paytable with a feature, at the feature's bet",
+            "paytable_id game coins is_max_bet rtp rtp_exact net_rtp variance covariance "
+            "hit_frequency total_combinations feature plays rtp_error long_run_variance",
+        ),
+        StoredTable(
+            "feature_hit_frequencies",
+            "such paytable and line",
+            "paytable_id coins hand_id hand pay combinations probability hand_rtp",
+        ),
+        StoredTable("feature_states", "state of such a paytable with a memory", "paytable_id state probability value"),
         StoredTable(
             "charts", "paytable", "paytable_id coins lines rtp rtp_exact optimal_rtp variance chart legend", "charts"
         ),

@@ -7,10 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.scoring import line_sets
+from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.variants.solution import Solution
 
@@ -33,9 +35,18 @@ class Cabinet:
         return self.bet.coins * self.bet.plays
 
     @property
+    def paytable(self) -> Paytable:
+        """The pays of the next deal."""
+        return self.bet.paid_from
+
+    @property
     def showing(self) -> str:
         """What the player should know before the next deal."""
         return ""
+
+    @property
+    def always_held(self) -> set[int]:
+        return set()
 
     def for_fewer_coins(self, ordinary: "Cabinet") -> "Cabinet":
         """The same machine at a bet that does not turn the feature on."""
@@ -53,7 +64,7 @@ class Cabinet:
         """Each play draws from its own copy of the stub."""
         stubs = [stub, *(rng.sample(stub, len(stub)) for _ in range(self.bet.plays - 1))]
         hands = [self.fill(deal, held, each) for each in stubs]
-        paytable, coins = self.bet.paid_from, self.bet.paid_coins
+        paytable, coins = self.paytable, self.bet.paid_coins
         lines = [self.line_of(hand, held) for hand in hands]
         pays = self.settle(lines, rng)
         return [
@@ -66,9 +77,11 @@ class Cabinet:
         return [card if position in held else next(drawn) for position, card in enumerate(deal)]
 
     def line_of(self, hand: Sequence[int], held: Collection[int]) -> int:
-        paytable = self.bet.paid_from
-        qualified = np.bitwise_or.reduce(line_sets(paytable.game, np.array(self.readings(hand))), keepdims=True)
-        return int(price_paytable(qualified, paytable, self.bet.paid_coins).line_of[0])
+        qualified = np.bitwise_or.reduce(self.score(np.array(self.readings(hand))), keepdims=True)
+        return int(price_paytable(qualified, self.paytable, self.bet.paid_coins).line_of[0])
+
+    def score(self, hands: Ints) -> Ints:
+        return line_sets(self.paytable.game, hands)
 
     def readings(self, hand: Sequence[int]) -> Sequence[Sequence[int]]:
         """The sets of five cards that a hand may be paid as."""
@@ -76,5 +89,5 @@ class Cabinet:
 
     def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
         """What each hand pays before taxes and tips. A game with a memory moves on to its next state."""
-        pays = [*self.bet.paid_from.face_pays(self.bet.paid_coins), Fraction(0)]
+        pays = [*self.paytable.face_pays(self.bet.paid_coins), Fraction(0)]
         return [pays[line] for line in lines]

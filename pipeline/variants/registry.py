@@ -1,16 +1,33 @@
 """Every variant, and the bets that a paytable offers."""
 
-from typing import cast
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.model import Paytable
+from pipeline.variants.bonus_streak.variant import BonusStreak
+from pipeline.variants.dream_card.variant import DreamCard
+from pipeline.variants.modes.variant import Modes
 from pipeline.variants.ordinary.variant import ORDINARY, Ordinary
+from pipeline.variants.pick_em.variant import PickEm
+from pipeline.variants.quick_quads.variant import QuickQuads
 from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.ultimate_x.variant import UltimateX
-from pipeline.variants.variant import NO_FEATURE, Bet, Variant
+from pipeline.variants.variant import FEATURES_PART, NO_FEATURE, Bet, Variant
+
+if TYPE_CHECKING:
+    from pipeline.units.protocols import Part, Wanted
+    from pipeline.units.rounds import IteratedPart
 
 FEATURES: tuple[type[Variant], ...] = (
     UltimateX,
+    BonusStreak,
+    Modes,
+    DreamCard,
+    QuickQuads,
+    PickEm,
     SplitCard,
 )  # fmt: skip
 VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)
@@ -43,3 +60,13 @@ def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:
     """Smallest first."""
     top = place_bet(paytable, None, plays)
     return [*(ORDINARY.bet(paytable.with_feature(None), n, top.plays) for n in paytable.coins if n < top.coins), top]
+
+
+def parts_for(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
+    """The parts of a run that compute these paytables."""
+    for variant in VARIANTS:
+        yield from variant.parts(paytables, wanted)
+    if featured := [paytable for paytable in paytables if variant_of(paytable).part == FEATURES_PART]:
+        from pipeline.variants.part import FeaturePart
+
+        yield FeaturePart(list(map(place_bet, featured)))

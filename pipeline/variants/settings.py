@@ -44,6 +44,11 @@ def read_chance(value: object, what: str) -> Fraction:
     return top / bottom
 
 
+def format_chance(chance: Fraction) -> Fraction | str:
+    """For a file: a decimal where a short one is exact."""
+    return chance if 10**8 % chance.denominator == 0 else str(chance)
+
+
 def read_by_line(
     section: Section, paytable: Paytable, read: Callable[[Any, str], T], skip: Iterable[str] = ()
 ) -> ByLine[T]:

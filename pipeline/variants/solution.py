@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
+import numpy as np
+
 from pipeline.spelling import command
 from pipeline.variants.variant import Bet
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from pipeline.engine.figures import Figures
     from pipeline.engine.holds import RankedHolds
     from pipeline.engine.pricing import Pricing
+    from pipeline.engine.tables import DrawTable
     from pipeline.variants.cabinet import Cabinet
     from pipeline.variants.dealer import Dealer
 
@@ -77,6 +80,32 @@ class Odds:
     line_chances: Floats  # (outcomes, lines)
 
 
+def odds_of(
+    table: DrawTable, pricing: Pricing, pays: Sequence[Fraction], played: Ints, weights: Floats | None = None
+) -> Odds:
+    """Of playing each class of deals for the outcome in `played`. By default, deals are equally likely."""
+    outcomes, owners = np.unique(played, return_inverse=True)
+    shares = np.bincount(owners, table.classes.weights if weights is None else weights)
+    return Odds([*pays, Fraction(0)], shares / shares.sum(), pricing.by_line(table.outcomes[outcomes]) / table.scale)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A game whose few states each have their odds. Play starts in the first."""
+
+    stakes: Sequence[Fraction]  # On each play, in the bets that wins are paid on.
+    odds: Sequence[Odds]
+    follows: Floats  # (states, lines, states) the chance of each next state. With several plays, lines are all alike.
+
+
+class Chained(Ability):
+    needed_by = "risk"
+
+    @abstractmethod
+    def chain(self, holds: Ints | None = None) -> Chain:
+        """Of the best play, or of a chart's holds."""
+
+
 class Risked(Ability):
     needed_by = "risk"
 
@@ -105,6 +134,20 @@ class Metered(Ability):
     """It is quick enough to solve again for each of a dozen meters."""
 
     needed_by = "breakeven"
+
+
+class Lengthy(Ability):
+    """Solving it may take minutes, so what a run has stored is worth looking for."""
+
+    needed_by = "run"
+
+    @property
+    @abstractmethod
+    def would_take_long(self) -> bool: ...
+
+    @abstractmethod
+    def restore(self, figures: Figures, states: States) -> None:
+        """Take these as solved, from now on."""
 
 
 class Swept(Ability):

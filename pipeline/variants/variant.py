@@ -22,10 +22,12 @@ from pipeline.units.tables import Storage
 
 if TYPE_CHECKING:
     from pipeline.units.protocols import Part, Wanted
+    from pipeline.units.rounds import IteratedPart
     from pipeline.variants.solution import Solution
 
 MAX_PLAYS = 100
 NO_FEATURE = "none"
+FEATURES_PART = "features"
 
 
 class Option(NamedTuple):
@@ -42,6 +44,7 @@ class Variant(ABC):
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
     options: ClassVar[tuple[Option, ...]] = ()
+    part: ClassVar[str] = FEATURES_PART  # The part of a run that computes it. Any other, it must make itself.
     storage: ClassVar[Storage] = Storage()
     card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
     state_label: ClassVar[str] = ""  # What its state is called, if it has a memory.
@@ -146,7 +149,7 @@ class Variant(ABC):
     # In a run.
 
     @classmethod
-    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
+    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
         """Its own parts of a run over all these paytables."""
         return iter(())
 

@@ -1,11 +1,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.engine.figures import Figures, conclude, total_up, total_up_best
@@ -14,7 +11,7 @@ from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.solution import Charted, Metered, Odds, Risked, Simulated, Swept, Trained
+from pipeline.variants.solution import Charted, Metered, Odds, Risked, Simulated, Swept, Trained, odds_of
 
 if TYPE_CHECKING:
     from pipeline.variants.dealer import Dealer
@@ -44,12 +41,8 @@ class OrdinarySolution(Charted, Risked, Simulated, Trained, Metered, Swept):
         return rank_deal(self.bet.paytable, self.bet.coins, deal, self.bet.plays)
 
     def odds(self, holds: Ints | None = None) -> Odds:
-        table, paytable = self.table, self.bet.paytable
-        outcomes = self.best.outcomes if holds is None else table.outcomes_of(holds)
-        played, owners = np.unique(outcomes, return_inverse=True)
-        chances = np.bincount(owners, table.classes.weights) / paytable.deck.deal_count
-        lines = self.pricing.by_line(table.outcomes[played]) / table.scale
-        return Odds([*paytable.pays(self.bet.coins), Fraction(0)], chances, lines)
+        played = self.best.outcomes if holds is None else self.table.outcomes_of(holds)
+        return odds_of(self.table, self.pricing, self.bet.paytable.pays(self.bet.coins), played)
 
     def dealer(self, holds: Ints | None) -> Dealer:
         from pipeline.variants.ordinary.dealer import OrdinaryDealer

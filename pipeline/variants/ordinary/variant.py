@@ -21,6 +21,7 @@ class Ordinary(Variant):
 
     key = "ordinary"
     titles: ClassVar = {"ordinary": "The ordinary game"}
+    part = "returns"
 
     @classmethod
     def read(cls, section: Section, paytable: Paytable) -> Self:

@@ -41,6 +41,7 @@ class SplitCard(Variant):
         Option("split_card", "Play Split Card: a bet of 10 coins."),
         Option("split_rate", "The chance that the split card is dealt.  [default: the file's, or 25%]", "RATE"),
     )
+    part = RETURNS_PART
     storage = STORAGE
     card_names = rules.SHOWN_NAMES
 

@@ -9,10 +9,9 @@ from typing import cast
 
 import numpy as np
 
-from pipeline.arrays import Ints
+from pipeline.arrays import Floats, Ints
 from pipeline.engine.figures import Details, Figures
 from pipeline.engine.holds import RankedHolds
-from pipeline.engine.lookahead import shares_of_holds
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing
 from pipeline.paytable.amounts import format_percent
@@ -20,7 +19,7 @@ from pipeline.results import Number
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
-from pipeline.variants.solution import Charted, Metered, Simulated, Solution, States, Trained
+from pipeline.variants.solution import Charted, Metered, Simulated, Solution, States, Trained, odds_of
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
 
@@ -103,16 +102,14 @@ class UltimateXSolution(Charted, Simulated, Trained, Metered):
         if self.bet.state is not None:
             return priced(sum(self._showing) / rules.plays, pay)
         for _ in range(_CHART_PASSES):
-            lines, shares = shares_of_holds(
-                rules.table, rules.pricing, optimize(rules.table, priced(multiplier, pay)).holds
-            )
+            lines, shares = self._outcomes_of(optimize(rules.table, priced(multiplier, pay)).holds)
             multiplier, pay = float(shares @ lines @ rules.earned), float(shares @ lines @ rules.pays)
         return priced(multiplier, pay)
 
     def figures_with(self, holds: Ints) -> Figures:
         """They are played in the bet's state, with the best play in others; or with no state, in all."""
         best, rules = self.best.strategy, self.best.rules
-        lines, shares = shares_of_holds(rules.table, rules.pricing, holds)
+        lines, shares = self._outcomes_of(holds)
         is_charted = np.arange(len(rules.sums)) == self._place
         if self.bet.state is None:
             strategy = XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
@@ -134,6 +131,12 @@ class UltimateXSolution(Charted, Simulated, Trained, Metered):
 
     def cabinet(self) -> Cabinet:
         return UltimateXCabinet(self)
+
+    def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
+        """Their line chances, and how often each is played."""
+        rules = self.best.rules
+        odds = odds_of(rules.table, rules.pricing, (), rules.table.outcomes_of(holds))
+        return odds.line_chances, odds.outcome_chances
 
     def _figures_of(self, strategy: XStrategy, rtp_error: float) -> Figures:
         ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None

@@ -1,0 +1,166 @@
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import cast
+
+import numpy as np
+
+from pipeline import cache, notices
+from pipeline.arrays import Floats, Ints
+from pipeline.engine.figures import Details, Figures, best_figures
+from pipeline.engine.holds import RankedHolds
+from pipeline.paytable.amounts import format_percent
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.results import Number
+from pipeline.spelling import command
+from pipeline.units.executors import available_cores, local_executor
+from pipeline.units.rounds import Rounds
+from pipeline.variants.bonus_streak.dealer import BonusStreakDealer
+from pipeline.variants.bonus_streak.queues import Queue, format_queue
+from pipeline.variants.bonus_streak.solver import FEW_STATES, BestStreak, StreakRules, solve
+from pipeline.variants.bonus_streak.space import list_steps, number_rows
+from pipeline.variants.bonus_streak.variant import BonusStreak
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer
+from pipeline.variants.memory import MemoryCabinet, rank_by_worth
+from pipeline.variants.solution import Lengthy, Simulated, States, Trained
+
+_SECONDS_PER_STATE = 1.5e-4  # On one core, for telling the user.
+
+
+@dataclass(frozen=True, repr=False)
+class BonusStreakDetails(Details):
+    plays: int
+    states: int  # That differ in the sum that a deal takes, or in the queues that it leaves.
+    average_multiplier: float
+    ordinary_rtp: Number
+    state_value: float | None  # Of the queues asked about, in five-coin bets.
+
+    headline = ("name", "plays", "states", "average_multiplier")
+
+    def facts(self) -> list[tuple[str, str]]:
+        worth = ("These queues", f"{self.state_value or 0:+.4f} five-coin bets against a machine with none")
+        return [
+            ("Average multiplier", f"{self.average_multiplier:.6f}"),
+            ("States", f"{self.states:,}"),
+            ("Without the feature", format_percent(self.ordinary_rtp)),
+            *[worth] * (self.state_value is not None),
+        ]
+
+
+_rules = lru_cache(maxsize=1)(StreakRules)
+_at_hand: dict[str, BestStreak] = {}  # The latest, by the paytable's hash.
+
+
+class BonusStreakSolution(Lengthy, Simulated, Trained):
+    @property
+    def rules(self) -> StreakRules:
+        return _rules(self.bet.paytable)
+
+    @property
+    def best(self) -> BestStreak:
+        return self._recall() or self.keep(_solve_here(self.bet.paytable))
+
+    def keep(self, best: BestStreak) -> BestStreak:
+        """For later questions, in this process and others."""
+        _at_hand.clear()
+        _at_hand[self.bet.paytable.hash] = best
+        if len(best.values) > FEW_STATES:
+            cache.remember(__name__, self.bet.paytable.hash, best)
+        return best
+
+    def _recall(self) -> BestStreak | None:
+        key = self.bet.paytable.hash
+        best: BestStreak | None = _at_hand.get(key) or cache.recall(__name__, key)
+        if best:
+            _at_hand[key] = best
+        return best
+
+    @property
+    def would_take_long(self) -> bool:
+        return self.rules.queues.state_count(self.bet.plays) > FEW_STATES and not self._recall()
+
+    def restore(self, figures: Figures, states: States) -> None:
+        firsts, merged = self._merged
+        place = {name: row for row, name in enumerate(states.names)}
+        rows = np.array([place[name] for name in self._names()])[merged]
+        chances = np.asarray(states.chances)[rows] * (firsts[merged] == np.arange(len(merged)))
+        self.keep(BestStreak(figures, np.asarray(states.values)[rows], chances))
+
+    @cached_property
+    def figures(self) -> Figures:
+        best, space = self.best, self.rules.space
+        details = BonusStreakDetails(
+            self.bet.variant.name,
+            self.bet.plays,
+            len(self._merged[0]),
+            float(np.sum(best.chances * space.sums)) / self.bet.plays,
+            best_figures(self.bet.paytable, MAX_COINS).rtp,
+            None if self.bet.state is None else float(best.values[self._state]),
+        )
+        return replace(best.figures, details=details)
+
+    def states(self) -> States:
+        firsts, merged = self._merged
+        return States(self._names(), np.bincount(merged, self.best.chances), self.best.values[firsts])
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        space, state, values = self.rules.space, self._state, self.best.values
+        steps = list_steps(space.moves, space.remainders[[space.remainder_of[state]]])
+
+        def worth(line_chances: Floats) -> Floats:
+            outcomes = self.rules.outcomes(line_chances)
+            following = outcomes.products(steps.fates) @ (steps.ways * values[steps.following])
+            return np.asarray(space.sums[state] * outcomes.evs + following)
+
+        return rank_by_worth(self.bet.paytable, deal, worth)
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        return BonusStreakDealer(self.bet, self.figures, self.rules, self.best.values)
+
+    def cabinet(self) -> Cabinet:
+        return BonusStreakCabinet(self)
+
+    @property
+    def _state(self) -> int:
+        queues = [self.rules.queues.number[queue] for queue in cast(tuple[Queue, ...], self.bet.showing)]
+        return int(number_rows(self.rules.space.moves, np.array([queues]))[0])
+
+    @cached_property
+    def _merged(self) -> tuple[Ints, Ints]:
+        """States with the same sum and remainder play alike. One of each such kind, and the kind of each state."""
+        space = self.rules.space
+        kinds = space.remainder_of * (space.sums.max() + 1) + space.sums
+        return np.unique(kinds, return_index=True, return_inverse=True)[1:]
+
+    def _names(self) -> list[str]:
+        """As "14: 4,4-7-12", for the sum taken and the queues left that are not empty."""
+        space, firsts, queues = self.rules.space, self._merged[0], list(map(format_queue, self.rules.queues.all))
+        left = [",".join(queues[queue] for queue in row if queue) for row in space.remainders.tolist()]
+        kinds = zip(space.sums[firsts].tolist(), space.remainder_of[firsts].tolist(), strict=True)
+        return [f"{total}: {left[row]}" if left[row] else str(total) for total, row in kinds]
+
+
+def _solve_here(paytable: Paytable) -> BestStreak:
+    settings = cast(BonusStreak, paytable.feature)
+    if (states := settings.queues.state_count(settings.plays)) > FEW_STATES:
+        notices.tell(
+            f"{paytable.id} has {states:,} sets of queues. Expect about "
+            f"{math.ceil(states * _SECONDS_PER_STATE / available_cores() ** 0.7 / 5) * 5} seconds, once. "
+            f"{command('run')} can spread it over a cluster, and resume if it is stopped."
+        )
+    with local_executor() as executor:
+        return solve(paytable, Rounds(executor))
+
+
+class BonusStreakCabinet(MemoryCabinet):
+    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
+        settings, queues = cast(BonusStreak, self.bet.variant), cast(tuple[Queue, ...], self.state)
+        earned = settings.earned(self.bet.paytable)
+        self.state = tuple(settings.following(queue, earned[line]) for queue, line in zip(queues, lines, strict=True))
+        return [pay * (queue or (1,))[0] for pay, queue in zip(super().settle(lines, rng), queues, strict=True)]

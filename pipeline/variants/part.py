@@ -1,0 +1,85 @@
+"""The part of a run that computes the paytables with a feature. All features share its tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.engine.figures import Figures
+from pipeline.engine.review import doubts
+from pipeline.errors import located
+from pipeline.paytable.model import Paytable
+from pipeline.results import Row
+from pipeline.units.grouping import Numbered, by_game
+from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.rows import frequency_rows, return_row
+from pipeline.variants.solution import States
+from pipeline.variants.variant import FEATURES_PART, Bet
+
+_PAYTABLES_PER_UNIT = 8
+
+
+@dataclass(frozen=True)
+class FeatureUnit:
+    """Some bets on one game, which share its draw table."""
+
+    bets: tuple[tuple[int, Bet], ...]  # Each with its number.
+
+    def compute(self, write: Write) -> list[Row]:
+        summaries, states = [], []
+        for _, bet in self.bets:
+            with located(bet.paytable.origin or bet.paytable.id):
+                solution = bet.solve()
+                net = solution if bet.net == bet else bet.net.solve()
+                summaries.append(summarize(bet, solution.figures, net.figures))
+            states += state_rows(bet.paytable, solution.states())
+        write.rows("feature_states", states, 0, self.bets[0][0])
+        return summaries
+
+
+@dataclass(frozen=True)
+class FeaturePart:
+    bets: Sequence[Bet]
+    name: str = FEATURES_PART
+
+    def plan(self, slots: int) -> list[FeatureUnit]:
+        most = min(_PAYTABLES_PER_UNIT, max(len(self.bets) // slots, 1))
+        groups: list[tuple[Numbered, ...]] = by_game([bet.paytable for bet in self.bets], most)
+        units = [FeatureUnit(tuple((each.number, self.bets[each.number]) for each in group)) for group in groups]
+        return sorted(units, key=lambda unit: -len(unit.bets))
+
+    def combine(self, units: Sequence[FeatureUnit], summaries: Sequence[Any], write: Write) -> Combined:
+        return write_summaries([summary for of_unit in summaries for summary in of_unit], write, 0)
+
+
+def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
+    """One paytable's rows and warnings, in a form that JSON can hold."""
+    if abs(sum(hand.probability for hand in gross.hands) - 1) > 1e-9:
+        raise failed_check(f"{bet.paytable.id}: the probabilities do not sum to 1.")
+    if abs(sum(gross.return_by_hand.values()) - gross.rtp) > max(1e-9 * gross.rtp, 10 * gross.rtp_error):
+        raise failed_check(f"{bet.paytable.id}: the lines do not add up to the return.")
+    own = {"feature": bet.variant.name, "plays": bet.plays, "rtp_error": float(gross.rtp_error)}
+    shares = gross.return_by_hand
+    return {
+        "return": return_row(bet, gross, net)
+        | own
+        | {"long_run_variance": float(gross.long_run_variance_at(bet.plays))},
+        "frequencies": [row | {"hand_rtp": float(shares[row["hand_id"]])} for row in frequency_rows(bet, gross)],
+        "warnings": list(doubts(bet.paytable, gross)),
+    }
+
+
+def write_summaries(summaries: Sequence[Row], write: Write, position: int) -> Combined:
+    """Each part that writes these tables has its own position in them."""
+    summaries = sorted(summaries, key=lambda summary: summary["return"]["paytable_id"])
+    returns = [summary["return"] for summary in summaries]
+    write.rows("feature_returns", returns, position)
+    write.rows("feature_hit_frequencies", [row for summary in summaries for row in summary["frequencies"]], position)
+    warnings = [warning for summary in summaries for warning in summary["warnings"]]
+    return Combined(warnings, {row["paytable_id"]: row["rtp"] for row in returns})
+
+
+def state_rows(paytable: Paytable, states: States) -> list[Row]:
+    return [
+        {"paytable_id": paytable.id, "state": name, "probability": float(chance), "value": float(value)}
+        for name, chance, value in zip(*states, strict=True)
+    ]

@@ -1,0 +1,156 @@
+"""In Pick'em a hold is the first two cards and one pile's top, and the draw is the two cards beneath it.
+
+With Js Jh, and piles that show Jd and 4c, the first pile ends in any hand that has the three jacks and not the 4c. That
+is the hands that contain those three cards, less the hands that contain all four: two rows of the engine's counts.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.dealing import draw_unseen, number_of
+from pipeline.cards.notation import card_name, format_cards
+from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
+from pipeline.engine.draws import count_subsets
+from pipeline.engine.figures import Details, Figures, PayDistribution, hand_frequencies
+from pipeline.engine.holds import Hold, RankedHolds
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.shortlist import distinct_rows
+from pipeline.engine.tables import categorize_hands
+from pipeline.jit import kernel
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.pick_em.variant import SHOWN
+from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained
+from pipeline.variants.variant import Bet
+
+
+class Piles:
+    """Every choice of a pile, as four cards that show and the one of them that is passed over."""
+
+    def __init__(self, paytable: Paytable) -> None:
+        size, (categories, category_of_hand) = paytable.deck.size, categorize_hands(paytable.game)
+        self.line_of_hand = price_paytable(categories, paytable, MAX_COINS).line_of.astype(np.int16)[category_of_hand]
+        counts, starts = count_subsets(self.line_of_hand, len(paytable.lines) + 1, size), first_rows(size)
+        fours = all_subsets(size, SHOWN)
+        threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
+        outcomes, which = distinct_rows(
+            (counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16)
+        )
+        pays = np.array([*paytable.pays(MAX_COINS), 0])
+        merits = list(zip(outcomes @ pays, -outcomes @ pays**2, outcomes.tolist(), strict=True))
+        order = sorted(range(len(merits)), key=merits.__getitem__)
+        self.outcomes: Ints = outcomes[order].astype(
+            np.int64
+        )  # (outcomes, lines) the worst first, by value and the tie rule
+        self.outcome_of: Ints = np.argsort(order)[which].reshape(SHOWN, -1)  # (the card passed over, fours)
+
+    @cached_property
+    def deals(self) -> Ints:
+        """(outcomes,) how many are played for each. Any two of the four cards may be the piles."""
+        picks = [np.maximum(*pair) for pair in combinations(self.outcome_of, 2)]
+        return np.bincount(np.concatenate(picks), minlength=len(self.outcomes))
+
+    def passing_over(self, deal: Sequence[int], position: int) -> int:
+        return int(self.outcome_of[sorted(deal).index(deal[position]), hand_numbers(np.array([deal]))[0]])
+
+
+_piles = lru_cache(maxsize=2)(Piles)
+
+
+class PickEmSolution(Risked, Simulated, Trained, Metered):
+    @property
+    def piles(self) -> Piles:
+        return _piles(self.bet.paytable)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._figures_of(self.piles)
+
+    def _figures_of(self, piles: Piles) -> Figures:
+        exact = Figures.exact(self._wins(piles.deals @ piles.outcomes), Fraction(0))
+        return replace(exact, covariance=None, details=Details(self.bet.variant.name))
+
+    def _wins(self, counts: Ints) -> PayDistribution:
+        paytable = self.bet.paytable
+        return PayDistribution(hand_frequencies(paytable.game.patterns, paytable.pays(MAX_COINS), counts.tolist()))
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        outcomes = {(0, 1, 2): self.piles.passing_over(deal, 3), (0, 1, 3): self.piles.passing_over(deal, 2)}
+        wins = {held: self._wins(self.piles.outcomes[outcome]) for held, outcome in outcomes.items()}
+        worse, better = sorted(each.ev for each in wins.values())
+        holds = tuple(
+            Hold(
+                wins[held].hands,
+                tuple(card_name(deal[n]) for n in held),
+                held,
+                worse == better,
+                cost=better - wins[held].ev,
+            )
+            for held in sorted(outcomes, key=lambda held: -outcomes[held])
+        )
+        return RankedHolds(format_cards(deal), holds)
+
+    def odds(self, holds: Ints | None = None) -> Odds:
+        counts = self.piles.deals @ self.piles.outcomes
+        return Odds([*self.bet.paytable.pays(MAX_COINS), Fraction(0)], np.ones(1), counts[None] / counts.sum())
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        net = PickEmSolution(self.bet.net)
+        return PickEmDealer(self.bet, (self._figures_of(net.piles), net.figures), net.piles)
+
+    def cabinet(self) -> Cabinet:
+        return PickEmCabinet(self)
+
+
+class PickEmCabinet(Cabinet):
+    @property
+    def showing(self) -> str:
+        return "The first two cards stay. Hold the third or the fourth to pick its pile."
+
+    @property
+    def always_held(self) -> set[int]:
+        return {0, 1}
+
+    def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
+        deal, stub = super().deal(rng)
+        return deal[:SHOWN], deal[SHOWN:] + stub
+
+    def fill(self, deal: Sequence[int], held: Collection[int], stub: Sequence[int]) -> list[int]:
+        return [*deal[:3], *stub[:2]] if 2 in held else [*deal[:2], deal[3], *stub[2:4]]
+
+
+class PickEmDealer(Dealer):
+    def __init__(self, bet: Bet, expected: tuple[Figures, Figures], piles: Piles) -> None:
+        super().__init__(bet, expected)
+        self._piles = piles
+
+    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
+        block = self.new_block()
+        while True:
+            _play(self.bet.paytable.deck.size, self._piles.outcome_of, self._piles.line_of_hand, block.prizes, rng)
+            yield block
+
+
+@kernel
+def _play(deck_size: int, outcome_of: Ints, line_of_hand: Ints, lines: Ints, rng: np.random.Generator) -> None:
+    for deal in range(len(lines)):
+        own = draw_unseen(deck_size, 0, 2, rng)
+        first = draw_unseen(deck_size, own, 1, rng)
+        second = draw_unseen(deck_size, own | first, 1, rng)
+        shown = own | first | second
+        four, first_place, second_place = number_of(shown, SHOWN), 0, 0
+        for card in range(deck_size):
+            first_place += shown & first - 1 & 1 << card != 0
+            second_place += shown & second - 1 & 1 << card != 0
+        picked = first if outcome_of[second_place, four] >= outcome_of[first_place, four] else second
+        lines[deal, 0] = line_of_hand[number_of(own | picked | draw_unseen(deck_size, shown, 2, rng))]

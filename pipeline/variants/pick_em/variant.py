@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import parse_cards
+from pipeline.errors import InputError, quoted
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+from pipeline.spelling import option
+from pipeline.variants.variant import Bet, Variant
+
+if TYPE_CHECKING:
+    from pipeline.variants.solution import Solution
+
+SHOWN = 4
+
+
+@dataclass(frozen=True)
+class PickEm(Variant):
+    key = "pick_em"
+    titles: ClassVar = {"pick-em": "Pick'em"}
+
+    @classmethod
+    def read(cls, section: Section, paytable: Paytable) -> Self:
+        for key in section.values:
+            raise InputError(f"{section.place(key)}: unknown key {quoted(key)}. [pick_em] has no settings.")
+        return cls()
+
+    def section(self) -> dict[str | Pattern, Any]:
+        return {}
+
+    @classmethod
+    def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
+        return cls()
+
+    @property
+    def coins(self) -> int:
+        return MAX_COINS
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
+        if plays not in (None, 1):
+            raise self.refusal(option("plays", plays))
+        return super().bet(paytable, coins, plays)
+
+    def parse_deal(self, deck: Deck, text: str) -> list[int]:
+        if len(cards := parse_cards(text)) != SHOWN:
+            raise InputError(
+                f"Pick'em shows your two cards, and then the top of each pile. {quoted(text)} has {len(cards)} cards."
+            )
+        return deck.take(cards)
+
+    def solve(self, bet: Bet) -> Solution:
+        from pipeline.variants.pick_em.solution import PickEmSolution
+
+        return PickEmSolution(bet)
