@@ -60,9 +60,10 @@ def run() -> Iterator[Figure]:
         at_least=1.7,
     )
     yield Figure("Its largest process", two.gigabytes, "GB", 1)
+    ordinary = [paytable for paytable in catalogue() if not paytable.feature]
     with tempfile.TemporaryDirectory() as folder:
-        for number, paytable in enumerate(catalogue() * 10):
-            variant = replace(paytable.with_pay("Flush", 3 + number // 140), id=f"p{number}")
+        for number, paytable in enumerate(ordinary * 10):
+            variant = replace(paytable.with_pay("Flush", 3 + number // len(ordinary)), id=f"p{number}")
             Path(folder, f"{number}.toml").write_text(to_toml(variant))
         tenfold = stored("run", folder, "--workers", 2)
     yield Figure("Ten times the paytables", tenfold.seconds / two.seconds, "times", 10)

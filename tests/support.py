@@ -46,6 +46,12 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+def ordinary_catalogue():
+    from pipeline.load.catalogue import catalogue
+
+    return [paytable for paytable in catalogue() if not paytable.feature]
+
+
 def write_paytable(path, head="", changes=None):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from pipeline.cards.deck import Deck
 from pipeline.load.catalogue import catalogue
 from pipeline.load.sources import load_all
 from pipeline.load.toml_writer import to_toml
-from tests.support import JACKS, ROOT, write_paytable
+from tests.support import JACKS, ROOT, ordinary_catalogue, write_paytable
 
 
 def test_every_catalogue_paytable_reads_back_from_toml():
@@ -134,14 +134,14 @@ def test_shorthand(text, paytable_id):
 
 
 def test_every_id_without_a_suffix_is_what_its_shorthand_means():
-    for paytable in catalogue():
+    for paytable in ordinary_catalogue():
         game, numbers = paytable.id.split("/")
         if re.fullmatch(r"[\d-]+", numbers):
             assert load_paytable(f"{numbers} {game}") == paytable
 
 
 def test_a_full_list_by_pay_means_those_pays():
-    for paytable in catalogue():
+    for paytable in ordinary_catalogue():
         if re.fullmatch(r".*/[\d-]+", paytable.id):
             numbers = "-".join(map(str, sorted(paytable.pays())))
             assert load_paytable(f"{paytable.game_id} {numbers}").pays() == paytable.pays(), paytable.id

@@ -14,13 +14,13 @@ from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import load_table
 from pipeline.load.catalogue import catalogue, catalogue_files
-from tests.support import DATA, JACKS
+from tests.support import DATA, JACKS, ordinary_catalogue
 
 EXACT = list(csv.DictReader((DATA / "exact-results.csv").read_text().splitlines()))
 
 
 def test_every_catalogue_paytable_has_a_reference():
-    assert sorted(row["paytable_id"] for row in EXACT) == sorted(catalogue_files())
+    assert sorted(row["paytable_id"] for row in EXACT) == sorted(each.id for each in ordinary_catalogue())
     assert [paytable.id for paytable in catalogue()] == list(catalogue_files())
 
 

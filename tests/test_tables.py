@@ -14,14 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError, load_paytable
-from pipeline.load.catalogue import catalogue
 from pipeline.load.formats import read_paytables
 from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import format_number
-from tests.support import JACKS, JACKS_PAYS, call, call_json
+from tests.support import JACKS, JACKS_PAYS, call, call_json, ordinary_catalogue
 from tests.test_grammar import SPELLINGS
 
-CATALOGUE = catalogue()
+CATALOGUE = ordinary_catalogue()
 NINE_SIX = tuple(JACKS_PAYS.values())
 EIGHT_FIVE = (800, 50, 25, 8, 5, 4, 3, 2, 1)
 
@@ -123,7 +122,7 @@ def test_damaged_files_never_crash_the_reader(seed):
 
 
 def test_without_a_title_the_hands_give_the_deck_or_a_refusal():
-    for paytable in catalogue():
+    for paytable in ordinary_catalogue():
         text = "".join(f"{ln.pattern.name}\t{format_number(ln.pays[-1])}\n" for ln in paytable.lines)
         if paytable.game_id in ("double-joker", "one-eyed-jacks", "joker-poker-two-pair"):
             with pytest.raises(InputError, match=r"cannot tell which cards are wild.*`game`"):

@@ -30,7 +30,7 @@ ALL_BETS = "all"
 HINT_KEYS = tuple(field.name for field in fields(Hints))
 
 _FEATURE_OPTIONS = {each.keyword: feature for feature in FEATURES for each in feature.options}
-_KEYS = ("pay", "add_pay", "meter", "feature", "plays", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
+_KEYS = ("pay", "add_pay", "meter", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
 
 
 def load_paytable(source: Source, game: str | None = None, **options: Any) -> Paytable:
@@ -56,9 +56,14 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
     if isinstance(coins, str) and coins.isdecimal() and len(coins) < 9:
         coins = int(coins)
     plays = whole_or_none(plays, "plays", 1, MAX_PLAYS)
+    out = options.pop("out", None)
     bet = place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
     if options.get("meter") and not bet.is_largest:
         notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
+    if bet.variant.is_lengthy:
+        from pipeline.api.stored_solutions import restore_from_runs
+
+        restore_from_runs(bet, out)
     return bet
 
 
@@ -76,6 +81,8 @@ def read_hints(options: Mapping[str, Any]) -> Hints:
         whole_or_none(options.get("jokers"), "jokers", 0, MAX_JOKERS),
         whole_or_none(options.get("pays_for"), "pays-for", 1, MAX_COINS),
         options.get("decimal_mark"),
+        feature=None if options.get("feature") is None else str(options["feature"]),
+        plays=whole_or_none(options.get("plays"), "plays", 1, MAX_PLAYS),
     )
 
 
@@ -113,7 +120,7 @@ def read_double_up(bet: Bet, times: int, up_to: Amount | None, most: int, cap: A
 
 def _read(source: Source, hints: Hints) -> Paytable:
     if isinstance(source, Paytable):
-        if hints != NO_HINTS:
+        if replace(hints, feature=None, plays=None) != NO_HINTS:
             raise InputError(f"{source.id} has been read already. Options such as {option('game')} are for text.")
         return source
     if not isinstance(source, str | os.PathLike):

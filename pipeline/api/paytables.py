@@ -12,10 +12,11 @@ from pipeline.api.arguments import PathName, with_notices
 from pipeline.api.choosing import HINT_KEYS, Source, allow_only, load_paytable, read_hints
 from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.catalogue import search
-from pipeline.load.sources import load_all, load_content
+from pipeline.load.sources import load_all, load_content, with_hinted_feature
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
-from pipeline.variants.registry import feature_names, place_bet
+from pipeline.variants.registry import feature_names, find_feature, place_bet
+from pipeline.variants.variant import NO_FEATURE
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class CatalogueEntry:
     game: str
     name: str
     published_percent: str | None
+    feature: str | None
 
 
 class Catalogue(Listing[CatalogueEntry]):
@@ -53,16 +55,32 @@ def read_paytables(content: bytes | str, name: str = "", **hints: Any) -> FileCo
     No file is opened, whatever `content` and `name` say. The hints are those of `load_paytable`.
     """
     allow_only(hints, HINT_KEYS)
-    paytables = load_content(content, name, read_hints(hints))
+    settled = read_hints(hints)
+    paytables = [with_hinted_feature(paytable, settled) for paytable in load_content(content, name, settled)]
     return FileContents(tuple(paytables), tuple(paytable.name for paytable in paytables))
 
 
-def list_paytables(text: str = "") -> Catalogue:
-    """The catalogue's paytables, or those with every word of `text` in their id or name."""
+def list_paytables(text: str = "", *, feature: str | None = None) -> Catalogue:
+    """The catalogue's paytables, or those with every word of `text` in their id or name.
+
+    `feature` keeps those with that one, or with "none".
+    """
+    wanted = feature and (NO_FEATURE if feature.strip().casefold() == NO_FEATURE else find_feature(feature)[0])
+
+    def is_wanted(paytable: Paytable) -> bool:
+        offered = [paytable.offered.name] if paytable.offered else []
+        return wanted in (None, paytable.feature.name if paytable.feature else NO_FEATURE, *offered)
+
     return Catalogue(
         tuple(
-            CatalogueEntry(each.id, each.game_id, each.name, each.published.percent if each.published else None)
-            for each in search(text)
+            CatalogueEntry(
+                each.id,
+                each.game_id,
+                each.name,
+                each.published.percent if each.published else None,
+                each.feature.name if each.feature else None,
+            )
+            for each in filter(is_wanted, search(text))
         )
     )
 

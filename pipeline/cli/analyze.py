@@ -13,6 +13,7 @@ from pipeline.cli.options import (
     form_options,
     paytable_options,
     state_option,
+    stored_option,
 )
 from pipeline.cli.output import print_facts, print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -22,6 +23,7 @@ from pipeline.paytable.amounts import format_number, format_percent
 @click.command(cls=Command)
 @paytable_options
 @state_option
+@stored_option
 @form_options
 def analyze(form: Form, **options: Any) -> None:
     """One paytable's exact return, variance and hit frequencies.

@@ -12,6 +12,7 @@ from pipeline.cli.options import (
     form_options,
     paytable_options,
     state_option,
+    stored_option,
 )
 from pipeline.cli.output import print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -21,6 +22,7 @@ from pipeline.cli.program import Command
 @paytable_options
 @state_option
 @click.argument("cards", nargs=-1, required=True)
+@stored_option
 @form_options
 def hand(form: Form, **options: Any) -> None:
     """All 32 holds of a deal, best first.

@@ -52,16 +52,16 @@ hint_options = together(
     click.option("--jokers", type=int, metavar="N", help="For an unknown game: its jokers."),
     click.option("--pays-for", type=int, metavar="COINS", help="A table's pays are for this bet; 1 means per coin."),
     click.option("--decimal-mark", metavar=".|,", help="Settles numbers such as 1.250."),
+    click.option("--feature", metavar="NAME", help=f"Play it with: {', '.join(feature_names())} or {NO_FEATURE}."),
+    click.option("--plays", type=int, metavar="N", help="Multi-play: hands to a deal."),
 )
 
 paytable_options = together(
     click.argument("paytable"),
     click.option("--coins", metavar="N", help="The bet.  [default: the largest]"),
-    click.option("--plays", type=int, metavar="N", help="Multi-play: hands to a deal."),
     click.option("--pay", multiple=True, metavar="HAND=PAY", help="Set a line's pay per coin, at every bet."),
     click.option("--add-pay", multiple=True, metavar="HAND=PAY", help="Add a line that the paytable lacks."),
     click.option("--meter", multiple=True, metavar="HAND=COINS", help="Set what a line pays at the largest bet."),
-    click.option("--feature", metavar="NAME", help=f"Play it with: {', '.join(feature_names())} or {NO_FEATURE}."),
     *(
         click.option(f"--{own.keyword.replace('_', '-')}", is_flag=not own.metavar, metavar=own.metavar, help=own.help)
         for feature in FEATURES
@@ -78,6 +78,9 @@ paytable_options = together(
 
 state_option = click.option(
     "--state", metavar="STATE", help="In a game with a memory: the multipliers (12,1,4), queues (2-4,,12) or mode."
+)
+stored_option = click.option(
+    "--out", metavar="DIR", help="The runs to take a slow game's solution from, if one has it."
 )
 bankroll_option = click.option("--bankroll", metavar="BETS", help="In bets, or as money: $500.")
 double_cap_options = together(

@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 @click.command("list", cls=Command)
 @click.argument("text", nargs=-1)
+@click.option("--feature", metavar="NAME", help="Only those with this feature, or with none.")
 @form_options
-def list_paytables(text: tuple[str, ...], form: Form) -> None:
+def list_paytables(text: tuple[str, ...], feature: str | None, form: Form) -> None:
     """The catalogue, or the paytables that match TEXT."""
-    show(vp.list_paytables(" ".join(text)), form, _print_catalogue)
+    show(vp.list_paytables(" ".join(text), feature=feature), form, _print_catalogue)
 
 
 def _print_catalogue(entries: Catalogue) -> None:

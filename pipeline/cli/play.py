@@ -18,6 +18,7 @@ from pipeline.cli.options import (
     form_options,
     paytable_options,
     seed_option,
+    stored_option,
 )
 from pipeline.cli.output import print_facts, print_heading, print_table, show
 from pipeline.cli.program import Command
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 @double_up_options
 @seed_option
 @cluster_options
+@stored_option
 @form_options
 def simulate(form: Form, **options: Any) -> None:
     """Play with random cards, and compare with the exact figures.

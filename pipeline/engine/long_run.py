@@ -57,7 +57,7 @@ def reachable(steps: Bools) -> Bools:
     reach = steps.astype(bool) | np.eye(len(steps), dtype=bool)
     for _ in range(len(steps).bit_length()):
         reach = reach.astype(np.float32) @ reach > 0
-    return reach
+    return np.asarray(reach)
 
 
 def unsettled(title: str) -> RunError:

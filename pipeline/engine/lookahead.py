@@ -11,7 +11,7 @@ chance of a flush, stays in a box. The game must check that its values do.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Field(NamedTuple):
         sizes = np.add.reduceat(survives, self.starts[:-1])
         contest = np.repeat(np.arange(len(sizes)), sizes)
         entrants, is_open = self.entrants[survives], sizes[contest] > 1
-        settled = np.bincount(entrants[~is_open], self.chances[contest[~is_open]], len(traits))
+        settled: Any = np.bincount(entrants[~is_open], self.chances[contest[~is_open]], len(traits))
         outcomes, numbers = np.unique(entrants[is_open], return_inverse=True)
         return Field(_starts(sizes[sizes > 1]), numbers, self.chances[sizes > 1]), outcomes, settled
 
@@ -68,7 +68,8 @@ class Lookahead:
     @classmethod
     def of(cls, table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box) -> "Lookahead":
         """`traits_of_lines` (lines, traits) is never negative. An outcome's traits are the means of its lines'."""
-        listed = shortlist(replace(table, outcomes=table.outcomes @ traits_of_lines[pricing.line_of]), *box)
+        traits: Any = table.outcomes @ traits_of_lines[pricing.line_of]
+        listed = shortlist(replace(table, outcomes=traits), *box)
         counts = table.outcomes[listed.outcomes]
         by_line = pricing.by_line(counts)
         order = np.lexsort([*-by_line.T[::-1], counts @ pricing.pays.astype(np.float64) ** 2])

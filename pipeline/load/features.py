@@ -1,11 +1,14 @@
 """A paytable's feature: from a section of its file, or by name with that game's usual settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from pipeline.errors import InputError, located
-from pipeline.paytable.model import Paytable
+from pipeline.errors import InputError, located, quoted
+from pipeline.load.feature_words import find_mention, take_plays
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.section import Section
+from pipeline.spelling import option
+from pipeline.variants.multiplied import Multiplied
 from pipeline.variants.registry import FEATURES, find_feature, variant_of
 from pipeline.variants.variant import NO_FEATURE
 
@@ -36,9 +39,35 @@ def read_features(document: Section, paytable: Paytable, known: Known) -> Paytab
 def with_named_feature(paytable: Paytable, name: str, plays: int | None, known: Known) -> Paytable:
     """A paytable that has this feature already keeps its own settings."""
     if name.strip().casefold() == NO_FEATURE:
-        return paytable.with_feature(None)
+        return _without_feature(paytable)
     name, feature = find_feature(name)
     if variant_of(paytable).name == name:
         return paytable
-    ordinary = paytable.with_feature(None)
+    ordinary = _without_feature(paytable)
     return ordinary.with_feature(feature.usual(name, ordinary, plays, known(f"{name}/{paytable.game_id}")))
+
+
+def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
+    """For a paytable whose feature nobody has chosen."""
+    for title in () if paytable.feature else titles:
+        if not (mention := find_mention(title)):
+            continue
+        ordinary = f'for the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
+        if not mention.feature:
+            raise InputError(
+                f"{quoted(title)} names {mention.title}, which is not solved here. Describe it as [modes]; or {ordinary}"
+            )
+        needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
+        plays = f" {option('plays', take_plays(title)[0] or 10)}" * needs_plays
+        raise InputError(
+            f"{quoted(title)} names {mention.title}, but its settings are not given. "
+            f"For the usual ones, pass {option('feature', mention.feature)}{plays}; {ordinary}"
+        )
+
+
+def _without_feature(paytable: Paytable) -> Paytable:
+    """A name that speaks of the feature must not outlast it unremarked."""
+    ordinary = paytable.with_feature(None)
+    if paytable.feature and (mention := find_mention(paytable.name)):
+        return replace(ordinary, name=f"{paytable.name} (without {mention.title})"[:MAX_NAME_LENGTH])
+    return ordinary

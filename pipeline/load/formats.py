@@ -12,7 +12,7 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.load.catalogue import catalogue
 from pipeline.load.document import KEYS, read_draft, stated_deck
 from pipeline.load.draft import Draft, warn_of_low_royal
-from pipeline.load.features import read_features
+from pipeline.load.features import read_features, refuse_unplayed_feature
 from pipeline.load.files import SWEEP_SUFFIX, decode, within_limit
 from pipeline.load.games import find_game, known_games
 from pipeline.load.hints import Hints
@@ -71,7 +71,10 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     else:
         game_id = "" if stated else closest_game(draft, deck)
     known = find_game(stated or "")
-    return read_features(document, draft.finish(known.id if known else stated or game_id, deck), catalogue)
+    paytable = read_features(document, draft.finish(known.id if known else stated or game_id, deck), catalogue)
+    if hints.feature is None and "feature" not in document.values:
+        refuse_unplayed_feature(paytable, [paytable.name, paytable.id, paytable.game_id, PurePath(origin).stem])
+    return paytable
 
 
 def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Section | Reading]:
@@ -153,6 +156,8 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: l
     game_id, deck = recognize(draft, hints)
     notices.tell(f"{origin}: read as {reading.notice}.")
     paytable = _with_feature_lines_apart(draft.finish(game_id, deck))
+    if hints.feature is None:
+        refuse_unplayed_feature(paytable, [*draft.titles, *draft.surroundings, paytable_id])
     _check_notes(reading, paytable)
     _compare_with_its_game(paytable)
     warn_of_low_royal(paytable, origin)

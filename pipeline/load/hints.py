@@ -15,6 +15,8 @@ class Hints:
     jokers: int | None = None
     pays_for: int | None = None  # The pays are coins paid for this bet; 1 means per coin.
     decimal_mark: str | None = None
+    feature: str | None = None  # What to play it with, whatever its title says.
+    plays: int | None = None
 
     @property
     def known_game(self) -> KnownGame | None:

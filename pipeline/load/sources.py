@@ -7,11 +7,12 @@ from pathlib import Path, PurePath
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
 from pipeline.load.catalogue import catalogue, catalogue_files, catalogue_paytable
+from pipeline.load.features import with_named_feature
 from pipeline.load.files import STDIN, SWEEP_SUFFIX, read_bytes
 from pipeline.load.games import GAMES_FILE
 from pipeline.load.hints import NO_HINTS, Hints
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
-from pipeline.spelling import command
+from pipeline.spelling import command, option
 
 PASTED = "the pasted text"
 
@@ -55,7 +56,11 @@ def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: P
 
     The folder `skip` is not searched, so that outputs can lie among inputs.
     """
+    if hints.plays and not hints.feature:
+        raise InputError(f"here {option('plays')} only chooses a feature's settings. Add {option('feature')}.")
     if not sources:
+        if hints.feature:
+            raise InputError(f"{option('feature')} is for the paytables that you name. The catalogue has its own.")
         return catalogue()
     problems = Problems()
     found: dict[str, Paytable] = {}
@@ -68,6 +73,7 @@ def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: P
                 paytables = _load_folder(Path(source), hints, skip, problems)
             else:
                 paytables = load_source(source, hints)
+            paytables = [with_hinted_feature(paytable, hints) for paytable in paytables]
         for paytable in paytables:
             first = found.setdefault(paytable.id.casefold(), paytable)
             if first is not paytable:
@@ -77,6 +83,13 @@ def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: P
                 )
     problems.raise_any()
     return sorted(found.values(), key=lambda paytable: paytable.id)
+
+
+def with_hinted_feature(paytable: Paytable, hints: Hints) -> Paytable:
+    if hints.feature is None:
+        return paytable
+    with located(paytable.origin or paytable.id):
+        return with_named_feature(paytable, hints.feature, hints.plays, catalogue)
 
 
 def _is_file(source: str) -> bool:
@@ -93,12 +106,13 @@ def _load_named(source: str, hints: Hints) -> Paytable:
 
 
 def _load_shorthand(source: str, hints: Hints) -> Paytable:
+    from pipeline.load.feature_shorthand import read_feature_shorthand
     from pipeline.load.shorthand import read_shorthand
 
     with located(quoted(source)):
         if len(source) > MAX_NAME_LENGTH:
             raise InputError(f"shorthand has at most {MAX_NAME_LENGTH} characters. Put each hand on its own line.")
-        if paytable := read_shorthand(source, hints):
+        if paytable := read_feature_shorthand(source, hints) or read_shorthand(source, hints):
             return paytable
         advice = suggestion(source.casefold(), catalogue_files()) or f" {command('list')} shows the ids."
         raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")

@@ -7,11 +7,13 @@ from typing import Any
 import tomlkit
 from tomlkit.items import KeyType, SingleKey
 
+from pipeline.load.feature_words import find_mention
 from pipeline.load.games import find_game
 from pipeline.load.money import money_settings
 from pipeline.paytable.amounts import DECIMAL_PLACES, format_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Pattern
+from pipeline.variants.variant import NO_FEATURE
 
 
 def to_toml(paytable: Paytable) -> str:
@@ -22,6 +24,8 @@ def to_toml(paytable: Paytable) -> str:
     document["coins"] = list(paytable.coins)
     if paytable.feature and paytable.feature.is_optional:
         document["feature"] = paytable.feature.name
+    if not paytable.feature and any(map(find_mention, (paytable.id, paytable.name, paytable.game_id))):
+        document["feature"] = NO_FEATURE
     best_first = sorted(paytable.lines, key=lambda line: -line.pays[-1])
     document["pays"] = {line.pattern: _pays(line, paytable.coins) for line in best_first}
     if paytable.published:

@@ -113,17 +113,17 @@ class Machine:
     def press_card(self, position: int) -> None:
         """Holds or releases it; when doubling, picks it."""
         if self.phase == Phase.HOLDING:
-            self.held ^= {position}
+            self.held ^= {position} - self.cabinet.always_held if self.cards[position] is not None else set()
         elif self.phase == Phase.DOUBLING and position > 0:
             self._settle_double(position)
 
     def hold_all(self) -> None:
         if self.phase == Phase.HOLDING:
-            self.held = set(range(HAND_SIZE))
+            self.held = {position for position, card in enumerate(self.cards) if card is not None}
 
     def clear(self) -> None:
         if self.phase == Phase.HOLDING:
-            self.held = set()
+            self.held = self.cabinet.always_held
 
     def double_up(self) -> None:
         if self.can_double:
@@ -152,7 +152,8 @@ class Machine:
             if any(0 < hold.cost < HARD_MARGIN * self.plays for hold in self._holds):
                 break
         self.credits -= self.cabinet.stake * (1 - self.money.cashback)
-        self.cards, self.held, self.final_hands = list(deal), set(), []
+        self.cards = [*deal, *[None] * (HAND_SIZE - len(deal))]
+        self.held, self.final_hands = self.cabinet.always_held, []
         self.verdict, self.doubled, self.is_double_shown, self.phase = None, 0, False, Phase.HOLDING
 
     def _draw(self) -> None:

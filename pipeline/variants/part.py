@@ -1,5 +1,6 @@
 """The part of a run that computes the paytables with a feature. All features share its tables."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +9,25 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.review import doubts
 from pipeline.errors import located
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Row
 from pipeline.units.grouping import Numbered, by_game
 from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants import memory
 from pipeline.variants.rows import frequency_rows, return_row
 from pipeline.variants.solution import States
 from pipeline.variants.variant import FEATURES_PART, Bet
 
 _PAYTABLES_PER_UNIT = 8
+_FIGURES_STORED = (
+    "rtp",
+    "hit_frequency",
+    "variance",
+    "covariance",
+    "total_combinations",
+    "rtp_error",
+    "long_run_variance",
+)
 
 
 @dataclass(frozen=True)
@@ -53,9 +65,9 @@ class FeaturePart:
 
 def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
     """One paytable's rows and warnings, in a form that JSON can hold."""
-    if abs(sum(hand.probability for hand in gross.hands) - 1) > 1e-9:
+    if abs(math.fsum(hand.probability for hand in gross.hands) - 1) > 1e-9:
         raise failed_check(f"{bet.paytable.id}: the probabilities do not sum to 1.")
-    if abs(sum(gross.return_by_hand.values()) - gross.rtp) > max(1e-9 * gross.rtp, 10 * gross.rtp_error):
+    if abs(math.fsum(gross.return_by_hand.values()) - gross.rtp) > max(1e-9 * gross.rtp, 10 * gross.rtp_error):
         raise failed_check(f"{bet.paytable.id}: the lines do not add up to the return.")
     own = {"feature": bet.variant.name, "plays": bet.plays, "rtp_error": float(gross.rtp_error)}
     shares = gross.return_by_hand
@@ -76,6 +88,18 @@ def write_summaries(summaries: Sequence[Row], write: Write, position: int) -> Co
     write.rows("feature_hit_frequencies", [row for summary in summaries for row in summary["frequencies"]], position)
     warnings = [warning for summary in summaries for warning in summary["warnings"]]
     return Combined(warnings, {row["paytable_id"]: row["rtp"] for row in returns})
+
+
+def read_figures(bet: Bet, row: Row, frequencies: Sequence[Row]) -> Figures:
+    """From one paytable's stored rows, for a game whose stake is fixed."""
+    stake, stored = bet.stake / bet.plays, {each["hand_id"]: each for each in frequencies}
+    chances = [stored[line.hand_id]["probability"] for line in (*bet.paytable.game.patterns, NOTHING)]
+    return Figures(
+        memory.frequencies(bet.paytable, chances),
+        **{key: row[key] for key in _FIGURES_STORED},
+        stake=stake,
+        line_wins={hand_id: each["hand_rtp"] * stake for hand_id, each in stored.items()},
+    )
 
 
 def state_rows(paytable: Paytable, states: States) -> list[Row]:

@@ -43,6 +43,7 @@ class Variant(ABC):
     key: ClassVar[str]  # Its section in a paytable file.
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
+    is_lengthy: ClassVar[bool] = False  # Its solutions are `Lengthy`.
     options: ClassVar[tuple[Option, ...]] = ()
     part: ClassVar[str] = FEATURES_PART  # The part of a run that computes it. Any other, it must make itself.
     storage: ClassVar[Storage] = Storage()

@@ -54,7 +54,7 @@ class StreakChain:
             return np.asarray(later / later.sum())
 
         # Plain steps add only what is positive, so that rare states keep their digits.
-        chances = np.eye(1, states)[0]
+        chances: Floats = np.eye(1, states)[0]
         for _ in range(_MOST_STEPS):
             before, chances = chances, step(chances)
             if np.abs(chances - before).sum() < 1e-13:

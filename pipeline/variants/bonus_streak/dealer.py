@@ -40,10 +40,18 @@ class BonusStreakDealer(Dealer):
         space, queues, lookahead = rules.space, rules.queues, rules.lookahead(rules.gains(values))
         steps, outcomes = list_steps(space.moves, space.remainders), rules.outcomes(lookahead.line_chances)
         self._player = _Player(
-            *(lookahead.field, lookahead.places),
-            *(lookahead.listed.contest_of, lookahead.listed.first_hold, lookahead.listed.holds),
-            *(outcomes.evs, outcomes.fate_chances, space.moves, steps, steps.ways * values[steps.following]),
-            *(space.sums, space.remainder_of),
+            field=lookahead.field,
+            places=lookahead.places,
+            contest_of=lookahead.listed.contest_of,
+            first_hold=lookahead.listed.first_hold,
+            holds=lookahead.listed.holds,
+            evs=outcomes.evs,
+            fate_chances=outcomes.fate_chances,
+            moves=space.moves,
+            steps=steps,
+            step_values=steps.ways * values[steps.following],
+            sums=space.sums,
+            remainder_of=space.remainder_of,
         )
         categories, category_of_hand = categorize_hands(bet.paytable.game)
         self._shoe = Shoe.of(bet.paytable.deck, category_of_hand)

@@ -107,7 +107,7 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
 
     def states(self) -> States:
         firsts, merged = self._merged
-        return States(self._names(), np.bincount(merged, self.best.chances), self.best.values[firsts])
+        return States(self._names(), np.bincount(merged, self.best.chances).astype(float), self.best.values[firsts])
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         space, state, values = self.rules.space, self._state, self.best.values

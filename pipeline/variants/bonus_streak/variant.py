@@ -38,6 +38,7 @@ class BonusStreak(Multiplied):
     key = "bonus_streak"
     titles: ClassVar = {"bonus-streak": "Bonus Streak"}
     state_label = "Queues"
+    is_lengthy = True
     part = "bonus-streak"
     storage = Storage(optional_parts=(part,))
 

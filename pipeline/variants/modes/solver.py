@@ -1,14 +1,15 @@
 """The best play of a game of modes, and what it comes to.
 
 In the first level of Multi-Strike any win leads to a deal that pays double, and beyond. That adds about 6 to every
-winning line, so that from Kh Kd Qh Jh Th one keeps the sure kings and not the royal draw. In general a hand is worth its
-pay plus the value of the state that it leads to. `engine/long_run.py` finds those values.
+winning line, so from 6c 6d Ks Qs 2h one keeps the king and queen, which win more often, and not the sixes, which win
+more. A hand is worth its pay plus the value of the state that it leads to.
+`engine/long_run.py` finds those values.
 
 Where the next mode does not depend on the hand, as in Hot Roll, each mode is the ordinary game, and all is exact.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -25,6 +26,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.results import Number
 from pipeline.variants.memory import by_hand, frequencies
 from pipeline.variants.modes.mode import Mode
 from pipeline.variants.modes.variant import Modes, endless_free_play
@@ -70,7 +72,7 @@ class ModeRules:
             leaving = self.follows[free].astype(float) @ ~is_free
             least = leaving.min(axis=1)
             if not least.any():
-                least = np.array(list(map(self._least_chance, free, leaving)))
+                least = np.array([self._least_chance(*each) for each in zip(free.tolist(), leaving, strict=True)])
             if not least.any():
                 raise endless_free_play(self.modes[free[0]])
             is_free[free[least.argmax()]], chance = False, chance * least.max()
@@ -126,7 +128,7 @@ class ModeStrategy:
 
     def figures(self, plays: int, rtp_error: float) -> Figures:
         rules, chances, squared_evs = self.rules, self.chances, self._totals[1]
-        number = Fraction if rules.is_exact else float
+        number: Callable[[Any], Number] = Fraction if rules.is_exact else float
         ends, mean, stake = chances[:, None] * self.line_chances, chances @ self.wins, chances @ rules.stakes
         due = mean / stake * rules.stakes  # What each state's bet should bring back.
         surprises = rules.pays - due[:, None]
