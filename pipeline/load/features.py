@@ -55,7 +55,8 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
         ordinary = f'for the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
         if not mention.feature:
             raise InputError(
-                f"{quoted(title)} names {mention.title}, which is not solved here. Describe it as [modes]; or {ordinary}"
+                f"{quoted(title)} names {mention.title}, which is not solved here. "
+                f"Describe it as [modes]; or {ordinary}"
             )
         needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
         plays = f" {option('plays', take_plays(title)[0] or 10)}" * needs_plays
