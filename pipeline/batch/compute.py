@@ -1,7 +1,7 @@
 """Computing a part into a run's folder, taking over what an unpublished run had finished."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,11 +11,11 @@ from pipeline.cache import source_hash
 from pipeline.errors import RunError
 from pipeline.spelling import option
 from pipeline.store.location import Location
-from pipeline.store.parquet import StoredFile, columns_of, decode, encode, read_checked
+from pipeline.store.parquet import StoredFile, columns_of, encode, pieces_of, read_checked
 from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
 from pipeline.units.executors import as_finished
 from pipeline.units.progress import progress
-from pipeline.units.protocols import Combined, Executor, Part, Unit
+from pipeline.units.protocols import Combined, Executor, LargeUnit, Part, Unit
 from pipeline.units.rounds import IteratedPart, Rounds
 
 
@@ -29,13 +29,16 @@ class Files:
     contents: dict[str, bytes] = field(default_factory=dict)
 
     def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
-        self.add(f"{table}/part{''.join(f'-{number:07}' for number in position)}.parquet", columns)
+        self.pieces(table, [columns], *position)
+
+    def pieces(self, table: str, pieces: Iterable[Mapping[str, Any]], *position: int) -> None:
+        self.add(f"{table}/part{''.join(f'-{number:07}' for number in position)}.parquet", pieces)
 
     def rows(self, table: str, rows: Sequence[Mapping[str, Any]], *position: int) -> None:
         self(table, columns_of(table, rows), *position)
 
-    def add(self, name: str, columns: Mapping[str, Any]) -> None:
-        content, rows = encode(name.partition("/")[0], self.run_id, columns)
+    def add(self, name: str, pieces: Iterable[Mapping[str, Any]]) -> None:
+        content, rows = encode(name.partition("/")[0], self.run_id, pieces)
         self.written.append(StoredFile.of(name, rows, content))
         if self.folder:
             (self.folder / name).write(content)
@@ -70,8 +73,9 @@ def compute_part(
         for key, unit in zip(keys, units, strict=True)
         if key not in summaries
     }
+    memory = {key: unit.memory for key, unit in zip(keys, units, strict=True) if isinstance(unit, LargeUnit)}
     with progress(part.name, len(tasks)) as advance:
-        for key, (receipt, contents) in as_finished(executor, tasks):
+        for key, (receipt, contents) in as_finished(executor, tasks, memory):
             for name, content in contents.items():
                 (writer.folder / name).write(content)
             writer.record(key, receipt)
@@ -130,8 +134,7 @@ def _take_over(keys: list[str], writer: RunWriter) -> dict[str, Any]:
             continue  # Damaged or gone, so the unit is computed again.
         files = Files(writer.run_id, writer.folder)
         for name, content in contents.items():
-            table = decode(content)
-            files.add(name, dict(zip(table.column_names, table.columns, strict=True)))
+            files.add(name, pieces_of(content))
         writer.record(key, Receipt(files.written, receipt.summary))
         summaries[key] = receipt.summary
     return summaries

@@ -1,7 +1,8 @@
 """Columns to Parquet bytes and back."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,25 +37,46 @@ class StoredFile:
         return self.name.partition("/")[0]
 
 
-def encode(table_name: str, run_id: str, columns: Mapping[str, Any]) -> tuple[bytes, int]:
-    """The file and its count of rows. A column given as one value has that value in every row."""
+def encode(table_name: str, run_id: str, pieces: Iterable[Mapping[str, Any]]) -> tuple[bytes, int]:
+    """The file and its count of rows. Each piece starts a row group, and is let go before the next is made.
+
+    A column given as one value has that value in every row of its piece.
+    """
+    sink, total = pa.BufferOutputStream(), 0
+    with ExitStack() as stack:
+        writer = None
+        for columns in pieces:
+            table = _as_table(table_name, {**columns, "run_id": run_id})
+            writer = writer or stack.enter_context(_writer(sink, table.schema))
+            writer.write_table(table, SWEEP_ROW_GROUP_ROWS if table_name == "sweep" else ROW_GROUP_ROWS)
+            total += table.num_rows
+    return sink.getvalue().to_pybytes(), total
+
+
+def pieces_of(content: bytes) -> Iterator[dict[str, Any]]:
+    """A file's row groups, as `encode` takes them."""
+    file = pq.ParquetFile(pa.BufferReader(content))
+    for table in map(file.read_row_group, range(file.num_row_groups)):
+        yield dict(zip(table.column_names, table.columns, strict=True))
+
+
+def _as_table(table_name: str, columns: Mapping[str, Any]) -> pa.Table:
     table = TABLES[table_name]
     schema = arrow_schema(table, (name for name in columns if name not in table.columns))
     rows = max(len(values) for values in columns.values() if _is_many(values))
-    values = {**columns, "run_id": run_id}
-    arrays = [_array(values[field.name], field.type, rows) for field in schema]
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        pa.table(arrays, names=schema.names),
+    return pa.table([_array(columns[field.name], field.type, rows) for field in schema], names=schema.names)
+
+
+def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
         sink,
+        schema,
         compression="zstd",
-        row_group_size=SWEEP_ROW_GROUP_ROWS if table_name == "sweep" else ROW_GROUP_ROWS,
         use_dictionary=[name for name in schema.names if name not in _NOT_REPETITIVE],
         write_statistics=[name for name in schema.names if name not in ("run_id", "deal", "hold", "definition")],
         write_page_checksum=True,
         store_schema=False,  # Readers then see plain text where we passed a dictionary.
     )
-    return sink.getvalue().to_pybytes(), rows
 
 
 def columns_of(table_name: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

@@ -14,14 +14,17 @@ T = TypeVar("T")
 _POLL_SECONDS = 1
 
 
-def as_finished(executor: Executor, tasks: Mapping[K, Callable[[], T]]) -> Iterator[tuple[K, T]]:
+def as_finished(
+    executor: Executor, tasks: Mapping[K, Callable[[], T]], memory: Mapping[K, int] | None = None
+) -> Iterator[tuple[K, T]]:
     """Results as they come. Only a few tasks are out at a time, so memory does not grow with their number."""
     waiting = iter(tasks.items())
     running: dict[Future[T], K] = {}
     try:
         while True:
             room = 2 * executor.slots() + 1 - len(running)
-            running.update({executor.submit(task): key for key, task in islice(waiting, max(room, 0))})
+            for key, task in islice(waiting, max(room, 0)):
+                running[executor.submit(task, (memory or {}).get(key, 0))] = key
             if not running:
                 return
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
@@ -44,7 +47,7 @@ class LocalExecutor:
     def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
         self._pool, self._threads = pool, threads
 
-    def submit(self, function: Callable[[], T]) -> Future[T]:
+    def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
         return self._pool.submit(function)
 
     def slots(self) -> int:

@@ -1,10 +1,10 @@
 """What a part of a run, a unit of work and an executor must be."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from pipeline.errors import RunError
 
@@ -16,6 +16,9 @@ class Write(Protocol):
     def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
         """Add a file to a table. A table's files are in the order of their positions."""
 
+    def pieces(self, table: str, pieces: Iterable[Mapping[str, Any]], *position: int) -> None:
+        """One file from several sets of columns, which need not all be in memory at once."""
+
     def rows(self, table: str, rows: Sequence[Mapping[str, Any]], *position: int) -> None:
         """The same from rows. Keys that the table does not have are left out."""
 
@@ -25,6 +28,15 @@ class Unit(Protocol):
 
     def compute(self, write: Write) -> Any:
         """Write the large tables, and return what `combine` needs in a form that JSON can hold."""
+
+
+@runtime_checkable
+class LargeUnit(Protocol):
+    """A unit that a small worker may not be able to hold."""
+
+    @property
+    def memory(self) -> int:
+        """The bytes that a worker needs for it, at the least."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,8 @@ class Wanted:
 
 
 class Executor(Protocol):
-    def submit(self, function: Callable[[], T]) -> Future[T]: ...
+    def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
+        """Raises RunError if no worker has `memory` bytes."""
 
     def slots(self) -> int:
         """How many units can run at once just now. Raises RunError if the executor is lost."""

@@ -10,22 +10,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pipeline.cards.deck import Deck
 from pipeline.cards.text_columns import cards_column
 from pipeline.engine.figures import Figures, Totals, conclude, total_up_best
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.review import doubts
 from pipeline.engine.tables import DrawTable, build_table, common_scale
-from pipeline.paytable.model import Paytable
-from pipeline.units.grouping import Numbered, by_game, class_count
+from pipeline.paytable.model import Game, Paytable
+from pipeline.units.grouping import WORKER_BYTES, Numbered, by_game, class_count
 from pipeline.units.protocols import Combined, Write, failed_check
 from pipeline.variants.ordinary.variant import ORDINARY
 from pipeline.variants.rows import frequency_rows, return_row
 
 PAYTABLES_PER_UNIT = 48
+_SMALLEST_GROUP = 8  # Below this, splitting the deals wastes less than building the table again.
+_BYTES_PER_CLASS = 500  # Measured, as is WORKER_BYTES.
 
 # Seconds on one core, for planning only: their ratios are what matters.
-_UNIT_SECONDS = 0.15  # Classifying deals and counting subsets, however few deals the unit has.
+_SHORTEST_UNIT_SECONDS = 0.4  # Each classifies deals and counts subsets, however few deals it has.
 _TABLE_SECONDS_PER_CLASS = 1.8e-6
 _PAYTABLE_SECONDS_PER_CLASS = 0.3e-6
 
@@ -35,16 +38,31 @@ class ReturnsUnit:
     """Some paytables of one game, over one partition of the deals."""
 
     paytables: tuple[Numbered, ...]
+    game_number: int  # The strategy's rows go by game, then by paytable, then by deal, whatever the plan.
     partition: int
     partitions: int
 
+    @property
+    def memory(self) -> int:
+        classes = class_count(self.paytables[0].paytable.deck) / self.partitions
+        return WORKER_BYTES + int(classes * _BYTES_PER_CLASS)
+
     def compute(self, write: Write) -> list[dict[str, Any]]:
         table = build_table(self.paytables[0].paytable.game, self.partition, self.partitions)
-        deals = cards_column(table.classes.deals)
-        return [self._solve(numbered, table, deals, write) for numbered in self.paytables]
+        deals, summaries = cards_column(table.classes.deals), []
 
-    def _solve(self, numbered: Numbered, table: DrawTable, deals: pa.Array, write: Write) -> dict[str, Any]:
-        paytable = numbered.paytable
+        def strategies(paytables: Sequence[Numbered]) -> Iterator[dict[str, Any]]:
+            for numbered in paytables:
+                columns, summary = self._solve(numbered.paytable, table, deals)
+                summaries.append(summary)
+                yield columns
+
+        for file in [self.paytables] if self.partitions == 1 else [(each,) for each in self.paytables]:
+            write.pieces("strategy", strategies(file), self.game_number, file[0].number, self.partition)
+        return summaries
+
+    def _solve(self, paytable: Paytable, table: DrawTable, deals: pa.Array) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its columns of the strategy table, and its summary."""
         totals = {}
         for pays, face_pays in dict.fromkeys(_columns(paytable)):  # Equal columns are solved once.
             pricing = price(table.categories, pays, face_pays)
@@ -62,8 +80,7 @@ class ReturnsUnit:
             "ev": ev,
             "tied": best.tied,
         }
-        write("strategy", columns, numbered.number, self.partition)
-        return {
+        return columns, {
             "totals": [totals[column] for column in _columns(paytable)],
             "strategy_deals": int(table.classes.weights.sum()),
             "strategy_value": float(np.sum(ev * table.classes.weights)),
@@ -78,12 +95,18 @@ class ReturnsPart:
 
     def plan(self, slots: int) -> list[ReturnsUnit]:
         """Paytables of a game share a unit, and so its table. A unit that would finish last splits its deals."""
-        groups = {group: _seconds(group) for group in by_game(self.paytables, PAYTABLES_PER_UNIT)}
-        fair_share = max(sum(groups.values()) / (2 * slots), 2 * _UNIT_SECONDS)
-        units = {}
-        for group, seconds in groups.items():
-            partitions = self.deal_partitions or (math.ceil(seconds / fair_share) if slots > 1 else 1)
-            units.update({ReturnsUnit(group, each, partitions): seconds / partitions for each in range(partitions)})
+        total = sum(map(_seconds, by_game(self.paytables, PAYTABLES_PER_UNIT)))
+        fair_share = max(total / (2 * slots), _SHORTEST_UNIT_SECONDS)
+
+        def group_size(deck: Deck) -> int:
+            fitting = (fair_share / class_count(deck) - _TABLE_SECONDS_PER_CLASS) / _PAYTABLE_SECONDS_PER_CLASS
+            return min(max(int(fitting), _SMALLEST_GROUP), PAYTABLES_PER_UNIT)
+
+        units, games = {}, dict[Game, int]()
+        for group in by_game(self.paytables, group_size):
+            game, seconds = games.setdefault(group[0].paytable.game, len(games)), _seconds(group)
+            count = self.deal_partitions or (math.ceil(seconds / fair_share) if slots > 1 else 1)
+            units.update({ReturnsUnit(group, game, each, count): seconds / count for each in range(count)})
         return sorted(units, key=lambda unit: -units[unit])
 
     def combine(self, units: Sequence[ReturnsUnit], summaries: Sequence[Any], write: Write) -> Combined:
