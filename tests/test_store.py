@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 from pipeline import InputError, RunError, load_paytable
+from pipeline.batch import run_job
 from pipeline.engine.figures import Totals
 from pipeline.load.catalogue import catalogue
 from pipeline.store.diff import changes
@@ -18,6 +19,7 @@ from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 from pipeline.store.publish import RunWriter, claim
 from pipeline.store.runs import Store
+from pipeline.variants import part as features
 from pipeline.variants.ordinary import part as returns
 from pipeline.variants.ordinary.part import ReturnsPart
 from tests.support import DATA, JACKS, call, call_json, same_tables, vpoker, write_paytable
@@ -136,6 +138,33 @@ def test_diff_explains_added_bets_and_still_checks_the_old_ones(monkeypatch):
     run("a.toml")
     (change,) = call_json("diff", before["run_id"])["changed"]
     assert change["unexplained"]
+
+
+def test_diff_covers_feature_games_but_not_their_rounding(monkeypatch):
+    def changed():
+        return [
+            (change["part"], change["change"], change["unexplained"]) for change in call_json("query", "FROM changes")
+        ]
+
+    run(JACKS)
+    run(JACKS, write_paytable("a.toml", 'feature = "hot-roll"'))
+    assert changed() == [("features", "added", False)]
+    run(JACKS, write_paytable("a.toml", 'feature = "hot-roll"', {"Flush": 5}))
+    assert changed() == [("features", "changed", False)]
+    assert call_json("diff")["changed"][0]["rtp_change"] < -0.01
+    exact = features.return_row
+    for nudge, expected in ((1e-12, []), (1e-6, [("features", "changed", True)])):
+        monkeypatch.setattr(features, "return_row", lambda *a, by=nudge: exact(*a) | {"rtp": exact(*a)["rtp"] + by})
+        run(JACKS, "a.toml")
+        assert changed() == expected
+
+
+def test_a_part_of_the_catalogue_that_was_left_out_is_not_removed(monkeypatch):
+    streak = write_paytable("streak.toml", "[bonus_streak]\nplays = 1\nstreaks = { Flush = [2, 4] }")
+    monkeypatch.setattr(run_job, "load_all", lambda *_, **__: [load_paytable(JACKS), load_paytable(streak)])
+    assert run("--with", "bonus-streak")["tables"]["paytables"] == 2
+    assert run()["tables"]["paytables"] == 1
+    assert "no change" in call("diff", "--exit-code")
 
 
 def test_a_result_that_changes_alone_is_flagged(out, monkeypatch):

@@ -41,6 +41,7 @@ class Job:
     query_to_try: str
     # Takes each paytable's return at its largest bet, once the parts are done.
     conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
+    left_out: Sequence[str] = ()  # The catalogue's paytables whose part was not asked for. They are not removed.
 
     @property
     def key(self) -> str:
@@ -68,6 +69,7 @@ class Job:
             "parts": parts_with(file.table for file in writer.files)
             + [part.name for part in self.parts if isinstance(part, IteratedPart)],
             "inputs": self.inputs,
+            "left_out": list(self.left_out),
             "versions": _versions(),
             "timings": timings,
             "units": units,

@@ -28,12 +28,12 @@ _QUERY = "SELECT paytable_id, rtp, variance FROM returns WHERE is_max_bet ORDER 
 
 def prepare_run(request: RunRequest, output: Output) -> Job:
     store = Store(Location.of(output.out))
-    paytables = load_all(request.paths, request.hints, skip=store.root.path)
-    if not request.paths:
-        paytables = _asked_for(paytables, request.parts)
+    loaded = load_all(request.paths, request.hints, skip=store.root.path)
+    paytables = loaded if request.paths else _asked_for(loaded, request.parts)
+    left_out = sorted({each.id for each in loaded} - {each.id for each in paytables})
     inputs = [{"paytable_id": p.id, "from": p.origin, "paytable_hash": p.hash} for p in paytables]
     parts, query = list(_parts(request, paytables)), query_command(output.out, _QUERY)
-    return Job("run", store, output, parts, inputs, query, partial(_write_paytables, paytables))
+    return Job("run", store, output, parts, inputs, query, partial(_write_paytables, paytables), left_out)
 
 
 def _asked_for(catalogue: Sequence[Paytable], parts: Sequence[str]) -> list[Paytable]:

@@ -1,8 +1,10 @@
 """What changed between two runs, in the parts that both have."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -12,13 +14,18 @@ from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
 from pipeline.units.tables import Comparison
 from pipeline.variants.registry import VARIANTS
+from pipeline.variants.variant import FEATURES_PART
 
 COMPARISONS = (
     Comparison("returns", ("returns", "hit_frequencies")),
+    # Solved in floating point, so the last digits may depend on the worker's processor.
+    Comparison(FEATURES_PART, ("feature_returns", "feature_hit_frequencies"), tolerance=1e-8),
     *(comparison for variant in VARIANTS for comparison in variant.storage.comparisons),
     Comparison("charts", ("charts",)),
     Comparison("high-low", ("high_low_frequencies",), key="high-low/{rules}/{players}"),
 )
+
+_Results = dict[int | None, list[tuple[Any, ...]]]  # The rows of each bet.
 
 # These are no results. A chart's text has the paytable's name in it.
 _LABELS = {"run_id", "game", "hand", "chart", "legend", "paytable_hash"}
@@ -41,10 +48,10 @@ class Change:
 @dataclass(frozen=True)
 class _State:
     inputs: dict[str, Any]
-    results: dict[int | None, set[tuple[Any, ...]]]  # The rows of each bet.
+    results: _Results
     rtp: float | None
     assumes: str | None
-    definition: str | None = field(compare=False)
+    definition: str | None
 
 
 def changes(before: Run | None, after: Run) -> list[Change]:
@@ -56,7 +63,7 @@ def changes(before: Run | None, after: Run) -> list[Change]:
 def _is_comparable(comparison: Comparison, runs: list[Run]) -> bool:
     """A run that lacks an optional part was not asked for it. One that lacks any other table had no such paytable."""
     has_it = [comparison.results[0] in run.row_counts for run in runs]
-    return all(has_it) or (any(has_it) and TABLES[comparison.results[0]].part == "returns")
+    return all(has_it) or (any(has_it) and TABLES[comparison.results[0]].part in ("returns", FEATURES_PART))
 
 
 def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator[Change]:
@@ -76,12 +83,16 @@ def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator
         _states(comparison, run, own, columns) if run and own else {}
         for run, own in zip((before, after), tables, strict=True)
     )
-    for key in sorted(old.keys() | new.keys()):
-        if old.get(key) != new.get(key) and (change := _change(comparison.part, key, old.get(key), new.get(key))):
+    left_out = {key for run in (before, after) if run for key in run.manifest.get("left_out", ())}
+    for key in sorted((old.keys() | new.keys()) - left_out):
+        if change := _change(comparison, key, old.get(key), new.get(key)):
             yield change
 
 
-def _change(part: str, key: str, was: _State | None, now: _State | None) -> Change | None:
+def _change(comparison: Comparison, key: str, was: _State | None, now: _State | None) -> Change | None:
+    part, agree = comparison.part, partial(_agree, comparison.tolerance)
+    if was and now and was.inputs == now.inputs and agree(was.results, now.results):
+        return None
     rtp_before, rtp_after = was.rtp if was else None, now.rtp if now else None
     difference = None if rtp_before is None or rtp_after is None else rtp_after - rtp_before
     assumes = was.assumes if was else None, now.assumes if now else None
@@ -90,20 +101,38 @@ def _change(part: str, key: str, was: _State | None, now: _State | None) -> Chan
     edit = find_edit(was.definition, now.definition) if was.definition and now.definition else Edit()
     unexplained = was.inputs == now.inputs
     if edit.only_adds_bets:
-        if (was.results, was.assumes) == (now.results, now.assumes):
+        if was.assumes == now.assumes and agree(was.results, now.results):
             return None  # This part does not play the new bets.
-        unexplained = was.results != {bet: rows for bet, rows in now.results.items() if bet not in edit.only_adds_bets}
+        older_bets = {bet: rows for bet, rows in now.results.items() if bet not in edit.only_adds_bets}
+        unexplained = not agree(was.results, older_bets)
     return Change(part, key, "changed", rtp_before, rtp_after, difference, unexplained, *assumes, edit.in_words)
+
+
+def _agree(tolerance: float, first: _Results, second: _Results) -> bool:
+    def in_order(results: _Results) -> list[Any]:
+        rows = [(bet, *row) for bet, own in results.items() for row in own]
+        rows.sort(key=lambda row: repr([value for value in row if not isinstance(value, float)]))
+        return [value for row in rows for value in row]
+
+    def is_close(one: Any, other: Any) -> bool:
+        if isinstance(one, float) and isinstance(other, float):
+            return math.isclose(one, other, rel_tol=tolerance, abs_tol=tolerance)
+        return bool(one == other)
+
+    if first == second:
+        return True
+    ones, others = in_order(first), in_order(second)
+    return len(ones) == len(others) and all(map(is_close, ones, others))
 
 
 def _states(
     comparison: Comparison, run: Run, tables: dict[str, pa.Table], columns: dict[str, list[str]]
 ) -> dict[str, _State]:
     paytables = {row["paytable_id"]: row for row in run.rows("paytables")}
-    results: dict[str, dict[int | None, set[tuple[Any, ...]]]] = defaultdict(lambda: defaultdict(set))
+    results: dict[str, _Results] = defaultdict(lambda: defaultdict(list))
     for name, table in tables.items():
         for row in (row for batch in table.to_batches(10_000) for row in batch.to_pylist()):
-            results[comparison.key.format_map(row)][row.get("coins")].add((name, *map(row.get, columns[name])))
+            results[comparison.key.format_map(row)][row.get("coins")].append((name, *map(row.get, columns[name])))
     states = {}
     for row in tables[comparison.results[0]].to_pylist():
         if row.get("is_max_bet", True):

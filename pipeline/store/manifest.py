@@ -30,6 +30,7 @@ class _Manifest(_Checked):
     origin: str
     parts: list[str]
     inputs: list[dict[str, Any]]
+    left_out: list[str] = []
     versions: dict[str, str]
     timings: dict[str, float]
     units: dict[str, dict[str, int]]

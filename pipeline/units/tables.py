@@ -30,6 +30,7 @@ class Comparison:
     results: tuple[str, ...]  # The tables compared. The first has the return.
     key: str = "{paytable_id}"
     inputs: tuple[str, ...] = ()  # Its columns that are given rather than computed.
+    tolerance: float = 0  # A result that moves by less, in itself or in proportion, has not changed.
     # From one of its rows, the words that must stand beside that return.
     assumes: Callable[[Mapping[str, Any]], str | None] = lambda row: None
 
