@@ -7,10 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import pipeline
 from pipeline import InputError, analyze_hand, load_paytable
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name
 from pipeline.charts.chart import Judge
-from pipeline.charts.text import load_chart
+from pipeline.charts.language import Language
+from pipeline.charts.shapes import load_choices
+from pipeline.charts.text import load_chart, read_chart
 from tests.naive import poker
 from tests.naive.chart import Player
 from tests.support import DATA, JACKS, call, call_json, slow, stored
@@ -126,3 +130,40 @@ def test_save_overwrites_nothing_unasked(caplog):
         call("chart", JACKS, "--save", "mine.txt")
     call("chart", JACKS, "--score", "mine.txt")
     assert "line 2: no deal is played by this line" in caplog.text
+
+
+PUBLISHED_WORDING = {
+    "Dealt four of a kind, straight flush, or royal flush (25.00)": "four of a kind; straight flush; royal flush",
+    "Suited 10/J, 10/Q, or 10/K": "suited TJ or TQ or TK",
+    "KQ, KJ unsuited": "unsuited KQ or KJ",
+    "Suited 10-J, no flush penalty": "suited TJ, no flush penalty",
+    "2 unsuited high cards (if more than 2 then pick the lowest 2)": "2 unsuited high cards",
+    "Four cards to an inside straight with 3 high cards": "4 to an inside straight, 3 high cards",
+    "2 to a royal flush, J,Q high": "2 to a royal, no K or A",
+    "4,5 to a royal flush": "royal flush; 4 to a royal",
+    "Any pat straight or higher": "straight or better",
+    "A, K, or Q only": "one card from Q-A",
+    "Garbage, discard everything": "discard all",
+}
+
+
+def test_lines_as_published_charts_word_them():
+    language = Language(load_choices(Deck()).shapes, 0b1111 << 9)
+    for published, ours in PUBLISHED_WORDING.items():
+        assert (language.line(published) == language.line(ours)).all(), published
+    for unclear in ("4 to a straight, flush", "3 to a royal, A", "3 to a straight flush (type 1)"):
+        with pytest.raises(InputError, match="cannot read"):
+            language.line(unclear)
+
+
+def test_headings_as_published_charts_word_them():
+    text = "0 deuces\ndiscard all\nOne Deuce:\ndeuce only\n2 deuces\n2 deuces only\n"
+    text += "3 deuces\n3 deuces\n4 deuces\n4 deuces"
+    assert [line.wilds for line in read_chart(text, Deck.from_names("2"), 0).lines] == [0, 1, 2, 3, 4]
+
+
+def test_a_saved_chart_states_its_meter_and_tax():
+    chart = pipeline.score_chart(JACKS, "pair\ndiscard all", meter="Royal=6000", denomination=5, tax="1200:25%")
+    comments = " ".join(chart.text.replace("# ", "").split())
+    assert "Royal Flush meter 6000" in comments
+    assert "denomination 5, tax 1200:25%" in comments

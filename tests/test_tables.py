@@ -1,11 +1,14 @@
 """Paytables as people paste and save them."""
 
 import csv
+import datetime
+import html
 import io
 import json
 import random
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -13,12 +16,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pipeline
 from pipeline import InputError, load_paytable
+from pipeline.cards.deck import Deck
 from pipeline.load.formats import read_paytables
 from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import format_number
 from tests.support import JACKS, JACKS_PAYS, call, call_json, ordinary_catalogue
-from tests.test_grammar import SPELLINGS
+from tests.test_grammar import SPELLINGS, TERSE_SPELLINGS
 
 CATALOGUE = ordinary_catalogue()
 NINE_SIX = tuple(JACKS_PAYS.values())
@@ -66,13 +71,27 @@ WRITERS = {
     "dots": lambda rows: "\n".join("......".join(row) for row in rows),
     "cell a line": lambda rows: "\n".join(cell for row in rows for cell in row),
     "json": json.dumps,
+    "fenced": lambda rows: f"Here it is\n```csv\n{delimited(',')(rows)}```\n",
+    "html": lambda rows: f"<table>{''.join('<tr>' + ''.join(f'<td>{html.escape(c)}' for c in row) for row in rows)}",
     "xlsx": workbook,
 }
 
 
 def fits_deck(name, deck):
-    needs = {"Joker": deck.jokers, "Deuces": deck.wild_ranks, "wilds": deck.wild_count}
-    return all(has for word, has in needs.items() if word in name)
+    needs = {"joker": deck.jokers, "deuces": deck.wild_ranks, "2's": deck.wild_ranks, "wilds": deck.wild_count}
+    if re.search(r"(?i)(four|4) wild", name):
+        return deck.wild_count == 4
+    return "royal" not in name.lower() or all(has for word, has in needs.items() if word in name.lower())
+
+
+def with_random_pays(paytable, rng):
+    """The lines that only return the stake keep their pay, as that is what shows the bet."""
+
+    def changed(line):
+        factor = rng.choice([1, 1, 2, 3]) if 3 <= line.pays[-1] <= 800 else 1
+        return replace(line, pays=tuple(pay * factor for pay in line.pays))
+
+    return replace(paytable, lines=tuple(map(changed, paytable.lines)))
 
 
 def as_people_have_it(paytable, rng):
@@ -80,16 +99,21 @@ def as_people_have_it(paytable, rng):
     bets = rng.choice([paytable.coins, paytable.coins[-1:]])
     per_coin = len(bets) == 1 and rng.random() < 0.5
     marks = rng.choice([{}, {",": ""}, {",": ".", ".": ","}])
-    rows = []
+    unit = rng.choice(["{}", "{}", "x{}", "{}:1", "{}-for-1"] if per_coin else ["{}", "{}", "{} coins"])
+    spellings, rows = rng.choice([SPELLINGS, TERSE_SPELLINGS]), []
     for line in paytable.lines:
-        names = SPELLINGS.get(line.pattern.hand_id, line.pattern.name).split("|")
-        name = rng.choice([name for name in names if "royal" not in name.lower() or fits_deck(name, paytable.deck)])
+        names = spellings.get(line.pattern.hand_id, line.pattern.name).split("|")
+        name = rng.choice([name for name in names if fits_deck(name, paytable.deck)])
         pays = [line.pays[paytable.coins.index(bet)] * (1 if per_coin else bet) for bet in bets]
-        rows.append([name, *(format_number(pay, ",").translate(str.maketrans(marks)) for pay in pays)])
-    rng.shuffle(rows)
-    header = ["Hand", *(["Pays"] if per_coin else [f"{bet} coins" for bet in bets])]
+        numbers = [format_number(pay, ",").translate(str.maketrans(marks)) for pay in pays]
+        rows.append([name, *map(unit.format, numbers)])
+    rows = rng.choice([rows, rows[::-1], rng.sample(rows, len(rows))])
+    heading = rng.choice(["{} coins", "Coin {}", "Bet {}"])
+    header = [rng.choice(["Hand", "Card Combinations"]), *(["Pays"] if per_coin else map(heading.format, bets))]
     rows = [[paytable.name.partition(" (")[0]], *rng.choice([[], [[]]]), *rng.choice([[], [header]]), *rows]
-    rows += rng.choice([[], [["Nothing", *["0"] * len(bets)]], [[], ["Total", *["9"] * len(bets)]]])
+    rows += rng.choice(
+        [[], [[rng.choice(["Nothing", "Non-winner"]), *["0"] * len(bets)]], [[], ["Total", *["9"] * len(bets)]]]
+    )
     content = rng.choice(list(WRITERS.values()))(rows)
     if isinstance(content, str):
         content = content.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]))
@@ -100,7 +124,7 @@ def as_people_have_it(paytable, rng):
 @given(st.integers())
 def test_any_form_reads_back_equal(seed):
     rng = random.Random(seed)
-    paytable = rng.choice(rng.choice([CATALOGUE, [p for p in CATALOGUE if len(p.coins) > 1]]))
+    paytable = with_random_pays(rng.choice(CATALOGUE), rng)
     content, bets = as_people_have_it(paytable, rng)
     (found,) = read(content)
     assert (found.game_id, found.game, found.coins) == (paytable.game_id, paytable.game, bets)
@@ -122,7 +146,7 @@ def test_damaged_files_never_crash_the_reader(seed):
 
 
 def test_without_a_title_the_hands_give_the_deck_or_a_refusal():
-    for paytable in ordinary_catalogue():
+    for paytable in {paytable.game: paytable for paytable in CATALOGUE}.values():
         text = "".join(f"{ln.pattern.name}\t{format_number(ln.pays[-1])}\n" for ln in paytable.lines)
         if paytable.game_id in ("double-joker", "one-eyed-jacks", "joker-poker-two-pair"):
             with pytest.raises(InputError, match=r"cannot tell which cards are wild.*`game`"):
@@ -204,6 +228,97 @@ def test_other_layouts(text):
 def test_unclear_tables_are_refused(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(text)
+
+
+WILD_LINES = "Royal 800\nFour wilds 200\nWild Royal 25\n5K 15\nSF 9\n4K 5\nFH 3\nFlush 2\nStraight 2\n3K 1\n"
+FIVE_COLUMNS = "".join(f"{hand} {n} {2 * n} {3 * n} {4 * n} {5 * n}\n" for hand, n in JACKS_PAYS.items())
+TOML = "[pays]\n" + lines('"{}" = {}')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(lines, ["{} {}:1", "{} x{}", "{}: {}-for-1", "{} pays {} to 1", "{} - {} coins", "{} ({})", "{}-{}"]),
+        lines("{} {}") + "Low pair 0\nRoyal flush odds are 1 in 40,391\nCopyright 2024",
+        "Card Combinations Coin 1 Coin 2 Coin 3 Coin 4 Coin 5\n" + FIVE_COLUMNS,
+        "Mano 1 2 3 4 5\n" + FIVE_COLUMNS,
+        "Jacks or Better 1 2 3 4 5\n" + FIVE_COLUMNS,
+        "Name RF SF 4K FH FL ST 3K 2P JoB\nBar top 800 50 25 9 6 4 3 2 1",
+        f"Try this:\n```toml\n{TOML}```\nGood luck.",
+        TOML.replace(" ", "\u00a0"),
+        json.dumps([{"name": hand.title().replace(" ", ""), "payout": pay} for hand, pay in JACKS_PAYS.items()]),
+        "<table><tr><th rowspan=2>Hand<th>Coins<tr><th>1" + lines("<tr><td><b>{}</b><td>{}<sup>1</sup>&nbsp;")
+        + "<tr hidden><td>Four Aces<td>80</table>",
+        "<ul>" + lines("<li>{}: <b>{}</b></li>"),
+    ],
+    ids=lambda text: text[:20],
+)  # fmt: skip
+def test_ordinary_ways_to_write_a_table(text):
+    assert [found.pays() for found in read(text)] == [NINE_SIX]
+
+
+@pytest.mark.parametrize("royal", ["250 coins (800 at 5)", "250 (4,000 with max bet)", "250/800"])
+def test_a_royal_with_its_five_coin_pay_beside_it(royal):
+    (found,) = read(lines("{} {}").replace("800", royal))
+    assert (found.pays(4), found.pays(5)) == ((250, *NINE_SIX[1:]), NINE_SIX)
+
+
+@pytest.mark.parametrize(
+    ("title", "wild", "jokers"),
+    [("Sevens and Joker Wild", "7", 1), ("Wild 7s", "7", 0), ("Deuces Wild + 2 Jokers", "2", 2), ("Jacks Wild", "J", 0),
+     ("9/5 Joker Poker", "", 1), ("Joker Wild Kings or Better", "", 1), ("One-Eyed Jacks Wild", ["Js", "Jh"], 0)],
+)  # fmt: skip
+def test_a_titles_wild_cards_count(title, wild, jokers):
+    (found,) = read(f"{title}\n" + WILD_LINES.replace("Four wilds 200\n", ""))
+    assert found.deck == Deck.from_names(wild, jokers)
+
+
+def test_four_wilds_are_the_decks_own():
+    for text in (f"Sevens Wild\n{WILD_LINES}\n{WILD_LINES}", WILD_LINES + "All sevens are wild"):
+        assert read(text)[-1].line("Four 7s").pays == (200,)
+
+
+def test_a_workbook_is_read_as_excel_shows_it():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    sheet = book.active
+    for row in [["Hand", "Old", datetime.date(2024, 9, 6)], ["Return", None, 99.54], ["Four Aces", 80, 80]]:
+        sheet.append(row)
+    for row in zip(JACKS_PAYS, EIGHT_FIVE, NINE_SIX, strict=True):
+        sheet.append(row)
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
+    sheet["C2"].number_format = '0.00"%"'
+    book.save(content)
+    (found,) = read(content.getvalue())
+    assert (found.name, found.pays(), found.published.percent) == ("9/6", NINE_SIX, "99.54")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lines("{} {}").replace("Royal Flush 800", "Royal 800 (progressive)"), "line 1: unknown hand"),
+        (lines("{} {}").replace("Better", "Beter"), "line 9: unknown hand"),
+        (lines("{} {}").replace("Better 1", "Better even money"), "line 9: unknown hand"),
+        ("High Pair 1 2 3 4 5\n" + "".join(FIVE_COLUMNS.splitlines(True)[-2::-1]), "line 1: unknown hand"),
+        (lines("{} {}").replace("800", "250") + "* 4000 with max coins", "gives a pay that the table lacks"),
+        ("9/6 Jacks or Better\n" + lines("{} {}").replace("Jacks or Better", "Pair"), "does not pay every pair"),
+        ("Red Sevens Wild\n" + WILD_LINES, "cannot tell which cards are wild"),
+        ("Deuces and Joker\n" + WILD_LINES, "Name the rank"),
+        (TOML + "a." * 100_000 + "a = 1", "the limit of 10 parts"),
+        (TOML + "".join(f"hand{n}x = 1\n" for n in range(10_000)), "10,009 lines, and the limit is 60"),
+        (lines("{},{}") + "".join(f"hand{n}x,1\n" for n in range(10_000)), "at most 60 lines"),
+    ],
+    ids=range(11),
+)
+def test_what_could_be_misread_or_take_long_is_refused(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(text)
+
+
+def test_reading_content_opens_no_file():
+    Path("mine.csv").write_text(lines("{0},{2}"))
+    assert pipeline.read_paytables(lines("{},{}").encode(), "mine.csv").paytables[0].pays() == NINE_SIX
+    with pytest.raises(InputError, match="shorthand"):
+        pipeline.read_paytables("mine.csv")
 
 
 def test_options_settle_what_is_unclear():

@@ -16,6 +16,7 @@ from pipeline.charts.mistakes import LineUse, Mistake, line_uses, mistakes
 from pipeline.charts.text import legend, load_chart, read_chart, write_chart
 from pipeline.errors import InputError
 from pipeline.files import refuse_to_replace, write_atomically
+from pipeline.load.money import describe_money
 from pipeline.paytable.amounts import exact_or_none, format_percent
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.spelling import option
@@ -57,6 +58,7 @@ class ChartAnalysis(BetResult):
     chart: Chart = field(metadata=NOT_A_KEY)
     net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
     optimal_net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
+    money_note: str = field(default="", metadata=NOT_A_KEY)  # The money rules, which a saved chart states.
 
     headline = ("paytable_id", "lines", "rtp", "optimal_rtp")
     empty_columns = ("cost",)
@@ -64,7 +66,7 @@ class ChartAnalysis(BetResult):
     @property
     def text(self) -> str:
         """The chart as a file to edit, which `score_chart` reads."""
-        return write_chart(self.chart, f"{self.title}: returns {format_percent(self.rtp)}.")
+        return write_chart(self.chart, f"{self.title}: returns {format_percent(self.rtp)}.{self.money_note}")
 
     @property
     def html(self) -> str:
@@ -157,6 +159,7 @@ def _assess(
         chart=chart,
         net_rtp=player.figures_with(holds).rtp + money.cashback if money else None,
         optimal_net_rtp=player.optimal_rtp + money.cashback if money else None,
+        money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,
         feature=played.details,
     )

@@ -11,9 +11,9 @@ import numpy as np
 from pipeline import cache
 from pipeline.arrays import Bools, Ints
 from pipeline.charts.chart import Chart, ChartLine, Judge, sections
-from pipeline.charts.language import DISCARD_ALL, ONLY_WILDS
 from pipeline.charts.shapes import load_choices
 from pipeline.charts.vocabulary import BASIC_LINES, Candidate, vocabulary
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.errors import InputError
 
 USUAL_LINES = 36

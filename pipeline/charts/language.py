@@ -2,6 +2,8 @@
 
 line = kind { ";" kind }
 kind = base { "," condition }
+
+A line is first put into these words by wording.py.
 """
 
 import difflib
@@ -14,18 +16,14 @@ import numpy as np
 from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import HAND_SIZE, RANKS
 from pipeline.charts.shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLUSH_PENALTIES, Shapes
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 from pipeline.engine.scoring import ROYAL_RANKS
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
 
-DISCARD_ALL = "discard all"
-ONLY_WILDS = "only the wild cards"
-
-_RANK = "[2-9tjqka]"
-_RANK_LIST = rf"{_RANK}(?:-{_RANK})?(?: or {_RANK}(?:-{_RANK})?)*"
+_RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"
-_NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _EXAMPLES = (
     *(DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind"),
     *("four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush"),
@@ -49,13 +47,26 @@ class Language:
     def line(self, text: str) -> Bools:
         fits = np.zeros(len(self.highs), np.bool_)
         for kind in text.split(";"):
-            base, *conditions = kind.split(",")
-            fits |= np.logical_and.reduce([self.base(base), *map(self.condition, conditions)])
+            base, *rest = in_chart_words(kind).split(",")
+            current = self.base(base)
+            for words in map(str.strip, rest):
+                if self._starts_a_kind(words, base.strip()):
+                    fits, current, base = fits | current, self.base(words), words
+                else:
+                    current = current & self.condition(words)
+            fits |= current
         return fits
 
+    def _starts_a_kind(self, words: str, base: str) -> bool:
+        """Published charts list kinds with commas. "4 to a straight, flush" could be either, and is refused."""
+        if self._condition(words) is not None:
+            return False
+        are_made = all(self._made_hand(each) is not None for each in (base, words))
+        return are_made or bool(re.match(r"[2-4] to |(?:un)?suited \w", words))
+
     def base(self, text: str) -> Bools:
-        shapes, words = self.shapes, _plain(text)
-        if words in (DISCARD_ALL, "discard everything"):
+        shapes, words = self.shapes, in_chart_words(text)
+        if words == DISCARD_ALL:
             return np.equal(shapes.size, 0)
         if natural := re.fullmatch("([2-4]) to a natural royal(?: flush)?", words):
             return np.asarray(shapes.natural_royal & (shapes.size == int(natural[1])))
@@ -76,7 +87,7 @@ class Language:
         if high := re.fullmatch("([1-4]) (suited |unsuited )?high cards?", words):
             all_high = (self.highs == int(high[1])) & (shapes.naturals == self.highs)
             return np.asarray(all_high & (shapes.most_alike == 1) & self._suits(high[2]))
-        if listed := re.fullmatch(rf"(suited |unsuited )?({_RANK}{{2,4}}(?: or {_RANK}{{2,4}})*)", words):
+        if listed := re.fullmatch(rf"(suited |unsuited )?({RANK}{{2,4}}(?: or {RANK}{{2,4}})*)", words):
             packed = [
                 sum(1 << COUNT_BITS * RANKS.index(rank) for rank in cards) for cards in listed[2].upper().split(" OR ")
             ]
@@ -154,9 +165,11 @@ class Language:
             return np.asarray((shapes.jokers > 0) != (words == "no joker"))
         if present := re.fullmatch(f"(with|no) (?:an? )?({_RANK_LIST})", words):
             return np.asarray((shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with"))
-        if top := re.fullmatch(f"({_RANK})-high or lower", words):
+        if top := re.fullmatch(f"({RANK})-high or lower", words):
             return np.asarray(shapes.ranks < 2 * rank_mask(top[1]))
-        if bottom := re.fullmatch(f"all ({_RANK}) or higher", words):
+        if top := re.fullmatch(f"({RANK}(?: or {RANK})*)[- ]high", words):
+            return np.asarray(shapes.ranks & rank_mask(top[1]) > shapes.ranks & ~rank_mask(top[1]))
+        if bottom := re.fullmatch(f"all ({RANK}) or higher", words):
             return np.equal(shapes.ranks % rank_mask(bottom[1]), 0)
         return None
 
@@ -176,11 +189,6 @@ def _mask(ranks: tuple[int, ...]) -> int:
     return sum(1 << rank for rank in ranks)
 
 
-def _plain(text: str) -> str:
-    words = " ".join(text.lower().replace("10", "t").split())
-    return re.sub(r"^(one|two|three|four|five)(?= to | high| suited| unsuited| gap)", lambda m: _NUMBERS[m[1]], words)
-
-
 def _pattern(words: str) -> Pattern | None:
     with suppress(InputError):
         pattern = parse_hand(words)
@@ -194,7 +202,7 @@ def _count_fits(count: str, values: Ints) -> Bools:
 
 
 def _read(text: str, reader: Callable[[str], Bools | None]) -> Bools:
-    fits = reader(_plain(text))
+    fits = reader(in_chart_words(text))
     if fits is None:
         closest = difflib.get_close_matches(text.strip(), _EXAMPLES, n=1, cutoff=0)[0]
         raise InputError(f"cannot read {quoted(text.strip())}. Did you mean something like {closest!r}?")

@@ -8,9 +8,10 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
-from pipeline.charts.language import DISCARD_ALL, ONLY_WILDS, Language
+from pipeline.charts.language import Language
 from pipeline.charts.shapes import load_choices
 from pipeline.charts.vocabulary import MADE_HANDS, one_card
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 
 
 @functools.lru_cache(maxsize=2)

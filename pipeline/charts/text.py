@@ -10,6 +10,7 @@ from pipeline.charts.chart import Chart, ChartLine, sections
 from pipeline.charts.shapes import tie_rule
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.files import read_text
+from pipeline.paytable.pattern import RANK_WORDS, plural_word
 
 FORMAT_VERSION = 1
 MOST_LINES_READ = 250
@@ -68,15 +69,19 @@ def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
         with problems.gather(), located(place):
             if len(words) > _LONGEST_LINE:
                 raise InputError(f"a line may have {_LONGEST_LINE} characters.")
-            if setting := re.fullmatch(r"([^:]*):\s*(.*)", words):
+            heading = _heading(words, deck)
+            if heading is not None and (heading != wilds or words.startswith("[")):  # "4 deuces" is also a line.
+                wilds, last_number = heading, 0
+            elif setting := re.fullmatch(r"([^:]*):\s*(.*)", words):
                 high_cards = _read_setting(" ".join(setting[1].lower().split()), setting[2], deck, high_cards)
             elif words.startswith("["):
-                wilds, last_number = _read_section(words, deck), 0
+                titles = ", ".join(f"[{section_title(wilds)}]" for wilds in sections(deck))
+                raise InputError(f"unknown heading {quoted(words)}. With {deck.describe()}, they are {titles}.")
             elif words and wilds is None:
                 wilds = 0
                 raise InputError(f"this game has wild cards, so start each list with a heading: [{section_title(0)}].")
             elif words:
-                label, words = re.fullmatch(r"(?:([0-9]{1,6})[.)]\s+)?(.*)", words, re.DOTALL).groups()  # type: ignore[union-attr]
+                label, words = re.fullmatch(r"(?:([0-9]{1,6})[.)]\s+|[-*•] +)?(.*)", words, re.DOTALL).groups()  # type: ignore[union-attr]
                 if label and int(label) <= last_number:
                     raise InputError("this number is out of order. The order of the lines counts, so move the line.")
                 last_number = int(label or last_number)
@@ -105,10 +110,14 @@ def _read_setting(name: str, value: str, deck: Deck, high_cards: int) -> int:
     return high_cards
 
 
-def _read_section(heading: str, deck: Deck) -> int:
-    words = re.fullmatch(r"\[\s*(\w+)\s+wild(?:s|\s+cards?)\s*\]", heading.lower())
-    for wilds in sections(deck):
-        if words and words[1] in (_COUNTS[wilds], str(wilds)):
-            return wilds
-    titles = ", ".join(f"[{section_title(wilds)}]" for wilds in sections(deck))
-    raise InputError(f"unknown heading {quoted(heading)}. With {deck.describe()}, the headings are {titles}.")
+def _heading(text: str, deck: Deck) -> int | None:
+    """The wild cards in a heading such as "[one wild card]", "0 deuces" or "With the joker:"."""
+    names = ["wild(?: card)?"] if deck.wild_count or text.startswith("[") else []
+    if deck.jokers and not deck.wild_cards:
+        names.append("joker")
+    elif deck.wild_ranks and deck.wild_count == 4:
+        names += [RANK_WORDS[deck.wild_ranks[0]].lower(), plural_word(deck.wild_ranks[0]).lower()]
+    words = re.sub(r"^(?:hands? |dealt )?(?:with )?", "", " ".join(re.findall(r"\w+", text.lower())))
+    found = re.fullmatch(rf"(\w+)(?: the| an?)? (?:{'|'.join(names)})s?(?: dealt)?", words) if names else None
+    count = {"zero": "no", "without": "no", "a": "one", "the": "one"}.get(found[1], found[1]) if found else None
+    return next((wilds for wilds in sections(deck) if count in (_COUNTS[wilds], str(wilds))), None)

@@ -10,8 +10,9 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS
-from pipeline.charts.language import DISCARD_ALL, ONLY_WILDS, Language, rank_mask
+from pipeline.charts.language import Language, rank_mask
 from pipeline.charts.shapes import load_choices
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.paytable.pattern import GROUP_SIZES, Pattern
 
 MADE_HANDS = (

@@ -1,5 +1,7 @@
 """Reading a user's file, within the limit of size and in whatever encoding it has."""
 
+import codecs
+import json
 import re
 import sys
 from pathlib import Path
@@ -10,7 +12,8 @@ MAX_FILE_BYTES = 1_000_000
 STDIN = "-"
 SWEEP_SUFFIX = ".sweep.toml"
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_WINDOWS = "as-windows-1252"  # What a byte means where it is not Unicode.
+codecs.register_error(_WINDOWS, lambda at: (at.object[at.start : at.end].decode("cp1252", "replace"), at.end))  # type: ignore[union-attr]
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -33,12 +36,10 @@ def within_limit(content: bytes) -> bytes:
 
 def decode(content: bytes) -> str:
     """The text, with every kind of line ending as a newline."""
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if text is None or "\0" in str(text):
+    text = content.decode(json.detect_encoding(content), errors=_WINDOWS)  # UTF-8, -16 or -32, marked or not.
+    if re.search(r"[\0-\x08]", text):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, .xlsx or TOML.")
-    return re.sub("\r+\n|[\r\u2028\f]", "\n", str(text))
+    return re.sub("\r+\n|[\r\u2028\f]", "\n", text)
 
 
 def read_text(path: str | Path) -> str:

@@ -19,11 +19,12 @@ from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
 from pipeline.load.recognize import closest_game, recognize, usual_patterns
 from pipeline.load.tables.columns import Reading, read_block
-from pipeline.load.tables.grid import Sheet
+from pipeline.load.tables.grid import Sheet, check_variety
 from pipeline.load.tables.layout import find_blocks
 from pipeline.load.tables.numbers import percent_in
 from pipeline.load.tables.page import page_sheets
 from pipeline.load.tables.text import text_grid
+from pipeline.load.titles import names_a_game
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
@@ -121,6 +122,7 @@ def _format(text: str, suffix: str) -> str | None:
 
 def _own_keys(document: Section, origin: str) -> Section:
     """JSON comes from other programs, which add keys. Only one that looks like ours misspelt is an error."""
+    check_variety(document.values)
     foreign = [key for key in document.values if key not in KEYS and not _resembles_key(key)]
     if foreign:
         notices.tell(f"{origin}: passed over the keys {', '.join(map(quoted, foreign))}.")
@@ -167,13 +169,15 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: l
 def _check_notes(reading: Reading, paytable: Paytable) -> None:
     """A note such as "* 4000 with five coins" changes a pay, so it cannot be passed over."""
     paid = {pay * coins for pay in paytable.pays() for coins in (1, paytable.max_bet)}
-    for text, line_number in reading.notes:
+    for text in [*reading.titles, *(note.text for note in reading.notes)]:
         figures = {int(re.sub("[.,]", "", found)) for found in re.findall(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)", text)}
-        if figures - paid and re.search(r"(?i)\b(?:max\w*|5|five)[ -](?:coin|bet|credit)", text):
+        is_of_a_bet = re.search(r"(?i)\b(?:max\w*|5|five)[ -](?:coin|bet|credit)", text)
+        if figures - paid and is_of_a_bet and not names_a_game(text):
             raise InputError(
-                f"line {line_number}: the note {quoted(text)} gives a pay that the table lacks. "
+                f"the note {quoted(text)} gives a pay that the table lacks. "
                 "Write it in the hand's row, as in '250 (800 at 5)', or take the note out."
             )
+    for text, line_number in reading.notes:
         notices.tell(f"{paytable.origin}: line {line_number}, {quoted(text)}, is not a hand and was passed over.")
 
 

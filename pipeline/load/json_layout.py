@@ -9,6 +9,7 @@ from pipeline.errors import InputError, quoted
 from pipeline.load.tables.grid import Sheet, check_size, check_variety, typed_cell
 from pipeline.load.tables.labels import bet_in, is_corner, is_pay
 from pipeline.load.tables.numbers import is_number
+from pipeline.load.tables.text import text_grid
 from pipeline.paytable.grammar import is_hand
 from pipeline.paytable.model import MAX_LINES
 from pipeline.paytable.section import Section
@@ -47,7 +48,9 @@ def _parts(value: Any, titles: list[str], source: Section, depth: int) -> Iterat
     if isinstance(value, dict):
         titles = _titles(value) or titles
         value = {key: member for key, member in value.items() if not _titles({key: member})}
-    if rows := _rows(value):
+    if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
+        yield Sheet(text_grid("\n".join(value)), tuple(titles))
+    elif rows := _rows(value):
         lines = [_line(row, source) if len(rows) <= 2 * MAX_LINES else None for row in rows]
         yield Sheet(
             [[typed_cell(item, line) for item in row] for row, line in zip(rows, lines, strict=True)], (*titles,)
@@ -96,7 +99,8 @@ def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
 
 def _spread(value: Any) -> list[Any]:
     """A value as cells. An object of pays by bet, {"1": 250, "2": 500}, is as good as a list."""
-    if isinstance(value, dict) and [bet_in(key) for key in value] == list(range(1, len(value) + 1)):
+    keys = list(value) if isinstance(value, dict) else []
+    if keys and (list(map(bet_in, keys)) == list(range(1, len(keys) + 1)) or (len(keys) == 1 and is_pay(keys[0]))):
         return list(value.values())
     return value if isinstance(value, list) else [value]
 

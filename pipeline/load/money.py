@@ -42,3 +42,10 @@ def money_settings(money: Money) -> dict[str, str | list[str]]:
         "hands_per_hour": money.hands_per_hour and format_number(money.hands_per_hour),
     }
     return {key: value for key, value in settings.items() if value}
+
+
+def describe_money(money: Money) -> str:
+    """As in "denomination 5, tax 1200:25%"."""
+    settings = money_settings(money)
+    shown = {key: " and ".join(value) if isinstance(value, list) else value for key, value in settings.items()}
+    return ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in shown.items() if value != "0%")

@@ -25,6 +25,10 @@ _NAMED_WILD = re.compile(
 _NOT_OF_THE_DECK = re.compile(
     r"\b(?:no|non|not|nothing(?: is)?|without) (?:wilds?|jokers?|deuces)\b|\b(?:four|4) deuces\b(?! wild)"
 )
+_UNCLEAR = re.compile(
+    rf"\b(?:red|black|suicide|two eyed) {_CARD}"
+    r"|\b(?:clubs|diamonds|hearts|spades|\d) (?:is |are )?wild\b(?! card| joker)"
+)
 _JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
 
 
@@ -50,7 +54,7 @@ def deck_in_title(title: str) -> Deck | None:
     phrases = list(_NAMED_WILD.finditer(words))
     if not phrases:
         return game.deck if game else None
-    if re.search(rf"\b(?:red|black|suicide|two eyed) {_CARD}|\b(?:clubs|diamonds|hearts|spades) (?:\w+ )?wild", words):
+    if _UNCLEAR.search(words):
         raise InputError(f"cannot tell which cards are wild from the title {quoted(title)}.")
     cards = [card for phrase in phrases for name in re.findall(_CARD, phrase[0]) for card in _WILD_CARDS[name]]
     jokers = _joker_count(words) or usual.jokers or int("joker" in words)

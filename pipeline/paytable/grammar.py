@@ -23,7 +23,7 @@ _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROU
 _TWO_TO_FOUR = ALL_RANKS[:3]
 # What a bare "with kicker" means beside these ranks, as in Double Double Bonus and Deuces Wild Bonus.
 _USUAL_KICKERS = {(ACE,): _TWO_TO_FOUR, _TWO_TO_FOUR: (*_TWO_TO_FOUR, ACE), (DEUCE,): (ACE,)}
-_TELLING_WORDS = {"flush", "straight", "kind", "pair", "quads", "trips", "better", "kicker", "jackpot"}
+_TELLING_WORDS = {"flush", "straight", "kind", "pair", "quads", "trips", "better", "kicker", "jackpot", "jacks"}
 _FACES = ["js", "-", "ks"]
 
 _RANK = r"(?:[2-9tjqka]|joker)s?"
@@ -66,10 +66,14 @@ def is_hand(name: str) -> bool:
 
 
 def resembles_hand(text: str) -> bool:
-    """Whether a short text, which names no hand, was probably meant to. A sentence about a hand was not."""
-    words = re.findall(r"[^\W\d_]+", text.casefold())
-    is_sentence = len(words) > 6 or bool({"is", "are", "has", "pays", "you"} & set(words))
-    return not is_sentence and bool(_TELLING_WORDS & set(words) or closest_hand(text))
+    """Whether a text that names no hand was probably meant to."""
+    return bool(_TELLING_WORDS & set(re.findall(r"[^\W\d_]+", text.casefold())) or closest_hand(text))
+
+
+def opening_hand(text: str) -> Pattern | None:
+    """The longest name of a hand that the text starts with."""
+    words = text[:_MAX_NAME_LENGTH].split()[:12]
+    return next(filter(None, (find_hand(" ".join(words[:end])) for end in range(len(words), 0, -1))), None)
 
 
 @functools.lru_cache(maxsize=4096)

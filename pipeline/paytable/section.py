@@ -16,7 +16,7 @@ T = TypeVar("T")
 MAX_DEPTH = 10  # Parsing a key takes time and memory by the square of its parts.
 
 _MOST_KEYS_REPORTED = 10
-_TEXT_OR_COMMENT = re.compile(r"""(?s:("{3}|'{3}).*?\1)|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*""")
+_TEXT_OR_COMMENT = re.compile(r"""(?s:("{3}|'{3}).*?(?:\1|\Z))|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|#.*""")
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", list: "a list in brackets", dict: "a [section]"}
 
 

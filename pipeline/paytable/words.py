@@ -79,7 +79,7 @@ _BEGINNINGS = {word[:length] for word in _WORDS for length in range(1, len(word)
 
 _TOKEN = re.compile(r"""[^\W_]+|[^\s()\[\]:=.*†"“”!]""")
 # In "with a 2, 3 or 4" the "a" is an article. In "with A,2,3,4" and "with a 2 3 4" it is an ace.
-_ARTICLE = re.compile(r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))|A (?i:(?=joker|wild|face)))")
+_ARTICLE = re.compile(r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))|(?i:a (?=joker|wild|face)))")
 # Applied in order, to standard words with a space on each side.
 _PHRASES = [
     (r" (?:- )*a (?:- )*kind ", " kind "),

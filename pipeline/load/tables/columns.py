@@ -12,6 +12,7 @@ from pipeline.load.tables.grid import Cell
 from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic
 from pipeline.load.tables.layout import Block
 from pipeline.load.tables.numbers import NOT_OFFERED, find_decimal_mark, is_number, match_pay, percent_in, plain_number
+from pipeline.load.titles import names_a_game
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
@@ -190,6 +191,7 @@ def _reading(block: Block, columns: list[Column], headed: list[int | None], hint
         notice += f", with no pay where marked for {', '.join(omitted)}"
     headings = dict.fromkeys(heading for column in columns for heading in reversed(column.headings))
     labels = [heading for heading in headings if not (bet_in(heading) or is_pay(heading) or is_per_coin(heading))]
+    labels = labels if len(columns) == 1 else list(filter(names_a_game, labels))
     percent = columns[bets.index(max(bets))].percent
     return Reading(entries, tuple(sorted(per_coin)), [*labels, *block.titles], block.notes, percent, notice)
 

@@ -24,7 +24,7 @@ def is_summary(text: str) -> bool:
     return _matches(
         r"(?:(?:grand|sub) ?)?totals?|sum|variance|(?:std|standard) dev\w*|house edge|hit (?:frequency|rate)"
         r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp|e[rv])(?: percent(?:age)?| to player)?"
-        r"|denom\w*|id|year|date|page|machines",
+        r"|denom\w*|id|year|date|page|machines|notes?|comments?|source",
         text,
     )
 
@@ -52,7 +52,7 @@ def is_per_coin(heading: str) -> bool:
 def bet_in(heading: str) -> int | None:
     """The bet that "5 coins", "Coin 5", "Max Bet" or a bare "5" names."""
     words = _words(heading)
-    match = re.fullmatch(r"(\d{1,2}|max)(?: 0+)?", words) or re.search(
+    match = re.fullmatch(r"x?(\d{1,2}|max)x?(?: 0+)?", words) or re.search(
         rf"(?<!\d )\b({_BET}) ?{_BET_WORD}\b|\b{_BET_WORD} ?({_BET})$", words
     )
     if not match:

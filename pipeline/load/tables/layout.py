@@ -13,7 +13,7 @@ from pipeline.load.tables.grid import Cell, Grid, Row, check_size, check_variety
 from pipeline.load.tables.labels import bet_in, is_corner, is_summary
 from pipeline.load.tables.numbers import is_number
 from pipeline.load.titles import names_a_game
-from pipeline.paytable.grammar import find_hand, is_hand, resembles_hand
+from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, parse_hand, resembles_hand
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
 
@@ -128,7 +128,8 @@ def _gap_before(place: int, earlier: int, rows: Grid, hands: dict[int, Pattern])
 
 def _block(rows: Grid, lines: list[int], origin: str) -> Block:
     block, first, last = Block(), lines[0], lines[-1]
-    falls = (find_hand(rows[first][0].text) or NOTHING).kind > (find_hand(rows[last][0].text) or NOTHING).kind
+    hands = [parse_hand(rows[place][0].text) for place in lines]
+    falls = hands[0].kind > hands[-1].kind
     pay_count = max(len(_numbers(rows[place])) for place in lines)
     check_line_count(sum(len(_numbers(row)) == pay_count > 0 for row in rows), spare=_NEAR)
     for place in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
@@ -145,7 +146,7 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
                 block.rows.append(row)
             else:
                 notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
-        elif _is_unread_line(row, rows[place + 1 : first], pay_count, is_above_the_best=falls and place < first):
+        elif _is_unread_line(row, rows[place + 1 : first], hands, pay_count, falls and place < first):
             block.rows.append(row)
         elif place > last:
             block.notes.append(Cell(text, row[0].line_number))
@@ -157,23 +158,31 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
     return block
 
 
-def _is_unread_line(row: Row, before_table: Grid, pay_count: int, is_above_the_best: bool) -> bool:
+def _is_unread_line(row: Row, between: Grid, hands: list[Pattern], pay_count: int, is_above_the_best: bool) -> bool:
     """Whether a row beside a table is one of its lines, with a name or a pay that cannot be read."""
     name, numbers = row[0].text, _numbers(row)
-    if names_a_game(name):
-        return False
-    if resembles_hand(name):
+    has_pays = len(numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
+    is_title = names_a_game(name) and (is_above_the_best or Kind.ONE_PAIR in {hand.kind for hand in hands})
+    if has_pays and all(0 < (bet_in(number) or 0) <= 2 * MAX_COINS for number in numbers):
+        is_header = is_corner(name) or is_title or (is_above_the_best and not closest_hand(name))
+        return not is_header and (resembles_hand(name) or not names_a_game(name))
+    if closest_hand(name) not in (None, NOTHING) and not names_a_game(name):
         return True
-    are_bets = all(0 < (bet_in(number) or 0) <= (10 if is_corner(name) else MAX_COINS) for number in numbers)
-    is_a_year = all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
-    if len(numbers) < pay_count or is_a_year or (are_bets and (is_corner(name) or is_above_the_best)):
+    if has_pays and not re.search(r"\b(?:is|are|was|you)\b", name):
+        is_above_a_header = any(is_corner(other[0].text) and _text(other) for other in between)  # "Bar top 12"
+        return not (is_corner(name) and len(numbers) > 1) and (resembles_hand(name) or not is_above_a_header)
+    opening = opening_hand(name)  # "Royal Flush 800 (progressive)"
+    if is_title or opening is None or opening in hands:
         return False
-    return not any(is_corner(other[0].text) and _text(other) for other in before_table)  # "Bar top 12" above a header.
+    has_a_figure = re.search(r" (?!20\d\d)\d+\b(?![/%])", _text(row))
+    return bool(has_a_figure) or (opening.kind == Kind.ONE_PAIR and names_a_game(name))
 
 
 def _sums_up(row: Row) -> bool:
-    pays_nothing = all(re.match(r"x?0+(?![.,]?\d*[1-9])", number) for number in _numbers(row)[:1])
-    return is_summary(row[0].text) or (pays_nothing and find_hand(row[0].text) == NOTHING)
+    """Also a row for the hands that lose, by whatever name."""
+    numbers, hand = _numbers(row)[:1], find_hand(row[0].text)
+    pays_nothing = all(re.match(r"x?0+(?![.,]?\d*[1-9])", number) for number in numbers)
+    return is_summary(row[0].text) or (pays_nothing and (hand == NOTHING or bool(numbers and not hand)))
 
 
 def _numbers(row: Row) -> list[str]:

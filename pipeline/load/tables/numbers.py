@@ -9,12 +9,12 @@ from pipeline.spelling import option
 NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
 
 _NUMBER = r"[-+−]?[$€£]?[.,]?\d(?:[\d.,'’_]*\d)?(?: 0\d\d)*(?:e[-+]?\d+)?(?: ?[$€£])?"
-_UNIT = r" ?[x×]| ?(?:coin|credit|unit)s?"
-_ODDS = r"(?:[- ]?(?:for|to)[- ]?| ?[:/] ?)1"
+_UNIT = r" ?[x×]| ?(?:coin|credit|unit|point|pt)s?"
+_ODDS = r"(?:[- ]?(?:for|to)[- ]?| ?[:/] ?)(?:1|one)"
 _AT_FIVE = r" ?(?:at|with|for|on|if|@)? ?(?:a )?(?:5|five|max)[a-z -]{0,20}"
 PAY = re.compile(
-    rf"'?(?:[x×] ?)?(?P<number>{_NUMBER})(?:{_UNIT}|(?P<odds>{_ODDS}))?[*†]*"
-    rf"(?:(?: ?\([x×]?| ?/ ?)(?P<at_five>(?=[\d.,]{{3}}){_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*\)?)?",
+    rf"'?(?P<bracket>\()?(?:[x×] ?)?(?P<number>{_NUMBER})(?:{_UNIT}|(?P<odds>{_ODDS}))?[*†]*(?(bracket)\))"
+    rf"(?:(?: ?[(\[][x×]?| ?/ ?(?=[\d.,]{{3}}))(?P<at_five>{_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*[)\]]?)?",
     re.IGNORECASE,
 )
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")

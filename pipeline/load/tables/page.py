@@ -3,8 +3,11 @@
 import re
 from html.parser import HTMLParser
 
+from pipeline.errors import InputError
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, Sheet, check_size
 from pipeline.load.tables.text import text_grid
+
+MAX_TAGS = 50_000
 
 _UNSHOWN = ("script", "style", "template", "sup", "s", "del", "strike")  # Also footnote marks and old pays.
 _HEADINGS = ("title", "h1", "h2", "h3", "h4", "h5", "h6", "caption")
@@ -17,8 +20,9 @@ _ENDS_WITH = {"td": (*_CELLS, "tr", "table"), "th": (*_CELLS, "tr", "table"), "t
 def page_sheets(text: str) -> list[Sheet]:
     """Each table under the last heading before it. A page without tables is read as its text."""
     page = _Page()
-    page.feed(text)
-    page.close()
+    if text.count("<") > MAX_TAGS:
+        raise InputError(f"the page has more than the limit of {MAX_TAGS:,} tags. Copy the table out of it.")
+    page.feed(text + "<br>")  # `close` would be slow on a tag that never ends.
     page.handle_endtag("table")
     return page.sheets or [Sheet(text_grid("".join(page.shown)))]
 
@@ -63,9 +67,9 @@ class _Page(HTMLParser):
         if tag in (*_CELLS, "tr", "table"):
             self._close_cell()
         if tag in _HEADINGS and not self._span:
-            self._titles.insert(0, self._text())
+            self._titles, self._start = [self._text(), *self._titles[:1]], len(self.shown)
         elif tag == "table" and self._grid:
-            self.sheets.append(Sheet(self._grid, tuple(filter(None, self._titles[:2]))))
+            self.sheets.append(Sheet(self._grid, tuple(filter(None, self._titles))))
             self._grid, self._covered, self._titles = [], {}, []
         self.shown.append("" if tag in _INLINE else "\n")
 

@@ -21,10 +21,13 @@ MAX_LINE_LENGTH = 5_000
 
 _GAP = "  "
 _DELIMITERS = ("\t", "|", ";", _GAP, ",")
+_LONGEST_ROW = 300
 _SAMPLE_LINES = 100
 _MOST_NUMBERS_IN_A_NAME = 4  # "Four 2s-4s with A 2 3 4"
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]|\d\d?[.)]) (?= *[^\s|])")
-_LEADER = re.compile(r"(?:\. ?){2,}|…+|[-_·]{2,}|[\t→]|[-=]>|=|(?<!\d):|:(?! ?1\b)| pays? (?=x?\d+(?!\d* ?coin))")
+_LEADER = re.compile(  # What leads from a name to its pay.
+    r"(?:\. ?){2,}|…+|[-_·]{2,}|[\t→]|[-=]>|=|(?<!\d):|:(?! ?1\b)|(?i: (?:pay|win)s (?=x?\d)|(?<=[a-z]{4})-?(?=\d+$))"
+)
 _WORD = re.compile(rf"(?P<value>(?:{PAY.pattern}|[\d.,]+ ?%|[-–—]|n/a)(?!\S))|\S+", re.IGNORECASE)
 
 
@@ -38,8 +41,9 @@ def text_grid(text: str) -> Grid:
     # The sample is from where hands are likely, as a page may open with any amount of prose.
     start = next((place for place, line in enumerate(lines) if re.search(r"(?i)flush|\bs?fl?\b", line)), 0)
     sample = list(islice(filter(str.strip, lines[max(start - 20, 0) :]), _SAMPLE_LINES))
-    found = [mark for mark in _DELIMITERS if sum(mark in line for line in sample) >= min(len(sample), 2)]
-    return _cut(lines, max([*found, None], key=lambda mark: _score(_cut(sample, mark))))
+    present = [mark for mark in _DELIMITERS if sum(mark in line for line in sample) >= min(len(sample), 2)]
+    found = sorted([*present, None], key=lambda mark: mark == ",")  # On a tie, commas are those of "4,000".
+    return _cut(lines, max(found, key=lambda mark: _score(_cut(sample, mark))))
 
 
 def _without_markup(line: str) -> str:
@@ -100,6 +104,8 @@ def _delimited(lines: list[str], delimiter: str | None) -> Iterator[tuple[int, l
 
 def _ways_to_part(line: str) -> list[list[str]]:
     """Each way to read a line as a name and the values after it, most values first. A name may end in numbers."""
+    if len(line) > _LONGEST_ROW and not line.rstrip()[-1:].isdigit():  # Prose.
+        return [[line]]
     line = _LEADER.sub(" ", line)
     words = list(_WORD.finditer(line))
     texts = [word[0] for word in words]
@@ -124,6 +130,8 @@ def _usual_pay_count(ways: list[list[str]]) -> int:
 
 def _parted(line: str, ways: list[list[str]], pay_count: int) -> list[str]:
     """The way that gives a hand the usual number of pays; failing that, the line as a header or as it stands."""
+    if not pay_count and is_hand(line):
+        return [line]
     named = [way for way in ways if is_hand(way[0])]
     if fitting := [way for way in named or ways if len(way) == pay_count + 1] or named:
         return fitting[0] if fitting[0][1:] else [line]

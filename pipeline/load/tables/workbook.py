@@ -15,7 +15,7 @@ from pipeline.errors import InputError, quoted
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, Sheet, check_size, typed_cell
 
 MAX_UNPACKED_BYTES = 20_000_000
-MAX_TAGS = 400_000  # A cell with a value has four.
+MAX_TAGS = 240_000  # A cell with a value has four.
 
 
 def workbook_sheets(content: bytes) -> list[Sheet]:
@@ -25,7 +25,7 @@ def workbook_sheets(content: bytes) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             shown = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-            return [Sheet(_grid(s), () if re.fullmatch(r"\w+ ?\d", s.title) else (s.title,)) for s in shown]
+            return [Sheet(_grid(s), () if re.fullmatch(r"\w+ ?\d|Sheet", s.title) else (s.title,)) for s in shown]
     except InputError:
         raise
     except Exception as error:  # A damaged archive can fail anywhere in the zip and XML readers.
