@@ -48,3 +48,4 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .paytable.model import Paytable as Paytable
 from .results import Result as Result
+from .web.server import serve as serve

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import INPUTS, PrefectServer, call_json, program
+from tests.support import INPUTS, PrefectServer, WebApp, call_json, program
 
 # Tests share one cache, but not the user's; and no test reaches a server that it did not start.
 os.environ["VPOKER_CACHE"] = str(Path(__file__).parents[1] / ".vpoker_cache")
@@ -93,3 +93,10 @@ def page(browser):
 @pytest.fixture
 def phone(browser):
     yield from watched_page(browser, viewport={"width": 360, "height": 700}, has_touch=True, color_scheme="dark")
+
+
+@pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    with WebApp(tmp_path_factory.mktemp("app")) as app:
+        yield app
+        assert "Traceback" not in app.output

@@ -225,3 +225,10 @@ class DaskCluster:
 def sheets(page):
     """How many sheets of paper a browser's page prints on."""
     return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
+
+
+class WebApp(Process):
+    def __init__(self, folder):
+        self.out = folder / "outputs"
+        super().__init__(BIN / "vpoker", "serve", "--no-browser", "--port", 0, "--out", self.out, log=folder / "log")
+        self.url = wait_until(lambda: re.search(r"http://\S+/", self.output))[0]

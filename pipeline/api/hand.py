@@ -55,8 +55,12 @@ class HandAnalysis(Result):
         return self.bet.variant.format_state(self.bet.showing) if self.bet and self.bet.variant.state_label else None
 
     @property
+    def dealt(self) -> tuple[str, ...]:
+        return tuple(self.bet.variant.card_names[card] for card in self.deal) if self.bet else ()
+
+    @property
     def title(self) -> str:
-        return f"{self.bet.title}: {' '.join(self.bet.variant.card_names[n] for n in self.deal)}" if self.bet else ""
+        return f"{self.bet.title}: {' '.join(self.dealt)}" if self.bet else ""
 
     @cached_property
     def chart_line(self) -> ChartAdvice | None:

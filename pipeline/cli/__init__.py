@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import analyze, chart, hand, hilo, history, paytables, play, risk, run, sweep
+from pipeline.cli import analyze, chart, hand, hilo, history, paytables, play, risk, run, serve, sweep
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -27,6 +27,7 @@ for _command in (
     play.train,
     hilo.hilo,
     history.report,
+    serve.serve,
 ):
     vpoker.add_command(_command)
 

@@ -74,6 +74,7 @@ def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
         stored = next(each for each in COMPARISONS if by_paytable(each.results[0])[own])
         bets, hands = (by_paytable(table)[own] for table in stored.results[:2])
         largest = max(bets, key=lambda bet: bet["coins"])
+        hands = [hand for hand in hands if hand["coins"] == largest["coins"]]
         return {
             **dict.fromkeys(("plays", "rtp_error", "long_run_variance")),
             **largest,
@@ -84,13 +85,20 @@ def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
             # An id is the user's text, so it stays out of paths.
             "page": f"{hashlib.sha256(own.encode()).hexdigest()[:16]}.html",
             "bets": bets,
-            "hands": [hand for hand in hands if hand["coins"] == largest["coins"]],
+            "hands": hands,
+            "return_by_hand": _return_by_hand(hands, largest["rtp"]),
             "states": by_paytable("feature_states")[own],
             "chart": next((_with_legend(chart, paytable) for chart in by_paytable("charts")[own]), None),
             "chart_lines": by_paytable("chart_lines")[own],
         }
 
     return list(map(described, run.rows("paytables")))
+
+
+def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:
+    """Without multipliers it is not stored: it is in proportion to the line's mean pay, whatever the fee."""
+    wins = {hand["hand_id"]: hand.get("hand_rtp", hand["pay"] * hand["probability"]) for hand in hands}
+    return {hand_id: win and rtp * win / sum(wins.values()) for hand_id, win in wins.items()}
 
 
 def _to_compare(paytable: Row) -> Row:

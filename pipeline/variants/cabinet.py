@@ -45,6 +45,11 @@ class Cabinet:
         return ""
 
     @property
+    def state_text(self) -> str | None:
+        """In a game with a memory, its state as `hand` takes it."""
+        return None
+
+    @property
     def always_held(self) -> set[int]:
         return set()
 

@@ -66,7 +66,11 @@ class MemoryCabinet(Cabinet):
 
     @property
     def showing(self) -> str:
-        return f"{self.bet.variant.state_label}: {self.bet.variant.format_state(self.state)}"
+        return f"{self.bet.variant.state_label}: {self.state_text}"
+
+    @property
+    def state_text(self) -> str:
+        return self.bet.variant.format_state(self.state)
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return replace(self.bet, state=self.state).solve().rank(deal)

@@ -1,0 +1,113 @@
+"""Choosing a paytable, and its figures."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import Base64Bytes, BaseModel, Field
+
+import pipeline as vp
+from pipeline.api.choosing import choose_bet
+from pipeline.web.glass import Glass, TableQuestion
+from pipeline.web.reply import Answer, Question, Reply
+
+router = APIRouter(tags=["Paytable"])
+
+
+class ListedPaytable(Answer):
+    paytable_id: str
+    game: str
+    name: str
+
+
+@router.get("/list", response_model=list[ListedPaytable])
+def list_paytables(reply: Reply) -> Any:
+    return reply("catalogue.html", vp.list_paytables().to_dict())
+
+
+class ReadQuestion(Question):
+    text: str = Field("", max_length=1_000_000, description="An id, shorthand or a table. Never a path.")
+    file: Base64Bytes | None = None
+    file_name: str = ""
+    game: str | None = None
+    pays_for: int | None = None
+    decimal_mark: str | None = None
+    feature: str | None = None
+    plays: int | None = None
+
+
+class Glasses(BaseModel):
+    tables: list[Glass]
+    notices: list[str]
+
+
+@router.post("/read")
+def read(question: ReadQuestion, reply: Reply) -> Glasses:
+    """Each paytable in some text or a file, as the `table` that the other questions take."""
+    hints = question.model_dump(exclude={"text", "file", "file_name"})
+    found = vp.read_paytables(question.text if question.file is None else question.file, question.file_name, **hints)
+    return Glasses(tables=list(map(Glass.of, found.paytables)), notices=reply.notices)
+
+
+class Description(BaseModel):
+    paytable_hash: str
+    coins: int
+    plays: int
+    feature: str | None
+    feature_title: str | None = Field(description="If the bet plays it.")
+    settings: str
+    state_label: str = Field(description="What the state is called, in a game with a memory.")
+    first_state: str
+    toml: str
+
+
+@router.post("/describe")
+def describe(question: TableQuestion, reply: Reply) -> Description:
+    """Check a table, and write it as a file. Nothing is solved."""
+    paytable = question.table.read()
+    bet = choose_bet(paytable, question.table.bet, question.table.plays, out=reply.out)
+    return Description(
+        paytable_hash=bet.paytable.hash,
+        coins=bet.coins,
+        plays=bet.plays,
+        feature=paytable.feature.name if paytable.feature else None,
+        feature_title=bet.variant.title if bet.paytable.feature else None,
+        settings=Glass.of(paytable).settings,
+        state_label=bet.variant.state_label,
+        first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
+        toml=vp.write_paytable(paytable),
+    )
+
+
+class Frequency(Answer):
+    hand_id: str
+    hand: str
+    pay: float
+    combinations: int | None
+    probability: float
+
+
+class AnalysisAnswer(Answer):
+    rtp: float
+    rtp_exact: str | None
+    variance: float
+    covariance: float | None
+    hit_frequency: float
+    total_combinations: int | None
+    hands: list[Frequency]
+
+
+@router.post("/analyze", response_model=AnalysisAnswer)
+def analyze(question: TableQuestion, reply: Reply) -> Any:
+    return reply("analysis.html", vp.analyze(**question.table.arguments(reply.out)))
+
+
+class WorthAnswer(Answer):
+    hand_id: str
+    hand: str
+    rtp_change: float
+
+
+@router.post("/line-worth")
+def value_lines(question: TableQuestion, reply: Reply) -> list[WorthAnswer]:
+    """What raising each line by one, for each coin bet, would add to the return."""
+    return [WorthAnswer(**line) for line in vp.value_lines(**question.table.arguments(reply.out)).to_dict()]

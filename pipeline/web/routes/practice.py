@@ -1,0 +1,136 @@
+"""Machines to practise on. They stay here, so the page never knows a card before it is drawn."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from collections import OrderedDict
+from typing import TYPE_CHECKING, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+import pipeline as vp
+from pipeline.errors import InputError
+from pipeline.web.glass import TableQuestion, arguments_for
+from pipeline.web.reply import Question, Reply
+
+if TYPE_CHECKING:
+    from pipeline.play.machine import Machine, Verdict
+
+router = APIRouter(tags=["Practice"])
+
+_MOST_MACHINES = 32
+_DEALS_COVERED = 200  # By the first credits.
+
+_machines: OrderedDict[str, Machine] = OrderedDict()  # The one last played is last.
+_lock = threading.Lock()
+
+
+class Judgement(BaseModel):
+    deal: list[str]
+    held: list[int] = Field(description="Positions in the deal, from 0.")
+    best: list[int]
+    cost: float = Field(description="In coins.")
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> Judgement:
+        held, best = list(verdict.held.positions), list(verdict.best.positions)
+        return cls(deal=list(verdict.deal), held=held, best=best, cost=float(verdict.cost))
+
+
+class DrawnHand(BaseModel):
+    cards: list[str]
+    hand: str | None
+    win: float
+
+
+class Display(BaseModel):
+    machine: str
+    is_holding: bool
+    can_deal: bool
+    cards: list[str | None]
+    always_held: set[int]
+    pays: dict[str, float] = Field(description="Coins, at the bet played.")
+    showing: str
+    state: str | None
+    credits: float
+    stake: int
+    paid_coins: int
+    win: float
+    hands: list[DrawnHand]
+    verdict: Judgement | None = Field(description="Of the hold that was drawn to, or else that was warned of.")
+
+
+class MachineQuestion(TableQuestion):
+    hard: bool = Field(default=False, description="Deal close calls.")
+    seed: int | None = None
+
+
+@router.post("/practice")
+def open_machine(question: MachineQuestion, reply: Reply) -> Display:
+    bet = question.table.place_bet(reply.out)
+    credits = _DEALS_COVERED * bet.coins * bet.plays
+    machine = vp.train(credits=credits, hard=question.hard, seed=question.seed, **arguments_for(bet))
+    with _lock:
+        _machines[key := secrets.token_urlsafe(12)] = machine
+        if len(_machines) > _MOST_MACHINES:
+            _machines.popitem(last=False)
+    return _display(key, machine, None)
+
+
+class Press(Question):
+    button: Literal["deal", "draw"]
+    held: set[int] = Field(default=set(), max_length=5)
+    warn: bool = Field(default=False, description="Do not draw to a hold that is not the best.")
+
+
+@router.post("/practice/{key}")
+def press(key: str, question: Press, _: Reply) -> Display:
+    """A button that is not lit does nothing."""
+    with _lock:
+        if not (machine := _machines.get(key)):
+            raise InputError("this machine has been switched off. Start a new one.")
+        _machines.move_to_end(key)
+        if _is_holding(machine) != (question.button == "draw"):
+            return _display(key, machine, None)
+        if question.button == "draw":
+            machine.held = question.held | machine.cabinet.always_held
+            if not (verdict := machine.judge()):
+                raise InputError("this game does not allow that hold.")
+            if question.warn and verdict.cost:
+                return _display(key, machine, verdict)
+        machine.deal_or_draw()
+        return _display(key, machine, machine.verdict)
+
+
+def _is_holding(machine: Machine) -> bool:
+    return machine.phase.name == "HOLDING"
+
+
+def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
+    bet, paytable = machine.cabinet.bet, machine.cabinet.paytable
+    pays = zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True)
+    return Display(
+        machine=key,
+        is_holding=_is_holding(machine),
+        can_deal=machine.can_deal,
+        cards=[None if card is None else machine.name_of(card) for card in machine.cards],
+        always_held=machine.cabinet.always_held,
+        pays={line.pattern.name: float(pay * bet.paid_coins) for line, pay in sorted(pays, key=lambda each: -each[1])},
+        showing=machine.cabinet.showing,
+        state=machine.cabinet.state_text,
+        credits=float(machine.credits + machine.win),
+        stake=machine.cabinet.stake,
+        paid_coins=bet.paid_coins,
+        win=float(machine.win),
+        hands=[
+            DrawnHand(
+                cards=list(map(machine.name_of, hand.cards)),
+                hand=hand.line.name if hand.line else None,
+                win=float(hand.win),
+            )
+            for hand in machine.final_hands
+        ],
+        verdict=Judgement.of(verdict) if verdict else None,
+    )

@@ -1,0 +1,72 @@
+"""Sessions and bankrolls, in money."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import Field
+
+import pipeline as vp
+from pipeline.api.choosing import choose_bet, is_money
+from pipeline.variants.variant import Bet
+from pipeline.web.glass import TableQuestion, arguments_for
+from pipeline.web.problems import marking
+from pipeline.web.reply import Answer, Reply
+
+router = APIRouter(tags=["Risk"])
+
+MAX_SESSION_HANDS = 50_000
+USUAL_DENOMINATION = "0.25"
+
+
+class SessionQuestion(TableQuestion):
+    hands: int = Field(ge=1, le=MAX_SESSION_HANDS, description="The deals in a session.")
+    bankroll: str | None = Field(default=None, description="In money.")
+    denomination: str | None = Field(default=None, description=f"By default the table's, or else {USUAL_DENOMINATION}.")
+
+    def place_bet(self, out: str) -> Bet:
+        bet = self.table.place_bet(out)
+        coin = self.denomination or self.table.money.denomination.strip() or USUAL_DENOMINATION
+        with marking("denomination"):
+            return choose_bet(bet.paytable, bet.coins, bet.plays, denomination=coin)
+
+    def arguments(self, bet: Bet) -> dict[str, Any]:
+        return arguments_for(bet) | {"hands": self.hands, "bankroll": as_money(self.bankroll)}
+
+
+def as_money(amount: str | None) -> str | None:
+    return amount if amount is None or is_money(amount) else f"${amount}"
+
+
+class RiskQuestion(SessionQuestion):
+    ruin: str | None = None
+
+
+class RiskAnswer(Answer):
+    """Amounts are in bets."""
+
+    rtp: float
+    variance: float
+    ruin_probability: float | None
+    bankroll_needed: float | None
+
+
+@router.post("/risk", response_model=RiskAnswer)
+def assess_risk(question: RiskQuestion, reply: Reply) -> Any:
+    bet = question.place_bet(reply.out)
+    return reply("risk.html", vp.assess_risk(ruin=question.ruin, **question.arguments(bet)), bet=bet)
+
+
+class PathsQuestion(SessionQuestion):
+    seed: int = 0
+
+
+class PathAnswer(Answer):
+    is_ruined: bool
+    deals: list[int]
+    results: list[float]
+
+
+@router.post("/sessions", response_model=list[PathAnswer])
+def simulate_sessions(question: PathsQuestion, reply: Reply) -> Any:
+    bet = question.place_bet(reply.out)
+    return reply("sessions.html", vp.simulate_sessions(seed=question.seed, **question.arguments(bet)), bet=bet)

@@ -1,0 +1,67 @@
+// The address holds all that the user has set: #hand?table=…&hand.cards=As+Kd. So reload, Back and links just work.
+
+const TABLES = ["table", "start", "other"];
+const PAUSE = 1000; // Milliseconds. Changes that follow sooner make one step of history.
+
+/** `table` is being edited, `start` is how it was opened, and `other` is beside it. `fields` are those of the forms. */
+export const app = { page: "paytable", table: null, start: null, other: null, fields: new Map() };
+
+export const isSame = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+
+function encode(table) {
+  const bytes = new TextEncoder().encode(JSON.stringify(table));
+  const text = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+function decode(text) {
+  const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
+  const table = JSON.parse(new TextDecoder().decode(bytes));
+  const lists = [table.coins, table.meters, ...table.lines.map((line) => line.pays)];
+  if (!lists.every(Array.isArray) || !table.money) throw new TypeError("This is no table.");
+  return table;
+}
+
+/** Throws if a table in the address is damaged. */
+export function readAddress() {
+  const [page, ...query] = location.hash.slice(1).split("?");
+  const values = new URLSearchParams(query.join("?"));
+  app.page = page || "paytable";
+  app.fields = new Map([...values].filter(([name]) => !TABLES.includes(name)));
+  for (const name of TABLES) app[name] = null;
+  for (const name of TABLES) app[name] = values.has(name) ? decode(values.get(name)) : null;
+  app.start ??= structuredClone(app.table);
+}
+
+export function addressOf(page) {
+  const stated = TABLES.filter((name) => app[name] && !(name === "start" && isSame(app.start, app.table)));
+  return `#${page}?${new URLSearchParams([...app.fields, ...stated.map((name) => [name, encode(app[name])])])}`;
+}
+
+let lastTyped = -Infinity;
+
+/** `how` is "step" for a new step of history, "typing", or "replace". */
+export function writeAddress(how) {
+  const isNewStep = how === "step" || (how === "typing" && performance.now() - lastTyped > PAUSE);
+  lastTyped = how === "typing" ? performance.now() : -Infinity;
+  history[isNewStep ? "pushState" : "replaceState"](null, "", addressOf(app.page));
+}
+
+/** The table to ask about. An edited one must not pass for the one that it started as. */
+export function currentTable() {
+  const ofMachine = ({ lines, coins, wild, jokers, without }) => [lines, coins, wild, `${jokers}`, without];
+  const isEdited = app.table.name === app.start.name && !isSame(ofMachine(app.table), ofMachine(app.start));
+  return { ...app.table, name: isEdited ? `${app.table.name.slice(0, 190)} (edited)` : app.table.name };
+}
+
+export function fillForm(form) {
+  for (const field of form.querySelectorAll("[name]")) {
+    field.dataset.usual ??= field.value;
+    field.value = app.fields.get(`${form.id}.${field.name}`) ?? field.dataset.usual;
+  }
+}
+
+export function keepField({ form, name, value, dataset }) {
+  if (value === dataset.usual) app.fields.delete(`${form.id}.${name}`);
+  else app.fields.set(`${form.id}.${name}`, value);
+}

@@ -1,0 +1,150 @@
+// The pages, and what each asks when something changes. Most are only a form and the places that answer it.
+
+import { addressOf, app, currentTable, fillForm, keepField, readAddress, writeAddress } from "./address.js";
+import { ask, formValues, Panel, sentence } from "./asking.js";
+import { drawEditor, showFeature, startEditor } from "./editor.js";
+import { refreshFigures } from "./figures.js";
+import { startOpener } from "./opener.js";
+import { drawPicker, typedCards } from "./picker.js";
+import { refreshPractice } from "./practice.js";
+
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const pages = new Map(all("[data-page]").map((page) => [page.dataset.page, page]));
+const answers = all(".answer").map((place) => new Panel(place, byId(place.dataset.form)));
+const [runs, changes] = [new Panel(byId("runs")), new Panel(byId("changes"))];
+const keptForms = () => all("[data-page] form:not(#editor)");
+const PAUSE = 250; // Milliseconds without a key before a form that may take a while is asked.
+
+let described; // The table that the state fields and the feature's fields were last set for.
+let typingTimer;
+
+function showNotices(notices) {
+  byId("opening-notices").replaceChildren(...notices.map((text) => element("p", { class: "notice" }, sentence(text))));
+}
+
+async function describe() {
+  const table = currentTable();
+  const key = JSON.stringify(table);
+  if (described?.key !== key) described = { key, game: ask("describe", { table }).catch(() => null) };
+  const game = await described.game;
+  if (!game || described.key !== key) return;
+  showFeature(game);
+  const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
+  byId("played").textContent = [...played, ...table.meters.filter((each) => each.amount).map((each) => `${each.hand} at ${each.amount}`)].filter(Boolean).join(" · ");
+  for (const label of all(".field.state")) {
+    label.hidden = label.control.disabled = !game.state_label;
+    label.firstChild.textContent = game.state_label;
+    label.control.placeholder = label.closest("#hand") ? game.first_state : "All";
+  }
+}
+
+function answer(panel) {
+  const { form, place } = panel;
+  const values = formValues(form);
+  for (const name of place.dataset.omits?.split(" ") ?? []) delete values[name];
+  const missing = [...form.querySelectorAll("[data-needed]")].find((field) => !field.value.trim());
+  if (missing) return panel.say(missing.dataset.needed);
+  if (form.id === "hand") form.classList.toggle("unfinished", typedCards().length < 5); // Some games deal fewer.
+  panel.ask(place.dataset.path, "noTable" in form.dataset ? values : { ...values, table: currentTable() });
+}
+
+function refreshRuns() {
+  if (byId("diff")) return changes.ask("diff", formValues(byId("diff")));
+  runs.run((signal) => ask("runs", undefined, "html", signal), (html) => {
+    runs.body.innerHTML = html;
+    if (!byId("diff")) return;
+    fillForm(byId("diff"));
+    refreshRuns();
+  });
+}
+
+async function refresh() {
+  const page = pages.get(app.page);
+  const own = { paytable: refreshFigures, practice: refreshPractice, runs: refreshRuns, hand: () => drawPicker(app.table.jokers) };
+  own[app.page]?.();
+  await describe();
+  if (!page.hidden) answers.filter(({ place }) => page.contains(place)).forEach(answer);
+}
+
+function showPage() {
+  const page = pages.get(app.page);
+  for (const each of pages.values()) each.hidden = each !== page;
+  for (const link of all("nav [data-goes-to]")) {
+    link.href = addressOf(link.dataset.goesTo);
+    link.ariaCurrent = link.dataset.goesTo === app.page ? "page" : null;
+  }
+  const title = page.dataset.title ?? (currentTable().name || app.table.id);
+  document.querySelector("h1").textContent = title;
+  document.title = `${title} · ${document.querySelector("nav [aria-current]").textContent} · vpoker`;
+  byId("open").hidden = byId("played").hidden = Boolean(page.dataset.title);
+}
+
+function changed(how, pause = 0) {
+  writeAddress(how);
+  showPage();
+  clearTimeout(typingTimer);
+  if (pause) typingTimer = setTimeout(refresh, pause);
+  else refresh();
+}
+
+function open(purpose, table, notices) {
+  Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
+  showNotices(notices);
+  drawEditor();
+  changed("step");
+}
+
+/** `#hand?open=9/6+job` opens a table by its id or shorthand. */
+async function followAddress() {
+  showNotices([]);
+  try {
+    readAddress();
+  } catch {
+    Object.assign(app, { table: null, other: null });
+    showNotices(["the table in this address is damaged or cut short, so another is shown."]);
+  }
+  if (!pages.has(app.page)) app.page = "paytable";
+  for (const text of [app.fields.get("open"), document.body.dataset.first]) {
+    if (app.table || !text) continue;
+    const address = location.hash;
+    const found = await ask("read", { text }).catch((error) => showNotices([error.message]));
+    if (address !== location.hash) return;
+    if (found?.notices.length) showNotices(found.notices);
+    if (found) Object.assign(app, { table: found.tables[0], start: structuredClone(found.tables[0]) });
+  }
+  if (!app.table) return;
+  app.fields.delete("open");
+  keptForms().forEach(fillForm);
+  drawEditor();
+  changed("replace");
+}
+
+document.addEventListener("submit", (event) => event.target.method === "dialog" || event.preventDefault());
+document.addEventListener("input", ({ target }) => {
+  if (!target.name || !keptForms().includes(target.form)) return;
+  keepField(target);
+  changed("typing", target.form.id === "hand" || target.matches("select, [type=hidden]") ? 0 : PAUSE);
+});
+document.addEventListener("click", (event) => {
+  const page = event.target.closest("[data-goes-to]")?.dataset.goesTo;
+  if (!page || !app.table || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  app.page = page;
+  runs.say(""); // There may be a new run.
+  showNotices([]);
+  changed("step");
+});
+
+byId("print").onclick = () => print();
+byId("stop-comparing").onclick = () => open("other", null, []);
+byId("reseed").onclick = () => {
+  const { seed } = byId("risk").elements;
+  seed.value = Number(seed.value) + 1;
+  seed.dispatchEvent(new Event("input", { bubbles: true }));
+};
+
+startEditor(changed);
+startOpener(open);
+addEventListener("popstate", followAddress);
+followAddress();

@@ -1,0 +1,83 @@
+// What follows the glass: the return and its change, the return table, each line's worth, and the comparison.
+
+import { app, currentTable, isSame } from "./address.js";
+import { ask, Panel, saveFile } from "./asking.js";
+
+const byId = (id) => document.getElementById(id);
+const figures = new Panel(byId("figures"), byId("editor"));
+const compared = new Panel(byId("compared"));
+const downloads = new Panel(byId("downloads"));
+const PAUSE = 150; // Milliseconds without a key before the lines are valued, which solves the game once for each.
+
+const solved = new Map(); // For the starting table and the other one, which seldom change.
+let shown, worth, worthTimer;
+
+function analysisOf(table) {
+  const key = JSON.stringify(table);
+  if (!solved.has(key)) solved.set(key, ask("analyze", { table }).catch((error) => (solved.delete(key), Promise.reject(error))));
+  return solved.get(key);
+}
+
+export function tile(key, label, value, below = null) {
+  return element("div", { "data-figure": key }, element("dt", {}, label), element("dd", {}, element("span", {}, value), below));
+}
+
+function showSummary(now, before) {
+  const tax = now.net_rtp == null ? "" : ", before tax";
+  const figure = (key, label, scale, places, unit) => {
+    const change = before ? scale * (now[key] - (before[key] ?? before.rtp)) : 0;
+    const kind = key.endsWith("rtp") && change ? (change > 0 ? "good" : "bad") : "";
+    const below = element("small", { class: kind }, change ? `${formatNumber(change, places, true)} from the start` : "\u00a0");
+    return tile(key, label, formatNumber(scale * now[key], places) + unit, below);
+  };
+  byId("summary").replaceChildren(element("dl", { class: "tiles" },
+    figure("rtp", `Return${tax}`, 100, 4, "%"),
+    tax ? figure("net_rtp", "Return, after tax", 100, 4, "%") : figure("house_edge", "House edge", 100, 4, "%"),
+    figure("variance", `Variance${tax}`, 1, 2, ""),
+    figure("hit_frequency", "Hit frequency", 100, 2, "%"),
+  ));
+}
+
+function valueLines() {
+  byId("value-lines").hidden = true;
+  worth.run((signal) => ask("line-worth", { table: currentTable() }, "json", signal), (lines) => {
+    for (const { hand_id, rtp_change } of lines) {
+      const cell = figures.body.querySelector(`[data-worth="${hand_id}"]`);
+      if (cell) cell.textContent = formatNumber(100 * rtp_change, 4, true);
+    }
+  });
+}
+
+function showFigures(html) {
+  figures.body.innerHTML = html;
+  const now = (shown = embeddedJson(figures.body));
+  worth = new Panel(byId("worth"));
+  byId("value-lines").onclick = valueLines;
+  if (now.feature) byId("value-lines").hidden = false;
+  else worthTimer = setTimeout(valueLines, PAUSE);
+  showSummary(now, null);
+  if (!isSame(app.table, app.start)) analysisOf(app.start).then((before) => now === shown && showSummary(now, before), () => {});
+  showComparison();
+}
+
+function showComparison() {
+  byId("comparison").hidden = !app.other;
+  if (app.other && shown) compared.run(() => analysisOf(app.other), (other) => compared.body.replaceChildren(comparisonTable(shown, other)));
+}
+
+export function refreshFigures() {
+  const question = { table: currentTable() };
+  if (figures.key !== JSON.stringify(["analyze", question])) {
+    clearTimeout(worthTimer);
+    worth?.newest?.abort();
+  }
+  figures.ask("analyze", question, showFigures);
+  showComparison();
+}
+
+/** `save` is given the table. */
+export function offerDownload(button, save) {
+  button.onclick = () => downloads.run(() => save(currentTable()), ([name, content]) => saveFile(name, content));
+}
+
+offerDownload(byId("download"), async (table) => [`${table.name || table.id}.toml`, (await ask("describe", { table })).toml]);

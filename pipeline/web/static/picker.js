@@ -1,0 +1,53 @@
+// Tapping a deal together. The field of cards is what counts; this only mirrors and edits it.
+
+import { cardFace, isRed, RANKS, rankText, spoken, SUITS, symbolOf } from "./faces.js";
+
+const byId = (id) => document.getElementById(id);
+const field = byId("hand").elements.cards;
+const HAND_SIZE = 5;
+
+/** The cards that can be made out so far. The server is the judge of the whole. */
+export function typedCards() {
+  const plain = field.value.toLowerCase().replaceAll("10", "t").replaceAll("joker", "jk").replace(/[♣♦♥♠]/g, (suit) => "cdhs"["♣♦♥♠".indexOf(suit)]);
+  const names = plain.match(/jk|[2-9tjqka][cdhs](\/[2-9tjqka][cdhs])?/g) ?? [];
+  return names.map((name) => name.replace(/(^|\/)./g, (start) => start.toUpperCase()));
+}
+
+function setCards(names) {
+  field.value = names.join(" ");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function toggle(name) {
+  const names = typedCards();
+  if (names.includes(name) && name !== "Jk") setCards(names.filter((other) => other !== name));
+  else setCards(names.length < HAND_SIZE ? [...names, name] : [name]);
+}
+
+export function drawPicker(jokers) {
+  const names = typedCards();
+  byId("picked").replaceChildren(...Array.from({ length: HAND_SIZE }, (_, at) => {
+    if (!names[at]) return element("span", { class: "slot" });
+    const onclick = () => setCards(names.toSpliced(at, 1));
+    return element("button", { type: "button", tabindex: -1, "aria-label": `Take back the ${spoken(names[at])}`, onclick }, cardFace(names[at]));
+  }));
+  for (const key of byId("deck").children) key.ariaPressed = names.includes(key.value);
+  byId("deck").lastChild.hidden = !Number(jokers);
+}
+
+const deck = [...Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit)), "Jk"];
+byId("deck").append(...deck.map((name, at) => {
+  const attributes = { type: "button", value: name, class: isRed(name) && "red", tabindex: at ? -1 : 0, "aria-label": spoken(name) };
+  const face = name === "Jk" ? ["Joker"] : [element("b", {}, rankText(name[0])), symbolOf(name[1])];
+  return element("button", { ...attributes, onclick: () => toggle(name) }, face);
+}));
+
+byId("deck").onkeydown = (event) => {
+  const columns = getComputedStyle(byId("deck")).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const keys = [...byId("deck").children].filter((key) => !key.hidden);
+  keys[Math.max(0, Math.min(keys.indexOf(event.target) + step, keys.length - 1))].focus();
+};
+byId("clear-cards").onclick = () => setCards([]);

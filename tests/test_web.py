@@ -1,0 +1,242 @@
+"""The web app in a real browser, against the real command."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import pipeline as vp
+from tests.support import JACKS, JACKS_PAYS, call, sheets
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
+ULTIMATE_X = "ultimate-x/jacks-or-better/8-6/3-play"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def patience():
+    expect.set_options(timeout=40_000)  # A first answer may compile kernels, on a busy machine.
+
+
+def figure(page, key):
+    return page.locator(f"[data-page]:visible [data-figure={key}] dd > span")
+
+
+def percent(share):
+    return f"{float(share):.4%}"
+
+
+def visit(page, app, address):
+    page.goto(f"{app.url}#{address}")
+    page.wait_for_url(re.compile("table="))
+
+
+def go_to(page, title):
+    page.get_by_role("navigation").get_by_role("link", name=title).click()
+
+
+def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
+    page.goto(app.url)
+    expect(figure(page, "rtp")).to_have_text("99.5439%")
+    expect(figure(page, "variance")).to_have_text("19.51")
+    page.get_by_label("Full House, 1 coin").fill("8")
+    expect(figure(page, "rtp")).to_have_text("98.3927%")
+    expect(page.get_by_label("Full House, 5 coins")).to_have_value("40")
+    expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
+    expect(page.locator("[data-worth=full_house]")).to_have_text("+1.1512")
+    expect(page.locator("h1")).to_contain_text("(edited)")
+    page.reload()
+    expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
+    with page.expect_download() as saved:
+        page.get_by_text("Download TOML").click()
+    saved.value.save_as("edited.toml")
+    assert vp.analyze("edited.toml").rtp == vp.analyze("8/6 job").rtp
+    page.go_back()
+    expect(figure(page, "rtp")).to_have_text("99.5439%")
+    expect(page.get_by_label("Full House, 5 coins")).to_have_value("45")
+
+
+def test_a_bad_cell_is_marked_and_nothing_typed_is_lost(page, app):
+    visit(page, app, "paytable")
+    page.get_by_label("Name", exact=True).fill(HOSTILE)
+    cell = page.get_by_label("Two Pair, 3 coins")
+    cell.fill("6x")
+    expect(cell).to_have_accessible_description(re.compile("'6x', which is not a number"))
+    expect(figure(page, "rtp")).to_be_hidden()
+    page.reload()
+    expect(cell).to_have_value("6x")
+    cell.fill("6")
+    page.get_by_text("Add a line").click()
+    page.keyboard.type("Four Bananas")
+    page.keyboard.press("Tab")
+    page.keyboard.type("50")
+    hand = page.get_by_label("Hand of line 10")
+    expect(hand).to_have_attribute("aria-invalid", "true")
+    hand.fill("Four 7s")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS, add_pay={"Four 7s": 50}).rtp))
+    expect(page.locator("h1")).to_contain_text(HOSTILE)
+    assert page.evaluate("window.hacked") is None
+
+
+def test_a_late_answer_never_replaces_a_newer_one(page, app):
+    visit(page, app, "paytable")
+    expect(figure(page, "rtp")).to_have_text("99.5439%")
+    # The next analysis arrives, and is then held back until the test lets it through.
+    page.evaluate("""() => {
+        const real = fetch;
+        window.fetch = async (path, request) => {
+            if (path !== "api/analyze") return real(path, request);
+            window.fetch = real;
+            const response = await real(path, { ...request, signal: null });
+            await new Promise((resolve) => (window.release = resolve));
+            return response;
+        };
+    }""")
+    page.get_by_label("Full House, 1 coin").fill("7")
+    expect(page.locator("#figures progress")).to_be_visible()
+    page.get_by_label("Full House, 1 coin").fill("8")
+    expect(figure(page, "rtp")).to_have_text("98.3927%")
+    page.evaluate("async () => { release(); await new Promise((resolve) => setTimeout(resolve, 300)); }")
+    assert figure(page, "rtp").inner_text() == "98.3927%"
+
+
+def test_tables_come_from_the_catalogue_text_and_files_and_are_compared(page, app):
+    visit(page, app, "paytable")
+    page.get_by_text("Open a paytable…").click()
+    page.get_by_label("Search the paytables").fill("8/5 job")
+    page.locator("#catalogue .link:visible").first.click()
+    expect(figure(page, "rtp")).to_have_text("97.2984%")
+    rows = "\n".join(f"{hand},{pay}" for hand, pay in (JACKS_PAYS | {"Flush": 5}).items())
+    page.get_by_text("Open a paytable…").click()
+    page.locator("#source [type=file]").set_input_files({"name": "bar.csv", "mimeType": "", "buffer": rows.encode()})
+    expect(figure(page, "rtp")).to_have_text("98.4498%")
+    page.get_by_text("Compare with…").click()
+    page.keyboard.type("9/6 job\n")
+    expect(page.locator(".comparison tbody tr").first).to_have_text("Return98.4498%99.5439%+1.0941")
+
+
+def test_meters_and_money_rules_count(page, app):
+    visit(page, app, "paytable")
+    page.get_by_text("Money: cash back").click()
+    page.get_by_label("Tax on a win of").fill("1200:25%")
+    expect(page.get_by_label("Tax on a win of")).to_have_accessible_description(re.compile("need a denomination"))
+    page.locator("#editor").get_by_label("Coin", exact=True).fill("0.25")
+    page.get_by_text("Meters", exact=True).click()
+    page.get_by_text("Add a meter").click()
+    page.keyboard.type("$1,220")
+    expected = vp.analyze(JACKS, denomination=0.25, tax="1200:25%", meter={"Royal Flush": 4880})
+    expect(figure(page, "rtp")).to_have_text(percent(expected.rtp))
+    expect(figure(page, "net_rtp")).to_have_text(percent(expected.net_rtp))
+
+
+def test_a_hand_is_tapped_on_a_phone(phone, app):
+    visit(phone, app, "hand")
+    phone.get_by_text("Clear", exact=True).tap()
+    for card in ("king of hearts", "queen of hearts", "jack of hearts", "10 of hearts", "2 of clubs"):
+        phone.locator("#deck").get_by_label(card).tap()
+    best = phone.locator(".holds details").first
+    expect(best.locator("summary")).to_contain_text(f"{float(vp.analyze_hand(JACKS, 'Kh Qh Jh Th 2c').best.ev):.4f}")
+    expect(best.locator(".held")).to_have_text(["K♥", "Q♥", "J♥", "10♥"])
+    expect(best.locator("tbody tr").first).to_have_text("Royal Flush80012.128%")
+    expect(phone.locator(".holds details")).to_have_count(32)
+
+
+def test_a_feature_game_has_its_return_and_its_state(page, app):
+    visit(page, app, "paytable?open=8/6 job")
+    page.get_by_role("combobox", name="Feature").select_option("ultimate-x")
+    expect(page.locator("[name='table.feature']")).to_have_accessible_description(re.compile("number of plays"))
+    page.get_by_label("Plays").fill("3")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(ULTIMATE_X).rtp))
+    go_to(page, "Hand")
+    page.locator("#hand [name=state]").fill("12,12,12")
+    second = vp.analyze_hand(ULTIMATE_X, "Ac Qd Td 3s 5d", state="12,12,12").holds[1]
+    expect(page.locator(".holds summary").nth(1)).to_contain_text(f"{second.cost:.4f}")
+    go_to(page, "Practice")
+    page.locator("#deal").click()
+    expect(page.locator("#machine-showing")).to_contain_text("1,1,1")
+    expect(page.locator("[data-meter=Bet]")).to_have_text("30")
+
+
+def test_a_chart_of_a_chosen_length_prints_on_one_sheet(page, app):
+    visit(page, app, "chart?chart.max_lines=16")
+    chart = vp.make_chart(JACKS, max_lines=16)
+    expect(figure(page, "rtp")).to_have_text(percent(chart.rtp))
+    expect(page.locator(".line .cards")).to_have_count(len(chart.lines))
+    assert sheets(page) == 1
+
+
+def test_risk_is_in_money(page, app):
+    visit(page, app, "risk")
+    page.get_by_label("Bankroll, in money").fill("250")
+    risk = vp.assess_risk(JACKS, hands=2000, bankroll=200, ruin="5%")
+    expect(figure(page, "ruin")).to_have_text(f"{risk.ruin_probability:.2%}")
+    expect(figure(page, "needed")).to_have_text(f"${1.25 * risk.bankroll_needed:,.2f}")
+    expect(figure(page, "mean")).to_have_text("−$11.40")
+    expect(page.locator("#results .barlayer .point")).to_have_count(len(risk.results.histogram))
+    expect(page.locator("#paths .scatterlayer .trace")).to_have_count(20)
+
+
+def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
+    visit(page, app, "practice?practice.seed=1")
+    machine = vp.train(JACKS, seed=1)
+    machine.deal_or_draw()
+    holds = vp.analyze_hand(JACKS, map(machine.name_of, machine.cards)).holds
+    message = page.locator("#machine-message")
+
+    def play(hold):
+        expect(message).to_contain_text("Press Deal")
+        page.keyboard.press("Space")
+        expect(message).to_contain_text("Choose the cards")
+        page.keyboard.type("".join(str(position + 1) for position in hold.positions) + " ")
+
+    play(holds[-1])
+    expect(message).to_contain_text(f"this hold costs {float(5 * holds[-1].cost):.2f} coins")
+    expect(page.locator("#deal")).to_have_text("Draw")
+    page.keyboard.press("Space")
+    machine.held = set(holds[-1].positions)
+    machine.deal_or_draw()
+    expect(page.locator("#deal")).to_have_text("Deal")
+    expect(page.locator("[data-meter=Credits]")).to_have_text(f"{int(machine.credits + machine.win):,}")
+    page.reload()
+    play(holds[0])
+    expect(figure(page, "accuracy")).to_have_text("50.0%")
+    page.locator("[name=drill]").select_option("mistakes")
+    expect(page.locator("#machine-meters")).to_have_text("1 to learn")
+    page.locator("#deal").focus()
+    play(holds[0])
+    expect(page.locator("#machine-meters")).to_have_text("0 to learn")
+
+
+def test_high_low(page, app):
+    visit(page, app, "high-low?draw.players=3")
+    expect(page.locator(".seats td:last-child")).to_have_text(["50", "51", "0"])
+    best = vp.analyze_high_low_hand("Ac 2d 4h 7s Kc", players=3).holds[0]
+    expect(page.locator(".draws tbody td:last-child").first).to_have_text(f"{best.share:.2%}")
+
+
+def test_runs_have_their_changes_and_reports(page, app):
+    for pay in (9, 8):
+        Path("bar.txt").write_text("\n".join(f"{h},{p}" for h, p in (JACKS_PAYS | {"Full House": pay}).items()))
+        call("run", "bar.txt", "--local", "--out", app.out)
+    visit(page, app, "runs")
+    expect(page.locator("#changes tbody tr")).to_contain_text(re.compile(r"99.5439%\s*98.3927%\s*−1.1512"))
+    page.locator("#runs tbody a").first.click()
+    expect(page.locator("#all tbody")).to_contain_text("98.3927%")
+    expect(page.locator("#scatter .point")).to_have_count(1)
+
+
+def test_every_page_fits_a_phone_and_every_control_has_a_name(phone, app):
+    visit(phone, app, "paytable?draw.players=3")
+    for link in phone.locator("nav a").all():
+        link.tap()
+        expect(phone.locator(".body > :visible, #deal:visible").first).to_be_visible()
+        assert phone.evaluate("document.documentElement.scrollWidth") == 360, link.inner_text()
+        unnamed = re.findall(r"- (?:textbox|combobox|button|checkbox)(?! \").*", phone.locator("main").aria_snapshot())
+        assert not unnamed
+
+
+def test_a_damaged_address_says_so(page, app):
+    page.goto(f"{app.url}#paytable?table=eyJpZCI6")
+    expect(page.locator("#opening-notices")).to_contain_text("damaged or cut short")

@@ -1,0 +1,133 @@
+"""The web app's JSON API, what it refuses, and the functions that draw its plots."""
+
+from fractions import Fraction
+
+import httpx
+import numpy as np
+import pytest
+
+import pipeline as vp
+from pipeline.web.glass import Glass
+from tests.support import JACKS, call_json, vpoker, write_paytable
+
+
+@pytest.fixture
+def client(app):
+    with httpx.Client(base_url=app.url, trust_env=False, timeout=120) as client:
+        yield client
+
+
+@pytest.fixture
+def table(client):
+    return client.post("api/read", json={"text": JACKS}).json()["tables"][0]
+
+
+def problems(response, status=422):
+    assert response.status_code == status, response.text
+    return {problem["field"]: problem["message"] for problem in response.json()["problems"]}
+
+
+def test_every_paytable_of_the_catalogue_survives_the_editor():
+    for entry in vp.list_paytables():
+        paytable = vp.load_paytable(entry.paytable_id)
+        back = Glass.of(paytable).read()
+        assert (back.hash, back.feature, back.offered) == (paytable.hash, paytable.feature, paytable.offered)
+
+
+@pytest.mark.parametrize(
+    ("path", "question", "command"),
+    [
+        ("analyze", {}, ["analyze", JACKS]),
+        ("hand", {"cards": "Ac Qd Td 3s 5d"}, ["hand", JACKS, "Ac Qd Td 3s 5d"]),
+        ("chart", {"max_lines": 12}, ["chart", JACKS, "--max-lines", 12]),
+        (
+            "risk",
+            {"hands": 99, "bankroll": "25"},
+            ["risk", JACKS, "--hands=99", "--bankroll=20", "--denomination=0.25"],
+        ),
+    ],
+)
+def test_an_answer_is_the_commands_json(client, table, path, question, command):
+    assert client.post(f"api/{path}", json={"table": table, **question}).json() == call_json(*command)
+
+
+def test_the_openapi_document_types_questions_and_answers(client):
+    document = client.get("api/openapi.json").json()
+    answer = document["paths"]["/api/analyze"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    schemas = document["components"]["schemas"]
+    assert schemas[answer["$ref"].rpartition("/")[2]]["properties"]["rtp"]["type"] == "number"
+    assert schemas["HandQuestion"]["required"] == ["table", "cards"]
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "cause"),
+    [
+        ({"wild": "2 X"}, "table.wild", "cannot read a card"),
+        ({"jokers": 9}, "table.jokers", "jokers"),
+        ({"plays": "ten"}, "table.plays", "integer"),
+        ({"settings": "[split_card]\nrate = 7"}, "table.settings", "rate"),
+        ({"settings": "[split_card"}, "table.settings", "TOML"),
+        ({"feature": "spin"}, "table.feature", "unknown feature"),
+        ({"money": {"cashback": "5"}}, "table.money.cashback", "5%"),
+        ({"meters": [{"hand": "Flush", "amount": "$9"}]}, "table.meters.0.amount", "value of a coin"),
+        ({"coins": [5], "lines": [{"hand": "Flush", "pays": ["-1"]}]}, "table.lines.0.pays.0", "negative"),
+        ({"coins": [5], "lines": [{"hand": "Flush", "pays": ["1,25"]}]}, "table.lines.0.pays.0", "not a number"),
+        (
+            {"coins": [5], "lines": [{"hand": hand, "pays": ["5"]} for hand in ("Trips", "Three of a Kind")]},
+            "table.lines.1.hand",
+            "Keep one",
+        ),
+    ],
+)
+def test_a_fault_names_its_field(client, table, change, field, cause):
+    assert cause in problems(client.post("api/analyze", json={"table": table | change}))[field]
+
+
+def test_it_answers_only_its_own_pages_on_loopback(client, app):
+    assert app.listening_addresses() == {"127.0.0.1"}
+    assert client.get("", headers={"Host": "localhost:9000", "Origin": "http://localhost:9000"}).status_code == 200
+    assert problems(client.get("api/runs", headers={"Host": "casino.example"}), 403)
+    assert problems(client.post("api/read", json={"text": JACKS}, headers={"Origin": "http://casino.example"}), 403)
+    assert problems(client.post("api/read", json={"text": JACKS}, headers={"Origin": "null"}), 403)
+
+
+def test_no_request_names_a_file(client, app, tmp_path):
+    for text in (write_paytable(tmp_path / "private.toml"), "-"):
+        assert problems(client.post("api/read", json={"text": text}))
+    assert problems(client.get("runs/20260101T000000000Z-0000/manifest.json")).keys() == {"name"}
+    assert "no complete run" in problems(client.post("api/diff", json={"before": "..", "after": ".."}))[None]
+
+
+def test_size_and_work_are_limited(client, table):
+    assert "bytes" in problems(client.post("api/read", json={"text": " " * 4_000_000}), 413)[None]
+    assert "length" in problems(client.post("api/read", content=iter([b"{}"])), 411)[None]
+    assert "hands" in problems(client.post("api/risk", json={"table": table, "hands": 10**8}))
+    assert "table.lines" in problems(client.post("api/analyze", json={"table": table | {"lines": table["lines"] * 7}}))
+
+
+def test_a_port_in_use_is_explained(app):
+    assert "--port" in vpoker("serve", "--no-browser", "--port", httpx.URL(app.url).port, expect=1).stderr
+
+
+def test_one_more_coin_on_a_line_is_the_next_paytable():
+    worth = {line.hand_id: line.rtp_change for line in vp.value_lines("8/6 job")}
+    assert worth["full_house"] == vp.analyze(JACKS).rtp - vp.analyze("8/6 job").rtp
+
+
+def test_one_deals_histogram_is_its_hit_frequencies():
+    bins = vp.assess_risk(JACKS, hands=1).results.histogram
+    chances = {hand.pay - 1: float(hand.probability) for hand in vp.analyze(JACKS).hands}
+    assert [each.chance for each in bins] == pytest.approx([chances.get(Fraction(each.high), 0) for each in bins])
+    assert (bins[0].high, bins[-1].high) == (-1, 24)
+
+
+def test_simulated_paths_are_ruined_as_often_as_the_curve_says():
+    curve = {each.bankroll: each.ruin_probability for each in vp.assess_risk(JACKS, hands=60).ruin_by_bankroll}
+    assert curve[10] == vp.assess_risk(JACKS, hands=60, bankroll=10).ruin_probability
+    paths = [
+        path
+        for seed in range(4)
+        for path in vp.simulate_sessions(JACKS, hands=60, sessions=100, bankroll=10, seed=seed)
+    ]
+    assert np.mean([path.is_ruined for path in paths]) == pytest.approx(curve[10], abs=0.08)
+    assert all(path.results[-1] == -10 if path.is_ruined else path.deals[-1] == 60 for path in paths)
