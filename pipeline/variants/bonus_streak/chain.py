@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import bare, inlined
+from pipeline.jit import inlined, kernel
 from pipeline.variants.bonus_streak.passes import BlockPlay, polynomial_places
 from pipeline.variants.bonus_streak.space import Space, list_steps
 
@@ -80,7 +80,7 @@ def _fixed_point(step: Callable[[Floats], Floats], guess: Floats, tolerance: flo
     return np.array(results[slot])
 
 
-@bare
+@kernel
 def _add_expected(links: _Links, products: Floats, values: Floats, totals: Floats) -> None:
     """To each state's total, the expected value of the next."""
     flat = links.polynomials.reshape(-1)
@@ -92,7 +92,7 @@ def _add_expected(links: _Links, products: Floats, values: Floats, totals: Float
         totals[links.states[state]] += _dot(products[state], links.polynomials[links.remainder_of[state]])
 
 
-@bare
+@kernel
 def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -> None:
     """The same backwards: where each state's chance goes."""
     flat = links.polynomials.reshape(-1)
