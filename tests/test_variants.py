@@ -18,13 +18,13 @@ from tests.support import DATA, JACKS, JACKS_PAYS, call, call_json, slow, stored
 # For each game, the head of a file that plays it on 9/6, and the commands that it refuses.
 GAMES = {
     "ordinary": ("", ""),
-    "split_card": ('feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }', "chart sweep risk"),
+    "split_card": ('feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }', "chart sweep"),
     "ultimate_x": (
         "[ultimate_x]\nplays = 2\n[ultimate_x.multipliers]\n" + "\n".join(f'"{hand}" = 2' for hand in JACKS_PAYS),
-        "sweep risk",
+        "sweep",
     ),
-    "bonus_streak": ('[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', "chart breakeven sweep risk"),
-    "modes": ('feature = "shockwave"', "sweep risk"),
+    "bonus_streak": ('[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', "chart breakeven sweep"),
+    "modes": ('feature = "shockwave"', "sweep"),
     "dream_card": ("[dream_card]\nrate = 0.5", "chart sweep"),
     "quick_quads": ("[quick_quads]", "chart sweep"),
     "pick_em": ("[pick_em]", "chart sweep"),

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from pipeline.arrays import Ints
 from pipeline.engine.figures import Details, Figures
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result
+from pipeline.spelling import option
+from pipeline.variants.solution import Charted
 from pipeline.variants.variant import Bet
 
 
@@ -39,10 +42,19 @@ class MoneyResult(BetResult):
     gross_cost_per_hour_coins: Number | None = field(default=None, metadata=WITH_MONEY)
 
 
-def gross_and_net(bet: Bet) -> tuple[Figures, Figures]:
-    """Of the best play before taxes and tips, and of the best play after them."""
-    gross = bet.solve().figures
-    return gross, gross if bet.net == bet else bet.net.solve().figures
+def gross_and_net(bet: Bet, holds: Ints | None = None) -> tuple[Figures, Figures]:
+    """Before taxes and tips, and after them: of the play that is best for each, or of a chart's holds."""
+
+    def figures(version: Bet) -> Figures:
+        solution = version.solve()
+        if holds is None:
+            return solution.figures
+        if not isinstance(solution, Charted):
+            raise bet.variant.refusal(option("chart"))
+        return solution.figures_with(holds)
+
+    gross = figures(bet)
+    return gross, gross if bet.net == bet else figures(bet.net)
 
 
 def money_fields(bet: Bet, gross: Figures, net: Figures) -> dict[str, Any]:

@@ -82,6 +82,7 @@ state_option = click.option(
 stored_option = click.option(
     "--out", metavar="DIR", help="The runs to take a slow game's solution from, if one has it."
 )
+chart_option = click.option("--chart", metavar="FILE", help="Play this saved chart.  [default: perfect play]")
 bankroll_option = click.option("--bankroll", metavar="BETS", help="In bets, or as money: $500.")
 double_cap_options = together(
     click.option("--max-doubles", default=MOST_DOUBLES, metavar="N", help="The machine's cap on doubles."),

@@ -12,6 +12,7 @@ from pipeline.cli.figures import feature_facts
 from pipeline.cli.options import (
     Form,
     bankroll_option,
+    chart_option,
     cluster_options,
     double_cap_options,
     double_up_options,
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 @click.option("--sessions", default=1, show_default=True, metavar="N")
 @bankroll_option
 @click.option("--goal", metavar="BETS", help="End a session once it is this far ahead.")
-@click.option("--chart", metavar="FILE", help="Play this saved chart.  [default: perfect play]")
+@chart_option
 @double_up_options
 @seed_option
 @cluster_options

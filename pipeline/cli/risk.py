@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,13 +13,15 @@ from pipeline.cli.figures import feature_facts, print_money
 from pipeline.cli.options import (
     Form,
     bankroll_option,
+    chart_option,
     double_up_options,
     form_options,
     paytable_options,
+    stored_option,
 )
 from pipeline.cli.output import print_facts, print_heading, print_table, show
 from pipeline.cli.program import Command
-from pipeline.paytable.amounts import format_percent
+from pipeline.paytable.amounts import format_percent, format_rate
 
 if TYPE_CHECKING:
     from pipeline.results import Number
@@ -32,7 +35,11 @@ _PLAYS_SHOWN = (1, 3, 5, 10, 25, 50, 100)
 @click.option("--until-hit", metavar="HAND", help="Play until this line hits.")
 @bankroll_option
 @click.option("--ruin", metavar="RATE", help="The chance of ruin to find the bankroll for.  [default: 1%]")
+@chart_option
+@click.option("--rebate", metavar="RATE", help="The share of a session's loss that comes back, such as 10%.")
+@click.option("--hand-pay", metavar="AMOUNT", help="Count the wins of this much money or more, such as 1200.")
 @double_up_options
+@stored_option
 @form_options
 def risk(form: Form, **options: Any) -> None:
     """Variance, results, ruin and bankroll.
@@ -45,6 +52,16 @@ def risk(form: Form, **options: Any) -> None:
 def _print_risk(risk: vp.Risk) -> None:
     _print_game(risk)
     print_money(risk, risk.bet.paytable.money, risk.gross, risk.coins, risk.plays)
+    if risk.covariance is not None:
+        _print_plays(risk)
+    _print_horizon(risk)
+    if risk.sessions_sampled:
+        print(f"SAMPLED from {risk.sessions_sampled:,} sessions. Each error is three standard errors.")
+    _print_rebate(risk)
+    _print_hand_pays(risk)
+
+
+def _print_plays(risk: vp.Risk) -> None:
     print_heading("Multi-play, for each hand" + " (without double up)" * bool(risk.doubles))
     variances = [float(each.variance) for each in risk.variance_by_plays if each.plays in _PLAYS_SHOWN]
     rows = [
@@ -52,7 +69,6 @@ def _print_risk(risk: vp.Risk) -> None:
         ["Standard deviation", *(f"{math.sqrt(v):,.2f}" for v in variances)],
     ]
     print_table(["Plays", *map(str, _PLAYS_SHOWN)], rows)
-    _print_horizon(risk)
 
 
 def _print_game(risk: vp.Risk) -> None:
@@ -60,6 +76,8 @@ def _print_game(risk: vp.Risk) -> None:
     doubled = f" with double up, and {float(risk.gross.variance_at(risk.plays)):,.4f} without" * bool(risk.doubles)
     facts = [("Return", format_percent(risk.rtp)), *feature_facts(risk)]
     facts.append(("Variance a hand", f"{float(risk.variance):,.4f}{doubled}"))
+    if risk.gross.long_run_variance is not None:
+        facts.append(("Long-run variance", f"{float(risk.long_run_variance):,.4f}"))
     if risk.royal:
         between = format_percent(risk.royal.rtp_between, 4)
         facts.append(("Royal cycle", f"{float(risk.royal.cycle):,.1f} hands; between royals the return is {between}"))
@@ -67,12 +85,14 @@ def _print_game(risk: vp.Risk) -> None:
     print_facts(facts + [("Fewer coins cost", f"{', '.join(short)} points")] * bool(short))
 
 
-def _print_horizon(risk: vp.Risk) -> None:
-    def bets(amount: Number, sign: str = "") -> str:
-        money = risk.bet.paytable.money
-        in_money = f" ({money.show(amount * risk.bet.paid_coins)})" if money and money.denomination else ""
-        return f"{float(amount):{sign},.1f} bets{in_money}"
+def _in_bets(risk: vp.Risk, amount: Number, sign: str = "", places: int = 1) -> str:
+    money = risk.bet.paytable.money
+    in_money = f" ({money.show(amount * risk.bet.paid_coins)})" if money and money.denomination else ""
+    return f"{float(amount):{sign},.{places}f} bets{in_money}"
 
+
+def _print_horizon(risk: vp.Risk) -> None:
+    bets = partial(_in_bets, risk)
     results, chase, facts = risk.results, risk.until_hit, []
     if results:
         print_heading(f"After {risk.hands:,} deals, if the bankroll lasts (chances to within {results.error:.0e})")
@@ -99,3 +119,40 @@ def _print_horizon(risk: vp.Risk) -> None:
         facts.append(("Kelly bankroll", bets(risk.kelly_bankroll)))
     if facts:
         print_facts(facts)
+
+
+def _print_rebate(risk: vp.Risk) -> None:
+    if not (rebate := risk.rebate):
+        return
+    bets, facts = partial(_in_bets, risk, places=2), []
+    print_heading(f"With {format_rate(rebate.rate)} of a session's loss returned")
+    if rebate.expected_rebate is not None and rebate.expected_result is not None:
+        with_rebate = f"{bets(rebate.expected_result, '+')}, of which the rebate is {bets(rebate.expected_rebate)}"
+        facts.append(("Playing every deal", with_rebate))
+    if best := rebate.best:
+        facts += [
+            ("Stop when down", bets(best.stop_loss, places=0)),
+            ("Or when up", bets(best.stop_win, places=0)),
+            (
+                "Expected result then",
+                bets(best.expected_result, "+") + ": better not to play" * (best.expected_result < 0),
+            ),
+            ("Expected deals", f"{best.expected_deals:,.1f}"),
+        ]
+    print_facts(facts + [("Best points to stop", "none, as the game does not lose")] * (not best))
+
+
+def _print_hand_pays(risk: vp.Risk) -> None:
+    if not (pays := risk.hand_pays):
+        return
+    print_heading(f"Hand pays: deals that win {_in_bets(risk, pays.threshold)} or more")
+    facts = [("One in", f"{pays.cycle:,.1f} deals" if pays.cycle else "no deal")]
+    if pays.mean_pay:
+        facts.append(("Mean pay", _in_bets(risk, pays.mean_pay)))
+    if pays.expected_sum is not None:
+        facts += [
+            ("Expected number", f"{pays.expected_count:,.4f}"),
+            ("Expected sum", _in_bets(risk, pays.expected_sum)),
+            ("Chance of any", f"{pays.chance_of_any:.4%}"),
+        ]
+    print_facts(facts)

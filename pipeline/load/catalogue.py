@@ -46,4 +46,5 @@ def search(text: str) -> list[Paytable]:
         game = known_games().get(paytable.game_id)
         return word in f"{paytable.id} {paytable.name}".casefold() or bool(game and word in game.aliases)
 
-    return [paytable for paytable in catalogue() if all(matches(paytable, word) for word in text.casefold().split())]
+    found = [paytable for paytable in catalogue() if all(matches(paytable, word) for word in text.casefold().split())]
+    return sorted(found, key=lambda paytable: bool(paytable.feature))

@@ -11,12 +11,10 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.paytable.pattern import NOTHING
+from pipeline.play.prospects import exact_prospects
 from pipeline.play.sessions import AHEAD, REACHED_GOAL, RUINED, Tally
 from pipeline.play.simulation import Piece, Simulator
 from pipeline.results import Number
-from pipeline.risk.assess import over_hands, ruin_work
-from pipeline.risk.wager import Play
-from pipeline.variants.solution import Risked
 
 _MOST_RUIN_WORK = 6e10  # Multiplications. Beyond it, the exact chance of ruin is left to `risk`.
 
@@ -96,13 +94,13 @@ class Observed:
         return ObservedSessions(count, self._exact_ruin(), *with_errors)
 
     def _exact_ruin(self) -> float | None:
-        simulator, chart = self._simulator, self._simulator.chart
-        if simulator.bankroll is None or simulator.goal is not None or not isinstance(self._bet.solve(), Risked):
+        simulator = self._simulator
+        if simulator.bankroll is None or simulator.goal is not None:
             return None
         try:
-            wagers = Play.of(self._bet.net, simulator.double_up, chart.play[1] if chart else None).wagers(on_grid=True)
+            prospects = exact_prospects(self._bet.net, simulator.hands, simulator.chart, simulator.double_up)
+            if not prospects or prospects.ruin_work(simulator.hands) > _MOST_RUIN_WORK:
+                return None
         except InputError:
             return None
-        if ruin_work(wagers, simulator.hands) > _MOST_RUIN_WORK:
-            return None
-        return over_hands(wagers, simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability
+        return prospects.over_hands(simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability

@@ -33,12 +33,14 @@ class Tally(NamedTuple):
     # (4, lines) the hands that made each; the sum over deals of their number squared; its last deal; its hands in that
     lines: Ints
     endings: Ints  # (3,) sessions
-    result: Ints  # (1,) of the last session
+    result: Ints  # (2,) of the last session; and the bankroll that it needed to cover every deal
+    sessions: Ints  # (sessions, 2) the same for each, last first, where they are kept
 
     @classmethod
-    def empty(cls, terms: Terms) -> "Tally":
+    def empty(cls, terms: Terms, sessions_kept: int = 0) -> "Tally":
         stakes, lines = np.zeros(terms.stakes.shape[1], np.int64), np.zeros((4, terms.prize_lines.max() + 1), np.int64)
-        return cls(stakes, np.zeros((2, 2)), lines, np.zeros(3, np.int64), np.zeros(1, np.int64))
+        endings, result, sessions = (np.zeros(shape, np.int64) for shape in (3, 2, (sessions_kept, 2)))
+        return cls(stakes, np.zeros((2, 2)), lines, endings, result, sessions)
 
 
 @kernel
@@ -46,7 +48,7 @@ def play_block(
     block: Dealt, terms: Terms, tally: Tally, sessions: int, played: int, rng: np.random.Generator
 ) -> tuple[int, int]:
     """Go on with a session that is `played` deals old. Returns the sessions left, and the age of the current one."""
-    number, result = tally.stakes.sum(), tally.result[0]
+    number, result, needed = tally.stakes.sum(), tally.result[0], tally.result[1]
     for deal in range(len(block.fresh)):
         stake = block.stakes[deal]
         if played and (
@@ -56,14 +58,18 @@ def play_block(
             tally.endings[REACHED_GOAL] += result >= terms.goal
             tally.endings[AHEAD] += result > 0
             sessions, played = sessions - 1, 0
+            if len(tally.sessions):
+                tally.sessions[sessions, 0], tally.sessions[sessions, 1] = result, needed
             if not sessions:
                 break
         if played or block.fresh[deal]:
             won = _count_deal(block.prizes, deal, number, terms, tally, rng)
-            result = (result if played else 0) + won - terms.stakes[1, stake]
+            if not played:
+                result = needed = 0
+            result, needed = result + won - terms.stakes[1, stake], max(needed, terms.stakes[0, stake] - result)
             played, number = played + 1, number + 1
             tally.stakes[stake] += 1
-    tally.result[0] = result
+    tally.result[0], tally.result[1] = result, needed
     return sessions, played
 
 

@@ -38,6 +38,7 @@ class Simulator:
     bankroll: Fraction | None  # In bets.
     goal: Fraction | None  # A session stops once it is this many bets ahead.
     seed: int
+    keeps_sessions: bool = False
     name: str = "simulate"
 
     def __post_init__(self) -> None:
@@ -98,7 +99,7 @@ class Simulator:
     def _play_pieces(self, executor: Executor) -> dict[Piece, Tally]:
         """Short sessions share a piece, and a long one that never stops early is cut up."""
         deals = max(_HANDS_PER_PIECE // self.bet.plays, 1)
-        together, length = max(deals // self.hands, 1), self.hands if self.stops else deals
+        together, length = max(deals // self.hands, 1), self.hands if self.stops or self.keeps_sessions else deals
         pieces = {
             (session, deal): functools.partial(
                 self._play, (session, deal), min(together, self.sessions - session), min(length, self.hands - deal)
@@ -116,7 +117,7 @@ class Simulator:
     def _play(self, piece: Piece, sessions: int, hands: int) -> Tally:
         rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=piece)))
         dealer, terms = self.dealer, self.terms[0]._replace(hands=hands)
-        tally, played = Tally.empty(terms), 0
+        tally, played = Tally.empty(terms, sessions * self.keeps_sessions), 0
         while sessions:
             if not played:  # A new machine saves waiting for this one to come back to its start.
                 blocks = dealer.deal(rng)

@@ -43,14 +43,17 @@ def over_hands(wagers: Sequence[Wager], hands: int, bankroll: Fraction | None, r
             f"which is past the limit of {MAX_RUIN_WORK:.1e}. {_remedy()}"
         )
     cautious = Ruin(wagers[0], hands).by_bankroll()
-    needed = int(np.argmax(np.append(cautious, 0) <= float(ruin)))
-    curve = ruin_curve(cautious)
+    needed, curve = bankroll_for(cautious, ruin), ruin_curve(cautious)
     if bankroll is None:
         return Exposure(bankroll_needed=needed, ruin_by_bankroll=curve)
     whole, extra = divmod(bankroll, 1)
     tables = [cautious if each is wagers[0] and not extra else Ruin(each, hands).by_bankroll(extra) for each in wagers]
     chances = [float(table[whole]) if whole < len(table) else 0.0 for table in tables]
     return Exposure(chances[0], abs(chances[0] - chances[-1]) + Ruin(wagers[0], hands).error, needed, curve)
+
+
+def bankroll_for(chances: Floats, ruin: Fraction) -> int:
+    return int(np.argmax(np.append(chances, 0) <= float(ruin)))
 
 
 def ruin_curve(chances: Floats) -> tuple[RuinPoint, ...]:
@@ -73,12 +76,12 @@ def without_end(wagers: Sequence[Wager], bankroll: Fraction | None, ruin: Fracti
     from pipeline.risk.lifetime import ruin_decay
 
     wager, decays = wagers[0], [ruin_decay(each) for each in wagers]
-    needed = max(-math.log(ruin) / decays[0], wager.plays) if decays[0] else None
+    needed = max(-math.log(ruin) / decays[0], float(wager.stake)) if decays[0] else None
     if bankroll is None:
         return Exposure(bankroll_needed=needed)
-    if bankroll < wager.plays:
+    if bankroll < wager.stake:
         return Exposure(1, 0, needed)
-    ends_at_zero = wager.plays == wager.ticks == wager.cost == bankroll.denominator == 1
+    ends_at_zero = wager.stake == wager.ticks == wager.cost == bankroll.denominator == 1
     chance, least = (math.exp(-decay * bankroll) for decay in (decays[0], decays[-1]))
-    most = chance if ends_at_zero else math.exp(-decays[0] * (bankroll - wager.plays))
+    most = chance if ends_at_zero else math.exp(-decays[0] * (bankroll - wager.stake))
     return Exposure(chance, max(most - chance, chance - least), needed)

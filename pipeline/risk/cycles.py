@@ -26,14 +26,12 @@ def chase(net: Figures, play: Play, line: int, pattern: Pattern) -> Chase:
     if not hand.probability:
         raise InputError(f"perfect play never makes {hand.hand}, so there is no end to wait for.")
     cycle = float(1 / (play.outcome_chances @ (1 - (1 - play.line_chances[:, line]) ** play.plays)))
-    edge, hands = net.rtp + play.cashback - 1, cycle * play.plays
+    edge, hands = (net.rtp + play.cashback - 1) * net.stake, cycle * play.plays
     return Chase(hand.hand_id, hand.hand, cycle, hands * float(hand.probability * hand.pay - edge), hands * float(edge))
 
 
-def variance(figures: Figures, play: Play) -> Number:
-    """For each hand, with the doubling."""
-    if not play.double_up.doubles:
-        return figures.variance_at(play.plays)
+def doubled_variance(play: Play) -> float:
+    """For each hand."""
     return play.wagers(on_grid=False)[0].variance / play.plays
 
 
@@ -47,7 +45,7 @@ def royal(net: Figures, cashback: Fraction) -> RoyalCycle | None:
     hand = next((hand for hand in net.hands if hand.hand_id == "royal_flush" and hand.probability), None)
     if not hand:
         return None
-    between = (net.rtp - hand.probability * hand.pay) / (1 - hand.probability)
+    between = (net.rtp - net.return_by_hand[hand.hand_id]) / (1 - hand.probability)
     return RoyalCycle(1 / hand.probability, between + cashback)
 
 

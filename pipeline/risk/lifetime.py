@@ -13,7 +13,7 @@ _SAFE = 700.0  # A decay at which a single bet all but rules ruin out.
 def ruin_decay(wager: Wager) -> float:
     """The chance of ruin with a bankroll B is exp(-decay * B). A decay of 0 means certain ruin.
 
-    That is exact when a ruined player has nothing left. Up to `plays` bets may be, which makes ruin likelier.
+    That is exact when a ruined player has nothing left. Almost a stake may be, which makes ruin likelier.
     """
     results, chances = wager.results, wager.chances
     ending = 1 - chances.sum() if chances.sum() < 1 - 1e-11 else 0
@@ -21,7 +21,7 @@ def ruin_decay(wager: Wager) -> float:
     def excess(decay: float) -> float:
         return float((chances @ np.expm1(-decay * results) - ending) / decay)
 
-    highest = _SAFE / wager.plays
+    highest = _SAFE / float(wager.stake)
     if not ending and wager.mean <= 0:
         return 0
     return (

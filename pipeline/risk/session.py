@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import scipy.fft
@@ -40,30 +41,50 @@ class Results:
     histogram: tuple[ResultBin, ...] = ()  # It leaves out at most 0.1% at each end.
 
 
+@dataclass(frozen=True)
+class Spread:
+    """Every way in which a session may end."""
+
+    results: Floats  # Ascending, in bets.
+    at_most: Floats  # The chance of each or a lower one.
+    error: float
+
+    def quantile(self, share: float) -> float:
+        return float(self.results[min(int(np.searchsorted(self.at_most, share)), len(self.results) - 1)])
+
+    def up_to(self, levels: Any) -> Any:
+        """The chance of a result of at most each."""
+        return np.append(0, self.at_most)[np.searchsorted(self.results, levels, side="right")]
+
+    @property
+    def chance_ahead(self) -> float:
+        return max(1 - float(self.up_to(0)), 0)
+
+    def mean_of(self, values: Floats) -> float:
+        return float(np.diff(self.at_most, prepend=0) @ values)
+
+    def summary(self, mean: float, variance: float) -> Results:
+        """The histogram's bins are whole bets wide, and two of them meet at breaking even."""
+        low, high = self.quantile(0.001), self.quantile(0.999)
+        width = max(math.ceil((high - low) / _BINS), 1)
+        edges = [width * step for step in range(math.ceil(low / width) - 1, math.ceil(high / width) + 1)]
+        bins = tuple(map(ResultBin, edges, edges[1:], np.diff(self.up_to(edges)).tolist()))
+        percentiles = {percent: self.quantile(percent / 100) for percent in PERCENTILES}
+        return Results(mean, math.sqrt(variance), percentiles, self.chance_ahead, self.error, bins)
+
+
 def results(wagers: Sequence[Wager], hands: int) -> Results:
-    """The percentiles are the first wager's. A second, with pays rounded up, only widens the error."""
-    (first, at_most), ahead = _distribution(wagers[0], hands), []
+    return spread_of(wagers, hands).summary(hands * wagers[0].mean, hands * wagers[0].variance)
+
+
+def spread_of(wagers: Sequence[Wager], hands: int) -> Spread:
+    """The first wager's. A second, with pays rounded up, only widens the error."""
+    spreads = []
     for wager in wagers:
-        start, cumulative = (first, at_most) if wager is wagers[0] else _distribution(wager, hands)
-        even = math.floor(wager.cost * hands * wager.ticks) - start
-        ahead.append(1.0 if even < 0 else max(1 - float(cumulative[min(even, len(cumulative) - 1)]), 0))
-    wager = wagers[0]
-    pays = (first + np.searchsorted(at_most, np.array(PERCENTILES) / 100)).tolist()
-    percentiles = {
-        p: float(Fraction(pay, wager.ticks) - wager.cost * hands) for p, pay in zip(PERCENTILES, pays, strict=True)
-    }
-    error = ahead[-1] - ahead[0] + _error(wager, hands)
-    bins = _histogram(at_most, wager.cost * hands * wager.ticks - first, wager.ticks)
-    return Results(hands * wager.mean, math.sqrt(hands * wager.variance), percentiles, ahead[0], error, bins)
-
-
-def _histogram(at_most: Floats, even: Fraction, ticks: int) -> tuple[ResultBin, ...]:
-    """`even` is the place in `at_most` of breaking even. Bins are whole bets wide, and two of them meet there."""
-    low, high = ((place - even) / ticks for place in np.searchsorted(at_most, [0.001, 0.999]).tolist())
-    width = max(math.ceil((high - low) / _BINS), 1)
-    edges = [width * step for step in range(math.ceil(low / width) - 1, math.ceil(high / width) + 1)]
-    places = np.clip([math.floor(even + edge * ticks) + 1 for edge in edges], 0, len(at_most))
-    return tuple(map(ResultBin, edges, edges[1:], np.diff(np.append(0, at_most)[places]).tolist()))
+        first, at_most = _distribution(wager, hands)
+        places = np.arange(len(at_most)) + float(first - wager.cost * hands * wager.ticks)
+        spreads.append(Spread(places / wager.ticks, at_most, _error(wager, hands)))
+    return replace(spreads[0], error=spreads[0].error + spreads[-1].chance_ahead - spreads[0].chance_ahead)
 
 
 def _distribution(wager: Wager, hands: int) -> tuple[int, Floats]:
@@ -108,7 +129,7 @@ class Ruin:
         """The chance for a bankroll of 0, 1, 2... bets plus `extra`. Beyond the end it is below TAIL."""
         wager = self.wager
         # The total pay that a player needs, with the bankroll, to go on after each number of deals.
-        step, start = wager.cost * wager.ticks, (wager.plays - extra) * wager.ticks
+        step, start = wager.cost * wager.ticks, (wager.stake - extra) * wager.ticks
         scale = math.lcm(step.denominator, start.denominator)
         needed = -((-int(start * scale) - int(step * scale) * np.arange(self.hands, dtype=object)) // scale)
         shifts, widths = np.diff(needed.astype(np.int64))[::-1].copy(), self._widths(np.arange(1, self.hands))
@@ -124,7 +145,7 @@ class Ruin:
     def _widths(self, deals_left: Ints) -> Ints:
         """How far above what is needed ruin is still possible, in ticks."""
         most_lost = np.minimum(
-            tail_start(-self.wager.results, self.wager.chances, deals_left), deals_left * self.wager.plays
+            tail_start(-self.wager.results, self.wager.chances, deals_left), deals_left * float(self.wager.stake)
         )
         return np.asarray(np.ceil(most_lost * self.wager.ticks) + 1, np.int64)
 

@@ -1,9 +1,11 @@
-"""The ruin recursion, for a deal with few pays."""
+"""The ruin recursion, for a deal with few pays, and for a game with a few states."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import kernel
+from pipeline.jit import inlined, kernel
 
 _TILE = 1024
 
@@ -29,3 +31,56 @@ def step_back(pays: Ints, chances: Floats, shifts: Ints, widths: Ints) -> Floats
                     target[index] += chance * after[index]
         later, earlier, known = earlier, later, widths[step]
     return later[most_shift : most_shift + known]
+
+
+class ChainSteps(NamedTuple):
+    """`chained.py` explains the words. Amounts are in ticks."""
+
+    states: Ints  # (steps,)
+    ends: Ints  # (steps,) its landing
+    results: Ints  # (steps,)
+    chances: Floats  # (steps,)
+    landings: Floats  # (landings, states)
+    stakes: Ints  # (states,)
+
+
+@kernel
+def step_chain_back(steps: ChainSteps, hands: int, width: int) -> Floats:
+    """The chance of ruin from the first state, by bankroll. From `width` up it counts as 0."""
+    ruin, landed = np.zeros((len(steps.stakes), width)), np.zeros((len(steps.landings), width))
+    for _ in range(hands):
+        ruin[:] = 0
+        for step in range(len(steps.chances)):
+            stake = steps.stakes[steps.states[step]]
+            _add(
+                ruin[steps.states[step], stake:],
+                steps.chances[step],
+                landed[steps.ends[step], stake + steps.results[step] :],
+            )
+        landed[:] = 0
+        for state in range(len(ruin)):
+            ruin[state, : steps.stakes[state]] = 1
+            for landing in range(len(landed)):
+                if steps.landings[landing, state]:
+                    _add(landed[landing], steps.landings[landing, state], ruin[state])
+    return ruin[0].copy()  # type: ignore[no-any-return]
+
+
+@kernel
+def step_between(moves: Ints, chances: Floats, start: int, width: int, hands: int) -> Floats:
+    """A walk of at most `hands` moves that stops outside 0 to `width`: the mean number made from each place."""
+    now, later, visits = np.zeros(width), np.zeros(width), np.zeros(width)
+    now[start] = 1
+    for _ in range(hands):
+        _add(visits, 1.0, now)
+        later[:] = 0
+        for move in range(len(moves)):
+            _add(later[max(moves[move], 0) :], chances[move], now[max(-moves[move], 0) :])
+        now, later = later, now
+    return visits
+
+
+@inlined
+def _add(target: Floats, weight: float, source: Floats) -> None:
+    for index in range(min(len(target), len(source))):
+        target[index] += weight * source[index]

@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.variants.solution import Risked, require
+from pipeline.variants.solution import Odds
 from pipeline.variants.variant import Bet
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
@@ -25,17 +25,18 @@ _SLOPES = np.geomspace(1e-9, 30, 160)
 
 @dataclass(frozen=True)
 class Wager:
-    """A deal stakes `plays` bets, and pays `pays / ticks` bets with these chances."""
+    """A deal stakes `stake` bets, and pays `pays / ticks` bets with these chances."""
 
     pays: Ints  # Ascending.
     chances: Floats  # They sum to less than 1 if some deals end the play.
     ticks: int
     plays: int
     cashback: Fraction
+    stake: Fraction
 
     @property
     def cost(self) -> Fraction:
-        return self.plays * (1 - self.cashback)
+        return self.stake * (1 - self.cashback)
 
     @property
     def results(self) -> Floats:
@@ -61,20 +62,16 @@ class Play:
     cashback: Fraction
     plays: int = 1
     double_up: DoubleUp = NO_DOUBLE_UP
+    fee: Fraction = Fraction(0)  # Staked on each play beyond the bet that wins are paid on.
 
     @classmethod
-    def of(cls, bet: Bet, double_up: DoubleUp, holds: Ints | None = None) -> "Play":
-        """By default, perfect play."""
-        odds = require(bet, Risked).odds(holds)
-        return cls(
-            odds.pays,
-            bet.paid_coins,
-            odds.outcome_chances,
-            odds.line_chances,
-            bet.paytable.cashback,
-            bet.plays,
-            double_up,
-        )
+    def of(cls, bet: Bet, odds: Odds, double_up: DoubleUp = NO_DOUBLE_UP) -> "Play":
+        chances, fee = (odds.outcome_chances, odds.line_chances), bet.stake / bet.plays - 1
+        return cls(odds.pays, bet.paid_coins, *chances, bet.paytable.cashback, bet.plays, double_up, fee)
+
+    @property
+    def stake(self) -> Fraction:
+        return self.plays * (1 + self.fee)
 
     def until_hit(self, line: int) -> "Play":
         """Without the deals in which any hand makes this line."""
@@ -88,10 +85,10 @@ class Play:
             ticks = finer if finer <= limit else ticks
         if any((pay * ticks).denominator > 1 for pay in self.pays):
             ticks *= max(FINEST_TICKS // 4 // ticks, 1)
-            return [self._wager(ticks, math.floor), self._wager(ticks, math.ceil)]
-        return [self._wager(ticks, int)]
+            return [self.wager(ticks, math.floor), self.wager(ticks, math.ceil)]
+        return [self.wager(ticks)]
 
-    def _wager(self, ticks: int, rounded: Callable[[Fraction], int]) -> Wager:
+    def wager(self, ticks: int, rounded: Callable[[Fraction], int] = int) -> Wager:
         pays: Ints = np.array([rounded(pay * ticks) for pay in self.pays])
         chances: Floats = self.outcome_chances @ self.line_chances
         if self.plays > 1:
@@ -105,7 +102,7 @@ class Play:
             lost += chances[doubled].sum()
         distinct, owners = np.unique(np.append(pays, 0), return_inverse=True)
         summed = np.asarray(np.bincount(owners, np.append(chances, lost)), np.float64)
-        return Wager(distinct[summed > 0], summed[summed > 0], ticks, self.plays, self.cashback)
+        return Wager(distinct[summed > 0], summed[summed > 0], ticks, self.plays, self.cashback, self.stake)
 
     def _total_of_hands(self, pays: Ints) -> Floats:
         """Given the outcome, the hands are independent. So mix each outcome's own convolution power."""

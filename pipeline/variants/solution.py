@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from pipeline.spelling import command
+from pipeline.spelling import command, option
 from pipeline.variants.variant import Bet
 
 if TYPE_CHECKING:
@@ -102,16 +102,16 @@ class Chained(Ability):
     needed_by = "risk"
 
     @abstractmethod
-    def chain(self, holds: Ints | None = None) -> Chain:
-        """Of the best play, or of a chart's holds."""
+    def chain(self, holds: Ints | None = None) -> Chain | None:
+        """Of the best play, or of a chart's holds. None if this bet has too many states."""
 
 
 class Risked(Ability):
     needed_by = "risk"
 
     @abstractmethod
-    def odds(self, holds: Ints | None = None) -> Odds:
-        """Of the best play, or of a chart's holds."""
+    def odds(self, holds: Ints | None = None) -> Odds | None:
+        """Of the best play, or of a chart's holds. None if they are not known for this bet."""
 
 
 class Simulated(Ability):
@@ -120,6 +120,10 @@ class Simulated(Ability):
     @abstractmethod
     def dealer(self, holds: Ints | None) -> Dealer:
         """One who plays a chart's holds, or else what is best after taxes and tips."""
+
+    def refuse_chart(self, holds: Ints | None) -> None:
+        if holds is not None:
+            raise self.bet.variant.refusal(option("chart"))
 
 
 class Trained(Ability):

@@ -121,6 +121,7 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
         return rank_by_worth(self.bet.paytable, deal, worth)
 
     def dealer(self, holds: Ints | None) -> Dealer:
+        self.refuse_chart(holds)
         return BonusStreakDealer(self.bet, self.figures, self.rules, self.best.values)
 
     def cabinet(self) -> Cabinet:

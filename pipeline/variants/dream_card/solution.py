@@ -144,6 +144,7 @@ class DreamCardSolution(Risked, Simulated, Trained, Metered):
         return odds_of(table, self.pricing, self.bet.paytable.pays(MAX_COINS), self.dreams.best.outcomes, weights)
 
     def dealer(self, holds: Ints | None) -> Dealer:
+        self.refuse_chart(holds)
         net = DreamCardSolution(self.bet.net)
         return DreamCardDealer(self.bet, (self._figures_of(net.dreams), net.figures), net)
 

@@ -105,6 +105,7 @@ class PickEmSolution(Risked, Simulated, Trained, Metered):
         return Odds([*self.bet.paytable.pays(MAX_COINS), Fraction(0)], np.ones(1), counts[None] / counts.sum())
 
     def dealer(self, holds: Ints | None) -> Dealer:
+        self.refuse_chart(holds)
         net = PickEmSolution(self.bet.net)
         return PickEmDealer(self.bet, (self._figures_of(net.piles), net.figures), net.piles)
 

@@ -75,6 +75,7 @@ class QuickQuadsSolution(Risked, Simulated, Trained, Metered):
         return odds_of(self.table, self.pricing, self.bet.paid_from.pays(), self.best.outcomes)
 
     def dealer(self, holds: Ints | None) -> Dealer:
+        self.refuse_chart(holds)
         net = QuickQuadsSolution(self.bet.net)
         return QuickQuadsDealer(self.bet, (self._figures_of(net.best), net.figures), net.best)
 

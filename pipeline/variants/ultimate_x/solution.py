@@ -19,7 +19,18 @@ from pipeline.results import Number
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
-from pipeline.variants.solution import Charted, Metered, Simulated, Solution, States, Trained, odds_of
+from pipeline.variants.solution import (
+    Chain,
+    Chained,
+    Charted,
+    Metered,
+    Odds,
+    Simulated,
+    Solution,
+    States,
+    Trained,
+    odds_of,
+)
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
 
@@ -59,7 +70,7 @@ class UltimateXDetails(Details):
         return facts
 
 
-class UltimateXSolution(Charted, Simulated, Trained, Metered):
+class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
     @property
     def best(self) -> BestX:
         return solve(self.bet.paytable)
@@ -107,16 +118,29 @@ class UltimateXSolution(Charted, Simulated, Trained, Metered):
         return priced(multiplier, pay)
 
     def figures_with(self, holds: Ints) -> Figures:
+        return self._figures_of(self._playing(holds), self.best.rtp_error)
+
+    def chain(self, holds: Ints | None = None) -> Chain | None:
+        """With more plays, a deal's win depends on every multiplier showing, and not only on their sum."""
+        if self.bet.plays > 1:
+            return None
+        rules, strategy = self.best.rules, self.best.strategy if holds is None else self._playing(holds)
+        pays, lines = [*self.bet.paytable.pays(self.bet.paid_coins), Fraction(0)], strategy.outcomes.line_chances
+        odds = [
+            Odds([pay * times for pay in pays], strategy.shares[:, times - 1], lines)
+            for times in rules.multipliers.tolist()
+        ]
+        return Chain([Fraction(STAKE)] * len(odds), odds, np.array([rules.earns] * len(odds)))
+
+    def _playing(self, holds: Ints) -> XStrategy:
         """They are played in the bet's state, with the best play in others; or with no state, in all."""
         best, rules = self.best.strategy, self.best.rules
         lines, shares = self._outcomes_of(holds)
         is_charted = np.arange(len(rules.sums)) == self._place
         if self.bet.state is None:
-            strategy = XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
-        else:
-            outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
-            strategy = XStrategy(outcomes, np.vstack([np.outer(shares, is_charted), best.shares * ~is_charted]))
-        return self._figures_of(strategy, self.best.rtp_error)
+            return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
+        outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
+        return XStrategy(outcomes, np.vstack([np.outer(shares, is_charted), best.shares * ~is_charted]))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         best = self.best
