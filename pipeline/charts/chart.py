@@ -9,13 +9,15 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
+from pipeline.cards.subsets import HOLDS
 from pipeline.cards.symmetry import relabel
 from pipeline.charts.language import Language
 from pipeline.charts.shapes import load_choices
 from pipeline.engine.figures import Figures
-from pipeline.engine.optimizer import optimize
+from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, Problems, located
+from pipeline.jit import bare
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
 from pipeline.variants.solution import Charted, require
@@ -46,28 +48,44 @@ class Chart:
 
     def line_for(self, deal: Sequence[int]) -> tuple[int, list[int]]:
         """The place of the line that plays a deal, and the cards that it keeps."""
-        relabelled, (lines, holds) = relabel(self.deck, deal), self.play
+        relabelled, choices = relabel(self.deck, deal), load_choices(self.deck)
         representative = sorted(relabelled, reverse=True)
-        row = load_choices(self.deck).classes.row_of(representative)
-        return int(lines[row]), [
-            card for card, new in zip(deal, relabelled, strict=True) if holds[row] >> representative.index(new) & 1
-        ]
+        row = choices.classes.row_of(representative)
+        lines = self._line_of_shape[choices.shape_of[row]]
+        hold = choices.holds[row, lines.argmin()]
+        kept = [card for card, new in zip(deal, relabelled, strict=True) if hold >> representative.index(new) & 1]
+        return int(lines.min()), kept
 
     def follow(self) -> tuple[Ints, Ints]:
         """For each class of deals: the first line that fits, or one past the last, and the hold that it takes."""
-        choices, problems = load_choices(self.deck), Problems()
-        language, first_line = (
-            Language(choices.shapes, self.high_cards),
-            np.full(len(choices.shapes.size), len(self.lines)),
-        )
-        for number, line in enumerate(self.lines):
-            with problems.gather(), located(line.place):
-                fits = language.line(line.text) & (choices.shapes.dealt_wilds == line.wilds)
-                first_line[fits] = np.minimum(first_line[fits], number)
+        choices = load_choices(self.deck)
+        lines, holds = np.empty((2, len(choices.classes)), np.uint8)
+        _follow(self._line_of_shape, choices.shape_of, choices.holds, lines, holds)
+        return lines, holds
+
+    @cached_property
+    def _line_of_shape(self) -> Ints:
+        shapes, problems = load_choices(self.deck).shapes, Problems()
+        first_line = np.full(len(shapes.wilds), len(self.lines), np.uint8)
+        for wilds in sections(self.deck):
+            rows = np.flatnonzero(shapes.dealt_wilds == wilds)
+            language = Language(shapes[rows], self.high_cards)
+            for number, line in enumerate(self.lines):
+                if line.wilds == wilds:
+                    with problems.gather(), located(line.place):
+                        fitting = rows[language.line(line.text)]
+                        first_line[fitting] = np.minimum(first_line[fitting], number)
         problems.raise_any()
-        fitting = first_line.astype(np.uint8)[choices.shape_of]
-        rows, places = np.arange(len(fitting)), fitting.argmin(axis=1)
-        return fitting[rows, places], choices.holds[rows, places]
+        return first_line
+
+
+@bare
+def _follow(line_of_shape: Ints, shape_of: Ints, holds: Ints, lines: Ints, played: Ints) -> None:
+    for deal in range(len(lines)):
+        first = 256 * HOLDS
+        for place in range(HOLDS):
+            first = min(first, line_of_shape[shape_of[deal, place]] * HOLDS + place)
+        lines[deal], played[deal] = first // HOLDS, holds[deal, first % HOLDS]
 
 
 class Judge:
@@ -76,9 +94,16 @@ class Judge:
     def __init__(self, bet: Bet) -> None:
         self.bet, self.paytable, self.solution = bet, bet.paytable, require(bet, Charted)
         self.table, self.pricing = load_table(bet.paytable.game), self.solution.pricing
-        self.classes, self.best = self.table.classes, optimize(self.table, self.pricing)
-        self.evs: Floats = self.best.values / (self.table.scale * self.pricing.ticks)  # By outcome.
-        self.high_cards = high_cards(bet)
+        self.classes, self.high_cards = self.table.classes, high_cards(bet)
+
+    @cached_property
+    def best(self) -> BestHolds:
+        return optimize(self.table, self.pricing)
+
+    @cached_property
+    def evs(self) -> Floats:
+        """By outcome."""
+        return np.asarray(self.best.values / (self.table.scale * self.pricing.ticks))
 
     @property
     def optimal_rtp(self) -> Number:

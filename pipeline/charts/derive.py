@@ -11,19 +11,26 @@ import numpy as np
 from pipeline import cache
 from pipeline.arrays import Bools, Ints
 from pipeline.charts.chart import Chart, ChartLine, Judge, sections
+from pipeline.charts.search import Orders
 from pipeline.charts.shapes import load_choices
-from pipeline.charts.vocabulary import BASIC_LINES, Candidate, vocabulary
+from pipeline.charts.situations import best_cells, find_situations
+from pipeline.charts.vocabulary import Vocabulary, vocabulary
+from pipeline.engine.shortlist import distinct_rows
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.errors import InputError
 
 USUAL_LINES = 36
-MOST_LINES = 80
-# Past USUAL_LINES a default chart grows only until it is this close to perfect play.
+# Past USUAL_LINES a default chart grows only until it is this close to perfect play,
 CLOSE_ENOUGH, CLOSE_ENOUGH_WITH_WILDS = 1.5e-4, 2.5e-4
+LONG_LINES = 80
+# and past LONG_LINES, until it is this close.
+TOLERABLE, TOLERABLE_WITH_WILDS = 1.85e-4, 3.7e-4
+MOST_LINES = 120
 # A line, and each condition on it, must earn at least this much return.
 _LINE_COST, _CONDITION_COST = 1e-7, 2e-8
 # Lines may look at discards when a chart without them loses this many times what is close enough.
-_PENALTIES_FROM = 1.3
+_PENALTIES_FROM = 1.23
+_MOST_BASIC = 90
 _SETTLED_SHARE = 0.08  # That search keeps the top lines, down to where they make this share of the loss.
 
 
@@ -44,20 +51,31 @@ def derive(judge: Judge, max_lines: int | None = None) -> Chart:
 
 def find_lines(judge: Judge, max_lines: int | None = None) -> tuple[ChartLine, ...]:
     deck, longest = judge.paytable.deck, max(max_lines or 0, USUAL_LINES)
-    allowed = CLOSE_ENOUGH_WITH_WILDS if deck.wild_count else CLOSE_ENOUGH
-    choices = load_choices(deck)
-    dealt_wilds = choices.shapes.dealt_wilds[choices.shape_of[:, 0]]
+    allowed, tolerable = (
+        (CLOSE_ENOUGH_WITH_WILDS, TOLERABLE_WITH_WILDS) if deck.wild_count else (CLOSE_ENOUGH, TOLERABLE)
+    )
+    dealt_wilds = np.bitwise_count(load_choices(deck).wild_holds)
     searches = [_Search(judge, wilds, np.flatnonzero(dealt_wilds == wilds)) for wilds in sections(deck)]
     options = [search.options(longest) for search in searches]
-    if sum(min(each).loss for each in options) > _PENALTIES_FROM * allowed:
-        for search, each in zip(searches, options, strict=True):
-            each += search.options_with_penalties(min(each), longest) if min(each).loss > allowed / 3 else []
+    plain = [min(each) for each in options]
+    for reach, bar in ((longest, _PENALTIES_FROM * allowed), (LONG_LINES, tolerable)):
+        if sum(min(each).loss for each in options) > bar:
+            for search, each, start in zip(searches, options, plain, strict=True):
+                each += search.options_with_penalties(start, reach) if start.loss > _worth_more(judge) else []
     by_length = functools.reduce(_combined, options, {0: _Option(0, ())})
+
+    def length_within(loss: float, most: int) -> int:
+        return min([most, *(length for length, option in by_length.items() if option.loss <= loss)])
+
     if max_lines is None:
-        enough = [length for length, option in by_length.items() if option.loss <= allowed]
-        max_lines = max(USUAL_LINES, min([*enough, MOST_LINES]))
+        max_lines = max(USUAL_LINES, length_within(allowed, LONG_LINES), length_within(tolerable, MOST_LINES))
     lines = min(option for length, option in by_length.items() if length <= max_lines).lines
     return tuple(line for search in searches for line in search.tidied(lines))
+
+
+def _worth_more(judge: Judge) -> float:
+    """The loss above which one list of a chart gets more effort."""
+    return (CLOSE_ENOUGH_WITH_WILDS if judge.paytable.deck.wild_count else CLOSE_ENOUGH) / 3
 
 
 def _combined(by_length: dict[int, _Option], options: list[_Option]) -> dict[int, _Option]:
@@ -72,36 +90,26 @@ class _Search:
     """The search for some classes of deals, which all have the same number of wild cards."""
 
     def __init__(self, judge: Judge, wilds: int, rows: Ints, with_penalties: bool = False) -> None:
-        from pipeline.charts.moves import group_deals
-        from pipeline.charts.search import Orders
-
         self.judge, self.wilds, self.rows = judge, wilds, rows
         self.closing = ChartLine(wilds, ONLY_WILDS if wilds else DISCARD_ALL)
-        choices = load_choices(judge.paytable.deck)
-        shapes, shape_of, chances = choices.shapes, choices.shape_of[rows], judge.chances[rows]
-        evs = judge.evs[np.take_along_axis(judge.table.hold_outcomes.T[rows], choices.holds[rows], axis=1)]
-        losses = (evs.max(axis=1, keepdims=True) - evs) * chances[:, None]
-        # How often each shape is a best hold, and what it is worth when it is.
-        best = np.nonzero(losses == 0)
-        need = np.bincount(shape_of[best], chances[best[0]], len(shapes.size))
-        worth = np.bincount(shape_of[best], chances[best[0]] * evs[best], len(shapes.size))
-
-        candidates = _worth_trying(vocabulary(judge.paytable.deck, judge.high_cards, wilds, with_penalties), need > 0)
-        self.lines = [ChartLine(wilds, candidate.text) for candidate in candidates]
-        self.values = np.array([worth[each.meant].sum() / need[each.meant].sum() for each in candidates])
+        words = vocabulary(judge.paytable.game, judge.high_cards, wilds, with_penalties)
+        need, worth = best_cells(judge, rows, words.cell_of_shape)
+        kept = _worth_trying(words, need > 0)
+        fits, meant = words.fits[kept], words.meant[kept]
+        self.lines = [ChartLine(wilds, words.texts[line]) for line in kept]
+        self.values = meant @ worth / (meant @ need)
+        self.basic = [line for line in np.argsort(-self.values).tolist() if words.is_basic[kept[line]]][:_MOST_BASIC]
         # Of lines that play alike the broader is a little cheaper, as it may make another line idle.
-        breadth = np.log2([np.count_nonzero(need[each.shapes]) for each in candidates]) / 20
-        self.costs = _LINE_COST + _CONDITION_COST * (np.array([each.conditions for each in candidates]) - breadth)
-        cell_of_shape, cell_fits = _cells(candidates, len(need))
-        only_wilds = ((shapes.naturals == 0) & (shapes.wilds == wilds))[shape_of]
-        self.orders = Orders(
-            group_deals(cell_of_shape[shape_of], losses, losses[only_wilds], cell_fits), cell_fits, self.values
-        )
+        breadth = np.log2(fits[:, need > 0].sum(axis=1)) / 20
+        self.costs = _LINE_COST + _CONDITION_COST * (np.array([line.text.count(",") for line in self.lines]) - breadth)
+        # With fewer lines there are fewer cells. The first, which no line fits, stays the first.
+        packed, merged_into = distinct_rows(np.packbits(fits, axis=0).T)
+        situations = find_situations(judge, rows, merged_into.astype(np.uint16)[words.cell_of_shape])
+        self.orders = Orders(situations, np.unpackbits(np.uint8(packed.T), axis=0, count=len(kept)) > 0, self.values)
 
     def options(self, longest: int, start: Sequence[ChartLine] = ()) -> list[_Option]:
         """One for each length."""
-        basic = [line for line in np.argsort(-self.values).tolist() if self.lines[line].text in BASIC_LINES]
-        orders = self.orders.best(self._numbers(start) or basic, longest, self.costs)
+        orders = self.orders.best(self._numbers(start) or self.basic, longest, self.costs, _worth_more(self.judge))
         return [_Option(loss, (*(self.lines[line] for line in order), self.closing)) for loss, order in orders]
 
     def options_with_penalties(self, plain: _Option, longest: int) -> list[_Option]:
@@ -124,24 +132,10 @@ class _Search:
         return [self.lines.index(line) for line in lines if line in self.lines]
 
 
-def _worth_trying(candidates: Sequence[Candidate], is_needed: Bools) -> list[Candidate]:
-    """Of the lines that are meant for the same needed shapes: the simplest, and the narrowest."""
-    alike = defaultdict(list)
-    for candidate in candidates:
-        alike[candidate.meant[is_needed[candidate.meant]].tobytes()].append(candidate)
-    alike.pop(b"", None)
-    kept = [each for group in alike.values() for each in (group[0], min(group, key=lambda one: len(one.shapes)))]
-    return list({candidate.text: candidate for candidate in kept}.values())
-
-
-def _cells(candidates: Sequence[Candidate], shape_count: int) -> tuple[Ints, Bools]:
-    """Shapes that the same lines fit are one cell. Returns each shape's cell, and each cell's lines."""
-    marks = np.zeros(shape_count, np.uint64)
-    random_bits = np.random.default_rng(0).bit_generator
-    for candidate in candidates:
-        marks[candidate.shapes] ^= np.uint64(random_bits.random_raw())
-    cell_of_shape = np.unique(np.append(marks, np.uint64(0)), return_inverse=True)[1][:-1].astype(np.uint16)
-    fits = np.zeros((cell_of_shape.max() + 1, len(candidates)), np.bool_)
-    for line, candidate in enumerate(candidates):
-        fits[cell_of_shape[candidate.shapes], line] = True
-    return cell_of_shape, fits
+def _worth_trying(words: Vocabulary, is_needed: Bools) -> list[int]:
+    """Of the lines that are meant for the same needed cells, and name the same draw: the simplest and narrowest."""
+    alike, widths = defaultdict(list), np.einsum("lc,c", words.fits, np.bincount(words.cell_of_shape))
+    for line, meant in enumerate(np.packbits(words.meant[:, is_needed], axis=1)):
+        if meant.any():
+            alike[meant.tobytes(), words.texts[line].partition(",")[0].partition(" to a ")[2]].append(line)
+    return sorted({line for lines in alike.values() for line in (lines[0], min(lines, key=widths.__getitem__))})

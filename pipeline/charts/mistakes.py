@@ -42,10 +42,10 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
     """The costliest groups of mistakes in playing `holds` (classes,)."""
     deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
     choices, (names, name_of_shape) = load_choices(deck), shape_names(deck, judge.high_cards)
-    played_shapes, losses = _shapes_of(judge, holds), judge.losses(holds)
+    played_shapes, losses = choices.shapes_of(holds), judge.losses(holds)
     wrong = np.flatnonzero(losses > 0)
-    played, better = name_of_shape[played_shapes], name_of_shape[_shapes_of(judge, judge.best.holds)]
-    wilds = choices.shapes.dealt_wilds[played_shapes]
+    played, better = name_of_shape[played_shapes], name_of_shape[choices.shapes_of(judge.best.holds)]
+    wilds = choices.shapes.dealt_wilds[played_shapes].astype(np.int32)
     situations = wilds * len(names) + played
 
     def causes(rows: Ints, better_holds: Ints) -> Ints:
@@ -59,10 +59,9 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
         members, its_cause = wrong[groups == group], cause[groups == group][0]
         row = members[(losses[members] / weights[members]).argmax()]
         alike = np.flatnonzero(situations == situations[row])
-        is_other = (name_of_shape[choices.shape_of[alike]] == better[row]) & (
-            choices.holds[alike] != holds[alike, None]
-        )
-        owners, places = np.nonzero(is_other)
+        owners, places = np.nonzero((name_of_shape == better[row]).take(choices.shape_of[alike]))
+        is_other = choices.holds[alike[owners], places] != holds[alike[owners]]
+        owners, places = owners[is_other], places[is_other]
         similar = np.unique(alike[owners[causes(alike[owners], choices.holds[alike[owners], places]) == its_cause]])
         return Mistake(
             int(wilds[row]),
@@ -107,11 +106,6 @@ def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
             )
         )
     return uses
-
-
-def _shapes_of(judge: Judge, holds: Ints) -> Ints:
-    choices = load_choices(judge.paytable.deck)
-    return np.asarray(choices.shape_of[choices.holds == holds[:, None]])
 
 
 def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:

@@ -8,26 +8,24 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Bools, Floats
-from pipeline.charts.moves import SEATS, SMALLEST_GAIN, Groups, Moves, new_pair_sums, update, weigh_moves
+from pipeline.charts.moves import SEATS, SMALLEST_GAIN, Fits, Moves, PairSums, weigh_moves
+from pipeline.charts.situations import Situations
 
 _NOISE = 1e-13
+_SHAKES = 8
 _OVERSHOOT = 5  # Growing past the length wanted and cutting back escapes many local optima.
 
 
 class Orders:
-    """A local search. A line is a column of `fits` (cells, lines), and an order is a list of lines."""
+    """A local search. A line is a row of `fits` (lines, cells), and an order is a list of lines."""
 
-    def __init__(self, groups: Groups, fits: Bools, values: Floats) -> None:
-        self._values = values
-        self._groups, self._fits, self._sums = (
-            groups,
-            np.ascontiguousarray(fits.T),
-            new_pair_sums(groups, fits.shape[1]),
-        )
+    def __init__(self, situations: Situations, fits: Bools, values: Floats) -> None:
+        self._situations, self._fits, self._values = situations, Fits.of(fits), values
+        self._sums = PairSums.empty(len(situations.starts) - 1, len(fits))
         self._seat_of: dict[int, int] = {}
         self._best: dict[int, tuple[float, list[int]]] = {}
 
-    def best(self, start: list[int], longest: int, costs: Floats) -> list[tuple[float, list[int]]]:
+    def best(self, start: list[int], longest: int, costs: Floats, goal: float) -> list[tuple[float, list[int]]]:
         """For each length from 0, until more lines gain nothing: the least loss found, and its order.
 
         Some lines only help together: "4 to a royal" needs "royal flush" above it. So the search first keeps
@@ -39,6 +37,7 @@ class Orders:
         self._best.clear()
         # Lines that come together may turn out to be one.
         order, moves = self._grow(self._by_value(*self._settle(order, costs)), longest + _OVERSHOOT, costs)
+        order, moves = self._shake(order, moves, longest + _OVERSHOOT, costs, goal)
         while order:
             order, moves = self._settle(_edited(order, int(moves.removals.argmin()), {}), costs)
         return [self._best[length] for length in sorted(self._best) if length <= longest]
@@ -49,12 +48,31 @@ class Orders:
 
     def _by_value(self, order: list[int], moves: Moves) -> list[int]:
         """The same play with the more valuable line first wherever order does not matter."""
-        must_precede, left, result = np.abs(moves.overtakings) > _NOISE, list(range(len(order))), []
+        must_precede, left, result = np.abs(moves.takeovers[:, order]) > _NOISE, list(range(len(order))), []
         while left:
             free = [place for place in left if not must_precede[left, place].any()]
             left.remove(place := max(free, key=lambda place: self._values[order[place]]))
             result.append(order[place])
         return result
+
+    def _shake(
+        self, order: list[int], moves: Moves, longest: int, costs: Floats, goal: float
+    ) -> tuple[list[int], Moves]:
+        """Until the loss is down to `goal`, ban the line that loses most and grow again, keeping what helps.
+
+        No single move breaks a full house for three aces while "full house or better" also plays four of them.
+        """
+        tried: set[int] = set()
+        while moves.loss > goal and len(tried) < _SHAKES and set(order) - tried:
+            losses = self._sums.losses[[self._seat_of[line] for line in order], :, 0].sum(axis=1)
+            place = next(place for place in np.argsort(-losses).tolist() if order[place] not in tried)
+            tried.add(order[place])
+            banned = costs.copy()
+            banned[order[place]] = np.inf
+            other, other_moves = self._grow(self._grow(_edited(order, place, {}), longest, banned)[0], longest, costs)
+            order = other if other_moves.loss < moves.loss else order
+            moves = self._weigh(order, costs)
+        return order, moves
 
     def _grow(self, order: list[int], longest: int, costs: Floats) -> tuple[list[int], Moves]:
         order, moves = self._settle(order, costs)
@@ -81,14 +99,10 @@ class Orders:
 
     def _weigh(self, order: list[int], costs: Floats) -> Moves:
         kept = {line: seat for line, seat in self._seat_of.items() if line in order}
-        free_seats = (seat for seat in range(1, SEATS) if seat not in kept.values())
+        free_seats = iter(sorted(set(range(1, SEATS)) - set(kept.values())))
         self._seat_of = {line: kept.get(line) or next(free_seats) for line in order}
         seats, lines = np.array([*self._seat_of.values(), 0]), np.array(order, np.int64)
-        fitting = np.vstack([self._fits[lines], np.ones(self._fits.shape[1], bool)])
-        first = fitting.argmax(axis=0)
-        fitting[first, np.arange(len(first))] = first == len(order)
-        update(self._groups, self._sums, np.column_stack([first, fitting.argmax(axis=0)]), seats)
-        return weigh_moves(self._sums, lines, seats, costs)
+        return weigh_moves(self._situations, self._fits, self._sums, lines, seats, costs)
 
 
 def _edited(order: list[int], gone: int, added: dict[Any, Any]) -> list[int]:

@@ -1,28 +1,34 @@
-"""The lines that a derived chart may use."""
+"""The lines that a derived chart may use: those that suit any game, and those that its paytable's own lines call for.
+
+A paytable that pays "Four 7s" apart from other fours adds "three 7s", "pair of 7s", "a 7" and "two pair, with 7".
+"""
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, combinations_with_replacement, product
+from itertools import chain, combinations, combinations_with_replacement, groupby, product
+from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
+from pipeline import cache
+from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE, RANKS
+from pipeline.cards.notation import HAND_SIZE, RANKS, rank_of
 from pipeline.charts.language import Language, rank_mask
 from pipeline.charts.shapes import load_choices
+from pipeline.paytable.model import Game
+from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Pattern
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
-from pipeline.paytable.pattern import GROUP_SIZES, Pattern
 
 MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",
     "straight", "three of a kind", "two pair",
 )  # fmt: skip
 _DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
-# A search starts from these.
-BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
-BASIC_LINES |= {f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)}
+_BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
+_BASIC_LINES |= {f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)}
 _STRONGER = {"straight flush": "royal", "flush": "straight flush", "straight": "straight flush"}
 _GROUP_RANKS = (
     *("A", "K", "2-4", "A-4", "3-5", "A-5", "5-K", "6-K"),
@@ -39,60 +45,119 @@ _RANK_LIMITS = (
 
 
 @dataclass(frozen=True)
-class Candidate:
-    text: str
-    shapes: Ints  # Those that it fits.
-    meant: Ints  # The same, less those that are also a stronger draw.
+class Vocabulary:
+    """Candidate lines, the simplest first, of which no two fit the same shapes.
 
-    @property
-    def conditions(self) -> int:
-        return self.text.count(",")
+    Shapes that are alike to every one of them share a *cell*.
+    """
+
+    texts: list[str]
+    is_basic: list[bool]  # A search starts from these.
+    cell_of_shape: Ints  # (shapes,)
+    fits: Bools  # (lines, cells)
+    meant: Bools  # The same, less the holds that are also a stronger draw.
+
+
+class _Ranks(NamedTuple):
+    """Ranks that a paytable singles out, and the kickers that go with them."""
+
+    ranks: tuple[int, ...]
+    kickers: tuple[int, ...] = ()
 
 
 @functools.lru_cache(maxsize=12)
-def vocabulary(deck: Deck, high_cards: int, wilds: int, with_penalties: bool = False) -> list[Candidate]:
-    """For the deals with one number of wild cards. No two lines fit the same shapes; the simplest come first."""
+def vocabulary(game: Game, high_cards: int, wilds: int, with_penalties: bool = False) -> Vocabulary:
+    """For the deals with one number of wild cards."""
+    key = game.deck, _own_ranks(game), high_cards, wilds, with_penalties
+    return cache.cached(__name__, repr(key), lambda: _gather(*key))
+
+
+def _own_ranks(game: Game) -> list[_Ranks]:
+    """Those of each line, and each set of ranks that the lines and the deck treat alike."""
+    lines = {_Ranks(pattern.ranks, pattern.kickers) for pattern in game.patterns if pattern.kind in GROUP_SIZES}
+    alike = defaultdict(list)
+    for rank in ALL_RANKS:
+        wild_cards = sum(rank_of(card) == rank for card in game.deck.wild_cards)
+        alike[frozenset(line for line in lines if rank in line.ranks), wild_cards % 4].append(rank)
+    return sorted({*lines, *(_Ranks(tuple(ranks)) for ranks in alike.values())} - {_Ranks(ALL_RANKS)})
+
+
+def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_penalties: bool) -> Vocabulary:
     every_shape = load_choices(deck).shapes
     rows = np.flatnonzero(every_shape.dealt_wilds == wilds)
-    language = Language(every_shape[rows], high_cards)
+    shapes, row_of = every_shape[rows].as_seen(with_discards=with_penalties)
+    language = Language(shapes, high_cards)
     condition = functools.cache(language.condition)
     extras = ["with the joker", "no joker"] if deck.jokers and deck.wild_cards and wilds else []
     extras += ["not in a wild suit"] if len(deck.suit_groups) > 1 else []
+    bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds, high_cards) if with_penalties else ())
     candidates = []
-    for base, condition_sets in chain(_bases(high_cards, wilds), _penalty_bases(wilds) if with_penalties else ()):
+    for base, condition_sets in bases:
         fitting, (size, _, hand) = np.flatnonzero(language.base(base)), base.partition(" to a ")
-        stronger = language.base(f"{size} to a {_STRONGER[hand]}") if hand in _STRONGER else np.zeros(len(rows), bool)
+        stronger = language.base(f"{size} to a {_STRONGER[hand]}")[fitting] if hand in _STRONGER else fitting < 0
         with_extras = [(*each, extra) for each in condition_sets if len(each) < 3 for extra in extras]
         for conditions in [*condition_sets, *with_extras]:
-            fits = functools.reduce(lambda left, words: left[condition(words)[left]], conditions, fitting)
-            candidates.append(Candidate(", ".join([base, *conditions]), rows[fits], rows[fits[~stronger[fits]]]))
-    distinct: dict[bytes, Candidate] = {}
-    for candidate in sorted(candidates, key=lambda candidate: candidate.conditions):
-        distinct.setdefault(candidate.shapes.tobytes(), candidate)
-    return list(distinct.values())
+            meets = functools.reduce(lambda left, words: left & condition(words)[fitting], conditions, fitting >= 0)
+            candidates.append((", ".join([base, *conditions]), fitting[meets], fitting[meets & ~stronger]))
+    distinct: dict[bytes, tuple[str, Ints, Ints]] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate[0].count(",")):
+        distinct.setdefault(candidate[1].tobytes(), candidate)
+    texts, fitted, meant = zip(*distinct.values(), strict=True)
+    cells, cell_of_shape = _cells([*fitted, *meant], len(shapes.wilds)), np.zeros(len(every_shape.wilds), np.uint16)
+    cell_of_shape[rows] = cells[row_of]
+    fits = np.zeros((2 * len(texts), cells.max() + 1), np.bool_)
+    for line, members in zip(fits, [*fitted, *meant], strict=True):
+        line[cells[members]] = True
+    basic = {*_BASIC_LINES, *_groups(wilds, own)}
+    is_basic = {fitted.tobytes() for text, fitted, _ in candidates if text in basic}
+    return Vocabulary(list(texts), [key in is_basic for key in distinct], cell_of_shape, *np.split(fits, 2))
 
 
-def _bases(high_cards: int, wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
+def _cells(sets: list[Ints], count: int) -> Ints:
+    """A number for each of `count` things, the same for those that are in the same sets, and 0 for those in none."""
+    marks = np.zeros(count + 1, np.uint64)
+    for members, mark in zip(sets, np.random.PCG64(0).random_raw(len(sets)), strict=True):
+        marks[members] ^= mark
+    return np.unique(marks, return_inverse=True)[1][:-1]
+
+
+def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
     """Each base, with the sets of conditions worth trying on it."""
     alone: list[tuple[str, ...]] = [()]
     highs, balances = (_HIGHS, _BALANCES) if high_cards else ((), ())
     measures = (*_GAPS, *highs, *balances)
-    conditions = [*alone, *zip((*measures, *_RANK_LIMITS)), *product(_GAPS, highs), *product(measures, _RANK_LIMITS)]
+    named = list(dict.fromkeys(_rank_list(each.ranks) for each in own if each.ranks != ALL_RANKS))
+    limits = (*_RANK_LIMITS, *(f"with {ranks}" for ranks in named))
+    conditions = [*alone, *zip((*measures, *limits)), *product(_GAPS, highs), *product(measures, limits)]
     plain = [*MADE_HANDS, *(f"{hand} or better" for hand in MADE_HANDS[1:]), *_high_card_holds(high_cards, wilds)]
     plain += [ONLY_WILDS, DISCARD_ALL, "4 to a natural royal", "3 to a natural royal"] if wilds else ["pair"]
     plain += ["high pair", "low pair"] if high_cards and not wilds else []
-    for (kind, size), ranks in product(GROUP_SIZES.items(), _GROUP_RANKS):
-        if size > wilds + 1:
-            members = tuple(rank for rank in range(len(RANKS)) if rank_mask(ranks) >> rank & 1)
-            plain.append(group := _lower_words(Pattern(kind, members).name))
-            if size < HAND_SIZE and ranks in ("A", "2-4", "A-4", "J-K", "J-A"):
-                plain += [f"{group} with {kicker} kicker" for kicker in ("a 2-4", "an A-4", "an A", "a J-A")]
+    usual = [_Ranks(tuple(rank for rank in ALL_RANKS if rank_mask(ranks) >> rank & 1)) for ranks in _GROUP_RANKS]
+    plain += _groups(wilds, [*usual, *own, *(_Ranks(ALL_RANKS, each.ranks) for each in own)])
+    plain += [one_card(ranks) if len(ranks) == 1 else f"one card from {ranks}" for ranks in named]
     yield from ((line, alone) for line in plain)
-    yield "two pair", [("with A",), ("no A",), ("with J-A",), ("with A-4",), ("no A-4",), ("no J-A",)]
+    yield "two pair", [(f"{word} {ranks}",) for ranks in ("A", "J-A", "A-4", *named) for word in ("with", "no")]
     yield from ((draw, conditions) for draw in _DRAWS if int(draw[0]) > wilds + 1)
 
 
-def _penalty_bases(wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
+def _groups(wilds: int, sets: list[_Ranks]) -> Iterator[str]:
+    """Pairs, threes, fours and fives of some ranks, and those with a kicker."""
+    for (kind, size), (ranks, kickers) in product(GROUP_SIZES.items(), sets):
+        group = _lower_words(Pattern(kind, ranks).name)
+        group = f"pair of {_rank_list(ranks, 's').replace('T', '10')}" if group.endswith("better") else group
+        if size > wilds + 1:
+            yield group
+        if wilds < size < HAND_SIZE and (listed := _rank_list(kickers)):
+            yield f"{group} with {one_card(listed)} kicker"
+
+
+def _rank_list(ranks: tuple[int, ...], ending: str = "") -> str:
+    """As in "7 or J-K". The joker has no place in one."""
+    runs = [list(run) for is_in, run in groupby(RANKS, lambda name: RANKS.index(name) in ranks) if is_in]
+    return " or ".join("-".join(name + ending for name in dict.fromkeys([run[0], run[-1]])) for run in runs)
+
+
+def _penalty_bases(wilds: int, high_cards: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
     """Weak holds, with conditions on their discards."""
     flush = [(), ("no flush penalty",), ("up to 1 flush penalty",)]
     straight = [(), ("no straight penalty",), ("up to 1 straight penalty",), ("up to 2 straight penalties",)]
@@ -130,7 +195,7 @@ def _high_card_holds(high_cards: int, wilds: int) -> Iterator[str]:
 
 
 def one_card(rank: str) -> str:
-    return f"{'an' if rank in 'A8' else 'a'} {rank}"
+    return f"{'an' if rank[0] in 'A8' else 'a'} {rank}"
 
 
 def _lower_words(name: str) -> str:
