@@ -21,7 +21,7 @@ def random_table(seed: int) -> Paytable:
         paytable = paytable.with_pay(hand, round(pay * rng.uniform(0.67, 1.33)))
     for _ in range(rng.randint(0, 3)):
         ranks, four = rng.choice(_RANKS), pays.get("Four of a Kind", 50)
-        hand, pay = rng.choice(
+        hand, prize = rng.choice(
             [
                 (f"Four {ranks}", four * rng.randint(2, 10)),
                 (f"Four {ranks}", four * rng.randint(2, 10)),
@@ -31,5 +31,5 @@ def random_table(seed: int) -> Paytable:
             ]
         )
         with suppress(InputError):  # It has that line already, or the line cannot be made.
-            paytable = load_paytable(paytable, add_pay={hand: pay})
+            paytable = load_paytable(paytable, add_pay={hand: prize})
     return paytable

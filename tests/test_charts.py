@@ -8,13 +8,18 @@ import numpy as np
 import pytest
 
 import pipeline
+from benchmarks.random_tables import random_table
 from pipeline import InputError, analyze_hand, load_paytable
+from pipeline.api.choosing import choose_bet
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name
+from pipeline.charts import situations
 from pipeline.charts.chart import Judge
 from pipeline.charts.language import Language
 from pipeline.charts.shapes import load_choices
 from pipeline.charts.text import load_chart, read_chart
+from pipeline.charts.vocabulary import vocabulary
+from pipeline.load.toml_writer import to_toml
 from tests.naive import poker
 from tests.naive.chart import Player
 from tests.support import DATA, JACKS, call, call_json, slow, stored
@@ -50,26 +55,27 @@ def test_derived_charts_match_the_best_published(paytable, lines, published):
 @pytest.mark.slow
 def test_a_naive_player_earns_exactly_the_claimed_return():
     claimed = call_json("chart", JACKS, "--save", "chart.txt")["rtp_exact"]
-    player, judge = Player(Path("chart.txt").read_text(), set()), Judge(load_paytable(JACKS))
+    player, judge = Player(Path("chart.txt").read_text(), set()), Judge(choose_bet(JACKS))
     holds = []
     for row in judge.classes.deals.tolist():
         deal = list(map(card_name, row))
         holds.append(sum(1 << deal.index(card) for card in player.hold(deal)))
-    assert judge.analyze(np.array(holds)).rtp == Fraction(claimed)
+    assert judge.figures_with(np.array(holds)).rtp == Fraction(claimed)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [DEUCES, "joker-poker-two-pair/16-8-5", "triple-triple-bonus/9-5"])
+@pytest.mark.parametrize("name", [DEUCES, "joker-poker-two-pair/16-8-5", "triple-triple-bonus/9-5", "odd.toml"])
 def test_a_naive_player_follows_hard_charts_to_the_same_holds(name):
+    Path("odd.toml").write_text(to_toml(random_table(36)))
     chart, paytable, rng = call_json("chart", name, "--save", "chart.txt"), load_paytable(name), random.Random(0)
     assert chart["optimal_rtp"] - chart["rtp"] < (4e-4 if paytable.deck.wild_count else 2e-4)
     game = poker.Game({}, paytable.deck.wild_names, paytable.deck.jokers)
     player, read, judge = (
         Player(Path("chart.txt").read_text(), game.wild),
         load_chart("chart.txt", paytable.deck, 0),
-        Judge(paytable),
+        Judge(choose_bet(paytable)),
     )
-    assert judge.analyze(read.play[1]).rtp == Fraction(chart["rtp_exact"])
+    assert judge.figures_with(read.play[1]).rtp == Fraction(chart["rtp_exact"])
     deals = [line["deal"].split() for line in chart["lines"]] + [rng.sample(game.deck, 5) for _ in range(500)]
     for deal in deals:
         held = read.line_for(paytable.deck.parse_deal(" ".join(deal)))[1]
@@ -88,6 +94,35 @@ def test_versus_gives_the_published_loss():
 def test_hand_names_the_chart_line():
     line = call_json("hand", JACKS, "2c Kd Kh 9s 5d")["chart_line"]
     assert (line["line"], line["cards"]) == ("high pair", ["Kd", "Kh"])
+    assert "high pair, holding Kd Kh" in call("hand", JACKS, "2c Kd Kh 9s 5d", "--chart-line")
+    assert "Chart line" not in call("hand", JACKS, "2c Kd Kh 9s 5d")
+
+
+def test_a_chart_names_the_ranks_that_its_paytable_pays_apart():
+    chart = pipeline.make_chart(JACKS, add_pay={"Four 7s": 250})
+    assert {"three 7s", "pair of 7s"} <= {line.line for line in chart.lines}
+    assert chart.optimal_rtp - chart.rtp < 1e-4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [17, 23])  # The benchmark tries many more.
+def test_charts_of_random_tables_lose_little(seed):
+    chart = pipeline.make_chart(paytable := random_table(seed))
+    assert chart.optimal_rtp - chart.rtp < (4e-4 if paytable.deck.wild_count else 2e-4)
+    assert pipeline.score_chart(paytable, chart.text).rtp == chart.rtp
+
+
+def test_a_sample_of_situations_stands_for_them_all(monkeypatch):
+    judge = Judge(choose_bet(JACKS))
+    rows, cells = np.arange(len(judge.classes)), vocabulary(judge.paytable.game, judge.high_cards, 0).cell_of_shape
+    monkeypatch.setattr(situations, "MOST_SITUATIONS", len(rows) + 1)
+    whole = situations.find_situations(judge, rows, cells)
+    monkeypatch.setattr(situations, "MOST_SITUATIONS", 3000)
+    sample = situations.find_situations(judge, rows, cells)
+    assert len(sample.starts) <= 3001 < len(whole.starts) / 4
+    discarding_all = judge.losses(np.zeros(len(rows), np.uint8)).sum()
+    assert whole.losses[whole.starts[:-1]].sum() == pytest.approx(discarding_all)
+    assert sample.losses[sample.starts[:-1]].sum() == pytest.approx(discarding_all, rel=0.01)
 
 
 def test_a_run_stores_charts():

@@ -23,7 +23,7 @@ from pipeline.spelling import option
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
 
-MAX_CHART_LINES = 100
+MAX_CHART_LINES = 120
 _MISTAKES_LISTED = 10
 
 

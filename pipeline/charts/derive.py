@@ -15,8 +15,8 @@ from pipeline.charts.search import Orders
 from pipeline.charts.shapes import load_choices
 from pipeline.charts.situations import best_cells, find_situations
 from pipeline.charts.vocabulary import Vocabulary, vocabulary
-from pipeline.engine.shortlist import distinct_rows
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
+from pipeline.engine.shortlist import distinct_rows
 from pipeline.errors import InputError
 
 USUAL_LINES = 36

@@ -18,9 +18,10 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS, rank_of
 from pipeline.charts.language import Language, rank_mask
 from pipeline.charts.shapes import load_choices
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
+from pipeline.engine.scoring import STRAIGHTS
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Pattern
-from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 
 MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",
@@ -38,7 +39,7 @@ _GAPS = ("no gaps", "up to 1 gap", "up to 2 gaps")
 _HIGHS = ("1+ high cards", "2+ high cards", "3+ high cards", "4 high cards")
 _BALANCES = ("no more gaps than high cards", "up to 1 more gap than high cards")
 _RANK_LIMITS = (
-    *("with A", "no A", "with J", "no J", "no T", "with T", "with K", "no K", "no A or T", "with Q"),
+    *("with A", "no A", "with J", "no J", "no T", "with T", "with K", "no K", "no A or T", "with Q", "no Q"),
     *(f"{rank}-high or lower" for rank in "QJT"),
     *(f"all {rank} or higher" for rank in "456789T"),
 )
@@ -90,7 +91,7 @@ def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_pen
     condition = functools.cache(language.condition)
     extras = ["with the joker", "no joker"] if deck.jokers and deck.wild_cards and wilds else []
     extras += ["not in a wild suit"] if len(deck.suit_groups) > 1 else []
-    bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds, high_cards) if with_penalties else ())
+    bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds) if with_penalties else ())
     candidates = []
     for base, condition_sets in bases:
         fitting, (size, _, hand) = np.flatnonzero(language.base(base)), base.partition(" to a ")
@@ -129,6 +130,8 @@ def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str
     named = list(dict.fromkeys(_rank_list(each.ranks) for each in own if each.ranks != ALL_RANKS))
     limits = (*_RANK_LIMITS, *(f"with {ranks}" for ranks in named))
     conditions = [*alone, *zip((*measures, *limits)), *product(_GAPS, highs), *product(measures, limits)]
+    kicked = [(_rank_list(ranks), _rank_list(kickers)) for ranks, kickers in own]
+    conditions += [(f"with {ranks}", f"with {kickers}") for ranks, kickers in kicked if kickers]
     plain = [*MADE_HANDS, *(f"{hand} or better" for hand in MADE_HANDS[1:]), *_high_card_holds(high_cards, wilds)]
     plain += [ONLY_WILDS, DISCARD_ALL, "4 to a natural royal", "3 to a natural royal"] if wilds else ["pair"]
     plain += ["high pair", "low pair"] if high_cards and not wilds else []
@@ -157,15 +160,18 @@ def _rank_list(ranks: tuple[int, ...], ending: str = "") -> str:
     return " or ".join("-".join(name + ending for name in dict.fromkeys([run[0], run[-1]])) for run in runs)
 
 
-def _penalty_bases(wilds: int, high_cards: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
-    """Weak holds, with conditions on their discards."""
+def _penalty_bases(wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
+    """Weak holds, with conditions on their discards, and each small straight flush draw by name."""
     flush = [(), ("no flush penalty",), ("up to 1 flush penalty",)]
     straight = [(), ("no straight penalty",), ("up to 1 straight penalty",), ("up to 2 straight penalties",)]
     straight += [(f"no discard within {ranks}",) for ranks in ("1 rank", "2 ranks", "3 ranks")]
     penalties = [first + second for first, second in product(flush, straight)]
-    singles = [*map(one_card, "TJQKA")]
+    singles = [*map(one_card, RANKS)]
     singles += [f"one card from {ranks}" for ranks in ("7-8", "6-9", "5-T", "4-J", "5-7", "T-Q", "T-A")]
     yield from ((single, penalties) for single in singles)
+    runs = [[name for rank, name in enumerate(RANKS) if ranks >> rank & 1][::-1] for ranks in STRAIGHTS]
+    draws = {"".join(cards) for run in runs for size in (2, 3) for cards in combinations(run, size)}
+    yield from ((f"suited {cards}", flush[:1]) for cards in sorted(draws))
     if wilds < 3:
         yield f"{wilds + 2} to a royal", penalties
         widths = [(), *zip(_GAPS), *product(_GAPS, ["T-high or lower"])]

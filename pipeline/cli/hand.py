@@ -23,18 +23,19 @@ from pipeline.cli.program import Command
 @state_option
 @click.argument("cards", nargs=-1, required=True)
 @stored_option
+@click.option("--chart-line", is_flag=True, help="Also derive the chart, and name its line. --json always does.")
 @form_options
-def hand(form: Form, **options: Any) -> None:
+def hand(form: Form, chart_line: bool, **options: Any) -> None:
     """All 32 holds of a deal, best first.
 
     CARDS are written as in "As Td 2c 2d 9h", with Jk for a joker and Jc/Qc for a card with two faces.
     With taxes or tips, holds are ranked by what the player keeps.
     """
-    show(vp.analyze_hand(**options), form, _print_holds)
+    show(vp.analyze_hand(**options), form, lambda ranked: _print_holds(ranked, chart_line))
 
 
-def _print_holds(ranked: vp.HandAnalysis) -> None:
-    line, is_net = ranked.chart_line, ranked.best.net_ev is not None
+def _print_holds(ranked: vp.HandAnalysis, with_chart_line: bool) -> None:
+    line, is_net = with_chart_line and ranked.chart_line, ranked.best.net_ev is not None
     print_heading(ranked.title, first=True)
     headings = ["Hold", "Cost", *["Net EV"] * is_net, "EV", "Exactly", "Tie", "Draws", "Winning draws"]
     print_table(headings, map(_row, ranked.holds))

@@ -63,7 +63,7 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "wilds": (int, "The line is for deals with this many wild cards."),
     "line": (str, "The kind of hold, in the chart notation."),
     "rules": (str, "The High/Low rule set: `standard` or `cardroom`."),
-    "model": (str, "The approximation behind `share`: `independent-opponents`."),
+    "model": (str, "The approximation behind `share`: `fitted-card-removal`."),
     "players": (int, "The size of the table."),
     "kind": (str, "The kind of starting hand."),
     "share": (float, "Expected share of the pot with no betting, under `model`."),

@@ -10,7 +10,7 @@ from tests.naive.poker import RANKS, STRAIGHTS
 SIZES = {"pair": 2, "three": 3, "four": 4, "five": 5}
 HANDS = ["two pair", "three of a kind", "straight", "flush", "full house", "four of a kind", "straight flush"]
 HANDS += ["wild royal flush", "five of a kind", "royal flush"]
-WORDS = {"aces": "A", "kings": "K", "queens": "Q", "jacks": "J"}
+WORDS = {"aces": "A", "kings": "K", "queens": "Q", "jacks": "J", "deuces": "2"}
 
 
 def ranks_in(text):
@@ -112,7 +112,9 @@ class Player:
             return len(ranks) == 1 and ranks in ranks_in(match[1])
         if base in ("high pair", "low pair"):
             return counts == [2] and (ranks[0] in self.high) == (base == "high pair")
-        match = re.fullmatch(r"(pair|three|four|five)(?: of a kind|(?: of)? (\S+))?(?: with an? (\S+) kicker)?", base)
+        listed = r"\S+(?: or \S+)*"
+        group = f"(pair|three|four|five)(?: of a kind|(?: of)? ({listed}))?(?: with an? ({listed}) kicker)?"
+        match = re.fullmatch(group, base)
         allowed = ranks_in(match[2]) if match[2] else set(RANKS)
         return any(
             ranks.count(rank) + wilds == SIZES[match[1]]
