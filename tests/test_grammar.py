@@ -48,7 +48,7 @@ TERSE_SPELLINGS = {
     "|Other 4 of a Kind",
     "four_aces": "4A|AAAA|FourAces|4 Aces (no kicker)|Four Aces w/o kicker|Aces Quads|4K Aces",
     "four_deuces": "4D|Four wilds|4 Wild Cards|Four Ducks|Four natural deuces|4 deuces wild",
-    "four_7s": "Natural four sevens|foursevens",
+    "four_7s": "foursevens",
     "four_kings": "4Ks|Four Kings",
     "four_5s_ks": "4(5-K)|four_5s_thru_k|Four5ThruKing|5-K Quads|5555-KKKK|Four of a Kind Fives - Kings",
     "four_2s_4s": "4(2-4)|Four 234|4 234s|four_2_4|Four 2, 3 & 4|Four 2s, 3s and 4s|four_twos_threes_fours|2-4 Quads",
@@ -76,7 +76,30 @@ TERSE_SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize(("hand_id", "spellings"), [*SPELLINGS.items(), *TERSE_SPELLINGS.items()], ids=lambda v: v[:24])
+CONDITIONS = {
+    "sequential_royal": "Sequential Royal Flush|Seq. Royal|Royal Flush (in order)|Royal in sequence",
+    "reversible_royal": "Reversible Royal Flush|Reversible Sequential Royal",
+    "four_aces_in_order": "ACE$|Ace$|Four Aces (in order)",
+    "dealt_royal_flush": "Dealt Royal|Royal Flush (dealt)|Royal on the deal",
+    "dealt_wild_royal_flush": "Dealt Wild Royal",
+    "dealt_four_aces_with_2_4": "Dealt 4A+k",
+    "royal_flush_in_spades": "Spade Royal|Royal Flush ♠|Royal Flush of Spades|Natural Royal in Spades",
+    "flush_in_diamonds_or_hearts": "Red Flush|Flush (hearts or diamonds)",
+    "four_to_a_royal": "4 to a Royal Flush|4-card royal|Four cards to the royal",
+    "aces_full": "Full House, Aces|Aces Full House|Full House (Aces Full)",
+    "aces_full_of_kings": "Aces over Kings",
+    "natural_four_of_a_kind": "Natural Quads|4 of a Kind (natural)|Four of a Kind, no deuces|4K without wilds",
+    "wild_four_of_a_kind": "Wild Quads|Four of a Kind with Wild Cards|4 of a Kind (wild)",
+    "natural_straight_flush": "Straight Flush no wilds",
+    "four_aces_with_black_jack": "4 Aces w/ Blackjack|Four Aces with a Black Jack|Four Aces + black J",
+    "four_jacks_with_black_jack": "Four Js with Black Jack",
+    "four_aces_with_queen_in_spades": "Four Aces with Q♠|Four Aces with the Queen of Spades",
+    "four_2s_4s_with_red_kicker": "Four 2-4 with a red kicker|Four 2s-4s with a Red Card",
+}
+EVERY_SPELLING = [*SPELLINGS.items(), *TERSE_SPELLINGS.items(), *CONDITIONS.items()]
+
+
+@pytest.mark.parametrize(("hand_id", "spellings"), EVERY_SPELLING, ids=lambda v: v[:24])
 def test_spellings(hand_id, spellings):
     names = [hand_id, *spellings.split("|")]
     assert {name: parse_hand(name).hand_id for name in names} == dict.fromkeys(names, hand_id)
@@ -85,7 +108,8 @@ def test_spellings(hand_id, spellings):
 @pytest.mark.parametrize(
     "name",
     ["", "Four", "Four K", "Four Aces 8s", "Four As-Ks", "Four 5s-Ks with Kicker",
-     "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Natural Straight Flush", "Four Aces or", "Two",
+     "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Four Aces or", "Two",
+     "Sequential Flush", "Straight in Spades", "Four Aces of Spades",
      "Four Aces & 2s-4s", "Four A & 8", "Four 2-4 A-4", "Four 2,3,4 A,2,3,4", "Four Queens + K", "High Pair", "Stand",
      "425", "4/3", "4 3 2 1", "4444", "Four Aces 80", "Hand"],
 )  # fmt: skip
@@ -97,6 +121,8 @@ def test_unclear_names_are_refused(name):
 def test_some_names_depend_on_the_deck():
     sevens, deuces_and_joker = Deck.from_names("7"), Deck.from_names("2", 1)
     assert parse_hand("Four wilds", sevens) == parse_hand("Natural four sevens", sevens) == parse_hand("Four 7s")
+    assert parse_hand("Natural four sevens", deuces_and_joker).hand_id == "natural_four_7s"
+    assert parse_hand("Four of a Kind with Deuces", Deck.from_names("2")).hand_id == "wild_four_of_a_kind"
     for deck in (deuces_and_joker, Deck()):
         with pytest.raises(InputError, match="Name the rank"):
             parse_hand("Four wilds", deck)

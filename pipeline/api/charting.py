@@ -177,6 +177,8 @@ def _shortfall(judge: Judge, holds: Ints, by_cause: bool) -> tuple[tuple[Mistake
 
 def _compare(judge: Judge, source: Source) -> Versus:
     paytable, deck = load_paytable(source), judge.paytable.deck
+    if paytable.deck != deck and paytable.deck.plain == deck.plain:
+        raise InputError(f"{option('versus')} needs two paytables whose lines name the same suits.")
     if paytable.deck != deck:
         raise InputError(
             f"{option('versus')} needs the same deck: "

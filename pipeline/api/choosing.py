@@ -9,7 +9,7 @@ from typing import Any
 
 from pipeline import notices
 from pipeline.api.arguments import Amount, PathName, several, whole, whole_or_none
-from pipeline.cards.deck import MAX_JOKERS
+from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError, located, quoted, suggestion
 from pipeline.load.catalogue import catalogue
 from pipeline.load.features import with_named_feature
@@ -42,7 +42,7 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     add_pay        {"Four 3s": 50} adds a line
     feature        "ultimate-x", with `plays`; or "none". A feature may have options of its own
     denomination, currency, cashback, tax, tip, hands_per_hour     money rules
-    game, wild, jokers, pays_for, decimal_mark     settle a table that does not say
+    game, wild, jokers, without, pays_for, decimal_mark     settle a table that does not say
     """
     allow_only(options, _KEYS)
     paytable = _read(source, read_hints({"game": game, **options}))
@@ -81,6 +81,7 @@ def read_hints(options: Mapping[str, Any]) -> Hints:
         whole_or_none(options.get("jokers"), "jokers", 0, MAX_JOKERS),
         whole_or_none(options.get("pays_for"), "pays-for", 1, MAX_COINS),
         options.get("decimal_mark"),
+        without=None if options.get("without") in (None, ()) else tuple(map(str, several(options["without"]))),
         feature=None if options.get("feature") is None else str(options["feature"]),
         plays=whole_or_none(options.get("plays"), "plays", 1, MAX_PLAYS),
     )

@@ -65,7 +65,7 @@ class HandAnalysis(Result):
     @cached_property
     def chart_line(self) -> ChartAdvice | None:
         """Only the ordinary game has it. The chart is derived the first time that it is asked for."""
-        if not self.bet or self.bet.paytable.feature:
+        if not self.bet or self.bet.paytable.feature or self.bet.paytable.game.has_places:
             return None
         from pipeline.charts.chart import Judge
         from pipeline.charts.derive import derive

@@ -49,7 +49,8 @@ def _asked_for(catalogue: Sequence[Paytable], parts: Sequence[str]) -> list[Payt
 def _parts(request: RunRequest, paytables: Sequence[Paytable]) -> Iterator[Part | IteratedPart]:
     """Each is imported only if it is asked for, and only once the input is known to be good."""
     yield from parts_for(paytables, Wanted(request.parts, request.deal_partitions))
-    if "charts" in request.parts and (ordinary := [paytable for paytable in paytables if not paytable.feature]):
+    ordinary = [paytable for paytable in paytables if not (paytable.feature or paytable.game.has_places)]
+    if "charts" in request.parts and ordinary:
         from pipeline.batch.charts_part import ChartsPart
 
         yield ChartsPart(ordinary)

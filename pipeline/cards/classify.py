@@ -11,6 +11,8 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, HOLDS
 from pipeline.cards.symmetry import DealClasses
 
+NO_CLASS = -1  # That of a hand with a card that the deck lacks.
+
 _CLUBS = 0x1111111111111
 _MASKS_AT_ONCE = 16_384  # Few enough to stay in the processor's cache from one step to the next.
 
@@ -20,9 +22,12 @@ def classify(deck: Deck) -> tuple[DealClasses, Ints]:
     """The deck's classes, and the class of each hand by its number."""
     hands = _all_hands(deck.size)
     representatives = _representatives(hands, deck)
-    distinct = hands[hands == representatives]
+    in_deck = hands & deck.removed == 0
+    distinct = hands[(hands == representatives) & in_deck]
     class_of_hand = np.searchsorted(distinct, representatives).astype(np.int32)
-    return DealClasses(_cards_of(distinct), np.bincount(class_of_hand).astype(np.int32)), class_of_hand
+    weights = np.bincount(class_of_hand[in_deck] if deck.without else class_of_hand)
+    class_of_hand[~in_deck] = NO_CLASS
+    return DealClasses(_cards_of(distinct), weights.astype(np.int32)), class_of_hand
 
 
 def classify_subsets(deck: Deck) -> Ints:

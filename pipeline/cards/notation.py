@@ -1,6 +1,6 @@
 """Cards as numbers and as text.
 
-A card is `4 * rank + suit`, with ranks from 0 (deuce) to 12 (ace). Jokers are 52 and 53: rank 13.
+A card is `4 * rank + suit`, with ranks from 0 (deuce) to 12 (ace). Jokers are 52 and up, and count as rank 13.
 """
 
 import re
@@ -10,8 +10,10 @@ from pipeline.errors import InputError, quoted
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
+SUIT_WORDS = ("Clubs", "Diamonds", "Hearts", "Spades")
 DEUCE, TEN, JACK, QUEEN, KING, ACE, JOKER_RANK = 0, 8, 9, 10, 11, 12, 13
 JOKER = 52
+MAX_JOKERS = 5
 HAND_SIZE = 5
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
@@ -19,7 +21,7 @@ _CARD = re.compile(r"[\s,]*(joker|jk|(?:10|[2-9tjqka])[cdhs])[\s,]*")
 
 
 def rank_of(card: int) -> int:
-    return card // 4
+    return min(card // 4, JOKER_RANK)
 
 
 def suit_of(card: int) -> int:
@@ -30,7 +32,7 @@ def card_name(card: int) -> str:
     return "Jk" if card >= JOKER else RANKS[rank_of(card)] + SUITS[suit_of(card)]
 
 
-CARD_NAMES = tuple(map(card_name, range(JOKER + 2)))
+CARD_NAMES = tuple(map(card_name, range(JOKER + MAX_JOKERS)))
 
 
 def format_cards(cards: Iterable[int]) -> str:

@@ -9,12 +9,12 @@ import math
 import numpy as np
 
 from pipeline.arrays import Ints
-from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.notation import HAND_SIZE, JOKER, MAX_JOKERS
 
 HOLDS = 2**HAND_SIZE
 HOLD_ALL = HOLDS - 1
 HOLD_SIZES = np.array([hold.bit_count() for hold in range(HOLDS)])
-BINOMIAL = np.array([[math.comb(n, k) for k in range(HAND_SIZE + 2)] for n in range(56)])
+BINOMIAL = np.array([[math.comb(n, k) for k in range(HAND_SIZE + 2)] for n in range(JOKER + MAX_JOKERS + 2)])
 
 
 def hand_numbers(hands: Ints) -> Ints:

@@ -24,6 +24,7 @@ from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
 
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"
+_MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FOUR_TO_A_ROYAL)]
 _EXAMPLES = (
     *(DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind"),
     *("four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush"),
@@ -106,7 +107,7 @@ class Language:
             return self._group(GROUP_SIZES[group.kind], _mask(group.ranks), rank_mask(kicked[2]))
         lowest = _pattern(words.removesuffix(" or better")) if words.endswith(" or better") else None
         if lowest and lowest == Pattern(lowest.kind):
-            return np.logical_or.reduce([self._hand(Pattern(kind)) for kind in Kind if kind >= lowest.kind])  # type: ignore[no-any-return]
+            return np.logical_or.reduce([self._hand(Pattern(kind)) for kind in _MADE_KINDS if kind >= lowest.kind])  # type: ignore[no-any-return]
         pattern = _pattern(words)
         return self._hand(pattern) if pattern else None
 
@@ -192,7 +193,10 @@ def _mask(ranks: tuple[int, ...]) -> int:
 def _pattern(words: str) -> Pattern | None:
     with suppress(InputError):
         pattern = parse_hand(words)
-        return None if pattern.kind == Kind.NOTHING else pattern
+        is_plain = not pattern.needs_more_than_ranks and (
+            pattern.kind in GROUP_SIZES or pattern == Pattern(pattern.kind)
+        )
+        return pattern if is_plain and pattern.kind in _MADE_KINDS else None
     return None
 
 

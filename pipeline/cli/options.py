@@ -50,6 +50,7 @@ hint_options = together(
     click.option("--game", help="The game, where a file or shorthand does not show it."),
     click.option("--wild", multiple=True, metavar="RANK|CARD", help="For an unknown game: a wild rank or card."),
     click.option("--jokers", type=int, metavar="N", help="For an unknown game: its jokers."),
+    click.option("--without", multiple=True, metavar="RANKS", help="For a short deck: the ranks removed, as 2-5."),
     click.option("--pays-for", type=int, metavar="COINS", help="A table's pays are for this bet; 1 means per coin."),
     click.option("--decimal-mark", metavar=".|,", help="Settles numbers such as 1.250."),
     click.option("--feature", metavar="NAME", help=f"Play it with: {', '.join(feature_names())} or {NO_FEATURE}."),

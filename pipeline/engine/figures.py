@@ -177,7 +177,7 @@ def _sum_of_squares(values: Ints, weights: Ints) -> int:
 
 def conclude(paytable: Paytable, coins: int, totals: Totals) -> Figures:
     """The figures that the totals over all deals amount to."""
-    patterns, deals = paytable.game.patterns, paytable.deck.deal_count
+    patterns, deals = paytable.game.patterns, paytable.game.deal_count
     wins = PayDistribution(hand_frequencies(patterns, paytable.pays(coins), totals.combinations))
     unit = sum(totals.combinations) // deals * totals.ticks
     covariance = Fraction(totals.squared_values, deals * unit**2) - wins.ev**2

@@ -60,7 +60,7 @@ def rank_deal(
     representative = sorted(relabelled, reverse=True)
     table = table or load_table(paytable.game)
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
-    multipliers = scale_multipliers(paytable.deck.size)[HOLD_SIZES, None]
+    multipliers = scale_multipliers(paytable.deck.card_count)[HOLD_SIZES, None]
     counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
     positions, dealt = [relabelled.index(card) for card in representative], [card_name(card) for card in deal]
     holds = rank_holds(paytable.game, paytable.pays(coins), counts.tolist(), dealt, positions, plays)

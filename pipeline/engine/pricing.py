@@ -11,7 +11,7 @@ from pipeline.arrays import Ints
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 
-_LARGEST_INTEGER_PAY = 2**39  # Times a scale below 2**24, this stays inside 64 bits.
+_LARGEST_INTEGER_PAY = 2**63 // 21_187_600  # Times the largest scale, that of 55 cards, this stays inside 64 bits.
 
 
 @dataclass(frozen=True)

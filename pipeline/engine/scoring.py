@@ -1,6 +1,7 @@
 """Which lines a final hand qualifies for. Pays play no part, so one scoring serves a whole game."""
 
 import functools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, JOKER_RANK, TEN
 from pipeline.paytable.model import Game
-from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
+from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind, Pattern
 
 # Sets of ranks, as masks.
 ROYAL_RANKS = 0b11111 << TEN
@@ -19,84 +20,114 @@ def are_wild(deck: Deck, cards: Ints) -> Bools:
     return np.asarray(np.array([deck.is_wild(card) for card in range(deck.size)])[cards])
 
 
-def line_sets(game: Game, hands: Ints) -> Ints:
+def line_sets(game: Game, hands: Ints, are_dealt: Bools | bool = False) -> Ints:
     """For each hand (n, 5), a mask whose bit i says that it qualifies for the game's line i.
 
-    A hand may show one card twice, as it can in Split Card.
+    The order of its cards is not looked at: see places.py. A hand may show one card twice, as it can in Split Card.
     """
-    features = _Hands(game.deck, hands)
+    with_wilds = _Hands(game.deck, hands)
+    as_shown = _Hands(game.deck, hands, are_wilds_used=False) if any(map(_asks_of_wilds, game.patterns)) else with_wilds
     sets = np.zeros(len(hands), np.int64)
     for line, pattern in enumerate(game.patterns):
-        sets |= features.qualify_for(pattern).astype(np.int64) << line
+        qualify = (as_shown if pattern.order else with_wilds).qualify_for(pattern)
+        if pattern.natural is not None:
+            qualify = qualify & (as_shown.qualify_for(pattern) == pattern.natural)
+        sets |= (qualify & are_dealt if pattern.dealt else qualify).astype(np.int64) << line
     return sets
 
 
-class _Hands:
-    """Many hands at once. Here "natural" means not wild; "shown" takes each card at face value."""
+def _asks_of_wilds(pattern: Pattern) -> bool:
+    return pattern.natural is not None or bool(pattern.order)
 
-    def __init__(self, deck: Deck, hands: Ints) -> None:
+
+class _Hands:
+    """Many hands at once. Here "natural" means not wild; "shown" takes each card at face value.
+
+    Where wild cards are not used, each stands for itself, and a joker for nothing.
+    """
+
+    def __init__(self, deck: Deck, hands: Ints, are_wilds_used: bool = True) -> None:
         cards = np.ascontiguousarray(hands.T, np.int16)
-        ranks = cards >> 2
-        natural = ~are_wild(deck, cards)
-        self.wild_ranks = deck.wild_ranks
-        self.wilds = HAND_SIZE - _count(natural)
+        self.ranks, self.suits = ranks, suits = np.minimum(cards >> 2, JOKER_RANK), cards & 3
+        self.natural = natural = ~are_wild(deck, cards) if are_wilds_used else cards < JOKER
+        self.deck, self.are_wilds_used = deck, are_wilds_used
+        self.wilds = (HAND_SIZE - _count(natural)) * are_wilds_used
+        self.are_whole = self.wilds + _count(natural) == HAND_SIZE
         self.shown = np.array([_count(ranks == rank) for rank in range(JOKER_RANK + 1)])
         self.naturals = np.array([_count((ranks == rank) & natural) for rank in range(ACE + 1)])
         self.natural_ranks = np.bitwise_or.reduce((1 << ranks) * natural)
-        self.flush = np.bitwise_count(np.bitwise_or.reduce((1 << (cards & 3)) * natural)) <= 1
-        self.natural_royal = (
-            (np.bitwise_or.reduce(1 << ranks) == ROYAL_RANKS)
-            & ((cards & 3) == (cards[0] & 3)).all(axis=0)
-            & (cards < JOKER).all(axis=0)
-        )
+        self.natural_suits = np.bitwise_or.reduce((1 << suits) * natural)
+        self.natural_royal = (np.bitwise_or.reduce(1 << ranks) == ROYAL_RANKS) & (suits == suits[0]).all(axis=0)
 
     def qualify_for(self, pattern: Pattern) -> Bools:
+        suits = pattern.suits or range(4)
+        ranks = [rank for rank in pattern.ranks if rank not in self.deck.without]
         match pattern.kind:
             case Kind.FIVE_WILDS:
                 return np.equal(self.wilds, HAND_SIZE)
             case Kind.ROYAL_FLUSH:
-                return np.asarray(self.natural_royal)
+                return np.asarray(self.natural_royal & np.isin(self.suits[0], suits))
+            case Kind.FOUR_TO_A_ROYAL:
+                in_suit = [np.bitwise_or.reduce((1 << self.ranks) * (self.suits == suit)) for suit in suits]
+                return self._any([np.bitwise_count(shown & ROYAL_RANKS) >= 4 for shown in in_suit])
             case Kind.WILD_ROYAL_FLUSH:
-                return np.asarray(self.flush & self._fit(ROYAL_RANKS) & ~self.natural_royal)
+                return np.asarray(self._flush(suits) & self._fit(ROYAL_RANKS) & ~self.natural_royal)
             case Kind.STRAIGHT_FLUSH:
-                return np.asarray(self.flush & self._straight)
+                return np.asarray(self._flush(suits) & self._straight)
+            case Kind.FULL_HOUSE if pattern.ranks != ALL_RANKS or pattern.kickers:
+                pairs = [rank for rank in pattern.kickers or ALL_RANKS if rank not in self.deck.without]
+                return self._any([self._full_house(three, pair) for three in ranks for pair in pairs if pair != three])
             case Kind.FULL_HOUSE:
                 return self._two_groups(3, 2)
             case Kind.FLUSH:
-                return np.asarray(self.flush)
+                return self._flush(suits)
             case Kind.STRAIGHT:
                 return self._straight
             case Kind.TWO_PAIR:
                 return self._two_groups(2, 2)
-        if pattern.kickers:
-            pairs = [(rank, kicker) for rank in pattern.ranks for kicker in pattern.kickers if kicker != rank]
-            return _any([self._four_with(rank, kicker) for rank, kicker in pairs])
-        return _any([self._group(rank, GROUP_SIZES[pattern.kind]) for rank in pattern.ranks])
+        if pattern.kickers or pattern.suits:
+            # A named card may be one of the four: four jacks always hold a black jack.
+            may_be_inside = bool(pattern.kickers and pattern.suits)
+            cases = [(rank, kicker) for kicker in pattern.kickers or ALL_RANKS for rank in ranks]
+            held = {kicker: (self.ranks == kicker) & np.isin(self.suits, suits) for _, kicker in cases}
+            return self._any([self._four_with(r, k, held[k]) for r, k in cases if r != k or may_be_inside])
+        return self._any([self._group(rank, GROUP_SIZES[pattern.kind]) for rank in ranks])
 
     def _group(self, rank: int, size: int) -> Bools:
-        if size >= 4 and rank in self.wild_ranks:  # Four Deuces takes four actual deuces.
+        if size >= 4 and rank in self.deck.wild_ranks:  # Four Deuces takes four actual deuces.
             return np.asarray(self.shown[rank] >= size)
         return np.asarray(self.naturals[rank] + self.wilds >= size)
 
-    def _four_with(self, rank: int, kicker: int) -> Bools:
-        """A wild card can be the kicker as itself, but then it is no part of the four."""
-        natural_kickers = self.naturals[kicker] if kicker <= ACE else 0
-        wild_kicker = self.shown[kicker] > natural_kickers
-        spare_wild = self._group(rank, 4 if rank in self.wild_ranks else 5)
-        return np.asarray((natural_kickers > 0) & self._group(rank, 4) | wild_kicker & spare_wild)
+    def _four_with(self, rank: int, kicker: int, is_kicker: Bools) -> Bools:
+        """A wild card can be the kicker as itself, but then it is no part of the four. `is_kicker` is (5, n)."""
+        takes_a_wild = self.are_wilds_used and rank != kicker and rank not in self.deck.wild_ranks
+        spare_wild = self._group(rank, 4 + takes_a_wild)
+        natural_kicker, wild_kicker = (is_kicker & self.natural).any(axis=0), (is_kicker & ~self.natural).any(axis=0)
+        return np.asarray(natural_kicker & self._group(rank, 4) | wild_kicker & spare_wild)
+
+    def _full_house(self, three: int, pair: int) -> Bools:
+        return np.asarray(np.minimum(self.naturals[three], 3) + np.minimum(self.naturals[pair], 2) + self.wilds == 5)
 
     def _two_groups(self, larger: int, smaller: int) -> Bools:
         most, next_most = self._two_commonest
         missing = np.maximum(larger - most, 0) + np.maximum(smaller - next_most, 0)
         return np.asarray(missing <= self.wilds)
 
+    def _flush(self, suits: Iterable[int]) -> Bools:
+        return np.asarray(self.are_whole & self._any([self.natural_suits & ~(1 << suit) == 0 for suit in suits]))
+
     def _fit(self, ranks: int) -> Bools:
-        """The natural cards are all different, and all among these ranks."""
-        return np.asarray((self.natural_ranks & ~ranks == 0) & (self._two_commonest[0] <= 1))
+        """The deck has all these ranks, and the natural cards are all different and among them."""
+        is_possible = not any(ranks >> rank & 1 for rank in self.deck.without)
+        are_among = (self.natural_ranks & ~ranks == 0) & (self._two_commonest[0] <= 1)
+        return np.asarray(are_among & self.are_whole & is_possible)
+
+    def _any(self, conditions: list[Bools]) -> Bools:
+        return functools.reduce(np.logical_or, conditions, np.zeros(len(self.wilds), np.bool_))
 
     @functools.cached_property
     def _straight(self) -> Bools:
-        return _any([self._fit(ranks) for ranks in STRAIGHTS])
+        return self._any([self._fit(ranks) for ranks in STRAIGHTS])
 
     @functools.cached_property
     def _two_commonest(self) -> tuple[Ints, Ints]:
@@ -108,7 +139,3 @@ class _Hands:
 
 def _count(cards: Bools) -> Ints:
     return np.asarray(cards.sum(axis=0, dtype=np.int8))
-
-
-def _any(conditions: list[Bools]) -> Bools:
-    return functools.reduce(np.logical_or, conditions)

@@ -3,14 +3,14 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pipeline import cache
 from pipeline.arrays import Ints
-from pipeline.cards.classify import classify
-from pipeline.cards.subsets import draw_counts
+from pipeline.cards.classify import NO_CLASS, classify
+from pipeline.cards.subsets import HOLD_ALL, draw_counts
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.draws import count_subsets, distinct_outcomes
 from pipeline.engine.scoring import line_sets
@@ -51,20 +51,43 @@ def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTabl
 
 def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:
     categories, category_of_hand = categorize_hands(game, score)
-    counts = count_subsets(category_of_hand, len(categories), game.deck.size)
-    multipliers = scale_multipliers(game.deck.size)
-    outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, game.deck.size)
-    return DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(game.deck.size))
+    deck, count = game.deck, len(categories)
+    if deck.without:  # Hands with a card that it lacks are counted apart, and then dropped.
+        counts = count_subsets(category_of_hand % (count + 1), count + 1, deck.size)[:, :count].copy()
+    else:
+        counts = count_subsets(category_of_hand, count, deck.size)
+    multipliers = scale_multipliers(deck.card_count)
+    outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, deck.size)
+    table = DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(deck.card_count))
+    return _with_dealt_lines(table, game) if game.has_dealt_lines else table
+
+
+def _with_dealt_lines(table: DrawTable, game: Game) -> DrawTable:
+    """Holding all five cards ends in a category of its own wherever the deal makes such a line."""
+    categories = np.union1d(table.categories, line_sets(game, classify(game.deck)[0].deals, are_dealt=True))
+    drawn = np.zeros((len(table.outcomes), len(categories)), np.int32)
+    drawn[:, np.searchsorted(categories, table.categories)] = table.outcomes
+    kept_whole = np.searchsorted(categories, line_sets(game, table.classes.deals, are_dealt=True))
+    table.hold_outcomes[HOLD_ALL] = len(drawn) + kept_whole
+    outcomes = np.vstack([drawn, np.eye(len(categories), dtype=np.int32) * table.scale])
+    return replace(table, categories=categories, outcomes=outcomes)
 
 
 def categorize_hands(game: Game, score: Scoring = line_sets) -> tuple[Ints, Ints]:
     """The sets of lines that some hand qualifies for, and which of them is each hand's, by its number."""
     classes, class_of_hand = classify(game.deck)
     categories, category_of_class = np.unique(score(game, classes.deals), return_inverse=True)
-    return categories, category_of_class.astype(np.int16)[class_of_hand]
+    return categories, np.append(category_of_class, NO_CLASS).astype(np.int16)[class_of_hand]
+
+
+def load_table(game: Game) -> DrawTable:
+    """The whole table, from the disk cache if it is there."""
+    if game.has_places:
+        raise game.refusal("this, which needs one best hold for each class of deals")
+    return table_ignoring_places(game)
 
 
 @functools.lru_cache(maxsize=4)
-def load_table(game: Game) -> DrawTable:
-    """The whole table, from the disk cache if it is there."""
+def table_ignoring_places(game: Game) -> DrawTable:
+    """It counts a hand with places in any order. places.py goes on from there."""
     return cache.cached(__name__, repr(game), lambda: build_table(game))

@@ -14,7 +14,7 @@ from pipeline.paytable.model import MAX_COINS, Published
 from pipeline.paytable.money import Money
 from pipeline.paytable.section import Section
 
-KEYS = ("id", "name", "game", "wild", "jokers", "coins", "pays", "published", "money", *FEATURE_KEYS)
+KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays", "published", "money", *FEATURE_KEYS)
 
 
 def read_draft(document: Section, default_id: str, origin: str) -> Draft:
@@ -29,6 +29,7 @@ def read_draft(document: Section, default_id: str, origin: str) -> Draft:
         name=document.get("name", str),
         titles=[title for key in ("game", "name") if (title := document.get(key, str))],
         surroundings=[PurePath(origin).stem],
+        without=stated_without(document),
         coins=_read_coins(document),
         published=_read_published(document),
         money=_read_money(document),
@@ -49,6 +50,12 @@ def stated_deck(document: Section, origin: str) -> Deck | None:
     if game and deck != usual:
         notices.warn(f"{origin}: using {deck.describe()}, although {game.name} has {usual.describe()}.")
     return deck
+
+
+def stated_without(document: Section) -> tuple[str, ...] | None:
+    names = document.get("without", list)
+    with located(document.place("without")):
+        return None if names is None else tuple(Deck.from_names(without=map(str, names)).without_names)
 
 
 def _read_coins(document: Section) -> tuple[int, ...] | None:

@@ -24,6 +24,7 @@ class Draft:
     coins: tuple[int, ...] | None = None
     published: Published | None = None
     money: Money | None = None
+    without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
     lines: tuple[Line, ...] = field(init=False)
@@ -38,7 +39,7 @@ class Draft:
             raise InputError('there are no pays. List each hand with its pay, as in "Full House" = 9.')
 
     def finish(self, game_id: str, deck: Deck) -> Paytable:
-        name = self.name or self.id
+        name, deck = self.name or self.id, Deck.from_names(deck.wild_names, deck.jokers, self.without or ())
         for what, text in (("id", self.id), ("name", name), ("game", game_id)):
             if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
                 raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")

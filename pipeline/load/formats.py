@@ -17,7 +17,7 @@ from pipeline.load.files import SWEEP_SUFFIX, decode, within_limit
 from pipeline.load.games import find_game, known_games
 from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
-from pipeline.load.recognize import closest_game, recognize, usual_patterns
+from pipeline.load.recognize import closest_game, recognize, settle_ranks, usual_patterns
 from pipeline.load.tables.columns import Reading, read_block
 from pipeline.load.tables.grid import Sheet, check_variety
 from pipeline.load.tables.layout import find_blocks
@@ -72,6 +72,7 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     else:
         game_id = "" if stated else closest_game(draft, deck)
     known = find_game(stated or "")
+    settle_ranks(draft, hints)
     paytable = read_features(document, draft.finish(known.id if known else stated or game_id, deck), catalogue)
     if hints.feature is None and "feature" not in document.values:
         refuse_unplayed_feature(paytable, [paytable.name, paytable.id, paytable.game_id, PurePath(origin).stem])
@@ -130,7 +131,9 @@ def _own_keys(document: Section, origin: str) -> Section:
 
 
 def _resembles_key(key: str) -> bool:
-    return key.casefold().startswith(("wild", "joker")) or (len(key) < 8 and bool(suggestion(key.casefold(), KEYS[:7])))
+    return key.casefold().startswith(("wild", "joker", "without")) or (
+        len(key) < 8 and bool(suggestion(key.casefold(), KEYS[:8]))
+    )
 
 
 def _refuse_misspelt_game(document: Section) -> None:
@@ -156,6 +159,7 @@ def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: l
         surroundings=[*(note.text for note in reading.notes), *surroundings],
     )
     game_id, deck = recognize(draft, hints)
+    settle_ranks(draft, hints)
     notices.tell(f"{origin}: read as {reading.notice}.")
     paytable = _with_feature_lines_apart(draft.finish(game_id, deck))
     if hints.feature is None:

@@ -15,6 +15,7 @@ class Hints:
     jokers: int | None = None
     pays_for: int | None = None  # The pays are coins paid for this bet; 1 means per coin.
     decimal_mark: str | None = None
+    without: tuple[str, ...] | None = None  # The ranks removed, or "none".
     feature: str | None = None  # What to play it with, whatever its title says.
     plays: int | None = None
 
@@ -29,6 +30,7 @@ class Hints:
 
     @property
     def deck(self) -> Deck | None:
+        """Its wild cards, if they are given."""
         game = self.known_game
         if not self.wild and self.jokers is None:
             return game.deck if game else None

@@ -11,7 +11,7 @@ from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.draft import Draft
 from pipeline.load.games import KnownGame, known_games
 from pipeline.load.hints import Hints
-from pipeline.load.titles import deck_in_title, game_in_title, mentions_wilds
+from pipeline.load.titles import deck_in_title, game_in_title, mentions_short_deck, mentions_wilds, names_36_cards
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
 from pipeline.variants.registry import FEATURES
@@ -37,6 +37,25 @@ def recognize(draft: Draft, hints: Hints) -> tuple[str, Deck]:
     reason = "its title" if title in draft.titles else quoted(title) if title else "its hands"
     notices.tell(f"{draft.origin}: read as {name} ({deck.describe()}), from {reason}.")
     return game_id, deck
+
+
+def settle_ranks(draft: Draft, hints: Hints) -> None:
+    """A short deck has the ranks that the file or the hints say, or else those of the 36 cards that a title names."""
+    if hints.without is not None:
+        hinted = Deck.from_names(without=(name for name in hints.without if name.casefold() != "none")).without_names
+        if draft.without is not None and list(draft.without) != hinted:
+            raise InputError(f"the file states its own `without`. Leave out {option('without')}.")
+        draft.without = hinted
+    titles = [title for title in (*draft.titles, *draft.surroundings, draft.id) if mentions_short_deck(title)]
+    if titles and draft.without is None:
+        if not all(map(names_36_cards, titles)):
+            raise InputError(
+                f"{quoted(titles[0])} speaks of a short deck. "
+                f"Say which ranks it lacks, as in {option('without', '2-5')} "
+                f'or without = ["2-5"]; for all 52 cards, pass {option("without", "none")} or write without = [].'
+            )
+        notices.tell(f"{draft.origin}: read as a deck without 2s to 5s, from {quoted(titles[0])}.")
+        draft.without = ("2-5",)
 
 
 def _deck_and_its_title(draft: Draft) -> tuple[str, Deck]:

@@ -100,7 +100,9 @@ def _load_named(source: str, hints: Hints) -> Paytable:
     hinted_deck = hints.deck
     is_id = source.casefold() in catalogue_files()
     paytable = catalogue_paytable(source.casefold()) if is_id else _load_shorthand(source, hints)
-    if hinted_deck not in (None, paytable.deck):
+    if hints.without:
+        raise InputError(f"{paytable.id} has its own deck. For a short one, import it and add `without` to its file.")
+    if hinted_deck not in (None, paytable.deck.plain):
         raise InputError(f"{paytable.id} is for {paytable.deck.describe()}, and the options say otherwise.")
     return paytable
 

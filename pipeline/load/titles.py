@@ -29,6 +29,11 @@ _UNCLEAR = re.compile(
     rf"\b(?:red|black|suicide|two eyed) {_CARD}"
     r"|\b(?:clubs|diamonds|hearts|spades|\d) (?:is |are )?wild\b(?! card| joker)"
 )
+_36_CARDS = re.compile(r"(?i)(?<![\d/])36[ _-]?cards?|\bsix[ _-]?plus|(?<![\w/-])6(?:\+|[ _-]plus)(?! ?\w*joker)")
+_SHORT_DECK = re.compile(
+    r"(?:short|stripped|spanish|piquet|reduced) ?(?:deck|pack)|(?<![\d/])(?:[234]\d|1[26]) ?cards?\b|\bmanila\b"
+    r"|\b(?:no|without)(?: the)? (?:\d+'?s|(?:two|three|four|five|seven|eight|nine|ten)s|sixes)\b|s (?:are )?removed"
+)
 _JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
 
 
@@ -63,6 +68,15 @@ def deck_in_title(title: str) -> Deck | None:
 
 def mentions_wilds(title: str) -> bool:
     return bool(re.search(r"\bwilds?\b", _words(title)))
+
+
+def mentions_short_deck(title: str) -> bool:
+    return names_36_cards(title) or bool(_SHORT_DECK.search(re.sub("[-_]", " ", title[:MAX_NAME_LENGTH].casefold())))
+
+
+def names_36_cards(title: str) -> bool:
+    """The usual short deck, from the sixes up."""
+    return bool(_36_CARDS.search(title[:MAX_NAME_LENGTH]))
 
 
 def _joker_count(words: str) -> int | None:

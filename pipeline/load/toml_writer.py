@@ -7,9 +7,11 @@ from typing import Any
 import tomlkit
 from tomlkit.items import KeyType, SingleKey
 
+from pipeline.cards.deck import Deck
 from pipeline.load.feature_words import find_mention
 from pipeline.load.games import find_game
 from pipeline.load.money import money_settings
+from pipeline.load.titles import mentions_short_deck
 from pipeline.paytable.amounts import DECIMAL_PLACES, format_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Pattern
@@ -19,8 +21,10 @@ from pipeline.variants.variant import NO_FEATURE
 def to_toml(paytable: Paytable) -> str:
     document: dict[str, Any] = {"id": paytable.id, "name": paytable.name, "game": paytable.game_id}
     game = find_game(paytable.game_id)
-    if not game or game.deck != paytable.deck:
+    if not game or game.deck != Deck(paytable.deck.wild_cards, paytable.deck.jokers):
         document |= {"wild": paytable.deck.wild_names, "jokers": paytable.deck.jokers}
+    if paytable.deck.without or any(map(mentions_short_deck, (paytable.id, paytable.name, paytable.game_id))):
+        document["without"] = paytable.deck.without_names
     document["coins"] = list(paytable.coins)
     if paytable.feature and paytable.feature.is_optional:
         document["feature"] = paytable.feature.name

@@ -1,6 +1,7 @@
 """The language of hand names: from what a machine or a web page prints to a Pattern.
 
-    hand  = plain | royal | group [ "with" ranks ] | [ "pair" ] rank "or better"
+    line  = hand, with any of "dealt", "natural", "wild", "sequential", "reversible" and suits
+    hand  = ranks "full" [ "of" ranks ] | plain | royal | group [ "with" ranks ] | [ "pair" ] rank "or better"
     group = size [ "of a kind" ] [ ranks ]
     ranks = rank, rank "-" rank, or several of these in a list
 
@@ -11,11 +12,12 @@ import functools
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, TEN
+from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, NOTHING, Kind, Pattern
+from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
 from pipeline.paytable.words import JOINERS, RANKS, corrected, standard_words
 
 _MAX_NAME_LENGTH = 120
@@ -29,6 +31,13 @@ _FACES = ["js", "-", "ks"]
 _RANK = r"(?:[2-9tjqka]|joker)s?"
 _RANK_LIST = rf"{_RANK}(?: (?:(?:{'|'.join(JOINERS)}) )?{_RANK})*"
 _WILD = r"(?:a )?(?:(?:wild )?(?:2|7|j|joker)s?(?: wild)?|wild)"
+_WILDNESS = re.compile(
+    rf"(?P<natural>\bnatural\b| no {_WILD}$)|(?:^|(?<=^dealt ))wild | (?:with )?(?:a )?wild$(?<!^[45] wild)"
+)
+_SUITS = [word.lower() for word in SUIT_WORDS]
+_CONDITIONS = ("dealt", "sequential", "reversible", *_SUITS)
+_KINDS_OF_ONE_WILDNESS = (Kind.NOTHING, Kind.FOUR_TO_A_ROYAL, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH, Kind.FIVE_WILDS)
+_WHICH_KICKERS = "does not say which kickers count. Name them, as in 'Four Js-Ks with J-A'."
 _LOSS = (
     r"nothing(?: else)?|no[nt]? ?(?:win(?:ner|ning)?s?|pay(?:ing|out)?|pair|hand)(?: hands?)?|high ?card|none|bust|junk"
     r"|(?:all |any )?others?(?: hands?)?|(?:any|every)thing else|los(?:s|e|ers?|ing hands?)"
@@ -83,11 +92,73 @@ def _parse(name: str, deck: Deck | None) -> Pattern | None:
         return None
     if re.fullmatch(_LOSS, " ".join(re.findall(r"[^\W_]+", name.casefold()))):
         return NOTHING
-    if phrase := " ".join(standard_words(name)):
-        for rule, meaning in _RULES:
-            if match := re.fullmatch(rule, phrase):
-                return Pattern(meaning) if isinstance(meaning, Kind) else meaning(match, deck)
+    return _parse_words(standard_words(name), deck)
+
+
+def _parse_words(words: list[str], deck: Deck | None) -> Pattern | None:
+    bare = _without_conditions(words)
+    for rule, meaning in _RULES if bare else ():
+        if match := re.fullmatch(rule, " ".join(bare)):
+            pattern = Pattern(meaning) if isinstance(meaning, Kind) else meaning(match, deck)
+            return pattern and _with_conditions(pattern, words, deck)
+    # "Natural" and "wild" name the two royals. Beside any other hand, they are conditions too.
+    if wildness := _WILDNESS.search(" ".join(words)):
+        pattern = _parse_words(_WILDNESS.sub("", " ".join(words), count=1).split(), deck)
+        return pattern and _with_wildness(pattern, wildness["natural"] is not None, deck)
     return None
+
+
+def _without_conditions(words: list[str]) -> list[str]:
+    """A kicker that is only a suit or a colour leaves nothing after "with"."""
+    phrase = " ".join(word for word in words if word not in _CONDITIONS)
+    return (re.sub(r"(?: with)?(?: kicker)?$", "", phrase) if set(words) & set(_SUITS) else phrase).split()
+
+
+def _with_conditions(pattern: Pattern, words: list[str], deck: Deck | None) -> Pattern | None:
+    """Its suits, the order of its cards, and whether it must be dealt."""
+    suits = tuple(suit for suit, word in enumerate(_SUITS) if word in words)
+    order = Order.REVERSIBLE if "reversible" in words else Order.SEQUENTIAL if "sequential" in words else Order.ANY
+    is_four = pattern.kind == Kind.FOUR_OF_A_KIND
+    if suits and is_four and "with" in words[: min(words.index(_SUITS[suit]) for suit in suits)]:
+        if JOKER_RANK in pattern.kickers:
+            return None
+    elif suits and pattern.kind not in SUITED_KINDS:
+        return None
+    elif not suits and is_four and pattern.kickers:  # A fifth card cannot have the four's own rank.
+        if not (kickers := tuple(rank for rank in pattern.kickers if (rank,) != pattern.ranks)):
+            raise InputError(_WHICH_KICKERS)
+        pattern = replace(pattern, kickers=kickers)
+    is_aces = pattern == Pattern(Kind.FOUR_OF_A_KIND, (ACE,)) and order == Order.SEQUENTIAL and not suits
+    if order and not (is_aces or pattern.kind == Kind.ROYAL_FLUSH):
+        return None
+    is_of_wilds = is_four and pattern.ranks == ALL_RANKS and deck and _are_the_wilds(pattern.kickers, deck)
+    if is_of_wilds and not suits:  # "Four of a Kind with Deuces"
+        pattern = Pattern(pattern.kind, natural=False)
+    if len(suits) == len(_SUITS):
+        return None
+    return replace(pattern, suits=suits, order=order, dealt="dealt" in words)
+
+
+def _are_the_wilds(ranks: tuple[int, ...], deck: Deck) -> bool:
+    return bool(ranks) and ranks == (*deck.wild_ranks, *[JOKER_RANK] * bool(deck.jokers))
+
+
+def _with_wildness(pattern: Pattern, is_natural: bool, deck: Deck | None) -> Pattern | None:
+    if pattern.natural is not None or pattern.order or pattern.kind in _KINDS_OF_ONE_WILDNESS:
+        return None
+    # Four of a wild rank are natural anyway, as is any hand of a deck without wild cards.
+    wild_ranks = deck.wild_ranks if deck else (DEUCE,)
+    is_all_wild = GROUP_SIZES.get(pattern.kind, 0) >= 4 and set(pattern.ranks) <= set(wild_ranks)
+    if is_all_wild or (is_natural and deck and not deck.wild_count):
+        return pattern
+    return replace(pattern, natural=is_natural)
+
+
+def _full_house(match: re.Match[str], deck: Deck | None) -> Pattern | None:
+    three, pair = _ranks(match["three"].split()), _ranks(match["pair"].split()) if match["pair"] else ()
+    pair = tuple(rank for rank in pair if (rank,) != three)
+    is_possible = JOKER_RANK not in three + pair and bool(pair) == bool(match["pair"])
+    return Pattern(Kind.FULL_HOUSE, three, pair) if is_possible else None
 
 
 def _high_pair(match: re.Match[str], deck: Deck | None) -> Pattern:
@@ -106,9 +177,6 @@ def _group(match: re.Match[str], deck: Deck | None) -> Pattern | None:
     ranks = _wild_rank(deck) if words == ["wild"] else _ranks(words) if words else ALL_RANKS
     has_kicker = kicker_words or parts.get("kicker")
     if not (words or is_general) or JOKER_RANK in ranks or (has_kicker and kind != Kind.FOUR_OF_A_KIND):
-        return None
-    # Four of a wild rank are natural anyway, as is any hand of a deck without wild cards.
-    if parts.get("natural") and not (words and (not deck or not deck.wild_count or set(ranks) <= set(deck.wild_ranks))):
         return None
     return Pattern(kind, ranks, _kickers(kicker_words, ranks) if has_kicker else ())
 
@@ -144,8 +212,8 @@ def _kickers(words: list[str], ranks: tuple[int, ...]) -> tuple[int, ...]:
     if ranks == (ACE,) and words[:1] == ["a"] and words[1:2] != ["-"]:
         words = words[1:]  # "Four Aces With A 2, 3 Or 4"
     kickers = _ranks(words) if words else _USUAL_KICKERS.get(ranks, ())
-    if not (kickers := tuple(rank for rank in kickers if (rank,) != ranks)):
-        raise InputError("does not say which kickers count. Name them, as in 'Four Js-Ks with J-A'.")
+    if not kickers:
+        raise InputError(_WHICH_KICKERS)
     return kickers
 
 
@@ -177,14 +245,17 @@ _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | 
     (r"straight", Kind.STRAIGHT),
     (r"flush", Kind.FLUSH),
     (r"full house", Kind.FULL_HOUSE),
+    (rf"(?P<three>{_RANK_LIST}) full(?: house)?(?: (?P<pair>{_RANK_LIST}))?", _full_house),
+    (rf"full house (?P<three>{_RANK_LIST})(?: full(?: (?P<pair>{_RANK_LIST}))?)?", _full_house),
+    (r"(?:natural )?short royal(?: flush)?", Kind.FOUR_TO_A_ROYAL),
     (r"straight flush", Kind.STRAIGHT_FLUSH),
     (r"5 wild", Kind.FIVE_WILDS),
     (rf"(?:{_NATURAL} )?{_ROYAL}(?: {_NATURAL})*", Kind.ROYAL_FLUSH),
     (rf"(?:{_WILD} )?{_ROYAL}(?: (?:with )?{_WILD})?", Kind.WILD_ROYAL_FLUSH),
     (r"(?:(?:1 )?pair )?(?P<lowest>[2-9tjqka])(?:s| (?P=lowest))?(?: pair)? better(?: pair)?", _high_pair),
     (
-        rf"(?:other |1 (?=pair))?(?P<natural>natural )?(?P<size>pair|[345])(?P<kind>(?: kind| other)*)"
-        rf"(?: (?P<ranks>{_RANK_LIST}|(?<=4 )wild)(?: wild)?)?{_KICKERS}",
+        rf"(?:other |1 (?=pair))?(?P<size>pair|[345])(?P<kind>(?: kind| other)*)"
+        rf"(?: (?P<ranks>{_RANK_LIST}|(?<=4 )wild))?{_KICKERS}",
         _group,
     ),
     (rf"(?P<ranks>(?=\w+s | ?\w+ [-,]){_RANK_LIST}) (?P<size>[345])(?P<kind> kind){_KICKERS}", _group),  # "2-4 Quads"

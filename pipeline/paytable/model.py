@@ -1,6 +1,7 @@
 """The Paytable value."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
@@ -8,11 +9,12 @@ from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
 from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_exact, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.money import Money
-from pipeline.paytable.pattern import NOTHING, Pattern
+from pipeline.paytable.pattern import NOTHING, SUITED_KINDS, Pattern
 from pipeline.spelling import option
 
 MAX_COINS = 5
@@ -29,7 +31,35 @@ class Game:
 
     @classmethod
     def of(cls, deck: Deck, patterns: Iterable[Pattern]) -> "Game":
-        return cls(deck, tuple(sorted(patterns, key=lambda pattern: pattern.seniority(deck), reverse=True)))
+        ordered = tuple(sorted(patterns, key=lambda pattern: pattern.seniority(deck), reverse=True))
+        named_suits = tuple(sorted({pattern.suits for pattern in ordered if pattern.suits}))
+        if len({pattern.kind for pattern in ordered if pattern.order}) > 1:
+            # The royal's cards would vie with each ace for its places, so no two suits would play alike.
+            raise InputError("a paytable may have ACE$ or a royal in order, but not both.")
+        wilds_have_suits = bool(deck.wild_cards) and any(
+            pattern.natural is not None if pattern.kind in SUITED_KINDS else pattern.suits for pattern in ordered
+        )
+        return cls(replace(deck, named_suits=named_suits, wilds_have_suits=wilds_have_suits), ordered)
+
+    @property
+    def has_places(self) -> bool:
+        """The order of the cards counts, so a class of deals has no one best hold."""
+        return any(pattern.order for pattern in self.patterns)
+
+    @property
+    def has_dealt_lines(self) -> bool:
+        return any(pattern.dealt for pattern in self.patterns)
+
+    def refusal(self, what: str) -> InputError:
+        """The one wording for whatever cannot be done with lines that depend on places or on the deal."""
+        pattern = max(self.patterns, key=lambda pattern: (pattern.order, pattern.dealt))
+        cause = "the order of the cards" if pattern.order else "the deal"
+        return InputError(f"{pattern.name} depends on {cause}, so this paytable does not work with {what}.")
+
+    @property
+    def deal_count(self) -> int:
+        """With places, each order of a deal is one."""
+        return self.deck.deal_count * (math.factorial(HAND_SIZE) if self.has_places else 1)
 
 
 @dataclass(frozen=True)
@@ -82,8 +112,10 @@ class Paytable:
 
     def __post_init__(self) -> None:
         check_line_count(len(self.lines))
-        ordered = sorted(self.lines, key=lambda line: line.pattern.seniority(self.deck), reverse=True)
-        object.__setattr__(self, "lines", tuple(ordered))
+        lines = {line.pattern: line for line in self.lines}
+        game = Game.of(self.deck, lines)
+        object.__setattr__(self, "lines", tuple(lines[pattern] for pattern in game.patterns))
+        object.__setattr__(self, "deck", game.deck)
 
     def __repr__(self) -> str:
         """Short, but different for any two that play differently: a unit of work is known by its `repr`."""
@@ -109,6 +141,7 @@ class Paytable:
         """Names the deck, the bets, the pays and any feature's settings. Spelling, order, id and name do not count."""
         lines = sorted((line.pattern.hand_id, *map(format_exact, line.pays)) for line in self.lines)
         meaning: tuple[object, ...] = (self.deck.wild_cards, self.deck.jokers, self.coins, lines)
+        meaning += (self.deck.without,) if self.deck.without else ()
         if self.feature and not self.feature.is_optional:
             meaning += (self.feature.key, _canonical(self.feature.section()))
         return hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, auto
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import ACE, DEUCE, KING, TEN
+from pipeline.cards.notation import ACE, DEUCE, KING, SUIT_WORDS, TEN
 
 ALL_RANKS = tuple(range(ACE + 1))
 
@@ -21,53 +21,101 @@ class Kind(IntEnum):
     """Kinds of hand, from low to high."""
 
     NOTHING = 0
-    ONE_PAIR = 1
-    TWO_PAIR = 2
-    THREE_OF_A_KIND = 3
-    STRAIGHT = 4
-    FLUSH = 5
-    FULL_HOUSE = 6
-    FOUR_OF_A_KIND = 7
-    STRAIGHT_FLUSH = 8
-    WILD_ROYAL_FLUSH = 9
-    FIVE_OF_A_KIND = 10
-    ROYAL_FLUSH = 11
-    FIVE_WILDS = 12
+    ONE_PAIR = auto()
+    FOUR_TO_A_ROYAL = auto()
+    TWO_PAIR = auto()
+    THREE_OF_A_KIND = auto()
+    STRAIGHT = auto()
+    FLUSH = auto()
+    FULL_HOUSE = auto()
+    FOUR_OF_A_KIND = auto()
+    STRAIGHT_FLUSH = auto()
+    WILD_ROYAL_FLUSH = auto()
+    FIVE_OF_A_KIND = auto()
+    ROYAL_FLUSH = auto()
+    FIVE_WILDS = auto()
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").title().replace(" Of A ", " of a ")
+        return self.name.replace("_", " ").title().replace(" Of A ", " of a ").replace(" To A ", " to a ")
+
+
+class Order(IntEnum):
+    """How a hand's cards must lie, from the least demanding."""
+
+    ANY = 0
+    REVERSIBLE = auto()  # A royal, rising or falling.
+    SEQUENTIAL = auto()  # A royal rising from left to right, or four aces side by side as ACE$ has them.
 
 
 GROUP_SIZES = {Kind.ONE_PAIR: 2, Kind.THREE_OF_A_KIND: 3, Kind.FOUR_OF_A_KIND: 4, Kind.FIVE_OF_A_KIND: 5}
+SUITED_KINDS = (Kind.FOUR_TO_A_ROYAL, Kind.FLUSH, Kind.STRAIGHT_FLUSH, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH)
+COLOURS = {(0, 3): "Black", (1, 2): "Red"}
 
 
 @dataclass(frozen=True)
 class Pattern:
     kind: Kind
     ranks: tuple[int, ...] = ALL_RANKS  # Ascending: the ranks that the pair, three, four or five may have.
-    kickers: tuple[int, ...] = ()  # Ascending: the ranks that the fifth card beside a four must have.
+    kickers: tuple[int, ...] = ()  # Ascending: those of the fifth card beside a four, or of a full house's pair.
+    suits: tuple[int, ...] = ()  # Ascending: those that a suited hand, or the kicker beside a four, must have.
+    natural: bool | None = None  # True: it takes no wild card as another card. False: it cannot do without.
+    dealt: bool = False  # It is the deal itself, and all five cards are held.
+    order: Order = Order.ANY
 
     @property
     def name(self) -> str:
-        with_kicker = f" with {_name_kickers(self.kickers)}" if self.kickers else ""
+        if self.order and self.kind == Kind.FOUR_OF_A_KIND:
+            return "Dealt " * self.dealt + "ACE$"
+        wildness = {None: "", True: "Natural ", False: "Wild "}[self.natural]
+        order = f"{self.order.name.title()} " if self.order else ""
+        hand = "Royal" if self.order else self._bare_name
+        return "Dealt " * self.dealt + wildness + order + hand + self._kickers_and_suits
+
+    @property
+    def hand_id(self) -> str:
+        return re.sub(r"[ -]", "_", self.name.lower().replace("ace$", "four aces in order"))
+
+    @property
+    def needs_more_than_ranks(self) -> bool:
+        return self != Pattern(self.kind, self.ranks, self.kickers)
+
+    def seniority(self, deck: Deck) -> tuple[object, ...]:
+        """Sorts the higher, then the more specific, hand last. It takes a hand that two lines pay alike."""
+        all_wild = GROUP_SIZES.get(self.kind, 0) >= 4 and set(self.ranks) <= set(deck.wild_ranks)
+        cases = len(self.ranks) * (len(self.kickers) or len(RANK_WORDS) + 1) * (len(self.suits) or 4)
+        narrowness = (self.order, self.dealt, -cases, (None, False, True).index(self.natural))
+        return (
+            self.kind >= Kind.ROYAL_FLUSH,
+            all_wild,
+            self.kind,
+            *narrowness,
+            self.ranks[::-1],
+            self.kickers,
+            self.suits,
+        )
+
+    @property
+    def _bare_name(self) -> str:
+        if self.kind == Kind.FULL_HOUSE and (self.ranks != ALL_RANKS or self.kickers):
+            return f"{_name_ranks(self.ranks)} Full"
         if self.ranks == ALL_RANKS:
-            return self.kind.title + with_kicker
+            return self.kind.title
         if self.kind != Kind.ONE_PAIR:
-            return f"{self.kind.title.split()[0]} {_name_ranks(self.ranks)}{with_kicker}"
+            return f"{self.kind.title.split()[0]} {_name_ranks(self.ranks)}"
         if len(self.ranks) > 1 and self.ranks == ALL_RANKS[self.ranks[0] :]:
             return f"{plural_word(self.ranks[0])} or Better"
         return f"Pair of {_name_ranks(self.ranks)}"
 
     @property
-    def hand_id(self) -> str:
-        return re.sub(r"[ -]", "_", self.name.lower())
-
-    def seniority(self, deck: Deck) -> tuple[object, ...]:
-        """Sorts the higher, then the more specific, hand last. It takes a hand that two lines pay alike."""
-        all_wild = GROUP_SIZES.get(self.kind, 0) >= 4 and set(self.ranks) <= set(deck.wild_ranks)
-        cases = len(self.ranks) * (len(self.kickers) or len(RANK_WORDS) + 1)
-        return (self.kind >= Kind.ROYAL_FLUSH, all_wild, self.kind, -cases, self.ranks[::-1], self.kickers)
+    def _kickers_and_suits(self) -> str:
+        in_suits = f" in {' or '.join(SUIT_WORDS[suit] for suit in self.suits)}" if self.suits else ""
+        if self.kind == Kind.FULL_HOUSE and self.kickers:
+            return f" of {_name_ranks(self.kickers)}"
+        if self.kind != Kind.FOUR_OF_A_KIND or not (self.kickers or self.suits):
+            return in_suits
+        kicker = _name_kickers(self.kickers) or "Kicker"
+        return f" with {COLOURS[self.suits]} {kicker}" if self.suits in COLOURS else f" with {kicker}{in_suits}"
 
 
 NOTHING = Pattern(Kind.NOTHING)

@@ -21,7 +21,7 @@ JOINERS = ("or", "and", ",", "-")  # Of several in a row, the first of these cou
 
 # Standard words, and all the ways to write them. These may also be run together, as in "royalflush".
 _SPELLINGS = {
-    "": "any an of the card cards hand hands all regular",
+    "": "any an of the in on card cards hand hands all regular suit",
     "1": "1 one",
     "2": "two",
     "2s": "twos ducks",
@@ -34,6 +34,7 @@ _SPELLINGS = {
     "straight": "straight straights str strt str8",
     "flush": "flush flushes flsh",
     "full": "full",
+    "short": "short",  # "Four to a Royal" is one short of it.
     "house": "house",
     "pair": "pair pairs",
     "kind": "kind oak",
@@ -42,6 +43,15 @@ _SPELLINGS = {
     "5 kind": "quints quint",
     "natural": "natural nat",
     "wild": "wild wilds",
+    "dealt": "dealt deal",
+    "sequential": "sequential sequence seq order",
+    "reversible": "reversible reversable",
+    "clubs": "clubs club ♣ ♧",
+    "diamonds": "diamonds diamond ♦ ♢",
+    "hearts": "hearts heart ♥ ♡",
+    "spades": "spades spade ♠ ♤",
+    "clubs spades": "black",
+    "diamonds hearts": "red",
     "other": "other others remaining",
     "better": "better higher up above over greater more btr",
     "kicker": "kicker kickers kick kkr",
@@ -79,13 +89,15 @@ _BEGINNINGS = {word[:length] for word in _WORDS for length in range(1, len(word)
 
 _TOKEN = re.compile(r"""[^\W_]+|[^\s()\[\]:=.*†"“”!]""")
 # In "with a 2, 3 or 4" the "a" is an article. In "with A,2,3,4" and "with a 2 3 4" it is an ace.
-_ARTICLE = re.compile(r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))|(?i:a (?=joker|wild|face)))")
+_ARTICLE = re.compile(
+    r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))"
+    r"|(?i:a (?=joker|wild|face|red|black|club|diamond|heart|spade)))"
+)
 # Applied in order, to standard words with a space on each side.
 _PHRASES = [
     (r" (?:- )*a (?:- )*kind ", " kind "),
     (r" (?:(?:[-,]|or|and) )*better | plus $", " better "),
     (r" plus ", " with "),
-    (r"^ ([345]) natural ", r" natural \1 "),
     (r" with (?:[-,] )*(?:1 |(no) )?", r" with \1 "),
     (r" with no | no (?:- )*", " no "),
 ]
@@ -94,6 +106,9 @@ _PHRASES = [
 def standard_words(name: str) -> list[str]:
     """No words at all if one of the name's is unknown."""
     text = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", name))
+    text = re.sub(r"(?i)\bace\$|\ba-c-e-s\b", "four aces in order", text.replace("\ufe0f", ""))
+    text = re.sub(r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)", "short of ", text)
+    text = re.sub(r"(?i)^(\w+s) over (\w+s)\b", r"\1 full of \2", text)
     text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")
     text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'4 ' * (not four.start())}{four[1]}s", text)  # AAAA
     phrase = ""
@@ -141,7 +156,9 @@ def _with_joiners_between_ranks(words: list[str]) -> list[str]:
         if word in JOINERS:
             joiners.add(word)
             continue
-        is_count = len(kept) == 1 and kept[0] in "345" and words[-1] != "kind"  # "4-Aces", but not "5-K Quads".
+        # The number is a count in "4-Aces", but a rank in "5-K Quads".
+        is_first_number = kept[-1:] in (["3"], ["4"], ["5"]) and not set(kept[:-1]) & {*RANKS, "kind", "pair"}
+        is_count = is_first_number and words[-1] != "kind"
         is_after_rank = bool(kept) and kept[-1] in RANKS and not is_count
         if joiners and is_after_rank and word in RANKS:
             kept.append(min(joiners, key=JOINERS.index))

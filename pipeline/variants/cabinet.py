@@ -59,7 +59,7 @@ class Cabinet:
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
         """The cards shown, and the rest of the deck in order."""
-        deck = rng.sample(range(self.bet.paytable.deck.size), self.bet.paytable.deck.size)
+        deck = rng.sample(self.bet.paytable.deck.cards, self.bet.paytable.deck.card_count)
         return deck[:HAND_SIZE], deck[HAND_SIZE:]
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:

@@ -53,7 +53,10 @@ def variant_of(paytable: Paytable) -> Variant:
 
 def place_bet(paytable: Paytable, coins: int | None = None, plays: int | None = None) -> Bet:
     """By default the largest. Fewer coins than a feature takes play the ordinary game."""
-    return variant_of(paytable).bet(paytable, coins, plays) or ORDINARY.bet(paytable.with_feature(None), coins, plays)
+    bet = variant_of(paytable).bet(paytable, coins, plays)
+    if bet and paytable.feature:
+        bet.variant.check_game(bet.paid_from.game)
+    return bet or ORDINARY.bet(paytable.with_feature(None), coins, plays)
 
 
 def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:

@@ -18,6 +18,7 @@ from pipeline.jit import inlined
 
 class Shoe(NamedTuple):
     size: int
+    removed: int  # The cards that a short deck lacks, as a mask.
     deals: Ints  # (classes, 5)
     class_of_hand: Ints
     category_of_hand: Ints
@@ -25,17 +26,17 @@ class Shoe(NamedTuple):
     @classmethod
     def of(cls, deck: Deck, category_of_hand: Ints) -> "Shoe":
         classes, class_of_hand = classify(deck)
-        return cls(deck.size, classes.deals.astype(np.int8), class_of_hand, category_of_hand)
+        return cls(deck.size, deck.removed, classes.deals.astype(np.int8), class_of_hand, category_of_hand)
 
 
 @inlined
 def deal_class(shoe: Shoe, rng: np.random.Generator) -> int:
-    return int(shoe.class_of_hand[number_of(draw_unseen(shoe.size, 0, HAND_SIZE, rng))])
+    return int(shoe.class_of_hand[number_of(draw_unseen(shoe.size, shoe.removed, HAND_SIZE, rng))])
 
 
 @inlined
 def draw_category(shoe: Shoe, deal: int, hold: int, rng: np.random.Generator) -> int:
-    seen = held = 0
+    seen, held = shoe.removed, 0
     for position in range(HAND_SIZE):
         card = 1 << shoe.deals[deal, position]
         seen, held = seen | card, held | card * (hold >> position & 1)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
+from pipeline.errors import InputError
 from pipeline.spelling import command, option
 from pipeline.variants.variant import Bet
 
@@ -50,6 +51,9 @@ class Solution(ABC):
 
     def states(self) -> States:
         return States()
+
+    def refusal(self, what: str) -> InputError:
+        return self.bet.variant.refusal(what)
 
 
 class Ability(Solution):
@@ -167,5 +171,5 @@ def require(bet: Bet, ability: type[A]) -> A:
     """The bet's solution, if it has the ability. Nothing is computed yet, so a refusal is quick."""
     solution = bet.solve()
     if not isinstance(solution, ability):
-        raise bet.variant.refusal(command(ability.needed_by))
+        raise solution.refusal(command(ability.needed_by))
     return solution

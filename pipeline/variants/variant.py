@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES
 from pipeline.errors import InputError, located
-from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
@@ -44,6 +44,7 @@ class Variant(ABC):
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
     is_lengthy: ClassVar[bool] = False  # Its solutions are `Lengthy`.
+    takes_short_decks: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     part: ClassVar[str] = FEATURES_PART  # The part of a run that computes it. Any other, it must make itself.
     storage: ClassVar[Storage] = Storage()
@@ -84,6 +85,13 @@ class Variant(ABC):
 
     def check(self, paytable: Paytable) -> None:  # noqa: B027
         """Refuse a paytable that the settings do not fit. It may have changed since they were read."""
+
+    def check_game(self, game: Game) -> None:
+        """Refuse the hands and decks that only the ordinary game is solved for."""
+        if game.has_places or game.has_dealt_lines:
+            raise game.refusal(self.title)
+        if game.deck.without and not self.takes_short_decks:
+            raise self.refusal("a short deck")
 
     def with_options(self, values: Mapping[str, Any]) -> Self:
         """With those of its `options` that the user gave."""

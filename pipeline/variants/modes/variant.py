@@ -43,6 +43,7 @@ class Modes(Variant):
     key = "modes"
     titles: ClassVar = tomllib.loads((_BUNDLED / "titles.toml").read_text(encoding="utf-8"))
     state_label = "Mode"
+    takes_short_decks = True
 
     @property
     def name(self) -> str:

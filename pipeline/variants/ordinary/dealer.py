@@ -22,26 +22,28 @@ class OrdinaryDealer(Dealer):
         self._line_of_hand = line_of_category.astype(np.uint8)[categorize_hands(bet.paytable.game)[1]]
 
     def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block = self.new_block()
+        block, deck = self.new_block(), self.bet.paytable.deck
         while True:
-            _play(self.bet.paytable.deck.size, self._hold_of_deal, self._line_of_hand, block.prizes, rng)
+            _play(deck.size, deck.removed, self._hold_of_deal, self._line_of_hand, block.prizes, rng)
             yield block
 
 
 @kernel
-def _play(deck_size: int, hold_of_deal: Ints, line_of_hand: Ints, all_lines: Ints, rng: np.random.Generator) -> None:
+def _play(
+    deck_size: int, removed: int, hold_of_deal: Ints, line_of_hand: Ints, all_lines: Ints, rng: np.random.Generator
+) -> None:
     deals, holds = np.empty(DEALS_AHEAD, np.int64), np.empty(DEALS_AHEAD, np.int64)
     for start in range(0, len(all_lines), DEALS_AHEAD):
         lines = all_lines[start : start + DEALS_AHEAD]
         for deal in range(DEALS_AHEAD):
-            deals[deal] = draw_unseen(deck_size, 0, HAND_SIZE, rng)
+            deals[deal] = draw_unseen(deck_size, removed, HAND_SIZE, rng)
             holds[deal] = number_of(deals[deal])
         for deal in range(DEALS_AHEAD):
             holds[deal] = hold_of_deal[np.uint64(holds[deal])]
         for deal in range(DEALS_AHEAD):
             held, missing = held_cards(deals[deal], holds[deal]), HAND_SIZE - HOLD_SIZES[holds[deal]]
             for play in range(lines.shape[1]):
-                lines[deal, play] = number_of(held | draw_unseen(deck_size, deals[deal], missing, rng))
+                lines[deal, play] = number_of(held | draw_unseen(deck_size, removed | deals[deal], missing, rng))
         for deal in range(DEALS_AHEAD):
             for play in range(lines.shape[1]):
                 lines[deal, play] = line_of_hand[np.uint64(lines[deal, play])]

@@ -11,9 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.text_columns import cards_column
-from pipeline.engine.figures import Figures, Totals, conclude, total_up_best
+from pipeline.engine.figures import Figures, Totals, best_totals, conclude, total_up_best
 from pipeline.engine.optimizer import optimize
+from pipeline.engine.places import in_every_order
 from pipeline.engine.pricing import price
 from pipeline.engine.review import doubts
 from pipeline.engine.tables import DrawTable, build_table, common_scale
@@ -48,7 +50,9 @@ class ReturnsUnit:
         return WORKER_BYTES + int(classes * _BYTES_PER_CLASS)
 
     def compute(self, write: Write) -> list[dict[str, Any]]:
-        table = build_table(self.paytables[0].paytable.game, self.partition, self.partitions)
+        table = build_table(game := self.paytables[0].paytable.game, self.partition, self.partitions)
+        if game.has_places:  # No one hold is best for a class of deals, so there is no strategy to write.
+            return [{"totals": _totals_with_places(numbered.paytable, table)} for numbered in self.paytables]
         deals, summaries = cards_column(table.classes.deals), []
 
         def strategies(paytables: Sequence[Numbered]) -> Iterator[dict[str, Any]]:
@@ -128,6 +132,14 @@ class ReturnsPart:
         return Combined(warnings, top_bet_returns)
 
 
+def _totals_with_places(paytable: Paytable, table: DrawTable) -> list[dict[str, Any]]:
+    totals = {}
+    for column in dict.fromkeys(_columns(paytable)):
+        situations = in_every_order(paytable.game, table, *column)
+        totals[column] = asdict(best_totals(situations.table, situations.pricing))
+    return [totals[column] for column in _columns(paytable)]
+
+
 def _bets(paytable: Paytable) -> list[tuple[Paytable, int]]:
     """Each bet after the money rules, and then before them."""
     return [(version, coins) for coins in paytable.coins for version in (paytable.net, paytable)]
@@ -143,13 +155,16 @@ def _seconds(group: tuple[Numbered, ...]) -> float:
 
 
 def _checked_figures(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Figures]:
-    deals = paytable.deck.deal_count
+    game, cards = paytable.game, paytable.deck.card_count
+    deals, draws = game.deal_count, math.perm(cards - HAND_SIZE, HAND_SIZE) if game.has_places else common_scale(cards)
     for column, (version, coins) in enumerate(_bets(paytable)):
         totals = Totals.merge([Totals(**partition["totals"][column]) for partition in partitions])
-        if sum(totals.combinations) != deals * common_scale(paytable.deck.size) or min(totals.combinations) < 0:
+        if sum(totals.combinations) != deals * draws or min(totals.combinations) < 0:
             raise failed_check(f"{paytable.id}: the probabilities at {coins} coins do not sum to 1.")
         figures = conclude(version, coins, totals)
         yield figures
+    if game.has_places:
+        return
     strategy_return = Fraction(math.fsum(partition["strategy_value"] for partition in partitions)) / deals
     covers_every_deal = sum(partition["strategy_deals"] for partition in partitions) == deals
     if not (covers_every_deal and math.isclose(strategy_return, figures.rtp, rel_tol=1e-12)):

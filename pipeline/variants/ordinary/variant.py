@@ -38,6 +38,10 @@ class Ordinary(Variant):
         return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins), plays or 1)
 
     def solve(self, bet: Bet) -> Solution:
+        if (game := bet.paytable.game).has_places or game.has_dealt_lines:
+            from pipeline.variants.ordinary.places import DealtSolution, PlacesSolution
+
+            return PlacesSolution(bet) if game.has_places else DealtSolution(bet)
         from pipeline.variants.ordinary.solution import OrdinarySolution
 
         return OrdinarySolution(bet)

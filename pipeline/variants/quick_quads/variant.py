@@ -23,6 +23,7 @@ class QuickQuads(Variant):
 
     key = "quick_quads"
     titles: ClassVar = {"quick-quads": "Quick Quads"}
+    takes_short_decks = True
 
     @classmethod
     def read(cls, section: Section, paytable: Paytable) -> Self:

@@ -14,7 +14,7 @@ from pipeline.errors import InputError, Problems, located
 from pipeline.paytable.amounts import format_rate, parse_pay, parse_rate
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import read_lines
-from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
@@ -114,6 +114,7 @@ class SplitCard(Variant):
         pays = dict(zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True)) | dict(self.pays)
         lines = tuple(Line(pattern, (pay,)) for pattern, pay in pays.items())
         featured = replace(paytable, coins=(MAX_COINS,), lines=lines, published=None)
+        self.check_game(featured.game)
         if missing := _added_line(featured):
             raise InputError(
                 f"{paytable.origin or paytable.id}: Split Card adds a line, {missing.name}, and its pay is missing. "
@@ -121,6 +122,14 @@ class SplitCard(Variant):
                 f'or under [split_card] as pays = {{ "{missing.name}" = 200 }}.'
             )
         return featured
+
+    def check_game(self, game: Game) -> None:
+        super().check_game(game)
+        if game.deck.size > rules.FIRST_SPLIT:
+            raise self.refusal("more than two jokers")
+        for pattern in game.patterns:
+            if pattern.needs_more_than_ranks:
+                raise self.refusal(f"a line for {pattern.name}")
 
     def parse_deal(self, deck: Deck, text: str) -> list[int]:
         return rules.parse_deal(deck, text)

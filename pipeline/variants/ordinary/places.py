@@ -1,0 +1,128 @@
+"""The ordinary game where a line depends on the cards' places, or on the deal. Its cards are played as they lie."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
+from pipeline.cards.subsets import HOLD_SIZES, HOLDS
+from pipeline.cards.symmetry import relabel
+from pipeline.engine.figures import Figures, conclude, total_up
+from pipeline.engine.holds import RankedHolds, rank_holds
+from pipeline.engine.optimizer import BestHolds, optimize
+from pipeline.engine.places import ORDERS, OrderedDraws, Situations, final_sets, in_every_order
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.tables import table_ignoring_places
+from pipeline.errors import InputError
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.ordinary.solution import OrdinarySolution
+from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained, odds_of
+from pipeline.variants.variant import Bet
+
+
+class DealtSolution(OrdinarySolution):
+    """A pay for a dealt hand is in the draw table already, so only playing with cards differs."""
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        net = DealtSolution(self.bet.net)
+        holds = net.best.holds if holds is None else holds
+        expected, held = (self.figures_with(holds), net.figures_with(holds)), holds[:, None] >> np.arange(HAND_SIZE) & 1
+        return PlacesDealer(self.bet, expected, self.table.classes.deals, self.table.classes.weights, held)
+
+    def cabinet(self) -> Cabinet:
+        return PlacesCabinet(self)
+
+
+class PlacesSolution(Risked, Simulated, Trained, Metered):
+    @cached_property
+    def situations(self) -> Situations:
+        paytable, coins = self.bet.paytable, self.bet.coins
+        table = table_ignoring_places(paytable.game)
+        return in_every_order(paytable.game, table, paytable.pays(coins), paytable.face_pays(coins))
+
+    @cached_property
+    def best(self) -> BestHolds:
+        return optimize(self.situations.table, self.situations.pricing)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._figures_of(self.best)
+
+    def refusal(self, what: str) -> InputError:
+        return self.bet.paytable.game.refusal(what)
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        """The deal is taken in the order given."""
+        paytable, game, coins = self.bet.paytable, self.bet.paytable.game, self.bet.coins
+        relabelled, draws = relabel(game.deck, deal), OrderedDraws(game, table_ignoring_places(game))
+        representative = sorted(relabelled, reverse=True)
+        positions = [relabelled.index(card) for card in representative]
+        outcomes = draws.table.hold_outcomes[:, draws.table.classes.row_of(representative)]
+        fitting = draws.fitting(np.array(deal)[positions], np.array(positions))
+        counts = draws.counts(outcomes, np.arange(HOLDS), np.tile(fitting, (HOLDS, 1)))
+        # The draws after holding some cards are what is left of those after holding none.
+        undealt = game.deck.card_count - HAND_SIZE
+        unit = np.cumprod([1, *range(undealt - HAND_SIZE + 1, undealt + 1)])[HOLD_SIZES, None]
+        by_line = price_paytable(draws.categories, paytable, coins).by_line(counts) // unit
+        names = [card_name(card) for card in deal]
+        holds = rank_holds(game, paytable.pays(coins), by_line.tolist(), names, positions, self.bet.plays)
+        return RankedHolds(format_cards(representative), holds)
+
+    def odds(self, holds: Ints | None = None) -> Odds:
+        best = self.best
+        return odds_of(best.table, best.pricing, self.bet.paytable.pays(self.bet.coins), best.outcomes)
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        net = PlacesSolution(self.bet.net)
+        classes, by_place = net.situations.table.classes, ORDERS.argsort(axis=1)[net.situations.orders]
+        deals, held = np.take_along_axis(classes.deals, by_place, 1), net.best.holds[:, None] >> by_place & 1
+        return PlacesDealer(self.bet, (self._figures_of(net.best), net.figures), deals, classes.weights, held)
+
+    def cabinet(self) -> Cabinet:
+        return PlacesCabinet(self)
+
+    def _figures_of(self, best: BestHolds) -> Figures:
+        pricing = price_paytable(best.table.categories, self.bet.paytable, self.bet.coins)
+        return conclude(self.bet.paytable, self.bet.coins, total_up(best.table, pricing, best.outcomes))
+
+
+class PlacesCabinet(Cabinet):
+    def line_of(self, hand: Sequence[int], held: Collection[int]) -> int:
+        qualified = final_sets(self.paytable.game, np.array([hand]), len(held) == HAND_SIZE)
+        return int(price_paytable(qualified, self.paytable, self.bet.paid_coins).line_of[0])
+
+
+class PlacesDealer(Dealer):
+    """A deal is played as the one that stands for its situation, which has the same draws."""
+
+    def __init__(self, bet: Bet, expected: tuple[Figures, Figures], deals: Ints, weights: Ints, held: Ints) -> None:
+        """`deals` (n, 5) are as they lie, and `held` says which of their cards are kept."""
+        super().__init__(bet, expected)
+        self._deals, self._up_to, self._held = deals, np.cumsum(weights, dtype=np.int64), held > 0
+
+    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
+        block, paytable = self.new_block(), self.bet.paytable
+        while True:
+            rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(block.prizes)), "right")
+            deals, held = self._deals[rows.repeat(self.bet.plays)], self._held[rows.repeat(self.bet.plays)]
+            hands, are_dealt = np.where(held, deals, self._draws(deals, rng)), held.sum(axis=1) == HAND_SIZE
+            sets, set_of = np.unique(final_sets(paytable.game, hands, are_dealt), return_inverse=True)
+            block.prizes[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(len(rows), -1)
+            yield block
+
+    def _draws(self, deals: Ints, rng: np.random.Generator) -> Ints:
+        """An undealt card for each place. One that has been seen is drawn again."""
+        cards, draws = np.array(self.bet.paytable.deck.cards), np.empty(deals.shape, np.int64)
+        seen = (1 << deals.astype(np.int64)).sum(axis=1)
+        for place in range(HAND_SIZE):
+            rows = np.arange(len(deals))
+            while len(rows):
+                draws[rows, place] = cards[rng.integers(len(cards), size=len(rows))]
+                rows = rows[seen[rows] >> draws[rows, place] & 1 > 0]
+            seen |= 1 << draws[:, place]
+        return draws
