@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
+from benchmarks.web import web
 from pipeline import analyze, load_paytable, query
 from pipeline.load.catalogue import catalogue
 from pipeline.load.toml_writer import to_toml
@@ -173,5 +174,5 @@ def risk() -> Iterator[Figure]:
 
 
 SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
-    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk)
+    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk, web)
 }

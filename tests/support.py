@@ -29,6 +29,7 @@ QUICK = {  # For a schedule and its server.
     "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
 }
+ULTIMATE_X = "ultimate-x/jacks-or-better/8-6/3-play"
 JACKS_PAYS = {
     "Royal Flush": 800,
     "Straight Flush": 50,

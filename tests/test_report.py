@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import JACKS, call, call_json, sheets, write_paytable
+from tests.support import JACKS, ULTIMATE_X, call, call_json, sheets, write_paytable
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ def long_report(tmp_path_factory):
     own = [write_paytable(folder / f"own-{royal}.toml", "", {"Royal Flush": royal}) for royal in range(801, 821)]
     own.append(write_paytable(folder / "taxed.toml", '[money]\ndenomination = 1\ntax = ["1200:25%"]'))
     own.append(write_paytable(folder / "wrong.toml", '[published]\npercent = "98.00"'))
-    named = [JACKS, "8/5 job", "9/6 ddb", "nsud", "8/5 super double double bonus"]
+    named = [JACKS, "8/5 job", "9/6 ddb", "nsud", "8/5 super double double bonus", ULTIMATE_X]
     return Path(call_json("run", *own, *named, "--local", "--out", folder / "out")["report"]).as_uri()
 
 
@@ -76,6 +76,17 @@ def test_search_knows_games_and_their_nicknames(page, long_report):
     search(page, "")
     page.get_by_label("Game", exact=True).select_option("super-double-double-bonus")
     assert names(page) == ["8/5 Super Double Double Bonus"]
+
+
+def test_a_feature_game_is_filtered_for_and_has_its_states(page, long_report):
+    page.goto(long_report)
+    page.get_by_label("Feature", exact=True).select_option("ultimate-x")
+    expect(page.locator("#all tbody tr:visible")).to_have_count(1)
+    page.click("#all a:visible")
+    analysis = call_json("analyze", ULTIMATE_X)
+    expect(page.locator(".tiles")).to_contain_text(f"{analysis['rtp']:.4%}")
+    expect(page.locator(".returns tbody tr").first).to_contain_text(f"{analysis['return_by_hand']['royal_flush']:.4%}")
+    expect(page.locator("#states tbody tr").first).to_have_text(re.compile(r"3[\d.]+%\+0.0000"))
 
 
 def test_two_tables_are_compared(page, long_report):

@@ -7,12 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 import pipeline as vp
-from tests.support import JACKS, JACKS_PAYS, call, sheets
+from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, sheets
 
 pytestmark = pytest.mark.slow
 
 HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
-ULTIMATE_X = "ultimate-x/jacks-or-better/8-6/3-play"
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -80,11 +80,11 @@ function showPage() {
   byId("open").hidden = byId("played").hidden = Boolean(page.dataset.title);
 }
 
-function changed(how, pause = 0) {
+function changed(how, waits = false) {
   writeAddress(how);
   showPage();
   clearTimeout(typingTimer);
-  if (pause) typingTimer = setTimeout(refresh, pause);
+  if (waits) typingTimer = setTimeout(refresh, PAUSE);
   else refresh();
 }
 
@@ -124,7 +124,7 @@ document.addEventListener("submit", (event) => event.target.method === "dialog" 
 document.addEventListener("input", ({ target }) => {
   if (!target.name || !keptForms().includes(target.form)) return;
   keepField(target);
-  changed("typing", target.form.id === "hand" || target.matches("select, [type=hidden]") ? 0 : PAUSE);
+  changed("typing", target.form.id !== "hand" && !target.matches("select, [type=hidden]"));
 });
 document.addEventListener("click", (event) => {
   const page = event.target.closest("[data-goes-to]")?.dataset.goesTo;

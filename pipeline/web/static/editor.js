@@ -84,7 +84,7 @@ export function showFeature({ feature, settings, plays }) {
   form.elements["table.plays"].placeholder = plays;
 }
 
-/** `changed` is called with "typing" or "step". */
+/** `changed` is called with "typing" or "step", and whether to wait for more. */
 export function startEditor(changed) {
   let keepsProportion = false; // Settled on entering a cell, as a line is out of proportion while half typed.
 
@@ -113,7 +113,8 @@ export function startEditor(changed) {
       }
     }
     markChanges();
-    changed("typing");
+    // Another game or a feature may take seconds to solve, so that waits for a pause in the typing.
+    changed("typing", !target.dataset.bet || form.elements["table.feature"].value !== "none");
   });
 
   form.addEventListener("keydown", (event) => {

@@ -25,7 +25,7 @@ export function tile(key, label, value, below = null) {
 function showSummary(now, before) {
   const tax = now.net_rtp == null ? "" : ", before tax";
   const figure = (key, label, scale, places, unit) => {
-    const change = before ? scale * (now[key] - (before[key] ?? before.rtp)) : 0;
+    const change = before ? Number((scale * (now[key] - (before[key] ?? before.rtp))).toFixed(places)) : 0;
     const kind = key.endsWith("rtp") && change ? (change > 0 ? "good" : "bad") : "";
     const below = element("small", { class: kind }, change ? `${formatNumber(change, places, true)} from the start` : "\u00a0");
     return tile(key, label, formatNumber(scale * now[key], places) + unit, below);

@@ -71,7 +71,7 @@ function pressButton() {
     if (!next.is_holding && next.cards.length !== next.verdict.deal.length) held = new Set(); // The cards have moved.
     if (!firstVerdict) record.add((firstVerdict = next.verdict), state);
     if (next.is_holding) return draw(correction(next.verdict, "Wait: this hold costs"), say("Change it, or draw again to play it anyway."));
-    const result = next.hands.length > 1 ? `${next.hands.length} hands win ${formatPay(next.win)}` : `${next.hands[0].hand} wins ${formatPay(next.win)}`;
+    const result = next.hands.length > 1 ? `You win ${formatPay(next.win)} in all` : `${next.hands[0].hand} wins ${formatPay(next.win)}`;
     draw(element("p", { class: "result" }, next.win ? result : "No win"), correction(next.verdict, "Your hold cost"));
   });
 }
