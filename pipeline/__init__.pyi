@@ -26,6 +26,8 @@ from .api.history import query_rows as query_rows
 from .api.line_worth import value_lines as value_lines
 from .api.meters import Breakeven as Breakeven
 from .api.meters import find_breakeven as find_breakeven
+from .api.par_sheets import ParSheet as ParSheet
+from .api.par_sheets import make_par_sheet as make_par_sheet
 from .api.paytables import import_paytables as import_paytables
 from .api.paytables import list_features as list_features
 from .api.paytables import list_paytables as list_paytables
@@ -34,6 +36,10 @@ from .api.paytables import write_paytable as write_paytable
 from .api.playing import Simulation as Simulation
 from .api.playing import simulate as simulate
 from .api.playing import train as train
+from .api.progressives import Progressive as Progressive
+from .api.progressives import assess_progressive as assess_progressive
+from .api.reviews import Review as Review
+from .api.reviews import review_hands as review_hands
 from .api.risks import Risk as Risk
 from .api.risks import assess_risk as assess_risk
 from .api.running import PublishedRun as PublishedRun

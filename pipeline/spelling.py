@@ -15,6 +15,9 @@ _FUNCTIONS = {
     "breakeven": "find_breakeven",
     "chart": "make_chart",
     "risk": "assess_risk",
+    "par": "make_par_sheet",
+    "progressive": "assess_progressive",
+    "review": "review_hands",
     "report": "make_report",
 }
 _KEYWORDS = {"with": "parts"}  # Python has a use of its own for that word.

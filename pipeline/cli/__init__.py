@@ -2,7 +2,22 @@
 
 import click
 
-from pipeline.cli import analyze, chart, hand, hilo, history, paytables, play, risk, run, serve, sweep
+from pipeline.cli import (
+    analyze,
+    chart,
+    hand,
+    hilo,
+    history,
+    par,
+    paytables,
+    play,
+    progressive,
+    review,
+    risk,
+    run,
+    serve,
+    sweep,
+)
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -27,6 +42,9 @@ for _command in (
     play.train,
     hilo.hilo,
     history.report,
+    par.par,
+    progressive.progressive,
+    review.review,
     serve.serve,
 ):
     vpoker.add_command(_command)

@@ -57,8 +57,7 @@ hint_options = together(
     click.option("--plays", type=int, metavar="N", help="Multi-play: hands to a deal."),
 )
 
-paytable_options = together(
-    click.argument("paytable"),
+bet_options = together(
     click.option("--coins", metavar="N", help="The bet.  [default: the largest]"),
     click.option("--pay", multiple=True, metavar="HAND=PAY", help="Set a line's pay per coin, at every bet."),
     click.option("--add-pay", multiple=True, metavar="HAND=PAY", help="Add a line that the paytable lacks."),
@@ -76,6 +75,7 @@ paytable_options = together(
     click.option("--hands-per-hour", metavar="N", help="Gives the cost of an hour."),
     hint_options,
 )
+paytable_options = together(click.argument("paytable"), bet_options)
 
 state_option = click.option(
     "--state", metavar="STATE", help="In a game with a memory: the multipliers (12,1,4), queues (2-4,,12) or mode."

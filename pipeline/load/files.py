@@ -16,21 +16,21 @@ _WINDOWS = "as-windows-1252"  # What a byte means where it is not Unicode.
 codecs.register_error(_WINDOWS, lambda at: (at.object[at.start : at.end].decode("cp1252", "replace"), at.end))  # type: ignore[union-attr]
 
 
-def read_bytes(path: str | Path) -> bytes:
+def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         if path == STDIN:
-            content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            content = sys.stdin.buffer.read(limit + 1)
         else:
             with Path(path).open("rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
+                content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.") from None
-    return within_limit(content)
+    return within_limit(content, limit)
 
 
-def within_limit(content: bytes) -> bytes:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+def within_limit(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
+    if len(content) > limit:
+        raise InputError(f"the file is larger than the limit of {limit:,} bytes.")
     return content
 
 

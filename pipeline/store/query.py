@@ -17,6 +17,7 @@ from pipeline.store.schema import TABLES
 
 # DuckDB ignores page checksums, so files are hashed before it reads them; above this, only measured.
 VERIFIED_BYTES = 500_000_000
+_LOOKUPS = {"deal_class", "class_hold", "own_hold"}
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,10 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
             connection.execute("SET enable_progress_bar = false")
             for name, view in (used or views).items():
                 _create_view(connection, name, view)
+            if words & _LOOKUPS and "paytables" in views:
+                from pipeline.store.lookup import add_lookups
+
+                add_lookups(connection, views["paytables"].runs)
             cursor = connection.execute(sql)
             if cursor is None or not cursor.description:
                 raise InputError("the query is empty. Try SHOW TABLES.")

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import CARD_NAMES
+from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
 from pipeline.errors import InputError, located
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Pattern
@@ -42,6 +42,7 @@ class Option(NamedTuple):
 class Variant(ABC):
     key: ClassVar[str]  # Its section in a paytable file.
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
+    in_words: ClassVar[str]  # Its rules in a few sentences, for a PAR sheet.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
     is_lengthy: ClassVar[bool] = False  # Its solutions are `Lengthy`.
     takes_short_decks: ClassVar[bool] = False
@@ -133,6 +134,10 @@ class Variant(ABC):
         if "/" in text:
             raise InputError(f"no card of this game has two faces. Choose one that has with {option('feature')}.")
         return deck.parse_deal(text)
+
+    def name_cards(self, text: str) -> list[str]:
+        """Any cards that a deal can show, as a hold names them."""
+        return list(map(card_name, parse_cards(text)))
 
     @property
     def first_state(self) -> Hashable:

@@ -37,6 +37,10 @@ class BonusStreak(Multiplied):
 
     key = "bonus_streak"
     titles: ClassVar = {"bonus-streak": "Bonus Streak"}
+    in_words = (
+        "Five-card draw, with a fee of five coins a play. A deal takes the first multiplier off each play's queue. "
+        "A hand with a streak then fills an empty queue, or raises what is left to the top multiplier."
+    )
     state_label = "Queues"
     is_lengthy = True
     part = "bonus-streak"

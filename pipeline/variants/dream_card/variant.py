@@ -23,6 +23,10 @@ class DreamCard(Variant):
 
     key = "dream_card"
     titles: ClassVar = {"dream-card": "Dream Card"}
+    in_words = (
+        "Five-card draw, with a fee of five coins a play. At the stated rate, a deal is four random cards and the "
+        "fifth that makes it worth most."
+    )
 
     @classmethod
     def read(cls, section: Section, paytable: Paytable) -> Self:

@@ -42,6 +42,10 @@ class Modes(Variant):
 
     key = "modes"
     titles: ClassVar = tomllib.loads((_BUNDLED / "titles.toml").read_text(encoding="utf-8"))
+    in_words = (
+        "Five-card draw in modes. Each sets the bet, the pays and a multiplier, and the hand picks the next, "
+        "perhaps by chance. Wins are five-coin wins."
+    )
     state_label = "Mode"
     takes_short_decks = True
 

@@ -21,6 +21,7 @@ class Ordinary(Variant):
 
     key = "ordinary"
     titles: ClassVar = {"ordinary": "The ordinary game"}
+    in_words = "Five cards are dealt. Any are held, and the others are replaced from the cards not dealt."
     part = "returns"
 
     @classmethod

@@ -23,6 +23,9 @@ SHOWN = 4
 class PickEm(Variant):
     key = "pick_em"
     titles: ClassVar = {"pick-em": "Pick'em"}
+    in_words = (
+        "Two cards are dealt, and two piles of three whose top cards show. The hand is the two cards and one pile."
+    )
 
     @classmethod
     def read(cls, section: Section, paytable: Paytable) -> Self:

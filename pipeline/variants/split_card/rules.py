@@ -48,6 +48,14 @@ def parse_deal(deck: Deck, text: str) -> list[int]:
     return [*naturals[: len(before) - 1], shown, *naturals[len(before) - 1 :]]
 
 
+def name_cards(text: str) -> list[str]:
+    """Of any number of cards, one of which is split."""
+    before, after = (parse_cards(piece) for piece in text.split("/", 1))
+    if not (before and after):
+        raise InputError("a split card needs a face on each side of the slash, as in Jc/Qc.")
+    return [SHOWN_NAMES[card] for card in (*before[:-1], _split_showing(before[-1], after[0]), *after[1:])]
+
+
 def _split_showing(first: int, second: int) -> int:
     written = f"{card_name(first)}/{card_name(second)}"
     if JOKER in (first, second):

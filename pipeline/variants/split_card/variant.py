@@ -36,6 +36,10 @@ class SplitCard(Variant):
 
     key = "split_card"
     titles: ClassVar = {"split-card": "Split Card"}
+    in_words = (
+        "Five-card draw. For a fee of five coins, one card shows a second face of its suit, one rank lower, equal "
+        "or higher. A hand with it is paid for its best five faces."
+    )
     is_optional = True  # Its rate is unpublished, so no return that depends on it is given unasked.
     options = (
         Option("split_card", "Play Split Card: a bet of 10 coins."),
@@ -133,6 +137,9 @@ class SplitCard(Variant):
 
     def parse_deal(self, deck: Deck, text: str) -> list[int]:
         return rules.parse_deal(deck, text)
+
+    def name_cards(self, text: str) -> list[str]:
+        return rules.name_cards(text) if "/" in text else super().name_cards(text)
 
     def solve(self, bet: Bet) -> Solution:
         from pipeline.variants.split_card.solution import SplitCardSolution

@@ -26,6 +26,10 @@ class UltimateX(Multiplied):
 
     key = "ultimate_x"
     titles: ClassVar = {"ultimate-x": "Ultimate X"}
+    in_words = (
+        "Five-card draw, with a fee of five coins a play. Each hand sets the multiplier of its play's next win, and "
+        "a loss sets 1."
+    )
     state_label = "Multipliers"
 
     @classmethod

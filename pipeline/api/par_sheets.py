@@ -1,0 +1,104 @@
+"""PAR sheets, for one paytable or a family."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import PathName, several, with_notices
+from pipeline.api.bet_results import gross_and_net
+from pipeline.api.charting import ChartSource, read_chart_for
+from pipeline.api.choosing import ALL_BETS, HINT_KEYS, Source, choose_bet, read_hints
+from pipeline.charts.text import write_chart
+from pipeline.engine.review import doubts
+from pipeline.errors import InputError, quoted
+from pipeline.files import refuse_to_replace, write_atomically
+from pipeline.load.sources import load_all
+from pipeline.par.sheet import ParPaytable, describe_bet, describe_paytable
+from pipeline.paytable.model import Paytable
+from pipeline.results import Result, Row
+from pipeline.variants.registry import every_bet
+from pipeline.variants.variant import Bet
+
+MAX_PAR_PAYTABLES = 200
+_SUMMARY = ("coins", "rtp", "hold", "hit_frequency", "standard_deviation", "volatility_index")
+
+
+@dataclass(frozen=True, repr=False)
+class ParSheet(Result):
+    paytables: tuple[ParPaytable, ...]
+    path: str | None = None
+
+    headline = ("paytables", "path")
+
+    def rows(self) -> list[Row]:
+        return [
+            {"paytable_id": paytable.paytable_id, **{key: getattr(bet, key) for key in _SUMMARY}}
+            for paytable in self.paytables
+            for bet in paytable.bets
+        ]
+
+    def to_xlsx(self) -> bytes:
+        from pipeline.par.workbook import write_workbook
+
+        return write_workbook(self.paytables)
+
+    def to_html(self) -> str:
+        from pipeline.report.templating import new_environment, static_text
+
+        return (
+            new_environment().get_template("par.html").render(paytables=self.paytables, style=static_text("style.css"))
+        )
+
+
+@with_notices
+def make_par_sheet(
+    paytables: Source | Iterable[Source],
+    to: PathName | None = None,
+    *,
+    coins: int | str | None = None,
+    chart: ChartSource | None = None,
+    force: bool = False,
+    **options: Any,
+) -> ParSheet:
+    """Every bet of each paytable, or only `coins`, played perfectly or by a `chart`. `to` ends in .xlsx or .html.
+
+    A file or a folder stands for all the paytables in it. `load_paytable` lists the other options.
+    """
+    path = None if to is None else Path(to)
+    if path and path.suffix.casefold() not in (".xlsx", ".html", ".htm"):
+        raise InputError(f"a PAR sheet is written as .xlsx or .html, and {quoted(path.name)} is neither.")
+    refuse_to_replace([path] if path and not force else [])
+    found, only = list(_paytables(several(paytables), options)), None if coins == ALL_BETS else coins
+    if not 1 <= len(found) <= MAX_PAR_PAYTABLES:
+        raise InputError(f"a PAR sheet has 1 to {MAX_PAR_PAYTABLES} paytables, not {len(found):,}.")
+    settled = {key: value for key, value in options.items() if key not in HINT_KEYS or key == "plays"}
+    tops = [choose_bet(paytable, only, **settled) for paytable in found]
+    bets = [[top] if only is not None else every_bet(top.paytable, top.plays)[::-1] for top in tops]
+    sheet = ParSheet(tuple(_describe(each, chart) for each in bets), os.fspath(path) if path else None)
+    if path:
+        write_atomically(path, sheet.to_xlsx() if path.suffix.casefold() == ".xlsx" else sheet.to_html().encode())
+    return sheet
+
+
+def _paytables(sources: Iterable[Source], options: dict[str, Any]) -> Iterator[Paytable]:
+    hints = read_hints(options)
+    hints = hints if hints.feature else replace(hints, plays=None)
+    for source in sources:
+        if not isinstance(source, Paytable | str | os.PathLike):
+            raise InputError(f"a paytable is text, a Path or a Paytable, not {type(source).__name__}.")
+        yield from load_all([source if isinstance(source, Paytable) else os.fspath(source)], hints)
+
+
+def _describe(bets: list[Bet], source: ChartSource | None) -> ParPaytable:
+    chart, described = None if source is None else read_chart_for(bets[0], source), []
+    for bet in bets:
+        gross, net = gross_and_net(bet, chart.play[1] if chart else None)
+        for doubt in doubts(bet.paytable, gross, bet.is_largest and not chart):
+            notices.warn(doubt)
+        described.append(describe_bet(bet, chart, gross, net))
+    lines = [line for line in write_chart(chart, "").splitlines() if line.strip() and line[0] != "#"] if chart else []
+    return describe_paytable(bets[0], described, lines, version("video-poker-pipeline"))

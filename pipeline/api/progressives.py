@@ -1,0 +1,153 @@
+"""What a progressive meter pays and costs."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from pipeline import notices
+from pipeline.api.arguments import Amount, several, with_notices
+from pipeline.api.bet_results import BetResult
+from pipeline.api.choosing import Source, choose_bet, in_coins
+from pipeline.errors import InputError
+from pipeline.paytable.amounts import MAX_PAY, parse_rate
+from pipeline.paytable.money import Money
+from pipeline.results import NOT_A_KEY, Row, plain
+from pipeline.spelling import command, option
+from pipeline.sweep.breakeven import Meter, StrategyChange
+from pipeline.sweep.progressive import Economy, Jackpot, Life, MeterPlayer, follow_meters
+from pipeline.variants.registry import place_bet
+from pipeline.variants.solution import Swept
+from pipeline.variants.variant import Bet
+
+MAX_METERS = 8
+_CYCLES_OF_CHANGES = 5  # Changes of strategy are listed up to a level that under 1% of cycles reach.
+
+
+@dataclass(frozen=True)
+class MeterTerms:
+    hand_id: str
+    hand: str
+    reset: Fraction
+    contribution: Fraction
+    breakeven_coins: int | None  # With play adjusted, and any other meters at their resets. None if none is enough.
+    strategy_changes: tuple[StrategyChange, ...]
+
+
+@dataclass(frozen=True)
+class MeterLife:
+    """Amounts are in coins."""
+
+    hand_id: str
+    mean_jackpot: float
+    jackpot_deviation: float
+    cycle: float  # Deals from one hit to the next, on average.
+    reset_cost: float  # What the resets add to the return.
+    cycles_past_breakeven: float  # Shares of all.
+    deals_past_breakeven: float
+
+
+@dataclass(frozen=True)
+class PlayerEconomy:
+    mean_jackpot: float  # These three are the first meter's.
+    jackpot_deviation: float
+    cycle: float
+    rtp: float
+    rtp_error: float  # An estimate, and 0 for one meter.
+    net_rtp: float | None  # None without money rules.
+    meters: tuple[MeterLife, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Progressive(BetResult):
+    paytable_id: str
+    coins: int
+    reset_rtp: Fraction | float  # With every meter stopped at its reset.
+    meters: tuple[MeterTerms, ...]
+    fixed: PlayerEconomy  # For a player who keeps the strategy that is best at the reset.
+    adapting: PlayerEconomy  # For one who plays each deal as is best for the meters showing.
+    money: Money | None = field(metadata=NOT_A_KEY)
+
+    headline = ("paytable_id", "reset_rtp", "meters")
+
+    def rows(self) -> list[Row]:
+        return [
+            {"player": name, **plain(life), "breakeven_coins": terms.breakeven_coins, "rtp": player.rtp}
+            for name, player in (("fixed", self.fixed), ("adapting", self.adapting))
+            for terms, life in zip(self.meters, player.meters, strict=True)
+        ]
+
+
+@with_notices
+def assess_progressive(
+    paytable: Source,
+    line: str | Iterable[str],
+    reset: Amount | Iterable[Amount],
+    contribution: Amount | Iterable[Amount],
+    **options: Any,
+) -> Progressive:
+    """A meter on a `line` starts at `reset` coins, and gains the `contribution`, a share of each bet.
+
+    For several meters, give three lists. `load_paytable` lists the other options.
+    """
+    lines, resets, shares = several(line), several(reset), several(contribution)
+    if not (1 <= len(lines) <= MAX_METERS and len(lines) == len(resets) == len(shares)):
+        raise InputError(
+            f"give {option('line')}, {option('reset')} and {option('contribution')} once for each of up to "
+            f"{MAX_METERS} meters. They were given {len(lines)}, {len(resets)} and {len(shares)} times."
+        )
+    bet = choose_bet(paytable, **options)
+    if not isinstance(bet.solve(), Swept):
+        raise bet.solve().refusal(command("progressive"))
+    if not bet.is_largest or bet.plays > 1:
+        raise InputError(
+            f"a meter is for one hand at the largest bet. Leave out {option('coins')} and {option('plays')}."
+        )
+    at_reset, jackpots = bet.paytable, list[Jackpot]()
+    for hand, amount, share in zip(lines, resets, shares, strict=True):
+        coins, number = in_coins(amount, "the reset", at_reset), at_reset.lines.index(at_reset.line(hand))
+        if any(number == jackpot.line for jackpot in jackpots):
+            raise InputError(f"{at_reset.line(hand).pattern.name} is given twice. A line has one meter.")
+        if coins < (usual := at_reset.face_pays()[number] * bet.coins):
+            notices.warn(
+                f"the reset of {float(coins):,g} coins is below the {float(usual):,g} that the line usually pays."
+            )
+        at_reset = at_reset.with_meter(hand, coins)
+        jackpots.append(Jackpot(number, coins, parse_rate(share, "the contribution") * bet.coins))
+    start = place_bet(at_reset)
+    fixed, adapting = (follow_meters(MeterPlayer(at_reset, jackpots, adapts)) for adapts in (False, True))
+    terms = tuple(_terms(start, life) for life in adapting.lives)
+    return Progressive(
+        *(at_reset.id, bet.coins, start.solve().figures.rtp, terms),
+        fixed=_player(start, terms, fixed, adapts=False),
+        adapting=_player(start, terms, adapting, adapts=True),
+        money=at_reset.money,
+        title=bet.title,
+    )
+
+
+def _terms(start: Bet, life: Life) -> MeterTerms:
+    jackpot, breakeven = life.jackpot, None
+    pattern = start.paytable.lines[jackpot.line].pattern
+    meter = Meter(start, pattern.hand_id)
+    with suppress(InputError):
+        breakeven = meter.reaching(Fraction(1))[0].start
+    highest = min(int(jackpot.level(_CYCLES_OF_CHANGES * life.cycle)), MAX_PAY * start.coins)
+    changes = tuple(meter.strategy_changes(meter.current, highest))
+    return MeterTerms(pattern.hand_id, pattern.name, jackpot.reset, jackpot.step / start.coins, breakeven, changes)
+
+
+def _player(start: Bet, terms: Iterable[MeterTerms], economy: Economy, adapts: bool) -> PlayerEconomy:
+    lives, paytable, net = [], start.paytable, economy
+    for own, life in zip(terms, economy.lives, strict=True):
+        age = math.inf if own.breakeven_coins is None else life.jackpot.age_at(Fraction(own.breakeven_coins))
+        cost = float(own.reset) / start.coins / life.cycle
+        lives.append(MeterLife(own.hand_id, *life.jackpot_moments(), life.cycle, cost, *life.beyond(age)))
+    if paytable.net != paytable:
+        net = follow_meters(MeterPlayer(paytable.net, [life.jackpot for life in economy.lives], adapts))
+    first, net_rtp = lives[0], net.rtp + float(paytable.cashback) if paytable.money else None
+    return PlayerEconomy(
+        first.mean_jackpot, first.jackpot_deviation, first.cycle, economy.rtp, economy.rtp_error, net_rtp, tuple(lives)
+    )

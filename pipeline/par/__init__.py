@@ -1,0 +1,1 @@
+"""The PAR sheet (probability and accounting report) that a designer hands to a test lab or a casino."""

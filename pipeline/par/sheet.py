@@ -1,0 +1,117 @@
+"""The figures of a PAR sheet. Pays and variances are in the bets that wins are paid on."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from statistics import NormalDist
+
+from pipeline.charts.chart import Chart
+from pipeline.engine.figures import Figures
+from pipeline.engine.optimizer import TIE_RULE
+from pipeline.load.toml_writer import to_toml
+from pipeline.par.ranges import ReturnRange, return_ranges
+from pipeline.paytable.amounts import exact_or_none
+from pipeline.results import Number
+from pipeline.variants.variant import Bet
+
+VOLATILITY_CONFIDENCE = 0.90
+
+
+@dataclass(frozen=True)
+class ParLine:
+    hand_id: str
+    hand: str
+    pay: Fraction
+    combinations: int | None
+    probability: Number
+    frequency: Number | None  # One in so many hands.
+    rtp: Number
+
+
+@dataclass(frozen=True)
+class ParBet:
+    title: str
+    coins: int
+    paid_coins: int
+    plays: int
+    stake: Number  # On each hand, on average.
+    pays_vary: bool  # A line's return is not just its pay times its probability.
+    lines: tuple[ParLine, ...]
+    total_combinations: int | None
+    rtp: Number
+    rtp_exact: str | None
+    rtp_error: float
+    net_rtp: Number | None
+    hold: Number
+    hit_frequency: Number
+    variance: Number
+    long_run_variance: Number
+    standard_deviation: float
+    volatility_index: float
+    top_award: ParLine | None  # The best line that is ever paid.
+    ranges: tuple[ReturnRange, ...]
+    feature_facts: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class ParPaytable:
+    paytable_id: str
+    name: str
+    paytable_hash: str
+    assumptions: tuple[tuple[str, str], ...]
+    bets: tuple[ParBet, ...]  # The largest first.
+    definition: str  # As a paytable file.
+
+
+def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) -> ParBet:
+    shares, variance, long_run = (
+        gross.return_by_hand,
+        gross.variance_at(bet.plays),
+        gross.long_run_variance_at(bet.plays),
+    )
+    lines = tuple(
+        ParLine(**vars(hand), frequency=1 / hand.probability if hand.probability else None, rtp=shares[hand.hand_id])
+        for hand in gross.hands
+    )
+    feature = f", {bet.variant.title}" * bool(bet.paytable.feature) + f", {bet.plays} plays" * (bet.plays > 1)
+    return ParBet(
+        title=f"{bet.coins} coin{'s' * (bet.coins > 1)}{feature}",
+        coins=bet.coins,
+        paid_coins=bet.paid_coins,
+        plays=bet.plays,
+        stake=gross.stake,
+        pays_vary=gross.line_wins is not None,
+        lines=lines,
+        total_combinations=gross.total_combinations,
+        rtp=gross.rtp,
+        rtp_exact=exact_or_none(gross.rtp),
+        rtp_error=gross.rtp_error,
+        net_rtp=net.rtp + bet.paytable.cashback if bet.paytable.money else None,
+        hold=1 - gross.rtp,
+        hit_frequency=gross.hit_frequency,
+        variance=variance,
+        long_run_variance=long_run,
+        standard_deviation=math.sqrt(variance),
+        volatility_index=NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(long_run),
+        top_award=next((line for line in lines if line.pay and line.probability), None),
+        ranges=tuple(return_ranges(replace(bet, paytable=replace(bet.paytable, money=None)), chart, gross)),
+        feature_facts=tuple(gross.details.facts()) if gross.details else (),
+    )
+
+
+def describe_paytable(top: Bet, bets: Sequence[ParBet], chart_text: Sequence[str], version: str) -> ParPaytable:
+    paytable, money = top.paytable, top.paytable.money
+    strategy = "The chart below." if chart_text else f"The best hold of every deal, for each bet. {TIE_RULE}"
+    assumptions = [
+        ("Paytable", paytable.id),
+        ("Hash", paytable.hash),
+        ("Deck", f"{paytable.deck.describe()}, shuffled for every deal."),
+        ("Rules", top.variant.in_words),
+        ("Pays", "A hand is paid once, by the best line that it makes. A pay is per coin, and includes the stake."),
+        ("Strategy", strategy),
+        *(("Chart", line) for line in chart_text),
+        *[("Money rules", "All figures but the net return are before taxes, tips and cash back.")] * bool(money),
+        ("Computed by", f"video-poker-pipeline {version}"),
+    ]
+    return ParPaytable(paytable.id, paytable.name, paytable.hash, tuple(assumptions), tuple(bets), to_toml(paytable))

@@ -1,0 +1,158 @@
+"""A PAR sheet as a workbook. Totals are formulas, each with its value stored; all text is written as text."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import xlsxwriter
+from xlsxwriter.utility import quote_sheetname
+
+from pipeline.par.ranges import CONFIDENCES, GAMES
+from pipeline.par.sheet import VOLATILITY_CONFIDENCE, ParBet, ParPaytable
+from pipeline.results import Number
+
+_LARGEST_COUNT = 10**15  # A spreadsheet keeps 15 digits, so a larger count is written as text.
+_STYLES: dict[str, dict[str, Any]] = {
+    "text": {},
+    "title": {"bold": True, "font_size": 14},
+    "heading": {"bold": True, "font_size": 12},
+    "column": {"bold": True, "bottom": 1, "align": "right"},
+    "label": {"bold": True},
+    "digits": {"align": "right"},
+    "pay": {"num_format": "General"},
+    "count": {"num_format": "#,##0"},
+    "number": {"num_format": "#,##0.0000"},
+    "odds": {"num_format": "#,##0.00"},
+    "percent": {"num_format": "0.000000%"},
+    "range": {"num_format": "0.00%"},
+}
+_SUMMARY = ("Return", "Hold", "Hit frequency", "Standard deviation", "Volatility index", "Top award, 1 in")
+
+
+class Cell(NamedTuple):
+    value: Number | int | str | None
+    style: str = "text"
+    formula: str | None = None
+
+
+class Page:
+    """A worksheet, written from the top down."""
+
+    def __init__(self, book: Any, styles: dict[str, Any], name: str) -> None:
+        self.name, self.last_row, self._styles, self._sheet = name, 0, styles, book.add_worksheet(name)
+        self._sheet.set_column(0, 0, 38)
+        self._sheet.set_column(1, 7, 21)
+        self._sheet.set_landscape()
+        self._sheet.fit_to_pages(1, 0)
+
+    def add(self, *cells: Cell | str) -> None:
+        for column, cell in enumerate(cells):
+            value, style, formula = Cell(cell) if isinstance(cell, str) else cell
+            place = self.last_row, column
+            if isinstance(value, str):
+                self._sheet.write_string(*place, value, self._styles[style])
+            elif formula and value is not None:
+                self._sheet.write_formula(*place, formula, self._styles[style], float(value))
+            elif value is not None:
+                self._sheet.write_number(*place, float(value), self._styles[style])
+        self.last_row += 1
+
+    def add_headings(self, first: str, *others: str) -> None:
+        self.add(Cell(first, "label"), *(Cell(name, "column") for name in others))
+
+
+def write_workbook(paytables: Sequence[ParPaytable]) -> bytes:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        summary = Page(book, styles, "Summary") if len(paytables) > 1 else None
+        if summary:
+            summary.add_headings("Paytable", "Bet", *_SUMMARY)
+        for number, paytable in enumerate(paytables, 1):
+            page = Page(book, styles, f"{number} {re.sub('[^A-Za-z0-9 ]+', '-', paytable.name)}"[:31].strip())
+            page.add(Cell(paytable.name, "title"))
+            for label, text in paytable.assumptions:
+                page.add(Cell(label, "label"), text)
+            for bet in paytable.bets:
+                figures = _add_bet(page, bet)
+                if summary:
+                    summary.add(paytable.name, bet.title, *(figures.get(label, Cell(None)) for label in _SUMMARY))
+            page.add()
+            page.add(Cell("As a paytable file", "heading"))
+            for line in paytable.definition.splitlines():
+                page.add(line)
+    return content.getvalue()
+
+
+def _add_bet(page: Page, bet: ParBet) -> dict[str, Cell]:
+    """Returns, by label, cells that refer to its figures from another sheet."""
+    page.add()
+    page.add(Cell(bet.title, "heading"))
+    page.add("Mean stake, in the bets that wins are paid on", Cell(bet.stake, "pay"))
+    page.add_headings("Hand", "Pay", "Combinations", "Probability", "1 in", "Return")
+    stake, first = f"B{page.last_row - 1}", page.last_row + 1
+    last, total = first + len(bet.lines) - 1, first + len(bet.lines)
+    are_numbers = (bet.total_combinations or _LARGEST_COUNT) < _LARGEST_COUNT
+
+    def count(value: int | None, formula: str | None = None) -> Cell:
+        return Cell(value, "count", formula) if are_numbers or value is None else Cell(f"{value:,}", "digits")
+
+    for row, line in enumerate(bet.lines, first):
+        page.add(
+            line.hand,
+            Cell(line.pay, "pay"),
+            count(line.combinations),
+            Cell(line.probability, "percent", f"=C{row}/C${total}" if are_numbers else None),
+            Cell(line.frequency, "odds", f"=1/D{row}"),
+            Cell(line.rtp, "percent", None if bet.pays_vary else f"=B{row}*D{row}/{stake}"),
+        )
+    pays, counts, chances, returns = (f"{column}{first}:{column}{last}" for column in "BCDF")
+    page.add(
+        *(Cell("Total", "label"), Cell(None), count(bet.total_combinations, f"=SUM({counts})")),
+        *(Cell(1, "percent", f"=SUM({chances})"), Cell(None), Cell(bet.rtp, "percent", f"=SUM({returns})")),
+    )
+    page.add()
+    is_plain = not bet.pays_vary and bet.plays == 1
+    variance, long_run = f"B{total + 5}", f"B{total + 6}"
+    figures = {
+        "Return": Cell(bet.rtp, "percent", f"=F{total}"),
+        "Hold": Cell(bet.hold, "percent", f"=1-F{total}"),
+        "Hit frequency": Cell(
+            bet.hit_frequency, "percent", None if bet.pays_vary else f'=SUMIF({pays},">0",{chances})'
+        ),
+        "Variance": Cell(
+            bet.variance, "number", f"=SUMPRODUCT({pays},{pays},{chances})-(F{total}*{stake})^2" if is_plain else None
+        ),
+        "Long-run variance": Cell(bet.long_run_variance, "number", None if bet.pays_vary else f"={variance}"),
+        "Standard deviation": Cell(bet.standard_deviation, "number", f"=SQRT({variance})"),
+        "Volatility index": Cell(
+            bet.volatility_index, "number", f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run})"
+        ),
+    }
+    if top := bet.top_award:
+        figures["Top award"] = Cell(top.hand, "digits")
+        figures["Top award, 1 in"] = Cell(top.frequency, "odds", f"=E{first + bet.lines.index(top)}")
+    if bet.net_rtp is not None:
+        figures["Net return"] = Cell(bet.net_rtp, "percent")
+    references = {}
+    for label, cell in figures.items():
+        page.add(label, cell)
+        references[label] = cell._replace(formula=f"={quote_sheetname(page.name)}!B{page.last_row}")
+    page.add("Exact return", bet.rtp_exact or f"proven to within {bet.rtp_error:.0e}")
+    for fact in bet.feature_facts:
+        page.add(*fact)
+    page.add()
+    page.add_headings(
+        "Range of the return after so many games",
+        *(f"{c:.0%} {end}" for c in CONFIDENCES for end in ("low", "high")),
+        "Method",
+    )
+    for games in GAMES:
+        ranges = [each for each in bet.ranges if each.games == games]
+        page.add(
+            Cell(games, "count"),
+            *(Cell(end, "range") for each in ranges for end in (each.low, each.high)),
+            ranges[0].method,
+        )
+    return references
