@@ -47,8 +47,9 @@ def test_list_filters_the_catalogue():
     assert len(call_json("list")) == len([*ROOT.glob("paytables/*/**/*.toml")]) - len(
         [*ROOT.glob("paytables/sweeps/*")]
     )
-    assert [row["paytable_id"] for row in call_json("list", "job", "8/5")][:2] == [
+    assert [row["paytable_id"] for row in call_json("list", "job", "8/5")][:3] == [
         "jacks-or-better/8-5",
+        "jacks-or-better/8-5-dealt2000",
         "dream-card/jacks-or-better/8-5",
     ]
 

@@ -113,6 +113,8 @@ def test_every_bad_file_is_listed():
         ("9/6/4 DB", "double-bonus/9-6-st4"),
         ("25/15/9/4/4/3 deuces", "deuces-wild/25-15-9-4-4-3"),
         ("25-15-9-5 DW", "deuces-wild/25-15-9-5-3-2"),
+        ("25/15/10 deuces", "deuces-wild/25-15-10-4-4-3"),
+        ("ACE$ bonus poker", "bonus-poker/8-5-aces-in-order"),
         ("FPDW", "deuces-wild/25-15-9-5-3-2"),
         ("NSUD 25-16-10", "deuces-wild/25-16-10-4-4-3"),
         ("Illinois Deuces", "deuces-wild/25-15-9-4-4-3"),

@@ -17,10 +17,11 @@ from pipeline.load.catalogue import catalogue, catalogue_files
 from tests.support import DATA, JACKS, ordinary_catalogue
 
 EXACT = list(csv.DictReader((DATA / "exact-results.csv").read_text().splitlines()))
+MORE = list(csv.DictReader((DATA / "more-returns.csv").read_text().splitlines()))
 
 
 def test_every_catalogue_paytable_has_a_reference():
-    assert sorted(row["paytable_id"] for row in EXACT) == sorted(each.id for each in ordinary_catalogue())
+    assert sorted(row["paytable_id"] for row in EXACT + MORE) == sorted(each.id for each in ordinary_catalogue())
     assert [paytable.id for paytable in catalogue()] == list(catalogue_files())
 
 
@@ -34,10 +35,32 @@ def test_catalogue_to_the_exact_fraction(row):
     assert float(analysis.covariance) == pytest.approx(float(row["covariance"]), abs=6e-7)
     assert not paytable.published or paytable.published.agrees_with(analysis.rtp)
     assert not analysis.unpayable
-    by_coins = [float(rtp) for rtp in row["rtp_by_coins"].split()]
-    assert paytable.coins == ((1, 2, 3, 4, 5) if by_coins else (5,))
-    for coins, rtp in enumerate(by_coins, 1):
+    for coins, rtp in enumerate(map(float, row["rtp_by_coins"].split()), 1):
         assert float(analyze(paytable, coins).rtp) == pytest.approx(rtp, abs=1e-10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", MORE, ids=lambda row: row["paytable_id"])
+def test_the_rest_of_the_catalogue(row):
+    paytable = load_paytable(row["paytable_id"])
+    analysis = analyze(paytable)
+    assert row["rtp"] or paytable.published
+    assert not row["rtp"] or float(analysis.rtp) == pytest.approx(float(row["rtp"]), abs=1e-9)
+    assert not paytable.published or paytable.published.agrees_with(analysis.rtp)
+    assert not analysis.unpayable
+
+
+def test_smaller_bets_are_documented_or_said_to_be_assumed():
+    documented = {row["paytable_id"] for row in EXACT if row["rtp_by_coins"]}
+    for paytable in (each for each in ordinary_catalogue() if each.id not in documented):
+        royal = paytable.line("Royal Flush")
+        others = [line for line in paytable.lines if line != royal]
+        if any(line.pays[-1] >= 800 for line in others):  # Another jackpot, which may need five coins too.
+            assert paytable.coins == (5,)
+        else:
+            assert royal.pays[:-1] == (250,) * 4
+            assert all(len(set(line.pays)) == 1 for line in others)
+            assert "is assumed" in catalogue_files()[paytable.id].read_text()
 
 
 @pytest.mark.parametrize(

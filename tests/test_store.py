@@ -64,7 +64,7 @@ def test_partitions_and_workers_change_nothing(out):
 
 
 def test_the_planner_shares_tables_and_splits_deals_where_it_pays():
-    jacks = catalogue("jacks-or-better")
+    jacks = [paytable for paytable in catalogue("jacks-or-better") if len(paytable.lines) == 9]
     assert [len(unit.paytables) for unit in ReturnsPart(jacks).plan(slots=1)] == [len(jacks)]
     assert len(ReturnsPart(catalogue("one-eyed-jacks")).plan(slots=8)) > 4
     assert len(ReturnsPart(jacks, deal_partitions=5).plan(slots=1)) == 5

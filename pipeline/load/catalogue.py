@@ -18,7 +18,7 @@ def catalogue_files() -> dict[str, Path]:
     """By id, which is the path: a game's folder, or a feature's with a folder for each game inside."""
     folders = [*known_games(), *feature_names()]
     files = [file for folder in folders for file in (CATALOGUE_FOLDER / folder).rglob("*.toml")]
-    return {file.relative_to(CATALOGUE_FOLDER).with_suffix("").as_posix(): file for file in sorted(files)}
+    return dict(sorted((file.relative_to(CATALOGUE_FOLDER).with_suffix("").as_posix(), file) for file in files))
 
 
 @functools.cache

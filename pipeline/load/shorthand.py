@@ -79,10 +79,8 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
     for meant in (readings[:1], readings[1:]):
         for among in (standard, tables):
             fitting = [paytable for paytable in among if any(_has(paytable, pays) for pays in meant)]
-            if len(fitting) > 1:
-                raise InputError(f"this could be {' or '.join(each.id for each in fitting)}. Give more of its pays.")
             if fitting:
-                return fitting[0]
+                return _one_of(fitting, game.nicknames.get(" ".join(map(format_number, numbers))))
     stated = _nearest(readings, _pays(usual))
     if len(stated) < len(usual.lines) and _count_far(3, stated, _pays(usual)):
         raise InputError(f"these are far from the pays of {game.name}. Check the game, or give them all.")
@@ -105,6 +103,16 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
         published=None,
         origin=f"{game.id}/{label}",
     )
+
+
+def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = " or ".join(each.id for each in fitting)
+    if not customary_id:
+        raise InputError(f"this could be {choices}. Give more of its pays.")
+    notices.warn(f"these pays fit {choices}. The others are assumed to be those of {customary_id}.")
+    return catalogue_paytable(customary_id)
 
 
 def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:

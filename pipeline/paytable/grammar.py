@@ -30,6 +30,7 @@ _FACES = ["js", "-", "ks"]
 
 _RANK = r"(?:[2-9tjqka]|joker)s?"
 _RANK_LIST = rf"{_RANK}(?: (?:(?:{'|'.join(JOINERS)}) )?{_RANK})*"
+_LEADING_RANKS = rf"(?=\w+s |\w+ [-,]){_RANK_LIST}"  # Not one bare rank: in "9 Full House" it is a pay.
 _WILD = r"(?:a )?(?:(?:wild )?(?:2|7|j|joker)s?(?: wild)?|wild)"
 _WILDNESS = re.compile(
     rf"(?P<natural>\bnatural\b| no {_WILD}$)|(?:^|(?<=^dealt ))wild | (?:with )?(?:a )?wild$(?<!^[45] wild)"
@@ -242,10 +243,10 @@ _KICKERS = rf"(?: no kicker|(?: with(?: kicker)? (?P<kickers>{_RANK_LIST}))?(?P<
 _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | None]]] = [
     (r"2 pair(?: better)?", Kind.TWO_PAIR),
     (r"3 kind better", Kind.THREE_OF_A_KIND),
-    (r"straight", Kind.STRAIGHT),
-    (r"flush", Kind.FLUSH),
-    (r"full house", Kind.FULL_HOUSE),
-    (rf"(?P<three>{_RANK_LIST}) full(?: house)?(?: (?P<pair>{_RANK_LIST}))?", _full_house),
+    (r"(?:a )?straight", Kind.STRAIGHT),
+    (r"(?:a )?flush", Kind.FLUSH),
+    (r"(?:a )?full house", Kind.FULL_HOUSE),
+    (rf"(?P<three>{_LEADING_RANKS}) full(?: house)?(?: (?P<pair>{_RANK_LIST}))?", _full_house),
     (rf"full house (?P<three>{_RANK_LIST})(?: full(?: (?P<pair>{_RANK_LIST}))?)?", _full_house),
     (r"(?:natural )?short royal(?: flush)?", Kind.FOUR_TO_A_ROYAL),
     (r"straight flush", Kind.STRAIGHT_FLUSH),
@@ -258,5 +259,5 @@ _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | 
         rf"(?: (?P<ranks>{_RANK_LIST}|(?<=4 )wild))?{_KICKERS}",
         _group,
     ),
-    (rf"(?P<ranks>(?=\w+s | ?\w+ [-,]){_RANK_LIST}) (?P<size>[345])(?P<kind> kind){_KICKERS}", _group),  # "2-4 Quads"
+    (rf"(?P<ranks>{_LEADING_RANKS}) (?P<size>[345])(?P<kind> kind){_KICKERS}", _group),  # "2-4 Quads"
 ]
