@@ -175,7 +175,7 @@ def test_what_cannot_be_solved_is_refused():
         with pytest.raises(vp.InputError, match=r"depends on the (order of the cards|deal), so"):
             ask()
     with pytest.raises(vp.InputError, match="does not work with a short deck"):
-        vp.analyze(paytable(JACKS_PAYS, "TJQKA"), feature="pick-em")
+        vp.analyze(paytable(JACKS_PAYS, "TJQKA"), split_card=True)
     with pytest.raises(vp.InputError, match="not both"):
         vp.load_paytable(JACKS, add_pay=["ACE$=800", "Sequential Royal=10000"])
     with pytest.raises(vp.InputError, match="2c is not in this deck"):

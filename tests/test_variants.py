@@ -18,24 +18,30 @@ from tests.support import DATA, JACKS, JACKS_PAYS, call, call_json, slow, stored
 # For each game, the head of a file that plays it on 9/6, and the commands that it refuses.
 GAMES = {
     "ordinary": ("", ""),
-    "split_card": ('feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }', "chart sweep"),
+    "split_card": (
+        'feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }',
+        "chart sweep progressive",
+    ),
     "ultimate_x": (
         "[ultimate_x]\nplays = 2\n[ultimate_x.multipliers]\n" + "\n".join(f'"{hand}" = 2' for hand in JACKS_PAYS),
-        "sweep",
+        "sweep progressive",
     ),
-    "bonus_streak": ('[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', "chart breakeven sweep"),
-    "modes": ('feature = "shockwave"', "sweep"),
-    "dream_card": ("[dream_card]\nrate = 0.5", "chart sweep"),
-    "quick_quads": ("[quick_quads]", "chart sweep"),
-    "pick_em": ("[pick_em]", "chart sweep"),
+    "bonus_streak": ('[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', "chart breakeven sweep progressive"),
+    "modes": ('feature = "shockwave"', "sweep progressive"),
+    "dream_card": ("[dream_card]\nrate = 0.5", "chart sweep progressive"),
+    "quick_quads": ("[quick_quads]", "chart sweep progressive"),
+    "pick_em": ("[pick_em]", "chart sweep progressive"),
 }
 COMMANDS = {
     "analyze": [],
-    "hand": ["As Ks Qs 4d 4h"],
+    "hand": [],
     "chart": ["--max-lines", 8],
     "risk": ["--hands", 50, "--bankroll", 40],
     "simulate": ["--hands", 300_000],
     "breakeven": ["--line", "Royal Flush"],
+    "progressive": ["--line", "Royal Flush", "--reset", 4000, "--contribution", "0.1%"],
+    "par": ["--to", "par.xlsx", "--force"],
+    "review": ["log.csv"],
     "run": ["--local"],
     "sweep": ["--local"],
 }
@@ -59,16 +65,18 @@ def test_every_game_is_tried_here():
 
 @pytest.mark.parametrize("game", [*list(GAMES)[:1], *map(slow, list(GAMES)[1:])])
 def test_every_command_answers_or_refuses(game):
-    answers = {}
+    answers, deal = {}, "As Ks Qs 4d" if game == "pick_em" else "As Ks Qs 4d 4h"
+    state = vp.analyze_hand(file_for(game), deal).state or ""
+    Path("log.csv").write_text(f'deal,hold,state\n{deal},As Ks 4d,"{state}"')
     for command, arguments in COMMANDS.items():
         file = file_for(game, "game.sweep.toml" if command == "sweep" else "game.toml")
-        arguments = ["As Ks Qs 4d"] if (game, command) == ("pick_em", "hand") else arguments
+        arguments = [deal] if command == "hand" else arguments
         if command in GAMES[game][1].split():
             with pytest.raises(vp.InputError, match=rf"does not work with `vpoker {command}`.*--feature none"):
                 call(command, file, *arguments)
         else:
             answers[command] = call_json(command, file, *arguments)
-            assert command in ("run", "sweep") or call(command, file, *arguments)
+            assert command in ("run", "sweep", "par") or call(command, file, *arguments)
     rtp, simulated = answers["analyze"]["rtp"], answers["simulate"]
     assert stored(answers["run"]["path"], "paytables")["top_bet_rtp"].to_pylist() == [pytest.approx(rtp, abs=1e-9)]
     assert ("returns" in answers["run"]["tables"]) == (game == "ordinary")
@@ -76,6 +84,8 @@ def test_every_command_answers_or_refuses(game):
     assert all(abs(h["probability"] - h["expected_probability"]) < 5 * h["standard_error"] for h in simulated["hands"])
     assert answers["hand"]["holds"][0]["cost"] == 0
     assert answers.get("risk", {"rtp": rtp})["rtp"] == answers.get("chart", {"optimal_rtp": rtp})["optimal_rtp"] == rtp
+    assert answers["par"]["paytables"][0]["bets"][0]["rtp"] == answers["review"]["optimal_rtp"] == rtp
+    assert answers["review"]["mistakes"] == 1
     if "breakeven" in answers:
         meter = answers["breakeven"]["meter_coins"]
         assert not meter or vp.analyze("game.toml", meter={"Royal Flush": meter - 1}).rtp < 1

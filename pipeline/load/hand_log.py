@@ -43,7 +43,7 @@ def read_log(content: bytes) -> HandLog:
     table = pa.csv.read_csv(
         io.BytesIO("\n".join([*head[skipped:], body, ""]).encode()),
         pa.csv.ReadOptions(column_names=names, use_threads=False),
-        pa.csv.ParseOptions(delimiter, ignore_empty_lines=False, invalid_row_handler=note),
+        pa.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False, invalid_row_handler=note),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     for row in odd_rows:

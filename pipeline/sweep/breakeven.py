@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
+from pipeline.arrays import Floats, Ints
 from pipeline.cards.notation import format_held
-from pipeline.engine.optimizer import BestHolds, optimize
+from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
@@ -29,6 +30,12 @@ class StrategyChange:
     deal: str  # The commonest of them.
     hold_before: str
     hold_after: str
+
+
+class _Played(NamedTuple):
+    coins: int  # On the meter.
+    pays: Floats  # (categories,)
+    holds: Ints  # (classes,) the best
 
 
 @dataclass(frozen=True)
@@ -74,25 +81,33 @@ class Meter:
         bends = {bracket.start for bracket in self._brackets()}
         bends |= {math.ceil(pay * self.bet.paid_coins) for pay in self.bet.paytable.pays()}
         stops = sorted({low, high} | {near for bend in bends for near in (bend - 1, bend) if low < near < high})
-        return [change for start, end in pairwise(stops) for change in self._changes(table, start, end)]
+        played = [self._played(table, coins) for coins in stops]
+        return [change for low, high in pairwise(played) for change in self._changes(table, low, high)]
 
-    def _changes(self, table: DrawTable, low: int, high: int) -> Iterator[StrategyChange]:
+    def _changes(self, table: DrawTable, low: _Played, high: _Played) -> Iterator[StrategyChange]:
         """On straight lines, a hold that is best at both ends is best between them."""
-        before, after = self._strategy(table, low), self._strategy(table, high)
-        rows = np.flatnonzero(before.outcomes != after.outcomes)
-        if len(rows) and high - low > 1:
-            changing, middle = _only(table, rows), (low + high) // 2
-            yield from self._changes(changing, low, middle)
-            yield from self._changes(changing, middle, high)
+        before, after = table.outcomes_of(low.holds), table.outcomes_of(high.holds)
+        rows = np.flatnonzero(before != after)
+        if len(rows) and high.coins - low.coins > 1:
+            # Cut where a middling deal's two holds are worth the same, which is often the very meter sought.
+            lead = table.outcomes[before[rows]] - table.outcomes[after[rows]]
+            first, last = lead @ low.pays, lead @ high.pays
+            share = np.quantile(first / np.maximum(first - last, 1e-9), 0.5, method="lower")
+            cut = int(np.clip(low.coins + share * (high.coins - low.coins), low.coins + 1, high.coins - 1))
+            changing = _only(table, rows)
+            middle = self._played(changing, cut)
+            yield from self._changes(changing, low._replace(holds=low.holds[rows]), middle)
+            yield from self._changes(changing, middle, high._replace(holds=high.holds[rows]))
         elif len(rows):
             weights = table.classes.weights[rows]
             row = rows[weights.argmax()]
             deal = table.classes.deals[row].tolist()
-            holds = format_held(deal, before.holds[row]), format_held(deal, after.holds[row])
-            yield StrategyChange(high, int(weights.sum()), format_held(deal), *holds)
+            holds = format_held(deal, low.holds[row]), format_held(deal, high.holds[row])
+            yield StrategyChange(high.coins, int(weights.sum()), format_held(deal), *holds)
 
-    def _strategy(self, table: DrawTable, coins: int) -> BestHolds:
-        return optimize(table, price_paytable(table.categories, self.at(coins).paytable.net))
+    def _played(self, table: DrawTable, coins: int) -> _Played:
+        pricing = price_paytable(table.categories, self.at(coins).paytable.net)
+        return _Played(coins, pricing.pays / pricing.ticks, optimize(table, pricing).holds)
 
     def _brackets(self) -> list[range]:
         limit = MAX_PAY * self.bet.paid_coins + 1

@@ -1,7 +1,7 @@
 """A meter that grows with every bet, and returns to its reset when it is hit.
 
 A meter's *age* is the number of deals since then, counting the one being played. A player who adapts chases a high
-meter: dealt Qs Js 8s 4s Ts, one keeps the flush at 4,000 coins, and breaks it for the royal from about 14,000. So the
+meter: dealt Ks Ts 4h 3d 2s in 8/5, one keeps the king alone at 4,000 coins, and the ten with it from 4,347. So the
 chance of a hit climbs with age in steps. Between steps the wait is geometric, and its sums have closed forms.
 
 With several meters each is followed on its own, with the others at their mean levels. That leaves out only how two
@@ -26,7 +26,7 @@ from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Paytable
 
 _CYCLES_FOLLOWED = 36  # A meter gets older than this with a chance below 1e-15.
-_PROBES = 8  # Between two ages with different chances of a hit.
+_LEVELS_AT_ONCE = 64
 _ROUNDS = 3  # Of settling the mean levels of several meters.
 
 
@@ -138,7 +138,8 @@ class MeterPlayer:
         kept, chances = self._kept(face) / self._coins, np.broadcast_to(self._at_reset, face.shape)
         if self._lookahead:
             outcomes = self._lookahead.line_chances
-            chances = self._lookahead.field.choose(outcomes @ kept.T)[1].T @ outcomes
+            batches = np.split(kept, range(_LEVELS_AT_ONCE, len(kept), _LEVELS_AT_ONCE))
+            chances = np.vstack([self._lookahead.field.choose(outcomes @ some.T)[1].T @ outcomes for some in batches])
         hits = [(chances * (lines == jackpot.line) * (face > 0)).sum(axis=1) for jackpot in self.jackpots]
         return np.transpose(hits), (chances * kept).sum(axis=1)
 
@@ -155,11 +156,20 @@ class MeterPlayer:
         bends = [*thresholds, *map(Fraction, others), *(pay * self._coins for pay in self._paytable.face_pays())]
         firsts = {1, *(int(age) + step for age in map(jackpot.age_at, bends) if age < oldest for step in (0, 1))}
         ages = np.array(sorted({oldest, *firsts, *(age - 1 for age in firsts if age > 1)}))
-        chances = play(ages)[0]
-        while (open_ := (np.diff(ages) > 1) & _differ(chances)).any():
-            probes = np.setdiff1d(np.linspace(ages[:-1][open_], ages[1:][open_], _PROBES).astype(np.int64), ages)
+        chances, pays = play(ages)
+        while len(gaps := np.flatnonzero((np.diff(ages) > 1) & _differ(chances))):
+            # Each strategy's pay is a straight line in the meter. Look where those at a gap's two ends cross.
+            width, rise = np.diff(ages)[gaps], np.diff(self._kept(jackpot.level(ages)))[gaps] / self._coins
+            lead = chances[gaps + 1] * rise - np.diff(pays)[gaps]
+            with np.errstate(all="ignore"):
+                share = np.nan_to_num(lead / (np.diff(chances)[gaps] * rise), nan=0.5, posinf=0.5, neginf=0.5)
+            before = ages[gaps] + np.clip(share * width, 0, width - 1).astype(np.int64)
+            probes = np.setdiff1d([before, before + 1, ages[gaps] + width // 2 * (np.abs(share - 0.5) >= 0.5)], ages)
             order = np.argsort(np.append(ages, probes))
-            ages, chances = np.append(ages, probes)[order], np.append(chances, play(probes)[0])[order]
+            ages, chances, pays = (
+                np.append(known, new)[order]
+                for known, new in zip((ages, chances, pays), (probes, *play(probes)), strict=True)
+            )
         is_start = np.append(True, _differ(chances)) | np.isin(ages, list(firsts))
         life = Life(jackpot, ages[is_start], np.maximum(chances[is_start], 1e-12))
         return life, float(life.deals @ play(life.age_moments()[0])[1]) / life.cycle
@@ -175,9 +185,8 @@ class MeterPlayer:
         if not (self._paytable.is_net and (money := self._paytable.money)):
             return coins
         amounts, places = np.unique(coins, return_inverse=True)
-        return np.array([float(money.kept(Fraction(amount).limit_denominator(10**6))) for amount in amounts.tolist()])[
-            places
-        ]
+        kept = [float(money.kept(Fraction(amount).limit_denominator(10**6))) for amount in amounts.tolist()]
+        return np.array(kept)[places]
 
 
 class Economy(NamedTuple):

@@ -19,7 +19,6 @@ MOST_MULTIPLIER = 100
 @dataclass(frozen=True)
 class Multiplied(Variant):
     plays: int
-    takes_short_decks = True
 
     @property
     def coins(self) -> int:

@@ -45,7 +45,6 @@ class Variant(ABC):
     in_words: ClassVar[str]  # Its rules in a few sentences, for a PAR sheet.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
     is_lengthy: ClassVar[bool] = False  # Its solutions are `Lengthy`.
-    takes_short_decks: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     part: ClassVar[str] = FEATURES_PART  # The part of a run that computes it. Any other, it must make itself.
     storage: ClassVar[Storage] = Storage()
@@ -91,8 +90,6 @@ class Variant(ABC):
         """Refuse the hands and decks that only the ordinary game is solved for."""
         if game.has_places or game.has_dealt_lines:
             raise game.refusal(self.title)
-        if game.deck.without and not self.takes_short_decks:
-            raise self.refusal("a short deck")
 
     def with_options(self, values: Mapping[str, Any]) -> Self:
         """With those of its `options` that the user gave."""

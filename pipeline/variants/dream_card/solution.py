@@ -18,7 +18,7 @@ import numpy as np
 
 from pipeline import notices
 from pipeline.arrays import Ints
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import NO_CLASS, classify
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import HAND_SIZE, card_name
 from pipeline.cards.subsets import all_subsets, hand_numbers
@@ -62,11 +62,11 @@ class DreamCardDetails(Details):
 class Dreams(NamedTuple):
     best: BestHolds
     cards: Ints  # For each set of four cards by its number: the fifth,
-    classes: Ints  # and the class of the deal that they make.
+    classes: Ints  # and the class of the deal that they make, or NO_CLASS if the deck lacks one of them.
 
     @property
     def weights(self) -> Ints:
-        return np.bincount(self.classes, minlength=len(self.best.table.classes))
+        return np.bincount(self.classes[self.classes != NO_CLASS], minlength=len(self.best.table.classes))
 
 
 @lru_cache(maxsize=2)
@@ -83,13 +83,13 @@ def _dreams(paytable: Paytable) -> Dreams:
 
 @kernel
 def _best_fifths(fours: Ints, deck_size: int, class_of_hand: Ints, ranks: Ints) -> tuple[Ints, Ints]:
-    cards, classes = np.empty(len(fours), np.int8), np.empty(len(fours), np.int32)
+    cards, classes = np.empty(len(fours), np.int8), np.full(len(fours), NO_CLASS, np.int32)
     for four in range(len(fours)):
         best = -1
         for card in range(deck_size):
             if not fours[four] >> card & 1:
                 deal = class_of_hand[number_of(fours[four] | 1 << card)]
-                if ranks[deal] > best:
+                if deal != NO_CLASS and ranks[deal] > best:
                     best, cards[four], classes[four] = ranks[deal], card, deal
     return cards, classes
 
@@ -114,7 +114,7 @@ class DreamCardSolution(Risked, Simulated, Trained, Metered):
     def _figures_of(self, dreams: Dreams) -> Figures:
         paytable, table, deals = self.bet.paytable, dreams.best.table, self.bet.paytable.deck.deal_count
         plain, dreamt = (total_up(table, self.pricing, dreams.best.outcomes, each) for each in (None, dreams.weights))
-        first, second = (1 - self.rate) / deals, self.rate / len(dreams.classes)  # The chance of one deal of each kind.
+        first, second = (1 - self.rate) / deals, self.rate / int(dreams.weights.sum())  # Of one deal of each kind.
         unit = math.lcm(first.denominator, second.denominator)
 
         def distribution(combinations: Sequence[int]) -> PayDistribution:
@@ -137,7 +137,7 @@ class DreamCardSolution(Risked, Simulated, Trained, Metered):
         return rank_deal(self.bet.paytable, MAX_COINS, deal, self.bet.plays)
 
     def odds(self, holds: Ints | None = None) -> Odds:
-        table, dreamt = self.dreams.best.table, self.dreams.weights / len(self.dreams.classes)
+        table, dreamt = self.dreams.best.table, self.dreams.weights / self.dreams.weights.sum()
         weights = (
             float(1 - self.rate) * table.classes.weights / self.bet.paytable.deck.deal_count + float(self.rate) * dreamt
         )
@@ -187,7 +187,7 @@ def _play(
 ) -> None:
     for deal in range(len(lines)):
         if rng.random() < rate:
-            dealt = dream_classes[number_of(draw_unseen(shoe.size, 0, HAND_SIZE - 1, rng), HAND_SIZE - 1)]
+            dealt = dream_classes[number_of(draw_unseen(shoe.size, shoe.removed, HAND_SIZE - 1, rng), HAND_SIZE - 1)]
         else:
             dealt = deal_class(shoe, rng)
         for play in range(lines.shape[1]):

@@ -47,7 +47,6 @@ class Modes(Variant):
         "perhaps by chance. Wins are five-coin wins."
     )
     state_label = "Mode"
-    takes_short_decks = True
 
     @property
     def name(self) -> str:

@@ -39,9 +39,12 @@ class Piles:
 
     def __init__(self, paytable: Paytable) -> None:
         size, (categories, category_of_hand) = paytable.deck.size, categorize_hands(paytable.game)
-        self.line_of_hand = price_paytable(categories, paytable, MAX_COINS).line_of.astype(np.int16)[category_of_hand]
-        counts, starts = count_subsets(self.line_of_hand, len(paytable.lines) + 1, size), first_rows(size)
+        lacking = len(paytable.lines) + 1  # Hands with a card that a short deck lacks are counted apart, and dropped.
+        line_of = np.append(price_paytable(categories, paytable, MAX_COINS).line_of, lacking)
+        self.line_of_hand = line_of.astype(np.int16)[category_of_hand]
+        counts, starts = count_subsets(self.line_of_hand, lacking + 1, size)[:, :lacking], first_rows(size)
         fours = all_subsets(size, SHOWN)
+        self._in_deck = np.isin(fours, paytable.deck.cards).all(axis=1)
         threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
         outcomes, which = distinct_rows(
             (counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16)
@@ -49,15 +52,13 @@ class Piles:
         pays = np.array([*paytable.pays(MAX_COINS), 0])
         merits = list(zip(outcomes @ pays, -outcomes @ pays**2, outcomes.tolist(), strict=True))
         order = sorted(range(len(merits)), key=merits.__getitem__)
-        self.outcomes: Ints = outcomes[order].astype(
-            np.int64
-        )  # (outcomes, lines) the worst first, by value and the tie rule
+        self.outcomes: Ints = outcomes[order].astype(np.int64)  # (outcomes, lines) the worst first, ties settled
         self.outcome_of: Ints = np.argsort(order)[which].reshape(SHOWN, -1)  # (the card passed over, fours)
 
     @cached_property
     def deals(self) -> Ints:
         """(outcomes,) how many are played for each. Any two of the four cards may be the piles."""
-        picks = [np.maximum(*pair) for pair in combinations(self.outcome_of, 2)]
+        picks = [np.maximum(*pair) for pair in combinations(self.outcome_of[:, self._in_deck], 2)]
         return np.bincount(np.concatenate(picks), minlength=len(self.outcomes))
 
     def passing_over(self, deal: Sequence[int], position: int) -> int:
@@ -136,22 +137,24 @@ class PickEmDealer(Dealer):
         self._piles = piles
 
     def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block = self.new_block()
+        block, deck = self.new_block(), self.bet.paytable.deck
         while True:
-            _play(self.bet.paytable.deck.size, self._piles.outcome_of, self._piles.line_of_hand, block.prizes, rng)
+            _play(deck.size, deck.removed, self._piles.outcome_of, self._piles.line_of_hand, block.prizes, rng)
             yield block
 
 
 @kernel
-def _play(deck_size: int, outcome_of: Ints, line_of_hand: Ints, lines: Ints, rng: np.random.Generator) -> None:
+def _play(
+    deck_size: int, removed: int, outcome_of: Ints, line_of_hand: Ints, lines: Ints, rng: np.random.Generator
+) -> None:
     for deal in range(len(lines)):
-        own = draw_unseen(deck_size, 0, 2, rng)
-        first = draw_unseen(deck_size, own, 1, rng)
-        second = draw_unseen(deck_size, own | first, 1, rng)
+        own = draw_unseen(deck_size, removed, 2, rng)
+        first = draw_unseen(deck_size, removed | own, 1, rng)
+        second = draw_unseen(deck_size, removed | own | first, 1, rng)
         shown = own | first | second
         four, first_place, second_place = number_of(shown, SHOWN), 0, 0
         for card in range(deck_size):
             first_place += shown & first - 1 & 1 << card != 0
             second_place += shown & second - 1 & 1 << card != 0
         picked = first if outcome_of[second_place, four] >= outcome_of[first_place, four] else second
-        lines[deal, 0] = line_of_hand[number_of(own | picked | draw_unseen(deck_size, shown, 2, rng))]
+        lines[deal, 0] = line_of_hand[number_of(own | picked | draw_unseen(deck_size, removed | shown, 2, rng))]

@@ -23,7 +23,6 @@ class QuickQuads(Variant):
 
     key = "quick_quads"
     titles: ClassVar = {"quick-quads": "Quick Quads"}
-    takes_short_decks = True
     in_words = (
         "Five-card draw at six coins. Three of a kind, 2s to 10s, whose other two cards add up to that rank is paid "
         "as four of it, with no kicker. An ace is 1."

@@ -129,6 +129,8 @@ class SplitCard(Variant):
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
+        if game.deck.without:
+            raise self.refusal("a short deck")
         if game.deck.size > rules.FIRST_SPLIT:
             raise self.refusal("more than two jokers")
         for pattern in game.patterns:
