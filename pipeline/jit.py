@@ -73,9 +73,8 @@ def bare(function: F) -> F:
 
 
 def vectorised(function: F) -> F:
-    """A kernel whose sums may be taken in any order. Only for doubles that hold exact integers."""
-    fastmath = {"reassoc", "nsz", "contract"}
-    return cast(F, Kernel(function, is_stored=True, nogil=True, fastmath=fastmath, forceinline=True))
+    """A bare kernel whose sums may be taken in any order. Only for doubles that hold exact integers."""
+    return cast(F, BareKernel(function, fastmath={"reassoc", "nsz", "contract"}, forceinline=True))
 
 
 def inlined(function: F) -> F:

@@ -21,7 +21,7 @@ from pipeline.cards.subsets import HOLDS
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Contests, Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
-from pipeline.jit import inlined, kernel
+from pipeline.jit import bare, inlined
 
 TIE_RULE = (
     "Among holds of equal expected value: the lowest variance, then the best chance of the "
@@ -177,7 +177,7 @@ def tie_breakers(pricing: Pricing) -> Ints:
     return np.vstack([limbs, np.equal.outer(np.arange(pricing.lines), pricing.line_of)]).astype(np.int64)
 
 
-@kernel
+@bare
 def prefers(outcomes: Ints, first: int, second: int, breakers: Ints) -> int:
     """The tie rule for kernels. Of two outcomes of equal value: 1 if it takes the first, -1 the second, 0 neither."""
     carry = remainders = 0

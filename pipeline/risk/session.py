@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import scipy.fft
+import scipy  # Loads scipy.fft when it is first used, which a report of a sweep never does.
 
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError

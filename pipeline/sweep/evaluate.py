@@ -9,11 +9,13 @@ import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.cards.subsets import HOLDS
+from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import Game
 from pipeline.sweep.descend import descend
 from pipeline.sweep.narrow import Box, Choices, narrow
 from pipeline.sweep.spec import FIGURES, Grid
+from pipeline.sweep.tile import Axes, Scale
 
 _LANES = 16  # Vectors are padded to a multiple of this, so that no loop over them has a scalar tail.
 
@@ -44,33 +46,22 @@ def evaluate(box: Grid, columns: Columns, keep: Mapping[str, tuple[float, float]
     """The numbers in the box (n,), ascending, and the figures (3, n) of the paytables that `keep` lets through."""
     vectors, choices, column_lines, total = _all_choices(columns)
     low, high = (np.array([*pays, 0], np.float64) for pays in (Columns.of(box).lowest, Columns.of(box).highest))
-    whole = Box(column_lines, low, high, low[column_lines].max(axis=1), high[column_lines].max(axis=1))
+    whole = Box.of(column_lines, low, high)
     narrowed = Choices(
         np.empty_like(choices.weights), np.zeros_like(choices.starts), np.empty(len(choices.members) + 1, np.uint32)
     )
     settled = np.zeros(len(column_lines), np.int64)
-    count, _, _ = narrow(vectors, choices, len(choices.weights), whole, narrowed, settled, np.empty(len(settled)))
+    count = narrow(
+        vectors, choices, len(choices.weights), whole, narrowed, settled, np.empty(len(settled)), np.empty(2)
+    )
     vectors, choices = _merge_alike(vectors, narrowed, count, settled)
 
     axis_pays = np.zeros((len(box.axes), max(box.shape)))
     for row, axis in zip(axis_pays, box.axes, strict=True):
         row[: len(axis.pays)] = axis.pays
-    axis_lines, ranges = (
-        np.array([axis.line for axis in box.axes]),
-        [keep.get(f, (-math.inf, math.inf)) for f in FIGURES],
-    )
-    numbers, figures = descend(
-        vectors,
-        choices,
-        settled,
-        column_lines,
-        axis_lines,
-        axis_pays,
-        np.array(box.shape),
-        np.array(ranges),
-        box.ticks,
-        total,
-    )
+    axes = Axes(np.array([axis.line for axis in box.axes]), axis_pays, np.array(box.shape))
+    ranges = np.array([keep.get(figure, (-math.inf, math.inf)) for figure in FIGURES], np.float64)
+    numbers, figures = descend(vectors, choices, settled, whole, axes, Scale(ranges, box.ticks, total))
     order = np.argsort(numbers.astype(np.int32))
     return numbers[order], figures[:, order]
 
@@ -105,17 +96,10 @@ def _merge_alike(vectors: Ints, choices: Choices, count: int, settled: Ints) -> 
     # Any order that subtraction preserves will do, and a dot product is one.
     members = members[np.lexsort((members @ np.arange(1, members.shape[1] + 1) ** 7, owner))]
     settled += weights @ members[starts[:-1]]
-    differences, ids = _distinct_rows(members - members[starts[owner]])
+    differences, ids = distinct_rows(members - members[starts[owner]])
     listed = np.full((count, sizes.max(initial=1)), -1, np.int32)
     listed[owner, np.arange(len(owner)) - starts[owner]] = ids
-    distinct, merged_into = _distinct_rows(listed)
+    distinct, merged_into = distinct_rows(listed)
     merged_starts = np.concatenate([[0], np.cumsum((distinct >= 0).sum(axis=1))]).astype(np.uint32)
     merged_weights = np.bincount(merged_into, weights, len(distinct)).astype(np.int64)
     return differences, Choices(merged_weights, merged_starts, distinct[distinct >= 0].astype(np.uint32))
-
-
-def _distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
-    """As `np.unique(axis=0)` with its inverse, but ten times as fast for comparing rows as bytes."""
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    _, firsts, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
-    return rows[firsts], inverse

@@ -3,6 +3,9 @@
 A *column* is a group of categories that always pay alike, and a *vector* an outcome by column. A
 *choice* is a weight and a few vectors, of which the player takes the most valuable. A vector is dropped
 when another is worth more everywhere in the box, and a choice with one vector left is *settled*.
+
+Dealt Ks Qs Js Ts 9s, the choice is between the straight flush and the draw to the royal. With the royal anywhere from
+800 to 1,000 it is settled, and with the royal from 2,000 to 3,000 it stays open.
 """
 
 from typing import NamedTuple
@@ -11,7 +14,7 @@ import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.engine.optimizer import LIMB_BITS, LIMBS, prefers
-from pipeline.jit import inlined, kernel, vectorised
+from pipeline.jit import inlined, vectorised
 
 
 class Choices(NamedTuple):
@@ -28,6 +31,12 @@ class Box(NamedTuple):
     line_high: Floats
     low: Floats  # (columns,)
     high: Floats
+    breakers: Ints  # (LIMBS + lines + 1, columns) room for `fill_breakers`
+
+    @classmethod
+    def of(cls, column_lines: Ints, line_low: Floats, line_high: Floats) -> "Box":
+        low, high = (pays[column_lines].max(axis=1) for pays in (line_low, line_high))
+        return cls(column_lines, line_low, line_high, low, high, np.zeros((LIMBS + len(line_low), len(low)), np.int64))
 
 
 @inlined
@@ -41,18 +50,25 @@ def pay_columns(column_lines: Ints, line_pays: Floats, pays: Floats) -> None:
 
 @vectorised
 def narrow(
-    vectors: Ints, choices: Choices, count: int, box: Box, narrowed: Choices, settled: Ints, doubt: Floats
-) -> tuple[int, float, float]:
+    vectors: Ints,
+    choices: Choices,
+    count: int,
+    box: Box,
+    narrowed: Choices,
+    settled: Ints,
+    doubt: Floats,
+    bounds: Floats,
+) -> int:
     """Copy the first `count` choices that stay open into `narrowed`, and add the others to `settled`.
 
-    Returns how many stay open, and bounds on the total value anywhere in the box. `doubt` (columns,)
-    says how much each column's range of pays does to keep choices open.
+    Returns how many stay open. `bounds` gets the least and most total value anywhere in the box, and `doubt`
+    (columns,) how much each column's range of pays does to keep choices open.
     """
     weights, starts, members = choices
     low, high = box.low, box.high
-    breakers: Ints = np.empty((0, len(low)), np.int64)
-    doubt[:] = 0
-    still_open = end = 0
+    for column in range(len(doubt)):
+        doubt[column] = 0
+    still_open = end = rules = 0
     least = most = 0.0
     for choice in range(count):
         champion, champion_low, champion_high, best_high = members[starts[choice]], -np.inf, -np.inf, -np.inf
@@ -62,8 +78,8 @@ def narrow(
             best_high = max(best_high, at_high)
             lead = at_low + at_high - champion_low - champion_high
             if lead == 0 and vector != champion:
-                breakers = breakers if len(breakers) else _tie_breakers(box)
-                lead = prefers(vectors, vector, champion, breakers)
+                rules = rules or fill_breakers(box)
+                lead = prefers(vectors, vector, champion, box.breakers[:rules])
             if lead > 0:
                 champion, champion_low, champion_high = vector, at_low, at_high
         start = end
@@ -75,8 +91,8 @@ def narrow(
             if margin > swing or distance == 0:
                 continue
             if swing == 0:  # They tie all over the box. If the tie rule cannot tell them apart yet, keep both.
-                breakers = breakers if len(breakers) else _tie_breakers(box)
-                if len(breakers) > LIMBS or prefers(vectors, champion, vector, breakers) > 0:
+                rules = rules or fill_breakers(box)
+                if rules > LIMBS or prefers(vectors, champion, vector, box.breakers[:rules]) > 0:
                     continue
             else:
                 for column in range(len(doubt)):
@@ -96,7 +112,8 @@ def narrow(
     for column in range(len(settled)):
         least += settled[column] * low[column]
         most += settled[column] * high[column]
-    return still_open, least, most
+    bounds[0], bounds[1] = least, most
+    return still_open
 
 
 @vectorised
@@ -119,15 +136,16 @@ def _compare(vectors: Ints, first: int, second: int, low: Floats, high: Floats) 
     return margin, swing, distance
 
 
-@kernel
-def _tie_breakers(box: Box) -> Ints:
+@inlined
+def fill_breakers(box: Box) -> int:
     """As `optimizer.tie_breakers`, for the columns whose pay is the same all over the box.
 
-    The rows for lines are left out if such a column is paid by one line here and another there.
+    Returns how many rows count. Those for lines do not if such a column is paid by one line here and another there.
     """
-    breakers = np.zeros((LIMBS + len(box.line_low), len(box.low)), np.int64)
-    rows = len(breakers)
+    breakers, rows = box.breakers, len(box.breakers)
     for column in range(len(box.low)):
+        for row in range(len(breakers)):
+            breakers[row, column] = 0
         pay = box.low[column]
         square = np.int64(pay) ** 2
         breakers[0, column], breakers[1, column] = square & (1 << LIMB_BITS) - 1, square >> LIMB_BITS
@@ -137,4 +155,4 @@ def _tie_breakers(box: Box) -> Ints:
                 breakers[LIMBS + line, column] = 1
                 rows = rows if box.line_low[line] == pay else LIMBS
                 break
-    return breakers[:rows]
+    return rows
