@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from benchmarks.features import features, jobs
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
 from benchmarks.web import web
 from pipeline import analyze, load_paytable, query
@@ -174,5 +175,5 @@ def risk() -> Iterator[Figure]:
 
 
 SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
-    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk, web)
+    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk, features, jobs, web)
 }
