@@ -1,5 +1,10 @@
-"""The docs' commands, queries and links work. A block marked `shell` or `text` is not run."""
+"""The docs' commands, queries and links work. A block marked `shell` or `text` is not run.
 
+A `toml` or `csv` block is a file, which its first line names. A `console` block shows some lines of its commands'
+output, each whole or up to " ...".
+"""
+
+import doctest
 import re
 import shlex
 import shutil
@@ -14,7 +19,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
-    return re.findall(r"^```(toml|sh|sql|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        r"^```(toml|csv|sh|sql|python|pycon|console)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +36,23 @@ def outputs(tmp_path_factory):
 @pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_examples_work(page, outputs):
     shutil.copytree(outputs, "outputs", symlinks=True)
+    names = {}
     for language, code in blocks(page):
-        if language == "toml":
+        if language in ("toml", "csv"):
             Path(code.split()[1]).write_text(code)
         elif language == "sql":
             assert call_json("query", code), code
         elif language == "python":
             exec(code, {})
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
+            names = example.globs
+        elif language == "console":
+            for command, *shown in map(str.splitlines, code.split("$ vpoker ")[1:]):
+                output = f"\n{call(*shlex.split(command))}"
+                for line in set(shown) - {"..."}:
+                    assert (f"\n{line.removesuffix('...')}" if line.endswith("...") else f"\n{line}\n") in output
         else:
             for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
                 assert program == "vpoker"
@@ -54,8 +71,3 @@ def test_links_lead_somewhere(page):
 
 def test_the_data_dictionary_is_current():
     assert data_dictionary() in (ROOT / "docs/data.md").read_text()
-
-
-def test_the_readme_shows_real_output():
-    command, *shown = re.search(r"```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines()
-    assert set(shown) - {"..."} <= set(call(*shlex.split(command)[2:]).splitlines())

@@ -88,7 +88,8 @@ def _print_game(risk: vp.Risk) -> None:
 def _in_bets(risk: vp.Risk, amount: Number, sign: str = "", places: int = 1) -> str:
     money = risk.bet.paytable.money
     in_money = f" ({money.show(amount * risk.bet.paid_coins)})" if money and money.denomination else ""
-    return f"{float(amount):{sign},.{places}f} bets{in_money}"
+    shown = f"{float(amount):{sign},.{places}f}"
+    return f"{shown} bet{'s' * (shown != '1')}{in_money}"
 
 
 def _print_horizon(risk: vp.Risk) -> None:

@@ -15,7 +15,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
-from pipeline.paytable.amounts import MAX_PAY, format_percent
+from pipeline.paytable.amounts import format_percent
 from pipeline.results import Number
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
@@ -70,7 +70,8 @@ class Meter:
             best = max(self.net_return(bracket[-1]) for bracket in self._brackets())
             raise InputError(
                 f"no meter on {self.bet.paid_from.line(self.hand).pattern.name} reaches {format_percent(target, 4)}. "
-                f"Up to the limit of {MAX_PAY:,} a coin, the best return is {format_percent(best, 4)}."
+                f"Up to the limit of {self.bet.variant.most_pay:,} a coin, "
+                f"the best return is {format_percent(best, 4)}."
             )
         return runs
 
@@ -110,7 +111,7 @@ class Meter:
         return _Played(coins, pricing.pays / pricing.ticks, optimize(table, pricing).holds)
 
     def _brackets(self) -> list[range]:
-        limit = MAX_PAY * self.bet.paid_coins + 1
+        limit = self.bet.variant.most_pay * self.bet.paid_coins + 1
         thresholds = self.bet.paytable.money.thresholds_in_coins if self.bet.paytable.money else []
         starts = sorted({0, limit, *(min(math.ceil(threshold), limit) for threshold in thresholds)})
         return [range(start, stop) for start, stop in pairwise(starts)]

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
 from pipeline.errors import InputError, located
+from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
@@ -100,6 +101,11 @@ class Variant(ABC):
 
     def with_meter(self, paytable: Paytable, hand: str, coins_paid: Fraction) -> Paytable:
         return paytable.with_meter(hand, coins_paid)
+
+    @property
+    def most_pay(self) -> int:
+        """The highest that a line's pay may be set, per coin."""
+        return MAX_PAY
 
     @classmethod
     def claim_lines(cls, lines: Sequence[Line], deck: Deck) -> tuple[Self | None, list[Line]]:

@@ -140,6 +140,10 @@ class Modes(Variant):
     def coins(self) -> int:
         return max(mode.bet for mode in self.modes)
 
+    @property
+    def most_pay(self) -> int:
+        return super().most_pay // max(1, *(mode.multiplier for mode in self.modes))
+
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         bet = super().bet(paytable, coins, plays)
         if bet and bet.plays > 1 and self.depends_on_hands(paytable):
