@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import pipeline as vp
 from pipeline import InputError, RunError, load_paytable
 from pipeline.batch import run_job
 from pipeline.engine.figures import Totals
@@ -42,7 +44,7 @@ def out(template):
 
 
 def test_tables_open_in_other_tools(out):
-    assert len(pd.read_parquet(out / "latest/returns")) == pl.read_parquet(out / "latest/returns").height == 6
+    assert len(pd.read_parquet(out / "latest/returns")) == pl.read_parquet(out / "latest/returns").height == 10
     assert pl.read_parquet(out / "latest/strategy").schema["paytable_id"] == pl.String
     assert duckdb.sql(f"SELECT count(*) FROM '{out}/latest/strategy/*.parquet'").fetchall() == [(2 * 134_459,)]
 
@@ -180,7 +182,7 @@ def test_a_damaged_file_is_named(out, damage):
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(RunError, match=f"strategy/{file.name} is damaged"):
         call("query", "SELECT avg(ev) FROM strategy")
-    assert call_json("query", "SELECT count(*) AS n FROM returns") == [{"n": 6}]
+    assert call_json("query", "SELECT count(*) AS n FROM returns") == [{"n": 10}]
 
 
 def test_a_newer_format_is_refused(out):
@@ -225,3 +227,11 @@ def test_pruning_takes_only_the_schedules_own_old_files():
     assert {path.name for path in Path("outputs/runs").iterdir()} == {by_hand, with_notes, kept, live}
     assert [path.name for path in Path("outputs/runs", with_notes).iterdir()] == ["notes.txt"]
     assert Path("outputs/latest").resolve().name == kept
+
+
+def test_a_query_gives_arrow_without_a_warning_and_copy_gives_its_count(out):
+    with warnings.catch_warnings(action="error"):
+        assert vp.query("SELECT count(*) AS n FROM paytables").to_pylist() == [{"n": 2}]
+        assert vp.query("COPY paytables TO 'copy.csv'").to_pylist() == [{"Count": 2}]
+    with pytest.raises(InputError, match="the query is empty"):
+        vp.query("-- nothing")

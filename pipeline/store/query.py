@@ -2,12 +2,14 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from pipeline import notices
 from pipeline.errors import InputError, RunError
@@ -42,11 +44,33 @@ class View:
                     raise damaged(run.folder / file.name, "is damaged or missing")
 
 
-@dataclass(frozen=True)
 class Answer:
-    columns: list[str]
-    rows: Iterator[tuple[Any, ...]]
-    to_arrow: Callable[[], Any]  # Instead of reading `rows`.
+    """The query runs when it is first read: by `columns` and `rows`, or else by `to_arrow`."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+        if not (statements := connection.extract_statements(sql)):
+            raise InputError("the query is empty. Try SHOW TABLES.")
+        self._connection, self._sql = connection, sql
+        self._is_select = statements[-1].type == duckdb.StatementType.SELECT
+        self.rows = self._fetch()
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [column[0] for column in self._cursor.description or ()]
+
+    def to_arrow(self) -> pa.Table:
+        if self._is_select:  # A cursor would copy the rows.
+            return self._connection.sql(self._sql).to_arrow_table()
+        rows = list(self.rows)  # Only a cursor has what other statements say, such as the count of a COPY.
+        return pa.table([[row[place] for row in rows] for place in range(len(self.columns))], self.columns)
+
+    @cached_property
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        return self._connection.execute(self._sql)
+
+    def _fetch(self) -> Iterator[tuple[Any, ...]]:
+        while rows := self._cursor.fetchmany(10_000):
+            yield from rows
 
 
 def sweep_view_name(sweep: str) -> str:
@@ -95,10 +119,7 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
                 from pipeline.store.lookup import add_lookups
 
                 add_lookups(connection, views["paytables"].runs)
-            cursor = connection.execute(sql)
-            if cursor is None or not cursor.description:
-                raise InputError("the query is empty. Try SHOW TABLES.")
-            yield Answer([column[0] for column in cursor.description], _rows(cursor), cursor.to_arrow_table)
+            yield Answer(connection, sql)
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
             for view in () if is_typo else (used or views).values():
@@ -112,8 +133,3 @@ def _create_view(connection: duckdb.DuckDBPyConnection, name: str, view: View) -
         connection.register_filesystem(folder.filesystem)
     urls = [glob.escape((run.folder / file.name).url) for run in view.runs for file in run.files(view.table)]
     connection.read_parquet(urls, hive_partitioning=False, union_by_name=len(view.runs) > 1).create_view(name)
-
-
-def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
-    while rows := cursor.fetchmany(10_000):
-        yield from rows
