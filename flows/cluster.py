@@ -22,9 +22,10 @@ from pipeline.units.protocols import Executor
 
 # Each worker of ours runs this as it starts. Windows sends Ctrl-C to them all, and only the driver should answer.
 _WORKER_PRELOAD = """
-import gc, signal
+import atexit, gc, signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 gc.set_threshold(200_000, 20, 20)
+atexit.register(gc.freeze)  # Spares collecting every module on the way out.
 import pipeline.batch.compute
 """
 

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def launch(work: Work[T], cluster: Cluster) -> T:
-    """The server takes longest, so it starts before Dask or the rest of Prefect is even imported."""
+    """The server takes longest, so it starts before Dask or Prefect is even imported."""
     with prefect_api() as wait_for_api:
         from flows.cluster import executor_for
 

@@ -3,7 +3,7 @@
 Prefect's own temporary server migrates the user's database, and outlives a killed driver. Ours has a database of
 its own, holds a pipe from its parent, and exits when the pipe closes.
 
-Most of Prefect is imported late here, so that the server and this process load it side by side.
+Prefect is imported late here, so that the server and this process load it side by side.
 """
 
 import functools
@@ -15,12 +15,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import httpx
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
 from flows.environment import LOOPBACK
 from pipeline.errors import RunError
@@ -31,21 +30,43 @@ _PROGRAM = Path(__file__).with_name("server_process.py")
 log = logging.getLogger(__name__)
 
 
+class _Server(NamedTuple):
+    process: subprocess.Popen[bytes]
+    url: str
+    output: IO[bytes]
+
+
 @contextmanager
 def prefect_api(port: int = 0, database: Path | None = None) -> Iterator[Callable[[], str]]:
     """Yields a function that waits until the server answers, and returns its address.
 
     Without a `database` the server is a temporary one, in memory, with no UI and no scheduler.
     """
-    if users_url := get_current_settings().api.url:
-        _check_reachable(users_url)
-        yield lambda: str(users_url)
-        return
+    with ExitStack() as own:
+        start = functools.cache(lambda: own.enter_context(_started(port, database)))
+        if not (database or os.environ.get("PREFECT_API_URL")):
+            start()  # A profile may yet name a server, but to read it we must wait for Prefect to load.
+        from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+
+        if users_url := get_current_settings().api.url:
+            own.close()
+            _check_reachable(users_url)
+            yield lambda: str(users_url)
+            return
+        server = start()
+        log.info("Starting a%s Prefect server on %s.", "" if database else " temporary", LOOPBACK)
+        own.callback(_send_what_is_queued, server)
+        with temporary_settings({PREFECT_API_URL: server.url}):
+            seconds = get_current_settings().server.ephemeral.startup_timeout_seconds
+            yield functools.partial(_wait_until_healthy, server, seconds, database)
+
+
+@contextmanager
+def _started(port: int, database: Path | None) -> Iterator[_Server]:
     port = _free_port(port)
     url = f"http://{LOOPBACK}:{port}/api"
-    log.info("Starting a%s Prefect server on %s.", "" if database else " temporary", LOOPBACK)
     with tempfile.TemporaryFile() as output:
-        server = subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", str(_PROGRAM), LOOPBACK, str(port), "lasting" if database else "temporary"],
             env={**os.environ, **_server_settings(url, database)},
             stdin=subprocess.PIPE,
@@ -54,10 +75,14 @@ def prefect_api(port: int = 0, database: Path | None = None) -> Iterator[Callabl
             start_new_session=True,
         )
         try:
-            with temporary_settings({PREFECT_API_URL: url}):
-                yield functools.partial(_wait_until_healthy, server, url, output, database)
+            yield _Server(process, url, output)
         finally:
-            _stop(server)
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=10)  # This closes the pipe.
+            finally:
+                process.kill()
+                process.wait()
 
 
 def _server_settings(url: str, database: Path | None) -> dict[str, str]:
@@ -88,11 +113,10 @@ def _free_port(port: int) -> int:
         ) from error
 
 
-def _wait_until_healthy(server: subprocess.Popen[bytes], url: str, output: IO[bytes], database: Path | None) -> str:
-    seconds = get_current_settings().server.ephemeral.startup_timeout_seconds
-    deadline = time.monotonic() + seconds
+def _wait_until_healthy(server: _Server, seconds: int, database: Path | None) -> str:
+    (process, url, output), deadline = server, time.monotonic() + seconds
     with httpx.Client(trust_env=False) as http:
-        while server.poll() is None:
+        while process.poll() is None:
             try:
                 http.get(f"{url}/health").raise_for_status()
                 return url
@@ -104,27 +128,20 @@ def _wait_until_healthy(server: subprocess.Popen[bytes], url: str, output: IO[by
                     ) from None
                 time.sleep(0.05)
     output.seek(0)
-    cause = output.read().decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {server.returncode}"
+    cause = output.read().decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {process.returncode}"
     remedy = f"{option('local', True)} works without it."
     if database:
         remedy = f"Its database, {database}, holds only Prefect's record of past nights, and may be removed."
     raise RunError(f"the Prefect server did not start: {cause.rstrip('.')}. {remedy}")
 
 
-def _stop(server: subprocess.Popen[bytes]) -> None:
+def _send_what_is_queued(server: _Server) -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
-    try:
-        if server.poll() is None:  # Send what is queued while it listens.
-            APILogWorker.drain_all(timeout=5, at_exit=False)
-            EventsWorker.drain_all(timeout=5, at_exit=False)
-        server.communicate(timeout=10)  # This closes the pipe.
-    except subprocess.TimeoutExpired:
-        pass
-    finally:
-        server.kill()
-        server.wait()
+    if server.process.poll() is None:
+        APILogWorker.drain_all(timeout=5, at_exit=False)
+        EventsWorker.drain_all(timeout=5, at_exit=False)
 
 
 def _check_reachable(url: str) -> None:

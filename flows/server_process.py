@@ -38,6 +38,7 @@ async def _serve(server: uvicorn.Server, is_temporary: bool) -> None:
         await _prepare_database(is_temporary)
         server.config.app = create_app(ephemeral=is_temporary)
         gc.freeze()
+        gc.set_threshold(200_000, 20, 20)
         gc.enable()
         await server.serve()
     except Exception as error:

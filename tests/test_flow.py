@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import flows
@@ -78,6 +79,16 @@ def test_the_exported_flow_attaches_its_summary_to_the_users_server(prefect, exp
     run_id = flows.run_flow(INPUTS, workers=1)["run_id"]
     assert any(run_id in str(artifact["data"]) for artifact in prefect.find("artifacts"))
     assert same_tables("outputs/latest", expected)
+
+
+def test_a_server_named_only_in_prefects_settings_is_used_and_ours_is_stopped(prefect, monkeypatch):
+    from flows.server import prefect_api
+
+    monkeypatch.delenv("PREFECT_API_URL")
+    before = set(psutil.Process().children())
+    with prefect_api() as wait_for_api:
+        assert wait_for_api() == prefect.url
+        assert set(psutil.Process().children()) <= before
 
 
 def test_a_killed_scheduler(prefect, expected, last_good, tmp_path):
