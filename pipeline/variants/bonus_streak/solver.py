@@ -8,7 +8,7 @@ import base64
 import logging
 import math
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple, cast
 
@@ -36,7 +36,6 @@ FEW_STATES = 20_000  # Up to so many take about a second.
 
 _ENOUGH = 5e-10  # The error of the return at which passes stop.
 _NEARLY = 3e-6  # After a pass with less error than this, the next is likely to be the last, so it measures too.
-_TASKS_PER_SLOT = 6
 
 log = logging.getLogger(__name__)
 
@@ -103,10 +102,8 @@ def solve(paytable: Paytable, rounds: Rounds) -> BestStreak:
     done, error, values = _resume(paytable, rounds) or (0, math.inf, rules.first_guess(rounds))
     chain = StreakChain(space)
     for number in range(done + 1, long_run.MOST_PASSES):
-        work, blocks = rules.new_pass(values, is_measuring=error < _NEARLY), space.blocks
-        size = math.ceil(len(blocks) / (_TASKS_PER_SLOT * max(rounds.executor.slots(), 1)))
-        tasks = [partial(work.play, blocks[start : start + size]) for start in range(0, len(blocks), size)]
-        plays = [play for some in rounds.spread(tasks[::-1])[::-1] for play in some]  # The last take longest.
+        work = rules.new_pass(values, is_measuring=error < _NEARLY)
+        plays = work.spread(space.blocks, rounds)
         worths = _by_state(space, [play.worths for play in plays])
         low, high = ((worths - values).min() / stake).item(), ((worths - values).max() / stake).item()
         rounding = long_run.ROUNDING * (1 + np.abs(worths).max().item()) / stake

@@ -1,0 +1,120 @@
+"""Work that goes in rounds, with Bonus Streak: on any workers, after a kill, and as a stored solution."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import Future
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import pipeline as vp
+from pipeline.play import simulation
+from pipeline.units.rounds import Rounds
+from pipeline.variants.bonus_streak import passes, solution, solver
+from tests.support import DaskCluster, call_json, same_tables, write_paytable
+
+STREAKS = '[bonus_streak]\nplays = 3\nstreaks = { "Three of a Kind" = [2, 4], Flush = [2, 4, 8] }'
+TABLES = ("paytables", "feature_returns", "feature_hit_frequencies", "feature_states")
+HAND = ["Jh Js 9s 4s 2s", "--state", "4-8,,12"]
+
+
+@pytest.fixture(scope="module")
+def streak(tmp_path_factory):
+    return write_paytable(tmp_path_factory.mktemp("streak") / "streak.toml", STREAKS)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(streak):
+    return call_json("run", streak, "--local", "--workers", 1, "--out", Path(streak).with_name("out"))
+
+
+@pytest.mark.slow
+def test_one_worker_and_two_give_the_same_digits(prefect, streak, undisturbed, tmp_path):
+    with DaskCluster(tmp_path / "cluster") as cluster:
+        for _ in range(2):
+            cluster.add_worker(wait=True)
+            assert same_tables(
+                call_json("run", streak, "--scheduler", cluster.address)["path"], undisturbed["path"], TABLES
+            )
+
+
+def test_a_large_cluster_is_not_sent_a_pass_for_each_core(streak, monkeypatch):
+    def submit(function, memory):
+        future = Future()
+        future.set_result(function())
+        return future
+
+    def spread(rounds, tasks):
+        sizes.append(len(tasks))
+        return real_spread(rounds, tasks)
+
+    real_spread, sizes, paytable = Rounds.spread, [], vp.load_paytable(streak)
+    monkeypatch.setattr(Rounds, "spread", spread)
+    monkeypatch.setattr(passes, "_MOST_TASKS", 4)
+    solver.solve(paytable, Rounds(SimpleNamespace(submit=submit, slots=lambda: 1000)))
+    assert 1 < max(sizes) <= 4 < len(solver.StreakRules(paytable).space.blocks)
+
+
+KILLED_AFTER_TWO_PASSES = """
+import os, signal
+from pipeline.cli import main
+from pipeline.store.publish import RunWriter
+record, saved = RunWriter.record, []
+def record_and_die(*arguments):
+    saved.append(record(*arguments))
+    if len(saved) == 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+RunWriter.record = record_and_die
+main()
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_run_goes_on_from_its_saved_pass(streak, undisturbed):
+    killed = subprocess.run([sys.executable, "-c", KILLED_AFTER_TWO_PASSES, "run", streak, "--local"])
+    assert killed.returncode == -signal.SIGKILL
+    resumed = vp.run(streak, local=True, workers=2)
+    assert any("going on after pass 2" in notice for notice in resumed.notices)
+    assert resumed.units["bonus-streak"] == undisturbed["units"]["bonus-streak"] | {"reused": 2}
+    assert same_tables(resumed.path, undisturbed["path"], TABLES)
+
+
+@pytest.fixture
+def solved_here(monkeypatch):
+    """Makes every game count as slow, and leaves no solution at hand. Lists the games that are then solved."""
+    solve, solved = solution._solve_here, []
+    monkeypatch.setattr(solution, "FEW_STATES", 0)
+    monkeypatch.setattr(solution, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
+    monkeypatch.setattr(solution, "_at_hand", {})
+    monkeypatch.setattr(solution, "_solve_here", lambda paytable: solved.append(paytable.id) or solve(paytable))
+    return solved
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"), [("hand", HAND), ("simulate", ["--hands", 3000]), ("analyze", HAND[1:])]
+)
+def test_a_stored_solution_answers_as_a_fresh_one_would(streak, undisturbed, solved_here, command, arguments):
+    renamed = write_paytable("renamed.toml", STREAKS)
+    from_the_run = call_json(command, renamed, *arguments, "--out", Path(streak).with_name("out"))
+    assert solved_here == []
+    solution._at_hand.clear()
+    simulation._dealer.cache_clear()
+    fresh = call_json(command, renamed, *arguments)
+    assert solved_here == ["renamed"]
+    assert rounded(from_the_run) == rounded(fresh)
+
+
+def rounded(answer):
+    return json.loads(json.dumps(answer), parse_float=lambda text: f"{float(text):.9g}")
+
+
+def test_another_paytables_solution_or_a_damaged_one_is_not_used(streak, undisturbed, solved_here):
+    shutil.copytree(Path(streak).with_name("out"), "outputs", symlinks=True)
+    vp.analyze(streak, pay={"Flush": 5})
+    next(Path("outputs/latest/feature_states").iterdir()).write_text("damaged")
+    assert any("is damaged" in notice for notice in vp.analyze(streak).notices)
+    assert len(solved_here) == 2
