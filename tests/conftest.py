@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from tests.support import INPUTS, PrefectServer, WebApp, call_json, program
 
 # Tests share one cache, but not the user's; and no test reaches a server that it did not start.
-os.environ["VPOKER_CACHE"] = str(Path(__file__).parents[1] / ".vpoker_cache")
+os.environ["VPOKER_CACHE"] = os.environ.get("VPOKER_TEST_CACHE") or str(Path(__file__).parents[1] / ".vpoker_cache")
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 for name in [
