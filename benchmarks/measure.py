@@ -36,6 +36,7 @@ class Figure:
 @dataclass(frozen=True)
 class Finished:
     seconds: float
+    cpu_seconds: float  # Of all its processes.
     gigabytes: float  # The most that any one of its processes held.
     output: str
 
@@ -46,7 +47,7 @@ class Finished:
 
 def timed(command: Sequence[str], **environment: str) -> Finished:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, most = time.perf_counter(), 0
+        started, most, before = time.perf_counter(), 0, os.times()
         process = psutil.Popen(command, stdout=output, stderr=errors, env=os.environ | environment)
         while True:
             with suppress(psutil.TimeoutExpired):
@@ -59,7 +60,8 @@ def timed(command: Sequence[str], **environment: str) -> Finished:
         errors.seek(0)
         if code:
             raise SystemExit(f"{' '.join(command)} failed:\n{errors.read()}")
-        return Finished(seconds, most / 1e9, output.read())
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        return Finished(seconds, cpu, most / 1e9, output.read())
 
 
 def vpoker(*arguments: object, **environment: str) -> Finished:

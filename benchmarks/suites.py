@@ -10,8 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.features import features, jobs
+from benchmarks.many_paytables import many_paytables
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
+from benchmarks.scaling import scaling
 from benchmarks.web import web
+from benchmarks.workers import start_up, ten_plays
 from pipeline import analyze, load_paytable, query
 from pipeline.load.catalogue import catalogue
 from pipeline.load.toml_writer import to_toml
@@ -175,5 +178,22 @@ def risk() -> Iterator[Figure]:
 
 
 SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
-    suite.__name__: suite for suite in (engine, run, cluster, sweeps, parts, games, high_low, risk, features, jobs, web)
+    suite.__name__: suite
+    for suite in (
+        engine,
+        run,
+        cluster,
+        sweeps,
+        parts,
+        games,
+        high_low,
+        risk,
+        features,
+        jobs,
+        web,
+        start_up,
+        ten_plays,
+        many_paytables,
+        scaling,
+    )
 }
