@@ -16,7 +16,7 @@ from pipeline.api.choosing import choose_bet
 from pipeline.cards.symmetry import DealClasses
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import SHOWN_NAMES
-from pipeline.variants.split_card.solver import LIMB_BITS
+from pipeline.variants.split_card.values import LIMB_BITS
 from tests.naive import poker, split_card
 from tests.support import JACKS, call, call_json, slow, stored, write_paytable
 

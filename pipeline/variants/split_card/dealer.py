@@ -14,7 +14,7 @@ from pipeline.variants.dealer import DEALS_AHEAD, Dealer, Dealt
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import LOWER, SAME
 from pipeline.variants.split_card.symmetry import spread_split_holds, symmetry_deck
-from pipeline.variants.split_card.tables import ALL_SPLITS, FIRST_LINE_ROW
+from pipeline.variants.split_card.tables import FIRST_LINE_ROW
 
 # What is noted of each deal. A split card's column is `4 * rank + face`, as in the tables.
 _NATURALS, _CARD, _COLUMN, _IS_DEALT, _HOLD = range(5)
@@ -46,8 +46,8 @@ class SplitCardDealer(Dealer):
             float(gross.settings.rate_played),
             table.line_of_hand.astype(np.uint8),
             hold_of_deal,
-            np.ascontiguousarray(table.class_of[:, table.first_rows[4] : -1]),
-            (table.split_rows[:, :ALL_SPLITS] - FIRST_LINE_ROW).astype(np.uint8),
+            np.ascontiguousarray(table.class_of[table.first_rows[4] : -1].T),
+            table.hand_rows - np.uint8(FIRST_LINE_ROW),
             spread_split_holds(deck, net.split[1].holds),
         )
 

@@ -22,9 +22,10 @@ from pipeline.paytable.model import MAX_COINS, Game
 from pipeline.results import NOT_A_KEY
 from pipeline.spelling import option
 from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
-from pipeline.variants.split_card.solver import ANY_HOLD, LIMB_BITS, Played, draws_of_holds, solve
+from pipeline.variants.split_card.solver import Played, combinations_of, draws_of_holds, solve
 from pipeline.variants.split_card.symmetry import plain_deals, relabel_shown, split_deals
 from pipeline.variants.split_card.tables import tabulate
+from pipeline.variants.split_card.values import LIMB_BITS
 from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.variant import Bet
 
@@ -92,7 +93,7 @@ class SplitGame:
 
     def __init__(self, bet: Bet) -> None:
         self.bet, self.paytable, self.settings = bet, bet.paytable, cast(SplitCard, bet.variant)
-        self.table, self.pricing = tabulate(bet.paid_from)
+        self.table, self._pays, self.pricing = tabulate(bet.paid_from)
 
     @cached_property
     def plain(self) -> tuple[DealClasses, Played]:
@@ -107,8 +108,7 @@ class SplitGame:
         return classes, self.play(classes)
 
     def play(self, classes: DealClasses, holds: Ints | None = None) -> Played:
-        given = np.full(len(classes), ANY_HOLD) if holds is None else holds.astype(np.int64)
-        return solve(self.table, classes.deals, classes.weights, given)
+        return solve(self.table, self._pays, classes, holds)
 
     @cached_property
     def ordinary_play(self) -> tuple[Ints, Ints]:
@@ -123,11 +123,11 @@ class SplitGame:
         """The return lost by playing those holds."""
         (classes, best), values = self.plain, self.ordinary_play[1]
         lost = int((best.values - values).astype(object) @ classes.weights.astype(object))
-        share = Fraction(lost, int(classes.weights @ best.cases) * self._unit)
+        share = Fraction(lost, int(classes.weights @ best.cases.astype(np.int64)) * self._unit)
         return share * (1 - self.settings.rate_played) / _STAKE
 
     def evs(self, values: Ints, cases: Ints) -> Floats:
-        return np.asarray(values / (cases * self._unit))
+        return np.asarray(values / (cases.astype(np.int64) * self._unit))
 
     @property
     def _unit(self) -> int:
@@ -139,8 +139,7 @@ class SplitGame:
             for multiplier, limbs in zip(self.table.multipliers.tolist(), solution.squares.tolist(), strict=True)
             for limb, (low, high) in enumerate(limbs)
         )
-        used = np.flatnonzero(solution.usage)
-        return CaseTotals((solution.usage[used] @ self.table.counts[used]).tolist(), squared_values)
+        return CaseTotals(combinations_of(self.table, solution), squared_values)
 
     def figures(self, plain_holds: Ints | None = None, split_holds: Ints | None = None) -> Figures:
         """Of the best play, or of these holds for the deals without and with the split card."""
@@ -170,7 +169,7 @@ class SplitGame:
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         relabelled, paid_from = relabel_shown(self.paytable.deck, deal), self.bet.paid_from
         representative = sorted(relabelled, reverse=True)
-        scaled = draws_of_holds(self.table, np.array([representative], np.uint8))
+        scaled = draws_of_holds(self.table, np.array(representative, np.uint8))
         counts = (scaled // self.table.multipliers[HOLD_SIZES, None]).tolist()
         positions, dealt = [relabelled.index(card) for card in representative], [SHOWN_NAMES[card] for card in deal]
         holds = rank_holds(paid_from.game, paid_from.pays(), counts, dealt, positions, self.bet.plays)

@@ -92,7 +92,7 @@ def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDis
 
 
 def _weights(classes: DealClasses, played: Played) -> Ints:
-    return classes.weights * played.cases
+    return classes.weights * played.cases.astype(np.int64)
 
 
 def _strategy(

@@ -87,10 +87,12 @@ def split_deals(deck: Deck) -> DealClasses:
     suits, fours = marked.suits[marked.first_four :], marked.fours[:, ::-1].astype(np.uint8)
     shown = np.array([[split for split in SPLITS if suit_of(faces_of(split)[0]) == suit] for suit in range(4)])
     faces = np.array([[sum({1 << face for face in faces_of(split)}) for split in row] for row in shown.tolist()])
-    missing_faces = faces[suits] & ~(1 << fours.astype(np.int64)).sum(axis=1, keepdims=True)
-    four, split = np.nonzero(missing_faces)
-    deals = np.column_stack([shown.astype(np.uint8)[suits[four], split], fours[four]])
-    return DealClasses(deals, marked.weights[marked.first_four + four].astype(np.int32))
+    dealt = (1 << fours.astype(np.int64)).sum(axis=1)
+    is_possible = np.column_stack([column[suits] & ~dealt != 0 for column in faces.T])  # Some face is not dealt.
+    repeats = is_possible.sum(axis=1)
+    deals = np.repeat(np.pad(fours, ((0, 0), (1, 0))), repeats, axis=0)
+    deals[:, 0] = shown.astype(np.uint8)[suits][is_possible]
+    return DealClasses(deals, np.repeat(marked.weights[marked.first_four :].astype(np.int32), repeats))
 
 
 def relabel_shown(deck: Deck, deal: Sequence[int]) -> list[int]:

@@ -1,7 +1,14 @@
-"""The counts from which any hold's draws follow, in any case, without a pass for each of the 156 decks."""
+"""The counts from which any hold's draws follow, in any case, without a pass for each of the 156 decks.
+
+Each *row* counts, by line, the final hands that contain some cards. For Qh Qd there is a row for the ordinary hands
+with them. Then, for each suit, there are 52 *columns*: four for each card of that suit. For the jack of clubs these
+give the rows of the hands with Qh Qd and Tc/Jc, with Jc/Jc, with Jc/Qc, and with the jack whole. One last row sums
+what splitting changes over the whole suit. Sets that differ only by a renaming of suits share their rows.
+"""
 
 import functools
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -17,32 +24,36 @@ from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import categorize_hands, scale_multipliers
 from pipeline.errors import InputError
-from pipeline.jit import inlined, kernel
+from pipeline.jit import bare, inlined
 from pipeline.paytable.model import Game, Paytable
 from pipeline.variants.split_card.rules import HIGHER, LOWER, SAME, second_face
 from pipeline.variants.split_card.symmetry import MarkedClasses, marked_classes, symmetry_deck
 
 # A column is `4 * rank + face`, for the card of that rank in the marked suit.
 WHOLE = 3  # After the three faces: the same card when it is not split.
-ALL_SPLITS = JOKER  # One more column: what splitting adds, summed over the marked suit's 39 cases.
-COLUMNS = ALL_SPLITS + 1
+COLUMNS = JOKER
 ZERO_ROW, FIRST_LINE_ROW = 0, 1
 _LARGEST_INTEGER_PAY = 2**31  # Times the scale and a deal's cases, this stays inside 64 bits.
 
 
 class Counts(NamedTuple):
-    """One paytable's table. Each row counts, by line, some final hands that contain a set of cards."""
+    """These depend on which line pays each hand, but not on what it pays."""
 
-    counts: Ints  # (rows, lines)
-    values: Ints  # (rows,) what those hands pay in all
+    counts: Ints  # (rows, lines) zeros, one hand of each line, and then the three kinds below
+    first_natural_row: int  # One for each set of cards: the ordinary hands that contain it.
+    first_suit_row: int  # One for each class: what splitting adds, summed over the marked suit's 39 cases.
+    first_split_row: int  # COLUMNS for each class of up to three cards.
+    first_four: int  # The first class of four cards. With a column's card they are one hand,
+    hand_rows: Ints  # (classes + 1, COLUMNS) whose line has this row.
     line_of_hand: Ints  # (hands,) without the split card
-    first_natural_row: int  # Where the rows for hands without the split card start, one for each set.
-    first_rows: Ints
-    class_of: Ints  # As in MarkedClasses.
-    split_rows: Ints  # (classes + 1, COLUMNS) the row for the hands with the set and also the column's card
-    split_values: Ints  # (classes + 1, COLUMNS) the values of those rows
+    first_rows: Ints  # Where the sets of each size start.
+    class_of: Ints  # (sets + 1, 4) by marked suit, as in MarkedClasses
     multipliers: Ints  # (6,) from the draws of a hold of each size to the common scale
-    breakers: Ints
+
+
+class Pays(NamedTuple):
+    of_rows: Ints  # (rows,) what the hands of each pay in all
+    breakers: Ints  # For the tie rule.
 
 
 @dataclass(frozen=True)
@@ -55,72 +66,76 @@ class Scores:
     supersets: Ints  # (classes of smaller sets, deck size) the class of the set with each card added
 
 
-def tabulate(paytable: Paytable) -> tuple[Counts, Pricing]:
-    """The table for a feature's paytable, and its pays with one category for each line."""
-    deck, scores = paytable.deck, _scores(paytable.game)
-    pricing, marked = price_paytable(scores.categories, paytable), marked_classes(symmetry_deck(deck))
+def tabulate(paytable: Paytable) -> tuple[Counts, Pays, Pricing]:
+    """The table for a feature's paytable, and its pays: by row, and with one category for each line."""
+    pricing = price_paytable(_scores(paytable.game).categories, paytable)
     pays = np.array([*(int(pay * pricing.ticks) for pay in paytable.pays()), 0])
     if pays.max() > _LARGEST_INTEGER_PAY:
         raise InputError("these pays are too large for their number of decimal places in Split Card. Round them.")
-    lines, classes, small, starts = pricing.lines, len(marked.rows), marked.first_four, first_rows(deck.size)
-    line_of_hand = pricing.line_of.astype(np.int16)[scores.natural]
-    first_natural_row = FIRST_LINE_ROW + lines
-    free_rows = first_natural_row + starts[HAND_SIZE] + np.arange(classes + small * ALL_SPLITS)
+    table = _count(paytable.game, tuple(pricing.line_of.tolist()))
+    by_line = Pricing(np.arange(pricing.lines), pays, pricing.ticks, pricing.lines)
+    return table, Pays(np.einsum("rl,l", table.counts, pays), tie_breakers(by_line)), by_line
 
-    # Four cards and the column's are one hand, so they share the row of its line.
-    split_rows = np.full((classes + 1, COLUMNS), ZERO_ROW, np.uint32)
-    split_rows[small:classes, :ALL_SPLITS] = np.append(FIRST_LINE_ROW + pricing.line_of, ZERO_ROW)[scores.split]
-    split_rows[:classes, ALL_SPLITS] = free_rows[:classes]
-    split_rows[:small, :ALL_SPLITS] = free_rows[classes:].reshape(small, ALL_SPLITS)
 
-    counts = np.zeros((free_rows[-1] + 1, lines), np.int32)
-    counts[FIRST_LINE_ROW:first_natural_row] = np.identity(lines)
-    counts[first_natural_row : free_rows[0]] = count_subsets(line_of_hand, lines, deck.size)
-    _sum_splits(counts, split_rows, scores.supersets, HAND_SIZE - np.searchsorted(starts, marked.rows, side="right"))
-
-    by_line, values = Pricing(np.arange(lines), pays, pricing.ticks, lines), counts @ pays
-    table = Counts(
-        counts,
-        values,
-        line_of_hand,
-        first_natural_row,
-        starts,
-        marked.class_of,
-        split_rows,
-        values[split_rows],
-        scale_multipliers(deck.size),
-        tie_breakers(by_line),
+@functools.lru_cache(maxsize=1)
+def _count(game: Game, line_of_category: tuple[int, ...]) -> Counts:
+    """The paytables of one game share these, unless their lines rank in another order."""
+    deck, scores, marked = game.deck, _scores(game), marked_classes(symmetry_deck(game.deck))
+    lines, classes, starts = len(game.patterns) + 1, len(marked.rows), first_rows(deck.size)
+    line_of = np.array(line_of_category, np.int16)
+    hand_rows = np.full((classes + 1, COLUMNS), ZERO_ROW, np.uint8)
+    hand_rows[marked.first_four : classes] = np.append(FIRST_LINE_ROW + line_of, ZERO_ROW).astype(np.uint8)[
+        scores.split
+    ]
+    natural, suit, split, end = accumulate(
+        [FIRST_LINE_ROW + lines, int(starts[HAND_SIZE]), classes + 1, marked.first_four * COLUMNS]
     )
-    return table, by_line
+    counts, line_of_hand = np.zeros((end, lines), np.int32), line_of[scores.natural]
+    counts[FIRST_LINE_ROW:natural] = np.identity(lines)
+    counts[natural:suit] = count_subsets(line_of_hand, lines, deck.size)
+    lookups = hand_rows, line_of_hand, starts, marked.class_of.T.copy(), scale_multipliers(deck.size)
+    table = Counts(counts, natural, suit, split, marked.first_four, *lookups)
+    missing_cards = HAND_SIZE - np.searchsorted(starts, marked.rows, side="right")
+    _sum_splits(table, counts[split:].reshape(marked.first_four, -1), scores.supersets, missing_cards)
+    return table
 
 
-@kernel
-def _sum_splits(counts: Ints, split_rows: Ints, supersets: Ints, missing_cards: Ints) -> None:
-    """From the rows of the sets of four, fill in those of the smaller sets, and those of ALL_SPLITS."""
-    for member in range(len(split_rows) - 2, -1, -1):
-        for column in range(ALL_SPLITS):
-            row = split_rows[member, column]
-            if member < len(supersets):
-                for larger in supersets[member]:
-                    _add_row(counts, row, split_rows[larger, column], 1)
-                for line in range(counts.shape[1]):  # Each hand came once through every card that it adds.
-                    counts[row, line] //= missing_cards[member]
-            _add_row(counts, split_rows[member, ALL_SPLITS], row, split_sign(column & 3))
+@inlined
+def split_row(table: Counts, member: int, column: int) -> np.uint32:
+    """The row of the hands with a class's cards and a column's."""
+    if member < table.first_four:
+        return np.uint32(table.first_split_row + member * COLUMNS + column)
+    return np.uint32(table.hand_rows[member, np.uint64(column)])
+
+
+@bare
+def _sum_splits(table: Counts, by_class: Ints, supersets: Ints, missing_cards: Ints) -> None:
+    """From the hands of the sets of four, fill in the other rows. `by_class` has each smaller set's, end to end."""
+    counts, hand_rows, lines = table.counts, table.hand_rows, table.counts.shape[1]
+    for four in range(table.first_four, len(hand_rows) - 1):
+        for column in range(COLUMNS):
+            line = hand_rows[four, column] - FIRST_LINE_ROW
+            counts[table.first_suit_row + four, max(line, 0)] += split_sign(column & 3) * (line >= 0)
+    for member in range(table.first_four - 1, -1, -1):
+        own = by_class[member]
+        for larger in supersets[member]:
+            if larger < table.first_four:
+                for index in range(len(own)):
+                    own[index] += by_class[larger, index]
+            else:
+                for column in range(COLUMNS):
+                    line = hand_rows[larger, column] - FIRST_LINE_ROW
+                    own[column * lines + max(line, 0)] += line >= 0
+        for column in range(COLUMNS):
+            for line in range(lines):
+                own[column * lines + line] //= missing_cards[member]  # A hand came once through each card that it adds.
+                counts[table.first_suit_row + member, line] += split_sign(column & 3) * own[column * lines + line]
 
 
 @inlined
 def split_sign(face: int) -> int:
     """Splitting a card adds its three split forms, and takes its whole form away in each of them."""
     return -3 if face == WHOLE else 1
-
-
-@inlined
-def _add_row(counts: Ints, target: int, source: int, factor: int) -> None:
-    if source > counts.shape[1]:
-        for line in range(counts.shape[1]):
-            counts[target, line] += factor * counts[source, line]
-    elif source != ZERO_ROW:
-        counts[target, source - FIRST_LINE_ROW] += factor
 
 
 @functools.lru_cache(maxsize=2)
@@ -132,16 +147,18 @@ def _score(game: Game) -> Scores:
     deck = symmetry_deck(game.deck)
     marked, (natural_sets, natural) = marked_classes(deck), categorize_hands(game)
     suits = marked.suits[marked.first_four :]
-    split = np.empty((len(suits), ALL_SPLITS), np.int64)
+    split, numbers = np.empty((len(suits), COLUMNS), np.int16), {-1: -1}
+
+    def numbered(sets: Ints) -> Ints:
+        distinct = np.sort(np.unique(sets, sorted=False))
+        known = np.array([numbers.setdefault(each, len(numbers) - 1) for each in distinct.tolist()], np.int16)
+        return known[np.searchsorted(distinct, sets)]
+
     for suit in set(suits.tolist()):
-        split[suits == suit] = _score_splits(game, marked.fours[suits == suit], suit).reshape(ALL_SPLITS, -1).T
-    categories = np.union1d(natural_sets, np.unique(split, sorted=False))[1:]  # Without the -1.
-    return Scores(
-        categories,
-        np.searchsorted(categories, natural_sets).astype(np.int16)[natural],
-        np.where(split < 0, -1, np.searchsorted(categories, split)).astype(np.int16),
-        _supersets(deck, marked),
-    )
+        by_column = _score_splits(game, marked.fours[suits == suit], suit).reshape(COLUMNS, -1)
+        split[suits == suit] = np.array([*map(numbered, by_column)]).T
+    natural = numbered(natural_sets)[natural]
+    return Scores(np.array([*numbers][1:]), natural, split, _supersets(deck, marked))
 
 
 def _score_splits(game: Game, fours: Ints, suit: int) -> Ints:
