@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -36,7 +37,7 @@ class Figure:
 @dataclass(frozen=True)
 class Finished:
     seconds: float
-    cpu_seconds: float  # Of all its processes.
+    cpu_seconds: float  # Of all its processes. Other work on the machine moves this less.
     gigabytes: float  # The most that any one of its processes held.
     output: str
 
@@ -45,13 +46,13 @@ class Finished:
         return json.loads(self.output)
 
 
-def timed(command: Sequence[str], **environment: str) -> Finished:
+def timed(command: Sequence[str], *, sampled_every: float = 0.25, **environment: str) -> Finished:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, most, before = time.perf_counter(), 0, os.times()
+        started, cpu_before, most = time.perf_counter(), _cpu_of_children(), 0
         process = psutil.Popen(command, stdout=output, stderr=errors, env=os.environ | environment)
         while True:
             with suppress(psutil.TimeoutExpired):
-                code = process.wait(0.25)
+                code = process.wait(sampled_every)
                 break
             with suppress(psutil.NoSuchProcess):
                 most = max(most, *(each.memory_info().rss for each in (process, *process.children(recursive=True))))
@@ -60,12 +61,16 @@ def timed(command: Sequence[str], **environment: str) -> Finished:
         errors.seek(0)
         if code:
             raise SystemExit(f"{' '.join(command)} failed:\n{errors.read()}")
-        cpu = sum(os.times()[2:4]) - sum(before[2:4])
-        return Finished(seconds, cpu, most / 1e9, output.read())
+        return Finished(seconds, _cpu_of_children() - cpu_before, most / 1e9, output.read())
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def vpoker(*arguments: object, **environment: str) -> Finished:
-    return timed([VPOKER, *map(str, arguments)], **environment)
+    return timed([VPOKER, *map(str, arguments)], sampled_every=0.25, **environment)
 
 
 def stored(*arguments: object, **environment: str) -> Finished:
@@ -74,13 +79,14 @@ def stored(*arguments: object, **environment: str) -> Finished:
         return vpoker(*arguments, "--out", out, "--json", **environment)
 
 
-def medians(commands: Sequence[Sequence[str]], rounds: int = 7) -> list[float]:
+def medians(commands: Sequence[Sequence[str]], rounds: int = 7, of_cpu: bool = False) -> list[float]:
     """Seconds for each, taken in turns so that noise hits all alike. A first round warms the caches."""
+    clock = _cpu_of_children if of_cpu else time.perf_counter
 
     def seconds(command: Sequence[str]) -> float:
-        started = time.perf_counter()
+        started = clock()
         subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - started
+        return clock() - started
 
     times = [list(map(seconds, commands)) for _ in range(rounds + 1)]
     return [statistics.median(column[1:]) for column in zip(*times, strict=True)]

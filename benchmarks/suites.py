@@ -2,6 +2,7 @@
 
 import logging
 import os
+import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -11,45 +12,62 @@ from pathlib import Path
 
 from benchmarks.features import features, jobs
 from benchmarks.many_paytables import many_paytables
-from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, vpoker
+from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
+from benchmarks.random_tables import random_table
 from benchmarks.scaling import scaling
 from benchmarks.web import web
 from benchmarks.workers import start_up, ten_plays
-from pipeline import analyze, load_paytable, query
+from pipeline import analyze, load_paytable, make_chart, query
 from pipeline.load.catalogue import catalogue
 from pipeline.load.toml_writer import to_toml
+from pipeline.paytable.model import Paytable
+from pipeline.variants.ordinary.solution import OrdinarySolution
+from pipeline.variants.registry import place_bet
 
-JACKS = "jacks-or-better/9-6"
+JACKS, DOUBLE_DOUBLE, DEUCES = "jacks-or-better/9-6", "double-double-bonus/9-6", "deuces-wild/25-15-9-5-3-2"
+JOKER, ONE_EYED = "joker-poker-kings/20-7-5", "one-eyed-jacks/200-75-50"
+NO_SYMMETRY = str(Path(__file__).with_name("no-symmetry.toml"))
 SWEEPS = Path(__file__).with_name("sweeps")
 EXAMPLES = Path(__file__).parents[1] / "paytables" / "sweeps"
 
 
 def engine(peer: str | None = None) -> Iterator[Figure]:
-    commands = [[VPOKER, "--help"], [VPOKER, "analyze", JACKS], *([["sh", "-c", peer]] if peer else [])]
-    helping, ours, *theirs = medians(commands)
-    yield Figure("`--help`", helping, "s", 0.3)
-    yield from (Figure("The peer, on 9/6 Jacks or Better", seconds, "s") for seconds in theirs)
-    yield Figure("`analyze`, 9/6 Jacks or Better", ours, "s", theirs[0] / 2 if theirs else None)
-    for name in (
-        JACKS,
-        "double-double-bonus/9-6",
-        "deuces-wild/25-16-10-4-4-3",
-        "joker-poker-kings/20-7-5",
-        "one-eyed-jacks/200-75-50",
-    ):
-        yield Figure(
-            f"Each further paytable, `{name.split('/')[0]}`",
-            1e3 * cpu_seconds(partial(analyze, load_paytable(name)), 50),
-            "ms",
-            7,
-        )
+    analyzing, asking = [VPOKER, "analyze", JACKS], [VPOKER, "hand", JACKS, "Ks Qs Js Ts 9s"]
+    commands = [[VPOKER, "--help"], analyzing, asking, *([["sh", "-c", peer]] if peer else [])]
+    for unit, of_cpu in (("s", False), ("s of CPU", True)):
+        helping, ours, hand, *theirs = medians(commands, of_cpu=of_cpu)
+        yield Figure("`--help`", helping, unit, 0.3)
+        yield from (Figure("The peer, on 9/6 Jacks or Better", seconds, unit) for seconds in theirs)
+        yield Figure("`analyze`, 9/6 Jacks or Better", ours, unit, theirs[0] / 3 if theirs else None)
+        yield Figure("`hand`", hand, unit, ours)
+    yield Figure("`analyze`, memory", 1e3 * timed(analyzing, sampled_every=0.002).gigabytes, "MB", 100)
     with tempfile.TemporaryDirectory() as empty:
-        yield Figure(
-            "First `analyze` ever, extra for compiling",
-            vpoker("analyze", JACKS, VPOKER_CACHE=empty).seconds - ours,
-            "s",
-            15,
-        )
+        first = vpoker("analyze", JACKS, VPOKER_CACHE=empty)
+    yield Figure("The first `analyze` after installing, extra", first.cpu_seconds - ours, "s of CPU", 3)
+    for name, target in ((JACKS, 2), (DOUBLE_DOUBLE, 2), (DEUCES, 2), (JOKER, 3), (ONE_EYED, 10)):
+        seconds = _cpu_for_each(_solve_with_holds, _family_of(name, 60))
+        yield Figure(f"Each further paytable, `{name.split('/')[0]}`", 1e3 * seconds, "ms of CPU", target)
+
+
+def _solve_with_holds(paytable: Paytable) -> object:
+    solution = OrdinarySolution(place_bet(paytable))
+    return solution.figures, solution.best.holds
+
+
+def _family_of(name: str, count: int) -> list[Paytable]:
+    """Different paytables, whose four top pays are each within a fifth of this one's."""
+    rng, paytable, family = random.Random(0), load_paytable(name), []
+    top = list(zip(paytable.game.patterns, paytable.pays(), strict=True))[:4]
+    for _ in range(count):
+        for pattern, pay in top:
+            paytable = paytable.with_pay(pattern.name, round(pay * rng.uniform(0.8, 1.2)))
+        family.append(paytable)
+    return family
+
+
+def _cpu_for_each(solve: Callable[[Paytable], object], paytables: list[Paytable]) -> float:
+    remaining = iter(paytables)
+    return cpu_seconds(lambda: solve(next(remaining)), len(paytables) - 1)
 
 
 def run() -> Iterator[Figure]:
@@ -93,11 +111,13 @@ def sweeps() -> Iterator[Figure]:
     vpoker("sweep", EXAMPLES / "jacks-million.sweep.toml", "--dry-run")
     million = stored("sweep", EXAMPLES / "jacks-million.sweep.toml", "--local")
     yield Figure("1,000,000 Jacks or Better", million.seconds, "s", 10)
-    yield Figure(
-        "1,000,000 Deuces Wild", stored("sweep", SWEEPS / "deuces-million.sweep.toml", "--local").seconds, "s", 30
-    )
+    vpoker("sweep", SWEEPS / "deuces-million.sweep.toml", "--dry-run")
+    deuces = stored("sweep", SWEEPS / "deuces-million.sweep.toml", "--local")
+    yield Figure("1,000,000 Deuces Wild", deuces.seconds, "s", 4)
     ten = stored("sweep", SWEEPS / "jacks-ten-million.sweep.toml", "--local")
     yield Figure("10,000,000 Jacks or Better", ten.seconds, "s", 10 * million.seconds)
+    for name, each in (("1,000,000 Jacks", million), ("1,000,000 Deuces", deuces), ("10,000,000 Jacks", ten)):
+        yield Figure(name, each.cpu_seconds, "s of CPU")
     yield Figure("Memory for 1,000,000, both workers", million.gigabytes, "GB")
     yield Figure("Memory for 10,000,000, both workers", ten.gigabytes, "GB", 2)
     billion = stored("sweep", SWEEPS / "double-double-billion.sweep.toml", "--local")
@@ -120,14 +140,44 @@ def parts() -> Iterator[Figure]:
     yield Figure("Its largest process", everything.gigabytes, "GB", 2)
 
 
+def split_card() -> Iterator[Figure]:
+    seconds = _cpu_for_each(partial(analyze, split_card=True), _family_of(DOUBLE_DOUBLE, 6))
+    yield Figure("Split Card, each further paytable", seconds, "s of CPU", 0.3)
+    whole = medians([[VPOKER, "analyze", DOUBLE_DOUBLE, "--split-card"]], 3, of_cpu=True)[0]
+    yield Figure("`analyze --split-card`", whole, "s of CPU")
+    vpoker("analyze", NO_SYMMETRY, "--split-card")
+    lopsided = vpoker("analyze", NO_SYMMETRY, "--split-card")
+    yield Figure("The same with no suit symmetry", lopsided.cpu_seconds, "s of CPU", 12)
+    yield Figure("Its memory", lopsided.gigabytes, "GB", 1.5)
+
+
+def charts() -> Iterator[Figure]:
+    unseen = f"Royal Flush={4000 + os.getpid() % 1000 / 1000 + 0.0005:.4f}"  # A chart found before would be cached.
+    for name, target in ((JACKS, 0.8), (DEUCES, 3), (JOKER, 3), (ONE_EYED, 4), (NO_SYMMETRY, 12)):
+        vpoker("chart", name)
+        chart = vpoker("chart", name, "--meter", unseen)
+        yield Figure(
+            f"`chart`, `{name if name != NO_SYMMETRY else Path(name).name}`", chart.cpu_seconds, "s of CPU", target
+        )
+    yield Figure("Its memory", chart.gigabytes, "GB", 1.5)
+
+
+def chart_losses() -> Iterator[Figure]:
+    def loss(paytable: Paytable) -> float:
+        chart = make_chart(paytable)
+        return 100 * float(chart.optimal_rtp - chart.rtp)
+
+    yield Figure("9/6 with Four 7s at 250", loss(load_paytable(JACKS, add_pay={"Four 7s": 250})), "points", 0.02)
+    tables = [*map(random_table, range(28))]
+    for kind, are_wild, target in (("no wild cards", False, 0.02), ("wild cards", True, 0.04)):
+        losses = [loss(paytable) for paytable in tables if bool(paytable.deck.wild_count) == are_wild]
+        yield Figure(f"The worst of {len(losses)} random tables with {kind}", max(losses), "points", target)
+
+
 def games() -> Iterator[Figure]:
-    from pipeline.api.choosing import choose_bet
     from pipeline.high_low.equity import equity
     from pipeline.high_low.rules import Rules
-    from pipeline.variants.split_card.game import SplitGame
 
-    bet = choose_bet("double-double-bonus/9-6", split_card=True)
-    yield Figure("Split Card, CPU for each paytable", cpu_seconds(lambda: SplitGame(bet).figures(), 3), "s", 2)
     for name, holds in (
         ("enumerating 3 players", ["Ac 2d 3h", "Kc Kd Ks", "9h Th Jh 4c"]),
         ("sampling 8 players", ["Ac 2d 3h", "Kc Kd Ks", "9h Th", "As", "Jk", "2c 2h", "5c 5d", "7c 8c"]),
@@ -141,10 +191,6 @@ def games() -> Iterator[Figure]:
     yield Figure(
         "`hilo hand`, 8 players", medians([[VPOKER, "hilo", "hand", "Ac2d3h7sKc", "--players", "8"]], 3)[0], "s", 2
     )
-    for name in (JACKS, "deuces-wild/25-15-9-5-3-2", "joker-poker-kings/20-7-5", "one-eyed-jacks/200-75-50"):
-        vpoker("chart", name)
-        unseen = f"Royal Flush={4000 + os.getpid() % 1000 / 1000 + 0.0005:.4f}"  # A chart found before would be cached.
-        yield Figure(f"`chart`, `{name.split('/')[0]}`", vpoker("chart", name, "--meter", unseen).seconds, "s", 3)
 
 
 def high_low() -> Iterator[Figure]:
@@ -185,6 +231,9 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         cluster,
         sweeps,
         parts,
+        split_card,
+        charts,
+        chart_losses,
         games,
         high_low,
         risk,
