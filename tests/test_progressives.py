@@ -161,6 +161,8 @@ def test_no_other_points_to_stop_do_better():
     assert (best.stop_loss, best.stop_win) == max(worths, key=worths.get)
     assert best.expected_result == pytest.approx(max(worths.values()))
     assert vp.assess_risk(JACKS, rebate="10%", cashback="1%").rebate.best is None
+    with pytest.raises(vp.InputError, match="Give a smaller rebate, or a bankroll"):
+        vp.assess_risk(JACKS, rebate="100%")
 
 
 def test_hand_pays_are_the_wins_from_a_threshold_on():

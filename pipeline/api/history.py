@@ -20,7 +20,7 @@ from pipeline.store.runs import Run, Store
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from pipeline.store.query import Answer
+    from pipeline.store.query import QueryAnswer
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def query(sql: str, *, run: str | None = None, all_runs: bool = False, out: Path
 
 def query_rows(
     sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None
-) -> AbstractContextManager[Answer]:
+) -> AbstractContextManager[QueryAnswer]:
     """`query`, for an answer too large to hold: it has `columns`, and gives its `rows` one at a time."""
     from pipeline.store import query as engine
 

@@ -21,7 +21,7 @@ from pipeline.cli.program import Command
 if TYPE_CHECKING:
     from pipeline.api.history import Runs
     from pipeline.store.diff import Change
-    from pipeline.store.query import Answer
+    from pipeline.store.query import QueryAnswer
 
 MOST_ROWS_SHOWN = 2_000
 CHANGED = 3  # The exit code of `diff --exit-code`; 1 and 2 are failures.
@@ -51,7 +51,7 @@ def query(form: Form, **options: Any) -> None:
                 notices.warn(f"Only the first {MOST_ROWS_SHOWN} rows are shown. --csv and --json give them all.")
 
 
-def _stream_json(answer: Answer) -> None:
+def _stream_json(answer: QueryAnswer) -> None:
     names = answer.columns
     keys = [
         f"{name}_{names[:place].count(name)}" if name in names[:place] else name for place, name in enumerate(names)

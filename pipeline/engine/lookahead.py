@@ -25,7 +25,7 @@ TIED = 2.0**-44  # Values that differ by less than this share of themselves are 
 _STATES_AT_ONCE = 32
 
 
-class Box(NamedTuple):
+class TraitBox(NamedTuple):
     low: Floats  # (traits,) the least that each is worth
     high: Floats
 
@@ -46,7 +46,7 @@ class Field(NamedTuple):
         _choose(self, np.ascontiguousarray(values), best, shares)
         return best, shares
 
-    def narrowed(self, traits: Floats, box: Box) -> tuple["Field", Ints, Floats]:
+    def narrowed(self, traits: Floats, box: TraitBox) -> tuple["Field", Ints, Floats]:
         """For a smaller box: the contests that are still open, the outcomes that their new numbers stand for, and how
         often the others play each outcome."""
         survives = _survivors(self, traits, box.low, box.high)
@@ -66,7 +66,7 @@ class Lookahead:
     listed: Shortlist
 
     @classmethod
-    def of(cls, table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box) -> "Lookahead":
+    def of(cls, table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: TraitBox) -> "Lookahead":
         """`traits_of_lines` (lines, traits) is never negative. An outcome's traits are the means of its lines'."""
         traits: Any = table.outcomes @ traits_of_lines[pricing.line_of]
         listed = shortlist(replace(table, outcomes=traits), *box)

@@ -91,13 +91,15 @@ class OrderedDraws:
 
 
 @dataclass(frozen=True)
-class Situations:
+class OrderedDeals:
     table: DrawTable  # Its classes are situations, weighted by deals in each of their orders.
     pricing: Pricing
     orders: Ints  # (situations,) one of ORDERS that puts the representative in each
 
 
-def in_every_order(game: Game, table: DrawTable, pays: Sequence[Fraction], face_pays: Sequence[Fraction]) -> Situations:
+def in_every_order(
+    game: Game, table: DrawTable, pays: Sequence[Fraction], face_pays: Sequence[Fraction]
+) -> OrderedDeals:
     draws = OrderedDraws(game, table)
     pricing = price(draws.categories, pays, face_pays)
     if int(pricing.pays.max()) * draws.scale >= 2**63:
@@ -118,7 +120,7 @@ def in_every_order(game: Game, table: DrawTable, pays: Sequence[Fraction], face_
     outcomes = np.vstack([plain, draws.counts(cases[:, 0], cases[:, 1], cases[:, 2:]).astype(np.int32)])
     situations = DealClasses(table.classes.deals[class_of], table.classes.weights[class_of] * weights)
     ordered = DrawTable(situations, draws.categories, outcomes, np.ascontiguousarray(hold_outcomes), draws.scale)
-    return Situations(ordered, pricing, orders)
+    return OrderedDeals(ordered, pricing, orders)
 
 
 def _holds_that_order_matters_to(draws: OrderedDraws, pricing: Pricing) -> tuple[Ints, Ints]:

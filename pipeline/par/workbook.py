@@ -30,7 +30,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 _SUMMARY = ("Return", "Hold", "Hit frequency", "Standard deviation", "Volatility index", "Top award, 1 in")
 
 
-class Cell(NamedTuple):
+class ParCell(NamedTuple):
     value: Number | int | str | None
     style: str = "text"
     formula: str | None = None
@@ -46,9 +46,9 @@ class Page:
         self._sheet.set_landscape()
         self._sheet.fit_to_pages(1, 0)
 
-    def add(self, *cells: Cell | str) -> None:
+    def add(self, *cells: ParCell | str) -> None:
         for column, cell in enumerate(cells):
-            value, style, formula = Cell(cell) if isinstance(cell, str) else cell
+            value, style, formula = ParCell(cell) if isinstance(cell, str) else cell
             place = self.last_row, column
             if isinstance(value, str):
                 self._sheet.write_string(*place, value, self._styles[style])
@@ -59,7 +59,7 @@ class Page:
         self.last_row += 1
 
     def add_headings(self, first: str, *others: str) -> None:
-        self.add(Cell(first, "label"), *(Cell(name, "column") for name in others))
+        self.add(ParCell(first, "label"), *(ParCell(name, "column") for name in others))
 
 
 def write_workbook(paytables: Sequence[ParPaytable]) -> bytes:
@@ -71,70 +71,70 @@ def write_workbook(paytables: Sequence[ParPaytable]) -> bytes:
             summary.add_headings("Paytable", "Bet", *_SUMMARY)
         for number, paytable in enumerate(paytables, 1):
             page = Page(book, styles, f"{number} {re.sub('[^A-Za-z0-9 ]+', '-', paytable.name)}"[:31].strip())
-            page.add(Cell(paytable.name, "title"))
+            page.add(ParCell(paytable.name, "title"))
             for label, text in paytable.assumptions:
-                page.add(Cell(label, "label"), text)
+                page.add(ParCell(label, "label"), text)
             for bet in paytable.bets:
                 figures = _add_bet(page, bet)
                 if summary:
-                    summary.add(paytable.name, bet.title, *(figures.get(label, Cell(None)) for label in _SUMMARY))
+                    summary.add(paytable.name, bet.title, *(figures.get(label, ParCell(None)) for label in _SUMMARY))
             page.add()
-            page.add(Cell("As a paytable file", "heading"))
+            page.add(ParCell("As a paytable file", "heading"))
             for line in paytable.definition.splitlines():
                 page.add(line)
     return content.getvalue()
 
 
-def _add_bet(page: Page, bet: ParBet) -> dict[str, Cell]:
+def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     """Returns, by label, cells that refer to its figures from another sheet."""
     page.add()
-    page.add(Cell(bet.title, "heading"))
-    page.add("Mean stake, in the bets that wins are paid on", Cell(bet.stake, "pay"))
+    page.add(ParCell(bet.title, "heading"))
+    page.add("Mean stake, in the bets that wins are paid on", ParCell(bet.stake, "pay"))
     page.add_headings("Hand", "Pay", "Combinations", "Probability", "1 in", "Return")
     stake, first = f"B{page.last_row - 1}", page.last_row + 1
     last, total = first + len(bet.lines) - 1, first + len(bet.lines)
     are_numbers = (bet.total_combinations or _LARGEST_COUNT) < _LARGEST_COUNT
 
-    def count(value: int | None, formula: str | None = None) -> Cell:
-        return Cell(value, "count", formula) if are_numbers or value is None else Cell(f"{value:,}", "digits")
+    def count(value: int | None, formula: str | None = None) -> ParCell:
+        return ParCell(value, "count", formula) if are_numbers or value is None else ParCell(f"{value:,}", "digits")
 
     for row, line in enumerate(bet.lines, first):
         page.add(
             line.hand,
-            Cell(line.pay, "pay"),
+            ParCell(line.pay, "pay"),
             count(line.combinations),
-            Cell(line.probability, "percent", f"=C{row}/C${total}" if are_numbers else None),
-            Cell(line.frequency, "odds", f"=1/D{row}"),
-            Cell(line.rtp, "percent", None if bet.pays_vary else f"=B{row}*D{row}/{stake}"),
+            ParCell(line.probability, "percent", f"=C{row}/C${total}" if are_numbers else None),
+            ParCell(line.frequency, "odds", f"=1/D{row}"),
+            ParCell(line.rtp, "percent", None if bet.pays_vary else f"=B{row}*D{row}/{stake}"),
         )
     pays, counts, chances, returns = (f"{column}{first}:{column}{last}" for column in "BCDF")
     page.add(
-        *(Cell("Total", "label"), Cell(None), count(bet.total_combinations, f"=SUM({counts})")),
-        *(Cell(1, "percent", f"=SUM({chances})"), Cell(None), Cell(bet.rtp, "percent", f"=SUM({returns})")),
+        *(ParCell("Total", "label"), ParCell(None), count(bet.total_combinations, f"=SUM({counts})")),
+        *(ParCell(1, "percent", f"=SUM({chances})"), ParCell(None), ParCell(bet.rtp, "percent", f"=SUM({returns})")),
     )
     page.add()
     is_plain = not bet.pays_vary and bet.plays == 1
     variance, long_run = f"B{total + 5}", f"B{total + 6}"
     figures = {
-        "Return": Cell(bet.rtp, "percent", f"=F{total}"),
-        "Hold": Cell(bet.hold, "percent", f"=1-F{total}"),
-        "Hit frequency": Cell(
+        "Return": ParCell(bet.rtp, "percent", f"=F{total}"),
+        "Hold": ParCell(bet.hold, "percent", f"=1-F{total}"),
+        "Hit frequency": ParCell(
             bet.hit_frequency, "percent", None if bet.pays_vary else f'=SUMIF({pays},">0",{chances})'
         ),
-        "Variance": Cell(
+        "Variance": ParCell(
             bet.variance, "number", f"=SUMPRODUCT({pays},{pays},{chances})-(F{total}*{stake})^2" if is_plain else None
         ),
-        "Long-run variance": Cell(bet.long_run_variance, "number", None if bet.pays_vary else f"={variance}"),
-        "Standard deviation": Cell(bet.standard_deviation, "number", f"=SQRT({variance})"),
-        "Volatility index": Cell(
+        "Long-run variance": ParCell(bet.long_run_variance, "number", None if bet.pays_vary else f"={variance}"),
+        "Standard deviation": ParCell(bet.standard_deviation, "number", f"=SQRT({variance})"),
+        "Volatility index": ParCell(
             bet.volatility_index, "number", f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run})"
         ),
     }
     if top := bet.top_award:
-        figures["Top award"] = Cell(top.hand, "digits")
-        figures["Top award, 1 in"] = Cell(top.frequency, "odds", f"=E{first + bet.lines.index(top)}")
+        figures["Top award"] = ParCell(top.hand, "digits")
+        figures["Top award, 1 in"] = ParCell(top.frequency, "odds", f"=E{first + bet.lines.index(top)}")
     if bet.net_rtp is not None:
-        figures["Net return"] = Cell(bet.net_rtp, "percent")
+        figures["Net return"] = ParCell(bet.net_rtp, "percent")
     references = {}
     for label, cell in figures.items():
         page.add(label, cell)
@@ -151,8 +151,8 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, Cell]:
     for games in GAMES:
         ranges = [each for each in bet.ranges if each.games == games]
         page.add(
-            Cell(games, "count"),
-            *(Cell(end, "range") for each in ranges for end in (each.low, each.high)),
+            ParCell(games, "count"),
+            *(ParCell(end, "range") for each in ranges for end in (each.low, each.high)),
             ranges[0].method,
         )
     return references

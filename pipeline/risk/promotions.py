@@ -62,14 +62,18 @@ def _best_stopping(wager: Wager, edge: float, rate: float, hands: int | None, ba
     deepest = math.inf if bankroll is None else math.floor(bankroll - wager.stake + Fraction(1, ticks))
     if deepest < 1:
         raise InputError("the bankroll does not cover a deal after any loss, so there are no points to choose.")
+    deepest = min(deepest, math.ceil(hands * wager.stake)) if hands else deepest
+    too_far = InputError(
+        f"the points to stop are more than {MOST_PLACES // ticks:,} bets apart, which is the limit. "
+        "Give a smaller rebate, or a bankroll."
+    )
+    if rate == 1 and deepest * ticks > MOST_PLACES:  # Losing is then free, so one never stops for it.
+        raise too_far
 
     def stopping(down: int, up: int, deals: int | None) -> Stopping:
         start, width = down * ticks - 1, (down + up) * ticks - 1
         if width > MOST_PLACES:
-            raise InputError(
-                f"the points to stop are more than {MOST_PLACES // ticks:,} bets apart, which is the limit. "
-                "Give a smaller rebate, or a bankroll."
-            )
+            raise too_far
         near = np.abs(moves) < width
         if deals:
             visits = step_between(moves[near], wager.chances[near], start, width, deals)

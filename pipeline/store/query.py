@@ -44,7 +44,7 @@ class View:
                     raise damaged(run.folder / file.name, "is damaged or missing")
 
 
-class Answer:
+class QueryAnswer:
     """The query runs when it is first read: by `columns` and `rows`, or else by `to_arrow`."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
@@ -102,7 +102,7 @@ def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) ->
 
 
 @contextmanager
-def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[Answer]:
+def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[QueryAnswer]:
     words = set(re.findall(r"\w+", sql.lower()))
     used = {name: view for name, view in views.items() if name in words}
     for view in used.values():
@@ -119,7 +119,7 @@ def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[
                 from pipeline.store.lookup import add_lookups
 
                 add_lookups(connection, views["paytables"].runs)
-            yield Answer(connection, sql)
+            yield QueryAnswer(connection, sql)
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
             for view in () if is_typo else (used or views).values():

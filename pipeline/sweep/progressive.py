@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.engine.lookahead import Box, Lookahead
+from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import load_table
@@ -129,7 +129,7 @@ class MeterPlayer:
             rises = face[1] > face[0]
             by_category = Pricing(np.arange(len(rises)), pricing.pays, pricing.ticks, len(rises))
             kept = pricing.pays / pricing.ticks
-            box = Box(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
+            box = TraitBox(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
             self._lookahead = Lookahead.of(table, by_category, np.eye(len(rises)), box)
 
     def play(self, levels: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from pipeline.engine.tables import categorize_hands
 from pipeline.jit import inlined, kernel
 from pipeline.paytable.model import MAX_COINS
 from pipeline.variants.bonus_streak.solver import StreakRules
-from pipeline.variants.bonus_streak.space import Moves, Steps, list_steps, sort_and_number
+from pipeline.variants.bonus_streak.space import QueueMoves, Steps, list_steps, sort_and_number
 from pipeline.variants.dealer import Dealer, Dealt, Prize
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
 from pipeline.variants.variant import Bet
@@ -27,7 +27,7 @@ class _Player(NamedTuple):
     holds: Ints
     evs: Floats  # (outcomes,)
     fate_chances: Floats  # (outcomes, fates)
-    moves: Moves
+    moves: QueueMoves
     steps: Steps
     step_values: Floats
     sums: Ints  # (states,)

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.engine.lookahead import Box, Field
+from pipeline.engine.lookahead import Field, TraitBox
 from pipeline.jit import kernel
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.queues import FIRST_STREAK
-from pipeline.variants.bonus_streak.space import Moves, StateBlock, Steps, list_steps
+from pipeline.variants.bonus_streak.space import QueueMoves, StateBlock, Steps, list_steps
 
 _TASKS_PER_SLOT = 6
 # Each task carries the whole pass, 5 MB at ten plays. Beyond this many, sending one more takes longer than it saves.
@@ -63,11 +63,13 @@ class BlockPlay(NamedTuple):
 class Pass:
     field: Field
     outcomes: StreakOutcomes
-    moves: Moves
+    moves: QueueMoves
     taken: Ints  # (queues,)
     left: Ints  # (queues,)
     values: Floats  # (states,)
-    gains: Box  # (queues, streaks) with that queue left, what each trait after the pay adds to the next state's value
+    gains: (
+        TraitBox  # (queues, streaks) with that queue left, what each trait after the pay adds to the next state's value
+    )
     is_measuring: bool
 
     def spread(self, blocks: Sequence[StateBlock], rounds: Rounds) -> list[BlockPlay]:
@@ -120,10 +122,10 @@ def polynomial_places(steps: Steps, width: int) -> Ints:
     return np.repeat(np.arange(len(steps.starts) - 1) * width, np.diff(steps.starts)) + steps.products
 
 
-def worth_of_traits(gains: Box, block: StateBlock, sums: Ints) -> Box:
+def worth_of_traits(gains: TraitBox, block: StateBlock, sums: Ints) -> TraitBox:
     """Over a block's states, counting the pay as worth 1."""
     low, high = (each[block.remainders].sum(axis=1)[block.remainder_of] / sums[:, None] for each in gains)
-    return Box(np.append(1, low.min(axis=0)), np.append(1, high.max(axis=0)))
+    return TraitBox(np.append(1, low.min(axis=0)), np.append(1, high.max(axis=0)))
 
 
 @kernel

@@ -18,7 +18,7 @@ from pipeline import notices
 from pipeline.arrays import Floats
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures
-from pipeline.engine.lookahead import Box, Lookahead
+from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.amounts import format_percent
@@ -61,7 +61,7 @@ class StreakRules:
     def outcomes(self, line_chances: Floats) -> StreakOutcomes:
         return replace(self._lines, line_chances=line_chances)
 
-    def gains(self, values: Floats) -> Box:
+    def gains(self, values: Floats) -> TraitBox:
         """(queues, streaks): the least and the most that one play's chance of each streak or a better adds to the next
         state's value, whatever the other plays have."""
         low, high = np.zeros((2, len(self.queues.all), len(self.queues.streaks)))
@@ -70,12 +70,14 @@ class StreakRules:
                 gain = values[self.space.with_one_more[better]] - values[self.space.with_one_more[worse]]
                 streak = max(fate - FIRST_STREAK, MISS)
                 low[left, streak], high[left, streak] = gain.min(), gain.max()
-        return Box(low, high)
+        return TraitBox(low, high)
 
-    def lookahead(self, gains: Box) -> Lookahead:
+    def lookahead(self, gains: TraitBox) -> Lookahead:
         """For every state. Its box is rounded outwards, so that passes can share it."""
         low, high = (each[self.queues.left] / np.array(self.queues.taken)[:, None] for each in gains)
-        box = Box(np.append(1, np.floor(low.min(axis=0) + 1e-300)), np.append(1, 2 * np.ceil(high.max(axis=0) / 2)))
+        box = TraitBox(
+            np.append(1, np.floor(low.min(axis=0) + 1e-300)), np.append(1, 2 * np.ceil(high.max(axis=0) / 2))
+        )
         if (key := np.array(box).tobytes()) not in self._lookaheads:
             table = load_table(self.paytable.game)
             pricing = price_paytable(table.categories, self.paytable, MAX_COINS)

@@ -23,7 +23,7 @@ from pipeline.variants.bonus_streak.variant import BonusStreak
 _STATES_PER_BLOCK = 768
 
 
-class Moves(NamedTuple):
+class QueueMoves(NamedTuple):
     first: Ints  # (queues + 1,) where the moves of each queue left begin
     fates: Ints  # (moves,)
     following: Ints  # (moves,) the next queue
@@ -57,15 +57,15 @@ def ascending_rows(kinds: int, length: int) -> Ints:
     return rows
 
 
-def moves_of(settings: BonusStreak) -> Moves:
+def moves_of(settings: BonusStreak) -> QueueMoves:
     queues = settings.queues
     lefts, fates, following = np.array(queues.moves).T
     kinds = range(len(queues.all) + FIRST_STREAK)
     terms = np.array([[math.comb(kind + place, place + 1) for kind in kinds] for place in range(settings.plays)])
-    return Moves(np.searchsorted(lefts, np.arange(len(queues.all) + 1)), fates.copy(), following.copy(), terms)
+    return QueueMoves(np.searchsorted(lefts, np.arange(len(queues.all) + 1)), fates.copy(), following.copy(), terms)
 
 
-def number_rows(moves: Moves, rows: Ints) -> Ints:
+def number_rows(moves: QueueMoves, rows: Ints) -> Ints:
     return np.asarray(sum(terms[column] for terms, column in zip(moves.terms, np.sort(rows).T, strict=True)))
 
 
@@ -106,7 +106,7 @@ class Space:
 space_of = lru_cache(maxsize=1)(Space)
 
 
-def list_steps(moves: Moves, remainders: Ints) -> Steps:
+def list_steps(moves: QueueMoves, remainders: Ints) -> Steps:
     counts = _count_steps(moves, remainders)
     starts, total = np.concatenate([[0], np.cumsum(counts)]), counts.sum()
     fates = np.empty((total, remainders.shape[1]), np.int8)
@@ -116,7 +116,7 @@ def list_steps(moves: Moves, remainders: Ints) -> Steps:
 
 
 @kernel
-def _count_steps(moves: Moves, remainders: Ints) -> Ints:
+def _count_steps(moves: QueueMoves, remainders: Ints) -> Ints:
     counts = np.ones(len(remainders), np.int64)
     for row in range(len(remainders)):
         run = 0
@@ -128,7 +128,7 @@ def _count_steps(moves: Moves, remainders: Ints) -> Ints:
 
 
 @kernel
-def _fill_steps(moves: Moves, remainders: Ints, steps: Steps) -> None:
+def _fill_steps(moves: QueueMoves, remainders: Ints, steps: Steps) -> None:
     """An odometer of moves, in which plays with the same queue left take theirs in ascending order."""
     plays = remainders.shape[1]
     move, scratch = np.empty(plays, np.int64), np.empty(plays, np.int64)
@@ -154,7 +154,7 @@ def _fill_steps(moves: Moves, remainders: Ints, steps: Steps) -> None:
 
 
 @inlined
-def sort_and_number(moves: Moves, row: Ints) -> int:
+def sort_and_number(moves: QueueMoves, row: Ints) -> int:
     for place in range(1, len(row)):
         kind, gap = row[place], place
         while gap and row[gap - 1] > kind:

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from pipeline.arrays import Floats, Ints
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, total_up
-from pipeline.engine.lookahead import Box, Lookahead
+from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
@@ -185,7 +185,7 @@ class _Chooser:
     def __init__(self, rules: ModeRules, states: list[int]) -> None:
         self.states, self._rules = states, rules
         self._multipliers = np.array([[float(rules.modes[state].multiplier)] for state in states])
-        self._box: Box | None = None
+        self._box: TraitBox | None = None
 
     def choose(self, worths: Floats) -> tuple[Floats, Floats]:
         """What a deal is worth in each of its states, and the chance of each line."""
@@ -193,7 +193,7 @@ class _Chooser:
         scaled = (own - own[:, -1:]) / self._multipliers  # No change to which hold is best.
         if not (self._box and self._box.holds(scaled)):
             margins = 0.1 * np.abs(scaled)
-            self._box = Box((scaled - margins).min(axis=0), (scaled + margins).max(axis=0))
+            self._box = TraitBox((scaled - margins).min(axis=0), (scaled + margins).max(axis=0))
             pricing = self._rules.pricings[self.states[0]]
             self._lookahead = Lookahead.of(self._rules.table, pricing, np.eye(pricing.lines), self._box)
         best, shares = self._lookahead.field.choose(self._lookahead.line_chances @ own.T)

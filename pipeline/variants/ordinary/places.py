@@ -14,7 +14,7 @@ from pipeline.cards.symmetry import relabel
 from pipeline.engine.figures import Figures, conclude, total_up
 from pipeline.engine.holds import RankedHolds, rank_holds
 from pipeline.engine.optimizer import BestHolds, optimize
-from pipeline.engine.places import ORDERS, OrderedDraws, Situations, final_sets, in_every_order
+from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_sets, in_every_order
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import table_ignoring_places
 from pipeline.errors import InputError
@@ -40,7 +40,7 @@ class DealtSolution(OrdinarySolution):
 
 class PlacesSolution(Risked, Simulated, Trained, Metered):
     @cached_property
-    def situations(self) -> Situations:
+    def situations(self) -> OrderedDeals:
         paytable, coins = self.bet.paytable, self.bet.coins
         table = table_ignoring_places(paytable.game)
         return in_every_order(paytable.game, table, paytable.pays(coins), paytable.face_pays(coins))

@@ -14,7 +14,7 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, best_figures
-from pipeline.engine.lookahead import Box, Lookahead
+from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Paytable
@@ -131,7 +131,7 @@ def _solve_between(rules: XRules, least: float, most: float) -> BestX:
     """The best play, if one more on the sum is worth between these amounts."""
     steps = np.diff(rules.multipliers)
     traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
-    box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
+    box = TraitBox(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
     lookahead = Lookahead.of(rules.table, rules.pricing, traits, box)
     outcomes = XOutcomes(rules, lookahead.line_chances)
     shares = lookahead.field.choose(outcomes.worths(most * (rules.sums - rules.plays)))[1]
