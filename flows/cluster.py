@@ -2,9 +2,11 @@
 
 import logging
 import signal
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
 from pathlib import Path
 
@@ -43,6 +45,7 @@ def executor_for(cluster: Cluster) -> Iterator[Executor]:
         else:
             if is_empty():  # The workers' own notices are not shown.
                 log.info("The workers compile for this machine first. This takes a few seconds, once.")
+            stack.enter_context(_without_the_users_script())
             embedded = _start_embedded(cluster.workers or available_cores())
             stack.callback(_close, embedded)
             client = Client(embedded, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]
@@ -84,6 +87,17 @@ def _start_embedded(workers: int) -> LocalCluster:
             preload=[_WORKER_PRELOAD],
             silence_logs=logging.CRITICAL + 1,
         )
+
+
+@contextmanager
+def _without_the_users_script() -> Iterator[None]:
+    """A new process first runs its parent's script, which here would start a run again. It skips one named so."""
+    script = sys.modules["__main__"]
+    spec, script.__spec__ = getattr(script, "__spec__", None), ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        script.__spec__ = spec
 
 
 @contextmanager

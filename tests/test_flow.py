@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -79,6 +80,12 @@ def test_the_exported_flow_attaches_its_summary_to_the_users_server(prefect, exp
     run_id = flows.run_flow(INPUTS, workers=1)["run_id"]
     assert any(run_id in str(artifact["data"]) for artifact in prefect.find("artifacts"))
     assert same_tables("outputs/latest", expected)
+
+
+def test_workers_do_not_run_the_users_script_again(prefect):
+    Path("mine.py").write_text(f"import pipeline\nprint('begun')\npipeline.run({JACKS!r}, workers=1)")
+    assert subprocess.check_output([sys.executable, "mine.py"], text=True).count("begun") == 1
+    assert len(call_json("runs")) == 1
 
 
 def test_a_server_named_only_in_prefects_settings_is_used_and_ours_is_stopped(prefect, monkeypatch):
