@@ -66,7 +66,7 @@ def _by_paytable(run: Run, table: str) -> dict[str, list[Row]]:
 
 
 def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
-    """Each paytable's row at its largest bet, with its rows of the other tables."""
+    """Each paytable's row at its largest bet, with its rows of the other tables. Feature games come last."""
 
     def described(paytable: Row) -> Row:
         own, feature = paytable["paytable_id"], paytable.get("feature")
@@ -92,7 +92,7 @@ def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
             "chart_lines": by_paytable("chart_lines")[own],
         }
 
-    return list(map(described, run.rows("paytables")))
+    return sorted(map(described, run.rows("paytables")), key=lambda row: (row["feature"] or "", row["paytable_id"]))
 
 
 def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:
@@ -102,8 +102,8 @@ def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:
 
 
 def _to_compare(paytable: Row) -> Row:
-    hands = [{key: hand[key] for key in ("hand_id", "hand", "pay")} for hand in paytable["hands"]]
-    return {key: paytable[key] for key in ("name", "rtp", "net_rtp", "variance", "hit_frequency")} | {"hands": hands}
+    pays = [(hand["hand"], hand["pay"]) for hand in paytable["hands"] if hand["pay"]]
+    return {key: paytable[key] for key in ("name", "rtp", "net_rtp", "variance", "hit_frequency")} | {"pays": pays}
 
 
 def _with_legend(chart: Row, paytable: Row) -> Row:

@@ -24,7 +24,7 @@ const formatPay = (pay) => pay.toLocaleString("en", { maximumFractionDigits: 4 }
 const formatPercent = (share, places = 4) => `${formatNumber(100 * share, places)}%`;
 const embeddedJson = (parent) => JSON.parse(parent.querySelector('script[type="application/json"]').textContent);
 
-/** Two paytables side by side. Each has the keys of `analyze --json`. */
+/** Two paytables side by side. Each has the figures of `analyze --json`, and `pays`: pairs of a hand and its pay. */
 function comparisonTable(first, second) {
   const row = (label, values, format, formatChange, kind) => {
     const change = values.includes(undefined) ? "" : values[0] === values[1] ? "" : formatChange(values[1] - values[0]);
@@ -39,10 +39,9 @@ function comparisonTable(first, second) {
     (change) => formatNumber(scale * change, places, true),
     "total",
   );
-  const hands = [...first.hands, ...second.hands].filter((hand) => hand.hand_id !== "nothing");
-  const names = new Map(hands.sort((a, b) => b.pay - a.pay).map((hand) => [hand.hand_id, hand.hand]));
-  const lines = [...names].map(([id, name]) => {
-    const pays = [first, second].map((each) => each.hands.find((hand) => hand.hand_id === id)?.pay);
+  const names = new Set([...first.pays, ...second.pays].sort((a, b) => b[1] - a[1]).map(([name]) => name));
+  const lines = [...names].map((name) => {
+    const pays = [first, second].map((each) => new Map(each.pays).get(name));
     const signed = (change) => (change > 0 ? "+" : "−") + formatPay(Math.abs(change));
     return row(name, pays, formatPay, signed, pays[0] !== pays[1] && "differs");
   });

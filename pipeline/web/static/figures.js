@@ -62,7 +62,9 @@ function showFigures(html) {
 
 function showComparison() {
   byId("comparison").hidden = !app.other;
-  if (app.other && shown) compared.run(() => analysisOf(app.other), (other) => compared.body.replaceChildren(comparisonTable(shown, other)));
+  const withPays = (each) => ({ ...each, pays: each.hands.filter(({ pay }) => pay).map(({ hand, pay }) => [hand, pay]) });
+  const show = (other) => compared.body.replaceChildren(comparisonTable(withPays(shown), withPays(other)));
+  if (app.other && shown) compared.run(() => analysisOf(app.other), show);
 }
 
 export function refreshFigures() {
