@@ -12,7 +12,7 @@ from pipeline.report.templating import static_text
 from pipeline.web.guard import Guard
 from pipeline.web.problems import HANDLERS, Refusal
 from pipeline.web.reply import TEMPLATES
-from pipeline.web.routes import high_low, paytables, practice, risk, runs, strategy
+from pipeline.web.routes import design, high_low, paytables, practice, risk, runs, strategy
 
 FIRST_PAYTABLE = "jacks-or-better/9-6"
 
@@ -29,15 +29,14 @@ def make_app(host: str, out: str) -> FastAPI:
     )
     app.state.out = out
     app.add_middleware(Guard, host=host)
-    for module in (paytables, strategy, risk, practice, high_low, runs):
+    for module in (paytables, strategy, risk, practice, design, high_low, runs):
         app.include_router(module.router, prefix="/api", responses={422: {"model": Refusal}})
     app.include_router(runs.reports)
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
-        return HTMLResponse(
-            TEMPLATES.get_template("app.html").render(features=vp.list_features(), first=FIRST_PAYTABLE)
-        )
+        known = {"features": vp.list_features(), "first": FIRST_PAYTABLE, "most_meters": design.MAX_METERS}
+        return HTMLResponse(TEMPLATES.get_template("app.html").render(known))
 
     @app.get("/shared/plotly.js", include_in_schema=False)
     def plotly() -> Response:

@@ -6,8 +6,11 @@ from fastapi import APIRouter
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.api.choosing import choose_bet, is_money
+from pipeline.api.choosing import choose_bet, in_bets, is_money
+from pipeline.paytable.amounts import parse_rate
+from pipeline.paytable.money import parse_amount
 from pipeline.variants.variant import Bet
+from pipeline.web.chart_choice import ChartChoice
 from pipeline.web.glass import TableQuestion, arguments_for
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Reply
@@ -22,6 +25,7 @@ class SessionQuestion(TableQuestion):
     hands: int = Field(ge=1, le=MAX_SESSION_HANDS, description="The deals in a session.")
     bankroll: str | None = Field(default=None, description="In money.")
     denomination: str | None = Field(default=None, description=f"By default the table's, or else {USUAL_DENOMINATION}.")
+    chart: ChartChoice | None = Field(default=None, description="To play by. By default play is perfect.")
 
     def place_bet(self, out: str) -> Bet:
         bet = self.table.place_bet(out)
@@ -30,7 +34,10 @@ class SessionQuestion(TableQuestion):
             return choose_bet(bet.paytable, bet.coins, bet.plays, denomination=coin)
 
     def arguments(self, bet: Bet) -> dict[str, Any]:
-        return arguments_for(bet) | {"hands": self.hands, "bankroll": as_money(self.bankroll)}
+        with marking("bankroll"):
+            bankroll = in_bets(as_money(self.bankroll), "the bankroll", bet)
+        chart = self.chart.source(bet) if self.chart else None
+        return arguments_for(bet) | {"hands": self.hands, "bankroll": bankroll, "chart": chart}
 
 
 def as_money(amount: str | None) -> str | None:
@@ -39,6 +46,16 @@ def as_money(amount: str | None) -> str | None:
 
 class RiskQuestion(SessionQuestion):
     ruin: str | None = None
+    rebate: str | None = Field(default=None, description="The share of a session's loss that comes back.")
+    hand_pay: str | None = Field(default=None, description="The win, in money, from which one is paid by hand.")
+
+    def arguments(self, bet: Bet) -> dict[str, Any]:
+        """Each is read here first, so that a fault is marked in its own field."""
+        own = self.model_dump(include={"ruin", "rebate", "hand_pay"}, exclude_none=True)
+        for name, text in own.items():
+            with marking(name):
+                (parse_amount if name == "hand_pay" else parse_rate)(text, f"the {name.replace('_', ' ')}")
+        return super().arguments(bet) | own
 
 
 class RiskAnswer(Answer):
@@ -53,7 +70,7 @@ class RiskAnswer(Answer):
 @router.post("/risk", response_model=RiskAnswer)
 def assess_risk(question: RiskQuestion, reply: Reply) -> Any:
     bet = question.place_bet(reply.out)
-    return reply("risk.html", vp.assess_risk(ruin=question.ruin, **question.arguments(bet)), bet=bet)
+    return reply("risk.html", vp.assess_risk(**question.arguments(bet)), bet=bet)
 
 
 class PathsQuestion(SessionQuestion):

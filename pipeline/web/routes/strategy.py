@@ -1,12 +1,14 @@
-"""The holds of one deal, and charts."""
+"""The holds of one deal, charts, and the review of real hands."""
 
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
-from pipeline.web.glass import TableQuestion
+from pipeline.web.chart_choice import ChartChoice, derived_chart
+from pipeline.web.glass import TableQuestion, arguments_for
+from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Reply
 
 router = APIRouter(tags=["Strategy"])
@@ -36,9 +38,16 @@ def analyze_hand(question: HandQuestion, reply: Reply) -> Any:
     return reply("hand.html", ranked)
 
 
-class ChartQuestion(TableQuestion):
-    max_lines: int | None = None
+class ChartQuestion(TableQuestion, ChartChoice):
     state: str | None = None
+
+    def answer(self, out: str) -> vp.ChartAnalysis:
+        bet = self.table.place_bet(out)
+        if self.text is None:
+            return derived_chart(bet, self.max_lines, self.state)
+        arguments = arguments_for(bet)
+        with marking("text"):
+            return vp.score_chart(chart=self.source(bet), state=self.state, **arguments)
 
 
 class ChartLineAnswer(Answer):
@@ -57,5 +66,40 @@ class ChartAnswer(Answer):
 
 @router.post("/chart", response_model=ChartAnswer)
 def make_chart(question: ChartQuestion, reply: Reply) -> Any:
-    chart = vp.make_chart(max_lines=question.max_lines, state=question.state, **question.table.arguments(reply.out))
+    chart = question.answer(reply.out)
+    reply.notices.extend(chart.notices)  # It may have been derived for an earlier question.
     return reply("chart.html", chart)
+
+
+class ChartFiles(BaseModel):
+    text: str = Field(description="To edit, and to give to `--chart`.")
+    html: str = Field(description="A card that prints on one sheet.")
+
+
+@router.post("/chart-files")
+def write_chart(question: ChartQuestion, reply: Reply) -> ChartFiles:
+    chart = question.answer(reply.out)
+    return ChartFiles(text=chart.text, html=chart.html)
+
+
+class ReviewQuestion(TableQuestion):
+    """A CSV with the columns `deal` and `hold`, as text or as a file's bytes."""
+
+    text: str = Field(default="", max_length=3_000_000)
+    file: Base64Bytes | None = None
+
+
+class ReviewAnswer(Answer):
+    hands: int
+    mistakes: int
+    cost: float = Field(description="In bets.")
+    rtp: float
+
+
+@router.post("/review", response_model=ReviewAnswer)
+def review_hands(question: ReviewQuestion, reply: Reply) -> Any:
+    bet = question.table.place_bet(reply.out)
+    content = question.text.encode(errors="replace") if question.file is None else question.file
+    arguments = arguments_for(bet)
+    with marking("text" if question.file is None else "file"):
+        return reply("review.html", vp.review_hands(file=content, **arguments), bet=bet)

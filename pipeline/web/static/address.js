@@ -1,16 +1,18 @@
 // The address holds all that the user has set: #hand?table=…&hand.cards=As+Kd. So reload, Back and links just work.
 
+import { toBase64 } from "./asking.js";
+
 const TABLES = ["table", "start", "other"];
+const LONGEST_FIELD = 20_000; // Characters. A browser refuses a very long address.
 const PAUSE = 1000; // Milliseconds. Changes that follow sooner make one step of history.
 
-/** `table` is being edited, `start` is how it was opened, and `other` is beside it. `fields` are those of the forms. */
-export const app = { page: "paytable", table: null, start: null, other: null, fields: new Map() };
+/** `table` is being edited, `start` is how it was opened, and `other` is beside it, and `family` is on its PAR sheet. */
+export const app = { page: "paytable", table: null, start: null, other: null, family: [], fields: new Map() };
 
 export const isSame = (first, second) => JSON.stringify(first) === JSON.stringify(second);
 
 function encode(table) {
-  const bytes = new TextEncoder().encode(JSON.stringify(table));
-  const text = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const text = toBase64(new TextEncoder().encode(JSON.stringify(table)));
   return text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
@@ -27,15 +29,18 @@ export function readAddress() {
   const [page, ...query] = location.hash.slice(1).split("?");
   const values = new URLSearchParams(query.join("?"));
   app.page = page || "paytable";
-  app.fields = new Map([...values].filter(([name]) => !TABLES.includes(name)));
+  app.fields = new Map([...values].filter(([name]) => ![...TABLES, "family"].includes(name)));
+  app.family = [];
   for (const name of TABLES) app[name] = null;
   for (const name of TABLES) app[name] = values.has(name) ? decode(values.get(name)) : null;
+  app.family = values.getAll("family").map(decode);
   app.start ??= structuredClone(app.table);
 }
 
 export function addressOf(page) {
   const stated = TABLES.filter((name) => app[name] && !(name === "start" && isSame(app.start, app.table)));
-  return `#${page}?${new URLSearchParams([...app.fields, ...stated.map((name) => [name, encode(app[name])])])}`;
+  const tables = [...stated.map((name) => [name, app[name]]), ...app.family.map((table) => ["family", table])];
+  return `#${page}?${new URLSearchParams([...app.fields, ...tables.map(([name, table]) => [name, encode(table)])])}`;
 }
 
 let lastTyped = -Infinity;
@@ -61,7 +66,13 @@ export function fillForm(form) {
   }
 }
 
+/** As if the user had typed it. */
+export function setField(field, value) {
+  field.value = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export function keepField({ form, name, value, dataset }) {
-  if (value === dataset.usual) app.fields.delete(`${form.id}.${name}`);
+  if (value === dataset.usual || value.length > LONGEST_FIELD) app.fields.delete(`${form.id}.${name}`);
   else app.fields.set(`${form.id}.${name}`, value);
 }

@@ -1,12 +1,16 @@
 // The pages, and what each asks when something changes. Most are only a form and the places that answer it.
 
-import { addressOf, app, currentTable, fillForm, keepField, readAddress, writeAddress } from "./address.js";
+import { addressOf, app, currentTable, fillForm, keepField, readAddress, setField, writeAddress } from "./address.js";
 import { ask, formValues, Panel, sentence } from "./asking.js";
+import { drawChartForm, withChart } from "./chart.js";
 import { drawEditor, showFeature, startEditor } from "./editor.js";
 import { refreshFigures } from "./figures.js";
 import { startOpener } from "./opener.js";
+import { addToFamily, drawFamily, parQuestion, startPar } from "./par.js";
 import { drawPicker, typedCards } from "./picker.js";
 import { refreshPractice } from "./practice.js";
+import { drawMeterRows, progressiveQuestion } from "./progressive.js";
+import { drawReviewForm, reviewQuestion } from "./review.js";
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -15,6 +19,19 @@ const answers = all(".answer").map((place) => new Panel(place, byId(place.datase
 const [runs, changes] = [new Panel(byId("runs")), new Panel(byId("changes"))];
 const keptForms = () => all("[data-page] form:not(#editor)");
 const PAUSE = 250; // Milliseconds without a key before a form that may take a while is asked.
+
+// What a page does for itself at each change, and the forms whose question is not just their values.
+const OWN_WORK = {
+  paytable: refreshFigures,
+  hand: () => drawPicker(app.table),
+  chart: drawChartForm,
+  practice: refreshPractice,
+  review: drawReviewForm,
+  progressive: drawMeterRows,
+  par: drawFamily,
+  runs: refreshRuns,
+};
+const QUESTIONS = { risk: withChart, review: reviewQuestion, progressive: progressiveQuestion, par: parQuestion };
 
 let described; // The table that the state fields and the feature's fields were last set for.
 let typingTimer;
@@ -41,9 +58,9 @@ async function describe() {
 
 function answer(panel) {
   const { form, place } = panel;
-  const values = formValues(form);
+  const values = QUESTIONS[form.id]?.(formValues(form)) ?? formValues(form);
   for (const name of place.dataset.omits?.split(" ") ?? []) delete values[name];
-  const missing = [...form.querySelectorAll("[data-needed]")].find((field) => !field.value.trim());
+  const missing = [...form.querySelectorAll("[data-needed]")].find((field) => field.dataset.needed && !field.disabled && !field.value.trim());
   if (missing) return panel.say(missing.dataset.needed);
   if (form.id === "hand") form.classList.toggle("unfinished", typedCards().length < 5); // Some games deal fewer.
   panel.ask(place.dataset.path, "noTable" in form.dataset ? values : { ...values, table: currentTable() });
@@ -61,8 +78,7 @@ function refreshRuns() {
 
 async function refresh() {
   const page = pages.get(app.page);
-  const own = { paytable: refreshFigures, practice: refreshPractice, runs: refreshRuns, hand: () => drawPicker(app.table.jokers) };
-  own[app.page]?.();
+  OWN_WORK[app.page]?.();
   await describe();
   if (!page.hidden) answers.filter(({ place }) => page.contains(place)).forEach(answer);
 }
@@ -89,8 +105,9 @@ function changed(how, waits = false) {
 }
 
 function open(purpose, table, notices) {
-  Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
   showNotices(notices);
+  if (purpose === "family") return addToFamily(table);
+  Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
   drawEditor();
   changed("step");
 }
@@ -136,15 +153,11 @@ document.addEventListener("click", (event) => {
   changed("step");
 });
 
-byId("print").onclick = () => print();
 byId("stop-comparing").onclick = () => open("other", null, []);
-byId("reseed").onclick = () => {
-  const { seed } = byId("risk").elements;
-  seed.value = Number(seed.value) + 1;
-  seed.dispatchEvent(new Event("input", { bubbles: true }));
-};
+byId("reseed").onclick = () => setField(byId("risk").elements.seed, Number(byId("risk").elements.seed.value) + 1);
 
 startEditor(changed);
+startPar(changed);
 startOpener(open);
 addEventListener("popstate", followAddress);
 followAddress();

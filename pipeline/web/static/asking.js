@@ -1,6 +1,7 @@
 // Asking the server, and showing its progress and its objections.
 
 const SLOW = 250; // Milliseconds before work shows that it is going on.
+const MOST_FILE_BYTES = 2_900_000; // In base64, that fits in a request.
 
 class Refusal extends Error {
   constructor(problems) {
@@ -28,6 +29,14 @@ export function formValues(form) {
 }
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
+/** As base64. */
+export async function encodeFile(file) {
+  if (file.size > MOST_FILE_BYTES) throw new Refusal([{ message: `“${file.name}” is over the app's limit of ${MOST_FILE_BYTES / 1e6} MB.` }]);
+  return toBase64(new Uint8Array(await file.arrayBuffer()));
+}
+
+export const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
 export function saveFile(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
@@ -112,7 +121,7 @@ export class Panel {
       }
       field.ariaInvalid = true;
       field.setAttribute("aria-describedby", note.id);
-      (field.closest("[role=row], .fields, .row") ?? field).after(note);
+      (this.marked.findLast(([other]) => other === field)?.[1] ?? field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field).after(note);
       field.closest("details")?.setAttribute("open", "");
       this.marked.push([field, note]);
     }

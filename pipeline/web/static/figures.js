@@ -77,9 +77,7 @@ export function refreshFigures() {
   showComparison();
 }
 
-/** `save` is given the table. */
-export function offerDownload(button, save) {
-  button.onclick = () => downloads.run(() => save(currentTable()), ([name, content]) => saveFile(name, content));
-}
-
-offerDownload(byId("download"), async (table) => [`${table.name || table.id}.toml`, (await ask("describe", { table })).toml]);
+byId("download").onclick = () => {
+  const table = currentTable();
+  downloads.run(() => ask("describe", { table }), ({ toml }) => saveFile(`${table.name || table.id}.toml`, toml));
+};

@@ -1,25 +1,23 @@
 // The dialog that opens a paytable: from the catalogue, shorthand, pasted text or a file.
 
-import { ask, formValues, Panel } from "./asking.js";
+import { app } from "./address.js";
+import { ask, encodeFile, formValues, Panel } from "./asking.js";
+import { reviewFile } from "./review.js";
 
 const byId = (id) => document.getElementById(id);
 const [dialog, form] = [byId("opener"), byId("source")];
 const [found, catalogue] = [new Panel(byId("found"), form), new Panel(byId("catalogue"))];
-const MOST_BYTES = 2_000_000;
 
-async function fileQuestion(file) {
-  if (file.size > MOST_BYTES) throw { problems: [{ message: `${file.name} is too large to be a paytable.` }] };
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return { file: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")), file_name: file.name.slice(-200) };
-}
+const fileQuestion = async (file) => ({ file: await encodeFile(file), file_name: file.name.slice(-200) });
+const TITLES = { table: "Open a paytable", other: "Compare with", family: "Add to the family" };
 
-/** `opened` is called with "table" or "other", the table, and the reader's notices. */
+/** `opened` is called with a key of TITLES, the table, and the reader's notices. */
 export function startOpener(opened) {
   let purpose, lastFile;
 
   function show(wanted) {
     purpose = wanted;
-    byId("opener-title").textContent = wanted === "other" ? "Compare with" : "Open a paytable";
+    byId("opener-title").textContent = TITLES[wanted];
     found.say("");
     form.reset();
     lastFile = null;
@@ -61,6 +59,7 @@ export function startOpener(opened) {
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length || event.target.matches("input[type=file]")) return;
     event.preventDefault();
+    if (!dialog.open && app.page === "review") return reviewFile(event.dataTransfer.files[0]);
     if (!dialog.open) show("table");
     readFile(event.dataTransfer.files[0]);
   });

@@ -1,5 +1,6 @@
 // Tapping a deal together. The field of cards is what counts; this only mirrors and edits it.
 
+import { setField } from "./address.js";
 import { cardFace, isRed, RANKS, rankText, spoken, SUITS, symbolOf } from "./faces.js";
 
 const byId = (id) => document.getElementById(id);
@@ -13,10 +14,7 @@ export function typedCards() {
   return names.map((name) => name.replace(/(^|\/)./g, (start) => start.toUpperCase()));
 }
 
-function setCards(names) {
-  field.value = names.join(" ");
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-}
+const setCards = (names) => setField(field, names.join(" "));
 
 function toggle(name) {
   const names = typedCards();
@@ -24,14 +22,18 @@ function toggle(name) {
   else setCards(names.length < HAND_SIZE ? [...names, name] : [name]);
 }
 
-export function drawPicker(jokers) {
+export function drawPicker({ jokers, without }) {
   const names = typedCards();
   byId("picked").replaceChildren(...Array.from({ length: HAND_SIZE }, (_, at) => {
     if (!names[at]) return element("span", { class: "slot" });
     const onclick = () => setCards(names.toSpliced(at, 1));
     return element("button", { type: "button", tabindex: -1, "aria-label": `Take back the ${spoken(names[at])}`, onclick }, cardFace(names[at]));
   }));
-  for (const key of byId("deck").children) key.ariaPressed = names.includes(key.value);
+  const ranksOut = without.toUpperCase().replaceAll("10", "T").split(/[\s,]+/);
+  for (const key of byId("deck").children) {
+    key.ariaPressed = names.includes(key.value);
+    key.ariaDisabled = key.value !== "Jk" && ranksOut.includes(key.value[0]);
+  }
   byId("deck").lastChild.hidden = !Number(jokers);
 }
 
@@ -39,7 +41,7 @@ const deck = [...Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank +
 byId("deck").append(...deck.map((name, at) => {
   const attributes = { type: "button", value: name, class: isRed(name) && "red", tabindex: at ? -1 : 0, "aria-label": spoken(name) };
   const face = name === "Jk" ? ["Joker"] : [element("b", {}, rankText(name[0])), symbolOf(name[1])];
-  return element("button", { ...attributes, onclick: () => toggle(name) }, face);
+  return element("button", { ...attributes, onclick: (event) => event.currentTarget.ariaDisabled === "true" || toggle(name) }, face);
 }));
 
 byId("deck").onkeydown = (event) => {
