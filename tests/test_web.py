@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -36,6 +37,13 @@ def go_to(page, title):
     page.get_by_role("navigation").get_by_role("link", name=title).click()
 
 
+def download(page, button):
+    with page.expect_download() as saved:
+        page.get_by_role("button", name=button).click()
+    saved.value.save_as(path := Path(saved.value.suggested_filename))
+    return path
+
+
 def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     page.goto(app.url)
     expect(figure(page, "rtp")).to_have_text("99.5439%")
@@ -48,10 +56,7 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     expect(page.locator("h1")).to_contain_text("(edited)")
     page.reload()
     expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
-    with page.expect_download() as saved:
-        page.get_by_text("Download TOML").click()
-    saved.value.save_as("edited.toml")
-    assert vp.analyze("edited.toml").rtp == vp.analyze("8/6 job").rtp
+    assert vp.analyze(download(page, "Download TOML")).rtp == vp.analyze("8/6 job").rtp
     page.go_back()
     expect(figure(page, "rtp")).to_have_text("99.5439%")
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("45")
@@ -158,12 +163,64 @@ def test_a_feature_game_has_its_return_and_its_state(page, app):
     expect(page.locator("[data-meter=Bet]")).to_have_text("30")
 
 
+def test_a_short_deck_and_a_sequential_royal_survive_the_address(page, app):
+    visit(page, app, "paytable?open=jacks-or-better/9-6-sequential")
+    page.get_by_label("Ranks out").fill("2 3 4 5 6")
+    page.get_by_label("Jokers").fill("2")
+    page.reload()
+    expect(page.locator("[data-figure=rtp] small")).to_contain_text("from the start")
+    saved = vp.load_paytable(download(page, "Download TOML"))
+    assert (saved.deck.card_count, saved.game.has_places) == (34, True)
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(saved).rtp))
+    go_to(page, "Hand")
+    expect(page.locator(".holds details")).to_have_count(32)  # Its first deal has no card that was taken out.
+    expect(page.locator("#deck").get_by_label("6 of clubs")).to_be_disabled()
+    for cards in ("Ts Js Qs Ks 7d", "Js Ts Qs Ks 7d"):
+        page.locator("#hand [name=cards]").fill(cards)
+        best = vp.analyze_hand(saved, cards).best
+        expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):,.4f}")
+
+
+def test_each_game_says_what_a_deal_is(page, app):
+    visit(page, app, "hand?open=pick-em/18-15")
+    expect(page.locator("#picked > *")).to_have_count(4)
+    expect(page.locator(".holds details")).to_have_count(2)
+    visit(page, app, "paytable?open=9/6 job")
+    page.get_by_role("combobox", name="Feature").select_option("split-card")
+    page.get_by_label("Split rate").fill("30%")
+    page.reload()
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS, split_rate="30%").rtp))
+    go_to(page, "Hand")
+    page.get_by_role("button", name="5 of diamonds or 6 of diamonds").click()
+    best = vp.analyze_hand(JACKS, "Ac Qd Td 3s 5d/6d", split_card=True).best
+    expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):.4f}")
+
+
 def test_a_chart_of_a_chosen_length_prints_on_one_sheet(page, app):
     visit(page, app, "chart?chart.max_lines=16")
     chart = vp.make_chart(JACKS, max_lines=16)
     expect(figure(page, "rtp")).to_have_text(percent(chart.rtp))
     expect(page.locator(".line .cards")).to_have_count(len(chart.lines))
     assert sheets(page) == 1
+    assert percent(chart.rtp) in download(page, "Save card").read_text()
+    assert vp.score_chart(JACKS, download(page, "Save text")).rtp == chart.rtp
+
+
+def test_ones_own_chart_is_scored_and_played_by(page, app):
+    visit(page, app, "chart?chart.max_lines=16&risk.hands=100")
+    page.get_by_text("Score your own chart").click()
+    page.get_by_text("Start from the chart below").click()
+    own = page.locator("#chart [name=text]")
+    expect(own).to_have_value(re.compile("4 to a royal"))
+    own.fill("four bananas")
+    expect(own).to_have_accessible_description(re.compile("Line 1"))
+    own.fill(text := "two pair or better\npair\ndiscard all")
+    expect(figure(page, "rtp")).to_have_text(rtp := percent(vp.score_chart(JACKS, text).rtp))
+    go_to(page, "Risk")
+    page.locator("#risk [name=strategy]").select_option("chart")
+    risk = vp.assess_risk(JACKS, hands=100, chart=text)
+    expect(figure(page, "ahead")).to_have_text(f"{risk.results.chance_ahead:.2%}")
+    expect(page.locator("[data-figure=mean] small")).to_contain_text(rtp)
 
 
 def test_risk_is_in_money(page, app):
@@ -175,6 +232,65 @@ def test_risk_is_in_money(page, app):
     expect(figure(page, "mean")).to_have_text("−$11.40")
     expect(page.locator("#results .barlayer .point")).to_have_count(len(risk.results.histogram))
     expect(page.locator("#paths .scatterlayer .trace")).to_have_count(20)
+
+
+def test_a_rebate_and_hand_pays_are_in_money(page, app):
+    visit(page, app, "risk?risk.hands=200&risk.hand_pay=1000&risk.rebate=10")
+    expect(page.get_by_label("Loss rebate")).to_have_accessible_description(re.compile("10%"))
+    page.get_by_label("Loss rebate").fill("10%")
+    rebate = vp.assess_risk(JACKS, hands=200, bankroll=240, rebate="10%").rebate
+    expect(figure(page, "stop-loss")).to_have_text(f"${1.25 * rebate.best.stop_loss:.2f}")
+    expect(figure(page, "stopped")).to_have_text(f"+${1.25 * rebate.best.expected_result:.2f}")
+    expect(figure(page, "hand-paid")).to_have_text("$4.95")  # $1,000 in 40,390.5 deals.
+
+
+def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
+    visit(page, app, "review")
+    log = "deal,hold\nKh Qh Jh Th 2c,Kh Qh Jh Th\nAc Qd Td 3s 5d,Qd Td\n"
+    page.locator("#review textarea").fill(log)
+    expect(figure(page, "accuracy")).to_have_text("50.0%")
+    expect(figure(page, "cost")).to_have_text("0.0045")  # 0.4743 for the ace and queen, less 0.4698.
+    expect(page.locator(".misplays .held")).to_have_text(["Q♦", "10♦", "A♣", "Q♦"])
+    page.locator("#review textarea").fill(log + "Ac Qd Td 3s 5d,Kd")
+    expect(page.locator("#review textarea")).to_have_accessible_description(re.compile("line 4"))
+    Path("night.csv").write_text(log + "4c 4d Ks 9h 2s,4c 4d Ks\n" * 2)
+    page.locator("#review [type=file]").set_input_files("night.csv")
+    expect(figure(page, "mistakes")).to_have_text("3")
+    expect(figure(page, "rtp")).to_have_text(f"{vp.review_hands(JACKS, 'night.csv').rtp:.2%}")
+
+
+def test_a_progressive_has_its_figures_for_each_meter(page, app):
+    visit(page, app, "progressive?progressive.meters.0.contribution=0.1%25")
+    expect(figure(page, "fixed")).to_have_text("99.6439%")  # All that a meter gains is paid out.
+    expect(figure(page, "breakeven")).to_have_text("4,880 coins")
+    found = vp.assess_progressive(JACKS, "Royal Flush", 4000, "0.1%")
+    expect(page.get_by_role("row", name="Cycle:")).to_contain_text(f"40,390.5{found.adapting.cycle:,.1f}")
+    page.get_by_role("combobox", name="Another meter on").select_option("Straight Flush")
+    second = page.get_by_role("group", name="Meter 2")
+    second.get_by_label("Gains").fill("5")
+    page.reload()
+    expect(second.get_by_label("Gains")).to_have_accessible_description(re.compile("5%"))
+    second.get_by_label("Gains").fill("0.01%")
+    expect(figure(page, "fixed")).to_have_text("99.6539%")
+
+
+def test_a_familys_par_sheet_is_shown_saved_and_printed(page, app):
+    visit(page, app, "paytable")
+    page.get_by_role("combobox", name="Bet").select_option("5")
+    go_to(page, "PAR sheet")
+    expect(page.locator(".par .total")).to_contain_text(re.compile(r"19,933,230,517,200.*99.543904%", re.DOTALL))
+    page.get_by_text("A family of paytables").click()
+    page.get_by_text("Add a paytable…").click()
+    page.keyboard.type("8/5 job\n")
+    expect(page.locator("#family li")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".par > section td:nth-child(3)")).to_have_text(["97.2984%", "99.5439%"])
+    book = openpyxl.load_workbook(download(page, "Save workbook"), data_only=True)
+    returns = [cell for row in book.worksheets[0].values for cell in row if isinstance(cell, float) and 0.9 < cell < 1]
+    assert returns == pytest.approx([0.972984, 0.995439], abs=1e-6)
+    page.goto(download(page, "Save HTML").resolve().as_uri())
+    expect(page.locator(".total th:last-child")).to_have_text(["97.298434%", "99.543904%"])
+    assert sheets(page) == 3  # The summary, and one for each paytable.
 
 
 def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):

@@ -68,6 +68,7 @@ def test_the_openapi_document_types_questions_and_answers(client):
         ({"settings": "[split_card]\nrate = 7"}, "table.settings", "rate"),
         ({"settings": "[split_card"}, "table.settings", "TOML"),
         ({"feature": "spin"}, "table.feature", "unknown feature"),
+        ({"options": {"pay": "Flush=9"}}, "table.options.pay", "no option"),
         ({"money": {"cashback": "5"}}, "table.money.cashback", "5%"),
         ({"meters": [{"hand": "Flush", "amount": "$9"}]}, "table.meters.0.amount", "value of a coin"),
         ({"coins": [5], "lines": [{"hand": "Flush", "pays": ["-1"]}]}, "table.lines.0.pays.0", "negative"),
@@ -91,9 +92,14 @@ def test_it_answers_only_its_own_pages_on_loopback(client, app):
     assert problems(client.post("api/read", json={"text": JACKS}, headers={"Origin": "null"}), 403)
 
 
-def test_no_request_names_a_file(client, app, tmp_path):
+def test_no_request_names_a_file(client, table, tmp_path):
     for text in (write_paytable(tmp_path / "private.toml"), "-"):
         assert problems(client.post("api/read", json={"text": text}))
+    (chart := tmp_path / "own.txt").write_text("pair\ndiscard all")
+    assert "line 1" in problems(client.post("api/chart", json={"table": table, "text": str(chart)}))["text"]
+    assert problems(client.post("api/par", json={"table": table, "chart": {"text": str(chart)}}))
+    (log := tmp_path / "own.csv").write_text("deal,hold\nAc Qd Td 3s 5d,Ac")
+    assert "header" in problems(client.post("api/review", json={"table": table, "text": str(log)}))["text"]
     assert problems(client.get("runs/20260101T000000000Z-0000/manifest.json")).keys() == {"name"}
     assert "no complete run" in problems(client.post("api/diff", json={"before": "..", "after": ".."}))[None]
 

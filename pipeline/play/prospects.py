@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class SampledSessions(Prospects):
     """The seed is fixed, so the same question gets the same answer."""
 
     def __init__(self, bet: Bet, chart: Chart | None) -> None:
-        self._bet, self._chart, self._sample = bet, chart, cache(self._play)
+        self._bet, self._chart = bet, chart
 
     def sessions_sampled(self, hands: int | None) -> int | None:
         if not hands and self._edge() <= 0:
@@ -133,17 +133,20 @@ class SampledSessions(Prospects):
         _, chances, values = self._bet.solve().states()
         return float(np.dot(chances, values))
 
-    def _play(self, hands: int) -> Floats:
+    def _sample(self, hands: int) -> Floats:
         """(2, sessions): the result of each, and the bankroll that it needed."""
         if hands * self._bet.plays > MOST_SAMPLED_SESSION:
             raise InputError(
                 f"sessions of this game are sampled, and the limit is {MOST_SAMPLED_SESSION:,} hands over all plays. "
                 f"That is {MOST_SAMPLED_SESSION // self._bet.plays:,} deals, and {command('simulate')} plays more."
             )
-        simulator = self._simulator(hands, self.sessions_sampled(hands) or 0)
-        ticks = simulator.terms[1]
-        with local_executor() as executor:
-            return np.vstack([tally.sessions for tally in simulator(executor, directly).values()]).T / ticks
+        return _play(self._simulator(hands, self.sessions_sampled(hands) or 0))
+
+
+@lru_cache(maxsize=8)  # The same sessions answer for any bankroll.
+def _play(simulator: Simulator) -> Floats:
+    with local_executor() as executor:
+        return np.vstack([tally.sessions for tally in simulator(executor, directly).values()]).T / simulator.terms[1]
 
 
 def _error(chance: float, sessions: int) -> float:

@@ -66,7 +66,7 @@ class MemoryCabinet(Cabinet):
 
     @property
     def showing(self) -> str:
-        return f"{self.bet.variant.state_label}: {self.state_text}"
+        return f"{self.bet.variant.state_label}: {self.state_text if self.state_text.strip(',') else 'none'}"
 
     @property
     def state_text(self) -> str:

@@ -15,11 +15,12 @@ from pydantic import Field
 
 import pipeline as vp
 from pipeline.api.arguments import several
-from pipeline.api.choosing import choose_bet
+from pipeline.api.choosing import allow_only, choose_bet
 from pipeline.errors import InputError
 from pipeline.load.money import MONEY_KEYS
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, Paytable
+from pipeline.variants.registry import variant_of
 from pipeline.variants.solution import Lengthy
 from pipeline.variants.variant import Bet
 from pipeline.web.problems import FieldError, Problem, marking
@@ -67,6 +68,7 @@ class Glass(Question):
     money: GlassMoney = GlassMoney()
     settings: str = Field(default="", max_length=20_000, description="A feature's sections of a paytable file.")
     feature: str = Field(default="", description="A feature to play with its usual settings, or `none`.")
+    options: dict[str, str] = Field(default={}, max_length=10, description="Those of the feature, such as a rate.")
     plays: int | None = None
     bet: int | None = Field(default=None, description="In coins. By default the largest.")
 
@@ -110,6 +112,10 @@ class Glass(Question):
             if words := getattr(self.money, key).strip():
                 with marking(f"table.money.{key}"):
                     paytable = vp.load_paytable(paytable, **{key: words.split() if key in ("tax", "tip") else words})
+        for key, value in self.options.items():
+            with marking(f"table.options.{key}"):
+                allow_only({key: value}, own_options(paytable))
+                paytable = vp.load_paytable(paytable, **{key: value.strip() or None})
         for number, meter in enumerate(self.meters):
             if meter.amount.strip():
                 with marking(f"table.meters.{number}.amount"):
@@ -118,7 +124,7 @@ class Glass(Question):
 
     def _read_file(self) -> Paytable:
         values = {"id": self.id, "name": self.name, "game": self.game, "coins": self.coins, "jokers": self.jokers}
-        values |= {"wild": _words(self.wild)} | ({"without": _words(self.without)} if self.without.strip() else {})
+        values |= {"wild": _words(self.wild), "without": _words(self.without)}
         head = [(f"{key} = {_toml(value)}", f"table.{key}") for key, value in values.items() if value != ""]
         settings = [(line, "table.settings") for line in self.settings.split("\n")]
         lines = [*head, *settings, ("[pays]", "table.settings"), *self._pay_lines()]
@@ -160,6 +166,11 @@ def arguments_for(bet: Bet) -> dict[str, Any]:
             "page, give that file to `vpoker run FILE.toml`, with the app's `--out` if it has one, and reload."
         )
     return {"paytable": bet.paytable, "coins": bet.coins, "plays": bet.plays}
+
+
+def own_options(paytable: Paytable) -> tuple[str, ...]:
+    """Those of its feature that take a value."""
+    return tuple(each.keyword for each in variant_of(paytable).options if each.metavar)
 
 
 def _read_pay(text: str, hand: str, bet: int) -> str:

@@ -1,5 +1,6 @@
 """Choosing a paytable, and its figures."""
 
+from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter
@@ -7,10 +8,15 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
 from pipeline.api.choosing import choose_bet
-from pipeline.web.glass import Glass, TableQuestion
+from pipeline.cards.notation import HAND_SIZE, card_name
+from pipeline.errors import InputError
+from pipeline.variants.variant import Bet
+from pipeline.web.glass import Glass, TableQuestion, own_options
 from pipeline.web.reply import Answer, Question, Reply
 
 router = APIRouter(tags=["Paytable"])
+
+_EXAMPLE_DEAL = ("Ac", "Qd", "Td", "3s", "5d")  # A close call in Jacks or Better.
 
 
 class ListedPaytable(Answer):
@@ -57,6 +63,9 @@ class Description(BaseModel):
     settings: str
     state_label: str = Field(description="What the state is called, in a game with a memory.")
     first_state: str
+    options: tuple[str, ...] = Field(description="The keys that the table's `options` may have.")
+    cards: list[str] = Field(description="All that a deal can show.")
+    example_deal: list[str]
     toml: str
 
 
@@ -74,8 +83,27 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         settings=Glass.of(paytable).settings,
         state_label=bet.variant.state_label,
         first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
+        options=own_options(paytable),
+        cards=(cards := _cards_of(bet)),
+        example_deal=_example_deal(bet, cards),
         toml=vp.write_paytable(paytable),
     )
+
+
+def _cards_of(bet: Bet) -> list[str]:
+    own = set(map(card_name, bet.paytable.deck.cards))
+    return [name for name in dict.fromkeys(bet.variant.card_names) if own.issuperset(name.split("/"))]
+
+
+def _example_deal(bet: Bet, cards: list[str]) -> list[str]:
+    """As many cards as the game takes."""
+    deal = [card for card in dict.fromkeys([*_EXAMPLE_DEAL, *cards]) if card in cards][:HAND_SIZE]
+    while deal:
+        with suppress(InputError):
+            bet.parse_deal(" ".join(deal))
+            break
+        deal.pop()
+    return deal
 
 
 class Frequency(Answer):

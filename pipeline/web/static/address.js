@@ -20,7 +20,7 @@ function decode(text) {
   const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
   const table = JSON.parse(new TextDecoder().decode(bytes));
   const lists = [table.coins, table.meters, ...table.lines.map((line) => line.pays)];
-  if (!lists.every(Array.isArray) || !table.money) throw new TypeError("This is no table.");
+  if (!lists.every(Array.isArray) || !table.money || !table.options) throw new TypeError("This is no table.");
   return table;
 }
 
@@ -54,7 +54,7 @@ export function writeAddress(how) {
 
 /** The table to ask about. An edited one must not pass for the one that it started as. */
 export function currentTable() {
-  const ofMachine = ({ lines, coins, wild, jokers, without }) => [lines, coins, wild, `${jokers}`, without];
+  const ofMachine = ({ lines, coins, wild, jokers, without, settings, feature }) => [lines, coins, wild, `${jokers}`, without, settings, feature];
   const isEdited = app.table.name === app.start.name && !isSame(ofMachine(app.table), ofMachine(app.start));
   return { ...app.table, name: isEdited ? `${app.table.name.slice(0, 190)} (edited)` : app.table.name };
 }

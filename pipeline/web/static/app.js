@@ -7,7 +7,7 @@ import { drawEditor, showFeature, startEditor } from "./editor.js";
 import { refreshFigures } from "./figures.js";
 import { startOpener } from "./opener.js";
 import { addToFamily, drawFamily, parQuestion, startPar } from "./par.js";
-import { drawPicker, typedCards } from "./picker.js";
+import { drawPicker, isDealUnfinished } from "./picker.js";
 import { refreshPractice } from "./practice.js";
 import { drawMeterRows, progressiveQuestion } from "./progressive.js";
 import { drawReviewForm, reviewQuestion } from "./review.js";
@@ -23,7 +23,6 @@ const PAUSE = 250; // Milliseconds without a key before a form that may take a w
 // What a page does for itself at each change, and the forms whose question is not just their values.
 const OWN_WORK = {
   paytable: refreshFigures,
-  hand: () => drawPicker(app.table),
   chart: drawChartForm,
   practice: refreshPractice,
   review: drawReviewForm,
@@ -45,8 +44,10 @@ async function describe() {
   const key = JSON.stringify(table);
   if (described?.key !== key) described = { key, game: ask("describe", { table }).catch(() => null) };
   const game = await described.game;
-  if (!game || described.key !== key) return;
+  if (described?.key !== key) return;
+  if (!game) return void (described = null); // The page's own question shows why.
   showFeature(game);
+  drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
   byId("played").textContent = [...played, ...table.meters.filter((each) => each.amount).map((each) => `${each.hand} at ${each.amount}`)].filter(Boolean).join(" · ");
   for (const label of all(".field.state")) {
@@ -62,7 +63,7 @@ function answer(panel) {
   for (const name of place.dataset.omits?.split(" ") ?? []) delete values[name];
   const missing = [...form.querySelectorAll("[data-needed]")].find((field) => field.dataset.needed && !field.disabled && !field.value.trim());
   if (missing) return panel.say(missing.dataset.needed);
-  if (form.id === "hand") form.classList.toggle("unfinished", typedCards().length < 5); // Some games deal fewer.
+  if (form.id === "hand") form.classList.toggle("unfinished", isDealUnfinished());
   panel.ask(place.dataset.path, "noTable" in form.dataset ? values : { ...values, table: currentTable() });
 }
 
@@ -104,9 +105,15 @@ function changed(how, waits = false) {
   else refresh();
 }
 
+function forgetFields(names) {
+  app.fields = new Map([...app.fields].filter(([name]) => !names.test(name)));
+  keptForms().forEach(fillForm);
+}
+
 function open(purpose, table, notices) {
   showNotices(notices);
   if (purpose === "family") return addToFamily(table);
+  if (purpose === "table") forgetFields(/\.state$|^progressive\./); // They were for the game before.
   Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
   drawEditor();
   changed("step");
@@ -151,6 +158,7 @@ document.addEventListener("click", (event) => {
   runs.say(""); // There may be a new run.
   showNotices([]);
   changed("step");
+  document.querySelector("h1").focus(); // So that Tab goes on into the page, and a screen reader names it.
 });
 
 byId("stop-comparing").onclick = () => open("other", null, []);

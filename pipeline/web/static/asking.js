@@ -112,9 +112,9 @@ export class Panel {
     for (const { field: name, message } of problems) {
       const field = name && this.form?.elements.namedItem(name);
       const words = sentence(message).split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-      const isElsewhere = !field && name?.startsWith("table.");
-      const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, " Mend the paytable.");
-      const note = element("p", { class: "problem", id: `problem-${++marks}`, role: "alert" }, words, link);
+      const isElsewhere = !field && (name?.startsWith("table.") || message.includes("“feature"));
+      const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, "Go to the paytable.");
+      const note = element("p", { class: "problem", id: `problem-${++marks}`, role: "alert" }, words, " ", link);
       if (!field) {
         this.status.append(note);
         continue;

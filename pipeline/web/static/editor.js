@@ -1,6 +1,7 @@
 // The glass and the fields below it. A field's name is the path to its value in `app`: table.lines.3.pays.4.
 
 import { app, isSame } from "./address.js";
+import { sentence } from "./asking.js";
 
 const form = document.getElementById("editor");
 const byId = (id) => document.getElementById(id);
@@ -52,6 +53,15 @@ function drawMeters() {
   }));
 }
 
+function drawOptions(keys) {
+  const fields = [...byId("options").querySelectorAll("input")];
+  if (isSame(fields.map(({ name }) => name), keys.map((key) => `table.options.${key}`))) return;
+  byId("options").replaceChildren(...keys.map((key) => {
+    const input = element("input", { name: `table.options.${key}`, value: app.table.options[key], autocomplete: "off" });
+    return element("label", { class: "field double" }, element("span", {}, sentence(key.replaceAll("_", " "))), input);
+  }));
+}
+
 function markChanges() {
   const { table, start } = app;
   const played = Number(table.bet ?? table.coins.at(-1));
@@ -67,21 +77,29 @@ function markChanges() {
 export function drawEditor() {
   drawGlass();
   drawMeters();
-  for (const field of form.querySelectorAll("[name]")) {
+  drawOptions(Object.keys(app.table.options));
+  fillFields(form);
+  markChanges();
+}
+
+function fillFields(place) {
+  for (const field of place.querySelectorAll("[name]")) {
     const [owner, key] = placeOf(field.name);
     field.value = owner[key] ?? "";
     if (field.value && /money|meters/.test(field.name)) field.closest("details").open = true;
   }
-  markChanges();
 }
 
 /** What the server made of the feature. The user's own text stays as typed. */
-export function showFeature({ feature, settings, plays }) {
+export function showFeature({ feature, settings, plays, options }) {
   const [choice, text] = ["table.feature", "table.settings"].map((name) => form.elements[name]);
   const isListed = [...choice.options].some((option) => option.value === feature);
   if (!app.table.feature) choice.value = isListed ? feature : feature ? "" : "none";
   text.value = app.table.feature ? settings : app.table.settings;
   form.elements["table.plays"].placeholder = plays;
+  if (feature && feature !== text.dataset.feature) text.closest("details").open = true;
+  text.dataset.feature = feature;
+  drawOptions(options);
 }
 
 /** `changed` is called with "typing" or "step", and whether to wait for more. */
@@ -107,6 +125,14 @@ export function startEditor(changed) {
     owner[key] = OPTIONAL_NUMBERS.includes(target.name) ? target.value || null : target.value;
     if (target.name === "table.jokers") owner[key] ||= 0;
     if (target.name === "table.settings") app.table.feature = "";
+    if (["table.settings", "table.feature"].includes(target.name)) {
+      app.table.options = {};
+      fillFields(byId("options"));
+    }
+    if (/^table\.lines\.\d+\.hand$/.test(target.name)) {
+      drawMeters();
+      fillFields(byId("meters"));
+    }
     if (target.dataset.bet && keepsProportion && numberIn(target.value) >= 0) {
       for (const [at, cell] of target.closest("[role=row]").querySelectorAll("[data-bet]").entries()) {
         if (cell !== target) cell.value = owner[at] = scaled(numberIn(target.value), target.dataset.bet, cell.dataset.bet);

@@ -1,14 +1,17 @@
 // Tapping a deal together. The field of cards is what counts; this only mirrors and edits it.
 
-import { setField } from "./address.js";
-import { cardFace, isRed, RANKS, rankText, spoken, SUITS, symbolOf } from "./faces.js";
+import { app, setField } from "./address.js";
+import { cardFace, isRed, RANKS, rankText, smallCards, spoken, SUITS, symbolOf } from "./faces.js";
 
 const byId = (id) => document.getElementById(id);
 const field = byId("hand").elements.cards;
-const HAND_SIZE = 5;
+
+let game; // As the server described it.
+
+export const isDealUnfinished = () => typedCards().length < game?.example_deal.length;
 
 /** The cards that can be made out so far. The server is the judge of the whole. */
-export function typedCards() {
+function typedCards() {
   const plain = field.value.toLowerCase().replaceAll("10", "t").replaceAll("joker", "jk").replace(/[♣♦♥♠]/g, (suit) => "cdhs"["♣♦♥♠".indexOf(suit)]);
   const names = plain.match(/jk|[2-9tjqka][cdhs](\/[2-9tjqka][cdhs])?/g) ?? [];
   return names.map((name) => name.replace(/(^|\/)./g, (start) => start.toUpperCase()));
@@ -19,29 +22,43 @@ const setCards = (names) => setField(field, names.join(" "));
 function toggle(name) {
   const names = typedCards();
   if (names.includes(name) && name !== "Jk") setCards(names.filter((other) => other !== name));
-  else setCards(names.length < HAND_SIZE ? [...names, name] : [name]);
+  else setCards(names.length < game.example_deal.length ? [...names, name] : [name]);
 }
 
-export function drawPicker({ jokers, without }) {
+/** In a game with cards of two faces, those that the last card chosen could be. */
+function drawSecondFaces(names) {
+  const choices = names.join().includes("/") ? [] : game.cards.filter((name) => name !== names.at(-1) && name.split("/").includes(names.at(-1)));
+  const choose = (name) => {
+    setCards(names.with(-1, name));
+    byId("clear-cards").focus();
+  };
+  const buttons = choices.map((name) => element("button", { type: "button", class: "link", onclick: () => choose(name) }, smallCards([name])));
+  byId("second-faces").replaceChildren(...(choices.length ? ["Split the last card:", ...buttons] : []));
+}
+
+export function drawPicker(described) {
+  game = described;
+  field.dataset.usual = game.example_deal.join(" ");
+  if (!app.fields.has("hand.cards")) field.value = field.dataset.usual;
   const names = typedCards();
-  byId("picked").replaceChildren(...Array.from({ length: HAND_SIZE }, (_, at) => {
+  byId("picked").replaceChildren(...Array.from({ length: game.example_deal.length }, (_, at) => {
     if (!names[at]) return element("span", { class: "slot" });
     const onclick = () => setCards(names.toSpliced(at, 1));
     return element("button", { type: "button", tabindex: -1, "aria-label": `Take back the ${spoken(names[at])}`, onclick }, cardFace(names[at]));
   }));
-  const ranksOut = without.toUpperCase().replaceAll("10", "T").split(/[\s,]+/);
   for (const key of byId("deck").children) {
     key.ariaPressed = names.includes(key.value);
-    key.ariaDisabled = key.value !== "Jk" && ranksOut.includes(key.value[0]);
+    key.ariaDisabled = !game.cards.includes(key.value);
   }
-  byId("deck").lastChild.hidden = !Number(jokers);
+  byId("deck").lastChild.hidden = !game.cards.includes("Jk");
+  drawSecondFaces(names);
 }
 
 const deck = [...Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit)), "Jk"];
 byId("deck").append(...deck.map((name, at) => {
   const attributes = { type: "button", value: name, class: isRed(name) && "red", tabindex: at ? -1 : 0, "aria-label": spoken(name) };
   const face = name === "Jk" ? ["Joker"] : [element("b", {}, rankText(name[0])), symbolOf(name[1])];
-  return element("button", { ...attributes, onclick: (event) => event.currentTarget.ariaDisabled === "true" || toggle(name) }, face);
+  return element("button", { ...attributes, onclick: (event) => !game || event.currentTarget.ariaDisabled === "true" || toggle(name) }, face);
 }));
 
 byId("deck").onkeydown = (event) => {

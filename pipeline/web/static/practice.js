@@ -46,7 +46,7 @@ function draw(...message) {
 }
 
 function toggle(at) {
-  if (!display?.is_holding || at >= display.cards.length || display.always_held.includes(at)) return;
+  if (!display?.is_holding || !display.cards[at] || display.always_held.includes(at)) return;
   if (!held.delete(at)) held.add(at);
   drawCards();
 }
