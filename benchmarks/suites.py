@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from benchmarks.decks import decks
 from benchmarks.features import features, jobs
 from benchmarks.many_paytables import many_paytables
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
@@ -235,6 +236,7 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         charts,
         chart_losses,
         games,
+        decks,
         high_low,
         risk,
         features,

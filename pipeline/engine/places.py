@@ -110,16 +110,18 @@ def in_every_order(
     class_of, orders, weights = _situations(draws.layouts, table.classes.deals, watched)
 
     # Those holds get new outcomes in each situation of their class. Every other keeps its own, out of order.
-    hold_outcomes, starts = table.hold_outcomes[:, class_of], np.searchsorted(class_of, np.arange(len(watched) + 1))
-    which, rows = _spread(starts, classes)
-    fitting = draws.fitting(table.classes.deals[class_of], ORDERS[orders])[rows]
-    fits = (holds[which, None] & ~fitting == 0) * (HOLDS - 1)
-    cases, case_of = distinct_rows(np.column_stack([hold_outcomes[holds[which], rows], holds[which], fits]))
-    hold_outcomes[holds[which], rows] = len(table.outcomes) + case_of
-    plain = (table.outcomes.astype(np.float64) @ draws.plain).astype(np.int32) * (draws.scale // table.scale)
-    outcomes = np.vstack([plain, draws.counts(cases[:, 0], cases[:, 1], cases[:, 2:]).astype(np.int32)])
+    hold_outcomes = table.hold_outcomes.take(class_of, axis=1)
+    starts = np.searchsorted(class_of, np.arange(len(watched) + 1))
+    fitting = draws.fitting(table.classes.deals[class_of], ORDERS.astype(np.int8)[orders])
+    outcomes = [(table.outcomes.astype(np.float64) @ draws.plain).astype(np.int32) * (draws.scale // table.scale)]
+    for hold in np.unique(holds):  # One at a time, as a large jackpot gives millions of situations.
+        _, rows = _spread(starts, classes[holds == hold])
+        fits = (hold & ~fitting[rows] == 0) * (HOLDS - 1)
+        cases, case_of = distinct_rows(np.column_stack([hold_outcomes[hold, rows], fits]))
+        hold_outcomes[hold, rows] = sum(map(len, outcomes)) + case_of
+        outcomes.append(draws.counts(cases[:, 0], np.full(len(cases), hold), cases[:, 1:]).astype(np.int32))
     situations = DealClasses(table.classes.deals[class_of], table.classes.weights[class_of] * weights)
-    ordered = DrawTable(situations, draws.categories, outcomes, np.ascontiguousarray(hold_outcomes), draws.scale)
+    ordered = DrawTable(situations, draws.categories, np.vstack(outcomes), hold_outcomes, draws.scale)
     return OrderedDeals(ordered, pricing, orders)
 
 

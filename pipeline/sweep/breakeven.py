@@ -20,6 +20,7 @@ from pipeline.results import Number
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
 
+_FIRST_GUESS = 20_000  # Coins.
 _MOST_GUESSES = 16  # Then halving takes over.
 
 
@@ -122,10 +123,13 @@ def _first_reaching(excess: Callable[[int], Number], meters: range) -> int:
 
     The excess is nearly a straight line, so the line through the last two meters tried points close to it.
     """
-    low, high = meters[0], meters[-1]
-    tried = [(high, excess(high)), (low, excess(low))]
-    if tried[1][1] >= 0 or tried[0][1] < 0:
-        return low if tried[1][1] >= 0 else meters.stop
+    low = high = meters[0]
+    tried = [(low, excess(low))]
+    while tried[-1][1] < 0:  # From below, as an absurd meter is slow to solve where the cards' places count.
+        if high == meters[-1]:
+            return meters.stop
+        low, high = high, min(max(4 * high, _FIRST_GUESS), meters[-1])
+        tried.append((high, excess(high)))
     while high - low > 1:
         (before, earlier), (last, latest) = tried[-2:]
         is_stuck = latest == earlier or len(tried) > _MOST_GUESSES
