@@ -115,6 +115,8 @@ def test_every_bad_file_is_listed():
         ("25-15-9-5 DW", "deuces-wild/25-15-9-5-3-2"),
         ("25/15/10 deuces", "deuces-wild/25-15-10-4-4-3"),
         ("ACE$ bonus poker", "bonus-poker/8-5-aces-in-order"),
+        ("500/17/10 loose deuces", "loose-deuces/25-17-10-4-3-2"),
+        ("FP JoB", JACKS),
         ("FPDW", "deuces-wild/25-15-9-5-3-2"),
         ("NSUD 25-16-10", "deuces-wild/25-16-10-4-4-3"),
         ("Illinois Deuces", "deuces-wild/25-15-9-4-4-3"),
@@ -194,7 +196,8 @@ def test_changed_pays_show_in_the_name_and_not_in_the_id(caplog):
     ("text", "message"),
     [("800/50/25/9/6/4/3/2/1 ddb", "far from"), ("9/6/30 ddb", "which line"), ("15/9 deuces", "could be"),
      ("9/6", "`game`"), ("25-15-9 dw", "more of its pays"), ("9/6 dw", "3 or more"), ("NSUD 25-15-9", "other pays"),
-     ("full pay", "game's name"), ("ddb", "many paytables"), ("jacks-or-beter/9-6", "Did you mean")],
+     ("full pay", "game's name"), ("ddb", "many paytables"), ("jacks-or-beter/9-6", "Did you mean"),
+     ("4000/50/25/9/6/4/3/2/1 job", "800 down to 1"), ("9/6 job sequential royal", "9-6-sequential")],
 )  # fmt: skip
 def test_unclear_shorthand_is_refused(text, message):
     with pytest.raises(InputError, match=message):

@@ -239,6 +239,12 @@ TOML = "[pays]\n" + lines('"{}" = {}')
     "text",
     [
         *map(lines, ["{} {}:1", "{} x{}", "{}: {}-for-1", "{} pays {} to 1", "{} - {} coins", "{} ({})", "{}-{}"]),
+        *map(lines, ["{} {} per coin", "{} {}x bet", '"{}": {},', "{} pays {}."]),
+        lines("{} {}") + "CREDITS 100\nBet 1 to 5 coins",
+        "Jacks or Better (no wild cards)\n" + lines("{} {}"),
+        "Name, RF, SF, 4K, FH, FL, ST, 3K, 2P, JB\n" + "".join(f"{n}, {str(NINE_SIX)[1:-1]}\n" for n in ("A", "Total")),
+        re.sub('"(.*)"', "“\\1”\u200b", TOML),
+        "<table><tr style='DISPLAY:NONE'><td>Four Aces<td>80" + lines("<tr><td>{}<td>{}"),
         lines("{} {}") + "Low pair 0\nRoyal flush odds are 1 in 40,391\nCopyright 2024",
         "Card Combinations Coin 1 Coin 2 Coin 3 Coin 4 Coin 5\n" + FIVE_COLUMNS,
         "Mano 1 2 3 4 5\n" + FIVE_COLUMNS,
@@ -257,10 +263,25 @@ def test_ordinary_ways_to_write_a_table(text):
     assert [found.pays() for found in read(text)] == [NINE_SIX]
 
 
-@pytest.mark.parametrize("royal", ["250 coins (800 at 5)", "250 (4,000 with max bet)", "250/800"])
+@pytest.mark.parametrize("royal", ["250 coins (800 at 5)", "250 (4,000 with max bet)", "250/800", "250 (max bet: 800)"])
 def test_a_royal_with_its_five_coin_pay_beside_it(royal):
     (found,) = read(lines("{} {}").replace("800", royal))
     assert (found.pays(4), found.pays(5)) == ((250, *NINE_SIX[1:]), NINE_SIX)
+
+
+@pytest.mark.parametrize("bets", [["1-4 coins", "5 coins"], ["Normal", "Max bet"], list("12345")])
+def test_columns_of_pays_per_coin_are_one_paytable(bets):
+    rows = lines("{0}" + ",{1}" * len(bets)).replace("800", "250", len(bets) - 1)
+    (found,) = read(f"Hand,{','.join(bets)}\n{rows}")
+    assert (found.pays(1), found.pays(5)) == ((250, *NINE_SIX[1:]), NINE_SIX)
+
+
+def test_games_that_share_a_table_leave_each_others_lines_blank():
+    text = "Game,RF,4D,WRF,5K,SF,4K,FH,FL,ST,3K,2P,JoB\nJacks or Better,800,,,,50,25,9,6,4,3,2,1\n"
+    text += "Deuces Wild,800,200,25,15,9,5,3,2,2,1,0,0"
+    assert [found.pays() for found in read(text)] == [NINE_SIX, load_paytable("fpdw").pays()]
+    with pytest.raises(InputError, match="Flush has no pay"):
+        read(text.replace(",6,", ",,"))
 
 
 @pytest.mark.parametrize(
@@ -285,6 +306,8 @@ def test_a_workbook_is_read_as_excel_shows_it():
         sheet.append(row)
     for row in zip(JACKS_PAYS, EIGHT_FIVE, NINE_SIX, strict=True):
         sheet.append(row)
+    sheet.append(["Four 2s-4s", None, 40])
+    sheet["A13"].font = sheet["C13"].font = openpyxl.styles.Font(strike=True)
     sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
     sheet["C2"].number_format = '0.00"%"'
     book.save(content)
@@ -300,14 +323,25 @@ def test_a_workbook_is_read_as_excel_shows_it():
         (lines("{} {}").replace("Better 1", "Better even money"), "line 9: unknown hand"),
         ("High Pair 1 2 3 4 5\n" + "".join(FIVE_COLUMNS.splitlines(True)[-2::-1]), "line 1: unknown hand"),
         (lines("{} {}").replace("800", "250") + "* 4000 with max coins", "gives a pay that the table lacks"),
-        ("9/6 Jacks or Better\n" + lines("{} {}").replace("Jacks or Better", "Pair"), "does not pay every pair"),
+        ("9/6 Jacks or Better\n" + lines("{} {}").replace("Jacks or Better", "Pair"), "seldom pays every pair"),
         ("Red Sevens Wild\n" + WILD_LINES, "cannot tell which cards are wild"),
         ("Deuces and Joker\n" + WILD_LINES, "Name the rank"),
+        ("Deuces through Fours Wild\n" + WILD_LINES, "cannot tell which cards are wild"),
+        ("Jacks or Better, 53 cards\n" + lines("{} {}"), "the hands do not fit it"),
+        ("Jacks or Better, 2-5 removed\n" + lines("{} {}"), "speaks of a short deck"),
+        ("Sequential Royal Jacks or Better\n" + lines("{} {}"), "no line pays for that"),
+        ("<p>Ultimate X</p><table>" + lines("<tr><td>{}<td>{}"), "names Ultimate X"),
+        (f"# Short deck\n```toml\n{TOML}```", "speaks of a short deck"),
+        (json.dumps({"hasJoker": True, "paytable": JACKS_PAYS}), "the hands do not fit it"),
+        (json.dumps({"deck": 36, "pays": JACKS_PAYS}), "unknown key 'deck'"),
+        (lines("{} {}").replace("800", "4000"), "4000 is usually paid for five coins"),
+        (lines("{} {} to 1", [pay - 1 for pay in NINE_SIX]), "leaves out the stake"),
+        (lines("{} {}").replace("Jacks or Better", "One Pair"), "seldom pays every pair"),
         (TOML + "a." * 100_000 + "a = 1", "the limit of 10 parts"),
         (TOML + "".join(f"hand{n}x = 1\n" for n in range(10_000)), "10,009 lines, and the limit is 60"),
         (lines("{},{}") + "".join(f"hand{n}x,1\n" for n in range(10_000)), "at most 60 lines"),
     ],
-    ids=range(11),
+    ids=range(22),
 )
 def test_what_could_be_misread_or_take_long_is_refused(text, message):
     with pytest.raises(InputError, match=re.escape(message)):

@@ -7,8 +7,9 @@ from pipeline.cards.deck import Deck
 from pipeline.errors import located
 from pipeline.load.document import read_draft, stated_deck
 from pipeline.load.features import read_features
-from pipeline.load.games import CATALOGUE_FOLDER, known_games
+from pipeline.load.games import CATALOGUE_FOLDER, KnownGame, known_games
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.variants.registry import feature_names
 
@@ -33,6 +34,11 @@ def catalogue_paytable(paytable_id: str) -> Paytable:
 def catalogue(folder: str | None = None) -> list[Paytable]:
     """All the paytables, or those in one folder. A game's folder has its ordinary ones."""
     return [catalogue_paytable(name) for name in catalogue_files() if not folder or name.startswith(f"{folder}/")]
+
+
+@functools.cache
+def usual_patterns(game: KnownGame) -> frozenset[Pattern]:
+    return frozenset(catalogue_paytable(game.usual).game.patterns)
 
 
 def is_from_catalogue(paytable: Paytable) -> bool:

@@ -14,6 +14,8 @@ from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
 
+USUAL_JACKPOT = 4000  # The royal's, for five coins. Lists often print it among pays per coin.
+
 
 @dataclass
 class Draft:

@@ -28,8 +28,10 @@ _UNSOLVED = """
     Stack the Deck, Hyper Bonus, Moving Multipliers, Fast Fours, Super Draw, Lucky Suit, Flip and Pay, Flip n Pay,
     Atomic Fever, Second Chance, Guaranteed Play, Ace Invaders, Ace on the Deal, Dealt Draw, Deal Draw, Haywire,
     Multiplier Rising, Max Action, Trade Up, Three Way Action, 3 Way Action, Build a Wheel, Hot Pursuit, Look Ahead,
-    Stack Em, Stack em High, Triple Wheel, Power Quads, Lucky 8s Wheel, Fortune X, Pay the Aces, Money Fever
+    Stack Em, Stack em High, Triple Wheel, Power Quads, Lucky 8s Wheel, Fortune X, Pay the Aces, Money Fever,
+    Two Deck, Two Decks, Double Deck, Five Deck, 5 Deck, Multi Deck
 """
+_HUMP = "(?-i:(?<=[a-z])(?=[A-Z][a-z])|(?<=X)(?=[A-Z][a-z]))"  # As in "jobUltimateXTen".
 _PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10}
 
 
@@ -39,6 +41,7 @@ class Mention(NamedTuple):
     rest: str  # The text without it.
 
 
+@functools.lru_cache(maxsize=4096)
 def find_mention(text: str) -> Mention | None:
     """The longest name in the text, however it is spaced: "UltimateX", "ultimate_x"."""
     for title, feature, pattern in _names():
@@ -63,6 +66,6 @@ def _names() -> list[tuple[str, str | None, re.Pattern[str]]]:
 
     def pattern(spelling: str) -> re.Pattern[str]:
         words = r"[\W_]*".join(re.findall(r"\w+", spelling)).replace("and", "(?:and|&)")
-        return re.compile(rf"(?<![a-z]){words}(?![a-z])", re.IGNORECASE)
+        return re.compile(rf"(?:(?<![a-z])|{_HUMP}){words}(?:(?![a-z])|{_HUMP})", re.IGNORECASE)
 
     return [(title, name, pattern(spelling)) for spelling, title, name in sorted(names, key=lambda each: -len(each[0]))]

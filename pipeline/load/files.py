@@ -12,6 +12,7 @@ MAX_FILE_BYTES = 1_000_000
 STDIN = "-"
 SWEEP_SUFFIX = ".sweep.toml"
 
+_UNSEEN = re.compile(r"[\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")  # Marks of no width, and a terminal's colours.
 _WINDOWS = "as-windows-1252"  # What a byte means where it is not Unicode.
 codecs.register_error(_WINDOWS, lambda at: (at.object[at.start : at.end].decode("cp1252", "replace"), at.end))  # type: ignore[union-attr]
 
@@ -39,7 +40,7 @@ def decode(content: bytes) -> str:
     text = content.decode(json.detect_encoding(content), errors=_WINDOWS)  # UTF-8, -16 or -32, marked or not.
     if re.search(r"[\0-\x08]", text):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, .xlsx or TOML.")
-    return re.sub("\r+\n|[\r\u2028\f]", "\n", text)
+    return re.sub("\r+\n|[\r\u2028\f]", "\n", _UNSEEN.sub("", text))
 
 
 def read_text(path: str | Path) -> str:

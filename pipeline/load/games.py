@@ -3,6 +3,7 @@
 import functools
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ CATALOGUE_FOLDER = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[2] 
 GAMES_FILE = "games.toml"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KnownGame:
     id: str
     name: str
@@ -50,5 +51,6 @@ def find_game(name: str) -> KnownGame | None:
 
 def plain_words(text: str) -> str:
     """Lower case, without punctuation or the words that players add and drop at will."""
-    words = re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold()).replace("&", " and ").replace("+", " plus "))
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
+    words = re.findall(r"[^\W_]+", text.replace("&", " and ").replace("+", " plus "))
     return " ".join(word for word in words if word not in ("video", "poker", "draw", "the", "paytable"))

@@ -3,9 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from pipeline.errors import InputError, quoted
+from pipeline import notices
+from pipeline.errors import InputError, quoted, suggestion
+from pipeline.load.document import KEYS
 from pipeline.load.tables.grid import Sheet, check_size, check_variety, typed_cell
 from pipeline.load.tables.labels import bet_in, is_corner, is_pay
 from pipeline.load.tables.numbers import is_number
@@ -17,7 +20,7 @@ from pipeline.paytable.section import Section
 _MAX_DEPTH = 6
 
 
-def json_parts(text: str) -> list[Section | Sheet]:
+def json_parts(text: str, origin: str) -> list[Section | Sheet]:
     try:
         value = json.loads(text.replace("\u00a0", " "), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -26,7 +29,21 @@ def json_parts(text: str) -> list[Section | Sheet]:
         raise
     except (ValueError, RecursionError):
         raise InputError("this JSON is nested too deeply, or has a number that is too long.") from None
-    return list(_parts(value, [], Section({}, text), 0))
+    return [_own_keys(part, origin) if isinstance(part, Section) else part for part in _parts(value, [], text, 0)]
+
+
+def _own_keys(document: Section, origin: str) -> Section:
+    """Other programs add keys. Only one that speaks of the deck, or looks like ours misspelt, is an error."""
+
+    def is_foreign(key: str) -> bool:
+        is_misspelt = len(key) < 8 and suggestion(key.casefold(), KEYS[:8])
+        is_of_the_deck = key.casefold().startswith(("wild", "joker", "without")) or _deck({key: document.values[key]})
+        return not (key in KEYS or is_misspelt or is_of_the_deck)
+
+    check_variety(document.values)
+    if foreign := list(filter(is_foreign, document.values)):
+        notices.tell(f"{origin}: passed over the keys {', '.join(map(quoted, foreign))}.")
+    return replace(document, values={key: value for key, value in document.values.items() if key not in foreign})
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -38,12 +55,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _parts(value: Any, titles: list[str], source: Section, depth: int) -> Iterator[Section | Sheet]:
+def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Section | Sheet]:
     if depth > _MAX_DEPTH or not isinstance(value, dict | list):
         return
     check_size(len(value), 1)
     if isinstance(value, dict) and isinstance(value.get("pays"), dict):
-        yield Section(value, source.text)
+        yield Section(value, text)
         return
     if isinstance(value, dict):
         titles = _titles(value) or titles
@@ -51,28 +68,33 @@ def _parts(value: Any, titles: list[str], source: Section, depth: int) -> Iterat
     if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
         yield Sheet(text_grid("\n".join(value)), tuple(titles))
     elif rows := _rows(value):
-        lines = [_line(row, source) if len(rows) <= 2 * MAX_LINES else None for row in rows]
+        lines = [_line(row, text) if len(rows) <= 2 * MAX_LINES else None for row in rows]
         yield Sheet(
             [[typed_cell(item, line) for item in row] for row, line in zip(rows, lines, strict=True)], (*titles,)
         )
     elif isinstance(value, dict):
         for key, member in value.items():
-            yield from _parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], source, depth + 1)
+            yield from _parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], text, depth + 1)
     else:
         for member in value:
-            yield from _parts(member, titles, source, depth + 1)
+            yield from _parts(member, titles, text, depth + 1)
 
 
 def _titles(record: dict[str, Any]) -> list[str]:
-    """Its name, and its wild cards as a title would have them."""
-    titles = [record[key] for key in ("name", "title", "game") if isinstance(record.get(key), str)]
-    deck = []
+    return [*(record[key] for key in ("name", "title", "game") if isinstance(record.get(key), str)), *_deck(record)]
+
+
+def _deck(record: dict[str, Any]) -> list[str]:
+    """What its keys say of the deck, as a title would have it."""
+    wild, sizes = [], []
     for key, value in record.items():
         if value and re.fullmatch(r"(?i)wilds?(?:.?(?:card|rank)s?)?", key) and not isinstance(value, bool):
-            deck += [f"{str(rank).removesuffix('s')}s" for rank in _spread(value)]
-        elif value and re.fullmatch(r"(?i)(?:num.?)?jokers?(?:.?count)?", key):
-            deck.insert(0, f"{'one' if value is True else value} jokers")
-    return [*titles, f"{' and '.join(deck)} wild"] if deck else titles
+            wild += [f"{str(rank).removesuffix('s')}s" for rank in _spread(value)]
+        elif value and re.fullmatch(r"(?i)(?:(?:num|has|use|with).?)?jokers?(?:.?count)?", key):
+            wild.insert(0, f"{'one' if value is True else value} jokers")
+        elif isinstance(value, int) and value != 52 and re.fullmatch(r"(?i)deck(?:.?size)?", key):
+            sizes.append(f"{value} cards")
+    return [f"{' and '.join(wild)} wild", *sizes] if wild else sizes
 
 
 def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
@@ -105,8 +127,7 @@ def _spread(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _line(row: list[Any], source: Section) -> int | None:
+def _line(row: list[Any], text: str) -> int | None:
     """Where the row's hand is named, if it is named only once."""
     name = next((json.dumps(item) for item in row if isinstance(item, str) and item), "")
-    text = source.text
     return text.count("\n", 0, text.find(name)) + 1 if name and "\n" in text.strip() and text.count(name) == 1 else None

@@ -7,7 +7,7 @@ from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
-from pipeline.load.catalogue import catalogue, catalogue_paytable
+from pipeline.load.catalogue import catalogue, usual_patterns
 from pipeline.load.draft import Draft
 from pipeline.load.games import KnownGame, known_games
 from pipeline.load.hints import Hints
@@ -109,10 +109,6 @@ def closest_game(draft: Draft, deck: Deck) -> str:
         for paytable in alike
     }
     return min(alike, key=lambda paytable: distances[paytable.id]).game_id if alike else CUSTOM_GAME
-
-
-def usual_patterns(game: KnownGame) -> set[Pattern]:
-    return {line.pattern for line in catalogue_paytable(game.usual).lines}
 
 
 def _decks_implied(draft: Draft) -> list[Deck]:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
-from pipeline.load.draft import warn_of_low_royal
+from pipeline.load.draft import USUAL_JACKPOT, warn_of_low_royal
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
 from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import format_number, parse_pay
@@ -26,6 +26,7 @@ Pays: TypeAlias = dict[Pattern, Fraction]
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
+_WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
 _CLEARLY_NEARER = Fraction(2, 3)
 
@@ -35,15 +36,14 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if re.search(r"\d[-/]\d", text) else text
     found = _NUMBERS.search(plain)
     words = plain_words(plain.replace(found[0], " ") if found else plain)
+    words = re.sub(r"\b(?:fp|fullpay)\b", "full pay", words)
     numbers = [parse_pay(number, "a line") for number in re.findall(r"[\d.]+", found[0])] if found else []
-    game = find_game(words) if words else hints.known_game
+    game = find_game(words.replace("full pay", "")) if words else hints.known_game
     if nicknamed := _nicknamed(words, hints.known_game, numbers):
         paytable = nicknamed
     elif game and numbers:
         paytable = _from_numbers(game, numbers)
-    elif words and (game := game or find_game(words.replace("full pay", ""))):
-        if numbers:
-            return read_shorthand(re.sub(r"(?i)full\W*pay", "", text), hints)
+    elif game and words:
         ids = ", ".join(paytable.id for paytable in catalogue(game.id))
         raise InputError(f"{game.name} has many paytables. Give its pays, or one of these ids: {ids}.")
     elif numbers and not words:
@@ -126,6 +126,9 @@ def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
     first = glass.index(parse_hand(game.starts_at))
     starts = [first, *(start for start in range(glass.index(Pattern(Kind.FULL_HOUSE)) + 1) if start != first)]
     readings = [dict(zip(glass[start:], numbers, strict=False)) for start in starts]
+    if _WILD_ROYAL in glass[2:]:  # It seldom varies, so "500/17/10" leaves it out.
+        below_four_wilds = [line for line in glass[glass.index(_WILD_ROYAL) - 1 :] if line != _WILD_ROYAL]
+        readings.append(dict(zip(below_four_wilds, numbers, strict=False)))
     if numbers[0] < numbers[-1] or len(numbers) > len(usual):
         raise InputError(
             f"shorthand for {game.name} goes from high to low, usually from {game.starts_at}, "
@@ -152,8 +155,8 @@ def _full_list(game: KnownGame, numbers: list[Fraction]) -> Pays:
     if falling[-1] == MAX_COINS and all(number % MAX_COINS == 0 for number in falling[1:]):
         notices.tell("The lowest pay is 5, so these are read as coins paid for a 5-coin bet.")
         falling = [number / MAX_COINS for number in falling]
-    elif falling[-1] != 1:
-        raise InputError("a full list is per coin and ends in 1, or is for five coins and ends in 5.")
+    elif falling[-1] != 1 or falling[0] == USUAL_JACKPOT:
+        raise InputError("a full list is per coin (800 down to 1), or for five coins (4000 down to 5).")
     usual = _pays(catalogue_paytable(game.usual))
     readings = [dict(zip(order, falling, strict=True)) for order in _orders(usual)]
     known = [_pays(paytable) for paytable in catalogue(game.id) if sorted(paytable.pays()) == sorted(falling)]
@@ -174,10 +177,9 @@ def _orders(usual: Pays) -> list[list[Pattern]]:
     kinds = [line.kind for line in by_kind]
     fives = [line for line in by_kind if line.kind == Kind.FIVE_OF_A_KIND]
     glass = list(by_kind)
-    wild_royal = Pattern(Kind.WILD_ROYAL_FLUSH)
-    if fives and wild_royal in usual and (len(fives) > 1 or usual[wild_royal] > usual[fives[0]]):
-        glass.remove(wild_royal)
-        glass.insert(kinds.index(Kind.FIVE_OF_A_KIND), wild_royal)
+    if fives and _WILD_ROYAL in usual and (len(fives) > 1 or usual[_WILD_ROYAL] > usual[fives[0]]):
+        glass.remove(_WILD_ROYAL)
+        glass.insert(kinds.index(Kind.FIVE_OF_A_KIND), _WILD_ROYAL)
     groups = [(line.kind, line.ranks) for line in glass]
     kicker_above = sorted(glass, key=lambda line: groups.index((line.kind, line.ranks)))
     kicker_below = sorted(glass, key=lambda line: (groups.index((line.kind, line.ranks)), line.kickers))

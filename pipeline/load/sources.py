@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
-from pipeline.load.catalogue import catalogue, catalogue_files, catalogue_paytable
+from pipeline.load.catalogue import catalogue, catalogue_files, catalogue_paytable, search
 from pipeline.load.features import with_named_feature
 from pipeline.load.files import STDIN, SWEEP_SUFFIX, read_bytes
 from pipeline.load.games import GAMES_FILE
@@ -116,7 +116,9 @@ def _load_shorthand(source: str, hints: Hints) -> Paytable:
             raise InputError(f"shorthand has at most {MAX_NAME_LENGTH} characters. Put each hand on its own line.")
         if paytable := read_feature_shorthand(source, hints) or read_shorthand(source, hints):
             return paytable
-        advice = suggestion(source.casefold(), catalogue_files()) or f" {command('list')} shows the ids."
+        named = [f" Did you mean {paytable.id!r}?" for paytable in search(source)]
+        advice = named[0] if len(named) == 1 else suggestion(source.casefold(), catalogue_files())
+        advice = advice or f" {command('list')} shows the ids."
         raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")
 
 

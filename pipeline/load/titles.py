@@ -6,6 +6,7 @@ import re
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
 from pipeline.errors import InputError, quoted
+from pipeline.load.feature_words import find_mention
 from pipeline.load.games import KnownGame, known_games, plain_words
 from pipeline.paytable.model import MAX_NAME_LENGTH
 from pipeline.paytable.pattern import plural_word
@@ -27,13 +28,16 @@ _NOT_OF_THE_DECK = re.compile(
 )
 _UNCLEAR = re.compile(
     rf"\b(?:red|black|suicide|two eyed) {_CARD}"
+    rf"|{_CARD} (?:to|thru|through) {_CARD} (?:are )?wild|\bwilds? (?:cards? )?(?:are )?(?:\d|10) (?:and )?joker\b"
     r"|\b(?:clubs|diamonds|hearts|spades|\d) (?:is |are )?wild\b(?! card| joker)"
 )
-_36_CARDS = re.compile(r"(?i)(?<![\d/])36[ _-]?cards?|\bsix[ _-]?plus|(?<![\w/-])6(?:\+|[ _-]plus)(?! ?\w*joker)")
+_36_CARDS = re.compile(r"(?i)(?<![\d/])36[ _-]?cards?|\bsix[ _-]?plus|(?<![\w/-])6(?:\+|[ _-]?plus)(?! ?\w*joker)")
 _SHORT_DECK = re.compile(
-    r"(?:short|stripped|spanish|piquet|reduced) ?(?:deck|pack)|(?<![\d/])(?:[234]\d|1[26]) ?cards?\b|\bmanila\b"
-    r"|\b(?:no|without)(?: the)? (?:\d+'?s|(?:two|three|four|five|seven|eight|nine|ten)s|sixes)\b|s (?:are )?removed"
+    r"(?:short|stripped|spanish|piquet|reduced|royal) ?(?:deck|pack)|(?<![\d/])(?:[234]\d|1[26]) ?cards?\b|\bmanila\b"
+    r"|\b(?:no|without)(?: the)? (?:\d+'?s|(?:two|three|four|five|seven|eight|nine|ten)s|sixes)\b"
+    r"|[s\d] (?:are )?(?:removed|taken out|stripped)"
 )
+_LONGEST_TITLE = 70
 _JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
 
 
@@ -52,12 +56,20 @@ def names_a_game(text: str) -> bool:
     return bool(game_in_title(text) or _NAMED_WILD.search(_words(text)))
 
 
+def title_above(text: str) -> list[str]:
+    """The last line of the text before a table, if it says what game that is and is no sentence."""
+    line = " ".join(text.strip().rpartition("\n")[2].strip("#*_: ").split())
+    if not 0 < len(line) <= _LONGEST_TITLE or line.endswith((".", "?")):
+        return []
+    return [line] if names_a_game(line) or find_mention(line) or mentions_short_deck(line) else []
+
+
 def deck_in_title(title: str) -> Deck | None:
     """The wild cards that the title names, and otherwise those of its game."""
     game, words = game_in_title(title), _words(title)
     usual = game.deck if game else Deck()
     phrases = list(_NAMED_WILD.finditer(words))
-    if not phrases:
+    if not (phrases or _joker_count(words)):
         return game.deck if game else None
     if _UNCLEAR.search(words):
         raise InputError(f"cannot tell which cards are wild from the title {quoted(title)}.")
@@ -89,6 +101,7 @@ def _joker_count(words: str) -> int | None:
 
 def _words(title: str) -> str:
     """Without its pays, its hands, or what it denies."""
-    text = re.sub(r"['’]|\d+(?:[-/.]\d+)+", "", title[:MAX_NAME_LENGTH].casefold())
+    text = re.sub(r"['’]|\d+(?:[-/.]\d+)+", "", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", title[:MAX_NAME_LENGTH]))
+    text = re.sub(r"(?<=\ds)-(?=\d+s)", " to ", text.casefold())
     words = " ".join(re.findall(r"[^\W_]+", re.sub("[&+]", " and ", text)))
     return _NOT_OF_THE_DECK.sub("", words)

@@ -221,10 +221,11 @@ def _kickers(words: list[str], ranks: tuple[int, ...]) -> tuple[int, ...]:
 def _ranks(words: list[str]) -> tuple[int, ...]:
     """The ranks of a list such as `2 - 4 or a`."""
     ranks: list[int] = []
-    for item in re.split(",|or|and", " ".join(words)):
+    for item in (items := re.split(",|or|and", " ".join(words))):
         named, dashes = [RANKS[word] for word in item.split() if word != "-"], item.count("-")
         is_range = len(named) == 2 and dashes and JOKER_RANK not in named and named != [ACE, KING]
-        is_list = len(named) != 2 and dashes in (0, len(named) - 1)  # "2 3 4" and "2-3-4"
+        # "2 3 4", "2-3-4" and "2 3 or 4" are lists. "2 4" alone is unclear.
+        is_list = dashes in (0, len(named) - 1) if len(named) != 2 else not dashes and len(items) > 1
         if is_range and named[0] == ACE and named[1] < TEN:
             ranks += [ACE, *range(named[1] + 1)]
         else:
@@ -239,13 +240,13 @@ def _ranks(words: list[str]) -> tuple[int, ...]:
 
 _ROYAL = r"royal(?: straight)?(?: flush)?"
 _NATURAL = rf"(?:natural|no {_WILD})"
-_KICKERS = rf"(?: no kicker|(?: with(?: kicker)? (?P<kickers>{_RANK_LIST}))?(?P<kicker>(?: with)? kicker)?)"
+_KICKERS = rf"(?: no (?:kicker|a)|(?: with(?: kicker)? (?P<kickers>{_RANK_LIST}))?(?P<kicker>(?: with)? kicker)?)"
 _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | None]]] = [
     (r"2 pair(?: better)?", Kind.TWO_PAIR),
     (r"3 kind better", Kind.THREE_OF_A_KIND),
-    (r"(?:a )?straight", Kind.STRAIGHT),
-    (r"(?:a )?flush", Kind.FLUSH),
-    (r"(?:a )?full house", Kind.FULL_HOUSE),
+    (r"straight", Kind.STRAIGHT),
+    (r"flush", Kind.FLUSH),
+    (r"full house", Kind.FULL_HOUSE),
     (rf"(?P<three>{_LEADING_RANKS}) full(?: house)?(?: (?P<pair>{_RANK_LIST}))?", _full_house),
     (rf"full house (?P<three>{_RANK_LIST})(?: full(?: (?P<pair>{_RANK_LIST}))?)?", _full_house),
     (r"(?:natural )?short royal(?: flush)?", Kind.FOUR_TO_A_ROYAL),

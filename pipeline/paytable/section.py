@@ -30,7 +30,8 @@ class Section:
 
     @classmethod
     def parse(cls, text: str) -> "Section":
-        text = re.sub(r"[^\S\n\t]", " ", text)  # Pasted text has no-break spaces.
+        text = re.sub(r"(?m)[^\S\n\t]|^```\w*$", " ", text)  # Pasted text has no-break spaces, and fences.
+        text = text if '"' in text or "'" in text else re.sub("[“”„]", '"', text)  # A word processor curls every quote.
         if re.search(rf"(?:\.[^.,=\n]*){{{MAX_DEPTH}}}", _TEXT_OR_COMMENT.sub("", text)):
             raise InputError(f"a key has more than the limit of {MAX_DEPTH} parts with dots between them.")
         try:
@@ -74,6 +75,8 @@ class Section:
         return [Entry(self.line_number(hand), hand, pay) for hand, pay in self.values.items()]
 
     def _offset(self, key: str) -> int | None:
+        if key not in self.values:
+            return None
         written = re.compile(rf"""(?:^|[\[{{,.])[ \t]*(["']?){re.escape(key)}(\1)[ \t]*[=:\].]""", re.MULTILINE)
         match = written.search(self.text, self.start)
         return match.start(1) if match else None

@@ -25,23 +25,24 @@ _SPELLINGS = {
     "1": "1 one",
     "2": "two",
     "2s": "twos ducks",
+    "3": "trey",
     "3s": "treys",
     "t": "10",
     "ts": "10s",
-    "j - k": "face",
-    "js - ks": "faces",
+    "j - k": "face picture court",
+    "js - ks": "faces pictures",
     "royal": "royal royals",
     "straight": "straight straights str strt str8",
     "flush": "flush flushes flsh",
     "full": "full",
     "short": "short",  # "Four to a Royal" is one short of it.
-    "house": "house",
+    "house": "house hse",
     "pair": "pair pairs",
     "kind": "kind oak",
     "3 kind": "trips trip triple triples triplet triplets",
     "4 kind": "quads quad",
     "5 kind": "quints quint",
-    "natural": "natural nat",
+    "natural": "natural nat pure",
     "wild": "wild wilds",
     "dealt": "dealt deal",
     "sequential": "sequential sequence seq order",
@@ -53,7 +54,7 @@ _SPELLINGS = {
     "clubs spades": "black",
     "diamonds hearts": "red",
     "other": "other others remaining",
-    "better": "better higher up above over greater more btr",
+    "better": "better higher up above over greater more btr bttr",
     "kicker": "kicker kickers kick kkr",
     "with": "with w using",
     "plus": "plus +",
@@ -70,6 +71,7 @@ _ABBREVIATIONS = {
     **{"pr": "pair", "1p": "pair", "2p": "2 pair", "2pr": "2 pair", "4d": "4 2s", "4w": "4 wild", "wo": "no"},
     **{f"{size}{kind}": f"{size} kind" for size in "345" for kind in ("k", "ok")},
     **{f"{rank}ob": f"{rank} better" for rank in "tjqka"},
+    **{"jb": "j better", "kb": "k better", "tp": "2 pair", "prs": "pair", "stfl": "straight flush"},
 }
 _ORDER = "a23456789tjqka"
 _WORDS = {
@@ -92,6 +94,7 @@ _TOKEN = re.compile(r"""[^\W_]+|[^\s()\[\]:=.*†"“”!]""")
 _ARTICLE = re.compile(
     r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))"
     r"|(?i:a (?=joker|wild|face|red|black|club|diamond|heart|spade)))"
+    r"|^(?i:a (?=royal|straight|flush|full h|pair|wild|natural))"
 )
 # Applied in order, to standard words with a space on each side.
 _PHRASES = [

@@ -7,17 +7,19 @@ from fractions import Fraction
 
 from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.load.catalogue import usual_patterns
+from pipeline.load.draft import USUAL_JACKPOT
 from pipeline.load.hints import Hints
 from pipeline.load.tables.grid import Cell
 from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic
 from pipeline.load.tables.layout import Block
 from pipeline.load.tables.numbers import NOT_OFFERED, find_decimal_mark, is_number, match_pay, percent_in, plain_number
-from pipeline.load.titles import names_a_game
+from pipeline.load.titles import game_in_title, names_a_game
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS
-from pipeline.paytable.pattern import Kind
+from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
 
 _LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
@@ -43,6 +45,11 @@ class Column:
     def lowest(self) -> Fraction:
         return min((pay for pay in self.pays if pay), default=Fraction(1))
 
+    def lacks(self, hand: Pattern) -> bool:
+        """Whether it is headed by a game that has no such line, as where several games share a table."""
+        games = filter(None, map(game_in_title, self.headings))
+        return any(hand not in usual_patterns(game) for game in games)
+
     @property
     def has_odds(self) -> bool:
         return any((pay := match_pay(cell.text)) and pay["odds"] for cell in self.cells)
@@ -64,6 +71,8 @@ def read_block(block: Block, hints: Hints, origin: str) -> list[Reading]:
     columns, labels = _pay_columns(block, origin)
     block = replace(block, titles=[*labels, *block.titles])
     columns = _with_pays([row[0] for row in block.rows], columns, hints)
+    if len(columns) > 1 and _differ_only_at_five_coins(columns):
+        columns = [replace(columns[0], headings=[], pays_at_five=columns[-1].pays)]
     return [_reading(block, group, bets, hints) for group, bets in _group_by_paytable(columns)]
 
 
@@ -107,7 +116,8 @@ def _with_pays(names: list[Cell], columns: list[Column], hints: Hints) -> list[C
     problems, rows = Problems(), []
     for name, *cells in zip(names, *(column.cells for column in columns), strict=True):
         with problems.gather(), located(Entry(name.line_number, name.text, None).place):
-            rows.append([_pays(name.text, cell.text, mark, len(columns) > 1) for cell in cells])
+            hand, among = parse_hand(name.text), columns if len(columns) > 1 else [None]
+            rows.append([_pays(hand, cell.text, mark, column) for cell, column in zip(cells, among, strict=True)])
     problems.raise_any()
     return [
         replace(column, pays=[pay for pay, _ in pays], pays_at_five=[pay for _, pay in pays])
@@ -115,13 +125,12 @@ def _with_pays(names: list[Cell], columns: list[Column], hints: Hints) -> list[C
     ]
 
 
-def _pays(hand: str, text: str, mark: str | None, among_others: bool) -> tuple[Fraction | None, Fraction | None]:
-    """A cell's pay, and what it says is paid for each of five coins."""
-    pattern = parse_hand(hand)
-    if among_others and text.casefold() in NOT_OFFERED:
+def _pays(pattern: Pattern, text: str, mark: str | None, column: Column | None) -> tuple[Fraction | None, ...]:
+    """A cell's pay, and what it says is paid for each of five coins. Its `column` is given if there are others."""
+    if column and (text.casefold() in NOT_OFFERED or (text in ("", "0") and column.lacks(pattern))):
         return None, None
     if not text:
-        remedy = "Fill in every column; a dash marks a line not offered" if among_others else "Give it one"
+        remedy = "Fill in every column; a dash marks a line not offered" if column else "Give it one"
         raise InputError(f"{pattern.name} has no pay. {remedy}, or take the line out.")
     if not (written := match_pay(text)):
         raise InputError(f"the pay for {pattern.name} is {quoted(text)}, which is not a number.")
@@ -129,6 +138,8 @@ def _pays(hand: str, text: str, mark: str | None, among_others: bool) -> tuple[F
         parse_pay(plain_number(number, mark, pattern.kind >= Kind.FOUR_OF_A_KIND), pattern.name, MAX_COINS)
         for number in filter(None, written.group("number", "at_five"))
     )
+    if written["odds"] and not pay:
+        raise InputError(f"{quoted(text)} leaves out the stake, which a pay includes. Add 1 to every pay.")
     if not at_five:
         return pay, None
     if pay <= at_five[0] < pay * MAX_COINS:  # As the whole win, it would be less than in proportion.
@@ -136,6 +147,16 @@ def _pays(hand: str, text: str, mark: str | None, among_others: bool) -> tuple[F
     if at_five[0] == pay * MAX_COINS or at_five[0] >= max(pay * MAX_COINS, _LEAST_JACKPOT):
         return pay, at_five[0] / MAX_COINS
     raise InputError(f"it is not clear what {quoted(text)} pays for five coins. Give a column for each bet.")
+
+
+def _differ_only_at_five_coins(columns: list[Column]) -> bool:
+    """Pays per coin under headings such as "1-4 coins" and "Max bet", which are alike but for jackpots."""
+    *smaller, top = columns
+    return (
+        top.bet == MAX_COINS
+        and all(column.bet != MAX_COINS and column.pays == smaller[0].pays for column in smaller)
+        and all(pay == at_five or (pay or 0) >= 100 for pay, at_five in zip(smaller[0].pays, top.pays, strict=True))
+    )
 
 
 def _group_by_paytable(columns: list[Column]) -> Iterator[tuple[list[Column], list[int | None]]]:
@@ -203,6 +224,11 @@ def _coins_counted(column: Column, bet: int | None, hints: Hints) -> int:
     """
     if hints.pays_for:
         return bet if bet and hints.pays_for > 1 else hints.pays_for
+    if column.lowest == 1 and not bet and max(filter(None, column.pays), default=0) == USUAL_JACKPOT:
+        raise InputError(
+            f"{USUAL_JACKPOT} is usually paid for five coins, but the other pays are per coin. "
+            f"Write 800, or '250 ({USUAL_JACKPOT} at 5)'; if it is per coin, pass {option('pays-for', 1)}."
+        )
     if (
         any(map(is_per_coin, column.headings))
         or (column.has_odds and column.lowest == 1)

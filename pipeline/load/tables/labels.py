@@ -22,9 +22,9 @@ def is_corner(text: str) -> bool:
 def is_summary(text: str) -> bool:
     """The name of a row that tells of a table as a whole."""
     return _matches(
-        r"(?:(?:grand|sub) ?)?totals?|sum|variance|(?:std|standard) dev\w*|house edge|hit (?:frequency|rate)"
+        r"(?:(?:grand|sub) ?)?totals?|sum|average|mean|variance|(?:std|standard) dev\w*|house edge"
         r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp|e[rv])(?: percent(?:age)?| to player)?"
-        r"|denom\w*|id|year|date|page|machines|notes?|comments?|source",
+        r"|hit (?:frequency|rate)|denom\w*|id|year|date|page|machines|notes?|comments?|source",
         text,
     )
 

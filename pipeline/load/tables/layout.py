@@ -5,7 +5,7 @@ stands below is notes. A row there that has the shape of a line is kept as one, 
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
@@ -65,7 +65,8 @@ def _upright(grid: Grid) -> Grid:
     if max(across, default=0) <= max([*_hands_by_column(grid), _FEWEST_LINES]):
         return grid
     top = across.index(max(across))
-    rows = [row for row in grid[top:] if sum(bool(cell.text) for cell in row) > 1]
+    rows = [row for row in grid[top + 1 :] if sum(bool(cell.text) for cell in row) > 1 and not is_summary(row[0].text)]
+    rows.insert(0, grid[top])
     for row in [row for row in rows[1:] if sum(is_hand(cell.text) for cell in row) > _FEWEST_LINES]:
         if [cell.text for cell in row] != [cell.text for cell in rows[0]]:
             raise InputError(f"line {row[0].line_number} starts a table of other hands. Give it a file of its own.")
@@ -114,7 +115,7 @@ def _is_title(place: int, rows: Grid, hands: dict[int, Pattern]) -> bool:
     above = [hands[each] for each in range(place - _NEAR, place) if each in hands]
     ends_a_table = bool(above) and above[-1].kind != Kind.ONE_PAIR
     heads_a_royal = bool(below) and below[0].kind == Kind.ROYAL_FLUSH and not ends_a_table
-    return hands[place] in below and (heads_a_royal or not _numbers(rows[place]))
+    return replace(hands[place], natural=None) in below and (heads_a_royal or not _numbers(rows[place]))
 
 
 def _gap_before(place: int, earlier: int, rows: Grid, hands: dict[int, Pattern]) -> int:
@@ -161,6 +162,8 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
 def _is_unread_line(row: Row, between: Grid, hands: list[Pattern], pay_count: int, is_above_the_best: bool) -> bool:
     """Whether a row beside a table is one of its lines, with a name or a pay that cannot be read."""
     name, numbers = row[0].text, _numbers(row)
+    if re.match(r"(?i)(?:credit|bet|win)s?\b", name):  # A machine's meters.
+        return False
     has_pays = len(numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
     is_title = names_a_game(name) and (is_above_the_best or Kind.ONE_PAIR in {hand.kind for hand in hands})
     if has_pays and all(0 < (bet_in(number) or 0) <= 2 * MAX_COINS for number in numbers):

@@ -9,12 +9,13 @@ from pipeline.spelling import option
 NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
 
 _NUMBER = r"[-+−]?[$€£]?[.,]?\d(?:[\d.,'’_]*\d)?(?: 0\d\d)*(?:e[-+]?\d+)?(?: ?[$€£])?"
-_UNIT = r" ?[x×]| ?(?:coin|credit|unit|point|pt)s?"
+_UNIT = r" ?(?:[x×]|times|(?:coin|credit|cr|unit|point|pt)s?|(?=per))(?: ?(?:per|the|your)? ?(?:coin|credit|bet))?"
 _ODDS = r"(?:[- ]?(?:for|to)[- ]?| ?[:/] ?)(?:1|one)"
-_AT_FIVE = r" ?(?:at|with|for|on|if|@)? ?(?:a )?(?:5|five|max)[a-z -]{0,20}"
+_AT_FIVE = r" ?(?:at|with|w/|for|on|if|@)? ?(?:a )?(?:5|five|max)[a-z -]{0,20}"
 PAY = re.compile(
     rf"'?(?P<bracket>\()?(?:[x×] ?)?(?P<number>{_NUMBER})(?:{_UNIT}|(?P<odds>{_ODDS}))?[*†]*(?(bracket)\))"
-    rf"(?:(?: ?[(\[][x×]?| ?/ ?(?=[\d.,]{{3}}))(?P<at_five>{_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*[)\]]?)?",
+    rf"(?:(?: ?[(\[](?:{_AT_FIVE}[:= ] ?)?[x×]?| ?/ ?(?=[\d.,]{{3}}))"
+    rf"(?P<at_five>{_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*[)\]]?)?",
     re.IGNORECASE,
 )
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")

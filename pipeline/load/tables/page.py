@@ -6,10 +6,13 @@ from html.parser import HTMLParser
 from pipeline.errors import InputError
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, Sheet, check_size
 from pipeline.load.tables.text import text_grid
+from pipeline.load.titles import title_above
 
 MAX_TAGS = 50_000
 
+_NEAR = 100  # Tags and pieces of text.
 _UNSHOWN = ("script", "style", "template", "sup", "s", "del", "strike")  # Also footnote marks and old pays.
+_HIDING = re.compile(r"display *: *none|visibility *: *(?:hidden|collapse)|line-through", re.IGNORECASE)
 _HEADINGS = ("title", "h1", "h2", "h3", "h4", "h5", "h6", "caption")
 _CELLS = ("td", "th")
 _INLINE = ("a", "b", "i", "u", "em", "strong", "span", "font", "small")
@@ -18,7 +21,7 @@ _ENDS_WITH = {"td": (*_CELLS, "tr", "table"), "th": (*_CELLS, "tr", "table"), "t
 
 
 def page_sheets(text: str) -> list[Sheet]:
-    """Each table under the last heading before it. A page without tables is read as its text."""
+    """Each table under the last headings before it. A page without tables is read as its text."""
     page = _Page()
     if text.count("<") > MAX_TAGS:
         raise InputError(f"the page has more than the limit of {MAX_TAGS:,} tags. Copy the table out of it.")
@@ -43,7 +46,7 @@ class _Page(HTMLParser):
         if self._hidden and tag in _ENDS_WITH.get(self._hidden[0], ()):  # Cells and rows need no closing tag.
             self._hidden = []
         values = {name: value or "" for name, value in attrs}
-        is_hidden = tag in _UNSHOWN or "hidden" in values or re.search(r"display: *none", values.get("style", ""))
+        is_hidden = tag in _UNSHOWN or "hidden" in values or _HIDING.search(values.get("style", ""))
         if tag in (*_CELLS, "tr", "table") and not self._hidden:
             self._close_cell()
         if self._hidden or is_hidden:
@@ -52,6 +55,7 @@ class _Page(HTMLParser):
         self.shown.append("" if tag in _INLINE else "\n")
         if tag == "table":
             self.handle_endtag(tag)
+            self._titles += title_above("".join(self.shown[max(self._start, len(self.shown) - _NEAR) :]))
         elif tag == "tr" or (tag in _CELLS and not self._grid):
             self._grid.append([])
         if tag in _CELLS:
@@ -69,8 +73,8 @@ class _Page(HTMLParser):
         if tag in _HEADINGS and not self._span:
             self._titles, self._start = [self._text(), *self._titles[:1]], len(self.shown)
         elif tag == "table" and self._grid:
-            self.sheets.append(Sheet(self._grid, tuple(filter(None, self._titles))))
-            self._grid, self._covered, self._titles = [], {}, []
+            self.sheets.append(Sheet(self._grid, tuple(dict.fromkeys(filter(None, self._titles)))))
+            self._grid, self._covered, self._titles, self._start = [], {}, [], len(self.shown)
         self.shown.append("" if tag in _INLINE else "\n")
 
     def handle_data(self, data: str) -> None:

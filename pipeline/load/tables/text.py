@@ -8,7 +8,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 from pipeline.errors import InputError
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, check_size, check_variety
@@ -24,7 +24,7 @@ _DELIMITERS = ("\t", "|", ";", _GAP, ",")
 _LONGEST_ROW = 300
 _SAMPLE_LINES = 100
 _MOST_NUMBERS_IN_A_NAME = 4  # "Four 2s-4s with A 2 3 4"
-_MARKUP = re.compile(r"\x1b\[[\d;]*m|[\u200b-\u200f\ufeff\x1a`]|\*\*|^ *(?:#+|[-*•>]|\d\d?[.)]) (?= *[^\s|])")
+_MARKUP = re.compile(r"[\x1a`]|\*\*|^ *(?:#+|[-*•>]|\d\d?[.)]) (?= *[^\s|])")
 _LEADER = re.compile(  # What leads from a name to its pay.
     r"(?:\. ?){2,}|…+|[-_·]{2,}|[\t→]|[-=]>|=|(?<!\d):|:(?! ?1\b)|(?i: (?:pay|win)s (?=x?\d)|(?<=[a-z]{4})-?(?=\d+$))"
 )
@@ -54,11 +54,12 @@ def _without_markup(line: str) -> str:
 
 
 def _score(grid: Grid) -> int:
-    """The most hands that have numbers beside or below them, in rows of one length."""
+    """The most hands that have numbers beside them or head columns, in rows of one length."""
     hands = Counter[int]()
-    for row, below in pairwise([*grid, []]):
+    lengths = {len(row) for row in grid if sum(is_number(cell.text) for cell in row) > 3}
+    for row in grid:
         count = sum(is_hand(cell.text) for cell in row)
-        if any(is_number(cell.text) for cell in (below if count > 3 else row)):
+        if {len(row), len(row) + 1} & lengths if count > 3 else any(is_number(cell.text) for cell in row):
             hands[len(row)] += count
     return max(hands.values(), default=0)
 
@@ -106,7 +107,7 @@ def _ways_to_part(line: str) -> list[list[str]]:
     """Each way to read a line as a name and the values after it, most values first. A name may end in numbers."""
     if len(line) > _LONGEST_ROW and not line.rstrip()[-1:].isdigit():  # Prose.
         return [[line]]
-    line = _LEADER.sub(" ", line)
+    line = _LEADER.sub(" ", re.sub(r"(?<=\d)[.,;] *$", "", line))
     words = list(_WORD.finditer(line))
     texts = [word[0] for word in words]
     if len(words) > MAX_COLUMNS:

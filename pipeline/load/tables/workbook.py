@@ -72,7 +72,7 @@ def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
 
 
 def _cell(cell: Any, number: int) -> Cell:
-    value = cell.value
+    value = None if cell.value is None or cell.font.strike else cell.value  # What is struck out is an old pay.
     if isinstance(value, datetime.date) and 1 < value.day <= 12 and value.month > 1:  # It was typed as 9/6 or 9/6/5.
         pays = sorted((value.day, value.month), reverse=True) + [value.year % 100] * (value.year % 100 < 10)
         return Cell("/".join(map(str, pays)), number)
