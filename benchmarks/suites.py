@@ -137,7 +137,7 @@ def parts() -> Iterator[Figure]:
     yield Figure("`run --all` again", everything.seconds, "s", 360)
     yield Figure("Its 37 Split Card paytables, with their strategy", timings["split-card"], "s", 60)
     yield Figure("Its six High/Low table sizes", timings["high-low"], "s", 60)
-    yield Figure("Its 140 charts", timings["charts"], "s", 90)
+    yield Figure("Its charts", timings["charts"], "s", 90)
     yield Figure("Its largest process", everything.gigabytes, "GB", 2)
 
 

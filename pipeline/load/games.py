@@ -3,11 +3,11 @@
 import functools
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.cards.deck import Deck
+from pipeline.paytable.words import bare_words
 
 _BUNDLED = Path(__file__).with_name("paytables")  # In a wheel; a checkout keeps it at the top.
 CATALOGUE_FOLDER = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[2] / "paytables"
@@ -51,6 +51,5 @@ def find_game(name: str) -> KnownGame | None:
 
 def plain_words(text: str) -> str:
     """Lower case, without punctuation or the words that players add and drop at will."""
-    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
-    words = re.findall(r"[^\W_]+", text.replace("&", " and ").replace("+", " plus "))
+    words = bare_words(re.sub("['’]", "", text).replace("&", " and ").replace("+", " plus ")).split()
     return " ".join(word for word in words if word not in ("video", "poker", "draw", "the", "paytable"))

@@ -10,6 +10,7 @@ from pipeline.load.feature_words import find_mention
 from pipeline.load.games import KnownGame, known_games, plain_words
 from pipeline.paytable.model import MAX_NAME_LENGTH
 from pipeline.paytable.pattern import plural_word
+from pipeline.paytable.words import bare_words
 
 _WILD_CARDS = {
     **{plural_word(rank).lower(): [symbol] for rank, symbol in enumerate(RANKS)},
@@ -103,5 +104,4 @@ def _words(title: str) -> str:
     """Without its pays, its hands, or what it denies."""
     text = re.sub(r"['’]|\d+(?:[-/.]\d+)+", "", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", title[:MAX_NAME_LENGTH]))
     text = re.sub(r"(?<=\ds)-(?=\d+s)", " to ", text.casefold())
-    words = " ".join(re.findall(r"[^\W_]+", re.sub("[&+]", " and ", text)))
-    return _NOT_OF_THE_DECK.sub("", words)
+    return _NOT_OF_THE_DECK.sub("", bare_words(re.sub("[&+]", " and ", text)))

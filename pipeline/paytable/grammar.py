@@ -18,7 +18,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
-from pipeline.paytable.words import JOINERS, RANKS, corrected, standard_words
+from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, standard_words
 
 _MAX_NAME_LENGTH = 120
 _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROUP_SIZES.items()}
@@ -91,7 +91,7 @@ def _parse(name: str, deck: Deck | None) -> Pattern | None:
     # "4 2-4" is a hand, but "4", "4/3" and "4 3 2" are pays.
     if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
         return None
-    if re.fullmatch(_LOSS, " ".join(re.findall(r"[^\W_]+", name.casefold()))):
+    if re.fullmatch(_LOSS, bare_words(name)):
         return NOTHING
     return _parse_words(standard_words(name), deck)
 

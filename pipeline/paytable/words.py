@@ -128,6 +128,11 @@ def standard_words(name: str) -> list[str]:
     return _with_joiners_between_ranks(phrase.split())
 
 
+def bare_words(text: str) -> str:
+    """Any text in lower case, with one space for whatever stands between its words."""
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
+
+
 def corrected(name: str) -> str:
     """The name with the closest known word for each unknown one."""
     return re.sub(r"[a-z]{3,}", lambda word: _closest_word(word[0]), name.lower())

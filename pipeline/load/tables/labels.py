@@ -2,6 +2,8 @@
 
 import re
 
+from pipeline.paytable.words import bare_words
+
 _BET_WORD = r"(?:coins?|credits?|bets?|units?)"
 _ORDINALS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "max": 5, "maximum": 5}
 _BET = rf"(?:\d+(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
@@ -51,7 +53,7 @@ def is_per_coin(heading: str) -> bool:
 
 def bet_in(heading: str) -> int | None:
     """The bet that "5 coins", "Coin 5", "Max Bet" or a bare "5" names."""
-    words = _words(heading)
+    words = bare_words(heading)
     match = re.fullmatch(r"x?(\d{1,2}|max)x?(?: 0+)?", words) or re.search(
         rf"(?<!\d )\b({_BET}) ?{_BET_WORD}\b|\b{_BET_WORD} ?({_BET})$", words
     )
@@ -62,8 +64,4 @@ def bet_in(heading: str) -> int | None:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return bool(re.fullmatch(pattern, _words(text)))
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return bool(re.fullmatch(pattern, bare_words(text)))
