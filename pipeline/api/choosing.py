@@ -182,7 +182,8 @@ def _settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:
         yield from ((f"{option(name)} {quoted(hand)}", str(hand), amount) for hand, amount in given.items())
         return
     for setting in several(given):
-        place, (hand, equals, amount) = f"{option(name)} {quoted(setting)}", str(setting).rpartition("=")
+        place = f"{option(name)} {quoted(setting)}"
+        hand, equals, amount = str(setting).rpartition("=")
         if not equals:
             raise InputError(f"{place}: write the hand, '=' and the amount, as in 'Full House=8'.")
         yield place, hand, amount

@@ -109,7 +109,8 @@ def equity(
     """Pot shares of known holds that draw to five cards. Exact up to 100 million ways to draw, and sampled beyond."""
     from pipeline.high_low import equity as engine
 
-    rule_set, samples = one_of(Rules, rules, "rules"), whole_or_none(samples, "samples", 100, MAX_SAMPLES)
+    rule_set = one_of(Rules, rules, "rules")
+    samples = whole_or_none(samples, "samples", 100, MAX_SAMPLES)
     found = engine.equity(list(map(as_text, several(holds))), as_text(dead), rule_set, samples, whole(seed, "seed", 0))
     players = tuple(
         HoldShare(
@@ -196,7 +197,9 @@ def simulate_high_low(
 ) -> TableSimulation:
     """Play whole tables from one real deck. `policies` are for the players in turn, repeating."""
     check_players(players := whole(players, "players", 0))
-    rule_set, games, seed = one_of(Rules, rules, "rules"), whole(games, "games", 100, MAX_GAMES), whole(seed, "seed", 0)
+    rule_set = one_of(Rules, rules, "rules")
+    games = whole(games, "games", 100, MAX_GAMES)
+    seed = whole(seed, "seed", 0)
     names = [name.strip().lower() for listed in several(policies) for name in listed.split(",")]
     if not set(names) <= set(Policy) or not 0 < len(names) <= players:
         raise InputError(

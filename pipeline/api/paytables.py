@@ -109,7 +109,8 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
     allow_only(hints, HINT_KEYS)
     imported, contents = [], dict[Path, str]()
     for paytable in load_all([os.fspath(file)], read_hints(hints)):
-        figures, path = place_bet(paytable).solve().figures, _free_name(Path(to), paytable.id, contents)
+        figures = place_bet(paytable).solve().figures
+        path = _free_name(Path(to), paytable.id, contents)
         for doubt in doubts(paytable, figures):
             notices.warn(doubt)
         imported.append(ImportedPaytable(paytable.id, paytable.name, str(path), figures.rtp))

@@ -106,7 +106,8 @@ def train(
     With `hard`, it deals hands whose two best holds are close. `load_paytable` lists the other options.
     """
     bet = choose_bet(paytable, **options)
-    rng, caps = random.Random(whole_or_none(seed, "seed", 0)), read_double_up(bet, 0, None, max_doubles, double_cap)
+    rng = random.Random(whole_or_none(seed, "seed", 0))
+    caps = read_double_up(bet, 0, None, max_doubles, double_cap)
     machine = Machine(bet, whole(credits, "credits", 1, MAX_CREDITS), rng, hard, caps)
     machine.cabinet.rank(machine.cabinet.deal(random.Random(0))[0])  # The wait for its tables comes before play.
     return machine

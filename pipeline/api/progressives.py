@@ -107,7 +107,8 @@ def assess_progressive(
         )
     at_reset, jackpots = bet.paytable, list[Jackpot]()
     for hand, amount, share in zip(lines, resets, shares, strict=True):
-        coins, number = in_coins(amount, "the reset", at_reset), at_reset.lines.index(at_reset.line(hand))
+        coins = in_coins(amount, "the reset", at_reset)
+        number = at_reset.lines.index(at_reset.line(hand))
         if any(number == jackpot.line for jackpot in jackpots):
             raise InputError(f"{at_reset.line(hand).pattern.name} is given twice. A line has one meter.")
         if coins < (usual := at_reset.face_pays()[number] * bet.coins):

@@ -71,11 +71,9 @@ def review_hands(paytable: Source, file: PathName | bytes, *, listed: int = 20, 
         for row, (held, best) in zip(rows, judge_rows(bet, log, rows), strict=True)
     )
     figures, money, cost = bet.solve().figures, bet.paytable.money, math.fsum(costs[wrong])
-    optimal, stake, amount = (
-        figures.rtp + bet.paytable.cashback,
-        float(figures.stake) * bet.plays,
-        money.amount(cost * bet.paid_coins) if money else None,
-    )
+    optimal = figures.rtp + bet.paytable.cashback
+    stake = float(figures.stake) * bet.plays
+    amount = money.amount(cost * bet.paid_coins) if money else None
     return Review(
         paytable_id=bet.paytable.id,
         hands=len(costs),

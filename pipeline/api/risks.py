@@ -120,7 +120,8 @@ def assess_risk(
     line = bet.paid_from.lines.index(awaited) if awaited else 0
 
     share = None if rebate is None else parse_rate(rebate, "the rebate")
-    threshold, followed = _read_hand_pay(hand_pay, bet), None if chart is None else read_chart_for(bet, chart)
+    threshold = _read_hand_pay(hand_pay, bet)
+    followed = None if chart is None else read_chart_for(bet, chart)
 
     gross, net = gross_and_net(bet, followed.play[1] if followed else None)
     prospects = prospects_of(bet.net, hands, followed, doubling)

@@ -88,7 +88,8 @@ def schedule(
     The webhook `notify`, by default VPOKER_NOTIFY, is told of each night that fails or changes a result.
     """
     # Scheduled runs may start in another folder.
-    cluster, output = take_cluster(options), _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)
+    cluster = take_cluster(options)
+    output = _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)
     nightly = Nightly(
         _request(map(_absolute, several(paths)), options),
         replace(output, scheduled=True),

@@ -54,7 +54,8 @@ def _print_simulation(found: vp.Simulation) -> None:
         return [name, *("-" if figure is None else f"{float(figure):.6%}" for figure in figures)]
 
     print_heading(f"{found.title}: {found.deals:,} random deals, seed {found.seed}", first=True)
-    rows, sessions = [row("Return", found.rtp, found.expected_rtp, found.standard_error)], found.sessions
+    rows = [row("Return", found.rtp, found.expected_rtp, found.standard_error)]
+    sessions = found.sessions
     if found.net_rtp is not None:
         rows.append(row("Net return", found.net_rtp, found.expected_net_rtp, found.net_standard_error))
     rows += [row(hand.hand, hand.probability, hand.expected_probability, hand.standard_error) for hand in found.hands]

@@ -69,5 +69,6 @@ def _joined(stretch: Spread, count: int, bet: Bet, figures: Figures) -> Spread:
     wager = Wager(np.flatnonzero(by_point), by_point[by_point > 0], 1, 1, Fraction(0), Fraction(0))
     total, hands = spread_of([wager], count), count * GAMES[0] * bet.plays
     scores = (total.results - count * wager.mean) / (math.sqrt(count * wager.variance) or 1)
-    mean, variance = float((figures.rtp - 1) * figures.stake), float(figures.long_run_variance_at(bet.plays))
+    mean = float((figures.rtp - 1) * figures.stake)
+    variance = float(figures.long_run_variance_at(bet.plays))
     return Spread(hands * mean + scores * math.sqrt(hands * variance), total.at_most, stretch.error)

@@ -65,11 +65,9 @@ class ParPaytable:
 
 
 def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) -> ParBet:
-    shares, variance, long_run = (
-        gross.return_by_hand,
-        gross.variance_at(bet.plays),
-        gross.long_run_variance_at(bet.plays),
-    )
+    shares = gross.return_by_hand
+    variance = gross.variance_at(bet.plays)
+    long_run = gross.long_run_variance_at(bet.plays)
     lines = tuple(
         ParLine(**vars(hand), frequency=1 / hand.probability if hand.probability else None, rtp=shares[hand.hand_id])
         for hand in gross.hands

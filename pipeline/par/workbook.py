@@ -40,7 +40,10 @@ class Page:
     """A worksheet, written from the top down."""
 
     def __init__(self, book: Any, styles: dict[str, Any], name: str) -> None:
-        self.name, self.last_row, self._styles, self._sheet = name, 0, styles, book.add_worksheet(name)
+        self.name = name
+        self.last_row = 0
+        self._styles = styles
+        self._sheet = book.add_worksheet(name)
         self._sheet.set_column(0, 0, 38)
         self._sheet.set_column(1, 7, 21)
         self._sheet.set_landscape()

@@ -128,7 +128,9 @@ class Machine:
     def double_up(self) -> None:
         if self.can_double:
             self._stub = self.rng.sample(range(JOKER), HAND_SIZE)
-            self.cards, self.held, self.phase = [self._stub[0], *[None] * (HAND_SIZE - 1)], set(), Phase.DOUBLING
+            self.cards = [self._stub[0], *[None] * (HAND_SIZE - 1)]
+            self.held = set()
+            self.phase = Phase.DOUBLING
             self.is_double_shown = True
 
     def cash_out(self) -> None:
@@ -159,18 +161,20 @@ class Machine:
     def _draw(self) -> None:
         if not (verdict := self.judge()):
             return
-        self.verdict, deal, cost = verdict, [card for card in self.cards if card is not None], verdict.cost
+        self.verdict = verdict
+        deal = [card for card in self.cards if card is not None]
+        cost = verdict.cost
         self.hands, self.mistakes = self.hands + 1, self.mistakes + (cost > 0)
         self.total_cost += self.money.amount(cost) or 0
         self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
-        self.cards, self.win = (
-            list(self.final_hands[0].cards),
-            sum((hand.win for hand in self.final_hands), Fraction(0)),
-        )
+        self.cards = list(self.final_hands[0].cards)
+        self.win = sum((hand.win for hand in self.final_hands), Fraction(0))
         self.phase = Phase.WON if self.win else Phase.BETTING
 
     def _settle_double(self, position: int) -> None:
         house, own = rank_of(self._stub[0]), rank_of(self._stub[position])
-        self.cards, self.held, self.doubled = list(self._stub), {position}, self.doubled + (own > house)
+        self.cards = list(self._stub)
+        self.held = {position}
+        self.doubled += own > house
         self.win *= 2 if own > house else 1 if own == house else 0
         self.phase = Phase.WON if self.win else Phase.BETTING

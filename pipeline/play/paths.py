@@ -15,7 +15,8 @@ def session_path(simulator: Simulator, number: int) -> Floats:
         stakes.append(terms.stakes[:, block.stakes])
         if sum(len(each) for each in wins) >= simulator.hands:
             break
-    won, (staked, spent) = np.concatenate(wins)[: simulator.hands], np.hstack(stakes)[:, : simulator.hands]
+    won = np.concatenate(wins)[: simulator.hands]
+    staked, spent = np.hstack(stakes)[:, : simulator.hands]
     results = np.append(0, np.cumsum(won - spent))
     is_short = np.append(terms.bankroll + results[:-1] < staked, True)
     return np.asarray(results[: is_short.argmax() + 1] / ticks)

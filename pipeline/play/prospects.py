@@ -96,19 +96,22 @@ class SampledSessions(Prospects):
         if self._edge() <= 0:
             return Exposure(*((None, None) if bankroll is None else (1, 0)))
         results = self._sample(_LIFETIME_STRETCH)[0]
-        decay, spread = self._decay(results), np.std(list(map(self._decay, np.array_split(results, _BATCHES))), ddof=1)
+        decay = self._decay(results)
+        spread = np.std(list(map(self._decay, np.array_split(results, _BATCHES))), ddof=1)
         needed = max(-math.log(ruin) / decay, float(self._bet.stake))
         if bankroll is None:
             return Exposure(bankroll_needed=needed)
         lowest = max(decay - _STANDARD_ERRORS * float(spread) / math.sqrt(_BATCHES), 0)
-        chance, most = math.exp(-decay * bankroll), math.exp(-lowest * max(float(bankroll - self._bet.stake), 0))
+        chance = math.exp(-decay * bankroll)
+        most = math.exp(-lowest * max(float(bankroll - self._bet.stake), 0))
         return Exposure(chance, most - chance, needed) if bankroll >= self._bet.stake else Exposure(1, 0, needed)
 
     def _decay(self, results: Floats) -> float:
         """As `lifetime.ruin_decay`. Only the sample's shape is used: it is moved to the exact mean and variance."""
         from scipy.optimize import brentq
 
-        mean, deviation = _LIFETIME_STRETCH * self._edge(), math.sqrt(_LIFETIME_STRETCH * self._variance())
+        mean = _LIFETIME_STRETCH * self._edge()
+        deviation = math.sqrt(_LIFETIME_STRETCH * self._variance())
         moved = mean + deviation * (results - results.mean()) / results.std()
         most = 500 / max(-moved.min(), deviation)
 

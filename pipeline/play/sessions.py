@@ -38,7 +38,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def empty(cls, terms: Terms, sessions_kept: int = 0) -> "Tally":
-        stakes, lines = np.zeros(terms.stakes.shape[1], np.int64), np.zeros((4, terms.prize_lines.max() + 1), np.int64)
+        stakes = np.zeros(terms.stakes.shape[1], np.int64)
+        lines = np.zeros((4, terms.prize_lines.max() + 1), np.int64)
         endings, result, sessions = (np.zeros(shape, np.int64) for shape in (3, 2, (sessions_kept, 2)))
         return cls(stakes, np.zeros((2, 2)), lines, endings, result, sessions)
 

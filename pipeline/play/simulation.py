@@ -99,7 +99,8 @@ class Simulator:
     def _play_pieces(self, executor: Executor) -> dict[Piece, Tally]:
         """Short sessions share a piece, and a long one that never stops early is cut up."""
         deals = max(_HANDS_PER_PIECE // self.bet.plays, 1)
-        together, length = max(deals // self.hands, 1), self.hands if self.stops or self.keeps_sessions else deals
+        together = max(deals // self.hands, 1)
+        length = self.hands if self.stops or self.keeps_sessions else deals
         pieces = {
             (session, deal): functools.partial(
                 self._play, (session, deal), min(together, self.sessions - session), min(length, self.hands - deal)

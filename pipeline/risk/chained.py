@@ -110,10 +110,8 @@ class ChainedDeals(Prospects):
             else slopes[-1]
         )
         weights, stakes = self._growth(-decay)[1], self._steps.stakes
-        most, least = (
-            (weights[0] / weights * np.exp(decay * (stakes - 1)))[stakes > 0].max(),
-            weights[0] / weights[stakes > 0].max(),
-        )
+        most = (weights[0] / weights * np.exp(decay * (stakes - 1)))[stakes > 0].max()
+        least = weights[0] / weights[stakes > 0].max()
         middle = (most + least) / 2
         needed = max(math.log(middle / ruin) / decay, stakes[0]) / self._ticks
         if bankroll is None:

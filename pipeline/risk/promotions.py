@@ -134,6 +134,7 @@ class HandPays:
 def count_hand_pays(gross: Play, threshold: Fraction, hands: int | None) -> HandPays:
     wager = gross.wagers(on_grid=False)[0]
     is_large = wager.pays >= math.ceil(threshold * wager.ticks)
-    chance, paid = float(wager.chances @ is_large), float(wager.chances @ (wager.pays * is_large)) / wager.ticks
+    chance = float(wager.chances @ is_large)
+    paid = float(wager.chances @ (wager.pays * is_large)) / wager.ticks
     over_hands = (hands * chance, hands * paid, 1 - (1 - min(chance, 1)) ** hands) if hands else (None, None, None)
     return HandPays(threshold, 1 / chance if chance else None, paid / chance if chance else None, *over_hands)

@@ -132,7 +132,8 @@ class Ruin:
         step, start = wager.cost * wager.ticks, (wager.stake - extra) * wager.ticks
         scale = math.lcm(step.denominator, start.denominator)
         needed = -((-int(start * scale) - int(step * scale) * np.arange(self.hands, dtype=object)) // scale)
-        shifts, widths = np.diff(needed.astype(np.int64))[::-1].copy(), self._widths(np.arange(1, self.hands))
+        shifts = np.diff(needed.astype(np.int64))[::-1].copy()
+        widths = self._widths(np.arange(1, self.hands))
         if len(wager.pays) <= _TRANSFORM_WORK:
             from pipeline.risk.steps import step_back
 

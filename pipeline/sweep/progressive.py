@@ -159,7 +159,8 @@ class MeterPlayer:
         chances, pays = play(ages)
         while len(gaps := np.flatnonzero((np.diff(ages) > 1) & _differ(chances))):
             # Each strategy's pay is a straight line in the meter. Look where those at a gap's two ends cross.
-            width, rise = np.diff(ages)[gaps], np.diff(self._kept(jackpot.level(ages)))[gaps] / self._coins
+            width = np.diff(ages)[gaps]
+            rise = np.diff(self._kept(jackpot.level(ages)))[gaps] / self._coins
             lead = chances[gaps + 1] * rise - np.diff(pays)[gaps]
             with np.errstate(all="ignore"):
                 share = np.nan_to_num(lead / (np.diff(chances)[gaps] * rise), nan=0.5, posinf=0.5, neginf=0.5)
@@ -198,10 +199,8 @@ class Economy(NamedTuple):
 def follow_meters(player: MeterPlayer) -> Economy:
     levels, returns = player.resets, []
     for _ in range(_ROUNDS if len(levels) > 1 else 1):
-        followed, there = (
-            [player.follow(meter, levels) for meter in range(len(levels))],
-            player.play(levels[None])[1][0],
-        )
+        followed = [player.follow(meter, levels) for meter in range(len(levels))]
+        there = player.play(levels[None])[1][0]
         returns.append(float(there + sum(pay - there for _, pay in followed)))
         lives = [life for life, _ in followed]
         levels = np.array([life.jackpot.level(life.deals @ life.age_moments()[0] / life.cycle) for life in lives])

@@ -112,7 +112,9 @@ class DreamCardSolution(Risked, Simulated, Trained, Metered):
         return self._figures_of(self.dreams)
 
     def _figures_of(self, dreams: Dreams) -> Figures:
-        paytable, table, deals = self.bet.paytable, dreams.best.table, self.bet.paytable.deck.deal_count
+        paytable = self.bet.paytable
+        table = dreams.best.table
+        deals = self.bet.paytable.deck.deal_count
         plain, dreamt = (total_up(table, self.pricing, dreams.best.outcomes, each) for each in (None, dreams.weights))
         first, second = (1 - self.rate) / deals, self.rate / int(dreams.weights.sum())  # Of one deal of each kind.
         unit = math.lcm(first.denominator, second.denominator)
@@ -172,7 +174,8 @@ class DreamCardCabinet(Cabinet):
 class DreamCardDealer(Dealer):
     def __init__(self, bet: Bet, expected: tuple[Figures, Figures], player: DreamCardSolution) -> None:
         super().__init__(bet, expected)
-        self._player, self._shoe = player, Shoe.of(bet.paytable.deck, categorize_hands(bet.paytable.game)[1])
+        self._player = player
+        self._shoe = Shoe.of(bet.paytable.deck, categorize_hands(bet.paytable.game)[1])
 
     def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
         block, dreams, rate = self.new_block(), self._player.dreams, float(self._player.rate)

@@ -33,7 +33,9 @@ class ModesDealer(Dealer):
 
     def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
         line_of = np.array([pricing.line_of for pricing in self._rules.pricings])
-        up_to, block, state = np.cumsum(self._rules.follows.astype(float), axis=2), self.new_block(), 0
+        up_to = np.cumsum(self._rules.follows.astype(float), axis=2)
+        block = self.new_block()
+        state = 0
         while True:
             state = _play(self._shoe, self._holds, line_of, up_to, state, block, rng)
             yield block

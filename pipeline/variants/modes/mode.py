@@ -77,10 +77,8 @@ class Mode:
 
     def face_pays(self, paytable: Paytable) -> list[Fraction]:
         """Of each line, multiplied."""
-        own, usual = (
-            spread(self.pays, paytable),
-            zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True),
-        )
+        own = spread(self.pays, paytable)
+        usual = zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True)
         pays = [own.get(line, pay) * self.multiplier for line, pay in usual]
         if max(pays) > MAX_PAY:
             raise InputError(f"in mode {quoted(self.name)}, a multiplied pay is above the limit of {MAX_PAY:,} a coin.")

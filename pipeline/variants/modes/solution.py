@@ -79,7 +79,8 @@ class ModesSolution(Charted, Chained, Simulated, Trained, Metered):
         return States(self.rules.states, self.best.chances.astype(float), self.best.values * self.bet.plays)
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
-        paytable, worths = self.rules.paytables[self._state], self.rules.worths(self.best.values)[self._state]
+        paytable = self.rules.paytables[self._state]
+        worths = self.rules.worths(self.best.values)[self._state]
         if self.rules.is_exact:
             return rank_deal(paytable, MAX_COINS, deal, self.bet.plays)
         return rank_by_worth(paytable, deal, lambda line_chances: line_chances @ worths)
@@ -123,8 +124,11 @@ class ModesSolution(Charted, Chained, Simulated, Trained, Metered):
 
     def _figures_of(self, strategy: ModeStrategy) -> Figures:
         settings, plays = cast(Modes, self.bet.variant), self.bet.plays
-        figures, values = strategy.figures(plays, solve(self.bet.paytable).rtp_error), strategy.values * plays
-        chances, wins, shares = strategy.chances.tolist(), (strategy.chances * strategy.wins).tolist(), []
+        figures = strategy.figures(plays, solve(self.bet.paytable).rtp_error)
+        values = strategy.values * plays
+        chances = strategy.chances.tolist()
+        wins = (strategy.chances * strategy.wins).tolist()
+        shares = []
         for mode in settings.modes:
             own = slice(first := self.rules.states.index(mode.states[0]), first + len(mode.states))
             of_return = sum(wins[own]) / (sum(wins) or 1)
@@ -149,9 +153,7 @@ class ModesCabinet(MemoryCabinet):
         return rules.paytables[rules.states.index(str(self.state))]
 
     def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
-        pays, following = (
-            super().settle(lines, rng),
-            self._settings.following(self.bet.paytable)[str(self.state)][lines[0]],
-        )
+        pays = super().settle(lines, rng)
+        following = self._settings.following(self.bet.paytable)[str(self.state)][lines[0]]
         self.state = rng.choices(list(following), list(map(float, following.values())))[0]
         return pays

@@ -129,7 +129,9 @@ class ModeStrategy:
     def figures(self, plays: int, rtp_error: float) -> Figures:
         rules, chances, squared_evs = self.rules, self.chances, self._totals[1]
         number: Callable[[Any], Number] = Fraction if rules.is_exact else float
-        ends, mean, stake = chances[:, None] * self.line_chances, chances @ self.wins, chances @ rules.stakes
+        ends = chances[:, None] * self.line_chances
+        mean = chances @ self.wins
+        stake = chances @ rules.stakes
         due = mean / stake * rules.stakes  # What each state's bet should bring back.
         surprises = rules.pays - due[:, None]
         shared = chances @ (squared_evs - 2 * due * self.wins + due**2)  # Between two hands of a deal.
@@ -162,7 +164,8 @@ def solve(paytable: Paytable) -> BestModes:
     alike = defaultdict(list)
     for state, mode in enumerate(rules.modes):
         alike[mode.pays].append(state)
-    choosers, lines = [_Chooser(rules, states) for states in alike.values()], ordinary.line_chances.copy()
+    choosers = [_Chooser(rules, states) for states in alike.values()]
+    lines = ordinary.line_chances.copy()
     for _ in range(long_run.MOST_PASSES):
         rtp, values = long_run.evaluate(_moves(rules, lines), (lines * rules.pays).sum(axis=1), rules.stakes)
         worths, best = rules.worths(values), np.empty(len(values))

@@ -42,7 +42,8 @@ class Piles:
         lacking = len(paytable.lines) + 1  # Hands with a card that a short deck lacks are counted apart, and dropped.
         line_of = np.append(price_paytable(categories, paytable, MAX_COINS).line_of, lacking)
         self.line_of_hand = line_of.astype(np.int16)[category_of_hand]
-        counts, starts = count_subsets(self.line_of_hand, lacking + 1, size)[:, :lacking], first_rows(size)
+        counts = count_subsets(self.line_of_hand, lacking + 1, size)[:, :lacking]
+        starts = first_rows(size)
         fours = all_subsets(size, SHOWN)
         self._in_deck = np.isin(fours, paytable.deck.cards).all(axis=1)
         threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])

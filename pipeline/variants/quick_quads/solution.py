@@ -91,7 +91,8 @@ class QuickQuadsCabinet(Cabinet):
 class QuickQuadsDealer(Dealer):
     def __init__(self, bet: Bet, expected: tuple[Figures, Figures], best: BestHolds) -> None:
         super().__init__(bet, expected)
-        self._best, self._shoe = best, Shoe.of(bet.paytable.deck, categorize_hands(bet.paytable.game, score)[1])
+        self._best = best
+        self._shoe = Shoe.of(bet.paytable.deck, categorize_hands(bet.paytable.game, score)[1])
 
     def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
         block = self.new_block()

@@ -41,4 +41,5 @@ def _play(
         block.fresh[deal] = state == 0
         for play in range(len(showing)):
             line = line_of[draw_category(shoe, dealt, holds[state, dealt], rng)]
-            block.prizes[deal, play], showing[play] = (showing[play] - 1) * len(earned) + line, earned[line]
+            block.prizes[deal, play] = (showing[play] - 1) * len(earned) + line
+            showing[play] = earned[line]

@@ -124,8 +124,10 @@ class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
         """With more plays, a deal's win depends on every multiplier showing, and not only on their sum."""
         if self.bet.plays > 1:
             return None
-        rules, strategy = self.best.rules, self.best.strategy if holds is None else self._playing(holds)
-        pays, lines = [*self.bet.paytable.pays(self.bet.paid_coins), Fraction(0)], strategy.outcomes.line_chances
+        rules = self.best.rules
+        strategy = self.best.strategy if holds is None else self._playing(holds)
+        pays = [*self.bet.paytable.pays(self.bet.paid_coins), Fraction(0)]
+        lines = strategy.outcomes.line_chances
         odds = [
             Odds([pay * times for pay in pays], strategy.shares[:, times - 1], lines)
             for times in rules.multipliers.tolist()
@@ -145,10 +147,8 @@ class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
     def dealer(self, holds: Ints | None) -> Dealer:
         best = self.best
         if holds is None:
-            by_sum, figures = (
-                list(map(best.lookahead.holds, best.strategy.outcomes.worths(best.values).T)),
-                self.figures,
-            )
+            by_sum = list(map(best.lookahead.holds, best.strategy.outcomes.worths(best.values).T))
+            figures = self.figures
         else:
             by_sum, figures = [holds] * len(best.values), self.figures_with(holds)
         return UltimateXDealer(self.bet, figures, best.rules, np.array(by_sum, np.uint8))

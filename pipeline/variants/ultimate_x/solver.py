@@ -88,7 +88,9 @@ class XStrategy:
     def figures(self, rtp_error: float) -> Figures:
         outcomes, rules, chances = self.outcomes, self.outcomes.rules, self.chances
         (rtp, values), plays, lines = self.evaluated, rules.plays, outcomes.line_chances
-        played, multiplied, mean = self.shares @ chances, self.shares @ (chances * rules.sums), rtp * STAKE * plays
+        played = self.shares @ chances
+        multiplied = self.shares @ (chances * rules.sums)
+        mean = rtp * STAKE * plays
         # The plays' own draws count by the sum of the squared multipliers, and the deal by the square of the sum.
         squares = plays * outcomes.with_one_more(rules.multipliers[:, None] ** 2 * outcomes.earning) @ played
         from_draws = (lines @ rules.pays**2 - outcomes.evs**2) @ self.shares @ squares
