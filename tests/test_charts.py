@@ -15,8 +15,8 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name
 from pipeline.charts import situations
 from pipeline.charts.chart import Judge
+from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
-from pipeline.charts.shapes import load_choices
 from pipeline.charts.text import load_chart, read_chart
 from pipeline.charts.vocabulary import vocabulary
 from pipeline.load.toml_writer import to_toml

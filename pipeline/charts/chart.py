@@ -11,8 +11,8 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
 from pipeline.cards.subsets import HOLDS
 from pipeline.cards.symmetry import relabel
+from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
-from pipeline.charts.shapes import load_choices
 from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.tables import load_table

@@ -1,4 +1,9 @@
-"""Deriving a chart: search each number of wild cards apart, then share the lines out among them."""
+"""Deriving a chart: search each number of wild cards apart, then share the lines out among them.
+
+A Deuces Wild chart has five lists, for no deuces up to four, and 2s 2h Ks Qs 7d is only ever played by the third. So
+the lists' losses add up. Each search gives its best list of every length, and the chart takes one list from each, with
+the least loss for the lines allowed.
+"""
 
 import functools
 from collections import defaultdict
@@ -11,8 +16,8 @@ import numpy as np
 from pipeline import cache
 from pipeline.arrays import Bools, Ints
 from pipeline.charts.chart import Chart, ChartLine, Judge, sections
+from pipeline.charts.choices import load_choices
 from pipeline.charts.search import Orders
-from pipeline.charts.shapes import load_choices
 from pipeline.charts.situations import best_cells, find_situations
 from pipeline.charts.vocabulary import Vocabulary, vocabulary
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS

@@ -8,8 +8,8 @@ import numpy as np
 from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
+from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
-from pipeline.charts.shapes import load_choices
 from pipeline.charts.vocabulary import MADE_HANDS, one_card
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 

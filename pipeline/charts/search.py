@@ -1,5 +1,9 @@
 """Ordering lines so that playing the first that fits loses least, for every length of chart.
 
+Start from some order, and take the best *move* (see moves.py) until none helps. If "4 to a flush" stands above "high
+pair", then Js Jh 9s 4s 2s keeps the spades and loses by it. Taking that line out and putting it back lower down is one
+move. Lines are added while they gain, and then cut one by one, which gives a chart of every length on the way down.
+
 Only the search works in floats. What it finds is scored exactly afterwards.
 """
 

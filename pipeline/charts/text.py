@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
 from pipeline.charts.chart import Chart, ChartLine, sections
-from pipeline.charts.shapes import tie_rule
+from pipeline.charts.choices import tie_rule
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.files import read_text
 from pipeline.paytable.pattern import RANK_WORDS, plural_word

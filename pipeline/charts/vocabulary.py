@@ -16,8 +16,8 @@ from pipeline import cache
 from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS, rank_of
+from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language, rank_mask
-from pipeline.charts.shapes import load_choices
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.scoring import STRAIGHTS
 from pipeline.paytable.model import Game

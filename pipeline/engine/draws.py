@@ -29,11 +29,8 @@ def number_subsets(deals: Ints, deal: int, numbers: Ints) -> None:
 
 @inlined
 def exclude_discards(sums: Ints) -> None:
-    """Turn sums (32, width) over the hands that contain each hold into sums over its draws.
-
-    With 16 rows, it does the same for the holds of four cards.
-    """
-    for position in range(HOLD_SIZES[len(sums) - 1]):
+    """Turn sums (32, width) over the hands that contain each hold into sums over its draws."""
+    for position in range(HAND_SIZE):
         # Holds without this card come in runs, each followed by the same holds with it.
         run = np.uint64(sums.shape[1] << position)
         for pair in range(np.uint64(len(sums) >> position + 1)):
@@ -105,7 +102,7 @@ def distinct_outcomes(
     categories, starts = counts.shape[1], first_rows(deck_size)
     hold_outcomes, draws = np.empty((HOLDS, len(deals)), np.uint32), np.empty((HOLDS, categories), np.int32)
     factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1
-    numbers, capacity = np.empty(HOLDS, np.int64), 1 << 18
+    numbers, capacity = np.empty(HOLDS, np.int64), 1 << max(len(deals).bit_length() - 2, 18)
     while True:
         outcomes, slots = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
         inputs, scratch = (deals, category_of_hand, counts, starts, multipliers), (numbers, draws, factors, slots)

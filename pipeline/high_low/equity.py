@@ -1,4 +1,9 @@
-"""Pot shares of known holds that draw to five cards."""
+"""Pot shares of known holds that draw to five cards.
+
+With Ac 2d 3h 7s against Kc Kd Ks, the first seat has 46 draws, and each leaves the second 990. Every draw of each seat
+is ranked once. A showdown then picks draws that share no card, and divides the pot by those rankings. All such
+showdowns are counted if they are few enough, and otherwise a seeded sample of them.
+"""
 
 import math
 from collections.abc import Sequence

@@ -2,6 +2,9 @@
 
 Each half has fewer open choices than the whole, and one that misses `keep` is skipped. A box that is small enough is a
 *tile*, whose paytables decide the choices that are left side by side.
+
+With the royal paying from 500 to 3,000, Ks Qs Js Ts 9s is open: the royal draw overtakes the straight flush at about
+2,250. Halve the box at 1,750. In the lower half that deal is settled, and none of its paytables looks at it again.
 """
 
 from typing import NamedTuple
@@ -78,9 +81,8 @@ def _descend(
         if least > scale.keep[0, 1] + _SLACK or most < scale.keep[0, 0] - _SLACK:
             top -= 1
         elif paytables > TILE_SIZE:
-            if (
-                least < scale.keep[0, 0] or most > scale.keep[0, 1]
-            ):  # Halve where the return moves most, to skip a half.
+            # Where part of the box misses `keep`, halve where the return moves most, so as to skip a half.
+            if least < scale.keep[0, 0] or most > scale.keep[0, 1]:
                 _copy(sums[depth + 1], doubt)
             axis = _axis_to_halve(box, axes.lines, doubt)
             depths[top] = depths[top + 1] = depth + 1

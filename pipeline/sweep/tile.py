@@ -3,6 +3,9 @@
 Each paytable has a *lane*. An open choice is decided in all the lanes by the same few passes, each of which the
 processor takes several lanes at a time. Doubles hold every value and count exactly, so the lanes agree with the
 optimizer to the last hand.
+
+For Ks Qs Js Ts 9s, a few passes find by how much the royal draw leads the straight flush in each lane, one pass marks
+the lanes where it is ahead, and a few more add the difference in their final hands to those lanes.
 """
 
 from typing import NamedTuple

@@ -39,8 +39,8 @@ class SplitCardDealer(Dealer):
         else:
             hold_of_deal = spread_holds(deck, chart_holds)
         holds = gather_holds(net.plain[0].deals, hold_of_deal), net.split[1].holds
-        kept = net.figures(*holds)
-        super().__init__(gross.bet, (kept if gross is net else gross.figures(*holds), kept))
+        kept = net.figures_with(*holds)
+        super().__init__(gross.bet, (kept if gross is net else gross.figures_with(*holds), kept))
         self._lookups = SplitLookups(
             deck.size,
             float(gross.settings.rate_played),

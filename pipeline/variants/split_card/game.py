@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import add
 from typing import cast
 
 import numpy as np
@@ -23,7 +24,7 @@ from pipeline.results import NOT_A_KEY
 from pipeline.spelling import option
 from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
 from pipeline.variants.split_card.solver import Played, combinations_of, draws_of_holds, solve
-from pipeline.variants.split_card.symmetry import plain_deals, relabel_shown, split_deals
+from pipeline.variants.split_card.symmetry import plain_deals, relabel_shown, split_deals, split_deals_in_turn
 from pipeline.variants.split_card.tables import tabulate
 from pipeline.variants.split_card.values import LIMB_BITS
 from pipeline.variants.split_card.variant import SplitCard
@@ -38,6 +39,11 @@ class CaseTotals:
 
     combinations: Sequence[int]
     squared_values: int  # Over cases, of the hold's scaled value in ticks of a coin.
+
+    def __add__(self, other: "CaseTotals") -> "CaseTotals":
+        return CaseTotals(
+            [*map(add, self.combinations, other.combinations)], self.squared_values + other.squared_values
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,11 +147,18 @@ class SplitGame:
         )
         return CaseTotals(combinations_of(self.table, solution), squared_values)
 
-    def figures(self, plain_holds: Ints | None = None, split_holds: Ints | None = None) -> Figures:
-        """Of the best play, or of these holds for the deals without and with the split card."""
-        deck, rate, paid_from = self.paytable.deck, self.settings.rate_played, self.bet.paid_from
-        dealt = self.totals(self.split[1] if split_holds is None else self.play(split_deals(deck), split_holds))
-        not_dealt = self.totals(self.plain[1] if plain_holds is None else self.play(plain_deals(deck), plain_holds))
+    def figures(self) -> Figures:
+        """Of the best play. This keeps no holds for the deals with the split card, which may be very many."""
+        dealt = (self.totals(self.play(classes)) for classes in split_deals_in_turn(self.paytable.deck))
+        return self.figures_of(self.totals(self.plain[1]), reduce(add, dealt))
+
+    def figures_with(self, plain_holds: Ints, split_holds: Ints) -> Figures:
+        """Of these holds for the deals without and with the split card."""
+        plain, split = plain_deals(self.paytable.deck), split_deals(self.paytable.deck)
+        return self.figures_of(self.totals(self.play(plain, plain_holds)), self.totals(self.play(split, split_holds)))
+
+    def figures_of(self, not_dealt: CaseTotals, dealt: CaseTotals) -> Figures:
+        rate, paid_from = self.settings.rate_played, self.bet.paid_from
 
         def distribution(combinations: Sequence[int]) -> PayDistribution:
             return PayDistribution(hand_frequencies(paid_from.game.patterns, paid_from.pays(), combinations))

@@ -41,7 +41,7 @@ class SplitCardUnit:
     def _solve(self, numbered: Numbered, write: Write) -> dict[str, Any]:
         bet = Bet(numbered.paytable, cast(Variant, numbered.paytable.feature), BET, MAX_COINS)
         game = SplitGame(bet)
-        figures = game.figures()
+        figures = game.figures_of(game.totals(game.plain[1]), game.totals(game.split[1]))
         details = cast(SplitCardDetails, figures.details)
         _check(game, *game.plain, details.not_dealt, HAND_SIZE)
         _check(game, *game.split, details.dealt, HAND_SIZE - 1)

@@ -15,6 +15,8 @@ from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
 from pipeline.cards.symmetry import DealClasses, relabel
 from pipeline.variants.split_card.rules import FIRST_SPLIT, SPLITS, faces_of
 
+_FOURS_AT_ONCE = 200_000
+
 
 @dataclass(frozen=True)
 class MarkedClasses:
@@ -80,11 +82,24 @@ def plain_deals(deck: Deck) -> DealClasses:
     return DealClasses(classes.deals.astype(np.uint8), classes.weights)
 
 
-@functools.lru_cache(maxsize=1)
 def split_deals(deck: Deck) -> DealClasses:
     """The classes of deals with the split card, which comes first in each. A weight counts deals."""
-    marked = marked_classes(symmetry_deck(deck))
-    suits, fours = marked.suits[marked.first_four :], marked.fours[:, ::-1].astype(np.uint8)
+    deck = symmetry_deck(deck)
+    return _split_deals(deck, 0, len(marked_classes(deck).fours))
+
+
+def split_deals_in_turn(deck: Deck) -> Iterator[DealClasses]:
+    """The same, a few million at a time. A deck with no symmetry has 28 million."""
+    deck = symmetry_deck(deck)
+    count = len(marked_classes(deck).fours)
+    return (_split_deals(deck, start, min(start + _FOURS_AT_ONCE, count)) for start in range(0, count, _FOURS_AT_ONCE))
+
+
+@functools.lru_cache(maxsize=1)
+def _split_deals(deck: Deck, start: int, stop: int) -> DealClasses:
+    marked = marked_classes(deck)
+    classes = slice(marked.first_four + start, marked.first_four + stop)
+    suits, fours = marked.suits[classes], marked.fours[start:stop, ::-1].astype(np.uint8)
     shown = np.array([[split for split in SPLITS if suit_of(faces_of(split)[0]) == suit] for suit in range(4)])
     faces = np.array([[sum({1 << face for face in faces_of(split)}) for split in row] for row in shown.tolist()])
     dealt = (1 << fours.astype(np.int64)).sum(axis=1)
@@ -92,7 +107,7 @@ def split_deals(deck: Deck) -> DealClasses:
     repeats = is_possible.sum(axis=1)
     deals = np.repeat(np.pad(fours, ((0, 0), (1, 0))), repeats, axis=0)
     deals[:, 0] = shown.astype(np.uint8)[suits][is_possible]
-    return DealClasses(deals, np.repeat(marked.weights[marked.first_four :].astype(np.int32), repeats))
+    return DealClasses(deals, np.repeat(marked.weights[classes].astype(np.int32), repeats))
 
 
 def relabel_shown(deck: Deck, deal: Sequence[int]) -> list[int]:
