@@ -172,7 +172,8 @@ def total_up(table: DrawTable, pricing: Pricing, played: Ints, weights: Ints | N
 def _sum_of_squares(values: Ints, weights: Ints) -> int:
     """The squares pass 64 bits, so the values are multiplied in 16-bit limbs."""
     limbs = values >> np.arange(0, 64, 16)[:, None] & 0xFFFF
-    return sum(int(total) << 16 * (row + column) for (row, column), total in np.ndenumerate(limbs * weights @ limbs.T))
+    products = np.einsum("ro,co", limbs * weights, limbs)
+    return sum(int(total) << 16 * (row + column) for (row, column), total in np.ndenumerate(products))
 
 
 def conclude(paytable: Paytable, coins: int, totals: Totals) -> Figures:

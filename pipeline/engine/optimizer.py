@@ -1,7 +1,8 @@
 """The hold optimizer: the best hold of every deal, exactly.
 
 It values each outcome once, roughly, and screens each deal's holds by those values. The few deals that are too close
-to call are settled in integers, and by the tie rule.
+to call are settled in integers, and by the tie rule. Dealt Js Jh 9c 5d 2c, the jacks are far ahead, and screening is
+all that it takes. Dealt Ts Th Td Tc 3s, keeping the 3 is worth exactly what throwing it is, and the tie rule keeps it.
 
 A game's first paytables read all 32 holds of every deal. Once a process has solved enough of them to pay for it, it
 makes a shortlist for pays like theirs, and later ones read only that. The answer is the same either way.
@@ -72,11 +73,13 @@ class BestHolds:
 def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
     history = _histories.get(table) or _histories.setdefault(table, _History(table))
     contests = history.contests_for(table, pricing.pays / pricing.ticks)
-    places, winners, ties = _screen(contests, pricing)
+    grades, too_close = _grade(contests, pricing)
+    places, ties = _screen(contests, grades, too_close)
     for start in range(0, len(close := np.flatnonzero(ties)), _TILE):
         some = close[start : start + _TILE]
-        places[some], winners[some], ties[some] = _settle(_entrants_of(contests, some), table.outcomes, pricing)
-    return BestHolds(table, pricing, contests, places, winners, ties)
+        places[some], ties[some] = _settle(*_finalists(contests, some, grades, too_close), table.outcomes, pricing)
+    winners = contests.entries.take(contests.starts.take(places) + np.arange(len(places)))
+    return BestHolds(table, pricing, contests, places, contests.outcomes.take(winners), ties)
 
 
 class _History:
@@ -105,51 +108,53 @@ class _History:
 _histories: WeakKeyDictionary[DrawTable, _History] = WeakKeyDictionary()
 
 
-def _screen(contests: Contests, pricing: Pricing) -> tuple[Ints, Ints, Bools]:
-    """The place and outcome with the best grade in each contest, and whether the next best is too close to call.
+def _grade(contests: Contests, pricing: Pricing) -> tuple[Ints, int]:
+    """A grade for each outcome, and how far apart two must be to stand in their true order.
 
-    A grade is the bits of a value summed in 32-bit floats, with a place in the last five. No term is negative, so
-    rounding moves it by at most one step for each term and three more. Further apart, grades are in the true order.
+    A grade is the bits of a value summed in 32-bit floats, with the last five cleared to make room for a place. No term
+    is negative, so rounding moves it by at most one step for each term and three more.
     """
     pays = (pricing.pays - min(pricing.pays.min(), 0)).astype(np.float32)  # Adding to every pay changes no order.
-    grades = (pays @ contests.rough_outcomes).view(np.int32) & ~_PLACE_MASK
-    too_close = 2 * (len(pays) + 3 + HOLDS)
-    count = len(contests.weights)
-    places, winners, close = np.empty(count, np.uint8), np.empty(count, np.intp), np.empty(count, bool)
+    return (pays @ contests.rough_outcomes).view(np.int32) & ~_PLACE_MASK, 2 * (len(pays) + 3 + HOLDS)
+
+
+def _screen(contests: Contests, grades: Ints, too_close: int) -> tuple[Ints, Bools]:
+    """The place with the best grade in each contest, and whether the next best is too close to call."""
+    count, entrants = len(contests.weights), contests.entrants
+    places, close = np.empty(count, np.uint8), np.empty(count, bool)
     for start in range(0, count, _TILE):
         tile = slice(start, start + _TILE)
         best, second = np.full((2, len(places[tile])), -too_close - 1, np.int32)
-        rows = [row[tile] for row in contests.entrants if len(row) > start]
-        for place, row in enumerate(rows):
+        for place, row in enumerate(row[tile] for row in entrants if len(row) > start):
             entry = grades.take(row, mode="wrap")  # The quickest mode. No index is out of range.
             entry |= place
             leader, runner_up = best[: len(row)], second[: len(row)]
             np.maximum(runner_up, np.minimum(entry, leader), out=runner_up)
             np.maximum(leader, entry, out=leader)
         places[tile], close[tile] = best & _PLACE_MASK, best - second <= too_close
-        flat, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
-        winners[tile] = contests.outcomes.take(flat.take(starts.take(places[tile]) + np.arange(len(best))))
-    return places, winners, close
+    return places, close
 
 
-def _entrants_of(contests: Contests, some: Ints) -> Ints:
-    """(places, some) outcomes of the table, or -1 where a contest is shorter. `some` ascends."""
-    entrants = np.full((len(contests.entrants), len(some)), -1)
-    for listed, row in zip(entrants, contests.entrants, strict=True):
-        reached = some[some < len(row)]
-        listed[: len(reached)] = contests.outcomes[row[reached]]
-    return entrants
+def _finalists(contests: Contests, some: Ints, grades: Ints, too_close: int) -> tuple[Ints, Ints, Ints]:
+    """For each entrant close to the best, contest by contest: which of `some` it is in, its place and its outcome."""
+    entrants = contests.entries.take(contests.starts[:, None] + some, mode="clip")
+    entered = np.where(some < contests.lengths[:, None], grades.take(entrants), -too_close - 1)
+    owners, places = np.nonzero((entered >= entered.max(axis=0) - too_close).T)
+    return owners, places, contests.outcomes.take(entrants[places, owners])
 
 
-def _settle(entrants: Ints, outcomes: Ints, pricing: Pricing) -> tuple[Ints, Ints, Bools]:
-    """By exact value and the tie rule: the place and outcome of each contest's winner, and whether it was tied."""
-    distinct, where = np.unique(entrants, return_inverse=True)
-    values = np.where(distinct < 0, np.iinfo(np.int64).min, outcomes[distinct] @ pricing.pays)[where]
-    leads = values == values.max(axis=0)
-    merits = np.full(entrants.shape, -1)
-    merits[leads] = _merits(outcomes, entrants[leads], pricing)
-    places = merits.argmax(axis=0)  # Of equal merits, the first.
-    return places, entrants[places, np.arange(len(places))], leads.sum(axis=0) > 1
+def _settle(owners: Ints, places: Ints, finalists: Ints, outcomes: Ints, pricing: Pricing) -> tuple[Ints, Bools]:
+    """By exact value and the tie rule: the place of each contest's winner, and whether it was tied."""
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    values = np.einsum("fc,c", outcomes.take(finalists, axis=0), pricing.pays)
+    leads = values == np.maximum.reduceat(values, firsts)[owners]
+    # Most ties are between holds with the same outcome, which the tie rule need not weigh.
+    is_weighed = leads & np.logical_or.reduceat(finalists != finalists[firsts][owners], firsts)[owners]
+    merits = leads.astype(np.int64)
+    if is_weighed.any():
+        merits[is_weighed] += _merits(outcomes, finalists[is_weighed], pricing)
+    best = np.maximum.reduceat(merits * HOLDS + _PLACE_MASK - places, firsts)  # Of equal merits, the first place.
+    return _PLACE_MASK - best % HOLDS, np.bincount(owners[leads]) > 1
 
 
 def _merits(outcomes: Ints, chosen: Ints, pricing: Pricing) -> Ints:

@@ -8,7 +8,6 @@ flush draw and the nines both do: that is a *contest*, which the exact pays must
 Thousands of deals are left with the same contest, since their holds have the same outcomes, and it is decided once.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -32,7 +31,9 @@ _DEALS_AT_ONCE = 4096
 class Contests:
     """The holds among which the optimizer chooses. Each contest has one in its first few *places*."""
 
-    entrants: Sequence[Ints]  # For each place, its outcome in each contest that has it. The longest contests are first.
+    entries: Ints  # The outcome in place p of contest c is `entries[starts[p] + c]`,
+    starts: Ints  # (places,)
+    lengths: Ints  # (places,) if c is below `lengths[p]`. The longest contests are first.
     outcomes: Ints  # (outcomes,) which of the table's outcomes each of those numbers means
     rough_outcomes: Floats  # (categories, outcomes) the same, as floats
     weights: Ints  # (contests,) the deals that have each
@@ -40,8 +41,14 @@ class Contests:
     @classmethod
     def of_all_holds(cls, table: DrawTable) -> "Contests":
         """Each class of deals is a contest, with its 32 holds in order of preference."""
-        entrants = [table.hold_outcomes[hold] for hold in HOLDS_BY_PREFERENCE]
-        return cls(entrants, np.arange(len(table.outcomes)), table.outcomes.T.astype(np.float32), table.classes.weights)
+        lengths, weights = np.full(HOLDS, len(table.classes)), table.classes.weights
+        layout = table.hold_outcomes.ravel(), HOLDS_BY_PREFERENCE * lengths, lengths
+        return cls(*layout, np.arange(len(table.outcomes)), table.outcomes.T.astype(np.float32), weights)
+
+    @property
+    def entrants(self) -> list[Ints]:
+        """For each place, its outcome in each contest that has it."""
+        return [self.entries[start : start + length] for start, length in zip(self.starts, self.lengths, strict=True)]
 
     def by_class(self, by_contest: NDArray[T]) -> NDArray[T]:
         return by_contest
@@ -90,7 +97,9 @@ def shortlist(table: DrawTable, low: Floats, high: Floats) -> Shortlist:
     ]
     rough_outcomes = table.outcomes[outcomes].T.astype(np.float32, order="C")
     weights = np.bincount(contest_of, table.classes.weights).astype(np.int64)
-    return Shortlist(entrants, outcomes, rough_outcomes, weights, low, high, contest_of, first_hold, holds)
+    lengths = np.array([*map(len, entrants)])
+    layout = np.concatenate(entrants), np.cumsum(lengths) - lengths, lengths
+    return Shortlist(*layout, outcomes, rough_outcomes, weights, low, high, contest_of, first_hold, holds)
 
 
 def _survivors(table: DrawTable, low: Floats, high: Floats) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import numpy as np
 
+from pipeline import cache
 from pipeline.arrays import Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
@@ -57,6 +58,10 @@ def _last_like(deck: Deck, suit: int) -> int:
 
 @functools.lru_cache(maxsize=2)
 def marked_classes(deck: Deck) -> MarkedClasses:
+    return cache.cached(__name__, f"marked {deck!r}", lambda: _classify_marked(deck))
+
+
+def _classify_marked(deck: Deck) -> MarkedClasses:
     starts, subsets = first_rows(deck.size), [all_subsets(deck.size, size) for size in range(HAND_SIZE)]
 
     def renamed_rows(renaming: Ints) -> Ints:
@@ -76,9 +81,11 @@ def marked_classes(deck: Deck) -> MarkedClasses:
     return MarkedClasses(class_of, suits, rows, weights[weights > 0], fours)
 
 
+@functools.lru_cache(maxsize=2)
 def plain_deals(deck: Deck) -> DealClasses:
     """The classes of deals without the split card. A weight counts deals, not cases."""
-    classes = classify(symmetry_deck(deck))[0]
+    deck = symmetry_deck(deck)
+    classes = cache.cached(__name__, f"plain {deck!r}", lambda: classify(deck)[0])
     return DealClasses(classes.deals.astype(np.uint8), classes.weights)
 
 
