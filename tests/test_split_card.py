@@ -14,6 +14,7 @@ import pytest
 from pipeline import InputError
 from pipeline.api.choosing import choose_bet
 from pipeline.cards.symmetry import DealClasses
+from pipeline.variants.split_card import symmetry
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import SHOWN_NAMES
 from pipeline.variants.split_card.values import LIMB_BITS
@@ -115,6 +116,13 @@ def test_multi_play_squares_each_hidden_case_apart(deal):
         real = [case[0] if "/" in card else card for card in cards]
         expected += sum(split_card.pay(naive, [*real[:4], card], case) for card in naive.undealt(real)) ** 2
     assert sum(low + (high << 32) << LIMB_BITS * limb for limb, (low, high) in enumerate(limbs)) == expected
+
+
+def test_deals_taken_in_pieces_give_the_figures_of_the_holds_kept(monkeypatch):
+    game = solved("jacks")
+    monkeypatch.setattr(symmetry, "_FOURS_AT_ONCE", 20_000)
+    assert len(list(symmetry.split_deals_in_turn(game.paytable.deck))) == 3
+    assert game.figures() == game.figures_with(game.plain[1].holds, game.split[1].holds)
 
 
 def test_the_rate_is_always_shown_and_moves_the_return():

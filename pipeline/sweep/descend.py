@@ -3,8 +3,8 @@
 Each half has fewer open choices than the whole, and one that misses `keep` is skipped. A box that is small enough is a
 *tile*, whose paytables decide the choices that are left side by side.
 
-With the royal paying from 500 to 3,000, Ks Qs Js Ts 9s is open: the royal draw overtakes the straight flush at about
-2,250. Halve the box at 1,750. In the lower half that deal is settled, and none of its paytables looks at it again.
+With the royal paying from 500 to 3,000, Ks Qs Js Ts 9s is open: the royal draw overtakes the straight flush at
+2,275. Halve the box at 1,750. In the lower half that deal is settled, and none of its paytables looks at it again.
 """
 
 from typing import NamedTuple
