@@ -1,6 +1,7 @@
 """Runs made in this process: their tables, checks, history and queries."""
 
 import json
+import shlex
 import shutil
 import warnings
 from dataclasses import replace
@@ -235,3 +236,9 @@ def test_a_query_gives_arrow_without_a_warning_and_copy_gives_its_count(out):
         assert vp.query("COPY paytables TO 'copy.csv'").to_pylist() == [{"Count": 2}]
     with pytest.raises(InputError, match="the query is empty"):
         vp.query("-- nothing")
+
+
+def test_the_suggested_query_has_only_quotes_that_windows_knows():
+    command = call("run", JACKS, "--local", "--out", "my runs").splitlines()[-1]
+    assert "'" not in command
+    assert JACKS in call(*shlex.split(command)[1:])
