@@ -87,7 +87,7 @@ class SimulatedCluster:
         self._pay(self._costs.unit / 2 + self._costs.byte_sent * len(pickled))
         if (key := hashlib.sha256(pickled).digest()) not in self._known:
             started = time.process_time()
-            self._known[key] = function(), time.process_time() - started
+            self._known[key] = pickle.loads(pickled)(), time.process_time() - started
         value, seconds = self._known[key]
         end = max(self._clock, heapq.heappop(self._free_at)) + seconds
         heapq.heappush(self._free_at, end)
