@@ -5,6 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from pipeline import cache
 from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
@@ -17,6 +18,10 @@ from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 @functools.lru_cache(maxsize=2)
 def shape_names(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
     """Lines that describe holds, and the first that fits each shape."""
+    return cache.cached(__name__, repr((deck, high_cards)), lambda: _name_shapes(deck, high_cards))
+
+
+def _name_shapes(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
     names = [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *MADE_HANDS[:-1]]
     names += [*(["high pair", "low pair"] if high_cards else []), "pair", "two pair"]
     names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]

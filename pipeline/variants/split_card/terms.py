@@ -135,7 +135,7 @@ def sign_of(subset: int, hold: int) -> int:
 
 
 @inlined
-def _add(hand: InHand, count: int, row: int, factor: int) -> int:
+def _add(hand: InHand, count: int, row: np.uint32, factor: int) -> int:
     hand.rows[np.uint64(count)], hand.factors[np.uint64(count)] = row, factor
     return count + 1
 

@@ -111,11 +111,11 @@ def value_plain_deal(table: Counts, hand: InHand, worth: Worth, cases: int) -> L
     for position in range(HAND_SIZE):
         card = hand.cards[0, position]
         for other in range(HOLDS // 2 if card < JOKER else 0):
-            subset = np.uint64(_without(position, other))
-            member, change = hand.classes[card & 3, subset], 0
+            lacking = np.uint64(_without(position, other))
+            member, change = hand.classes[card & 3, lacking], 0
             for face in range(WHOLE + 1):
                 change += split_sign(face) * of_rows[split_row(table, member, card & ~3 | face)]
-            values[subset] -= change
+            values[lacking] -= change
     for position in range(HAND_SIZE):
         for other in range(HOLDS // 2):
             hold = _without(position, other)
