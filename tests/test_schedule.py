@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -68,7 +69,9 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
     api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", trust_env=False, timeout=60)
 
     def ask(path, **body):
-        return api.post(path, json=body).raise_for_status().json()
+        while (answer := api.post(path, json=body)).status_code == 503:  # Its database is busy. Its own clients retry.
+            time.sleep(0.2)
+        return answer.raise_for_status().json()
 
     def nights(*states):
         return ask("flow_runs/filter", flow_runs={"state": {"type": {"any_": states}}})
