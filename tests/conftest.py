@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ for name in [
 ]:
     del os.environ[name]
 
+# In the background, a shell ignores Ctrl-C for us, and so for the programs that we test it on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(200_000, 20, 20)  # As in the program: Numba and Prefect make millions of lasting objects.
 
 settings.register_profile(
