@@ -64,7 +64,9 @@ def test_a_naive_player_earns_exactly_the_claimed_return():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [DEUCES, "joker-poker-two-pair/16-8-5", "triple-triple-bonus/9-5", "odd.toml"])
+@pytest.mark.parametrize(
+    "name", [DEUCES, "joker-poker-two-pair/16-8-5", "triple-triple-bonus/9-5", "black-jack-bonus/9-7", "odd.toml"]
+)
 def test_a_naive_player_follows_hard_charts_to_the_same_holds(name):
     Path("odd.toml").write_text(to_toml(random_table(36)))
     chart, paytable, rng = call_json("chart", name, "--save", "chart.txt"), load_paytable(name), random.Random(0)

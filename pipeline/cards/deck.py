@@ -21,6 +21,7 @@ class Deck:
     # What a paytable's lines tell apart, beyond that. It leaves fewer deals that play alike.
     named_suits: tuple[tuple[int, ...], ...] = ()
     wilds_have_suits: bool = False
+    bonus_cards: tuple[int, ...] = ()  # The cards that are not wild and that a line asks for by their suit.
 
     @classmethod
     def from_names(cls, wild: Iterable[str] = (), jokers: int = 0, without: Iterable[str] = ()) -> "Deck":

@@ -29,7 +29,7 @@ from pipeline.charts.shapes import (
 from pipeline.engine.scoring import STRAIGHTS, are_wild
 from pipeline.jit import bare, inlined
 
-_DEALT_WILDS, _WILDS, _JOKERS, _SUITED, _NATURAL_ROYAL, _WILD_SUIT, _FLUSH, _STRAIGHT, _CLEARANCE = OFFSETS
+_DEALT_WILDS, _WILDS, _JOKERS, _BONUS, _SUITED, _NATURAL_ROYAL, _WILD_SUIT, _FLUSH, _STRAIGHT, _CLEARANCE = OFFSETS
 _SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
 
 
@@ -111,8 +111,9 @@ def _card_facts(deck: Deck) -> _CardFacts:
     ranks, suit_bits, wild = cards >> 2, 1 << (cards & 3), are_wild(deck, cards)
     has_suit = [not any(card in group for group in deck.suitless_groups) for card in range(deck.size)]
     wild_counts = [sum(card % 4 == suit for card in deck.wild_cards) for suit in range(4)]
+    marks = (cards >= JOKER) * (1 << _JOKERS) + np.isin(cards, deck.bonus_cards) * (1 << _BONUS)
     return _CardFacts(
-        np.where(wild, 1 << _WILDS, 1 << COUNT_BITS * ranks) + (cards >= JOKER) * (1 << _JOKERS),
+        np.where(wild, 1 << _WILDS, 1 << COUNT_BITS * ranks) + marks,
         (1 << ranks) * ~wild,
         suit_bits * ~wild,
         np.where((ranks >= TEN) & (cards < JOKER), suit_bits, 0b1111),

@@ -32,7 +32,7 @@ _EXAMPLES = (
     *("4 to an outside straight", "4 to an inside straight", "4 to a natural royal", "2 suited high cards"),
     *("2 unsuited high cards", "1 high card", "suited QJ", "unsuited KQ or KJ", "three aces with a 2-4 kicker"),
     *("no gaps", "1 gap", "up to 1 gap", "2 gaps", "no high cards", "2+ high cards", "no more gaps than high cards"),
-    *("with A", "no A or T", "Q-high or lower", "all 5 or higher", "with the joker", "no joker"),
+    *("with A", "no A or T", "Q-high or lower", "all 5 or higher", "with the joker", "no joker", "with a bonus card"),
     *("no flush penalty", "no straight penalty", "up to 1 straight penalty", "no discard within 2 ranks"),
 )
 
@@ -164,6 +164,8 @@ class Language:
             return np.asarray(shapes.wild_suit == (words == "in a wild suit"))
         if words in ("with the joker", "no joker"):
             return np.asarray((shapes.jokers > 0) != (words == "no joker"))
+        if words in ("with a bonus card", "no bonus card"):
+            return np.asarray((shapes.bonus_cards > 0) != (words == "no bonus card"))
         if present := re.fullmatch(f"(with|no) (?:an? )?({_RANK_LIST})", words):
             return np.asarray((shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with"))
         if top := re.fullmatch(f"({RANK})-high or lower", words):

@@ -17,7 +17,7 @@ from pipeline.engine.scoring import STRAIGHTS
 
 COUNT_BITS = 3
 FIELD_BITS = {
-    **{"dealt_wilds": 3, "wilds": 3, "jokers": 2, "suited": 1, "natural_royal": 1, "wild_suit": 1},
+    **{"dealt_wilds": 3, "wilds": 3, "jokers": 3, "bonus_cards": 3, "suited": 1, "natural_royal": 1, "wild_suit": 1},
     **{"flush_penalties": 2, "straight_penalties": 3, "clearance": 2},
 }
 # A shape is packed into one key: the count of each rank, and then these fields, which start at these bits.
@@ -34,6 +34,7 @@ class Shapes:
     dealt_wilds: Ints
     wilds: Ints
     jokers: Ints
+    bonus_cards: Ints
     suited: Bools  # The naturals have at most one suit.
     natural_royal: Bools  # Taken at face value, all the held cards belong to one royal flush.
     wild_suit: Bools  # They are suited, in a suit that has more wild cards than another.

@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import RANKS
+from pipeline.cards.notation import RANKS, format_cards
 from pipeline.charts.chart import Chart, ChartLine, sections
 from pipeline.charts.choices import tie_rule
 from pipeline.errors import InputError, Problems, located, quoted
@@ -26,6 +26,10 @@ def high_card_names(high_cards: int) -> str:
     return " ".join(name for rank, name in enumerate(RANKS) if high_cards >> rank & 1) or "none"
 
 
+def _bonus_card_names(deck: Deck) -> str:
+    return format_cards(deck.bonus_cards) or "none"
+
+
 def legend(chart: Chart) -> list[str]:
     """What a player must know to follow the chart exactly."""
     texts, deck = " ".join(line.text.lower() for line in chart.lines), chart.deck
@@ -40,6 +44,7 @@ def legend(chart: Chart) -> list[str]:
         "high ": f"The high cards are {high_card_names(chart.high_cards)}.",
         "straight penalt": "A straight penalty is a discarded rank that could have made a straight with the hold.",
         "within": "An ace is next to both the K and the 2. A discard of a held rank does not count.",
+        "bonus card": f"The bonus cards, which a line pays for by suit, are {_bonus_card_names(deck)}.",
         "wild suit": "A wild suit is one that has a wild card.",
     }
     return always + [note for word, note in notes.items() if word in texts]
@@ -49,6 +54,9 @@ def write_chart(chart: Chart, title: str) -> str:
     rows = [f"# {row}" for note in (title, *legend(chart)) for row in textwrap.wrap(note, 100)]
     rows += ["", f"format: {FORMAT_VERSION}", f"deck: {chart.deck.describe()}"]
     rows.append(f"high cards: {high_card_names(chart.high_cards)}")
+    rows += [f"bonus cards: {_bonus_card_names(chart.deck)}"] * any(
+        "bonus" in line.text.lower() for line in chart.lines
+    )
     for wilds in sections(chart.deck):
         rows += ["", f"[{section_title(wilds)}]"] if chart.deck.wild_count else [""]
         rows += [line.text for line in chart.lines if line.wilds == wilds]
@@ -105,8 +113,10 @@ def _read_setting(name: str, value: str, deck: Deck, high_cards: int) -> int:
         raise InputError(f"this release reads format {FORMAT_VERSION}, not {quoted(value)}. Upgrade it.")
     if name == "deck" and value.lower().split() != deck.describe().lower().split():
         raise InputError(f"the chart is for {quoted(value)}, and the paytable for {deck.describe()}.")
-    if name not in ("format", "deck"):
-        raise InputError(f"unknown setting {quoted(name)}. The settings are format, deck and high cards.")
+    if name == "bonus cards" and sorted(value.lower().split()) != sorted(_bonus_card_names(deck).lower().split()):
+        raise InputError(f"the chart's bonus cards are {quoted(value)}, and the paytable's {_bonus_card_names(deck)}.")
+    if name not in ("format", "deck", "bonus cards"):
+        raise InputError(f"unknown setting {quoted(name)}. The settings are format, deck, high cards and bonus cards.")
     return high_cards
 
 

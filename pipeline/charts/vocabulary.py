@@ -75,7 +75,7 @@ def vocabulary(game: Game, high_cards: int, wilds: int, with_penalties: bool = F
 
 def _own_ranks(game: Game) -> list[_Ranks]:
     """Those of each line, and each set of ranks that the lines and the deck treat alike."""
-    lines = {_Ranks(pattern.ranks, pattern.kickers) for pattern in game.patterns if pattern.kind in GROUP_SIZES}
+    lines = {_Ranks(pattern.ranks, pattern.kickers) for pattern in game.patterns}
     alike = defaultdict(list)
     for rank in ALL_RANKS:
         wild_cards = sum(rank_of(card) == rank for card in game.deck.wild_cards)
@@ -91,6 +91,7 @@ def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_pen
     condition = functools.cache(language.condition)
     extras = ["with the joker", "no joker"] if deck.jokers and deck.wild_cards and wilds else []
     extras += ["not in a wild suit"] if len(deck.suit_groups) > 1 else []
+    extras += ["with a bonus card"] if deck.bonus_cards else []
     bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds) if with_penalties else ())
     candidates = []
     for base, condition_sets in bases:

@@ -39,7 +39,10 @@ class Game:
         wilds_have_suits = bool(deck.wild_cards) and any(
             pattern.natural is not None if pattern.kind in SUITED_KINDS else pattern.suits for pattern in ordered
         )
-        return cls(replace(deck, named_suits=named_suits, wilds_have_suits=wilds_have_suits), ordered)
+        named = {card for pattern in ordered for card in pattern.cards_named_by_suit}
+        bonus_cards = tuple(card for card in deck.cards if card in named and not deck.is_wild(card))
+        deck = replace(deck, named_suits=named_suits, wilds_have_suits=wilds_have_suits, bonus_cards=bonus_cards)
+        return cls(deck, ordered)
 
     @property
     def has_places(self) -> bool:

@@ -80,6 +80,11 @@ class Pattern:
     def needs_more_than_ranks(self) -> bool:
         return self != Pattern(self.kind, self.ranks, self.kickers)
 
+    @property
+    def cards_named_by_suit(self) -> list[int]:
+        """Its kickers of a colour, or every card of its suits."""
+        return [4 * rank + suit for rank in self.kickers or ALL_RANKS for suit in self.suits]
+
     def seniority(self, deck: Deck) -> tuple[object, ...]:
         """Sorts the higher, then the more specific, hand last. It takes a hand that two lines pay alike."""
         all_wild = GROUP_SIZES.get(self.kind, 0) >= 4 and set(self.ranks) <= set(deck.wild_ranks)

@@ -30,10 +30,14 @@ def flush_penalties(kept, thrown):
 class Player:
     def __init__(self, text, wild):
         self.wild, self.lists, wilds = wild, {}, 0
+        order = re.search(r"after that, ([^.]*)", text.replace("\n# ", " "))
+        self.suits = re.findall(r"\b([cdhs])(?:lub|iamond|eart|pade)", order[1]) if order else "cdhs"
         self.wild_ranks = {rank for rank in RANKS if {rank + suit for suit in "cdhs"} <= wild}
         for row in filter(None, (row.split("#")[0].strip() for row in text.splitlines())):
             if row.startswith("high cards:"):
                 self.high = set(row.split()[2:])
+            elif row.startswith("bonus cards:"):
+                self.bonus = set(row.split()[2:])
             elif row.startswith("["):
                 wilds = ["no", "one", "two", "three", "four", "five"].index(row[1:].split()[0])
             elif ":" not in row:
@@ -48,7 +52,7 @@ class Player:
 
         def height(card):
             suited = [RANKS.index(other[0]) for other in naturals if other[1] == card[1]]
-            return RANKS.index(card[0]), len(suited), sorted(suited, reverse=True), card[1]
+            return RANKS.index(card[0]), len(suited), sorted(suited, reverse=True), self.suits.index(card[1])
 
         naturals.sort(key=height, reverse=True)
         options = []
@@ -75,6 +79,10 @@ class Player:
         discards = [card[0] for card in thrown], flush_penalties(kept, thrown)
         for number, line in enumerate(self.lists[dealt_wilds]):
             base, *conditions = line.split(", ")
+            if "with a bonus card" in conditions and self.bonus.intersection(kept):
+                conditions.remove("with a bonus card")
+            elif "with a bonus card" in conditions:
+                continue
             drops_wilds = base == "discard all" or "natural" in base
             fits = wilds == (0 if drops_wilds else dealt_wilds) and self._is(base, ranks, suited, wilds)
             if fits and all(self._meets(condition, ranks, discards) for condition in conditions):

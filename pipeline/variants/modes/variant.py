@@ -142,7 +142,7 @@ class Modes(Variant):
 
     @property
     def most_pay(self) -> int:
-        return super().most_pay // max(1, *(mode.multiplier for mode in self.modes))
+        return super().most_pay // max(Fraction(1), *(mode.multiplier for mode in self.modes))
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         bet = super().bet(paytable, coins, plays)
