@@ -27,14 +27,13 @@ function drawGlass() {
   const { coins, lines } = app.table;
   const heading = (text) => element("span", { role: "columnheader" }, text);
   const cell = (content) => element("span", { role: "cell" }, content);
-  const input = (name, label, more) => cell(element("input", { name, "aria-label": label, autocomplete: "off", spellcheck: "false", ...more }));
+  const field = (tag, name, label, more) => cell(element(tag, { name, "aria-label": label, autocomplete: "off", spellcheck: "false", ...more }));
   const rows = lines.map((line, row) => element("div", { role: "row" },
-    input(`table.lines.${row}.hand`, `Hand of line ${row + 1}`, { placeholder: "Four Aces with 2-4" }),
-    coins.map((bet, at) => input(`table.lines.${row}.pays.${at}`, `${line.hand || "New line"}, ${bet} coin${bet > 1 ? "s" : ""}`, { inputmode: "decimal", "data-bet": bet })),
+    field("textarea", `table.lines.${row}.hand`, `Hand of line ${row + 1}`, { rows: 1, placeholder: "Four Aces with 2-4" }),
+    coins.map((bet, at) => field("input", `table.lines.${row}.pays.${at}`, `${line.hand || "New line"}, ${bet} coin${bet > 1 ? "s" : ""}`, { inputmode: "decimal", "data-bet": bet })),
     cell(remover(`Remove ${line.hand || "the new line"}`, "lines", row)),
   ));
   const headings = [heading("Coins bet"), ...coins.map(heading), heading(element("span", { class: "unseen" }, "Remove"))];
-  byId("glass").style.setProperty("--bets", coins.length);
   byId("glass").replaceChildren(element("div", { role: "row" }, headings), ...rows);
   byId("add-bets").hidden = coins.length === coins.at(-1);
   const bets = coins.map((bet) => element("option", { value: bet }, `${bet} coin${bet > 1 ? "s" : ""}`));
@@ -71,6 +70,8 @@ function markChanges() {
     cell.classList.toggle("changed", before !== cell.value);
     cell.parentElement.classList.toggle("played", table.coins[column] === played);
   }
+  const digits = table.coins.map((_, at) => Math.min(Math.max(3, ...table.lines.map(({ pays }) => pays[at]?.length ?? 0)), 9));
+  byId("glass").style.setProperty("--pays", digits.map((count) => `calc(${count}ch + var(--margin))`).join(" "));
   byId("reset").disabled = isSame(table, start);
 }
 
