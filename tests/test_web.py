@@ -48,6 +48,7 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     page.goto(app.url)
     expect(figure(page, "rtp")).to_have_text("99.5439%")
     expect(figure(page, "variance")).to_have_text("19.51")
+    expect(page.locator("#summary [data-figure=rtp] dt")).to_have_text("Return")
     page.get_by_label("Full House, 1 coin").fill("8")
     expect(figure(page, "rtp")).to_have_text("98.3927%")
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("40")
@@ -187,6 +188,7 @@ def test_each_game_says_what_a_deal_is(page, app):
     expect(page.locator(".holds details")).to_have_count(2)
     visit(page, app, "paytable?open=9/6 job")
     page.get_by_role("combobox", name="Feature").select_option("split-card")
+    expect(page.locator("#summary [data-figure=rtp] dt")).to_have_text("Return (assumed odds)")
     page.get_by_label("Split rate").fill("30%")
     page.reload()
     expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS, split_rate="30%").rtp))
@@ -257,6 +259,11 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     page.locator("#review [type=file]").set_input_files("night.csv")
     expect(figure(page, "mistakes")).to_have_text("3")
     expect(figure(page, "rtp")).to_have_text(f"{vp.review_hands(JACKS, 'night.csv').rtp:.2%}")
+    page.locator("#review [type=file]").set_input_files(
+        {"name": "year.csv", "mimeType": "", "buffer": bytes(3 * 10**6)}
+    )
+    expect(page.locator("[data-path=review]")).to_contain_text("over the app's limit")
+    expect(figure(page, "rtp")).to_be_hidden()
 
 
 def test_a_progressive_has_its_figures_for_each_meter(page, app):
@@ -325,9 +332,9 @@ def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
 
 
 def test_high_low(page, app):
-    visit(page, app, "high-low?draw.players=3")
+    visit(page, app, "high-low")
     expect(page.locator(".seats td:last-child")).to_have_text(["50", "51", "0"])
-    best = vp.analyze_high_low_hand("Ac 2d 4h 7s Kc", players=3).holds[0]
+    best = vp.analyze_high_low_hand("Ac 2d 4h 7s Kc", players=5).holds[0]
     expect(page.locator(".draws tbody td:last-child").first).to_have_text(f"{best.share:.2%}")
 
 
@@ -343,7 +350,7 @@ def test_runs_have_their_changes_and_reports(page, app):
 
 
 def test_every_page_fits_a_phone_and_every_control_has_a_name(phone, app):
-    visit(phone, app, "paytable?draw.players=3")
+    visit(phone, app, "paytable")
     for link in phone.locator("nav a").all():
         link.tap()
         expect(phone.locator(".body > :visible, #deal:visible").first).to_be_visible()

@@ -23,6 +23,7 @@ export function tile(key, label, value, below = null) {
 }
 
 function showSummary(now, before) {
+  const assumed = figures.body.querySelector("[data-assumed]") ? " (assumed odds)" : "";
   const tax = now.net_rtp == null ? "" : ", before tax";
   const figure = (key, label, scale, places, unit) => {
     const change = before ? Number((scale * (now[key] - (before[key] ?? before.rtp))).toFixed(places)) : 0;
@@ -31,7 +32,7 @@ function showSummary(now, before) {
     return tile(key, label, formatNumber(scale * now[key], places) + unit, below);
   };
   byId("summary").replaceChildren(element("dl", { class: "tiles" },
-    figure("rtp", `Return${tax}`, 100, 4, "%"),
+    figure("rtp", `Return${tax}${assumed}`, 100, 4, "%"),
     tax ? figure("net_rtp", "Return, after tax", 100, 4, "%") : figure("house_edge", "House edge", 100, 4, "%"),
     figure("variance", `Variance${tax}`, 1, 2, ""),
     figure("hit_frequency", "Hit frequency", 100, 2, "%"),
