@@ -242,3 +242,9 @@ def test_the_suggested_query_has_only_quotes_that_windows_knows():
     command = call("run", JACKS, "--local", "--out", "my runs").splitlines()[-1]
     assert "'" not in command
     assert JACKS in call(*shlex.split(command)[1:])
+
+
+def test_a_flood_of_warnings_does_not_bury_the_report(monkeypatch):
+    monkeypatch.setattr(returns, "doubts", lambda *_: [f"doubt {number}." for number in range(1020)])
+    page = Path(run(JACKS)["report"]).read_text()
+    assert ("doubt 19." in page, "doubt 20." in page, "And 1,000 more" in page) == (True, False, True)
