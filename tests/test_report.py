@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from pipeline.batch import high_low_part
+from pipeline.store.runs import Run
 from tests.support import JACKS, ULTIMATE_X, call, call_json, sheets, write_paytable
 
 pytestmark = pytest.mark.slow
@@ -20,7 +22,17 @@ def full_report(tmp_path_factory):
     hostile = write_paytable(folder / "odd.toml", f'id = "../<b>x"\nname = "{HOSTILE}"\ngame = "<i>game"', {"Flush": 7})
     inputs = [JACKS, "loose-deuces/25-15-10-4-3-2", "--local", "--out", folder / "out"]
     call("run", *inputs)
-    return Path(call_json("run", hostile, *inputs, "--with", "charts,split-card,high-low")["report"]).as_uri()
+    real_rows = Run.rows
+
+    def rows(run, table):
+        """Each table size takes seconds to solve. To lay out all six columns, copies of one will do."""
+        found = real_rows(run, table)
+        return [row | {"players": n} for n in range(3, 9) for row in found] if table == "high_low_starts" else found
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(high_low_part, "TABLE_SIZES", (5,))
+        patch.setattr(Run, "rows", rows)
+        return Path(call_json("run", hostile, *inputs, "--with", "charts,split-card,high-low")["report"]).as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +139,7 @@ def test_it_fits_a_phone_and_a_chart_prints_on_one_sheet(phone, full_report):
     phone.locator("#scatter .scatterlayer .point").last.tap(force=True)
     expect(phone.locator("#scatter .picked")).to_contain_text("Loose Deuces")
     assert phone.evaluate("document.documentElement.scrollWidth") == 360
+    expect(phone.locator("#high-low thead [scope=col]:visible")).to_have_count(6)
     assert phone.locator("#high-low .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
     phone.tap("#scatter .picked a")
     expect(phone.locator("h1")).to_contain_text("Loose Deuces")
