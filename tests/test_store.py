@@ -15,6 +15,7 @@ import pytest
 import pipeline as vp
 from pipeline import InputError, RunError, load_paytable
 from pipeline.batch import run_job
+from pipeline.batch.sweep_part import SweepPart
 from pipeline.engine.figures import Totals
 from pipeline.load.catalogue import catalogue
 from pipeline.store.diff import changes
@@ -22,10 +23,11 @@ from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 from pipeline.store.publish import RunWriter, claim
 from pipeline.store.runs import Store
+from pipeline.sweep.spec import load_sweep
 from pipeline.variants import part as features
 from pipeline.variants.ordinary import part as returns
 from pipeline.variants.ordinary.part import ReturnsPart
-from tests.support import DATA, JACKS, call, call_json, same_tables, vpoker, write_paytable
+from tests.support import DATA, JACKS, ROOT, call, call_json, same_tables, vpoker, write_paytable
 
 
 def run(*arguments):
@@ -248,3 +250,8 @@ def test_a_flood_of_warnings_does_not_bury_the_report(monkeypatch):
     monkeypatch.setattr(returns, "doubts", lambda *_: [f"doubt {number}." for number in range(1020)])
     page = Path(run(JACKS)["report"]).read_text()
     assert ("doubt 19." in page, "doubt 20." in page, "And 1,000 more" in page) == (True, False, True)
+
+
+def test_a_sweep_is_cut_no_finer_for_a_thousand_cores_than_for_a_hundred():
+    part = SweepPart(load_sweep(str(ROOT / "benchmarks/sweeps/double-double-billion.sweep.toml")))
+    assert len(part.plan(10)) < len(part.plan(100)) == len(part.plan(1000))

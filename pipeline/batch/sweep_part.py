@@ -15,6 +15,7 @@ from pipeline.units.protocols import Combined, Write, failed_check
 
 ROWS_PER_FILE = 1_000_000
 SMALLEST_UNIT = 125_000  # Below this, narrowing all deals to the unit's box outweighs the rest.
+ENOUGH_UNITS = 200  # Unless they would be too large: sending out more takes the driver longer than it saves.
 LARGEST_FILTERED_UNIT = 8_000_000  # Even if all of it is kept, it fits a worker's memory.
 
 
@@ -50,7 +51,10 @@ class SweepPart:
 
     def plan(self, slots: int) -> list[SweepUnit]:
         grid, keep = self.sweep.grid, self.sweep.keep
-        size = min(max(grid.size // (2 * slots), SMALLEST_UNIT), LARGEST_FILTERED_UNIT if keep else ROWS_PER_FILE)
+        size = min(
+            max(grid.size // min(2 * slots, ENOUGH_UNITS), SMALLEST_UNIT),
+            LARGEST_FILTERED_UNIT if keep else ROWS_PER_FILE,
+        )
         return [SweepUnit(number, box, Columns.of(grid), keep) for number, box in enumerate(grid.boxes(size))]
 
     def combine(self, units: Sequence[SweepUnit], summaries: Sequence[int], write: Write) -> Combined:
