@@ -12,7 +12,7 @@ from pipeline.cards.deck import Deck
 from pipeline.load.catalogue import catalogue
 from pipeline.paytable.amounts import format_number
 
-SHORT_DECK = "2-5"  # With a seventh of the deals, little but the driver's own work is left.
+SHORT_DECK = "2-5"  # With a seventh of the deals, the driver's own work shows.
 
 
 def many_paytables() -> Iterator[Figure]:
