@@ -136,7 +136,10 @@ def test_optimizer_breaks_ties_as_the_exact_ranking_does(pays):
 def test_a_shortlist_changes_no_hold_and_loses_no_tie(name):
     paytable, rng = load_paytable(name), random.Random(3)
     table = replace(load_table(paytable.game))  # A copy has solved nothing yet.
-    columns = [[pay * rng.choice([1, 1, 1, 2]) + rng.randint(0, 1) for pay in paytable.pays()] for _ in range(10)]
+    columns = [
+        [pay * rng.choice([1, 1, 1, 2]) + rng.randint(0, 1) for pay in paytable.pays()]
+        for _ in range(FULL_READS_PER_SHORTLIST + 4)
+    ]
     far_off = [paytable.pays()[::-1]]
     pricings = [price(table.categories, pays) for pays in [*columns, *far_off, *columns[:3]]]
     solved = [optimize(table, pricing) for pricing in pricings]

@@ -102,10 +102,11 @@ def distinct_outcomes(
     categories, starts = counts.shape[1], first_rows(deck_size)
     hold_outcomes, draws = np.empty((HOLDS, len(deals)), np.uint32), np.empty((HOLDS, categories), np.int32)
     factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1
+    hashing = factors, np.einsum("sc,c", counts, factors.astype(np.int64)), np.empty(HOLDS, np.int64)
     numbers, capacity = np.empty(HOLDS, np.int64), 1 << max(len(deals).bit_length() - 2, 18)
     while True:
         outcomes, slots = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
-        inputs, scratch = (deals, category_of_hand, counts, starts, multipliers), (numbers, draws, factors, slots)
+        inputs, scratch = (deals, category_of_hand, counts, starts, multipliers), (numbers, draws, *hashing, slots)
         found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
         if found < capacity:
             return outcomes[:found].copy(), hold_outcomes
@@ -116,27 +117,33 @@ def distinct_outcomes(
 def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
     """Returns how many outcomes there are, or stops when `outcomes` is full. `slots` is a hash table of them."""
     deals, category_of_hand, counts, starts, multipliers = inputs
-    numbers, draws, factors, slots = scratch
+    numbers, draws, factors, set_digests, digests, slots = scratch
     capacity, categories = outcomes.shape
     found = 0
     for deal in range(len(deals)):
         number_subsets(deals, deal, numbers)
         for hold in range(HOLD_ALL):
             row = starts[HOLD_SIZES[hold]] + numbers[hold]
+            digests[hold] = set_digests[row]
             for category in range(categories):
                 draws[hold, category] = counts[row, category]
         for category in range(categories):
             draws[HOLD_ALL, category] = category == category_of_hand[numbers[HOLD_ALL]]
+        digests[HOLD_ALL] = factors[category_of_hand[numbers[HOLD_ALL]]]
         exclude_discards(draws)
+        for position in range(HAND_SIZE):  # A digest is a weighted sum of counts, so the same steps serve.
+            for other in range(HOLDS // 2):
+                hold = other + (other & -(1 << position))
+                digests[hold] -= digests[hold + (1 << position)]
         for hold in range(HOLDS):
-            multiplier, digest = multipliers[HOLD_SIZES[hold]], 0
-            for category in range(categories):
-                outcomes[found, category] = draws[hold, category] * multiplier
-                digest += outcomes[found, category] * factors[category]
-            slot = digest * 0x2545F4914F6CDD1D >> 32 & len(slots) - 1
-            while slots[slot] >= 0 and _differ(outcomes, slots[slot], found):
+            numbers[hold] = digests[hold] * multipliers[HOLD_SIZES[hold]] * 0x2545F4914F6CDD1D >> 32 & len(slots) - 1
+        for hold in range(HOLDS):
+            slot, own, multiplier = numbers[hold], draws[hold], multipliers[HOLD_SIZES[hold]]
+            while slots[slot] >= 0 and _differ(outcomes[slots[slot]], own, multiplier):
                 slot = slot + 1 & len(slots) - 1
             if slots[slot] < 0:
+                for category in range(categories):
+                    outcomes[found, category] = own[category] * multiplier
                 slots[slot] = found
                 found += 1
                 if found == capacity:
@@ -146,8 +153,8 @@ def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes
 
 
 @inlined
-def _differ(outcomes: Ints, first: int, second: int) -> bool:
+def _differ(outcome: Ints, draws: Ints, multiplier: int) -> bool:
     difference = 0
-    for category in range(outcomes.shape[1]):
-        difference |= outcomes[first, category] ^ outcomes[second, category]
+    for category in range(len(outcome)):
+        difference |= outcome[category] ^ draws[category] * multiplier
     return difference != 0

@@ -31,7 +31,7 @@ TIE_RULE = (
 
 LIMB_BITS = 32
 LIMBS = 3
-FULL_READS_PER_SHORTLIST = 6  # Making a shortlist costs about as much as this many.
+FULL_READS_PER_SHORTLIST = 12  # Making a shortlist costs about as much as this many.
 _PAYS_REMEMBERED = 32  # Its box holds this many of the latest columns of pays,
 _WIDENING = 0.15  # and reaches this share of each pay beyond them.
 _TILE = 16_384  # Contests screened together: few enough to stay in the processor's cache.
