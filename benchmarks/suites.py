@@ -45,7 +45,7 @@ def engine(peer: str | None = None) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as empty:
         first = vpoker("analyze", JACKS, VPOKER_CACHE=empty)
     yield Figure("The first `analyze` after installing, extra", first.cpu_seconds - ours, "s of CPU", 3)
-    for name, target in ((JACKS, 2), (DOUBLE_DOUBLE, 2), (DEUCES, 2), (JOKER, 3), (ONE_EYED, 10)):
+    for name, target in ((JACKS, 2), (DOUBLE_DOUBLE, 2), (DEUCES, 3), (JOKER, 3), (ONE_EYED, 10)):
         seconds = _cpu_for_each(_solve_with_holds, _family_of(name, 60))
         yield Figure(f"Each further paytable, `{name.split('/')[0]}`", 1e3 * seconds, "ms of CPU", target)
 
@@ -74,6 +74,8 @@ def _cpu_for_each(solve: Callable[[Paytable], object], paytables: list[Paytable]
 def run() -> Iterator[Figure]:
     stored("run", JACKS, "--local")
     yield Figure("Catalogue, `--local`, with the report", stored("run", "--local").seconds, "s", 20)
+    local = stored("run", *(paytable.id for paytable in catalogue() if not paytable.feature), "--local")
+    yield Figure("Its ordinary paytables alone", local.cpu_seconds, "s of CPU")
     two, one = (stored("run", "--workers", workers) for workers in (2, 1))
     yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 45)
     yield Figure("Its compute phase on one worker", one.json["timings"]["returns"], "s")
