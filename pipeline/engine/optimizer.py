@@ -67,7 +67,7 @@ class BestHolds:
     @cached_property
     def values(self) -> Ints:
         """(outcomes,) the expected pay of every outcome, times the scale, in ticks of a coin."""
-        return self.table.outcomes @ self.pricing.pays
+        return np.asarray(np.einsum("oc,c", self.table.outcomes, self.pricing.pays))
 
 
 def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
