@@ -29,6 +29,8 @@ def serve(*, port: int = USUAL_PORT, host: str = LOOPBACK, browser: bool = True,
     """
     app = make_app(host, out_folder(out))
     with _listen(host, whole(port, "port", 0, 65535)) as listener:
+        # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         bound, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(bound).is_loopback:
             log.warning("there is no login. Anyone who can reach %s can use the app, and read its runs.", host)

@@ -14,10 +14,12 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+const numberFormats = {}; // Making one takes far longer than using it.
+
 /** With thousands grouped, a true minus sign, and if asked a plus sign. */
 function formatNumber(value, places = 0, signed = false) {
-  const digits = { minimumFractionDigits: places, maximumFractionDigits: places };
-  return value.toLocaleString("en", { ...digits, signDisplay: signed ? "exceptZero" : "negative" }).replace("-", "−");
+  const options = { minimumFractionDigits: places, maximumFractionDigits: places, signDisplay: signed ? "exceptZero" : "negative" };
+  return (numberFormats[[places, signed]] ??= new Intl.NumberFormat("en", options)).format(value).replace("-", "−");
 }
 
 const formatPay = (pay) => pay.toLocaleString("en", { maximumFractionDigits: 4 });

@@ -37,7 +37,7 @@ export function readAddress() {
   app.start ??= structuredClone(app.table);
 }
 
-export function addressOf(page) {
+function addressOf(page) {
   const stated = TABLES.filter((name) => app[name] && !(name === "start" && isSame(app.start, app.table)));
   const tables = [...stated.map((name) => [name, app[name]]), ...app.family.map((table) => ["family", table])];
   return `#${page}?${new URLSearchParams([...app.fields, ...tables.map(([name, table]) => [name, encode(table)])])}`;

@@ -1,6 +1,6 @@
 // The pages, and what each asks when something changes. Most are only a form and the places that answer it.
 
-import { addressOf, app, currentTable, fillForm, keepField, readAddress, setField, writeAddress } from "./address.js";
+import { app, currentTable, fillForm, keepField, readAddress, setField, writeAddress } from "./address.js";
 import { ask, formValues, Panel, sentence } from "./asking.js";
 import { drawChartForm, withChart } from "./chart.js";
 import { drawEditor, showFeature, startEditor } from "./editor.js";
@@ -47,7 +47,7 @@ async function describe() {
   if (described?.key !== key) return;
   if (!game) return void (described = null); // The page's own question shows why.
   showFeature(game);
-  drawPicker(game);
+  if (app.page === "hand") drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
   byId("played").textContent = [...played, ...table.meters.filter((each) => each.amount).map((each) => `${each.hand} at ${each.amount}`)].filter(Boolean).join(" · ");
   for (const label of all(".field.state")) {
@@ -79,7 +79,8 @@ function refreshRuns() {
 
 async function refresh() {
   const page = pages.get(app.page);
-  OWN_WORK[app.page]?.();
+  // The server does one thing at a time, so a new return goes first, unless it is slow.
+  await Promise.race([OWN_WORK[app.page]?.(), new Promise((resolve) => setTimeout(resolve, PAUSE))]);
   await describe();
   if (!page.hidden) answers.filter(({ place }) => page.contains(place)).forEach(answer);
 }
@@ -88,7 +89,7 @@ function showPage() {
   const page = pages.get(app.page);
   for (const each of pages.values()) each.hidden = each !== page;
   for (const link of all("nav [data-goes-to]")) {
-    link.href = addressOf(link.dataset.goesTo);
+    link.href = location.hash.replace(/^#[^?]*/, `#${link.dataset.goesTo}`);
     link.ariaCurrent = link.dataset.goesTo === app.page ? "page" : null;
   }
   const title = page.dataset.title ?? (currentTable().name || app.table.id);
@@ -98,11 +99,11 @@ function showPage() {
 }
 
 function changed(how, waits = false) {
-  writeAddress(how);
-  showPage();
   clearTimeout(typingTimer);
   if (waits) typingTimer = setTimeout(refresh, PAUSE);
   else refresh();
+  writeAddress(how);
+  showPage();
 }
 
 function forgetFields(names) {

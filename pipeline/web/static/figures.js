@@ -74,8 +74,8 @@ export function refreshFigures() {
     clearTimeout(worthTimer);
     worth?.newest?.abort();
   }
-  figures.ask("analyze", question, showFigures);
   showComparison();
+  return figures.ask("analyze", question, showFigures);
 }
 
 byId("download").onclick = () => {
