@@ -1,17 +1,20 @@
 """The long run of one strategy. Too many states for a matrix: it is stepped forward until nothing changes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.jit import inlined, kernel
+from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.passes import BlockPlay, polynomial_places
-from pipeline.variants.bonus_streak.space import Space, list_steps
+from pipeline.variants.bonus_streak.space import QueueMoves, Space, StateBlock, list_steps
 
 _MOST_STEPS = 2000
 _STEPS_COMBINED = 8
+_LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
 
 
 class _Links(NamedTuple):
@@ -26,31 +29,26 @@ class _Links(NamedTuple):
 
 
 class StreakChain:
-    def __init__(self, space: Space) -> None:
-        self._links = []
-        for block in space.blocks:
-            steps = list_steps(space.moves, block.remainders)
-            numbers, columns = np.unique(steps.products, return_inverse=True)
-            places = polynomial_places(steps._replace(products=columns), len(numbers)).astype(np.int32)
-            room = np.empty((len(block.remainders), len(numbers)))
-            self._links.append(_Links(block.states, block.remainder_of, places, steps.following, steps.ways, room))
+    """Its blocks are dealt into a fixed number of lanes, so that no digit depends on how many threads take them."""
+
+    def __init__(self, space: Space, threads: Rounds) -> None:
+        self._threads = threads
+        self._links = threads.spread([partial(_link, space.moves, block) for block in space.blocks])
+        lanes = _LANES if len(space.sums) > _FEWEST_FOR_LANES else 1
+        self._lanes = [range(lane, len(self._links), lanes) for lane in range(lanes)]
 
     def values(self, plays: Sequence[BlockPlay], wins: Floats, guess: Floats, tolerance: float) -> Floats:
         """Of each state, above the first."""
 
         def step(values: Floats) -> Floats:
-            earlier = wins.copy()
-            for links, play in zip(self._links, plays, strict=True):
-                _add_expected(links, play.products, values, earlier)
+            earlier = wins + self._sum_over_blocks(_add_expected, plays, values)
             return np.asarray(earlier - earlier[0])
 
         return _fixed_point(step, guess, tolerance)
 
     def chances(self, plays: Sequence[BlockPlay], states: int) -> Floats:
         def step(chances: Floats) -> Floats:
-            later = np.zeros(states)
-            for links, play in zip(self._links, plays, strict=True):
-                _add_flow(links, play.products, chances, later)
+            later = self._sum_over_blocks(_add_flow, plays, chances)
             return np.asarray(later / later.sum())
 
         # Plain steps add only what is positive, so that rare states keep their digits.
@@ -60,6 +58,23 @@ class StreakChain:
             if np.abs(chances - before).sum() < 1e-13:
                 break
         return chances
+
+    def _sum_over_blocks(self, add: Callable[..., None], plays: Sequence[BlockPlay], amounts: Floats) -> Floats:
+        def sum_lane(blocks: range) -> Floats:
+            totals = np.zeros(len(amounts))
+            for block in blocks:
+                add(self._links[block], plays[block].products, amounts, totals)
+            return totals
+
+        return reduce(np.add, self._threads.spread([partial(sum_lane, lane) for lane in self._lanes]))
+
+
+def _link(moves: QueueMoves, block: StateBlock) -> _Links:
+    steps = list_steps(moves, block.remainders)
+    numbers, columns = np.unique(steps.products, return_inverse=True)
+    places = polynomial_places(steps._replace(products=columns), len(numbers)).astype(np.int32)
+    room = np.empty((len(block.remainders), len(numbers)))
+    return _Links(block.states, block.remainder_of, places, steps.following, steps.ways, room)
 
 
 def _fixed_point(step: Callable[[Floats], Floats], guess: Floats, tolerance: float) -> Floats:

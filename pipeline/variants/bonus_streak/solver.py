@@ -23,6 +23,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.chain import StreakChain
 from pipeline.variants.bonus_streak.passes import BlockPlay, Pass, StreakOutcomes
@@ -99,10 +100,16 @@ class StreakRules:
 
 
 def solve(paytable: Paytable, rounds: Rounds) -> BestStreak:
-    rules = StreakRules(paytable)
+    """Between passes the workers wait, so this process takes as many threads as there are of them."""
+    with local_executor(min(max(rounds.executor.slots(), 1), available_cores())) as threads:
+        rules = StreakRules(paytable)
+        return _improve(rules, StreakChain(rules.space, Rounds(threads)), rounds)
+
+
+def _improve(rules: StreakRules, chain: StreakChain, rounds: Rounds) -> BestStreak:
+    paytable = rules.paytable
     space, stake = rules.space, STAKE * rules.settings.plays
     done, error, values = _resume(paytable, rounds) or (0, math.inf, rules.first_guess(rounds))
-    chain = StreakChain(space)
     for number in range(done + 1, long_run.MOST_PASSES):
         work = rules.new_pass(values, is_measuring=error < _NEARLY)
         plays = work.spread(space.blocks, rounds)
