@@ -16,11 +16,14 @@ from typing import Any, TypeVar
 
 import platformdirs
 
+from pipeline.errors import InputError, quoted
 from pipeline.files import UNFINISHED_SUFFIX, write_atomically
 
 T = TypeVar("T")
 
-SIZE_LIMIT = 2**30
+_USUAL_GIGABYTES = 1
+# Small entries, such as compiled kernels, are the dearest to rebuild for their size. Tables cannot push them out.
+_SMALL_BYTES, _SMALL_SHARE = 2**20, 0.1
 _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
 _PACKAGE = Path(__file__).parent
@@ -43,10 +46,7 @@ def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: its own folder and the foundations, or all."""
     _, *path = module.split(".")
     own = [*_FOUNDATIONS, "/".join(path[:2]) if path[0] == "variants" else path[0]] if path else ["."]
-    shared = [
-        *(_PACKAGE / f"{name}.py" for name in ("jit", "machine_code", "cache")),
-        *(_PACKAGE / "variants").glob("*.py"),
-    ]
+    shared = [*(_PACKAGE / name for name in _MACHINERY), *(_PACKAGE / "variants").glob("*.py")]
     files = {*shared, *(file for name in own for file in (_PACKAGE / name).rglob("*.py"))}
     digest = hashlib.sha256()
     for file in sorted(files, key=Path.as_posix):
@@ -59,6 +59,8 @@ def recall(module: str, key: str) -> Any:
     try:
         with _path(module, key).open("rb") as file:
             content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        with suppress(OSError):
+            os.utime(file.name)  # What has gone unused the longest is evicted first.
     except (OSError, ValueError):  # An empty file cannot be mapped.
         return None
     if content[-_CHECKSUM_BYTES:] == _checksum(content[:-_CHECKSUM_BYTES]):
@@ -112,11 +114,20 @@ def _checksum(*pieces: bytes | memoryview) -> bytes:
 
 def _evict_oldest(folder: Path) -> None:
     entries = [(path.stat(), path) for kind in (".cached", UNFINISHED_SUFFIX) for path in folder.glob(f"*{kind}")]
-    total = 0
+    room = {True: _SMALL_SHARE * _size_limit(), False: (1 - _SMALL_SHARE) * _size_limit()}
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-        total += status.st_size
-        if total > SIZE_LIMIT:
+        is_small = status.st_size <= _SMALL_BYTES
+        room[is_small] -= status.st_size
+        if room[is_small] < 0:
             path.unlink()
+
+
+def _size_limit() -> float:
+    text = os.environ.get("VPOKER_CACHE_GB") or _USUAL_GIGABYTES
+    try:
+        return float(text) * 2**30
+    except ValueError:
+        raise InputError(f"VPOKER_CACHE_GB is {quoted(text)}. Give a number of gigabytes, such as 4.") from None
 
 
 @functools.cache

@@ -11,6 +11,8 @@ from tests.support import INPUTS, PrefectServer, WebApp, call_json, program
 
 # Tests share one cache, but not the user's; and no test reaches a server that it did not start.
 os.environ["VPOKER_CACHE"] = os.environ.get("VPOKER_TEST_CACHE") or str(Path(__file__).parents[1] / ".vpoker_cache")
+os.environ["VPOKER_CACHE_GB"] = "3"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each program that a test starts compiles our source again.
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 for name in [
@@ -39,6 +41,12 @@ def prefect_home(tmp_path_factory):
 def in_empty_folder(tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     caplog.set_level(logging.INFO, "pipeline")
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    """Sampled risk plays a twentieth of its usual hands, and states the wider error."""
+    monkeypatch.setattr("pipeline.play.prospects._HANDS_SAMPLED", 2_000_000)
 
 
 @pytest.fixture(scope="session")

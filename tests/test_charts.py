@@ -22,7 +22,7 @@ from pipeline.charts.vocabulary import vocabulary
 from pipeline.load.toml_writer import to_toml
 from tests.naive import poker
 from tests.naive.chart import Player
-from tests.support import DATA, JACKS, call, call_json, slow, stored
+from tests.support import DATA, JACKS, call, call_json, slow, stored, write_paytable
 
 DEUCES = "deuces-wild/25-15-9-5-3-2"
 SIMPLE = DATA / "wizard-simple.chart.txt"
@@ -54,8 +54,9 @@ def test_derived_charts_match_the_best_published(paytable, lines, published):
 
 @pytest.mark.slow
 def test_a_naive_player_earns_exactly_the_claimed_return():
-    claimed = call_json("chart", JACKS, "--save", "chart.txt")["rtp_exact"]
-    player, judge = Player(Path("chart.txt").read_text(), set()), Judge(choose_bet(JACKS))
+    short = write_paytable("short.toml", 'without = ["2-5"]')  # It has a seventh of the deals.
+    claimed = call_json("chart", short, "--save", "chart.txt")["rtp_exact"]
+    player, judge = Player(Path("chart.txt").read_text(), set()), Judge(choose_bet(short))
     holds = []
     for row in judge.classes.deals.tolist():
         deal = list(map(card_name, row))

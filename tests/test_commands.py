@@ -5,11 +5,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from pipeline import InputError
+from pipeline import InputError, cache
 from tests.support import JACKS, ROOT, call, call_json, vpoker, write_paytable
 
 
@@ -122,3 +123,15 @@ def test_a_cache_that_cannot_be_written_is_only_a_warning(monkeypatch, caplog):
     monkeypatch.setenv("VPOKER_CACHE", str(Path("file/cache").absolute()))
     assert cache.cached("pipeline.engine", "key", lambda: 7) == 7
     assert "Cannot write to the cache" in caplog.text
+
+
+def test_the_cache_drops_the_table_unused_longest_and_keeps_small_entries(tmp_path, monkeypatch):
+    monkeypatch.setenv("VPOKER_CACHE", str(tmp_path))
+    monkeypatch.setenv("VPOKER_CACHE_GB", "0.005")
+    for key, size in (("kernel", 1000), ("used", 2_000_000), ("unused", 2_000_000), ("new", 2_000_000)):
+        cache.remember("pipeline.engine", key, bytes(size))
+        time.sleep(0.02)
+        cache.recall("pipeline.engine", "used")
+    assert [key for key in ("kernel", "used", "unused", "new") if not cache.recall("pipeline.engine", key)] == [
+        "unused"
+    ]

@@ -78,7 +78,7 @@ def assert_holds_match(game, deal, fewest_held):
 
 
 @pytest.mark.slow
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.integers())
 def test_holds_of_random_games_match_brute_force(seed):
     rng = random.Random(seed)

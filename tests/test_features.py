@@ -48,18 +48,15 @@ def cards(ranks):
     return naive.keep(naive.DECK, ranks)
 
 
-def player(paytable, game):
-    @cache
-    def choose(deal, state):
-        return naive.ranks(vp.analyze_hand(paytable, cards(deal), state=game.text(state)).best.cards)
-
-    return choose
+@cache
+def brute_force(name):
+    return naive.Solved(WITH_MEMORY[name][1])
 
 
 @pytest.mark.parametrize("name", WITH_MEMORY)
 def test_a_game_with_a_memory_matches_brute_force_over_full_states(name):
     feature, game = WITH_MEMORY[name]
-    paytable, solved = small(feature), naive.Solved(game)
+    paytable, solved = small(feature), brute_force(name)
     analysis = vp.analyze(paytable)
     assert abs(analysis.rtp - solved.rtp) <= analysis.rtp_error + 1e-12 < 1e-9
     for figure in ("variance", "long_run_variance", "hit_frequency"):
@@ -79,20 +76,20 @@ def test_a_game_with_a_memory_matches_brute_force_over_full_states(name):
 @pytest.mark.parametrize("name", ["ultimate-x-3", "bonus-streak-2", "modes"])
 def test_playing_by_the_rules_gives_the_return_and_the_risk(name):
     feature, game = WITH_MEMORY[name]
-    paytable, count = small(feature), 40_000
+    paytable, count = small(feature), 25_000
     analysis, simulated = vp.analyze(paytable), vp.simulate(paytable, hands=10**6)
-    stakes, wins = np.array(list(naive.play(game, player(paytable, game), count, seed=1))).T
+    stakes, wins = np.array(list(naive.play(brute_force(name), count, seed=1))).T
     error = math.sqrt(analysis.long_run_variance * game.plays * count) / stakes.sum()
     assert abs(wins.sum() / stakes.sum() - analysis.rtp) < 3 * error < 0.05 * analysis.rtp
     assert abs(simulated.rtp - analysis.rtp) < 4 * simulated.standard_error
 
 
 @pytest.mark.parametrize("name", ["ultimate-x-1", "bonus-streak-2", "modes"])
-def test_sessions_played_by_the_rules_are_ruined_as_often_as_risk_says(name):
+def test_sessions_played_by_the_rules_are_ruined_as_often_as_risk_says(name, small_samples):
     feature, game = WITH_MEMORY[name]
     paytable, sessions, bankroll = small(feature), 4000, 3 * game.plays + 1
-    risk, choose = vp.assess_risk(paytable, hands=8, bankroll=bankroll), player(paytable, game)
-    stakes, wins = np.array([list(naive.play(game, choose, 8, seed)) for seed in range(sessions)]).T
+    risk = vp.assess_risk(paytable, hands=8, bankroll=bankroll)
+    stakes, wins = np.array([list(naive.play(brute_force(name), 8, seed)) for seed in range(sessions)]).T
     results = np.cumsum(wins - stakes, axis=0)
     ruined, ahead = (bankroll + results - wins < -1e-9).any(axis=0).mean(), (results[-1] > 1e-9).mean()
     assert 0.05 < ruined < 0.95

@@ -45,7 +45,7 @@ def test_a_chart_gives_its_own_figures():
 
 
 @pytest.mark.slow
-def test_a_spreadsheet_recalculates_the_same_figures(tmp_path):
+def test_a_spreadsheet_recalculates_the_same_figures(tmp_path, small_samples):
     own = write_paytable("own.toml", f"name = '{FORMULA}'")
     sheet = vp.make_par_sheet([own, "dream-card/jacks-or-better/9-6", ULTIMATE_X], "family.xlsx")
     book = openpyxl.load_workbook("family.xlsx")

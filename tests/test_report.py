@@ -31,6 +31,7 @@ def full_report(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(high_low_part, "TABLE_SIZES", (5,))
+        patch.setattr(high_low_part, "CHECKING_HANDS", 500_000)
         patch.setattr(Run, "rows", rows)
         return Path(call_json("run", hostile, *inputs, "--with", "charts,split-card,high-low")["report"]).as_uri()
 

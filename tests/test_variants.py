@@ -64,7 +64,7 @@ def test_every_game_is_tried_here():
 
 
 @pytest.mark.parametrize("game", [*list(GAMES)[:1], *map(slow, list(GAMES)[1:])])
-def test_every_command_answers_or_refuses(game):
+def test_every_command_answers_or_refuses(game, small_samples):
     answers, deal = {}, "As Ks Qs 4d" if game == "pick_em" else "As Ks Qs 4d 4h"
     state = vp.analyze_hand(file_for(game), deal).state or ""
     Path("log.csv").write_text(f'deal,hold,state\n{deal},As Ks 4d,"{state}"')

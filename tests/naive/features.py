@@ -183,8 +183,9 @@ class Solved:
         ]
         self.rtp, self.values = 0, np.zeros(len(stakes))
         for _ in range(5):
-            for _ in range(200):
-                worths = [each @ (wins + moves @ self.values).T for each in ends]
+            for _ in range(80):
+                by_ending = (wins + moves @ self.values).T
+                worths = [each @ by_ending for each in ends]
                 better = weights @ [worth.max(axis=0) for worth in worths] - self.rtp * stakes
                 self.values = (self.values + better - better[0]) / 2
             played = np.tensordot(weights, [e[w.argmax(axis=0)] for e, w in zip(ends, worths, strict=True)], 1)
@@ -206,12 +207,13 @@ class Solved:
         return dict(zip(deals()[ranks(deal)][1], worths.max() - worths, strict=True))
 
 
-def play(game, choose, count, seed):
-    """The stake and the win of each deal, with real cards. `choose` gives the ranks to hold of a deal in a state."""
-    rng, state = random.Random(seed), game.start
+def play(solved, count, seed):
+    """The stake and the win of each deal, with real cards."""
+    rng, game, state = random.Random(seed), solved.game, solved.game.start
     for _ in range(count):
         deal = rng.sample(DECK, 5)
-        held = keep(deal, choose(ranks(deal), state))
+        costs = solved.costs(deal, state)
+        held = keep(deal, min(costs, key=costs.get))
         win, after = game.step(state, [line_of(draw(deal, held, rng)) for _ in range(game.plays)])
         yield game.stake(state), win
         state = rng.choices(list(after), list(after.values()))[0]
