@@ -140,7 +140,8 @@ def test_a_scheduler_on_another_python_is_named(other_python):
 
 
 def test_workers_paused_for_lack_of_memory_are_reported_and_end_the_run(cluster, caplog):
-    cluster.add_worker("--memory-limit", "1GB", env=SHORT_OF_MEMORY, wait=True)
+    worker = cluster.add_worker("--memory-limit", "1GB", env=SHORT_OF_MEMORY, wait=True)
+    wait_until(lambda: "Pausing worker" in worker.output)
     reason = r"1 of 1 workers paused for lack of memory \(tcp://\S+ holds 0\.\d+ GB of 1\.00 GB\)"
     with connect(cluster.address, timeout=5) as executor:
         with pytest.raises(RunError, match=r"needs about 3\.00 GB of memory, and the largest worker .* has 1\.00 GB"):

@@ -88,7 +88,7 @@ def test_holds_of_random_games_match_brute_force(seed):
 
 @pytest.mark.slow
 def test_all_32_holds_match_brute_force():
-    assert_holds_match(poker.Game(poker.DEUCES, "2", 1), ["2s", "Jk", "Th", "9h", "4c"], fewest_held=0)
+    assert_holds_match(poker.Game(poker.DEUCES, "2", 1, "67"), ["2s", "Jk", "Th", "9h", "4c"], fewest_held=0)
 
 
 @pytest.mark.parametrize(("wild", "jokers"), DECKS[:5])

@@ -105,7 +105,7 @@ def test_equity_matches_a_naive_enumeration():
 
 @pytest.mark.slow
 def test_draws_are_legal_and_enumerated_exactly():
-    strategy, hands = load_strategy(Rules.STANDARD, 8), load_hands(Rules.STANDARD)
+    strategy, hands = load_strategy(Rules.STANDARD, 5), load_hands(Rules.STANDARD)
     shares, by_discard = strategy.correction.apply(hands, strategy.chances)
     deal = parse_cards("Kd Jk As 7h 2h")
     draws, stub = rank_draws(strategy, deal)[1], [card for card in range(53) if card not in deal]

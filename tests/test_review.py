@@ -89,7 +89,7 @@ def test_a_game_with_a_memory_is_reviewed_in_each_hands_state():
 
 
 def test_sql_joins_real_hands_to_the_strategy():
-    call("run", *GAMES, "--local")
+    call("run", *GAMES, "--local", "--workers", 1)
     for paytable in GAMES:
         write_log(hands := random_hands(paytable, 60))
         rows = call_json(

@@ -1,11 +1,9 @@
 """The simulator deals real cards, so it and the exact engines check each other."""
 
-import json
-
 import pytest
 
 from pipeline import InputError
-from tests.support import DATA, JACKS, call, call_json, slow, vpoker
+from tests.support import DATA, JACKS, call, call_json, slow
 
 SIMPLE = DATA / "wizard-simple.chart.txt"
 
@@ -61,7 +59,7 @@ def test_a_session_ends_at_its_goal_or_in_ruin():
 def test_a_seed_gives_one_result_on_any_workers(prefect):
     arguments = ["simulate", JACKS, "--hands", 11_000_000, "--seed", 7]
     alone = call_json(*arguments, "--local", "--workers", 1)
-    assert alone == json.loads(vpoker(*arguments, "--workers", 2, "--json").stdout)
+    assert alone == call_json(*arguments, "--workers", 2)
     assert alone["rtp"] != call_json(*arguments[:-1], 8)["rtp"]
 
 

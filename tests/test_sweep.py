@@ -25,6 +25,7 @@ def write_spec(paytable, values, keep=""):
     pays = {line.pattern.name: float(line.pays[-1]) for line in paytable.lines}
     pays.update({hand: f"{{ values = {listed} }}" for hand, listed in values.items()})
     lines = "".join(f'"{hand}" = {pay}\n' for hand, pay in pays.items())
+    keep = f"without = {paytable.deck.without_names}\n{keep}" if paytable.deck.without else keep
     Path("grid.sweep.toml").write_text(f'game = "{paytable.game_id}"\n{keep}\n[pays]\n{lines}')
     return "grid.sweep.toml"
 
@@ -49,6 +50,8 @@ def assert_matches_analyze(paytable, rows):
 def test_random_rows_and_the_corners_of_random_grids(source, seed):
     """The values are small, equal and zero often enough for lines to change order and holds to tie."""
     rng, paytable = random.Random(seed), load_paytable(source)
+    if seed > 1:  # A short deck is much quicker.
+        paytable = load_paytable(Path(write_spec(paytable, {}, 'without = ["3-6"]')).rename("short.toml"))
     values = {
         line.pattern.name: sorted(rng.sample([0, 1, 2, 2.5, 3, 4, 6, 9, 25, 47, 800], rng.randint(2, 5)))
         for line in rng.sample(paytable.lines, 5)

@@ -4,6 +4,7 @@ A class's representative is the deal whose suits, within each group that plays a
 their ranks (spades strongest), and whose suitless cards are the first of their kind.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,7 +30,7 @@ class DealClasses:
         return self[len(self) * index // count : len(self) * (index + 1) // count]
 
     def row_of(self, representative: Sequence[int]) -> int:
-        return int(np.flatnonzero((self.deals == sorted(representative, reverse=True)).all(axis=1))[0])
+        return bisect_left(self.deals, sorted(representative, reverse=True), key=np.ndarray.tolist)
 
 
 def relabel(deck: Deck, deal: Sequence[int]) -> list[int]:

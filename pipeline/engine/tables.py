@@ -49,6 +49,11 @@ def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTabl
     return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
 
 
+def table_for_run(game: Game, partition: int, partitions: int) -> DrawTable:
+    """A whole table that is in the cache is used. None is added, as a run's many games would push out the user's."""
+    return (partitions == 1 and cache.recall(__name__, repr(game))) or build_table(game, partition, partitions)
+
+
 def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:
     categories, category_of_hand = categorize_hands(game, score)
     deck, count = game.deck, len(categories)

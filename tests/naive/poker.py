@@ -36,17 +36,18 @@ def line_name(entry):
 
 
 class Game:
-    def __init__(self, pays, wild=(), jokers=0):
+    def __init__(self, pays, wild=(), jokers=0, without=""):
         self.pays = {entry: Fraction(pay) for entry, pay in pays.items()}
         self.wild_names, self.jokers = list(wild), jokers
-        self.deck = CARDS + ["Jk"] * jokers
+        self.without = list(without)
+        self.deck = [card for card in CARDS if card[0] not in without] + ["Jk"] * jokers
         self.wild = {card for card in self.deck if card == "Jk" or card in wild or card[0] in wild}
         self.wild_ranks = {rank for rank in RANKS if all(rank + suit in self.wild for suit in "cdhs")}
         self._best = cache(self._best_pay)
 
     def toml(self):
         pays = "".join(f'"{line_name(entry)}" = {float(pay)!r}\n' for entry, pay in self.pays.items())
-        return f"wild = {self.wild_names}\njokers = {self.jokers}\n[pays]\n{pays}"
+        return f"wild = {self.wild_names}\njokers = {self.jokers}\nwithout = {self.without}\n[pays]\n{pays}"
 
     def pay(self, hand):
         naturals = [card for card in hand if card not in self.wild]
@@ -71,7 +72,8 @@ class Game:
             return any(self._has_group(r, 4, rest, spare) for k, rest, spare in splits for r in ranks if r != k)
         if kind in GROUPS:
             return any(self._has_group(rank, GROUPS[kind], naturals, wilds) for rank in ranks)
-        tries = (naturals + "".join(stand_ins) for stand_ins in combinations_with_replacement(RANKS, len(wilds)))
+        in_deck = [rank for rank in RANKS if rank not in self.without]
+        tries = (naturals + "".join(stand_ins) for stand_ins in combinations_with_replacement(in_deck, len(wilds)))
         return any(_is_plain(kind, ranks, suited, royal) for ranks in tries)
 
     def _has_group(self, rank, size, naturals, wilds):

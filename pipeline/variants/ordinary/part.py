@@ -18,7 +18,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.places import in_every_order
 from pipeline.engine.pricing import price
 from pipeline.engine.review import doubts
-from pipeline.engine.tables import DrawTable, build_table, common_scale
+from pipeline.engine.tables import DrawTable, common_scale, table_for_run
 from pipeline.paytable.model import Game, Paytable
 from pipeline.units.grouping import WORKER_BYTES, Numbered, by_game, class_count
 from pipeline.units.protocols import Combined, Write, failed_check
@@ -50,7 +50,7 @@ class ReturnsUnit:
         return WORKER_BYTES + int(classes * _BYTES_PER_CLASS)
 
     def compute(self, write: Write) -> list[dict[str, Any]]:
-        table = build_table(game := self.paytables[0].paytable.game, self.partition, self.partitions)
+        table = table_for_run(game := self.paytables[0].paytable.game, self.partition, self.partitions)
         if game.has_places:  # No one hold is best for a class of deals, so there is no strategy to write.
             return [{"totals": _totals_with_places(numbered.paytable, table)} for numbered in self.paytables]
         deals, summaries = cards_column(table.classes.deals), []

@@ -26,7 +26,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import categorize_hands
 from pipeline.jit import kernel
-from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.model import MAX_COINS, Game, Paytable
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.pick_em.variant import SHOWN
@@ -34,27 +34,31 @@ from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained
 from pipeline.variants.variant import Bet
 
 
+@lru_cache(maxsize=2)
+def _draws(game: Game) -> tuple[Ints, Ints]:
+    """The distinct outcomes (outcomes, categories), and which is that of passing over each of each four cards."""
+    size, (categories, category_of_hand) = game.deck.size, categorize_hands(game)
+    lacking = len(categories)  # Hands with a card that a short deck lacks are counted apart, and dropped.
+    counts = count_subsets(category_of_hand % (lacking + 1), lacking + 1, size)[:, :lacking]
+    starts, fours = first_rows(size), all_subsets(size, SHOWN)
+    threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
+    return distinct_rows((counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16))
+
+
 class Piles:
     """Every choice of a pile, as four cards that show and the one of them that is passed over."""
 
     def __init__(self, paytable: Paytable) -> None:
-        size, (categories, category_of_hand) = paytable.deck.size, categorize_hands(paytable.game)
-        lacking = len(paytable.lines) + 1  # Hands with a card that a short deck lacks are counted apart, and dropped.
-        line_of = np.append(price_paytable(categories, paytable, MAX_COINS).line_of, lacking)
-        self.line_of_hand = line_of.astype(np.int16)[category_of_hand]
-        counts = count_subsets(self.line_of_hand, lacking + 1, size)[:, :lacking]
-        starts = first_rows(size)
-        fours = all_subsets(size, SHOWN)
-        self._in_deck = np.isin(fours, paytable.deck.cards).all(axis=1)
-        threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
-        outcomes, which = distinct_rows(
-            (counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16)
-        )
+        (categories, category_of_hand), (draws, which) = categorize_hands(paytable.game), _draws(paytable.game)
+        pricing = price_paytable(categories, paytable, MAX_COINS)
+        self.line_of_hand = pricing.line_of.astype(np.int16)[category_of_hand]
+        self._in_deck = np.isin(all_subsets(paytable.deck.size, SHOWN), paytable.deck.cards).all(axis=1)
+        outcomes, merged = distinct_rows(pricing.by_line(draws))
         pays = np.array([*paytable.pays(MAX_COINS), 0])
         merits = list(zip(outcomes @ pays, -outcomes @ pays**2, outcomes.tolist(), strict=True))
         order = sorted(range(len(merits)), key=merits.__getitem__)
-        self.outcomes: Ints = outcomes[order].astype(np.int64)  # (outcomes, lines) the worst first, ties settled
-        self.outcome_of: Ints = np.argsort(order)[which].reshape(SHOWN, -1)  # (the card passed over, fours)
+        self.outcomes: Ints = outcomes[order]  # (outcomes, lines) the worst first, ties settled
+        self.outcome_of: Ints = np.argsort(order)[merged][which].reshape(SHOWN, -1)  # (the card passed over, fours)
 
     @cached_property
     def deals(self) -> Ints:
