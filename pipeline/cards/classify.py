@@ -51,7 +51,8 @@ def _representatives(masks: Ints, deck: Deck) -> Ints:
     suitless = [sum(1 << card for card in group) for group in deck.suitless_groups]
     representatives = np.zeros_like(masks)
     for start in range(0, len(masks), _MASKS_AT_ONCE):
-        cards, result = masks[start : start + _MASKS_AT_ONCE], representatives[start : start + _MASKS_AT_ONCE]
+        cards = masks[start : start + _MASKS_AT_ONCE]
+        result = representatives[start : start + _MASKS_AT_ONCE]
         for group in suitless:  # However many of them are there, they become the first so many.
             first = group & -group
             result |= (first << np.bitwise_count(cards & group).astype(np.int64)) - first

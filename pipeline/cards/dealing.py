@@ -81,7 +81,9 @@ def _spread_holds(deck: Deck, holds: Ints) -> Ints:
 @kernel
 def _spread(deals: Ints, holds: Ints, suitless: Bools, suit_group: Ints) -> Ints:
     """Relabelling keeps ranks, so only cards of one rank can change places, by the strength of their suits."""
-    spread, strengths, keys = np.empty(len(deals), np.uint8), np.empty(4, np.int64), np.empty(HAND_SIZE, np.int64)
+    spread = np.empty(len(deals), np.uint8)
+    strengths = np.empty(4, np.int64)
+    keys = np.empty(HAND_SIZE, np.int64)
     for deal in range(len(deals)):
         for suit in range(4):
             strengths[suit] = suit

@@ -179,11 +179,9 @@ def _describe_holds(deal: Ints, cards: _CardFacts, ranks: _RankFacts, scratch: t
         suit_counts[cards.suit_bits[card]] += cards.suit_bits[card] > 0
     dealt_wilds = keys[HOLD_ALL] >> _WILDS & 7
     for hold in range(HOLDS):
-        held, suits, naturals = (
-            np.uint64(rank_sets[hold]),
-            suit_sets[hold],
-            HOLD_SIZES[hold] - (keys[hold] >> _WILDS & 7),
-        )
+        held = np.uint64(rank_sets[hold])
+        suits = suit_sets[hold]
+        naturals = HOLD_SIZES[hold] - (keys[hold] >> _WILDS & 7)
         unmatched, one_suit = ranks.sizes[held] == naturals, HOLD_SIZES[suits] == 1
         thrown = rank_sets[HOLD_ALL - hold] * unmatched
         flush = min(suit_counts[suits] - naturals, MOST_FLUSH_PENALTIES) * one_suit

@@ -104,7 +104,9 @@ def _update(
 
 @inlined
 def _add_situation(situations: Situations, fits: Fits, sums: PairSums, situation: int, sign: int, taken: Ints) -> None:
-    start, first, second = situations.starts[situation], sums.choices[situation, 0], sums.choices[situation, 1]
+    start = situations.starts[situation]
+    first = sums.choices[situation, 0]
+    second = sums.choices[situation, 1]
     first_loss = situations.losses[start + (first & _SLOT_MASK)]
     second_loss = situations.losses[start + (second & _SLOT_MASK)]
     pair, stamp = (first >> _SLOT_BITS, second >> _SLOT_BITS), sign * (situation + 1)

@@ -52,7 +52,9 @@ class Orders:
 
     def _by_value(self, order: list[int], moves: Moves) -> list[int]:
         """The same play with the more valuable line first wherever order does not matter."""
-        must_precede, left, result = np.abs(moves.takeovers[:, order]) > _NOISE, list(range(len(order))), []
+        must_precede = np.abs(moves.takeovers[:, order]) > _NOISE
+        left = list(range(len(order)))
+        result = []
         while left:
             free = [place for place in left if not must_precede[left, place].any()]
             left.remove(place := max(free, key=lambda place: self._values[order[place]]))

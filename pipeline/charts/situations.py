@@ -58,7 +58,8 @@ def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints) -> Situations
 
 
 def _deals_of(judge: Judge) -> _Deals:
-    choices, worth = load_choices(judge.paytable.deck), (judge.table.hold_outcomes, judge.evs, judge.best.outcomes)
+    choices = load_choices(judge.paytable.deck)
+    worth = (judge.table.hold_outcomes, judge.evs, judge.best.outcomes)
     return _Deals(choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances)
 
 

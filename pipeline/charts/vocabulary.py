@@ -105,7 +105,8 @@ def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_pen
     for candidate in sorted(candidates, key=lambda candidate: candidate[0].count(",")):
         distinct.setdefault(candidate[1].tobytes(), candidate)
     texts, fitted, meant = zip(*distinct.values(), strict=True)
-    cells, cell_of_shape = _cells([*fitted, *meant], len(shapes.wilds)), np.zeros(len(every_shape.wilds), np.uint16)
+    cells = _cells([*fitted, *meant], len(shapes.wilds))
+    cell_of_shape = np.zeros(len(every_shape.wilds), np.uint16)
     cell_of_shape[rows] = cells[row_of]
     fits = np.zeros((2 * len(texts), cells.max() + 1), np.bool_)
     for line, members in zip(fits, [*fitted, *meant], strict=True):

@@ -100,13 +100,16 @@ def distinct_outcomes(
     `multipliers` (6,) scales the counts of a hold of each size to the common scale.
     """
     categories, starts = counts.shape[1], first_rows(deck_size)
-    hold_outcomes, draws = np.empty((HOLDS, len(deals)), np.uint32), np.empty((HOLDS, categories), np.int32)
+    hold_outcomes = np.empty((HOLDS, len(deals)), np.uint32)
+    draws = np.empty((HOLDS, categories), np.int32)
     factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1
     hashing = factors, np.einsum("sc,c", counts, factors.astype(np.int64)), np.empty(HOLDS, np.int64)
     numbers, capacity = np.empty(HOLDS, np.int64), 1 << max(len(deals).bit_length() - 2, 18)
     while True:
-        outcomes, slots = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
-        inputs, scratch = (deals, category_of_hand, counts, starts, multipliers), (numbers, draws, *hashing, slots)
+        outcomes = np.empty((capacity, categories), np.int32)
+        slots = np.full(2 * capacity, -1, np.int32)
+        inputs = (deals, category_of_hand, counts, starts, multipliers)
+        scratch = (numbers, draws, *hashing, slots)
         found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
         if found < capacity:
             return outcomes[:found].copy(), hold_outcomes

@@ -160,7 +160,8 @@ def total_up(table: DrawTable, pricing: Pricing, played: Ints, weights: Ints | N
     weights = table.classes.weights if weights is None else weights
     deals_by_outcome = np.bincount(played, weights)  # Exact: the sums are far below 2**53.
     reached = np.flatnonzero(deals_by_outcome > 0)
-    deals, outcomes = deals_by_outcome[reached].astype(np.int64), table.outcomes.take(reached, axis=0).astype(np.int64)
+    deals = deals_by_outcome[reached].astype(np.int64)
+    outcomes = table.outcomes.take(reached, axis=0).astype(np.int64)
     return Totals(
         combinations=pricing.by_line(np.einsum("o,oc", deals, outcomes)).tolist(),
         squared_values=_sum_of_squares(np.einsum("oc,c", outcomes, pricing.pays), deals),

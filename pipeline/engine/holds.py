@@ -62,7 +62,8 @@ def rank_deal(
     outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
     multipliers = scale_multipliers(paytable.deck.card_count)[HOLD_SIZES, None]
     counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
-    positions, dealt = [relabelled.index(card) for card in representative], [card_name(card) for card in deal]
+    positions = [relabelled.index(card) for card in representative]
+    dealt = [card_name(card) for card in deal]
     holds = rank_holds(paytable.game, paytable.pays(coins), counts.tolist(), dealt, positions, plays)
     return RankedHolds(format_cards(representative), holds)
 

@@ -102,7 +102,8 @@ class _Hands:
         """A wild card can be the kicker as itself, but then it is no part of the four. `is_kicker` is (5, n)."""
         takes_a_wild = self.are_wilds_used and rank != kicker and rank not in self.deck.wild_ranks
         spare_wild = self._group(rank, 4 + takes_a_wild)
-        natural_kicker, wild_kicker = (is_kicker & self.natural).any(axis=0), (is_kicker & ~self.natural).any(axis=0)
+        natural_kicker = (is_kicker & self.natural).any(axis=0)
+        wild_kicker = (is_kicker & ~self.natural).any(axis=0)
         return np.asarray(natural_kicker & self._group(rank, 4) | wild_kicker & spare_wild)
 
     def _full_house(self, three: int, pair: int) -> Bools:

@@ -74,7 +74,8 @@ NO_CORRECTION = Correction(np.zeros((_BANDS, RANK_COUNT)), np.zeros((_BANDS, RAN
 
 def fit_correction(hands: Hands, chances: Floats, batches: Iterable[Showdowns]) -> Correction:
     """The correction that best takes `chances` (2, classes) to what was won in these games."""
-    products, moments = np.zeros((_BANDS, 2 * RANK_COUNT, 2 * RANK_COUNT)), np.zeros((_BANDS, 2 * RANK_COUNT))
+    products = np.zeros((_BANDS, 2 * RANK_COUNT, 2 * RANK_COUNT))
+    moments = np.zeros((_BANDS, 2 * RANK_COUNT))
     bands, slopes = _bands(hands), _slopes(chances)
     drawn, redealt = 0, np.zeros(RANK_COUNT)
     for games in batches:
@@ -108,7 +109,8 @@ def _bands(hands: Hands) -> Ints:
     """(2, classes). A hand with no low can take the second half only as the best high, so there it has high bands."""
     high_starts = [rank_high(parse_cards(hand)).value for hand in _HIGH_BANDS]
     low_starts = [ranked.value for hand in _LOW_BANDS if (ranked := rank_low(parse_cards(hand), Rules.STANDARD))]
-    high, low = np.searchsorted(high_starts, hands.highs, "right"), np.searchsorted(low_starts, hands.lows, "right")
+    high = np.searchsorted(high_starts, hands.highs, "right")
+    low = np.searchsorted(low_starts, hands.lows, "right")
     high_bands = len(_HIGH_BANDS) + 1
     return np.array([high, np.where(hands.lows == NO_LOW, high_bands + high, 2 * high_bands + low)])
 

@@ -73,16 +73,20 @@ def settle(rules: Rules, players: int, correction: Correction, holds: Ints) -> D
 def best_reply(rules: Rules, players: int, correction: Correction, holds: Ints) -> tuple[DrawStrategy, float]:
     """The reply to opponents who play `holds`, with their `combinations` for its own, and what it gains over them."""
     hands, subsets = load_hands(rules), load_subsets()
-    deals, weights, combinations = hands.classes.deals, hands.classes.weights, _final_hands(hands, holds)
+    deals = hands.classes.deals
+    weights = hands.classes.weights
+    combinations = _final_hands(hands, holds)
     chances = _independent_chances(hands, combinations / combinations.sum(), players)
     final_shares, by_discard = correction.apply(hands, chances)
     draw_ticks = _POT_TICKS * correction.draw_weights[deals >> 2].prod(axis=1, keepdims=True)
     ticks = np.rint(np.column_stack([by_discard, final_shares, np.ones(len(deals))]) * draw_ticks).astype(np.int64)
     sums = _sum_over_hands(ticks, weights, subsets.members, subsets.sizes)
     values = np.where(hands.legal.T, _value_holds(sums, subsets.members, deals), -1)
-    replies, rows = _PREFERENCE[values.take(_PREFERENCE, axis=1).argmax(axis=1)], np.arange(len(deals))
+    replies = _PREFERENCE[values.take(_PREFERENCE, axis=1).argmax(axis=1)]
+    rows = np.arange(len(deals))
     best = values[rows, replies]
-    tied, shortfall = (values == best[:, None]).sum(axis=1) > 1, 1 / players - float(np.average(best, weights=weights))
+    tied = (values == best[:, None]).sum(axis=1) > 1
+    shortfall = 1 / players - float(np.average(best, weights=weights))
     shares, final_shares = _as_shares(best, shortfall), _as_shares(final_shares, shortfall)
     reply = DrawStrategy(
         rules, players, correction, replies, tied, shares, final_shares, chances, combinations, sums, shortfall, 0

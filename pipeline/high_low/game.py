@@ -60,11 +60,14 @@ def play_games(
 ) -> Ints:
     """For each player: chips won, their squares, folds, and bets or raises. The deal passes left each game."""
     players = len(draw_policies)
-    table, tallies, raises = _new_table(players), np.zeros((players, 4), np.int64), np.zeros(players, np.int64)
+    table = _new_table(players)
+    tallies = np.zeros((players, 4), np.int64)
+    raises = np.zeros(players, np.int64)
     for game in range(games):
         for seat in range(players):
             player = (seat + game) % players
-            table.draw_policies[seat], table.bets_by_share[seat] = draw_policies[player], bets_by_share[player]
+            table.draw_policies[seat] = draw_policies[player]
+            table.bets_by_share[seat] = bets_by_share[player]
             table.live[seat], table.paid[seat], raises[seat] = True, ANTE, 0
             table.hands[seat] = draw_cards(table.deck, _CARDS - HAND_SIZE * seat, HAND_SIZE, rng)
         _bet(table, lookups, lookups.shares, FIRST_BET, raises)
@@ -72,7 +75,8 @@ def play_games(
         _bet(table, lookups, lookups.final_shares, SECOND_BET, raises)
         _show(table, lookups, table.paid.sum())
         for seat in range(players):
-            player, won = (seat + game) % players, table.high_chips[seat] + table.low_chips[seat] - table.paid[seat]
+            player = (seat + game) % players
+            won = table.high_chips[seat] + table.low_chips[seat] - table.paid[seat]
             tallies[player, 0] += won
             tallies[player, 1] += won * won
             tallies[player, 2] += not table.live[seat]
@@ -98,7 +102,8 @@ def play_showdowns(
             if deal and player == 0:
                 table.hands[seat] = deal
             else:
-                table.hands[seat], left = draw_cards(table.deck, left, HAND_SIZE, rng), left - HAND_SIZE
+                table.hands[seat] = draw_cards(table.deck, left, HAND_SIZE, rng)
+                left = left - HAND_SIZE
             played.deals[game, player] = table.hands[seat]
             played.deal_classes[game, player] = lookups.class_of_hand[number_of(table.hands[seat])]
         _draw(table, lookups, own_seat if deal else -1, own_holds[game], rng)
@@ -132,7 +137,11 @@ def _new_table(seats: int) -> Seats:
 @kernel
 def _bet(table: Seats, lookups: Lookups, shares: Floats, size: int, raises: Ints) -> None:
     """One fixed-limit round. A player who bets by share folds below the pot odds; the others always call."""
-    seats, live, pot, level, bets = len(table.hands), table.live.sum(), table.paid.sum(), table.paid.max(), 0
+    seats = len(table.hands)
+    live = table.live.sum()
+    pot = table.paid.sum()
+    level = table.paid.max()
+    bets = 0
     for seat in range(seats):
         table.strengths[seat] = shares[lookups.class_of_hand[number_of(table.hands[seat])]]
     seat, waiting = -1, live
@@ -165,7 +174,9 @@ def _draw(table: Seats, lookups: Lookups, own_seat: int, own_hold: int, rng: np.
         while thrown:
             if left == 0:  # Earlier players' discards become the stub; this player's own are not yet among them.
                 left, discards = _restock(table.deck, discards), 0
-            hand, left, thrown = hand | draw_cards(table.deck, left, 1, rng), left - 1, thrown & thrown - 1
+            hand = hand | draw_cards(table.deck, left, 1, rng)
+            left = left - 1
+            thrown = thrown & thrown - 1
         table.hands[seat], discards = hand, discards | dealt ^ kept
 
 

@@ -27,7 +27,8 @@ def catalogue_paytable(paytable_id: str) -> Paytable:
     file = catalogue_files()[paytable_id]
     with located(str(file)):
         document = Section.parse(file.read_text(encoding="utf-8"))
-        draft, deck = read_draft(document, paytable_id, paytable_id), stated_deck(document, paytable_id) or Deck()
+        draft = read_draft(document, paytable_id, paytable_id)
+        deck = stated_deck(document, paytable_id) or Deck()
         return read_features(document, draft.finish(document.values["game"], deck), lambda _: ())
 
 

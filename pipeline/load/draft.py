@@ -41,7 +41,8 @@ class Draft:
             raise InputError('there are no pays. List each hand with its pay, as in "Full House" = 9.')
 
     def finish(self, game_id: str, deck: Deck) -> Paytable:
-        name, deck = self.name or self.id, Deck.from_names(deck.wild_names, deck.jokers, self.without or ())
+        name = self.name or self.id
+        deck = Deck.from_names(deck.wild_names, deck.jokers, self.without or ())
         for what, text in (("id", self.id), ("name", name), ("game", game_id)):
             if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
                 raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")

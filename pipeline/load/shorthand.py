@@ -141,7 +141,8 @@ def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
 
 def _with_one_high_pay(game: KnownGame, stated: Pays, pay: Fraction) -> list[Pays]:
     """In "9/6/90" the last number is a high line's: as in the catalogue, or else the likeliest that it raises."""
-    usual, pay = _pays(catalogue_paytable(game.usual)), pay / (MAX_COINS if pay > _LARGEST_ROYAL_PER_COIN else 1)
+    usual = _pays(catalogue_paytable(game.usual))
+    pay = pay / (MAX_COINS if pay > _LARGEST_ROYAL_PER_COIN else 1)
     high = [line for line in usual if line.kind >= Kind.FOUR_OF_A_KIND and line not in stated and usual[line] != pay]
     known = [line for line in high if any(_has(each, stated | {line: pay}) for each in catalogue(game.id))]
     general = sorted((line for line in high if line == Pattern(line.kind)), key=lambda n: _distance({n: pay}, usual))

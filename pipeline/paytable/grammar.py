@@ -156,7 +156,8 @@ def _with_wildness(pattern: Pattern, is_natural: bool, deck: Deck | None) -> Pat
 
 
 def _full_house(match: re.Match[str], deck: Deck | None) -> Pattern | None:
-    three, pair = _ranks(match["three"].split()), _ranks(match["pair"].split()) if match["pair"] else ()
+    three = _ranks(match["three"].split())
+    pair = _ranks(match["pair"].split()) if match["pair"] else ()
     pair = tuple(rank for rank in pair if (rank,) != three)
     is_possible = JOKER_RANK not in three + pair and bool(pair) == bool(match["pair"])
     return Pattern(Kind.FULL_HOUSE, three, pair) if is_possible else None
@@ -169,7 +170,9 @@ def _high_pair(match: re.Match[str], deck: Deck | None) -> Pattern:
 def _group(match: re.Match[str], deck: Deck | None) -> Pattern | None:
     """Some cards of one rank, and perhaps a kicker: the fifth card beside a four."""
     parts = match.groupdict("")
-    kind, words, kicker_words = _KIND_OF_SIZE[parts["size"]], parts["ranks"].split(), parts["kickers"].split()
+    kind = _KIND_OF_SIZE[parts["size"]]
+    words = parts["ranks"].split()
+    kicker_words = parts["kickers"].split()
     is_general = kind == Kind.ONE_PAIR or bool(parts["kind"])
     if words == ["k"] and not is_general:
         raise InputError(f"could mean kings or {kind.title}. Write it out.")

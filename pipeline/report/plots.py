@@ -48,9 +48,11 @@ def return_against_variance(paytables: Sequence[Row]) -> Row:
 
 def return_against_rate(lines: Sequence[tuple[Row, float, float, float | None]], title: str) -> Row:
     """Each line is a paytable, its return at a rate of 0, its slope, and perhaps a rate to mark with a dot."""
-    colours, traces = dict(zip(sorted({line[0]["family"] for line in lines}), cycle(_COLOURS), strict=False)), []
+    colours = dict(zip(sorted({line[0]["family"] for line in lines}), cycle(_COLOURS), strict=False))
+    traces = []
     for row, start, slope, marked in sorted(lines, key=lambda line: line[0]["family"]):
-        rates, colour = [0, *([] if marked is None else [marked]), max(0.5, marked or 0)], colours[row["family"]]
+        rates = [0, *([] if marked is None else [marked]), max(0.5, marked or 0)]
+        colour = colours[row["family"]]
         traces.append(
             {
                 "meta": _key(row["family"], colour),

@@ -34,7 +34,8 @@ def add_lookups(connection: Any, runs: Iterable[Run]) -> None:
 
     def classify(ids: pa.ChunkedArray, texts: pa.ChunkedArray) -> tuple[Ints, Ints, Ints]:
         """The deals, their representatives, and the places that link them."""
-        deals, paytables = parse_many(texts.combine_chunks()), ids.combine_chunks().dictionary_encode()
+        deals = parse_many(texts.combine_chunks())
+        paytables = ids.combine_chunks().dictionary_encode()
         representatives, places = np.empty_like(deals), np.empty_like(deals)
         for number, paytable_id in enumerate(paytables.dictionary.to_pylist()):
             rows, deck = np.flatnonzero(paytables.indices.to_numpy() == number), deck_of(paytable_id)

@@ -39,7 +39,8 @@ class _Stack(NamedTuple):
 
 def descend(vectors: Ints, choices: Choices, settled: Ints, box: Box, axes: Axes, scale: Scale) -> tuple[Ints, Floats]:
     """The number in the grid (n,) and the return, variance and hit frequency (3, n) of each paytable kept."""
-    size, depth = int(axes.shape.prod()), 2 + sum(length.bit_length() for length in axes.shape.tolist())
+    size = int(axes.shape.prod())
+    depth = 2 + sum(length.bit_length() for length in axes.shape.tolist())
     start = np.array(len(choices.weights)), choices.weights, choices.starts, np.pad(choices.members, (0, 1)), settled
     levels = _Levels(*(np.repeat(each[None], depth, axis=0) for each in start))
     stack = _Stack(
@@ -64,12 +65,15 @@ def _descend(
     numbers: Ints,
     figures: Floats,
 ) -> int:
-    (counts, weights, starts, members, sums), (depths, firsts, lasts), (doubt, bounds) = levels, stack, scratch
+    counts, weights, starts, members, sums = levels
+    depths, firsts, lasts = stack
+    doubt, bounds = scratch
     found, top = 0, 0
     while top >= 0:
         depth, first, last, paytables = depths[top], firsts[top], lasts[top], 1
         for axis, line in enumerate(axes.lines):
-            box.line_low[line], box.line_high[line] = axes.pays[axis, first[axis]], axes.pays[axis, last[axis]]
+            box.line_low[line] = axes.pays[axis, first[axis]]
+            box.line_high[line] = axes.pays[axis, last[axis]]
             paytables *= last[axis] - first[axis] + 1
         pay_columns(box.column_lines, box.line_low, box.low)
         pay_columns(box.column_lines, box.line_high, box.high)

@@ -71,7 +71,10 @@ def narrow(
     still_open = end = rules = 0
     least = most = 0.0
     for choice in range(count):
-        champion, champion_low, champion_high, best_high = members[starts[choice]], -np.inf, -np.inf, -np.inf
+        champion = members[starts[choice]]
+        champion_low = -np.inf
+        champion_high = -np.inf
+        best_high = -np.inf
         for place in range(starts[choice], starts[choice + 1]):
             vector = members[place]
             at_low, at_high = _value(vectors, vector, low), _value(vectors, vector, high)

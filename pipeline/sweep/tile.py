@@ -85,7 +85,9 @@ def evaluate_tile(
         paid = squared = hits = 0.0
         for column in range(len(settled)):
             hands, pay = settled[column] + tile.combinations[column, lane], tile.pays[column, lane]
-            paid, squared, hits = paid + hands * pay, squared + hands * pay * pay, hits + hands * (pay > 0)
+            paid = paid + hands * pay
+            squared = squared + hands * pay * pay
+            hits = hits + hands * (pay > 0)
         numbers[found], rtp, is_kept = tile.numbers[lane], paid / scale.total / scale.ticks, True
         figures[0, found], figures[1, found] = rtp, squared / scale.total / scale.ticks**2 - rtp**2
         figures[2, found] = hits / scale.total

@@ -205,7 +205,8 @@ def _reading(block: Block, columns: list[Column], headed: list[int | None], hint
         for row, name in enumerate(names)
         if any(pays[row] is not None for pays in per_coin.values())
     ]
-    listed, unit = ", ".join(map(str, sorted(per_coin))), "coins paid" if max(sizes) > 1 else "pays per coin"
+    listed = ", ".join(map(str, sorted(per_coin)))
+    unit = "coins paid" if max(sizes) > 1 else "pays per coin"
     notice = f"{unit} for a {listed}-coin bet" if len(per_coin) == 1 else f"{unit} for bets of {listed} coins"
     notice += ", each including the stake" * first.has_odds
     if omitted := [name.text for row, name in enumerate(names) if any(c.pays[row] is None for c in columns)]:

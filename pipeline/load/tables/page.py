@@ -59,7 +59,8 @@ class _Page(HTMLParser):
         elif tag == "tr" or (tag in _CELLS and not self._grid):
             self._grid.append([])
         if tag in _CELLS:
-            self._start, self._span = len(self.shown), (_span(values, "rowspan"), _span(values, "colspan"))
+            self._start = len(self.shown)
+            self._span = (_span(values, "rowspan"), _span(values, "colspan"))
         elif tag in _HEADINGS and not self._span:
             self._start = len(self.shown)
 

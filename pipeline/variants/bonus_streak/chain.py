@@ -114,11 +114,9 @@ def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -
     for place in range(len(flat)):
         flat[place] = 0
     for state in range(len(links.states)):
-        chance, means, total = (
-            chances[links.states[state]],
-            products[state],
-            links.polynomials[links.remainder_of[state]],
-        )
+        chance = chances[links.states[state]]
+        means = products[state]
+        total = links.polynomials[links.remainder_of[state]]
         for product in range(len(means)):
             total[product] += chance * means[product]
     for step in range(len(links.ways)):

@@ -38,7 +38,8 @@ class BonusStreakDealer(Dealer):
     def __init__(self, bet: Bet, expected: Figures, rules: StreakRules, values: Floats) -> None:
         super().__init__(bet, (expected, expected))
         space, queues, lookahead = rules.space, rules.queues, rules.lookahead(rules.gains(values))
-        steps, outcomes = list_steps(space.moves, space.remainders), rules.outcomes(lookahead.line_chances)
+        steps = list_steps(space.moves, space.remainders)
+        outcomes = rules.outcomes(lookahead.line_chances)
         self._player = _Player(
             field=lookahead.field,
             places=lookahead.places,

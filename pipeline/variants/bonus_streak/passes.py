@@ -84,7 +84,8 @@ class Pass:
             steps = list_steps(self.moves, block.remainders)
             numbers, examples, columns = np.unique(steps.products, return_index=True, return_inverse=True)
             if not np.array_equal(numbers, known):  # type: ignore[arg-type]
-                known, features = numbers, self._features(self.outcomes.products(steps.fates[examples]))
+                known = numbers
+                features = self._features(self.outcomes.products(steps.fates[examples]))
             plays.append(self._play_block(block, steps._replace(products=columns), features, traits))
         return plays
 

@@ -141,7 +141,9 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
 
     def _names(self) -> list[str]:
         """As "14: 4,4-7-12", for the sum taken and the queues left that are not empty."""
-        space, firsts, queues = self.rules.space, self._merged[0], list(map(format_queue, self.rules.queues.all))
+        space = self.rules.space
+        firsts = self._merged[0]
+        queues = list(map(format_queue, self.rules.queues.all))
         left = [",".join(queues[queue] for queue in row if queue) for row in space.remainders.tolist()]
         kinds = zip(space.sums[firsts].tolist(), space.remainder_of[firsts].tolist(), strict=True)
         return [f"{total}: {left[row]}" if left[row] else str(total) for total, row in kinds]

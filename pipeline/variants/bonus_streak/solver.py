@@ -87,7 +87,9 @@ class StreakRules:
 
     def new_pass(self, values: Floats, is_measuring: bool) -> Pass:
         gains = self.gains(values)
-        lookahead, taken, left = self.lookahead(gains), np.array(self.queues.taken), np.array(self.queues.left)
+        lookahead = self.lookahead(gains)
+        taken = np.array(self.queues.taken)
+        left = np.array(self.queues.left)
         outcomes = self.outcomes(lookahead.line_chances)
         return Pass(lookahead.field, outcomes, self.space.moves, taken, left, values, gains, is_measuring)
 
@@ -167,7 +169,10 @@ def _figures(
     bounds: tuple[float, float],
     error: float,
 ) -> Figures:
-    space, paytable, hands, pays = rules.space, rules.paytable, rules.settings.plays, line_pays(rules.paytable)
+    space = rules.space
+    paytable = rules.paytable
+    hands = rules.settings.plays
+    pays = line_pays(rules.paytable)
     *lines, draw_variances, squared_evs, with_next = _by_state(space, [cast(Floats, play.measures) for play in plays]).T
     line_chances, line_wins = np.array(
         [[np.sum(chances * line), np.sum(chances * space.sums * line)] for line in lines]

@@ -53,10 +53,8 @@ class BonusStreak(Multiplied):
     @classmethod
     def read(cls, section: Section, paytable: Paytable) -> Self:
         section.allow_only(("plays", "streaks", "top"))
-        plays, top = (
-            whole_setting(section, "plays", 1, MOST_PLAYS),
-            whole_setting(section, "top", 1, MOST_MULTIPLIER, USUAL_TOP),
-        )
+        plays = whole_setting(section, "plays", 1, MOST_PLAYS)
+        top = whole_setting(section, "top", 1, MOST_MULTIPLIER, USUAL_TOP)
         streaks = read_by_line(section.section("streaks"), paytable, _read_streak)
         if not streaks:
             raise InputError('[bonus_streak] has no streaks. Add them, as in streaks = { "Flush" = [2, 4, 8] }.')

@@ -156,7 +156,8 @@ def _seconds(group: tuple[Numbered, ...]) -> float:
 
 def _checked_figures(paytable: Paytable, partitions: list[dict[str, Any]]) -> Iterator[Figures]:
     game, cards = paytable.game, paytable.deck.card_count
-    deals, draws = game.deal_count, math.perm(cards - HAND_SIZE, HAND_SIZE) if game.has_places else common_scale(cards)
+    deals = game.deal_count
+    draws = math.perm(cards - HAND_SIZE, HAND_SIZE) if game.has_places else common_scale(cards)
     for column, (version, coins) in enumerate(_bets(paytable)):
         totals = Totals.merge([Totals(**partition["totals"][column]) for partition in partitions])
         if sum(totals.combinations) != deals * draws or min(totals.combinations) < 0:

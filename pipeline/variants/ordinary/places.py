@@ -31,7 +31,8 @@ class DealtSolution(OrdinarySolution):
     def dealer(self, holds: Ints | None) -> Dealer:
         net = DealtSolution(self.bet.net)
         holds = net.best.holds if holds is None else holds
-        expected, held = (self.figures_with(holds), net.figures_with(holds)), holds[:, None] >> np.arange(HAND_SIZE) & 1
+        expected = (self.figures_with(holds), net.figures_with(holds))
+        held = holds[:, None] >> np.arange(HAND_SIZE) & 1
         return PlacesDealer(self.bet, expected, self.table.classes.deals, self.table.classes.weights, held)
 
     def cabinet(self) -> Cabinet:
@@ -79,8 +80,10 @@ class PlacesSolution(Risked, Simulated, Trained, Metered):
 
     def dealer(self, holds: Ints | None) -> Dealer:
         net = PlacesSolution(self.bet.net)
-        classes, by_place = net.situations.table.classes, ORDERS.argsort(axis=1)[net.situations.orders]
-        deals, held = np.take_along_axis(classes.deals, by_place, 1), net.best.holds[:, None] >> by_place & 1
+        classes = net.situations.table.classes
+        by_place = ORDERS.argsort(axis=1)[net.situations.orders]
+        deals = np.take_along_axis(classes.deals, by_place, 1)
+        held = net.best.holds[:, None] >> by_place & 1
         return PlacesDealer(self.bet, (self._figures_of(net.best), net.figures), deals, classes.weights, held)
 
     def cabinet(self) -> Cabinet:
@@ -109,8 +112,10 @@ class PlacesDealer(Dealer):
         block, paytable = self.new_block(), self.bet.paytable
         while True:
             rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(block.prizes)), "right")
-            deals, held = self._deals[rows.repeat(self.bet.plays)], self._held[rows.repeat(self.bet.plays)]
-            hands, are_dealt = np.where(held, deals, self._draws(deals, rng)), held.sum(axis=1) == HAND_SIZE
+            deals = self._deals[rows.repeat(self.bet.plays)]
+            held = self._held[rows.repeat(self.bet.plays)]
+            hands = np.where(held, deals, self._draws(deals, rng))
+            are_dealt = held.sum(axis=1) == HAND_SIZE
             sets, set_of = np.unique(final_sets(paytable.game, hands, are_dealt), return_inverse=True)
             block.prizes[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(len(rows), -1)
             yield block

@@ -49,7 +49,8 @@ class Piles:
     """Every choice of a pile, as four cards that show and the one of them that is passed over."""
 
     def __init__(self, paytable: Paytable) -> None:
-        (categories, category_of_hand), (draws, which) = categorize_hands(paytable.game), _draws(paytable.game)
+        categories, category_of_hand = categorize_hands(paytable.game)
+        draws, which = _draws(paytable.game)
         pricing = price_paytable(categories, paytable, MAX_COINS)
         self.line_of_hand = pricing.line_of.astype(np.int16)[category_of_hand]
         self._in_deck = np.isin(all_subsets(paytable.deck.size, SHOWN), paytable.deck.cards).all(axis=1)

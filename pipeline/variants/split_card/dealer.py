@@ -72,8 +72,11 @@ def _deal(lookups: SplitLookups, deals: Ints, rng: np.random.Generator) -> None:
         card, face = divmod(int(rng.random() * 3 * JOKER), 3)
         is_dealt = int(rng.random() < lookups.rate)
         naturals = draw_unseen(lookups.deck_size, 1 << card, HAND_SIZE - is_dealt, rng)
-        deals[_NATURALS, deal], deals[_CARD, deal], deals[_COLUMN, deal] = naturals, card, card & ~3 | face
-        deals[_IS_DEALT, deal], deals[_HOLD, deal] = is_dealt, number_of(naturals, HAND_SIZE - is_dealt)
+        deals[_NATURALS, deal] = naturals
+        deals[_CARD, deal] = card
+        deals[_COLUMN, deal] = card & ~3 | face
+        deals[_IS_DEALT, deal] = is_dealt
+        deals[_HOLD, deal] = number_of(naturals, HAND_SIZE - is_dealt)
     for deal in range(DEALS_AHEAD):
         number = deals[_HOLD, deal]
         if deals[_IS_DEALT, deal]:

@@ -70,7 +70,8 @@ class SplitCardDetails(Details):
     @property
     def parity_rate(self) -> Fraction | None:
         """None if no rate from 0 to 1 matches the ordinary game's return."""
-        gain, shortfall = self.win_dealt - self.win_not_dealt, self.ordinary_rtp * _STAKE - self.win_not_dealt
+        gain = self.win_dealt - self.win_not_dealt
+        shortfall = self.ordinary_rtp * _STAKE - self.win_not_dealt
         return shortfall / gain if gain and 0 <= shortfall / gain <= 1 else None
 
     @property
@@ -184,7 +185,8 @@ class SplitGame:
         representative = sorted(relabelled, reverse=True)
         scaled = draws_of_holds(self.table, np.array(representative, np.uint8))
         counts = (scaled // self.table.multipliers[HOLD_SIZES, None]).tolist()
-        positions, dealt = [relabelled.index(card) for card in representative], [SHOWN_NAMES[card] for card in deal]
+        positions = [relabelled.index(card) for card in representative]
+        dealt = [SHOWN_NAMES[card] for card in deal]
         holds = rank_holds(paid_from.game, paid_from.pays(), counts, dealt, positions, self.bet.plays)
         return RankedHolds(" ".join(SHOWN_NAMES[card] for card in representative), holds)
 

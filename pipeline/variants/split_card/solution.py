@@ -41,7 +41,8 @@ class SplitCardSolution(Risked, Simulated, Trained, Metered):
         """The plays of one deal share a split card that may be hidden, which makes too many cases to list."""
         if self.bet.plays > 1 or holds is not None:
             return None
-        paytable, chances = self.bet.paid_from, {hand.hand_id: hand.probability for hand in self.figures.hands}
+        paytable = self.bet.paid_from
+        chances = {hand.hand_id: hand.probability for hand in self.figures.hands}
         by_line = [chances[line.hand_id] for line in (*paytable.game.patterns, NOTHING)]
         return Odds([*paytable.pays(), Fraction(0)], np.ones(1), np.array([by_line], np.float64))
 

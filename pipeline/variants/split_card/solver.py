@@ -106,7 +106,9 @@ def _play(
             hold = played.holds[deal]
         elif best == next_best:
             hold, played.tied[deal] = _settle(table, breakers, scratch, cases, best), True
-        played.holds[deal], played.cases[deal], played.values[deal] = hold, cases, worth.of_holds[hold]
+        played.holds[deal] = hold
+        played.cases[deal] = cases
+        played.values[deal] = worth.of_holds[hold]
 
         size, weight = np.uint64(HOLD_SIZES[hold]), weights[deal]
         scaled_weight = weight * table.multipliers[size]

@@ -62,7 +62,8 @@ def marked_classes(deck: Deck) -> MarkedClasses:
 
 
 def _classify_marked(deck: Deck) -> MarkedClasses:
-    starts, subsets = first_rows(deck.size), [all_subsets(deck.size, size) for size in range(HAND_SIZE)]
+    starts = first_rows(deck.size)
+    subsets = [all_subsets(deck.size, size) for size in range(HAND_SIZE)]
 
     def renamed_rows(renaming: Ints) -> Ints:
         return np.concatenate(
@@ -137,7 +138,9 @@ def spread_split_holds(deck: Deck, holds: Ints) -> Ints:
     Bit 0 keeps the split card, bit 1 the lowest of the others, and so on up.
     """
     deals, deck = split_deals(deck).deals, symmetry_deck(deck)
-    marked, fours, first_row = marked_classes(deck), all_subsets(deck.size, 4), first_rows(deck.size)[4]
+    marked = marked_classes(deck)
+    fours = all_subsets(deck.size, 4)
+    first_row = first_rows(deck.size)[4]
     card, differs = np.divmod(deals[:, 0] - FIRST_SPLIT, 2)
     by_class = np.zeros((len(marked.rows), len(SPLITS) // 4), np.uint8)
     by_class[marked.class_of[card & 3, first_row + hand_numbers(deals[:, 1:])], 2 * (card >> 2) + differs] = holds

@@ -106,7 +106,8 @@ def list_terms(table: Counts, hand: InHand, cases: int, hold: int) -> int:
         for case in range(cases):
             subset, column = kept, hand.origins[case] | (0 if is_held else WHOLE)
             while subset < HOLDS // 2:
-                sign, row = sign_of(subset, kept), split_row(table, hand.classes[0, np.uint64(subset)], column)
+                sign = sign_of(subset, kept)
+                row = split_row(table, hand.classes[0, np.uint64(subset)], column)
                 count = _add(hand, count, row, sign if is_held else -sign)
                 if not is_held:
                     count = _add(hand, count, hand.natural_rows[subset], sign)

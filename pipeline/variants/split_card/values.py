@@ -87,7 +87,9 @@ def _add_columns(table: Counts, worth: Worth, member: int, sign: int, sums: Ints
 @inlined
 def value_split_deal(table: Counts, hand: InHand, worth: Worth, cases: int, is_free: bool) -> Lead:
     """If the player `is_free` to choose, the holds without the split card are left at -1 where none can win or tie."""
-    block, first, second = worth.block, hand.origins[0], np.uint32(hand.origins[1] if cases > 1 else _NO_CASE)
+    block = worth.block
+    first = hand.origins[0]
+    second = np.uint32(hand.origins[1] if cases > 1 else _NO_CASE)
     lead = (0, -1, -1)
     for kept in range(HOLDS // 2):
         value = (block[kept, first] + block[kept, second]) * table.multipliers[HOLD_SIZES[kept] + 1]

@@ -30,7 +30,8 @@ class ParQuestion(TableQuestion):
 
     def answer(self, out: str) -> vp.ParSheet:
         bets = [table.place_bet(out) for table in (*self.family, self.table)]
-        paytables, plays = [arguments_for(bet)["paytable"] for bet in bets], {bet.plays for bet in bets}
+        paytables = [arguments_for(bet)["paytable"] for bet in bets]
+        plays = {bet.plays for bet in bets}
         if len(plays) > 1 and any(choose_bet(bet.paytable, out=out).plays != bet.plays for bet in bets):
             raise InputError("the tables of a family need the same number of plays, unless their feature sets it.")
         return vp.make_par_sheet(
