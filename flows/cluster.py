@@ -31,6 +31,12 @@ atexit.register(gc.freeze)  # Spares collecting every module on the way out.
 import pipeline.batch.compute
 """
 
+_WORKER_SETTINGS = {
+    "distributed.worker.profile.enabled": False,  # It feeds only the dashboard, and takes a tenth of a small machine.
+    # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
 log = logging.getLogger(__name__)
 
 
@@ -75,8 +81,7 @@ def _connect(cluster: Cluster) -> Client:
 
 
 def _start_embedded(workers: int) -> LocalCluster:
-    # Dask's sampling profiler feeds only the dashboard, and takes a tenth of a small machine.
-    with _deaf_to_interrupts(), dask.config.set({"distributed.worker.profile.enabled": False}):
+    with _deaf_to_interrupts(), dask.config.set(_WORKER_SETTINGS):
         return LocalCluster(
             n_workers=workers,
             threads_per_worker=1,

@@ -194,11 +194,17 @@ class _Chooser:
         """What a deal is worth in each of its states, and the chance of each line."""
         own = worths[self.states]
         scaled = (own - own[:, -1:]) / self._multipliers  # No change to which hold is best.
+        # What every win adds is a trait of its own, which keeps the box narrow where states differ only in that.
+        pays = self._rules.pays[self.states] / self._multipliers
+        wins = pays[0] > 0
+        shared = (scaled - pays)[:, [np.where(wins, pays[0], np.inf).argmin()]]
+        scaled = np.hstack([scaled - shared * wins, shared])
         if not (self._box and self._box.holds(scaled)):
             margins = 0.1 * np.abs(scaled)
             self._box = TraitBox((scaled - margins).min(axis=0), (scaled + margins).max(axis=0))
             pricing = self._rules.pricings[self.states[0]]
-            self._lookahead = Lookahead.of(self._rules.table, pricing, np.eye(pricing.lines), self._box)
+            traits = np.column_stack([np.eye(pricing.lines), wins])
+            self._lookahead = Lookahead.of(self._rules.table, pricing, traits, self._box)
         best, shares = self._lookahead.field.choose(self._lookahead.line_chances @ own.T)
         return best, shares.T @ self._lookahead.line_chances
 
