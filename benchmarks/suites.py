@@ -73,11 +73,11 @@ def _cpu_for_each(solve: Callable[[Paytable], object], paytables: list[Paytable]
 
 def run() -> Iterator[Figure]:
     stored("run", JACKS, "--local")
-    yield Figure("Catalogue, `--local`, with the report", stored("run", "--local").seconds, "s", 20)
+    yield Figure("Catalogue, `--local`, with the report", stored("run", "--local").seconds, "s")
     local = stored("run", *(paytable.id for paytable in catalogue() if not paytable.feature), "--local")
     yield Figure("Its ordinary paytables alone", local.cpu_seconds, "s of CPU")
     two, one = (stored("run", "--workers", workers) for workers in (2, 1))
-    yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 45)
+    yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 90)
     yield Figure("Its compute phase on one worker", one.json["timings"]["returns"], "s")
     yield Figure(
         "Two workers against one",

@@ -200,7 +200,7 @@ class _Chooser:
         shared = (scaled - pays)[:, [np.where(wins, pays[0], np.inf).argmin()]]
         scaled = np.hstack([scaled - shared * wins, shared])
         if not (self._box and self._box.holds(scaled)):
-            margins = 0.1 * np.abs(scaled)
+            margins = 0.1 * np.abs(scaled) + 1e-6  # Some are 0 but for rounding.
             self._box = TraitBox((scaled - margins).min(axis=0), (scaled + margins).max(axis=0))
             pricing = self._rules.pricings[self.states[0]]
             traits = np.column_stack([np.eye(pricing.lines), wins])
