@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster, Security
 from flows.environment import LOOPBACK
 from flows.executor import DaskExecutor
 from pipeline.batch.settings import Cluster
+from pipeline.blas import one_blas_thread
 from pipeline.cache import is_empty
 from pipeline.errors import InputError, RunError
 from pipeline.spelling import option
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def executor_for(cluster: Cluster) -> Iterator[Executor]:
     with ExitStack() as stack:
+        stack.enter_context(one_blas_thread())
         if cluster.local:
             yield stack.enter_context(local_executor(cluster.workers))
             return

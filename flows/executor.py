@@ -17,6 +17,7 @@ from distributed import Client, KilledWorker
 
 from flows import inspector
 from flows.workers import Worker, gigabytes, why_idle
+from pipeline.blas import on_one_blas_thread
 from pipeline.errors import InputError, RunError
 from pipeline.spelling import option
 from pipeline.units.executors import as_finished
@@ -54,7 +55,7 @@ class DaskExecutor:
         result: Future[T] = Future()
         if not self._sent:
             self._busy_at = self._finished_at = time.monotonic()
-        self._send(result, pickle.dumps(function), memory)
+        self._send(result, pickle.dumps(functools.partial(on_one_blas_thread, function)), memory)
         return result
 
     def slots(self) -> int:

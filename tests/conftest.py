@@ -13,6 +13,7 @@ from tests.support import INPUTS, PrefectServer, WebApp, call_json, program
 os.environ["VPOKER_CACHE"] = os.environ.get("VPOKER_TEST_CACHE") or str(Path(__file__).parents[1] / ".vpoker_cache")
 os.environ["VPOKER_CACHE_GB"] = "3"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each program that a test starts compiles our source again.
+os.environ |= {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}  # As in deploy/.
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 for name in [

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any, ParamSpec, TypeVar
 
 from pipeline import notices
+from pipeline.blas import one_blas_thread
 from pipeline.errors import InputError, quoted
 from pipeline.results import Result
 from pipeline.spelling import option
@@ -30,7 +31,7 @@ def with_notices(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def answer(*arguments: P.args, **options: P.kwargs) -> R:
-        with notices.collected() as told:
+        with notices.collected() as told, one_blas_thread():
             result = function(*arguments, **options)
         return replace(result, notices=tuple(dict.fromkeys(told))) if told else result
 

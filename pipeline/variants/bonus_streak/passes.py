@@ -67,9 +67,7 @@ class Pass:
     taken: Ints  # (queues,)
     left: Ints  # (queues,)
     values: Floats  # (states,)
-    gains: (
-        TraitBox  # (queues, streaks) with that queue left, what each trait after the pay adds to the next state's value
-    )
+    gains: TraitBox  # (queues, streaks) with that queue left, what each trait after the pay adds to the next value
     is_measuring: bool
 
     def spread(self, blocks: Sequence[StateBlock], rounds: Rounds) -> list[BlockPlay]:
