@@ -2,16 +2,24 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_settled: list[bool] = []  # Filled once this process is known to have started with one.
+
+
+def start_with_one_blas_thread() -> None:
+    """For a program of our own. Before NumPy loads this costs nothing, and spares setting a limit later."""
+    if "numpy" not in sys.modules and os.environ.setdefault("OPENBLAS_NUM_THREADS", "1") == "1":
+        _settled.append(True)
+
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """The command, and the workers that Dask starts, have it so from the beginning."""
-    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+    if _settled:
         return nullcontext()
     limit: AbstractContextManager[object] = _controller().limit(limits=1, user_api="blas")
     return limit

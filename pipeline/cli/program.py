@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
+from pipeline.blas import start_with_one_blas_thread
 from pipeline.errors import InputError, RunError
 from pipeline.spelling import for_terminal
 
@@ -82,8 +83,7 @@ class _Notices(logging.Handler):
 
 
 def _prepare_process(debug: bool) -> None:
-    # No command multiplies large matrices, and starting OpenBLAS's threads slows every start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_with_one_blas_thread()
     # Imports make up to a million objects, none of them garbage.
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):

@@ -83,7 +83,8 @@ class Pass:
             numbers, examples, columns = np.unique(steps.products, return_index=True, return_inverse=True)
             if not np.array_equal(numbers, known):  # type: ignore[arg-type]
                 known = numbers
-                features = self._features(self.outcomes.products(steps.fates[examples]))
+                # In one order of factors, whichever block is a task's first: rounding must not depend on the workers.
+                features = self._features(self.outcomes.products(np.sort(steps.fates[examples])))
             plays.append(self._play_block(block, steps._replace(products=columns), features, traits))
         return plays
 
