@@ -6,14 +6,13 @@ import math
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any
 
 from pipeline import notices
 from pipeline.api.arguments import State, state_text, with_notices
 from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
 from pipeline.api.choosing import ALL_BETS, Source, choose_bet
-from pipeline.engine.figures import Figures, HandFrequency, PayDistribution
+from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandFrequency, PayDistribution
 from pipeline.engine.optimizer import TIE_RULE
 from pipeline.engine.review import doubts
 from pipeline.paytable.amounts import exact_or_none
@@ -21,9 +20,6 @@ from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain
 from pipeline.variants.registry import every_bet
 from pipeline.variants.variant import Bet
-
-CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
-_BAND_GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
 
 
 @dataclass(frozen=True)
@@ -136,12 +132,14 @@ class Analysis(MoneyResult):
 
     @property
     def volatility_index(self) -> float:
-        return NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * math.sqrt(self.long_run_variance)
+        return self.figures.volatility_index_at(self.plays)
 
     @property
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
-        margins = {n: self.volatility_index / math.sqrt(n * self.plays) / self.figures.stake for n in _BAND_GAMES}
-        return tuple(ConfidenceBand(n, CONFIDENCE, self.rtp - each, self.rtp + each) for n, each in margins.items())
+        margins = {n: self.volatility_index / math.sqrt(n * self.plays) / self.figures.stake for n in GAMES}
+        return tuple(
+            ConfidenceBand(n, VOLATILITY_CONFIDENCE, self.rtp - each, self.rtp + each) for n, each in margins.items()
+        )
 
     @property
     def by_coins(self) -> tuple[Analysis, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
@@ -16,6 +17,9 @@ from pipeline.engine.tables import DrawTable, load_table
 from pipeline.paytable.model import Game, Paytable
 from pipeline.paytable.pattern import NOTHING, Pattern
 from pipeline.results import Number, Record
+
+VOLATILITY_CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
+GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)  # After which they give the range of the return.
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,9 @@ class Figures:
     def variance_at(self, plays: int) -> Number:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
         return self.variance + (plays - 1) * (self.covariance or 0)
+
+    def volatility_index_at(self, plays: int) -> float:
+        return NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(self.long_run_variance_at(plays))
 
     def long_run_variance_at(self, plays: int) -> Number:
         """What each hand adds to the variance of a long session."""

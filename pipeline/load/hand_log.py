@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from pipeline.errors import InputError
 from pipeline.load.files import decode, within_limit
+from pipeline.paytable.words import bare_words
 
 MAX_LOG_BYTES = 400_000_000
 
@@ -67,10 +68,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, dict[str, int], int]:
     """Its line number, its delimiter, where each of our columns is, and how many there are in all."""
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
-            cells = [
-                " ".join(re.findall(r"\w+", cell.casefold().replace("_", " ")))
-                for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-            ]
+            cells = list(map(bare_words, next(csv.reader([line[:10_000]], delimiter=delimiter), [])))
             found = {
                 name: [n for n, cell in enumerate(cells) if re.fullmatch(words, cell)] for name, words in _NAMES.items()
             }

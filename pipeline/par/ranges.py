@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from pipeline.charts.chart import Chart
-from pipeline.engine.figures import Figures
+from pipeline.engine.figures import GAMES, Figures
 from pipeline.errors import InputError
 from pipeline.play.prospects import prospects_of
 from pipeline.risk.prospects import IndependentDeals
@@ -16,7 +16,6 @@ from pipeline.risk.session import Spread, spread_of
 from pipeline.risk.wager import Wager
 from pipeline.variants.variant import Bet
 
-GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
 CONFIDENCES = (0.90, 0.95, 0.99)
 
 _POINTS_PER_DEVIATION = 500

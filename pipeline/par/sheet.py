@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from statistics import NormalDist
 
 from pipeline.charts.chart import Chart
 from pipeline.engine.figures import Figures
@@ -14,8 +13,6 @@ from pipeline.par.ranges import ReturnRange, return_ranges
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.results import Number
 from pipeline.variants.variant import Bet
-
-VOLATILITY_CONFIDENCE = 0.90
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) ->
         variance=variance,
         long_run_variance=long_run,
         standard_deviation=math.sqrt(variance),
-        volatility_index=NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(long_run),
+        volatility_index=gross.volatility_index_at(bet.plays),
         top_award=next((line for line in lines if line.pay and line.probability), None),
         ranges=tuple(return_ranges(replace(bet, paytable=replace(bet.paytable, money=None)), chart, gross)),
         feature_facts=tuple(gross.details.facts()) if gross.details else (),

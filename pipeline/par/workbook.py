@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import xlsxwriter
 from xlsxwriter.utility import quote_sheetname
 
-from pipeline.par.ranges import CONFIDENCES, GAMES
-from pipeline.par.sheet import VOLATILITY_CONFIDENCE, ParBet, ParPaytable
+from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE
+from pipeline.par.ranges import CONFIDENCES
+from pipeline.par.sheet import ParBet, ParPaytable
 from pipeline.results import Number
 
 _LARGEST_COUNT = 10**15  # A spreadsheet keeps 15 digits, so a larger count is written as text.

@@ -19,12 +19,11 @@ from pipeline.arrays import Ints
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
-from pipeline.engine.draws import count_subsets
 from pipeline.engine.figures import Details, Figures, PayDistribution, hand_frequencies
 from pipeline.engine.holds import Hold, RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
-from pipeline.engine.tables import categorize_hands
+from pipeline.engine.tables import categorize_hands, count_in_deck
 from pipeline.jit import kernel
 from pipeline.paytable.model import MAX_COINS, Game, Paytable
 from pipeline.variants.cabinet import Cabinet
@@ -38,8 +37,7 @@ from pipeline.variants.variant import Bet
 def _draws(game: Game) -> tuple[Ints, Ints]:
     """The distinct outcomes (outcomes, categories), and which is that of passing over each of each four cards."""
     size, (categories, category_of_hand) = game.deck.size, categorize_hands(game)
-    lacking = len(categories)  # Hands with a card that a short deck lacks are counted apart, and dropped.
-    counts = count_subsets(category_of_hand % (lacking + 1), lacking + 1, size)[:, :lacking]
+    counts = count_in_deck(game.deck, category_of_hand, len(categories))
     starts, fours = first_rows(size), all_subsets(size, SHOWN)
     threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
     return distinct_rows((counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16))
