@@ -16,9 +16,9 @@ from distributed import Client, LocalCluster, Security
 from flows.environment import LOOPBACK
 from flows.executor import DaskExecutor
 from pipeline.batch.settings import Cluster
-from pipeline.blas import one_blas_thread
-from pipeline.cache import is_empty
 from pipeline.errors import InputError, RunError
+from pipeline.runtime.blas import one_blas_thread
+from pipeline.runtime.cache import is_empty
 from pipeline.spelling import option
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.protocols import Executor

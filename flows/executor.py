@@ -17,8 +17,8 @@ from distributed import Client, KilledWorker
 
 from flows import inspector
 from flows.workers import Worker, gigabytes, why_idle
-from pipeline.blas import on_one_blas_thread
 from pipeline.errors import InputError, RunError
+from pipeline.runtime.blas import on_one_blas_thread
 from pipeline.spelling import option
 from pipeline.units.executors import as_finished
 

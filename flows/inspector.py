@@ -14,7 +14,7 @@ PACKAGE = "video-poker-pipeline"
 
 
 def describe() -> dict[str, str]:
-    from pipeline.cache import source_hash
+    from pipeline.runtime.cache import source_hash
 
     return {"python": _python(), "release": version(PACKAGE), "code": source_hash()}
 

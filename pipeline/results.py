@@ -50,6 +50,7 @@ class Record:
 @dataclass(frozen=True, repr=False)
 class Result(Record):
     notices: tuple[str, ...] = field(default=(), kw_only=True, compare=False, metadata=NOT_A_KEY)
+    assumes: tuple[str, ...] = field(default=(), kw_only=True)  # What its figures take for granted, as sentences.
 
     empty_columns: ClassVar[tuple[str, ...]] = ()  # Those of its table, should that have no rows.
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import InputError, cache
+from pipeline import InputError
+from pipeline.runtime import cache
 from tests.support import JACKS, ROOT, call, call_json, vpoker, write_paytable
 
 
@@ -117,7 +118,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
 
 
 def test_a_cache_that_cannot_be_written_is_only_a_warning(monkeypatch, caplog):
-    from pipeline import cache
+    from pipeline.runtime import cache
 
     Path("file").touch()
     monkeypatch.setenv("VPOKER_CACHE", str(Path("file/cache").absolute()))

@@ -24,7 +24,7 @@ from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Shortlist
 from pipeline.engine.tables import build_table, load_table
-from pipeline.jit import bare
+from pipeline.runtime.jit import bare
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
 from tests.support import JACKS, JACKS_PAYS, write_paytable

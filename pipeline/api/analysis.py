@@ -12,9 +12,9 @@ from pipeline import notices
 from pipeline.api.arguments import State, state_text, with_notices
 from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
 from pipeline.api.choosing import ALL_BETS, Source, choose_bet
+from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandFrequency, PayDistribution
 from pipeline.engine.optimizer import TIE_RULE
-from pipeline.engine.review import doubts
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain

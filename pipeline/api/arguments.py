@@ -11,9 +11,9 @@ from fractions import Fraction
 from typing import Any, ParamSpec, TypeVar
 
 from pipeline import notices
-from pipeline.blas import one_blas_thread
 from pipeline.errors import InputError, quoted
 from pipeline.results import Result
+from pipeline.runtime.blas import one_blas_thread
 from pipeline.spelling import option
 
 P = ParamSpec("P")
@@ -27,13 +27,14 @@ State = str | int | Iterable[int | str | Iterable[int]] | None  # Multipliers, q
 
 
 def with_notices(function: Callable[P, R]) -> Callable[P, R]:
-    """Give the result every notice that came up on the way to it."""
+    """Give the result every notice and assumption that came up on the way to it."""
 
     @functools.wraps(function)
     def answer(*arguments: P.args, **options: P.kwargs) -> R:
-        with notices.collected() as told, one_blas_thread():
+        with notices.collected() as heard, one_blas_thread():
             result = function(*arguments, **options)
-        return replace(result, notices=tuple(dict.fromkeys(told))) if told else result
+        assumes = tuple(dict.fromkeys([*result.assumes, *heard.assumes]))
+        return replace(result, notices=tuple(dict.fromkeys(heard.notices)), assumes=assumes)
 
     return answer
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from pipeline.arrays import Ints
 from pipeline.engine.figures import Details, Figures
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result
+from pipeline.runtime.arrays import Ints
 from pipeline.spelling import option
 from pipeline.variants.solution import Charted
 from pipeline.variants.variant import Bet

@@ -9,16 +9,16 @@ from pipeline import notices
 from pipeline.api.arguments import PathName, State, state_text, whole_or_none, with_notices
 from pipeline.api.bet_results import BetResult
 from pipeline.api.choosing import Source, choose_bet, load_paytable
-from pipeline.arrays import Ints
 from pipeline.charts.chart import Chart, Judge, high_cards
 from pipeline.charts.derive import derive
 from pipeline.charts.mistakes import LineUse, Mistake, line_uses, mistakes
 from pipeline.charts.text import legend, load_chart, read_chart, write_chart
 from pipeline.errors import InputError
-from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.money import describe_money
 from pipeline.paytable.amounts import exact_or_none, format_percent
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet

@@ -60,6 +60,7 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
     bet = place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
     if options.get("meter") and not bet.is_largest:
         notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
+    notices.assume(*bet.assumes)
     if bet.variant.is_lengthy:
         from pipeline.api.stored_solutions import restore_from_runs
 

@@ -11,9 +11,9 @@ from pipeline.api.choosing import Source, choose_bet
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_return
 from pipeline.paytable.money import Money
+from pipeline.progressives.breakeven import Meter, StrategyChange
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.spelling import option
-from pipeline.sweep.breakeven import Meter, StrategyChange
 from pipeline.variants.solution import Metered, Swept, require
 
 

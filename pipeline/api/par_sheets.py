@@ -13,13 +13,13 @@ from pipeline.api.bet_results import gross_and_net
 from pipeline.api.charting import ChartSource, read_chart_for
 from pipeline.api.choosing import ALL_BETS, HINT_KEYS, Source, choose_bet, read_hints
 from pipeline.charts.text import write_chart
-from pipeline.engine.review import doubts
+from pipeline.engine.doubts import doubts
 from pipeline.errors import InputError, quoted
-from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.sources import load_all
 from pipeline.par.sheet import ParPaytable, describe_bet, describe_paytable
 from pipeline.paytable.model import Paytable
 from pipeline.results import Result, Row
+from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.variants.registry import every_bet
 from pipeline.variants.variant import Bet
 

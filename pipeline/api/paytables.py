@@ -10,11 +10,11 @@ from typing import Any
 from pipeline import notices
 from pipeline.api.arguments import PathName, with_notices
 from pipeline.api.choosing import HINT_KEYS, Source, allow_only, load_paytable, read_hints
-from pipeline.files import refuse_to_replace, write_atomically
 from pipeline.load.catalogue import search
 from pipeline.load.sources import load_all, load_content, with_hinted_feature
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
+from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.variants.registry import feature_names, find_feature, place_bet
 from pipeline.variants.variant import NO_FEATURE
 
@@ -103,7 +103,7 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
 
     None is written if one is bad, or one's file is in the way. The hints are those of `load_paytable`.
     """
-    from pipeline.engine.review import doubts
+    from pipeline.engine.doubts import doubts
     from pipeline.load.toml_writer import to_toml
 
     allow_only(hints, HINT_KEYS)

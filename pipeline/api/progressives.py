@@ -14,10 +14,10 @@ from pipeline.api.choosing import Source, choose_bet, in_coins
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import MAX_PAY, parse_rate
 from pipeline.paytable.money import Money
+from pipeline.progressives.breakeven import Meter, StrategyChange
+from pipeline.progressives.economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
 from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
-from pipeline.sweep.breakeven import Meter, StrategyChange
-from pipeline.sweep.progressive import Economy, Jackpot, Life, MeterPlayer, follow_meters
 from pipeline.variants.registry import place_bet
 from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet

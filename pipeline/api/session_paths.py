@@ -8,11 +8,11 @@ import numpy as np
 from pipeline.api.arguments import Amount, whole, with_notices
 from pipeline.api.charting import ChartSource, read_chart_for
 from pipeline.api.choosing import Source, choose_bet, in_bets
-from pipeline.arrays import Floats
 from pipeline.paytable.double_up import NO_DOUBLE_UP
 from pipeline.play.paths import session_path
 from pipeline.play.simulation import Simulator
 from pipeline.results import Listing
+from pipeline.runtime.arrays import Floats
 
 MAX_PATH_HANDS = 1_000_000
 MAX_PATHS = 100

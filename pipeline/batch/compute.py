@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from pipeline import notices
-from pipeline.cache import source_hash
 from pipeline.errors import RunError
+from pipeline.runtime.cache import source_hash
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.parquet import StoredFile, columns_of, encode, pieces_of, read_checked

@@ -14,9 +14,9 @@ from pipeline import notices
 from pipeline.batch.compute import Files, compute_part
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import Summary
-from pipeline.cache import source_hash
 from pipeline.errors import RunError
 from pipeline.results import Number
+from pipeline.runtime.cache import source_hash
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
 from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run

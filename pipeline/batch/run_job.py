@@ -9,7 +9,7 @@ from pipeline import notices
 from pipeline.batch.job import Job
 from pipeline.batch.settings import OPTIONAL_PARTS, Output, RunRequest
 from pipeline.batch.summary import query_command
-from pipeline.engine.review import published_mismatch
+from pipeline.engine.doubts import published_mismatch
 from pipeline.load.catalogue import is_from_catalogue
 from pipeline.load.money import money_settings
 from pipeline.load.sources import load_all

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.figures import distribution_under_best_play
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.evaluate import Columns, evaluate
 from pipeline.sweep.spec import FIGURES, Grid, Sweep
 from pipeline.units.protocols import Combined, Write, failed_check

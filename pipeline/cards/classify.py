@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, HOLDS
 from pipeline.cards.symmetry import DealClasses
+from pipeline.runtime.arrays import Ints
 
 NO_CLASS = -1  # That of a hand with a card that the deck lacks.
 

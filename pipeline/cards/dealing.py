@@ -5,13 +5,13 @@ import hashlib
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from pipeline import cache
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, all_subsets, hand_numbers
-from pipeline.jit import inlined, kernel
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Bools, Ints
+from pipeline.runtime.jit import inlined, kernel
 
 
 @inlined

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JACK, JOKER, KING, RANKS, SUITS, parse_cards
 from pipeline.errors import InputError
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Bools, Ints
+from pipeline.runtime.jit import kernel
 
 NO_CARD = -1
 UNREAD = -2  # In the first place of a row that is not up to five cards.

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER, MAX_JOKERS
+from pipeline.runtime.arrays import Ints
 
 HOLDS = 2**HAND_SIZE
 HOLD_ALL = HOLDS - 1

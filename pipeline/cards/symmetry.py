@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import rank_of, suit_of
+from pipeline.runtime.arrays import Ints
 
 
 @dataclass(frozen=True)

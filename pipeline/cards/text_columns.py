@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import CARD_NAMES
 from pipeline.cards.subsets import HOLD_ALL
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 
 
 def cards_column(deals: Ints, holds: Ints | None = None, names: tuple[str, ...] = CARD_NAMES) -> pa.Array:

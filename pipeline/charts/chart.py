@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
 from pipeline.cards.subsets import HOLDS
@@ -17,9 +16,10 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, Problems, located
-from pipeline.jit import bare
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import bare
 from pipeline.variants.solution import Charted, require
 from pipeline.variants.variant import Bet
 

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS, SUITS, TEN
@@ -27,7 +25,9 @@ from pipeline.charts.shapes import (
     neighbour_ranks,
 )
 from pipeline.engine.scoring import STRAIGHTS, are_wild
-from pipeline.jit import bare, inlined
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import bare, inlined
 
 _DEALT_WILDS, _WILDS, _JOKERS, _BONUS, _SUITED, _NATURAL_ROYAL, _WILD_SUIT, _FLUSH, _STRAIGHT, _CLEARANCE = OFFSETS
 _SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))

@@ -13,8 +13,6 @@ from itertools import product
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Bools, Ints
 from pipeline.charts.chart import Chart, ChartLine, Judge, sections
 from pipeline.charts.choices import load_choices
 from pipeline.charts.search import Orders
@@ -23,6 +21,8 @@ from pipeline.charts.vocabulary import Vocabulary, vocabulary
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.errors import InputError
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Bools, Ints
 
 USUAL_LINES = 36
 # Past USUAL_LINES a default chart grows only until it is this close to perfect play,

@@ -13,7 +13,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import HAND_SIZE, RANKS
 from pipeline.charts.shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLUSH_PENALTIES, Shapes
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
@@ -21,6 +20,7 @@ from pipeline.engine.scoring import ROYAL_RANKS
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
+from pipeline.runtime.arrays import Bools, Ints
 
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"

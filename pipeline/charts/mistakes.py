@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, format_cards, format_held
 from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.choices import load_choices
 from pipeline.charts.names import shape_names
 from pipeline.charts.shapes import neighbour_ranks
 from pipeline.engine.scoring import are_wild
+from pipeline.runtime.arrays import Ints
 
 # A penalty is a card that both holds discard, and that the hold played would have liked to draw.
 CAUSES = (

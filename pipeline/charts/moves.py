@@ -19,9 +19,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.charts.situations import Situations
-from pipeline.jit import bare, inlined
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import bare, inlined
 
 SMALLEST_GAIN = 1e-10
 SEATS = 128  # A line keeps its *seat* in the sums while its *place* in the order changes. Seat 0 is the closing line's.

@@ -5,14 +5,14 @@ from itertools import combinations, product
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
 from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
 from pipeline.charts.vocabulary import MADE_HANDS, one_card
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
 
 
 @functools.lru_cache(maxsize=2)

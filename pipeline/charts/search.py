@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats
 from pipeline.charts.moves import SEATS, SMALLEST_GAIN, Fits, Moves, PairSums, weigh_moves
 from pipeline.charts.situations import Situations
+from pipeline.runtime.arrays import Bools, Floats
 
 _NOISE = 1e-13
 _SHAKES = 8

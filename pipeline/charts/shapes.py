@@ -11,9 +11,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import HAND_SIZE, RANKS
 from pipeline.engine.scoring import STRAIGHTS
+from pipeline.runtime.arrays import Bools, Ints
 
 COUNT_BITS = 3
 FIELD_BITS = {

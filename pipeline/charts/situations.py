@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cards.subsets import HOLDS
 from pipeline.charts.chart import Judge
 from pipeline.charts.choices import load_choices
-from pipeline.jit import bare
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import bare
 
 MOST_SITUATIONS = 30_000  # A search takes a sample of about this many, where there are more.
 

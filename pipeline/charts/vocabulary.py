@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS, rank_of
 from pipeline.charts.choices import load_choices
@@ -22,6 +20,8 @@ from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.scoring import STRAIGHTS
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Pattern
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Bools, Ints
 
 MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",

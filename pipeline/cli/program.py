@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 import click
 
-from pipeline.blas import start_with_one_blas_thread
 from pipeline.errors import InputError, RunError
+from pipeline.runtime.blas import start_with_one_blas_thread
 from pipeline.spelling import for_terminal
 
 BAD_INPUT, FAILURE = 2, 1

@@ -23,7 +23,7 @@ from pipeline.paytable.amounts import format_percent
 
 if TYPE_CHECKING:
     from pipeline.batch.sweep_job import SweepEstimate
-    from pipeline.sweep.breakeven import StrategyChange
+    from pipeline.progressives.breakeven import StrategyChange
 
 _CHANGES_SHOWN = 15
 

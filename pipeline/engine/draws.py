@@ -10,10 +10,10 @@ A user's first command waits for these kernels to compile, so they are given the
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
-from pipeline.jit import bare, inlined
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import bare, inlined
 
 
 @inlined

@@ -10,13 +10,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.paytable.model import Game, Paytable
 from pipeline.paytable.pattern import NOTHING, Pattern
 from pipeline.results import Number, Record
+from pipeline.runtime.arrays import Ints
 
 VOLATILITY_CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
 GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)  # After which they give the range of the return.

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.arrays import Bools, Floats
 from pipeline.errors import RunError
+from pipeline.runtime.arrays import Bools, Floats
 
 MOST_PASSES = 60
 ROUNDING = 2.0**-40  # Allowed for in every bound, as a share of the largest value: thousands of last digits.

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
-from pipeline.jit import bare, kernel
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import bare, kernel
 
 TIED = 2.0**-44  # Values that differ by less than this share of themselves are equal but for rounding.
 _STATES_AT_ONCE = 32

@@ -17,12 +17,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cards.subsets import HOLDS
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Contests, Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
-from pipeline.jit import bare, inlined
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import bare, inlined
 
 TIE_RULE = (
     "Among holds of equal expected value: the lowest variance, then the best chance of the "

@@ -18,7 +18,6 @@ from itertools import permutations
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, MAX_JOKERS, TEN, rank_of, suit_of
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
@@ -29,6 +28,7 @@ from pipeline.engine.tables import DrawTable
 from pipeline.errors import InputError
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Order, Pattern
+from pipeline.runtime.arrays import Bools, Ints
 
 ORDERS = np.array(list(permutations(range(HAND_SIZE))))  # (120, 5) the place of each card
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
+from pipeline.runtime.arrays import Ints
 
 _LARGEST_INTEGER_PAY = 2**63 // 21_187_600  # Times the largest scale, that of 55 cards, this stays inside 64 bits.
 

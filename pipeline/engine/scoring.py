@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, JOKER_RANK, TEN
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind, Pattern
+from pipeline.runtime.arrays import Bools, Ints
 
 # Sets of ranks, as masks.
 ROYAL_RANKS = 0b11111 << TEN

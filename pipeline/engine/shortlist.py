@@ -14,9 +14,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.engine.tables import DrawTable
+from pipeline.runtime.arrays import Bools, Floats, Ints
 
 T = TypeVar("T", bound=np.generic)
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.classify import NO_CLASS, classify
 from pipeline.cards.deck import Deck
 from pipeline.cards.subsets import HOLD_ALL, draw_counts
@@ -16,6 +14,8 @@ from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.draws import count_subsets, distinct_outcomes
 from pipeline.engine.scoring import line_sets
 from pipeline.paytable.model import Game
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
 
 Scoring = Callable[[Game, Ints], Ints]  # As `line_sets`, for a game with more ways to make a line.
 

@@ -21,13 +21,13 @@ from dataclasses import dataclass
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.notation import JOKER_RANK, parse_cards
 from pipeline.high_low.game import Showdowns
 from pipeline.high_low.ranking import rank_high, rank_low
 from pipeline.high_low.rules import DECK, NO_LOW, WHOLE_POT, Rules
 from pipeline.high_low.tables import Hands
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
 
 RANK_COUNT = JOKER_RANK + 1  # The bug is a rank of its own.
 

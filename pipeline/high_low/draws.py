@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import relabel
@@ -23,7 +22,8 @@ from pipeline.errors import RunError
 from pipeline.high_low.correction import RANK_COUNT, Correction
 from pipeline.high_low.rules import DECK, NO_LOW, Rules
 from pipeline.high_low.tables import Hands, load_hands, load_subsets
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import kernel
 
 SETTLED_GAIN = 1e-7
 

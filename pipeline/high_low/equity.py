@@ -14,14 +14,14 @@ from functools import partial
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.dealing import draw_cards, number_of
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import all_subsets, hand_numbers
 from pipeline.errors import InputError
 from pipeline.high_low.rules import WHOLE_POT, Rules, divide_pot, parse_holds
 from pipeline.high_low.tables import load_hands
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import inlined, kernel
 
 MOST_ENUMERATED = 100_000_000
 DEFAULT_SAMPLES = 10_000_000

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cards.dealing import draw_cards, held_cards, number_of
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.high_low.rules import DECK, NO_LOW, WHOLE_POT, divide_pot
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
 
 ANTE, FIRST_BET, SECOND_BET = 1, 2, 4
 MOST_BETS = 4  # In a round: a bet and three raises.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.dealing import spread_holds
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.high_low.draws import DrawStrategy
 from pipeline.high_low.game import Lookups, Showdowns, play_showdowns
 from pipeline.high_low.rules import DECK, WHOLE_POT
 from pipeline.high_low.tables import load_hands
+from pipeline.runtime.arrays import Floats, Ints
 
 _GAMES_PER_BATCH = 50_000
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline import cache
 from pipeline.high_low.correction import NO_CORRECTION, fit_correction
 from pipeline.high_low.draws import DrawStrategy, best_reply, settle
 from pipeline.high_low.rules import Rules, check_players
 from pipeline.high_low.showdowns import play_table
 from pipeline.high_low.tables import load_hands
+from pipeline.runtime import cache
 
 MODEL = "fitted-card-removal"
 MODEL_NOTE = "Approximate: opponents play the same table, and what your cards take from theirs is fitted to real games."

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import ACE, HAND_SIZE, JACK, RANKS
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.high_low.ranking import HIGH_KINDS, kind_number, rank_high, rank_low
 from pipeline.high_low.rules import BUG, DECK, NO_LOW, Rules
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Bools, Ints
 
 # A deal is of the first kind that fits it.
 STARTING_KINDS = (

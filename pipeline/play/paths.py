@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pipeline.arrays import Floats
 from pipeline.play.simulation import Simulator
+from pipeline.runtime.arrays import Floats
 
 
 def session_path(simulator: Simulator, number: int) -> Floats:

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from pipeline.arrays import Floats
 from pipeline.charts.chart import Chart
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
@@ -16,6 +15,7 @@ from pipeline.risk.chained import ChainedDeals
 from pipeline.risk.prospects import IndependentDeals, Prospects
 from pipeline.risk.session import Results, Spread
 from pipeline.risk.wager import Play
+from pipeline.runtime.arrays import Floats
 from pipeline.spelling import command, option
 from pipeline.units.executors import local_executor
 from pipeline.units.protocols import directly

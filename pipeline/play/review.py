@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats
 from pipeline.cards.many import are_deals, as_masks, find_holds, move_holds, parse_many, relabel_many
 from pipeline.engine.holds import Hold
 from pipeline.engine.optimizer import optimize
@@ -14,6 +13,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.hand_log import HandLog
+from pipeline.runtime.arrays import Floats
 from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet
 

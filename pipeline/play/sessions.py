@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.notation import JOKER
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.dealer import Dealt
 
 RUINED, REACHED_GOAL, AHEAD = range(3)

@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.arrays import Floats
 from pipeline.errors import InputError
 from pipeline.risk.session import Ruin
 from pipeline.risk.wager import Wager
+from pipeline.runtime.arrays import Floats
 from pipeline.spelling import option
 
 MAX_RUIN_HANDS = 2_000_000

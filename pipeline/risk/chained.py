@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from pipeline.arrays import Floats
 from pipeline.errors import InputError
 from pipeline.risk.assess import Exposure, bankroll_for, ruin_curve
 from pipeline.risk.prospects import Prospects
 from pipeline.risk.session import Spread
 from pipeline.risk.steps import ChainSteps, step_chain_back
 from pipeline.risk.wager import FINEST_TICKS, MOST_POINTS, TAIL, Play
+from pipeline.runtime.arrays import Floats
 from pipeline.variants.solution import Chain
 from pipeline.variants.variant import Bet
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import scipy  # Loads scipy.fft when it is first used, which a report of a sweep never does.
 
-from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.risk.wager import MOST_POINTS, TAIL, Wager, power, tail_start
+from pipeline.runtime.arrays import Floats, Ints
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 

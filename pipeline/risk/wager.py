@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.solution import Odds
 from pipeline.variants.variant import Bet
 

@@ -12,7 +12,7 @@ from typing import Any
 import fsspec
 
 from pipeline.errors import InputError, RunError, quoted
-from pipeline.files import write_atomically
+from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
 
 _S3 = "s3://"

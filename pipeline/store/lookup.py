@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.many import are_deals, find_holds, move_holds, parse_many, relabel_many
 from pipeline.cards.text_columns import cards_column
 from pipeline.errors import InputError, quoted
 from pipeline.load.hints import Hints
 from pipeline.load.sources import load_content
+from pipeline.runtime.arrays import Ints
 from pipeline.store.runs import Run
 from pipeline.variants.variant import NO_FEATURE
 

@@ -13,7 +13,7 @@ import psutil
 
 from pipeline import notices
 from pipeline.errors import RunError
-from pipeline.files import UNFINISHED_SUFFIX
+from pipeline.runtime.files import UNFINISHED_SUFFIX
 from pipeline.store.location import Location
 from pipeline.store.publish import DRAFT_MANIFEST, OWNER, WORK, RunWriter, claim, remove_files, unpublished
 from pipeline.store.runs import MANIFEST, REPORT, Run, Store

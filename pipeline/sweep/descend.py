@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
-from pipeline.jit import bare, inlined
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import bare, inlined
 from pipeline.sweep.narrow import Box, Choices, narrow, pay_columns
 from pipeline.sweep.tile import TILE_SIZE, Axes, Scale, Tile, evaluate_tile
 

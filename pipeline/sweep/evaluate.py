@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.subsets import HOLDS
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import Game
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.descend import descend
 from pipeline.sweep.narrow import Box, Choices, narrow
 from pipeline.sweep.spec import FIGURES, Grid

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.optimizer import LIMB_BITS, LIMBS, prefers
-from pipeline.jit import inlined, vectorised
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, vectorised
 
 
 class Choices(NamedTuple):

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Floats, Ints
 from pipeline.engine.optimizer import prefers
-from pipeline.jit import inlined
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.jit import inlined
 from pipeline.sweep.narrow import Box, Choices, fill_breakers, pay_columns
 
 TILE_SIZE = 256

@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.scoring import line_sets
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.solution import Solution
 
 

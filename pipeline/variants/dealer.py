@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.engine.figures import Figures
+from pipeline.runtime.arrays import Bools, Ints
 from pipeline.variants.variant import Bet
 
 _HANDS_PER_BLOCK = 2**15

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.arrays import Floats
 from pipeline.engine.figures import HandFrequency
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.lookahead import TIED
@@ -16,6 +15,7 @@ from pipeline.engine.pricing import Pricing
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Number
+from pipeline.runtime.arrays import Floats
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.solution import Solution
 

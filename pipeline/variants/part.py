@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import Figures
-from pipeline.engine.review import doubts
 from pipeline.errors import located
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import NOTHING

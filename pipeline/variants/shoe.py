@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES
-from pipeline.jit import inlined
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import inlined
 
 
 class Shoe(NamedTuple):

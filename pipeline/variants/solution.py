@@ -19,11 +19,11 @@ from pipeline.spelling import command, option
 from pipeline.variants.variant import Bet
 
 if TYPE_CHECKING:
-    from pipeline.arrays import Floats, Ints
     from pipeline.engine.figures import Figures
     from pipeline.engine.holds import RankedHolds
     from pipeline.engine.pricing import Pricing
     from pipeline.engine.tables import DrawTable
+    from pipeline.runtime.arrays import Floats, Ints
     from pipeline.variants.cabinet import Cabinet
     from pipeline.variants.dealer import Dealer
 

@@ -210,6 +210,11 @@ class Bet:
         return bool(self.paytable.feature) or self.coins == self.paytable.max_bet
 
     @property
+    def assumes(self) -> tuple[str, ...]:
+        """What its figures take for granted, as sentences."""
+        return ()
+
+    @property
     def paid_from(self) -> Paytable:
         return self.variant.paid_from(self.paytable)
 

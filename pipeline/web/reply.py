@@ -64,7 +64,7 @@ async def _take_turn(request: Request) -> AsyncIterator[Replier]:
         async with lane.turns:
             if await request.is_disconnected():  # The user has typed on.
                 raise HTTPException(408, "the question was withdrawn.")
-            with notices.collected() as told:
+            with notices.collected() as (told, _):
                 yield Replier("text/html" in request.headers.get("accept", ""), told, request.app.state.out)
     finally:
         lane.requests -= 1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.passes import BlockPlay, polynomial_places
 from pipeline.variants.bonus_streak.space import QueueMoves, Space, StateBlock, list_steps

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.figures import Figures
 from pipeline.engine.lookahead import TIED, Field
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import categorize_hands
-from pipeline.jit import inlined, kernel
 from pipeline.paytable.model import MAX_COINS
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.bonus_streak.solver import StreakRules
 from pipeline.variants.bonus_streak.space import QueueMoves, Steps, list_steps, sort_and_number
 from pipeline.variants.dealer import Dealer, Dealt, Prize

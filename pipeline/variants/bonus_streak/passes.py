@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.lookahead import Field, TraitBox
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.queues import FIRST_STREAK
 from pipeline.variants.bonus_streak.space import QueueMoves, StateBlock, Steps, list_steps

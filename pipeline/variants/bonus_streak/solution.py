@@ -10,13 +10,14 @@ from typing import cast
 
 import numpy as np
 
-from pipeline import cache, notices
-from pipeline.arrays import Floats, Ints
+from pipeline import notices
 from pipeline.engine.figures import Details, Figures, best_figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import command
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds

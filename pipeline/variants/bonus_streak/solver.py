@@ -15,7 +15,6 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from pipeline import notices
-from pipeline.arrays import Floats
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures
 from pipeline.engine.lookahead import Lookahead, TraitBox
@@ -23,6 +22,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.runtime.arrays import Floats
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.chain import StreakChain

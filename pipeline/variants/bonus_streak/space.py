@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.bonus_streak.queues import EITHER, FIRST_STREAK
 from pipeline.variants.bonus_streak.variant import BonusStreak
 

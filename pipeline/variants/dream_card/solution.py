@@ -17,7 +17,6 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from pipeline import notices
-from pipeline.arrays import Ints
 from pipeline.cards.classify import NO_CLASS, classify
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import HAND_SIZE, card_name
@@ -27,10 +26,11 @@ from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import categorize_hands, load_table
-from pipeline.jit import kernel
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.dream_card.variant import DreamCard

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.figures import Figures
 from pipeline.engine.tables import categorize_hands
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.dealer import Dealer, Dealt, Prize
 from pipeline.variants.modes.solver import ModeStrategy
 from pipeline.variants.shoe import Shoe, deal_class, draw_category

@@ -9,13 +9,13 @@ from typing import cast
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.engine.figures import Details, Figures
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.pricing import Pricing
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth

@@ -18,7 +18,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, total_up
 from pipeline.engine.lookahead import Lookahead, TraitBox
@@ -27,6 +26,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.results import Number
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.memory import by_hand, frequencies
 from pipeline.variants.modes.mode import Mode
 from pipeline.variants.modes.variant import Modes, endless_free_play

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.dealing import draw_unseen, held_cards, number_of, spread_holds
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.engine.figures import Figures
 from pipeline.engine.tables import categorize_hands
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.dealer import DEALS_AHEAD, Dealer, Dealt
 from pipeline.variants.variant import Bet
 

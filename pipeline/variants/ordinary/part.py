@@ -13,11 +13,11 @@ import pyarrow as pa
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.text_columns import cards_column
+from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import Figures, Totals, best_totals, conclude, total_up_best
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.places import in_every_order
 from pipeline.engine.pricing import price
-from pipeline.engine.review import doubts
 from pipeline.engine.tables import DrawTable, common_scale, table_for_run
 from pipeline.paytable.model import Game, Paytable
 from pipeline.units.grouping import WORKER_BYTES, Numbered, by_game, class_count

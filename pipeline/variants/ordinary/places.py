@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import relabel
@@ -18,6 +17,7 @@ from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_set
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import table_ignoring_places
 from pipeline.errors import InputError
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.ordinary.solution import OrdinarySolution

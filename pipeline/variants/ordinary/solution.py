@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pipeline.arrays import Ints
 from pipeline.engine.figures import Figures, conclude, total_up, total_up_best
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.solution import Charted, Metered, Odds, Risked, Simulated, Swept, Trained, odds_of
 

@@ -15,7 +15,6 @@ from itertools import combinations
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
@@ -24,8 +23,9 @@ from pipeline.engine.holds import Hold, RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import categorize_hands, count_in_deck
-from pipeline.jit import kernel
 from pipeline.paytable.model import MAX_COINS, Game, Paytable
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.pick_em.variant import SHOWN

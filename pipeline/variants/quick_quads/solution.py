@@ -9,8 +9,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.notation import TEN
 from pipeline.engine.figures import Details, Figures, conclude, total_up
@@ -19,9 +17,11 @@ from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import DrawTable, categorize_hands, tabulate_classes
-from pipeline.jit import kernel
 from pipeline.paytable.model import MAX_COINS, Game
 from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.settings import covers

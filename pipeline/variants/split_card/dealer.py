@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.dealing import draw_unseen, gather_holds, held_cards, number_of, spread_holds
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_SIZES
-from pipeline.jit import inlined, kernel
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.dealer import DEALS_AHEAD, Dealer, Dealt
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import LOWER, SAME

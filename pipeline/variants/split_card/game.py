@@ -10,7 +10,6 @@ from typing import cast
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Details, Figures, PayDistribution, best_figures, hand_frequencies
@@ -21,6 +20,7 @@ from pipeline.engine.tables import DrawTable, common_scale, tabulate_classes
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Game
 from pipeline.results import NOT_A_KEY
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import option
 from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
 from pipeline.variants.split_card.solver import Played, combinations_of, draws_of_holds, solve

@@ -7,7 +7,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.symmetry import DealClasses
 from pipeline.cards.text_columns import cards_column
@@ -15,6 +14,7 @@ from pipeline.engine.figures import PayDistribution
 from pipeline.engine.tables import common_scale
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Row
+from pipeline.runtime.arrays import Ints
 from pipeline.units.grouping import Numbered, by_game
 from pipeline.units.protocols import Combined, Write, failed_check
 from pipeline.variants.rows import frequency_rows, return_row

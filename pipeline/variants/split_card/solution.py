@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.paytable.pattern import NOTHING
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained
 from pipeline.variants.split_card.game import SplitGame

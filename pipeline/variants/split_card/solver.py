@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Bools, Ints
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.optimizer import prefers
-from pipeline.jit import bare, inlined
+from pipeline.runtime.arrays import Bools, Ints
+from pipeline.runtime.jit import bare, inlined
 from pipeline.variants.split_card import values
 from pipeline.variants.split_card.rules import FIRST_SPLIT
 from pipeline.variants.split_card.tables import Counts, Pays

@@ -7,13 +7,13 @@ from itertools import permutations, product
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, suit_of
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
 from pipeline.cards.symmetry import DealClasses, relabel
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
 from pipeline.variants.split_card.rules import FIRST_SPLIT, SPLITS, faces_of
 
 _FOURS_AT_ONCE = 200_000

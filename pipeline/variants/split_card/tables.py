@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline import cache
-from pipeline.arrays import Ints
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
@@ -24,8 +22,10 @@ from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import categorize_hands, scale_multipliers
 from pipeline.errors import InputError
-from pipeline.jit import bare, inlined
 from pipeline.paytable.model import Game, Paytable
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import bare, inlined
 from pipeline.variants.split_card.rules import HIGHER, LOWER, SAME, second_face
 from pipeline.variants.split_card.symmetry import MarkedClasses, marked_classes, symmetry_deck
 

@@ -20,11 +20,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
 from pipeline.engine.draws import number_subsets
-from pipeline.jit import inlined
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import inlined
 from pipeline.variants.split_card.rules import FIRST_SPLIT, HIGHER, LOWER, SAME
 from pipeline.variants.split_card.tables import FIRST_LINE_ROW, WHOLE, Counts, split_row, split_sign
 

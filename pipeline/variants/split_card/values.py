@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
-from pipeline.jit import inlined
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import inlined
 from pipeline.variants.split_card.tables import COLUMNS, WHOLE, Counts, split_row, split_sign
 from pipeline.variants.split_card.terms import InHand, is_dealt, sign_of
 

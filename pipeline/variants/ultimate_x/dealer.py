@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pipeline.arrays import Ints
 from pipeline.engine.figures import Figures
 from pipeline.engine.tables import categorize_hands
-from pipeline.jit import kernel
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.jit import kernel
 from pipeline.variants.dealer import Dealer, Dealt, Prize
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
 from pipeline.variants.ultimate_x.solver import XRules

@@ -11,13 +11,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, best_figures
 from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.memory import by_hand, frequencies, line_pays
 from pipeline.variants.ultimate_x.variant import UltimateX
 

@@ -7,10 +7,10 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pipeline import cache
+from pipeline.runtime import cache
 
 if TYPE_CHECKING:
-    from pipeline.linker import MachineCode
+    from pipeline.runtime.linker import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,7 +25,7 @@ class Kernel:
     @functools.cached_property
     def dispatcher(self) -> Any:
         """Numba's own object, which has `inspect_asm` and the like."""
-        from pipeline.machine_code import dispatcher_for
+        from pipeline.runtime.machine_code import dispatcher_for
 
         return dispatcher_for(self._function, self._is_stored, self._options, stand_in=Kernel)
 
@@ -44,7 +44,7 @@ class BareKernel(Kernel):
         self._linked: dict[object, Callable[[list[Any]], Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        from pipeline import linker
+        from pipeline.runtime import linker
 
         flat: list[Any] = []
         if (kinds := linker.flatten(arguments, flat)) not in self._linked:
@@ -54,7 +54,7 @@ class BareKernel(Kernel):
         return self._linked[kinds](flat)
 
     def _compile(self, arguments: tuple[Any, ...]) -> "MachineCode":
-        from pipeline.machine_code import compile_bare
+        from pipeline.runtime.machine_code import compile_bare
 
         return compile_bare(self.dispatcher, arguments)
 

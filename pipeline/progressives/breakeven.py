@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.cards.notation import format_held
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
@@ -17,6 +16,7 @@ from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_percent
 from pipeline.results import Number
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
 

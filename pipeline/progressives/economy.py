@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
 from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing, price_paytable
@@ -24,6 +23,7 @@ from pipeline.engine.tables import load_table
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Paytable
+from pipeline.runtime.arrays import Floats, Ints
 
 _CYCLES_FOLLOWED = 36  # A meter gets older than this with a chance below 1e-15.
 _LEVELS_AT_ONCE = 64

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import platformdirs
 
 from pipeline.errors import InputError, quoted
-from pipeline.files import UNFINISHED_SUFFIX, write_atomically
+from pipeline.runtime.files import UNFINISHED_SUFFIX, write_atomically
 
 T = TypeVar("T")
 
@@ -26,9 +26,8 @@ _USUAL_GIGABYTES = 1
 _SMALL_BYTES, _SMALL_SHARE = 2**20, 0.1
 _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
-_PACKAGE = Path(__file__).parent
-_FOUNDATIONS = ("cards", "paytable", "engine")
-_MACHINERY = ("cache.py", "jit.py", "linker.py", "machine_code.py")
+_PACKAGE = Path(__file__).parents[1]
+_FOUNDATIONS = ("runtime", "cards", "paytable", "engine")
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: its own folder and the foundations, or all."""
     _, *path = module.split(".")
     own = [*_FOUNDATIONS, "/".join(path[:2]) if path[0] == "variants" else path[0]] if path else ["."]
-    shared = [*(_PACKAGE / name for name in _MACHINERY), *(_PACKAGE / "variants").glob("*.py")]
+    shared = (_PACKAGE / "variants").glob("*.py")
     files = {*shared, *(file for name in own for file in (_PACKAGE / name).rglob("*.py"))}
     digest = hashlib.sha256()
     for file in sorted(files, key=Path.as_posix):

@@ -12,8 +12,8 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import typeof_impl
 
-from pipeline import cache
-from pipeline.linker import MachineCode, assemble
+from pipeline.runtime import cache
+from pipeline.runtime.linker import MachineCode, assemble
 
 log = logging.getLogger(__name__)
 
