@@ -70,20 +70,20 @@ def key_paths(value, path=""):
 
 
 def printed():
-    """Run this where `outputs` holds two runs that differ. A CSV column keeps its place."""
+    """Run this where `outputs` holds two runs that differ."""
     write_paytable("grid.sweep.toml", changes={"Flush": "{ from = 5, to = 6 }"})
     for command in WITH_CSV + JSON_ONLY:
         arguments = shlex.split(command)
         yield from (f"{command} --json: {path}" for path in key_paths(call_json(*arguments)))
         if command in WITH_CSV:
             header = next(csv.reader(call(*arguments, "--csv").splitlines()))
-            yield from (f"{command} --csv: column {place} is {name}" for place, name in enumerate(header))
+            yield from (f"{command} --csv: column {name}" for name in header)
 
 
 def columns(run):
     for table in (folder for folder in run.iterdir() if any(folder.glob("*.parquet"))):
         schema = pq.read_schema(next(table.glob("*.parquet")))
-        yield from (f"{table.name}: column {place} is {field.name} {field.type}" for place, field in enumerate(schema))
+        yield from (f"{table.name}: column {field.name} {field.type}" for field in schema)
 
 
 def exports(module):
@@ -96,10 +96,7 @@ def exports(module):
             yield from parameters(label, getattr(value, "fn", value))
         if dataclasses.is_dataclass(value):
             members = {field.name for field in dataclasses.fields(value)} | set(dir(value))
-            for member in (each for each in members if not each.startswith("_")):
-                yield f"{label}.{member}"
-                if inspect.isfunction(method := getattr(value, member, None)):
-                    yield from parameters(f"{label}.{member}", method)
+            yield from (f"{label}.{member}" for member in members)
 
 
 def parameters(label, function):

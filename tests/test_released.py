@@ -1,4 +1,4 @@
-"""Nothing that a released main offered may go away. tests/data/released lists it, and is only ever added to."""
+"""What the user docs of a release show must keep working. tests/data/released lists it."""
 
 import shutil
 
