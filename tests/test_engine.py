@@ -24,7 +24,6 @@ from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Shortlist
 from pipeline.engine.tables import build_table, load_table
-from pipeline.runtime.jit import bare
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
 from tests.support import JACKS, JACKS_PAYS, write_paytable
@@ -156,25 +155,6 @@ def test_only_compiling_imports_numba():
     write_paytable("new.toml", changes={"Four 9s": 26})
     code = "import sys, pipeline; pipeline.analyze('new.toml'); sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-@bare
-def _weigh(pair, scale, doubled, out):
-    rows, offset = pair
-    if scale < 0:
-        raise ValueError
-    for row in range(rows.shape[0]):
-        out[row] = (rows[row, 0] - rows[row, 1] + offset) * scale * (1 + doubled)
-    return out[0]
-
-
-def test_a_bare_kernel_takes_every_kind_of_argument():
-    grid, out = np.arange(24, dtype=np.int16).reshape(4, 6) ** 2, np.zeros(3)
-    for rows, offset in ((grid[:3], -7), (grid[1:, ::-2], np.uint8(200)), (np.asfortranarray(grid[:3]), 0.5)):
-        assert _weigh((rows, offset), 0.25, True, out) == out[0]
-        assert out.tolist() == ((rows[:, 0] - rows[:, 1] + offset) / 2).tolist()
-    with pytest.raises(RuntimeError, match="_weigh"):
-        _weigh((grid[:3], -7), -1.0, False, out)
 
 
 def test_a_tie_goes_to_the_lower_variance():

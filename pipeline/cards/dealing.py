@@ -3,7 +3,6 @@
 import hashlib
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from pipeline.cards.classify import classify
 from pipeline.cards.deck import Deck
@@ -12,6 +11,15 @@ from pipeline.cards.subsets import BINOMIAL, all_subsets, hand_numbers
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+# Shifting this de Bruijn sequence left by each of 0 to 63 places leaves a different top six bits.
+_DE_BRUIJN = 0x03F79D71B4CB0A89
+_CARD_OF_TOP_BITS = np.argsort([_DE_BRUIJN << card >> 58 & 63 for card in range(64)]).astype(np.uint8)
+
+
+@inlined
+def lowest_card(cards: int) -> int:
+    return _CARD_OF_TOP_BITS[(cards & -cards) * _DE_BRUIJN >> 58 & 63]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -39,7 +47,7 @@ def draw_unseen(deck_size: int, seen: int, count: int, rng: np.random.Generator)
 def number_of(cards: int, size: int = HAND_SIZE) -> int:
     number = 0
     for place in range(1, size + 1):
-        number += BINOMIAL[np.uint64(trailing_zeros(cards)), place]
+        number += BINOMIAL[lowest_card(cards), place]
         cards &= cards - 1
     return number
 

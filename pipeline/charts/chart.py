@@ -19,7 +19,7 @@ from pipeline.errors import InputError, Problems, located
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.runtime.jit import bare
+from pipeline.runtime.jit import kernel
 from pipeline.variants.solution import Charted, require
 from pipeline.variants.variant import Bet
 
@@ -79,7 +79,7 @@ class Chart:
         return first_line
 
 
-@bare
+@kernel
 def _follow(line_of_shape: Ints, shape_of: Ints, holds: Ints, lines: Ints, played: Ints) -> None:
     for deal in range(len(lines)):
         first = 256 * HOLDS

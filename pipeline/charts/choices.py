@@ -27,7 +27,7 @@ from pipeline.charts.shapes import (
 from pipeline.engine.scoring import STRAIGHTS, are_wild
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 
 _DEALT_WILDS, _WILDS, _JOKERS, _BONUS, _SUITED, _NATURAL_ROYAL, _WILD_SUIT, _FLUSH, _STRAIGHT, _CLEARANCE = OFFSETS
 _SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
@@ -123,7 +123,7 @@ def _card_facts(deck: Deck) -> _CardFacts:
     )
 
 
-@bare
+@kernel
 def _fill_choices(
     deals: Ints,
     cards: _CardFacts,
@@ -196,7 +196,7 @@ def _describe_holds(deal: Ints, cards: _CardFacts, ranks: _RankFacts, scratch: t
         merits[hold] += (((HAND_SIZE - HOLD_SIZES[hold]) * 16 + gaps + flush) * 4 + flush) * HOLDS
 
 
-@bare
+@kernel
 def _find_shapes(holds: Ints, shape_of: Ints, chosen: Ints, shapes: Ints) -> None:
     for deal in range(len(chosen)):
         place = 0

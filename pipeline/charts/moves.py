@@ -21,7 +21,7 @@ import numpy as np
 
 from pipeline.charts.situations import Situations
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 
 SMALLEST_GAIN = 1e-10
 SEATS = 128  # A line keeps its *seat* in the sums while its *place* in the order changes. Seat 0 is the closing line's.
@@ -77,7 +77,7 @@ def weigh_moves(situations: Situations, fits: Fits, sums: PairSums, order: Ints,
     return moves._replace(loss=_weigh(sums, order, seats, costs, scratch, moves))
 
 
-@bare
+@kernel
 def _update(
     situations: Situations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, cell_places: Ints, taken: Ints
 ) -> None:
@@ -124,7 +124,7 @@ def _add_situation(situations: Situations, fits: Fits, sums: PairSums, situation
                 over_second[line] += sign * (loss - second_loss)
 
 
-@bare
+@kernel
 def _weigh(sums: PairSums, order: Ints, seats: Ints, costs: Floats, scratch: tuple[Floats, ...], moves: Moves) -> float:
     """Fill in the moves, and return the chart's loss."""
     (drops, free_costs, inserted, changes), takeovers = scratch, moves.takeovers

@@ -16,7 +16,7 @@ from pipeline.cards.subsets import HOLDS
 from pipeline.charts.chart import Judge
 from pipeline.charts.choices import load_choices
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import bare
+from pipeline.runtime.jit import kernel
 
 MOST_SITUATIONS = 30_000  # A search takes a sample of about this many, where there are more.
 
@@ -63,7 +63,7 @@ def _deals_of(judge: Judge) -> _Deals:
     return _Deals(choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances)
 
 
-@bare
+@kernel
 def _add_best_holds(
     deals: _Deals, rows: Ints, cell_of_shape: Ints, best_holds: Ints, tied: Bools, need: Floats, worth: Floats
 ) -> None:
@@ -77,7 +77,7 @@ def _add_best_holds(
                 worth[cell] += deals.chances[row] * best
 
 
-@bare
+@kernel
 def _add_deals(
     deals: _Deals,
     rows: Ints,

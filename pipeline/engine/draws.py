@@ -13,7 +13,7 @@ import numpy as np
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
 from pipeline.runtime.arrays import Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 
 
 @inlined
@@ -56,7 +56,7 @@ def sum_into_smaller_sets(sums: Ints, deck_size: int) -> None:
         by_size[size - 1] //= HAND_SIZE + 1 - size
 
 
-@bare
+@kernel
 def _count_in_fours(category_of_hand: Ints, counts: Ints, cards: Ints, smaller: Ints) -> None:
     for hand in range(len(category_of_hand)):
         _drop_each_card_and_advance(cards, smaller)
@@ -64,7 +64,7 @@ def _count_in_fours(category_of_hand: Ints, counts: Ints, cards: Ints, smaller: 
             counts[smaller[dropped], category_of_hand[hand]] += 1
 
 
-@bare
+@kernel
 def _add_to_subsets(sums: Ints, subset_sums: Ints, cards: Ints, smaller: Ints) -> None:
     for row in range(len(sums)):
         _drop_each_card_and_advance(cards, smaller)
@@ -116,7 +116,7 @@ def distinct_outcomes(
         capacity *= 4
 
 
-@bare
+@kernel
 def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
     """Returns how many outcomes there are, or stops when `outcomes` is full. `slots` is a hash table of them."""
     deals, category_of_hand, counts, starts, multipliers = inputs

@@ -19,7 +19,7 @@ from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import bare, kernel
+from pipeline.runtime.jit import kernel
 
 TIED = 2.0**-44  # Values that differ by less than this share of themselves are equal but for rounding.
 _STATES_AT_ONCE = 32
@@ -117,7 +117,7 @@ def _choose(field: Field, values: Floats, best: Floats, shares: Floats) -> None:
                 shares[outcome, first + state] = played[outcome, state]
 
 
-@bare
+@kernel
 def _choose_in_batch(field: Field, values: Floats, played: Floats, total: Floats, level: Floats) -> None:
     for contest in range(len(field.chances)):
         start, stop, chance = field.starts[contest], field.starts[contest + 1], field.chances[contest]

@@ -7,7 +7,8 @@ all that it takes. Dealt Ts Th Td Tc 3s, keeping the 3 is worth exactly what thr
 A game's first paytables read all 32 holds of every deal. Once a process has solved enough of them to pay for it, it
 makes a shortlist for pays like theirs, and later ones read only that. The answer is the same either way.
 
-All this is NumPy, with no kernel, so that a command that only optimizes need not wait for Numba.
+`optimize` is all NumPy, so that a command that only optimizes need not wait for Numba. Kernels elsewhere apply the same
+tie rule through `prefers`.
 """
 
 from collections import deque
@@ -22,7 +23,7 @@ from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Contests, Shortlist, shortlist
 from pipeline.engine.tables import DrawTable
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined
 
 TIE_RULE = (
     "Among holds of equal expected value: the lowest variance, then the best chance of the "
@@ -182,7 +183,7 @@ def tie_breakers(pricing: Pricing) -> Ints:
     return np.vstack([limbs, np.equal.outer(np.arange(pricing.lines), pricing.line_of)]).astype(np.int64)
 
 
-@bare
+@inlined
 def prefers(outcomes: Ints, first: int, second: int, breakers: Ints) -> int:
     """The tie rule for kernels. Of two outcomes of equal value: 1 if it takes the first, -1 the second, 0 neither."""
     carry = remainders = 0

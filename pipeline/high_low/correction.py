@@ -19,8 +19,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from pipeline.cards.dealing import lowest_card
 from pipeline.cards.notation import JOKER_RANK, parse_cards
 from pipeline.high_low.game import Showdowns
 from pipeline.high_low.ranking import rank_high, rank_low
@@ -133,7 +133,7 @@ def _add_equations(
             final, hand, count = games.finals[game, seat], games.final_classes[game, seat], 0
             for cards, first_term in ((final, 0), (games.deals[game, seat] & ~final, RANK_COUNT)):
                 while cards:
-                    terms[count], count, cards = first_term + (trailing_zeros(cards) >> 2), count + 1, cards & cards - 1
+                    terms[count], count, cards = first_term + (lowest_card(cards) >> 2), count + 1, cards & cards - 1
             high_half = games.high_chips[game, seat] / high_pot
             both_halves = 2 * (games.high_chips[game, seat] + games.low_chips[game, seat]) / WHOLE_POT
             for half, won in enumerate((high_half, both_halves - high_half)):

@@ -3,26 +3,40 @@
 import functools
 import os
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_settled: list[bool] = []  # Filled once this process is known to have started with one.
+# The limit is the whole process's, so the first caller in sets it, and the last one out lifts it.
+_lock = threading.Lock()
+_limit = ExitStack()
+_callers = 0
 
 
 def start_with_one_blas_thread() -> None:
     """For a program of our own. Before NumPy loads this costs nothing, and spares setting a limit later."""
+    global _callers
     if "numpy" not in sys.modules and os.environ.setdefault("OPENBLAS_NUM_THREADS", "1") == "1":
-        _settled.append(True)
+        _callers += 1  # One that never leaves.
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    if _settled:
-        return nullcontext()
-    limit: AbstractContextManager[object] = _controller().limit(limits=1, user_api="blas")
-    return limit
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    global _callers
+    with _lock:
+        if not _callers:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _callers += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _callers -= 1
+            if not _callers:
+                _limit.close()
 
 
 def on_one_blas_thread(function: Callable[[], T]) -> T:

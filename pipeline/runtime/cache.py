@@ -6,6 +6,7 @@ import logging
 import mmap
 import os
 import pickle
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,7 +28,7 @@ _SMALL_BYTES, _SMALL_SHARE = 2**20, 0.1
 _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
 _PACKAGE = Path(__file__).parents[1]
-_FOUNDATIONS = ("runtime", "cards", "paytable", "engine")
+_IMPORT = re.compile(r"from (pipeline[\w.]*) import (\([^)]*|.*)")
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +43,22 @@ def is_empty() -> bool:
 
 @functools.cache
 def source_hash(module: str = "pipeline") -> str:
-    """A hash of the code that `module` can depend on: its own folder and the foundations, or all."""
-    _, *path = module.split(".")
-    own = [*_FOUNDATIONS, "/".join(path[:2]) if path[0] == "variants" else path[0]] if path else ["."]
-    shared = (_PACKAGE / "variants").glob("*.py")
-    files = {*shared, *(file for name in own for file in (_PACKAGE / name).rglob("*.py"))}
+    """A hash of the code that `module` can depend on: all that it imports, however indirectly. By default, of all."""
+    files = set(_PACKAGE.rglob("*.py")) if module == "pipeline" else _imported_by(module, set())
     digest = hashlib.sha256()
     for file in sorted(files, key=Path.as_posix):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
+
+
+def _imported_by(module: str, found: set[Path]) -> set[Path]:
+    file = _PACKAGE.parent / f"{module.replace('.', '/')}.py"
+    if file not in found and file.is_file():
+        found.add(file)
+        for source, names in _IMPORT.findall(file.read_text("utf-8")):
+            for imported in (source, *(f"{source}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))):
+                _imported_by(imported, found)
+    return found
 
 
 def recall(module: str, key: str) -> Any:

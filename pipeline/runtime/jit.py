@@ -1,82 +1,133 @@
 """Kernels: functions that Numba compiles to machine code, with the settings that they all share.
 
 Importing Numba takes longer than most commands do, so nothing imports it until a kernel is first called.
+With NUMBA_DISABLE_JIT=1 kernels run as Python, where a debugger can step through them.
 """
 
 import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+import hashlib
+import inspect
+import logging
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import CodeType
+from typing import Any, TypeVar, cast
 
 from pipeline.runtime import cache
 
-if TYPE_CHECKING:
-    from pipeline.runtime.linker import MachineCode
-
 F = TypeVar("F", bound=Callable[..., Any])
+
+_loading = threading.Lock()
+
+log = logging.getLogger(__name__)
+
+
+def kernel(function: F) -> F:
+    """Compile on first call. Serial and free of the GIL: the executor owns the cores."""
+    return cast(F, Kernel(function))
+
+
+def inlined(function: F) -> F:
+    """A piece of a kernel's inner loop. It counts no references, so it must not make or return an array."""
+    return cast(F, Kernel(function, forceinline=True, _nrt=False))
+
+
+def vectorised(function: F) -> F:
+    """An inlined piece whose sums may be taken in any order. Only for doubles that hold exact integers."""
+    return cast(F, Kernel(function, forceinline=True, _nrt=False, fastmath={"reassoc", "nsz", "contract"}))
 
 
 class Kernel:
     """Stands for the compiled function, in Python and inside other kernels."""
 
-    def __init__(self, function: Callable[..., Any], is_stored: bool, **options: object) -> None:
-        functools.update_wrapper(self, function)
-        self._function, self._is_stored, self._options = function, is_stored, options
-
-    @functools.cached_property
-    def dispatcher(self) -> Any:
-        """Numba's own object, which has `inspect_asm` and the like."""
-        from pipeline.runtime.machine_code import dispatcher_for
-
-        return dispatcher_for(self._function, self._is_stored, self._options, stand_in=Kernel)
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.dispatcher(*arguments, **keywords)
-
-    def __reduce__(self) -> str:
-        return self._function.__qualname__
-
-
-class BareKernel(Kernel):
-    """Once it has been compiled, Python calls its stored machine code directly."""
-
     def __init__(self, function: Callable[..., Any], **options: object) -> None:
-        super().__init__(function, is_stored=False, no_cpython_wrapper=True, _nrt=False, **options)
-        self._linked: dict[object, Callable[[list[Any]], Any]] = {}
+        functools.update_wrapper(self, function)
+        self.function = function
+        self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        self._compiled: dict[tuple[object, ...], Callable[..., Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        from pipeline.runtime import linker
+        numba = _numba()
+        if numba.config.DISABLE_JIT:
+            return self.function(*arguments)
+        types = tuple(map(numba.typeof, arguments))
+        if types not in self._compiled:
+            with _loading:
+                self._compiled[types] = self._compiled.get(types) or self._load(types)
+        return self._compiled[types](*arguments)
 
-        flat: list[Any] = []
-        if (kinds := linker.flatten(arguments, flat)) not in self._linked:
-            key = repr((self._function.__qualname__, kinds, linker.processor()))
-            code = cache.cached(self._function.__module__, key, lambda: self._compile(arguments))
-            self._linked[kinds] = linker.link(code)
-        return self._linked[kinds](flat)
+    def __reduce__(self) -> str:
+        return self.function.__qualname__
 
-    def _compile(self, arguments: tuple[Any, ...]) -> "MachineCode":
-        from pipeline.runtime.machine_code import compile_bare
+    @functools.cached_property
+    def callee(self) -> Any:
+        """What other kernels call. It is compiled into them, and stored with them."""
+        return _numba().njit(no_cpython_wrapper=True, **self._options)(self.function)
 
-        return compile_bare(self.dispatcher, arguments)
+    def _load(self, types: tuple[object, ...]) -> Any:
+        """Numba's own cache misses an edit to a callee, and trusts damaged files. So its files are kept in ours."""
+        numba = _numba()
+        fingerprint = hashlib.sha256(b"".join(_ingredients((self, types)))).hexdigest()
+        key = repr((fingerprint, types, numba.__version__, sys.version))
+        stored = cache.recall(__name__, key) or {}
+        if not stored:
+            _announce_compiling()
+        with TemporaryDirectory() as scratch:
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, scratch
+            try:
+                dispatcher = numba.njit(cache=True, **self._options)(self.function)
+            finally:
+                numba.config.CACHE_DIR = usual
+            folder = Path(dispatcher.stats.cache_path)
+            for name, content in stored.items():
+                (folder / name).write_bytes(content)
+            dispatcher.compile(types)
+            if not dispatcher.stats.cache_hits and folder.is_relative_to(scratch):
+                cache.remember(__name__, key, {file.name: file.read_bytes() for file in folder.iterdir()})
+        dispatcher.disable_compile()
+        return dispatcher
 
 
-def kernel(function: F) -> F:
-    """Compile on first call. Serial and free of the GIL: the executor owns the cores."""
-    return cast(F, Kernel(function, is_stored=True, nogil=True))
+def _ingredients(value: Any) -> Iterator[bytes]:
+    """All that machine code is made from: a kernel's source, the kernels and constants that it names, and fields."""
+    if isinstance(value, Kernel):
+        names, scope = _names_in(value.function.__code__), value.function.__globals__
+        modules = [vars(scope[name]) for name in names if _is_our_module(scope.get(name))]
+        yield value.function.__qualname__.encode() + Path(inspect.getfile(value.function)).read_bytes()
+        for named in (space[name] for space in (scope, *modules) for name in names if name in space):
+            yield from _ingredients(named) if named is not value else ()
+    elif isinstance(value, tuple | _numba().types.BaseTuple):
+        yield repr(getattr(value, "fields", ())).encode()
+        for member in value:
+            yield from _ingredients(member)
+    elif callable(value) or inspect.ismodule(value):  # A library's, or the class of a named tuple.
+        yield repr(getattr(value, "_fields", ())).encode()
+    else:
+        yield pickle.dumps(value)
 
 
-def bare(function: F) -> F:
-    """A kernel that only fills the arrays that it is given, and returns at most one number.
-
-    It compiles several times as fast, and from then on is called without importing Numba.
-    """
-    return cast(F, BareKernel(function))
+def _is_our_module(value: object) -> bool:
+    return inspect.ismodule(value) and value.__name__.startswith("pipeline.")
 
 
-def vectorised(function: F) -> F:
-    """A bare kernel whose sums may be taken in any order. Only for doubles that hold exact integers."""
-    return cast(F, BareKernel(function, fastmath={"reassoc", "nsz", "contract"}, forceinline=True))
+def _names_in(code: CodeType) -> list[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [*code.co_names, *(name for part in inner for name in _names_in(part))]
 
 
-def inlined(function: F) -> F:
-    """A piece of a kernel's inner loop. It counts no references, so it must not make or return an array."""
-    return cast(F, Kernel(function, is_stored=False, forceinline=True, no_cpython_wrapper=True, _nrt=False))
+@functools.cache
+def _numba() -> Any:
+    import numba
+    from numba.extending import typeof_impl
+
+    typeof_impl.register(Kernel, lambda value, context: typeof_impl(value.callee, context))
+    return numba
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    log.info("Compiling for this machine's processor. This takes a few seconds, once.")

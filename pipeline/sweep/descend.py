@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.sweep.narrow import Box, Choices, narrow, pay_columns
 from pipeline.sweep.tile import TILE_SIZE, Axes, Scale, Tile, evaluate_tile
 
@@ -52,7 +52,7 @@ def descend(vectors: Ints, choices: Choices, settled: Ints, box: Box, axes: Axes
     return numbers[:found], figures[:, :found]
 
 
-@bare
+@kernel
 def _descend(
     vectors: Ints,
     levels: _Levels,

@@ -17,7 +17,7 @@ from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.optimizer import prefers
 from pipeline.runtime.arrays import Bools, Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.split_card import values
 from pipeline.variants.split_card.rules import FIRST_SPLIT
 from pipeline.variants.split_card.tables import Counts, Pays
@@ -60,7 +60,7 @@ def combinations_of(table: Counts, played: Played) -> list[int]:
     return list(combinations.tolist())
 
 
-@bare
+@kernel
 def _add_rows(counts: Ints, usage: Ints, combinations: Ints) -> None:
     for row in range(len(usage)):
         for line in range(len(combinations) if usage[row] else 0):
@@ -74,7 +74,7 @@ def draws_of_holds(table: Counts, deal: Ints) -> Ints:
     return draws
 
 
-@bare
+@kernel
 def _count_every_hold(table: Counts, deals: Ints, hand: InHand, draws: Ints) -> None:
     take_cards(table, deals, 0, hand)
     cases = find_cases(deals[0, 0], hand)
@@ -82,7 +82,7 @@ def _count_every_hold(table: Counts, deals: Ints, hand: InHand, draws: Ints) -> 
         count_draws(table, hand, cases, hold, draws)
 
 
-@bare
+@kernel
 def _play(
     table: Counts,
     breakers: Ints,

@@ -25,7 +25,7 @@ from pipeline.errors import InputError
 from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
-from pipeline.runtime.jit import bare, inlined
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.split_card.rules import HIGHER, LOWER, SAME, second_face
 from pipeline.variants.split_card.symmetry import MarkedClasses, marked_classes, symmetry_deck
 
@@ -108,7 +108,7 @@ def split_row(table: Counts, member: int, column: int) -> np.uint32:
     return np.uint32(table.hand_rows[member, np.uint64(column)])
 
 
-@bare
+@kernel
 def _sum_splits(table: Counts, by_class: Ints, supersets: Ints, missing_cards: Ints) -> None:
     """From the hands of the sets of four, fill in the other rows. `by_class` has each smaller set's, end to end."""
     counts, hand_rows, lines = table.counts, table.hand_rows, table.counts.shape[1]
