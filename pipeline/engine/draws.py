@@ -8,8 +8,11 @@ the 48 hands that contain them, less the one that also has 2c.
 A user's first command waits for these kernels to compile, so they are given their arrays and make none.
 """
 
+import math
+
 import numpy as np
 
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
 from pipeline.runtime.arrays import Ints
@@ -38,36 +41,37 @@ def exclude_discards(sums: Ints) -> None:
                 sums.flat[index] -= sums.flat[index + run]
 
 
-def count_subsets(category_of_hand: Ints, categories: int, deck_size: int) -> Ints:
+def count_subsets(category_of_hand: Ints, categories: int, deck: Deck) -> Ints:
     """For each set of up to four cards, the hands of each category that contain it: (subsets, categories)."""
-    starts = first_rows(deck_size)
-    counts = np.zeros((starts[HAND_SIZE], categories), np.int32)
-    _count_in_fours(category_of_hand, counts[starts[4] :], np.arange(HAND_SIZE + 1), np.empty(HAND_SIZE, np.int64))
-    sum_into_smaller_sets(counts, deck_size)
+    counts = np.zeros((first_rows(deck.size)[HAND_SIZE], categories), np.int32)
+    by_size = np.split(counts, first_rows(deck.size)[1:])
+    binomials = BINOMIAL[[*deck.cards, deck.size]]
+
+    def walk(size: int) -> tuple[int, Ints, Ints, Ints]:
+        return math.comb(deck.card_count, size), binomials, np.arange(size + 1), np.empty(size, np.int64)
+
+    _count_in_fours(category_of_hand, by_size[4], *walk(HAND_SIZE))
+    for size in range(4, 0, -1):
+        _add_to_subsets(by_size[size], by_size[size - 1], *walk(size))
+        # A hand reached each smaller set once through every card that it adds to the set.
+        by_size[size - 1] //= HAND_SIZE + 1 - size
     return counts
 
 
-def sum_into_smaller_sets(sums: Ints, deck_size: int) -> None:
-    """Given the sums over hands for each set of four cards, fill in those for the smaller sets."""
-    by_size = np.split(sums, first_rows(deck_size)[1:])
-    for size in range(4, 0, -1):
-        _add_to_subsets(by_size[size], by_size[size - 1], np.arange(size + 1), np.empty(size, np.int64))
-        # A hand reached each smaller set once through every card that it adds to the set.
-        by_size[size - 1] //= HAND_SIZE + 1 - size
-
-
 @kernel
-def _count_in_fours(category_of_hand: Ints, counts: Ints, cards: Ints, smaller: Ints) -> None:
-    for hand in range(len(category_of_hand)):
-        _drop_each_card_and_advance(cards, smaller)
+def _count_in_fours(
+    category_of_hand: Ints, counts: Ints, hands: int, binomials: Ints, cards: Ints, smaller: Ints
+) -> None:
+    for _ in range(hands):
+        category = category_of_hand[_drop_each_card_and_advance(binomials, cards, smaller)]
         for dropped in range(HAND_SIZE):
-            counts[smaller[dropped], category_of_hand[hand]] += 1
+            counts[smaller[dropped], category] += 1
 
 
 @kernel
-def _add_to_subsets(sums: Ints, subset_sums: Ints, cards: Ints, smaller: Ints) -> None:
-    for row in range(len(sums)):
-        _drop_each_card_and_advance(cards, smaller)
+def _add_to_subsets(sums: Ints, subset_sums: Ints, sets: int, binomials: Ints, cards: Ints, smaller: Ints) -> None:
+    for _ in range(sets):
+        row = _drop_each_card_and_advance(binomials, cards, smaller)
         for dropped in range(len(smaller)):
             subset = smaller[dropped]
             for column in range(sums.shape[1]):
@@ -75,21 +79,23 @@ def _add_to_subsets(sums: Ints, subset_sums: Ints, cards: Ints, smaller: Ints) -
 
 
 @inlined
-def _drop_each_card_and_advance(cards: Ints, smaller: Ints) -> None:
-    """Number the sets left by dropping each of the ascending cards, and then step to the set with the next number.
+def _drop_each_card_and_advance(binomials: Ints, cards: Ints, smaller: Ints) -> int:
+    """Number the sets left by dropping each of the ascending cards, step to the next set, and return this one's number.
 
-    `cards` has one spare place at its end.
+    `cards` are places in the deck, with one spare at the end, and `binomials` has a row for each place.
     """
     size, number, place = len(smaller), 0, 0
     for kept in range(1, size):
-        number += BINOMIAL[cards[kept], kept]
+        number += binomials[cards[kept], kept]
     for dropped in range(size):
         smaller[dropped] = number
-        number += BINOMIAL[cards[dropped], dropped + 1] - BINOMIAL[cards[dropped + 1], dropped + 1]
+        number += binomials[cards[dropped], dropped + 1] - binomials[cards[dropped + 1], dropped + 1]
+    own_number: int = smaller[size - 1] + binomials[cards[size - 1], size]
     while place < size - 1 and cards[place] + 1 == cards[place + 1]:
         cards[place] = place
         place += 1
     cards[place] += 1
+    return own_number
 
 
 def distinct_outcomes(

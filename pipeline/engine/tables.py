@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.cards.classify import NO_CLASS, classify
-from pipeline.cards.deck import Deck
 from pipeline.cards.subsets import HOLD_ALL, draw_counts
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.draws import count_subsets, distinct_outcomes
@@ -58,18 +57,11 @@ def table_for_run(game: Game, partition: int, partitions: int) -> DrawTable:
 def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:
     categories, category_of_hand = categorize_hands(game, score)
     deck = game.deck
-    counts = count_in_deck(deck, category_of_hand, len(categories))
+    counts = count_subsets(category_of_hand, len(categories), deck)
     multipliers = scale_multipliers(deck.card_count)
     outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, deck.size)
     table = DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(deck.card_count))
     return _with_dealt_lines(table, game) if game.has_dealt_lines else table
-
-
-def count_in_deck(deck: Deck, category_of_hand: Ints, categories: int) -> Ints:
-    """As `count_subsets`. Hands with a card that a short deck lacks are counted apart, and then dropped."""
-    if not deck.without:
-        return count_subsets(category_of_hand, categories, deck.size)
-    return count_subsets(category_of_hand % (categories + 1), categories + 1, deck.size)[:, :categories].copy()
 
 
 def _with_dealt_lines(table: DrawTable, game: Game) -> DrawTable:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
@@ -28,7 +29,9 @@ def one_blas_thread() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            keeper = _limit.enter_context(ThreadPoolExecutor(1))  # Only the thread that set a limit may lift it.
+            limit = keeper.submit(_controller().limit, limits=1, user_api="blas").result()
+            _limit.callback(keeper.submit, limit.restore_original_limits)
         _callers += 1
     try:
         yield

@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 from types import CodeType
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from pipeline.runtime import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -53,7 +55,8 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         numba = _numba()
         if numba.config.DISABLE_JIT:
-            return self.function(*arguments)
+            with np.errstate(over="ignore"):  # Integers wrap around, as they do in machine code.
+                return self.function(*arguments)
         types = tuple(map(numba.typeof, arguments))
         if types not in self._compiled:
             with _loading:

@@ -18,11 +18,12 @@ import numpy as np
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
+from pipeline.engine.draws import count_subsets
 from pipeline.engine.figures import Details, Figures, PayDistribution, hand_frequencies
 from pipeline.engine.holds import Hold, RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
-from pipeline.engine.tables import categorize_hands, count_in_deck
+from pipeline.engine.tables import categorize_hands
 from pipeline.paytable.model import MAX_COINS, Game, Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
@@ -37,7 +38,7 @@ from pipeline.variants.variant import Bet
 def _draws(game: Game) -> tuple[Ints, Ints]:
     """The distinct outcomes (outcomes, categories), and which is that of passing over each of each four cards."""
     size, (categories, category_of_hand) = game.deck.size, categorize_hands(game)
-    counts = count_in_deck(game.deck, category_of_hand, len(categories))
+    counts = count_subsets(category_of_hand, len(categories), game.deck)
     starts, fours = first_rows(size), all_subsets(size, SHOWN)
     threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
     return distinct_rows((counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16))

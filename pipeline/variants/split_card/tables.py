@@ -92,7 +92,7 @@ def _count(game: Game, line_of_category: tuple[int, ...]) -> Counts:
     )
     counts, line_of_hand = np.zeros((end, lines), np.int32), line_of[scores.natural]
     counts[FIRST_LINE_ROW:natural] = np.identity(lines)
-    counts[natural:suit] = count_subsets(line_of_hand, lines, deck.size)
+    counts[natural:suit] = count_subsets(line_of_hand, lines, deck)
     lookups = hand_rows, line_of_hand, starts, marked.class_of.T.copy(), scale_multipliers(deck.size)
     table = Counts(counts, natural, suit, split, marked.first_four, *lookups)
     missing_cards = HAND_SIZE - np.searchsorted(starts, marked.rows, side="right")

@@ -1,0 +1,79 @@
+"""Kernels, their stored machine code, and the limit on BLAS threads."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy  # noqa: F401 - it loads BLAS.
+import pytest
+from threadpoolctl import threadpool_info
+
+from pipeline.cards.dealing import lowest_card
+from pipeline.runtime.blas import one_blas_thread
+from tests.support import call_json, vpoker
+
+CALLER = """
+from callee import FACTOR, shifted
+from pipeline.runtime.jit import kernel
+
+@kernel
+def scaled(number):
+    return FACTOR * shifted(number)
+
+print(scaled(1))
+"""
+CALLEE = """
+from pipeline.runtime.jit import inlined
+from settings import FACTOR
+
+@inlined
+def shifted(number):
+    return number + {}
+"""
+
+
+def test_an_edit_to_a_callee_or_a_constant_in_another_file_takes_effect():
+    def result(factor, shift):
+        Path("caller.py").write_text(CALLER)
+        Path("callee.py").write_text(CALLEE.format(shift))
+        Path("settings.py").write_text(f"FACTOR = {factor}")
+        return int(subprocess.check_output([sys.executable, "-B", "caller.py"]))
+
+    assert [result(2, 1), result(2, 2), result(3, 2)] == [4, 6, 9]
+
+
+def test_a_short_deck_is_solved_alike_without_compiling(tmp_path):
+    Path("short.toml").write_text('wild = []\nwithout = ["2-T"]\n[pays]\n"Four of a Kind" = 4\n"Full House" = 2')
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "VPOKER_CACHE": str(tmp_path / "cache")}
+    interpreted = vpoker("analyze", "short.toml", "--json", env=environment)
+    assert "Compiling" not in interpreted.stderr
+    assert json.loads(interpreted.stdout) == call_json("analyze", "short.toml")
+
+
+def test_the_lowest_card_of_a_mask():
+    assert [lowest_card(1 << card | 1 << 62) for card in range(62)] == list(range(62))
+
+
+def test_overlapping_calls_give_the_caller_its_blas_threads_back():
+    def threads():
+        return {library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]}
+
+    entered, may_leave = threading.Event(), threading.Event()
+
+    def other_call():
+        with one_blas_thread():
+            entered.set()
+            may_leave.wait()
+
+    if (usual := threads()) == {1}:
+        pytest.skip("NumPy has only one thread here")
+    with one_blas_thread():
+        (other := threading.Thread(target=other_call)).start()
+        entered.wait()
+    while_other_runs = threads()
+    may_leave.set()
+    other.join()
+    assert (while_other_runs, threads()) == ({1}, usual)
