@@ -94,9 +94,36 @@ CONDITIONS = {
     "four_aces_with_black_jack": "4 Aces w/ Blackjack|Four Aces with a Black Jack|Four Aces + black J",
     "four_jacks_with_black_jack": "Four Js with Black Jack",
     "four_aces_with_queen_in_spades": "Four Aces with Q♠|Four Aces with the Queen of Spades",
+    "straight_flush_2_6": "Low Royal|Lo Royal Flush (2-6)|Straight Flush 2-3-4-5-6|23456 straight flush|SF 2 to 6"
+    "|6-high straight flush|Straight Flush, six high|Low Royal 2,3,4,5,6",
+    "straight_flush_a_5": "Straight Flush A-5|5 high straight flush|A2345 Straight Flush",
+    "straight_flush_4_k_in_hearts": "Straight Flush 4-K ♥",
+    "five_of_one_colour": "Five Cards of One Color|5 of a colour|Same Colour|Five cards of the same colour",
+    "five_red_cards": "All Red|5 reds|Five Red",
+    "natural_five_black_cards": "Five Black Cards, no wilds",
     "four_2s_4s_with_red_kicker": "Four 2-4 with a red kicker|Four 2s-4s with a Red Card",
 }
-EVERY_SPELLING = [*SPELLINGS.items(), *TERSE_SPELLINGS.items(), *CONDITIONS.items()]
+# In French, Spanish, Portuguese, German and Italian.
+FOREIGN = {
+    "royal_flush": "Quinte flush royale|Escalera Real de Color|Sequência Real|Königsflush|Scala reale|Hi Royal",
+    "wild_royal_flush": "Quinte royale avec joker|Escalera real con comodines|Royal Flush com curinga"
+    "|Royal Flush mit Joker|Scala reale con jolly",
+    "five_of_a_kind": "Cinq cartes identiques|Repóker|Quina|Fünfling|Pokerissimo",
+    "straight_flush": "Quinte flush|Escalera de color|Sequência de cor|Farbstraße|Scala colore",
+    "four_of_a_kind": "Carré|PÓKER|Quadra|Vierling|Poker",
+    "four_aces": "Carré d'as|Póker de ases|Quadra de Ases|Vier Asse|Poker d’assi",
+    "four_2s_4s": "Carré de 2 à 4|Póker de 2, 3 o 4|Quadra de 2-4|Vierling 2 bis 4|Poker di 2, 3 o 4",
+    "four_2s_4s_with_a_4": "Carré de 2-4 avec A, 2, 3 ou 4|Póker 2-4 con A-4|Vierling 2-4 mit Ass bis 4",
+    "four_deuces": "Quatre deux|Cuatro doses|Quatro dois|Vier Zweien|Quattro due",
+    "full_house": "Full|Main pleine|Fullen|Volles Haus",
+    "flush": "Couleur|Color|Cor|Farbe|Colore",
+    "straight": "Suite|Quinte|Escalera|Sequência|Straße|STRASSE|Scala",
+    "three_of_a_kind": "Brelan|Trío|Trinca|Drilling|Tris",
+    "two_pair": "Double paire|Deux paires|Dobles parejas|Dois Pares|Zwei Paare|2 Paare|Doppia coppia",
+    "jacks_or_better": "Paire de valets ou mieux|Jotas o mejor|Par de Valetes ou melhor|Buben oder höher"
+    "|Coppia di Jack o superiore|Pareja de J o más|Valets ou +",
+}
+EVERY_SPELLING = [*SPELLINGS.items(), *TERSE_SPELLINGS.items(), *CONDITIONS.items(), *FOREIGN.items()]
 
 
 @pytest.mark.parametrize(("hand_id", "spellings"), EVERY_SPELLING, ids=lambda v: v[:24])
@@ -111,7 +138,8 @@ def test_spellings(hand_id, spellings):
      "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Four Aces or", "Two",
      "Sequential Flush", "Straight in Spades", "Four Aces of Spades",
      "Four Aces & 2s-4s", "Four A & 8", "Four 2-4 A-4", "Four 2,3,4 A,2,3,4", "Four Queens + K", "High Pair", "Stand",
-     "425", "4/3", "4 3 2 1", "4444", "Four Aces 80", "Hand"],
+     "425", "4/3", "4 3 2 1", "4444", "Four Aces 80", "Hand", "Five Hearts", "Straight Flush 2-5", "Straight Flush 9",
+     "Straight Flush 2 4 6 8 10", "4-high straight flush", "Low Pair"],
 )  # fmt: skip
 def test_unclear_names_are_refused(name):
     with pytest.raises(InputError):

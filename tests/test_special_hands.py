@@ -24,6 +24,10 @@ def made(test):
     return lambda hand, readings: any(map(test, readings))
 
 
+def is_colour(hand, suits):
+    return all(card[1] in suits for card in hand)
+
+
 def four_with(rank, kickers):
     """The kicker is as it shows, so some reading keeps it beside the four."""
     return lambda hand, ways: any(count(way, rank) == 4 and set(kickers) & set(hand) & set(way) for way in ways)
@@ -35,6 +39,9 @@ LINES = {
     "Four to a Royal": (shown(lambda hand: any(len(set(hand) & set(royal)) >= 4 for royal in RISING)), 7),
     "Natural Straight Flush": (shown(lambda hand: is_flush(hand) and is_straight(hand)), 90),
     "Red Flush": (made(lambda hand: is_flush(hand, "dh")), 11),
+    "Straight Flush 9-K": (made(lambda hand: is_flush(hand) and {card[0] for card in hand} == set("9TJQK")), 150),
+    "Five of One Colour": (made(lambda hand: is_colour(hand, "cs") or is_colour(hand, "dh")), 3),
+    "Natural Five Black Cards": (shown(lambda hand: is_colour(hand, "cs")), 4),
     "Aces Full": (made(lambda hand: count(hand, "A") == 3 and counts(hand)[1] == 2), 13),
     "Natural Four of a Kind": (shown(lambda hand: counts(hand)[0] >= 4), 30),
     "Wild Four of a Kind": (lambda hand, ways: counts(hand)[0] < 4 and any(counts(way)[0] >= 4 for way in ways), 5),
@@ -77,7 +84,7 @@ def test_each_line_matches_brute_force(wild, jokers):
     ours, naive = both(LINES, "9TJQKA", wild, jokers)
     pools = [
         [card for card in naive.deck if card == "Jk" or card[0] in wild + pool or card[1] in pool]
-        for pool in ("s", "h", "AJ", "KT", "9TJQKA")
+        for pool in ("s", "h", "cs", "AJ", "KT", "9TJQKA")
     ]
     hands = [tuple(rng.sample(rng.choice(pools), 5)) for _ in range(500)]
     hands = [hand for hand in hands if sum(card == "Jk" or card[0] in wild for card in hand) <= 2]
@@ -89,7 +96,8 @@ def test_each_line_matches_brute_force(wild, jokers):
 
 
 def test_returns_on_small_decks_match_brute_force():
-    for ours, naive in (both(LINES, "JKA"), with_places("QKA", aces=True)):
+    colours = both(["Five of One Colour", "Three of a Kind"], "JQKA")  # No other line tells suits apart.
+    for ours, naive in (both(LINES, "JKA"), colours, with_places("QKA", aces=True)):
         assert vp.analyze(ours).rtp == naive.rtp()
     ours, naive = with_places()
     assert vp.analyze(ours).rtp == naive.rtp(suits_are_alike=True)
@@ -122,6 +130,13 @@ def test_the_holds_of_a_deal_as_it_lies(pair, deals, fewest_held):
 )
 def test_examples(pays, deck, rtp):
     assert float(vp.analyze(paytable(JACKS_PAYS | pays, **deck)).rtp) == pytest.approx(rtp, abs=1e-9)
+
+
+def test_a_low_royal_is_dealt_in_four_ways():
+    ours = vp.load_paytable(JACKS, add_pay="Low Royal=800")
+    hands = [" ".join(rank + suit for rank in ranks) for ranks in ("23456", "A2345", "34567") for suit in "cdhs"]
+    sets = line_sets(ours.game, np.array(list(map(ours.deck.parse_deal, hands))))
+    assert (sets >> ours.lines.index(ours.line("Low Royal")) & 1).tolist() == [1] * 4 + [0] * 8
 
 
 @pytest.mark.parametrize(

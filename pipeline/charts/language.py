@@ -24,7 +24,7 @@ from pipeline.runtime.arrays import Bools, Ints
 
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"
-_MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FOUR_TO_A_ROYAL)]
+_MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL)]
 _EXAMPLES = (
     *(DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind"),
     *("four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush"),

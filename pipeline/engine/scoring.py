@@ -8,12 +8,12 @@ import numpy as np
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, JOKER_RANK, TEN
 from pipeline.paytable.model import Game
-from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind, Pattern
+from pipeline.paytable.pattern import ALL_RANKS, COLOURS, GROUP_SIZES, STRAIGHT_RANKS, Kind, Pattern
 from pipeline.runtime.arrays import Bools, Ints
 
 # Sets of ranks, as masks.
 ROYAL_RANKS = 0b11111 << TEN
-STRAIGHTS = (1 << ACE | 0b1111, *(0b11111 << lowest for lowest in range(TEN + 1)))
+STRAIGHTS = tuple(sum(1 << rank for rank in ranks) for ranks in STRAIGHT_RANKS)
 
 
 def are_wild(deck: Deck, cards: Ints) -> Bools:
@@ -72,6 +72,9 @@ class _Hands:
                 return self._any([np.bitwise_count(shown & ROYAL_RANKS) >= 4 for shown in in_suit])
             case Kind.WILD_ROYAL_FLUSH:
                 return np.asarray(self._flush(suits) & self._fit(ROYAL_RANKS) & ~self.natural_royal)
+            case Kind.STRAIGHT_FLUSH if pattern.ranks != ALL_RANKS:
+                straights = [self._fit(sum(1 << rank for rank in each)) for each in pattern.straights]
+                return np.asarray(self._flush(suits) & self._any(straights))
             case Kind.STRAIGHT_FLUSH:
                 return np.asarray(self._flush(suits) & self._straight)
             case Kind.FULL_HOUSE if pattern.ranks != ALL_RANKS or pattern.kickers:
@@ -83,6 +86,9 @@ class _Hands:
                 return self._flush(suits)
             case Kind.STRAIGHT:
                 return self._straight
+            case Kind.FIVE_OF_ONE_COLOUR:
+                colours = [sum(1 << suit for suit in each) for each in COLOURS if set(each) <= set(suits)]
+                return np.asarray(self.are_whole & self._any([self.natural_suits & ~each == 0 for each in colours]))
             case Kind.TWO_PAIR:
                 return self._two_groups(2, 2)
         if pattern.kickers or pattern.suits:

@@ -1,7 +1,8 @@
 """The language of hand names: from what a machine or a web page prints to a Pattern.
 
     line  = hand, with any of "dealt", "natural", "wild", "sequential", "reversible" and suits
-    hand  = ranks "full" [ "of" ranks ] | plain | royal | group [ "with" ranks ] | [ "pair" ] rank "or better"
+    hand  = ranks "full" [ "of" ranks ] | "straight flush" ranks | plain | royal | group [ "with" ranks ]
+          | [ "pair" ] rank "or better"
     group = size [ "of a kind" ] [ ranks ]
     ranks = rank, rank "-" rank, or several of these in a list
 
@@ -13,12 +14,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
-from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, standard_words
+from pipeline.paytable.pattern import ALL_RANKS, COLOURS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
+from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, standard_words, translations
 
 _MAX_NAME_LENGTH = 120
 _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROUP_SIZES.items()}
@@ -91,13 +93,18 @@ def _parse(name: str, deck: Deck | None) -> Pattern | None:
     # "4 2-4" is a hand, but "4", "4/3" and "4 3 2" are pays.
     if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
         return None
-    if re.fullmatch(_LOSS, bare_words(name)):
-        return NOTHING
-    return _parse_words(standard_words(name), deck)
+    for english in chain([name], translations(name)):
+        if re.fullmatch(_LOSS, bare_words(english)):
+            return NOTHING
+        if pattern := _parse_words(standard_words(english), deck):
+            return pattern
+    return None
 
 
 def _parse_words(words: list[str], deck: Deck | None) -> Pattern | None:
     bare = _without_conditions(words)
+    if bare == ["5"] and set(words) & set(_SUITS):  # "Five Red Cards"
+        bare += ["1", "colour"]
     for rule, meaning in _RULES if bare else ():
         if match := re.fullmatch(rule, " ".join(bare)):
             pattern = Pattern(meaning) if isinstance(meaning, Kind) else meaning(match, deck)
@@ -119,11 +126,11 @@ def _with_conditions(pattern: Pattern, words: list[str], deck: Deck | None) -> P
     """Its suits, the order of its cards, and whether it must be dealt."""
     suits = tuple(suit for suit, word in enumerate(_SUITS) if word in words)
     order = Order.REVERSIBLE if "reversible" in words else Order.SEQUENTIAL if "sequential" in words else Order.ANY
-    is_four = pattern.kind == Kind.FOUR_OF_A_KIND
+    is_four, is_colour = pattern.kind == Kind.FOUR_OF_A_KIND, pattern.kind == Kind.FIVE_OF_ONE_COLOUR
     if suits and is_four and "with" in words[: min(words.index(_SUITS[suit]) for suit in suits)]:
         if JOKER_RANK in pattern.kickers:
             return None
-    elif suits and pattern.kind not in SUITED_KINDS:
+    elif suits and (pattern.kind not in SUITED_KINDS or (is_colour and suits not in COLOURS)):
         return None
     elif not suits and is_four and pattern.kickers:  # A fifth card cannot have the four's own rank.
         if not (kickers := tuple(rank for rank in pattern.kickers if (rank,) != pattern.ranks)):
@@ -161,6 +168,20 @@ def _full_house(match: re.Match[str], deck: Deck | None) -> Pattern | None:
     pair = tuple(rank for rank in pair if (rank,) != three)
     is_possible = JOKER_RANK not in three + pair and bool(pair) == bool(match["pair"])
     return Pattern(Kind.FULL_HOUSE, three, pair) if is_possible else None
+
+
+def _straight_flush(match: re.Match[str], deck: Deck | None) -> Pattern | None:
+    """By the ranks that its cards may have, or by its highest card."""
+    ranks = _ranks(match["ranks"].split())
+    if match["high"]:
+        ranks = tuple(sorted(rank % len(ALL_RANKS) for rank in range(ranks[0] - 4, ranks[0] + 1)))
+    pattern = Pattern(Kind.STRAIGHT_FLUSH, ranks)
+    return pattern if ranks and set(ranks) == set(chain(*pattern.straights)) else None
+
+
+def _low_royal(match: re.Match[str], deck: Deck | None) -> Pattern:
+    """2-3-4-5-6 of one suit. Like any royal, it is natural."""
+    return Pattern(Kind.STRAIGHT_FLUSH, ALL_RANKS[:5], natural=True if deck and deck.wild_count else None)
 
 
 def _high_pair(match: re.Match[str], deck: Deck | None) -> Pattern:
@@ -242,6 +263,7 @@ def _ranks(words: list[str]) -> tuple[int, ...]:
 
 
 _ROYAL = r"royal(?: straight)?(?: flush)?"
+_RUN = rf"{_RANK} - {_RANK}|{_RANK}(?: (?:[-,] )?{_RANK}){{4}}"
 _NATURAL = rf"(?:natural|no {_WILD})"
 _KICKERS = rf"(?: no (?:kicker|a)|(?: with(?: kicker)? (?P<kickers>{_RANK_LIST}))?(?P<kicker>(?: with)? kicker)?)"
 _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | None]]] = [
@@ -254,8 +276,12 @@ _RULES: list[tuple[str, Kind | Callable[[re.Match[str], Deck | None], Pattern | 
     (rf"full house (?P<three>{_RANK_LIST})(?: full(?: (?P<pair>{_RANK_LIST}))?)?", _full_house),
     (r"(?:natural )?short royal(?: flush)?", Kind.FOUR_TO_A_ROYAL),
     (r"straight flush", Kind.STRAIGHT_FLUSH),
+    (rf"straight flush (?P<ranks>{_RUN}|{_RANK}(?= high))(?P<high> high)?", _straight_flush),
+    (rf"(?P<ranks>{_RUN}|{_RANK}(?= high))(?P<high> high)? straight flush", _straight_flush),
+    (rf"(?:low {_ROYAL}|{_ROYAL} low)(?: 2 - 6| 2(?: [-,])? 3(?: [-,])? 4(?: [-,])? 5(?: [-,])? 6)?", _low_royal),
+    (r"(?:5 (?:a |1 )?|1 |(?=same))(?:same )?colour", Kind.FIVE_OF_ONE_COLOUR),
     (r"5 wild", Kind.FIVE_WILDS),
-    (rf"(?:{_NATURAL} )?{_ROYAL}(?: {_NATURAL})*", Kind.ROYAL_FLUSH),
+    (rf"(?:{_NATURAL} |high )?{_ROYAL}(?: {_NATURAL}| high)*", Kind.ROYAL_FLUSH),
     (rf"(?:{_WILD} )?{_ROYAL}(?: (?:with )?{_WILD})?", Kind.WILD_ROYAL_FLUSH),
     (r"(?:(?:1 )?pair )?(?P<lowest>[2-9tjqka])(?:s| (?P=lowest))?(?: pair)? better(?: pair)?", _high_pair),
     (

@@ -32,7 +32,7 @@ class Game:
     @classmethod
     def of(cls, deck: Deck, patterns: Iterable[Pattern]) -> "Game":
         ordered = tuple(sorted(patterns, key=lambda pattern: pattern.seniority(deck), reverse=True))
-        named_suits = tuple(sorted({pattern.suits for pattern in ordered if pattern.suits}))
+        named_suits = tuple(sorted({pattern.suits_told_apart for pattern in ordered} - {()}))
         if len({pattern.kind for pattern in ordered if pattern.order}) > 1:
             # The royal's cards would vie with each ace for its places, so no two suits would play alike.
             raise InputError("a paytable may have ACE$ or a royal in order, but not both.")

@@ -22,6 +22,7 @@ class Kind(IntEnum):
 
     NOTHING = 0
     ONE_PAIR = auto()
+    FIVE_OF_ONE_COLOUR = auto()
     FOUR_TO_A_ROYAL = auto()
     TWO_PAIR = auto()
     THREE_OF_A_KIND = auto()
@@ -37,7 +38,7 @@ class Kind(IntEnum):
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").title().replace(" Of A ", " of a ").replace(" To A ", " to a ")
+        return " ".join(word.lower() if word in ("OF", "TO", "A") else word.title() for word in self.name.split("_"))
 
 
 class Order(IntEnum):
@@ -49,14 +50,18 @@ class Order(IntEnum):
 
 
 GROUP_SIZES = {Kind.ONE_PAIR: 2, Kind.THREE_OF_A_KIND: 3, Kind.FOUR_OF_A_KIND: 4, Kind.FIVE_OF_A_KIND: 5}
-SUITED_KINDS = (Kind.FOUR_TO_A_ROYAL, Kind.FLUSH, Kind.STRAIGHT_FLUSH, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH)
+SUITED_KINDS = (
+    *(Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL, Kind.FLUSH),
+    *(Kind.STRAIGHT_FLUSH, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH),
+)
+STRAIGHT_RANKS = ((*ALL_RANKS[:4], ACE), *(ALL_RANKS[lowest : lowest + 5] for lowest in range(TEN + 1)))
 COLOURS = {(0, 3): "Black", (1, 2): "Red"}
 
 
 @dataclass(frozen=True)
 class Pattern:
     kind: Kind
-    ranks: tuple[int, ...] = ALL_RANKS  # Ascending: the ranks that the pair, three, four or five may have.
+    ranks: tuple[int, ...] = ALL_RANKS  # Ascending: those that a group, or a straight flush's cards, may have.
     kickers: tuple[int, ...] = ()  # Ascending: those of the fifth card beside a four, or of a full house's pair.
     suits: tuple[int, ...] = ()  # Ascending: those that a suited hand, or the kicker beside a four, must have.
     natural: bool | None = None  # True: it takes no wild card as another card. False: it cannot do without.
@@ -65,12 +70,13 @@ class Pattern:
 
     @property
     def name(self) -> str:
+        dealt = "Dealt " if self.dealt else ""
         if self.order and self.kind == Kind.FOUR_OF_A_KIND:
-            return "Dealt " * self.dealt + "ACE$"
+            return f"{dealt}ACE$"
         wildness = {None: "", True: "Natural ", False: "Wild "}[self.natural]
         order = f"{self.order.name.title()} " if self.order else ""
         hand = "Royal" if self.order else self._bare_name
-        return "Dealt " * self.dealt + wildness + order + hand + self._kickers_and_suits
+        return dealt + wildness + order + hand + self._kickers_and_suits
 
     @property
     def hand_id(self) -> str:
@@ -78,7 +84,17 @@ class Pattern:
 
     @property
     def needs_more_than_ranks(self) -> bool:
-        return self != Pattern(self.kind, self.ranks, self.kickers)
+        return self.kind == Kind.FIVE_OF_ONE_COLOUR or self != Pattern(self.kind, self.ranks, self.kickers)
+
+    @property
+    def suits_told_apart(self) -> tuple[int, ...]:
+        """Suits that cannot be swapped with the others. Either colour may pay, but clubs go only with spades."""
+        return self.suits or (min(COLOURS) if self.kind == Kind.FIVE_OF_ONE_COLOUR else ())
+
+    @property
+    def straights(self) -> list[tuple[int, ...]]:
+        """The ranks of each straight that lies within its own."""
+        return [ranks for ranks in STRAIGHT_RANKS if set(ranks) <= set(self.ranks)]
 
     @property
     def cards_named_by_suit(self) -> list[int]:
@@ -104,8 +120,12 @@ class Pattern:
     def _bare_name(self) -> str:
         if self.kind == Kind.FULL_HOUSE and (self.ranks != ALL_RANKS or self.kickers):
             return f"{_name_ranks(self.ranks)} Full"
+        if self.kind == Kind.FIVE_OF_ONE_COLOUR and self.suits:
+            return f"Five {COLOURS[self.suits]} Cards"
         if self.ranks == ALL_RANKS:
             return self.kind.title
+        if self.kind == Kind.STRAIGHT_FLUSH:
+            return f"Straight Flush {_name_kickers(self.ranks)}"
         if self.kind != Kind.ONE_PAIR:
             return f"{self.kind.title.split()[0]} {_name_ranks(self.ranks)}"
         if len(self.ranks) > 1 and self.ranks == ALL_RANKS[self.ranks[0] :]:
@@ -115,6 +135,8 @@ class Pattern:
     @property
     def _kickers_and_suits(self) -> str:
         in_suits = f" in {' or '.join(SUIT_WORDS[suit] for suit in self.suits)}" if self.suits else ""
+        if self.kind == Kind.FIVE_OF_ONE_COLOUR:
+            return ""
         if self.kind == Kind.FULL_HOUSE and self.kickers:
             return f" of {_name_ranks(self.kickers)}"
         if self.kind != Kind.FOUR_OF_A_KIND or not (self.kickers or self.suits):

@@ -5,13 +5,16 @@
     Four Js thru Ks         ->  4 js - ks
 
 Numbers become digits, and ranks become symbols that keep their plural "s". Between two ranks, "-" is a range,
-and ",", "or" and "and" make a list. To teach the grammar a word, add it to `_SPELLINGS`.
+and ",", "or" and "and" make a list. To teach the grammar a word, add it to words.toml.
 """
 
 import difflib
 import functools
 import re
+import tomllib
 import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
 
 from pipeline.paytable.pattern import RANK_WORDS, plural_word
 
@@ -19,60 +22,8 @@ SYMBOLS = [*"23456789tjqka", "joker"]  # By rank.
 RANKS = {symbol + ending: rank for rank, symbol in enumerate(SYMBOLS) for ending in ("", "s")}
 JOINERS = ("or", "and", ",", "-")  # Of several in a row, the first of these counts.
 
-# Standard words, and all the ways to write them. These may also be run together, as in "royalflush".
-_SPELLINGS = {
-    "": "any an of the in on card cards hand hands all regular suit",
-    "1": "1 one",
-    "2": "two",
-    "2s": "twos ducks",
-    "3": "trey",
-    "3s": "treys",
-    "t": "10",
-    "ts": "10s",
-    "j - k": "face picture court",
-    "js - ks": "faces pictures",
-    "royal": "royal royals",
-    "straight": "straight straights str strt str8",
-    "flush": "flush flushes flsh",
-    "full": "full",
-    "short": "short",  # "Four to a Royal" is one short of it.
-    "house": "house hse",
-    "pair": "pair pairs",
-    "kind": "kind oak",
-    "3 kind": "trips trip triple triples triplet triplets",
-    "4 kind": "quads quad",
-    "5 kind": "quints quint",
-    "natural": "natural nat pure",
-    "wild": "wild wilds",
-    "dealt": "dealt deal",
-    "sequential": "sequential sequence seq order",
-    "reversible": "reversible reversable",
-    "clubs": "clubs club ♣ ♧",
-    "diamonds": "diamonds diamond ♦ ♢",
-    "hearts": "hearts heart ♥ ♡",
-    "spades": "spades spade ♠ ♤",
-    "clubs spades": "black",
-    "diamonds hearts": "red",
-    "other": "other others remaining",
-    "better": "better higher up above over greater more btr bttr",
-    "kicker": "kicker kickers kick kkr",
-    "with": "with w using",
-    "plus": "plus +",
-    "no": "no without",
-    "or": "or",
-    "and": "and &",
-    ",": ", /",
-    "-": "- _ ‐ ‒ – — − ~ to thru through",
-}
-# These count only as whole words.
-_ABBREVIATIONS = {
-    **{"rf": "royal", "rsf": "royal", "sf": "straight flush", "fh": "full house", "fl": "flush", "st": "straight"},
-    **{"nrf": "natural royal", "nr": "natural royal", "wrf": "wild royal", "wr": "wild royal", "boat": "full house"},
-    **{"pr": "pair", "1p": "pair", "2p": "2 pair", "2pr": "2 pair", "4d": "4 2s", "4w": "4 wild", "wo": "no"},
-    **{f"{size}{kind}": f"{size} kind" for size in "345" for kind in ("k", "ok")},
-    **{f"{rank}ob": f"{rank} better" for rank in "tjqka"},
-    **{"jb": "j better", "kb": "k better", "tp": "2 pair", "prs": "pair", "stfl": "straight flush"},
-}
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_ABBREVIATIONS = {short: words for words, shorts in _DATA["abbreviations"].items() for short in shorts.split()}
 _ORDER = "a23456789tjqka"
 _WORDS = {
     **{symbol: symbol for symbol in RANKS},
@@ -84,7 +35,7 @@ _WORDS = {
         for end in range(start + 3, len(_ORDER) + 1)
         for ending in ("", "s")
     },
-    **{spelling: word for word, spellings in _SPELLINGS.items() for spelling in spellings.split()},
+    **{spelling: word for word, spellings in _DATA["spellings"].items() for spelling in spellings.split()},
 }
 _LONG_WORDS = [word for word in _WORDS if len(word) > 3 and word.isalpha() and "-" not in _WORDS[word]]
 _BEGINNINGS = {word[:length] for word in _WORDS for length in range(1, len(word) + 1)}
@@ -111,6 +62,7 @@ def standard_words(name: str) -> list[str]:
     text = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", name))
     text = re.sub(r"(?i)\bace\$|\ba-c-e-s\b", "four aces in order", text.replace("\ufe0f", ""))
     text = re.sub(r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)", "short of ", text)
+    text = re.sub(r"(?i)^all (?=(?:red|black)\b)", "five ", text)
     text = re.sub(r"(?i)^(\w+s) over (\w+s)\b", r"\1 full of \2", text)
     text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")
     text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'4 ' * (not four.start())}{four[1]}s", text)  # AAAA
@@ -126,6 +78,26 @@ def standard_words(name: str) -> list[str]:
     if phrase.endswith(" with k ") and text.rstrip(" )*").endswith("k"):
         phrase = phrase.removesuffix("k ") + "kicker"  # As in "4A+k".
     return _with_joiners_between_ranks(phrase.split())
+
+
+def translations(name: str) -> Iterator[str]:
+    """The name in English, from each language that has some of its words: "Carré d'as" is "quads of as"."""
+    text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    text = " ".join(re.sub(r"(?<=\bd)['’]|_", " ", text).split())
+    for phrases, meanings in _languages():
+        if (english := phrases.sub(lambda phrase: meanings[phrase[0]], text)) != text:  # noqa: B023 - called at once.
+            yield english
+
+
+@functools.cache
+def _languages() -> list[tuple[re.Pattern[str], dict[str, str]]]:
+    languages = []
+    for language in _DATA["languages"].values():
+        meanings = {phrase: english for english, phrases in language.items() for phrase in phrases.split(", ")}
+        # A lone "a" means "to" only between two ranks. Elsewhere it is an ace.
+        phrases = [r"(?<=[\ds] )a(?= \w)" if phrase == "a" else phrase for phrase in sorted(meanings, key=len)[::-1]]
+        languages.append((re.compile(rf"\b(?:{'|'.join(phrases)})\b"), meanings))
+    return languages
 
 
 def bare_words(text: str) -> str:
@@ -166,7 +138,7 @@ def _with_joiners_between_ranks(words: list[str]) -> list[str]:
             continue
         # The number is a count in "4-Aces", but a rank in "5-K Quads".
         is_first_number = kept[-1:] in (["3"], ["4"], ["5"]) and not set(kept[:-1]) & {*RANKS, "kind", "pair"}
-        is_count = is_first_number and words[-1] != "kind"
+        is_count = is_first_number and words[-1] != "kind" and "straight" not in words
         is_after_rank = bool(kept) and kept[-1] in RANKS and not is_count
         if joiners and is_after_rank and word in RANKS:
             kept.append(min(joiners, key=JOINERS.index))
