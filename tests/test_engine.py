@@ -23,7 +23,7 @@ from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Shortlist
-from pipeline.engine.tables import build_table, load_table
+from pipeline.engine.tables import load_table
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
 from tests.support import JACKS, JACKS_PAYS, write_paytable
@@ -150,8 +150,8 @@ def test_a_shortlist_changes_no_hold_and_loses_no_tie(name):
         assert (best.holds == optimize(replace(table), best.pricing).holds).all()
 
 
-def test_only_compiling_imports_numba():
-    build_table(load_paytable(JACKS).game)
+def test_new_pays_for_a_known_game_need_no_numba():
+    analyze(JACKS)
     write_paytable("new.toml", changes={"Four 9s": 26})
     code = "import sys, pipeline; pipeline.analyze('new.toml'); sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
