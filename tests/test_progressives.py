@@ -101,11 +101,19 @@ def test_a_royal_meter_has_its_known_figures(paytable, breakeven):
     assert (" ".join(before), " ".join(after)) == (change["hold_before"], change["hold_after"])
 
 
+def test_changes_of_hold_are_listed_as_far_as_break_even():
+    (terms,) = vp.assess_progressive("8/5 job", "royal", 4000, 0.001).meters  # It seldom gets past 5,000.
+    assert terms.changes_up_to == terms.breakeven_coins == 8666
+    assert terms.strategy_changes == vp.find_breakeven("8/5 job", "royal").strategy_changes
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ("--line royal --line flush --reset 4000 --contribution 1%", "given 2, 1 and 1 times"),
         ("--line royal --reset 4000 --contribution 1", "percentage"),
+        ("--line royal --reset 4000 --contribution 0.5", "Write it with its sign: '0.5%', or '50%'"),
+        ("--line royal --reset 4000 --contribution 1% --cashback 0.1", "10% of each bet"),
         ("--line royal --reset $1000 --contribution 1%", "--denomination"),
         ("--line four-aces --reset 4000 --contribution 1%", "no line"),
         ("--line royal --reset 10 --contribution 1%", "never paid"),

@@ -12,7 +12,7 @@ from pipeline.api.arguments import Amount, several, with_notices
 from pipeline.api.bet_results import BetResult
 from pipeline.api.choosing import Source, choose_bet, in_coins
 from pipeline.errors import InputError
-from pipeline.paytable.amounts import MAX_PAY, parse_rate
+from pipeline.paytable.amounts import MAX_PAY, parse_share_of_bet
 from pipeline.paytable.money import Money
 from pipeline.progressives.breakeven import Meter, StrategyChange
 from pipeline.progressives.economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
@@ -23,7 +23,7 @@ from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet
 
 MAX_METERS = 8
-_CYCLES_OF_CHANGES = 5  # Changes of strategy are listed up to a level that under 1% of cycles reach.
+_CYCLES_OF_CHANGES = 5  # Changes of hold are listed to break-even, and on to a level that under 1% of cycles reach.
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class MeterTerms:
     contribution: Fraction
     breakeven_coins: int | None  # With play adjusted, and any other meters at their resets. None if none is enough.
     strategy_changes: tuple[StrategyChange, ...]
+    changes_up_to: int  # The level to which those are listed.
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def assess_progressive(
                 f"the reset of {float(coins):,g} coins is below the {float(usual):,g} that the line usually pays."
             )
         at_reset = at_reset.with_meter(hand, coins)
-        jackpots.append(Jackpot(number, coins, parse_rate(share, "the contribution") * bet.coins))
+        jackpots.append(Jackpot(number, coins, parse_share_of_bet(share, "the contribution") * bet.coins))
     start = place_bet(at_reset)
     fixed, adapting = (follow_meters(MeterPlayer(at_reset, jackpots, adapts)) for adapts in (False, True))
     terms = tuple(_terms(start, life) for life in adapting.lives)
@@ -135,9 +136,10 @@ def _terms(start: Bet, life: Life) -> MeterTerms:
     meter = Meter(start, pattern.hand_id)
     with suppress(InputError):
         breakeven = meter.reaching(Fraction(1))[0].start
-    highest = min(int(jackpot.level(_CYCLES_OF_CHANGES * life.cycle)), MAX_PAY * start.coins)
+    highest = min(max(int(jackpot.level(_CYCLES_OF_CHANGES * life.cycle)), breakeven or 0), MAX_PAY * start.coins)
     changes = tuple(meter.strategy_changes(meter.current, highest))
-    return MeterTerms(pattern.hand_id, pattern.name, jackpot.reset, jackpot.step / start.coins, breakeven, changes)
+    share = jackpot.step / start.coins
+    return MeterTerms(pattern.hand_id, pattern.name, jackpot.reset, share, breakeven, changes, highest)
 
 
 def _player(start: Bet, terms: Iterable[MeterTerms], economy: Economy, adapts: bool) -> PlayerEconomy:

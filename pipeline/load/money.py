@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pipeline.paytable.amounts import format_number, format_rate, parse_number, parse_rate
+from pipeline.paytable.amounts import format_number, format_rate, parse_number, parse_share_of_bet
 from pipeline.paytable.money import Deduction, Money, parse_amount, parse_tax, parse_tip
 
 
@@ -15,7 +15,7 @@ def _each(parse: Callable[[object], Deduction]) -> Callable[[Any], tuple[Deducti
 _SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "denomination": ("denomination", lambda value: parse_amount(value, "the denomination")),
     "currency": ("currency", lambda value: str(value).upper()),
-    "cashback": ("cashback", lambda value: parse_rate(value, "the cash back")),
+    "cashback": ("cashback", lambda value: parse_share_of_bet(value, "the cash back")),
     "tax": ("taxes", _each(parse_tax)),
     "tip": ("tips", _each(parse_tip)),
     "hands_per_hour": ("hands_per_hour", lambda value: parse_number(value, "the hands an hour")),

@@ -9,6 +9,8 @@ from pipeline.errors import InputError, quoted
 MAX_PAY = 10_000_000
 DECIMAL_PLACES = 4
 
+_LIKELIER_A_PERCENTAGE = Fraction(5, 100)
+
 
 def parse_number(value: object, what: str) -> Fraction:
     """A number that is not negative, from a file or from text, without passing through a float."""
@@ -48,6 +50,17 @@ def parse_rate(value: object, what: str) -> Fraction:
     rate = parse_number(value, what)
     if rate >= 1:
         raise InputError(f"{what} is {text}. Write a percentage with its sign ('{text}%'), or a fraction of 1.")
+    return rate
+
+
+def parse_share_of_bet(value: object, what: str) -> Fraction:
+    """A rate that is seldom above a few percent, such as cash back. A bare 0.5 is far more likely 0.5% than 50%."""
+    rate = parse_rate(value, what)
+    if rate >= _LIKELIER_A_PERCENTAGE and not str(value).strip().endswith("%"):
+        raise InputError(
+            f"{what} is {format_number(rate)}, which would be {format_rate(rate)} of each bet. "
+            f"Write it with its sign: '{format_number(rate)}%', or '{format_rate(rate)}' if that is meant."
+        )
     return rate
 
 

@@ -12,11 +12,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.lookahead import Lookahead, TraitBox
+from pipeline.engine.lookahead import TIED, Lookahead, TraitBox
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import load_table
@@ -26,7 +27,6 @@ from pipeline.paytable.model import Paytable
 from pipeline.runtime.arrays import Floats, Ints
 
 _CYCLES_FOLLOWED = 36  # A meter gets older than this with a chance below 1e-15.
-_LEVELS_AT_ONCE = 64
 _ROUNDS = 3  # Of settling the mean levels of several meters.
 
 
@@ -99,6 +99,47 @@ class Life:
         return float(reached), float(in_span + self.deals[span + 1 :].sum()) / self.cycle
 
 
+class _Choices(NamedTuple):
+    """The holds that a player may choose among, a row each. The rows of one deal are together."""
+
+    deals: Ints
+    outcomes: Ints
+    chances: Floats  # Of the deal.
+
+    def only(self, rows: Any) -> "_Choices":
+        return _Choices(*(column[rows] for column in self))
+
+    def least(self, scores: Floats, slack: float = 0) -> Ints:
+        """For each row, the first row of its deal that has the least score."""
+        starts = np.flatnonzero(np.diff(self.deals, prepend=-1))
+        sizes = np.diff(starts, append=len(scores))
+        least = np.minimum.reduceat(scores, starts)
+        leaders = np.flatnonzero(scores <= np.repeat(least * (1 - slack), sizes))
+        return np.repeat(leaders[np.searchsorted(leaders, starts)], sizes)
+
+    def trace(self, first: Floats, last: Floats, traits: Floats) -> tuple[Floats, Floats]:
+        """Follow the best holds while each outcome's value moves in a straight line from `first` to `last`.
+
+        Gives the shares of the way, from 0, at which a hold changes, and the mean `traits` of those played from there.
+        """
+        choices, rise = self, last - first
+        held = choices.outcomes[choices.least(-first[choices.outcomes], TIED)]
+        is_first = np.diff(choices.deals, prepend=-1) > 0
+        shares, changes = [np.zeros(1)], [(choices.chances * is_first @ traits[held])[None]]
+        # Only a hold that ends up better can take over, and the next to do so is the first to draw level.
+        while (is_rival := last[choices.outcomes] > last[held] * (1 + TIED)).any():
+            choices, held = choices.only(is_rival), held[is_rival]
+            lead, gain = first[held] - first[choices.outcomes], rise[choices.outcomes] - rise[held]
+            crossings = np.maximum(lead, 0) / np.maximum(gain, TIED)
+            takers = choices.least(crossings)
+            rows = np.unique(takers)
+            shares.append(crossings[rows])
+            changes.append(choices.chances[rows, None] * (traits[choices.outcomes[rows]] - traits[held[rows]]))
+            held = choices.outcomes[takers]
+        order = np.argsort(np.concatenate(shares), kind="stable")
+        return np.concatenate(shares)[order], np.concatenate(changes)[order].cumsum(axis=0)
+
+
 class MeterPlayer:
     """What each level of the meters makes of a deal. `paytable` has them at their resets."""
 
@@ -108,14 +149,11 @@ class MeterPlayer:
         pricing = price_paytable(table.categories, paytable)
         best = optimize(table, pricing)
         self._qualifies = table.categories[:, None] >> np.arange(len(paytable.lines)) & 1  # (categories, lines)
-        self._at_reset: Floats = (
-            table.classes.weights
-            @ table.outcomes[best.outcomes].astype(np.int64)
-            / (table.scale * paytable.deck.deal_count)
-        )
-        self._lookahead: Lookahead | None = None
+        at_reset = table.classes.weights @ table.outcomes[best.outcomes].astype(np.int64)
+        self._outcomes: Floats = at_reset[None] / (table.scale * paytable.deck.deal_count)  # (outcomes, categories)
+        self._choices = _Choices(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1))
         self.resets = np.array([float(jackpot.reset) for jackpot in jackpots])
-        chances = self.play(self.resets[None])[0][0]
+        chances = np.array([self._hits(meter, self.resets)[0] for meter in range(len(jackpots))])
         for jackpot, chance in zip(jackpots, chances, strict=True):
             name = paytable.lines[jackpot.line].pattern.name
             if not 0 < chance < 1:
@@ -125,69 +163,60 @@ class MeterPlayer:
         self._oldest = np.ceil(_CYCLES_FOLLOWED / chances).astype(np.int64)
         if adapts:
             highest = [jackpot.level(age) for jackpot, age in zip(jackpots, self._oldest, strict=True)]
-            face = self._pays(np.array([self.resets, highest]))[0] / self._coins
+            face = [self._pays(levels)[0] / self._coins for levels in (self.resets, np.array(highest))]
             rises = face[1] > face[0]
             by_category = Pricing(np.arange(len(rises)), pricing.pays, pricing.ticks, len(rises))
             kept = pricing.pays / pricing.ticks
             box = TraitBox(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
-            self._lookahead = Lookahead.of(table, by_category, np.eye(len(rises)), box)
+            lookahead = Lookahead.of(table, by_category, np.eye(len(rises)), box)
+            starts, outcomes, weights = lookahead.field
+            deals = np.repeat(np.arange(len(weights)), np.diff(starts))
+            self._outcomes, self._choices = lookahead.line_chances, _Choices(deals, outcomes, weights[deals])
 
-    def play(self, levels: Floats) -> tuple[Floats, Floats]:
-        """For levels (cases, meters): the chance that each meter is hit, and the expected pay per coin."""
-        face, lines = self._pays(levels)
-        kept, chances = self._kept(face) / self._coins, np.broadcast_to(self._at_reset, face.shape)
-        if self._lookahead:
-            outcomes = self._lookahead.line_chances
-            batches = np.split(kept, range(_LEVELS_AT_ONCE, len(kept), _LEVELS_AT_ONCE))
-            chances = np.vstack([self._lookahead.field.choose(outcomes @ some.T)[1].T @ outcomes for some in batches])
-        hits = [(chances * (lines == jackpot.line) * (face > 0)).sum(axis=1) for jackpot in self.jackpots]
-        return np.transpose(hits), (chances * kept).sum(axis=1)
+    def mean_pay(self, levels: Floats) -> float:
+        """Per coin, with the meters at these levels."""
+        values = self._values(levels)
+        return float(self._choices.trace(values, values, values[:, None])[1][0, 0])
 
     def follow(self, meter: int, others: Floats) -> tuple[Life, float]:
         """A meter's life with the others at these levels, and the mean pay over it."""
         jackpot, oldest = self.jackpots[meter], self._oldest[meter]
-
-        def play(ages: Floats | Ints) -> tuple[Floats, Floats]:
-            hits, pays = self.play(np.where(np.arange(len(others)) == meter, jackpot.level(ages)[:, None], others))
-            return hits[:, meter], pays
-
-        # A span must also end where the meter passes another pay, or a tax's threshold.
+        # A hold's value is a straight line in the meter, but for where that passes another pay or a tax's threshold.
         thresholds = self._paytable.money.thresholds_in_coins if self._paytable.money else []
         bends = [*thresholds, *map(Fraction, others), *(pay * self._coins for pay in self._paytable.face_pays())]
         firsts = {1, *(int(age) + step for age in map(jackpot.age_at, bends) if age < oldest for step in (0, 1))}
-        ages = np.array(sorted({oldest, *firsts, *(age - 1 for age in firsts if age > 1)}))
-        chances, pays = play(ages)
-        while len(gaps := np.flatnonzero((np.diff(ages) > 1) & _differ(chances))):
-            # Each strategy's pay is a straight line in the meter. Look where those at a gap's two ends cross.
-            width = np.diff(ages)[gaps]
-            rise = np.diff(self._kept(jackpot.level(ages)))[gaps] / self._coins
-            lead = chances[gaps + 1] * rise - np.diff(pays)[gaps]
-            with np.errstate(all="ignore"):
-                share = np.nan_to_num(lead / (np.diff(chances)[gaps] * rise), nan=0.5, posinf=0.5, neginf=0.5)
-            before = ages[gaps] + np.clip(share * width, 0, width - 1).astype(np.int64)
-            probes = np.setdiff1d([before, before + 1, ages[gaps] + width // 2 * (np.abs(share - 0.5) >= 0.5)], ages)
-            order = np.argsort(np.append(ages, probes))
-            ages, chances, pays = (
-                np.append(known, new)[order]
-                for known, new in zip((ages, chances, pays), (probes, *play(probes)), strict=True)
-            )
-        is_start = np.append(True, _differ(chances)) | np.isin(ages, list(firsts))
-        life = Life(jackpot, ages[is_start], np.maximum(chances[is_start], 1e-12))
-        return life, float(life.deals @ play(life.age_moments()[0])[1]) / life.cycle
+        spans = []
+        for young, end in pairwise(sorted({*firsts, oldest + 1})):
+            low, high = (np.where(np.arange(len(others)) == meter, jackpot.level(n), others) for n in (young, end - 1))
+            first, last, length = self._values(low), self._values(high), end - 1 - young
+            traits = np.column_stack([self._hits(meter, low), first, (last - first) / max(length, 1)])
+            shares, played = self._choices.trace(first, last, traits)
+            ages = np.append(young, np.minimum(young + 1 + np.floor(shares[1:] * length), end - 1))
+            played[:, 1] += (ages - young) * played[:, 2]
+            spans.append(np.column_stack([ages, played])[np.diff(ages, append=end) > 0])
+        starts, chances, pays, rises = np.concatenate(spans).T
+        life = Life(jackpot, starts.astype(np.int64), np.maximum(chances, 1e-12))
+        return life, float(life.deals @ (pays + rises * (life.age_moments()[0] - starts))) / life.cycle
+
+    def _values(self, levels: Floats) -> Floats:
+        return np.asarray(self._outcomes @ self._kept(self._pays(levels)[0]) / self._coins)
+
+    def _hits(self, meter: int, levels: Floats) -> Floats:
+        """Each outcome's chance of being paid this meter."""
+        face, lines = self._pays(levels)
+        return np.asarray(self._outcomes @ ((lines == self.jackpots[meter].line) & (face > 0)))
 
     def _pays(self, levels: Floats) -> tuple[Floats, Ints]:
-        """(cases, categories): the coins that each is paid, and by which line."""
-        by_line = np.tile([float(pay * self._coins) for pay in self._paytable.face_pays()], (len(levels), 1))
-        by_line[:, [jackpot.line for jackpot in self.jackpots]] = levels
-        offers = by_line[:, None] * self._qualifies
-        return offers.max(axis=2), offers.argmax(axis=2)
+        """The coins that each category is paid, and by which line."""
+        by_line = np.array([float(pay * self._coins) for pay in self._paytable.face_pays()])
+        by_line[[jackpot.line for jackpot in self.jackpots]] = levels
+        offers = by_line * self._qualifies
+        return offers.max(axis=1), offers.argmax(axis=1)
 
     def _kept(self, coins: Floats) -> Floats:
         if not (self._paytable.is_net and (money := self._paytable.money)):
             return coins
-        amounts, places = np.unique(coins, return_inverse=True)
-        kept = [float(money.kept(Fraction(amount).limit_denominator(10**6))) for amount in amounts.tolist()]
-        return np.array(kept)[places]
+        return np.array([float(money.kept(Fraction(amount).limit_denominator(10**6))) for amount in coins.tolist()])
 
 
 class Economy(NamedTuple):
@@ -200,12 +229,8 @@ def follow_meters(player: MeterPlayer) -> Economy:
     levels, returns = player.resets, []
     for _ in range(_ROUNDS if len(levels) > 1 else 1):
         followed = [player.follow(meter, levels) for meter in range(len(levels))]
-        there = player.play(levels[None])[1][0]
+        there = player.mean_pay(levels)
         returns.append(float(there + sum(pay - there for _, pay in followed)))
         lives = [life for life, _ in followed]
         levels = np.array([life.jackpot.level(life.deals @ life.age_moments()[0] / life.cycle) for life in lives])
     return Economy(lives, returns[-1], abs(returns[-1] - returns[0]))
-
-
-def _differ(chances: Floats) -> Any:
-    return np.abs(np.diff(chances)) > 1e-13 * chances[1:]

@@ -8,7 +8,7 @@ from pydantic import Field
 import pipeline as vp
 from pipeline.api.choosing import choose_bet, in_coins
 from pipeline.errors import InputError
-from pipeline.paytable.amounts import parse_rate
+from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.web.chart_choice import ChartChoice
 from pipeline.web.glass import Glass, TableQuestion, arguments_for
 from pipeline.web.problems import marking
@@ -104,7 +104,7 @@ def assess_progressive(question: ProgressiveQuestion, reply: Reply) -> Any:
         with marking(f"meters.{number}.reset"):
             resets.append(in_coins(meter.reset or usual, "the reset", paytable))
         with marking(f"meters.{number}.contribution"):
-            parse_rate(meter.contribution, "the contribution")
+            parse_share_of_bet(meter.contribution, "the contribution")
     lines, shares = zip(*((meter.line, meter.contribution) for meter in question.meters), strict=True)
     found = vp.assess_progressive(line=lines, reset=resets, contribution=shares, **arguments_for(bet))
     return reply("progressive.html", found)
