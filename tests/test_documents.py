@@ -9,9 +9,11 @@ import pytest
 from pipeline import InputError, analyze, load_paytable
 from pipeline.cards.deck import Deck
 from pipeline.load.catalogue import catalogue
+from pipeline.load.feature_words import find_mention
 from pipeline.load.sources import load_all
 from pipeline.load.toml_writer import to_toml
-from tests.support import JACKS, ROOT, ordinary_catalogue, write_paytable
+from pipeline.variants.registry import FEATURES
+from tests.support import JACKS, JACKS_PAYS, ROOT, ordinary_catalogue, write_paytable
 
 
 def test_every_catalogue_paytable_reads_back_from_toml():
@@ -46,6 +48,7 @@ def test_every_catalogue_paytable_reads_back_from_toml():
         ('wild = ["Z"]', {}, "cannot read a card"),
         ('game = "deuces-wlid"', {}, "Did you mean 'deuces-wild'?"),
         ('id = ""', {}, "the id must be"),
+        ("[money]\ncashback = 0.5", {}, "would be 50% of each bet"),
         ("[split_card]\nrate = 25", {}, "Write a percentage with its sign"),
         ("", {"Wild Royal": 100}, "cannot tell which cards are wild"),
     ],
@@ -133,6 +136,20 @@ def test_every_bad_file_is_listed():
         ("8/5/35 bonus", "bonus-poker/8-5-aces35-low35-quads35"),
         ("45/30 job", JACKS),
         ("4,000/250/125/45/30/20/15/10/5 job", JACKS),
+        ("97.30% JOB : 1-2-3-4-5-8-25-50-800", "jacks-or-better/8-5"),
+        ("9/6 DDB (98,98 %)", "double-double-bonus/9-6"),
+        ("9/6 db 96.38%", "double-bonus/9-6-st4"),
+        ("98.91% DW", "deuces-wild/25-15-9-4-4-3"),
+        ("DW44", "deuces-wild/25-15-9-4-4-3"),
+        ("8/5 A&F", "aces-and-faces/8-5"),
+        ("8/5 Aces 'n' 8s", "aces-and-eights/8-5"),
+        ("8/5 SA", "super-aces-bonus/8-5"),
+        ("KBJW 1-1-2-3-5-7-20-50-100-200-800", "joker-poker-kings/20-7-5"),
+        ("9/6 Jacks+", JACKS),
+        ("DBL DBL BONUS 9/6", "double-double-bonus/9-6"),
+        ("TRPL DBL BNS PKR 9/7", "triple-double-bonus/9-7"),
+        ("Triple Play 9/6 DDB", "double-double-bonus/9-6"),
+        ("Double Bonus 6/5", "double-bonus/6-5"),
         ("12/9/6 DJW", "deuces-and-joker/12-9-6-3-3-3"),
     ],
 )
@@ -157,7 +174,45 @@ def test_a_full_list_by_pay_means_those_pays():
 def test_shorthand_outside_the_catalogue_takes_the_usual_pays(caplog):
     paytable = load_paytable("7/7 job")
     assert (paytable.pays(), paytable.coins, paytable.published) == ((800, 50, 25, 7, 7, 4, 3, 2, 1), (5,), None)
-    assert "its other pays are those of jacks-or-better/9-6" in caplog.text
+    assert "its other pays are those of jacks-or-better/7-6" in caplog.text
+    assert "jacks-or-better/7-6" in analyze("7/7 job").assumes[0]
+    assert float(analyze("9/5 db").rtp) == pytest.approx(0.9527, abs=5e-5)  # Wizard of Odds.
+
+
+@pytest.mark.parametrize("game", ["db", "daf", "job", "ddb", "tdb", "super aces", "white hot aces"])
+def test_a_lower_name_never_pays_more(game):
+    pays = {
+        (house, flush): load_paytable(f"{house}/{flush} {game}").pays() for house in range(7, 12) for flush in (5, 6, 7)
+    }
+    for (house, flush), own in pays.items():
+        for higher in {(house + 1, flush), (house, flush + 1)} & pays.keys():
+            assert all(pay <= other for pay, other in zip(own, pays[higher], strict=True)), higher
+
+
+def test_a_return_in_shorthand_is_checked():
+    with pytest.raises(InputError, match=r"does not return 99\.54%"):
+        load_paytable("9/5 job 99.54%")
+    assert "99.54%, does not match" in " ".join(analyze("99.54% job 1-2-3-4-5-8-25-50-800").notices)
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Mystery Bonus Poker", "LOUISIANA DBL", "flush_attack", "Second Chance Royal", "3 Way Action", "Poppin Multiplier",
+     "Draw 'til You Win", "SupaJax", "Magic Video Poker", "Ultimate X Gold", "Split Card", "splitcard", "Hot Roll"],
+)  # fmt: skip
+def test_a_features_name_never_gets_the_ordinary_return(title):
+    path = write_paytable("a.toml", f'name = "9/6 Jacks or Better {title}"')
+    for source in (path, f"{title}\n" + "".join(f"{hand},{pay}\n" for hand, pay in JACKS_PAYS.items())):
+        with pytest.raises(InputError, match=r"names .*(\[\[rules\]\]|feature='[a-z-]+').*feature='none'"):
+            load_paytable(source)
+        assert not load_paytable(source, feature="none").feature
+
+
+def test_every_solved_feature_is_known_by_its_title():
+    for feature in FEATURES:
+        assert [find_mention(f"9/6 {title}").feature for title in feature.titles.values()] == list(feature.titles)
+    assert load_paytable(write_paytable("split-card.toml"), split_card=True).feature
+    assert not any(map(find_mention, ["Bonus 6/5", "bonus-6-5", "Double Double Pay Table", "Five Card Draw Poker"]))
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     game, wild, jokers, without, pays_for, decimal_mark     settle a table that does not say
     """
     allow_only(options, _KEYS)
-    paytable = _read(source, read_hints({"game": game, **options}))
+    paytable = _read(source, read_hints({"game": game, **options, "feature": _named_feature(options)}))
     paytable = replace(paytable, money=read_money(options, paytable.money))
     return _with_changed_pays(_with_feature(paytable, options), options)
 
@@ -130,14 +130,22 @@ def _read(source: Source, hints: Hints) -> Paytable:
     return load_one(os.fspath(source), hints)
 
 
-def _with_feature(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
+def _own_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: options[key] for key in _FEATURE_OPTIONS if options.get(key) is not None and options[key] is not False}
+
+
+def _named_feature(options: Mapping[str, Any]) -> Any:
     """A feature is named, or turned on by one of its own options."""
     name = options.get("feature")
-    own = {key: options[key] for key in _FEATURE_OPTIONS if options.get(key) is not None and options[key] is not False}
-    for key in own:
+    for key in _own_options(options):
         name = next(iter(_FEATURE_OPTIONS[key].titles)) if name is None else name
         if name == NO_FEATURE or find_feature(name)[1] is not _FEATURE_OPTIONS[key]:
             raise InputError(f"{option(key.replace('_', '-'))} is for another game than {option('feature', name)}.")
+    return name
+
+
+def _with_feature(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
+    name, own = _named_feature(options), _own_options(options)
     if name is not None:
         paytable = with_named_feature(paytable, str(name), options.get("plays"), catalogue)
     return paytable.with_feature(variant_of(paytable).with_options(own)) if own else paytable

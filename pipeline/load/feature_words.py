@@ -4,35 +4,14 @@ import functools
 import re
 from typing import NamedTuple
 
+from pipeline.load.games import FULL_WORDS, WORDS
+from pipeline.paytable.model import MAX_NAME_LENGTH
 from pipeline.variants.registry import FEATURES
 
-_OTHER_SPELLINGS = {
-    "Ultimate X Bonus Streak": "bonus-streak",
-    "Bonus Streak Ultimate X": "bonus-streak",
-    "UXBS": "bonus-streak",
-    "UX": "ultimate-x",
-    "Ult X": "ultimate-x",
-    "Shock Wave": "shockwave",
-    "STP": "super-times-pay",
-    "Super X Pay": "super-times-pay",
-    "Quick Quad": "quick-quads",
-    "Pick Them": "pick-em",
-    "Pick a Pair": "pick-em",
-}
-# Real machines whose rules are not built in.
-_UNSOLVED = """
-    Spin Poker, Triple Spin, Spin Fever, Ultimate X Spin, Ultimate X Gold, Ultimate X Wheel, Double Super Times Pay,
-    DSTP, Super Times Pay Spin, Super Times Pay Super Stacks, Super Hot Roll, Multi-Strike 16X, Super Triple Play,
-    Wheel Poker, Wheel of Fortune, Powerhouse, Extra Draw Frenzy, Extra Action, Good Times Pay, Peek and Play,
-    Pyramid Poker, Chase the Royal, Big Split, Double Pay Poker, Double Down Stud, Magic Deal, Barnyard Poker,
-    Stack the Deck, Hyper Bonus, Moving Multipliers, Fast Fours, Super Draw, Lucky Suit, Flip and Pay, Flip n Pay,
-    Atomic Fever, Second Chance, Guaranteed Play, Ace Invaders, Ace on the Deal, Dealt Draw, Deal Draw, Haywire,
-    Multiplier Rising, Max Action, Trade Up, Three Way Action, 3 Way Action, Build a Wheel, Hot Pursuit, Look Ahead,
-    Stack Em, Stack em High, Triple Wheel, Power Quads, Lucky 8s Wheel, Fortune X, Pay the Aces, Money Fever,
-    Two Deck, Two Decks, Double Deck, Five Deck, 5 Deck, Multi Deck
-"""
-_HUMP = "(?-i:(?<=[a-z])(?=[A-Z][a-z])|(?<=X)(?=[A-Z][a-z]))"  # As in "jobUltimateXTen".
-_PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10}
+# Capitals part words too, as in "jobUltimateXTen". Pays are one word, so that "Bonus 6/5" is not "Bonus Six".
+_WORD = re.compile(r"(?i:pay ?(?:table|schedule))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[-/_.]\d+)*\+?|&")
+_MOST_WORDS = 7
+_PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10, "fifty": 50, "hundred": 100}
 
 
 class Mention(NamedTuple):
@@ -44,10 +23,13 @@ class Mention(NamedTuple):
 @functools.lru_cache(maxsize=4096)
 def find_mention(text: str) -> Mention | None:
     """The longest name in the text, however it is spaced: "UltimateX", "ultimate_x"."""
-    for title, feature, pattern in _names():
-        if found := pattern.search(text):
-            return Mention(title, feature, f"{text[: found.start()]} {text[found.end() :]}")
-    return None
+    words = [word for word in _WORD.finditer(text[: 5 * MAX_NAME_LENGTH]) if word[0].casefold() != "video"]
+    runs = [words[start : start + size] for size in range(1, _MOST_WORDS + 1) for start in range(len(words))]
+    found = [(key, run) for run in runs for key in _keys([word[0] for word in run]) if key in _names()]
+    if not found:
+        return None
+    key, run = max(found, key=lambda each: len(each[0]))
+    return Mention(*_names()[key], f"{text[: run[0].start()]} {text[run[-1].end() :]}")
 
 
 def take_plays(text: str) -> tuple[int | None, str]:
@@ -56,16 +38,20 @@ def take_plays(text: str) -> tuple[int | None, str]:
     return (_PLAYS.get(found[1].lower()) or int(found[1]), text.replace(found[0], " ")) if found else (None, text)
 
 
+def _keys(words: list[str]) -> list[str]:
+    """The words run together: in full, and also without plurals."""
+    full = [FULL_WORDS.get(word, word) for word in map(str.casefold, words)]
+    return ["".join(full), "".join(word.removesuffix("s") for word in full)]
+
+
 @functools.cache
-def _names() -> list[tuple[str, str | None, re.Pattern[str]]]:
-    """An optional feature's name is no cause for doubt: its tables are read as the ordinary game with an extra line."""
-    titles = {name: title for each in FEATURES if not each.is_optional for name, title in each.titles.items()}
-    names: list[tuple[str, str, str | None]] = [(title, title, name) for name, title in titles.items()]
-    names += [(spelling, titles[name], name) for spelling, name in _OTHER_SPELLINGS.items()]
-    names += [(title, title, None) for title in re.split(r",\s*", _UNSOLVED.strip())]
-
-    def pattern(spelling: str) -> re.Pattern[str]:
-        words = r"[\W_]*".join(re.findall(r"\w+", spelling)).replace("and", "(?:and|&)")
-        return re.compile(rf"(?:(?<![a-z])|{_HUMP}){words}(?:(?![a-z])|{_HUMP})", re.IGNORECASE)
-
-    return [(title, name, pattern(spelling)) for spelling, title, name in sorted(names, key=lambda each: -len(each[0]))]
+def _names() -> dict[str, tuple[str, str | None]]:
+    """By key: the title, and the name that `feature` takes. Those that are solved replace those that are not."""
+    meanings: list[tuple[str, str, str | None]] = [(title, title, None) for title in WORDS["machines"]]
+    for feature in FEATURES:
+        meanings += [(spelling, title, name) for name, title in feature.titles.items() for spelling in (name, title)]
+    names = {key: (title, name) for spelling, title, name in meanings for key in _keys(_WORD.findall(spelling))}
+    for title, spellings in WORDS["features"].items():
+        meaning = names[_keys(_WORD.findall(title))[0]]
+        names |= {key: meaning for spelling in spellings for key in _keys(_WORD.findall(spelling))}
+    return names

@@ -56,7 +56,7 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
         if not mention.feature:
             raise InputError(
                 f"{quoted(title)} names {mention.title}, which is not solved here. "
-                f"Describe it as [modes]; or {ordinary}"
+                f"Describe it as [[rules]]; or {ordinary}"
             )
         needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
         plays = f" {option('plays', take_plays(title)[0] or 10)}" * needs_plays

@@ -12,6 +12,8 @@ from pipeline.paytable.words import bare_words
 _BUNDLED = Path(__file__).with_name("paytables")  # In a wheel; a checkout keeps it at the top.
 CATALOGUE_FOLDER = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[2] / "paytables"
 GAMES_FILE = "games.toml"
+WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+FULL_WORDS = {short: word for word, shorts in WORDS["words"].items() for short in shorts}
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class KnownGame:
     name: str
     deck: Deck
     aliases: tuple[str, ...]
-    usual: str  # The catalogue paytable that supplies the pays which shorthand leaves out.
+    usual: str  # The catalogue paytable that has the game's usual lines and pays.
     starts_at: str  # The line that the first number of "9/6" usually stands for.
     shortest: int  # How few numbers are enough for a paytable that the catalogue lacks.
     nicknames: dict[str, str]
@@ -50,6 +52,8 @@ def find_game(name: str) -> KnownGame | None:
 
 
 def plain_words(text: str) -> str:
-    """Lower case, without punctuation or the words that players add and drop at will."""
+    """Lower case and in full, without punctuation or the words that players add and drop at will."""
     words = bare_words(re.sub("['’]", "", text).replace("&", " and ").replace("+", " plus ")).split()
-    return " ".join(word for word in words if word not in ("video", "poker", "draw", "the", "paytable"))
+    return " ".join(
+        word if word.isdecimal() else FULL_WORDS.get(word, word) for word in words if word not in WORDS["idle"]
+    )

@@ -3,6 +3,8 @@
 The numbers are pays of lines that follow each other on the machine's glass, and players start where they please: in
 Deuces Wild, 25/15/9 and 15/9/5 are one paytable. So each place to start gives a reading. One that the catalogue has is
 taken first, then one that is clearly the nearest to the game's usual pays. Otherwise we ask.
+
+It may also name a feature or a return, as in "8/6 job ultimate x 10-play" and "9/6 DDB 98.98%".
 """
 
 import re
@@ -14,17 +16,22 @@ from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.draft import USUAL_JACKPOT, warn_of_low_royal
+from pipeline.load.feature_words import Mention, find_mention, take_plays
+from pipeline.load.features import with_named_feature
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
 from pipeline.load.hints import Hints
 from pipeline.paytable.amounts import format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.spelling import option
+from pipeline.spelling import command, option
+from pipeline.variants.registry import place_bet
+from pipeline.variants.variant import NO_FEATURE
 
 Pays: TypeAlias = dict[Pattern, Fraction]
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
+_PERCENT = re.compile(r"(?<![\d.])(\d{2,3}(?:[.,]\d{1,12})?) ?%")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
 _WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
@@ -33,6 +40,59 @@ _CLEARLY_NEARER = Fraction(2, 3)
 
 def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     """None if the text is not shorthand at all."""
+    percent = _PERCENT.search(text)
+    stated = Published(percent[1].replace(",", ".")) if percent else None
+    name = _PERCENT.sub(" ", text, count=1)
+    if mention := find_mention(name):
+        paytable = _with_feature(mention, hints)
+    else:
+        plays, name = take_plays(name)
+        paytable = _ordinary(name, hints, stated)
+        if paytable and plays not in (None, hints.plays or 1):
+            notices.warn(
+                f"the return is the same for any plays. For the risk of {plays}, pass {option('plays', plays)}."
+            )
+    if not paytable:
+        return None
+    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")
+    warn_of_low_royal(paytable, repr(text))
+    if stated and not _returns(paytable, stated):
+        if len(re.findall(r"[\d.]+", name)) < len(paytable.lines):
+            raise InputError(f"{paytable.id} does not return {stated.percent}%, so some pay differs. Give them all.")
+        return replace(paytable, published=stated)  # Its figures will come with a warning.
+    return paytable
+
+
+def _returns(paytable: Paytable, stated: Published) -> bool:
+    return stated.agrees_with(Fraction(place_bet(paytable).solve().figures.rtp))
+
+
+def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:
+    if not mention.feature:
+        raise InputError(
+            f"{mention.title} is not solved here. Describe it as [[rules]], in a file. "
+            f"For the ordinary game, as with {option('feature', NO_FEATURE)}, leave its name out."
+        )
+    (plays, rest), known = take_plays(mention.rest), catalogue(mention.feature)
+    if re.search(r"[a-z]", plain_words(rest)) or hints.game:
+        if not (ordinary := _ordinary(rest.strip(" ,/-"), hints, None)):
+            return None
+        paytable = with_named_feature(ordinary, mention.feature, plays or hints.plays, catalogue)
+        meaning = paytable.game, paytable.pays(), paytable.feature
+        paytable = next((each for each in known if (each.game, each.pays(), each.feature) == meaning), paytable)
+    else:  # A game of its own, whose ids have no other game's name in them.
+        wanted = f"{mention.feature}/{'-'.join(re.findall('[0-9]+', rest))}"
+        fitting = [each for each in known if each.id == wanted or (wanted.endswith("/") and len(known) == 1)]
+        if not fitting:
+            raise InputError(f"say which game and pays have {mention.title}. {command('list')} shows the catalogue's.")
+        paytable = fitting[0]
+    if plays and place_bet(paytable, None, hints.plays).plays != plays:
+        raise InputError(f"the number of plays is an option for {mention.title}. Pass {option('plays', plays)}.")
+    notices.tell(f"It is played with {mention.title}.")
+    return paytable
+
+
+def _ordinary(text: str, hints: Hints, stated: Published | None) -> Paytable | None:
     plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if re.search(r"\d[-/]\d", text) else text
     found = _NUMBERS.search(plain)
     words = plain_words(plain.replace(found[0], " ") if found else plain)
@@ -40,19 +100,23 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     numbers = [parse_pay(number, "a line") for number in re.findall(r"[\d.]+", found[0])] if found else []
     game = find_game(words.replace("full pay", "")) if words else hints.known_game
     if nicknamed := _nicknamed(words, hints.known_game, numbers):
-        paytable = nicknamed
-    elif game and numbers:
-        paytable = _from_numbers(game, numbers)
-    elif game and words:
+        return nicknamed
+    if game and stated:  # The return tells apart the paytables that the numbers fit.
+        meant = [each for each in catalogue(game.id) if not numbers or _fits(each, numbers)]
+        if len(meant := [each for each in meant if not each.game.has_places and _returns(each, stated)]) == 1:
+            return meant[0]
+    if game and numbers:
+        return _from_numbers(game, numbers)
+    if game and words:
         ids = ", ".join(paytable.id for paytable in catalogue(game.id))
         raise InputError(f"{game.name} has many paytables. Give its pays, or one of these ids: {ids}.")
-    elif numbers and not words:
+    if numbers and not words:
         raise InputError(f"these pays could be for many games. Add the game, as in '9/6 job', or use {option('game')}.")
-    else:
-        return None
-    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")
-    warn_of_low_royal(paytable, repr(text))
-    return paytable
+    return None
+
+
+def _fits(paytable: Paytable, numbers: list[Fraction]) -> bool:
+    return any(_has(paytable, pays) for pays in _readings(known_games()[paytable.game_id], numbers))
 
 
 def _nicknamed(words: str, hinted: KnownGame | None, numbers: list[Fraction]) -> Paytable | None:
@@ -67,7 +131,7 @@ def _nicknamed(words: str, hinted: KnownGame | None, numbers: list[Fraction]) ->
     if len(meant) > 1:
         raise InputError(f"this could be {' or '.join(sorted(meant))}. Add the game's name.")
     paytable = catalogue_paytable(meant.pop()) if meant else None
-    if paytable and numbers and not any(_has(paytable, r) for r in _readings(known_games()[paytable.game_id], numbers)):
+    if paytable and numbers and not _fits(paytable, numbers):
         raise InputError(f"the nickname means {paytable.id}, which has other pays. Give one or the other.")
     return paytable
 
@@ -86,14 +150,14 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
         raise InputError(f"these are far from the pays of {game.name}. Check the game, or give them all.")
     if len(stated) < game.shortest:
         raise InputError(f"no paytable of {game.name} has these. Give {game.shortest} or more of its pays.")
-    # "9/6/3 double bonus" differs from 9/6 in its straight, so start from a table that shares its first two.
-    base = next((paytable for paytable in standard if _has(paytable, dict(list(stated.items())[:2]))), usual)
+    base = _nearest_real([*standard, *tables], stated)
     pays, label = _pays(base) | stated, "-".join(map(format_number, numbers))
     if assumed := {line: pay for line, pay in pays.items() if line not in stated}:
         notices.warn(
             f"{label} {game.name} is not in the catalogue. It sets {_listed(stated)}; "
             f"its other pays are those of {base.id}: {_listed(assumed)}."
         )
+        notices.assume(f"The pays that {label} {game.name} leaves out are those of {base.id}.")
     return replace(
         base,
         id=f"{game.id}/{label}",
@@ -103,6 +167,20 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
         published=None,
         origin=f"{game.id}/{label}",
     )
+
+
+def _nearest_real(tables: list[Paytable], stated: Pays) -> Paytable:
+    """The first that is nearest from below: of those that exceed the stated pays least, the most alike.
+
+    Casinos cut other lines along with the named ones: 8/5 Double Bonus has a straight of 4, and 9/6 one of 5. Taking
+    the table below gives 9/5 the straight of 4, and so never lets a lower name pay more.
+    """
+
+    def nearness(table: Paytable) -> tuple[Fraction, Fraction]:
+        own = _pays(table)
+        return _distance({line: pay for line, pay in stated.items() if pay < own[line]}, own), _distance(stated, own)
+
+    return min(tables, key=nearness)
 
 
 def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:

@@ -108,13 +108,12 @@ def _load_named(source: str, hints: Hints) -> Paytable:
 
 
 def _load_shorthand(source: str, hints: Hints) -> Paytable:
-    from pipeline.load.feature_shorthand import read_feature_shorthand
     from pipeline.load.shorthand import read_shorthand
 
     with located(quoted(source)):
         if len(source) > MAX_NAME_LENGTH:
             raise InputError(f"shorthand has at most {MAX_NAME_LENGTH} characters. Put each hand on its own line.")
-        if paytable := read_feature_shorthand(source, hints) or read_shorthand(source, hints):
+        if paytable := read_shorthand(source, hints):
             return paytable
         named = [f" Did you mean {paytable.id!r}?" for paytable in search(source)]
         advice = named[0] if len(named) == 1 else suggestion(source.casefold(), catalogue_files())
