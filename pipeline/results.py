@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import html
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
@@ -22,8 +21,6 @@ Row = dict[str, Any]
 # Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
 NOT_A_KEY = {"key": False}
 WITH_MONEY = {"needs": "net_rtp"}
-
-_ROWS_SHOWN = 40
 
 
 class Record:
@@ -43,7 +40,7 @@ class Record:
         return {key: plain(getattr(self, key)) for key in (*self.derived, *keys)}
 
     def __repr__(self) -> str:
-        shown = (f"{key}={_brief(getattr(self, key), quote=True)}" for key in self.headline)
+        shown = (f"{key}={brief(getattr(self, key), quote=True)}" for key in self.headline)
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
@@ -53,10 +50,18 @@ class Result(Record):
     assumes: tuple[str, ...] = field(default=(), kw_only=True)  # What its figures take for granted, as sentences.
 
     empty_columns: ClassVar[tuple[str, ...]] = ()  # Those of its table, should that have no rows.
+    render: ClassVar[Callable[..., str]]  # The views import the results, so `pipeline/__init__.py` supplies this.
 
     def rows(self) -> list[Row]:
         """Its main table, which the command prints with `--csv`."""
         return [{key: getattr(self, key) for key in self.headline}]
+
+    def table(self) -> tuple[list[str], list[Row]]:
+        """The columns and rows of its main table, each row with what its figures assume."""
+        rows = self.rows()
+        if self.assumes:
+            rows = [row | {"assumes": row.get("assumes") or " ".join(self.assumes)} for row in rows]
+        return list(rows[0] if rows else self.empty_columns), rows
 
     def to_arrow(self) -> pa.Table:
         """Its main table. Fractions become floats, and a count beyond 64 bits becomes null."""
@@ -65,26 +70,19 @@ class Result(Record):
         def fitting(value: Any) -> Any:
             return None if isinstance(value, int) and abs(value) >= 2**63 else plain(value)
 
-        rows = self.rows()
-        return pa.table(
-            {name: [fitting(row[name]) for row in rows] for name in (rows[0] if rows else self.empty_columns)}
-        )
+        columns, rows = self.table()
+        return pa.table({name: [fitting(row[name]) for row in rows] for name in columns})
 
     def to_pandas(self) -> Any:
         """The same as a DataFrame. This needs pandas."""
         return self.to_arrow().to_pandas()
 
-    def _repr_html_(self) -> str:
-        def row(tag: str, cells: Any) -> str:
-            return f"<tr>{''.join(f'<{tag}>{html.escape(_brief(cell))}</{tag}>' for cell in cells)}</tr>"
+    def to_html(self) -> str:
+        """What the command prints, as a page that needs no other file."""
+        return self.render(is_page=True)
 
-        rows = self.rows()
-        body = [row("th", rows[0]), *(row("td", each.values()) for each in rows[:_ROWS_SHOWN])] if rows else []
-        notes = [*[f"The first {_ROWS_SHOWN} of {len(rows):,} rows."] * (len(rows) > _ROWS_SHOWN), *self.notices]
-        return (
-            f"<p><code>{html.escape(repr(self))}</code></p><table>{''.join(body)}</table>"
-            f"{''.join(f'<p>{html.escape(note)}</p>' for note in notes)}"
-        )
+    def _repr_html_(self) -> str:
+        return self.render(is_page=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,7 +125,7 @@ def plain(value: Any) -> Any:
     return value.value if isinstance(value, Enum) else value
 
 
-def _brief(value: Any, quote: bool = False) -> str:
+def brief(value: Any, quote: bool = False) -> str:
     if isinstance(value, Fraction | float):
         return f"{float(value):.9g}"
     if isinstance(value, tuple | list) and len(repr(value)) > 60:

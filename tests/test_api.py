@@ -33,7 +33,7 @@ def test_a_function_answers_as_its_command_does(command):
     assert document == call_json(*command.split(), *arguments)
     assert not isinstance(document, dict) or all(hasattr(result, key) for key in document)
     assert len(repr(result)) < 300
-    assert "<table>" in result._repr_html_()
+    assert "<table" in result._repr_html_()
     assert len(result.to_pandas()) == result.to_arrow().num_rows > 0
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.notices = ()
@@ -50,7 +50,7 @@ def test_notices_come_with_the_result():
 
 
 def test_users_text_stays_text_in_a_notebook():
-    html = vp.analyze(write_paytable("mine.toml", 'id = "<script>"'))._repr_html_()
+    html = vp.analyze(write_paytable("mine.toml", 'name = "<script>"'))._repr_html_()
     assert "<script>" not in html
     assert "&lt;script&gt;" in html
 

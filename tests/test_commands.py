@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import pipeline as vp
 from pipeline import InputError
 from pipeline.runtime import cache
 from tests.support import JACKS, ROOT, call, call_json, vpoker, write_paytable
@@ -19,6 +20,25 @@ def test_analyze_prints_the_return_table_and_par_sheet():
     text = call("analyze", JACKS)
     for figure in ("493,512,264", "40,390.55", "15.80588", "99.543904%", "0.456096%", "19.514676", "7.2662"):
         assert figure in text
+
+
+def test_an_assumption_goes_wherever_its_figures_do(monkeypatch):
+    monkeypatch.setattr("pipeline.variants.variant.Bet.assumes", ("The <deck> is fair.",))
+    for command in (["analyze"], ["hand", "AcQdTd3s5d"], ["risk", "--hands=9"], ["simulate", "--hands=9"]):
+        arguments = [command[0], JACKS, *command[1:]]
+        assert "Assumed: The <deck> is fair." in call(*arguments)
+        rows = csv.DictReader(call(*arguments, "--csv").splitlines())
+        assert {row["assumes"] for row in rows} == {"The <deck> is fair."}
+    call("chart", JACKS, "--max-lines=8", "--save", "card.html")
+    for page in (vp.analyze(JACKS)._repr_html_(), Path("card.html").read_text()):
+        assert "Assumed: The &lt;deck&gt; is fair." in page
+
+
+def test_a_variance_has_its_unit_and_figures_that_say_nothing_new_are_left_out():
+    assert "in squared bets of 1 coin, for each hand of 3 plays" in call("analyze", JACKS, "--coins=1", "--plays=3")
+    assert "in squared bets of 5 coins" in call("risk", JACKS, "--feature=hot-roll", "--hands=9")
+    assert "Net return" not in call("analyze", JACKS, "--denomination=1")
+    assert "Net return          99.090637%" in call("analyze", JACKS, "--denomination=1", "--tax=1200:25%")
 
 
 def test_analyze_json_has_one_shape():

@@ -64,7 +64,7 @@ def test_a_page_has_its_figures_and_a_link_to_its_chart(page, full_report):
         expect(page.locator("body")).to_contain_text(text)
     page.click("nav >> text=Strategy chart")
     expect(page.locator("#chart h2")).to_be_in_viewport()
-    expect(page.locator("#chart")).to_contain_text("is held")
+    expect(page.locator("#chart")).to_contain_text("Held cards are solid")
 
 
 def test_the_list_comes_back_as_it_was_left(page, long_report):
@@ -151,8 +151,8 @@ def test_it_fits_a_phone_and_a_chart_prints_on_one_sheet(phone, full_report):
 def test_a_saved_chart_is_a_card_of_one_sheet(page):
     chart = call_json("chart", JACKS, "--max-lines", 16, "--save", "card.html")
     page.goto(Path("card.html").resolve().as_uri())
-    expect(page.locator(".line > span:not(.cards)")).to_have_text([line["line"] for line in chart["lines"]])
-    expect(page.locator(".sheet")).to_contain_text(f"{chart['rtp']:.4%}")
+    expect(page.locator(".chart tbody td:nth-child(2)")).to_have_text([line["line"] for line in chart["lines"]])
+    expect(page.locator(".sheet")).to_contain_text(f"{chart['rtp']:.6%}")
     assert sheets(page) == 1
 
 

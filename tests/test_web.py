@@ -17,15 +17,15 @@ HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
 
 @pytest.fixture(autouse=True, scope="module")
 def patience():
-    expect.set_options(timeout=40_000)  # A first answer may compile kernels, on a busy machine.
+    expect.set_options(timeout=20_000)  # A first answer may compile kernels, on a busy machine.
 
 
 def figure(page, key):
     return page.locator(f"[data-page]:visible [data-figure={key}] dd > span")
 
 
-def percent(share):
-    return f"{float(share):.4%}"
+def percent(share, places=4):
+    return f"{float(share):.{places}%}"
 
 
 def visit(page, app, address):
@@ -53,7 +53,7 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     expect(figure(page, "rtp")).to_have_text("98.3927%")
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("40")
     expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
-    expect(page.locator("[data-worth=full_house]")).to_have_text("+1.1512")
+    expect(page.locator("[data-worth='Full House']")).to_have_text("+1.1512")
     expect(page.locator("h1")).to_contain_text("(edited)")
     page.reload()
     expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
@@ -142,7 +142,7 @@ def test_a_hand_is_tapped_on_a_phone(phone, app):
     for card in ("king of hearts", "queen of hearts", "jack of hearts", "10 of hearts", "2 of clubs"):
         phone.locator("#deck").get_by_label(card).tap()
     best = phone.locator(".holds details").first
-    expect(best.locator("summary")).to_contain_text(f"{float(vp.analyze_hand(JACKS, 'Kh Qh Jh Th 2c').best.ev):.4f}")
+    expect(best.locator("summary")).to_contain_text(f"{float(vp.analyze_hand(JACKS, 'Kh Qh Jh Th 2c').best.ev):.6f}")
     expect(best.locator(".held")).to_have_text(["K♥", "Q♥", "J♥", "10♥"])
     expect(best.locator("tbody tr").first).to_have_text("Royal Flush80012.128%")
     expect(phone.locator(".holds details")).to_have_count(32)
@@ -157,7 +157,7 @@ def test_a_feature_game_has_its_return_and_its_state(page, app):
     go_to(page, "Hand")
     page.locator("#hand [name=state]").fill("12,12,12")
     second = vp.analyze_hand(ULTIMATE_X, "Ac Qd Td 3s 5d", state="12,12,12").holds[1]
-    expect(page.locator(".holds summary").nth(1)).to_contain_text(f"{second.cost:.4f}")
+    expect(page.locator(".holds summary").nth(1)).to_contain_text(f"{second.cost:.6f}")
     go_to(page, "Practice")
     page.locator("#deal").click()
     expect(page.locator("#machine-showing")).to_contain_text("1,1,1")
@@ -179,7 +179,7 @@ def test_a_short_deck_and_a_sequential_royal_survive_the_address(page, app):
     for cards in ("Ts Js Qs Ks 7d", "Js Ts Qs Ks 7d"):
         page.locator("#hand [name=cards]").fill(cards)
         best = vp.analyze_hand(saved, cards).best
-        expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):,.4f}")
+        expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):,.6f}")
 
 
 def test_each_game_says_what_a_deal_is(page, app):
@@ -188,23 +188,23 @@ def test_each_game_says_what_a_deal_is(page, app):
     expect(page.locator(".holds details")).to_have_count(2)
     visit(page, app, "paytable?open=9/6 job")
     page.get_by_role("combobox", name="Feature").select_option("split-card")
-    expect(page.locator("#summary [data-figure=rtp] dt")).to_have_text("Return (assumed odds)")
+    expect(page.locator("#summary [data-figure=rtp] dt")).to_have_text("Return (with assumptions)")
     page.get_by_label("Split rate").fill("30%")
     page.reload()
     expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS, split_rate="30%").rtp))
     go_to(page, "Hand")
     page.get_by_role("button", name="5 of diamonds or 6 of diamonds").click()
     best = vp.analyze_hand(JACKS, "Ac Qd Td 3s 5d/6d", split_card=True).best
-    expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):.4f}")
+    expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):.6f}")
 
 
 def test_a_chart_of_a_chosen_length_prints_on_one_sheet(page, app):
     visit(page, app, "chart?chart.max_lines=16")
     chart = vp.make_chart(JACKS, max_lines=16)
-    expect(figure(page, "rtp")).to_have_text(percent(chart.rtp))
-    expect(page.locator(".line .cards")).to_have_count(len(chart.lines))
+    expect(figure(page, "rtp")).to_have_text(percent(chart.rtp, 6))
+    expect(page.locator(".chart .cards")).to_have_count(len(chart.lines))
     assert sheets(page) == 1
-    assert percent(chart.rtp) in download(page, "Save card").read_text()
+    assert percent(chart.rtp, 6) in download(page, "Save card").read_text()
     assert vp.score_chart(JACKS, download(page, "Save text")).rtp == chart.rtp
 
 
@@ -217,21 +217,21 @@ def test_ones_own_chart_is_scored_and_played_by(page, app):
     own.fill("four bananas")
     expect(own).to_have_accessible_description(re.compile("Line 1"))
     own.fill(text := "two pair or better\npair\ndiscard all")
-    expect(figure(page, "rtp")).to_have_text(rtp := percent(vp.score_chart(JACKS, text).rtp))
+    expect(figure(page, "rtp")).to_have_text(rtp := percent(vp.score_chart(JACKS, text).rtp, 6))
     go_to(page, "Risk")
     page.locator("#risk [name=strategy]").select_option("chart")
     risk = vp.assess_risk(JACKS, hands=100, chart=text)
-    expect(figure(page, "ahead")).to_have_text(f"{risk.results.chance_ahead:.2%}")
-    expect(page.locator("[data-figure=mean] small")).to_contain_text(rtp)
+    expect(figure(page, "ahead")).to_have_text(f"{risk.results.chance_ahead:.4%}")
+    expect(page.locator("[data-path=risk] .facts").first).to_contain_text(rtp)
 
 
 def test_risk_is_in_money(page, app):
     visit(page, app, "risk")
     page.get_by_label("Bankroll, in money").fill("250")
     risk = vp.assess_risk(JACKS, hands=2000, bankroll=200, ruin="5%")
-    expect(figure(page, "ruin")).to_have_text(f"{risk.ruin_probability:.2%}")
+    expect(figure(page, "ruin")).to_have_text(f"{risk.ruin_probability:.4%}")
     expect(figure(page, "needed")).to_have_text(f"${1.25 * risk.bankroll_needed:,.2f}")
-    expect(figure(page, "mean")).to_have_text("−$11.40")
+    expect(figure(page, "mean")).to_have_text("-$11.40")
     expect(page.locator("#results .barlayer .point")).to_have_count(len(risk.results.histogram))
     expect(page.locator("#paths .scatterlayer .trace")).to_have_count(20)
 
@@ -250,15 +250,15 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     visit(page, app, "review")
     log = "deal,hold\nKh Qh Jh Th 2c,Kh Qh Jh Th\nAc Qd Td 3s 5d,Qd Td\n"
     page.locator("#review textarea").fill(log)
-    expect(figure(page, "accuracy")).to_have_text("50.0%")
-    expect(figure(page, "cost")).to_have_text("0.0045")  # 0.4743 for the ace and queen, less 0.4698.
+    expect(figure(page, "mistakes")).to_have_text("1")
+    expect(figure(page, "cost")).to_have_text("0.0045 bets")  # 0.4743 for the ace and queen, less 0.4698.
     expect(page.locator(".misplays .held")).to_have_text(["Q♦", "10♦", "A♣", "Q♦"])
     page.locator("#review textarea").fill(log + "Ac Qd Td 3s 5d,Kd")
     expect(page.locator("#review textarea")).to_have_accessible_description(re.compile("line 4"))
     Path("night.csv").write_text(log + "4c 4d Ks 9h 2s,4c 4d Ks\n" * 2)
     page.locator("#review [type=file]").set_input_files("night.csv")
     expect(figure(page, "mistakes")).to_have_text("3")
-    expect(figure(page, "rtp")).to_have_text(f"{vp.review_hands(JACKS, 'night.csv').rtp:.2%}")
+    expect(figure(page, "rtp")).to_have_text(f"{vp.review_hands(JACKS, 'night.csv').rtp:.4%}")
     page.locator("#review [type=file]").set_input_files(
         {"name": "year.csv", "mimeType": "", "buffer": bytes(3 * 10**6)}
     )
@@ -268,35 +268,35 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
 
 def test_a_progressive_has_its_figures_for_each_meter(page, app):
     visit(page, app, "progressive?progressive.meters.0.contribution=0.1%25")
-    expect(figure(page, "fixed")).to_have_text("99.6439%")  # All that a meter gains is paid out.
+    expect(figure(page, "fixed")).to_have_text("99.643904%")  # All that a meter gains is paid out.
     expect(figure(page, "breakeven")).to_have_text("4,880 coins")
     found = vp.assess_progressive(JACKS, "Royal Flush", 4000, "0.1%")
-    expect(page.get_by_role("row", name="Cycle:")).to_contain_text(f"40,390.5{found.adapting.cycle:,.1f}")
+    expect(page.get_by_role("row", name="Cycle, deals")).to_contain_text(f"40,390.5{found.adapting.cycle:,.1f}")
     page.get_by_role("combobox", name="Another meter on").select_option("Straight Flush")
     second = page.get_by_role("group", name="Meter 2")
     second.get_by_label("Gains").fill("5")
     page.reload()
     expect(second.get_by_label("Gains")).to_have_accessible_description(re.compile("5%"))
     second.get_by_label("Gains").fill("0.01%")
-    expect(figure(page, "fixed")).to_have_text("99.6539%")
+    expect(figure(page, "fixed")).to_have_text("99.653904%")
 
 
 def test_a_familys_par_sheet_is_shown_saved_and_printed(page, app):
     visit(page, app, "paytable")
     page.get_by_role("combobox", name="Bet").select_option("5")
     go_to(page, "PAR sheet")
-    expect(page.locator(".par .total")).to_contain_text(re.compile(r"19,933,230,517,200.*99.543904%", re.DOTALL))
+    expect(page.locator(".par .total")).to_contain_text(re.compile(r"19,933,230,517,200.*99.5439%", re.DOTALL))
     page.get_by_text("A family of paytables").click()
     page.get_by_text("Add a paytable…").click()
     page.keyboard.type("8/5 job\n")
     expect(page.locator("#family li")).to_have_count(1)
     page.reload()
-    expect(page.locator(".par > section td:nth-child(3)")).to_have_text(["97.2984%", "99.5439%"])
+    expect(page.locator(".summary td:nth-child(3)")).to_have_text(["97.298434%", "99.543904%"])
     book = openpyxl.load_workbook(download(page, "Save workbook"), data_only=True)
     returns = [cell for row in book.worksheets[0].values for cell in row if isinstance(cell, float) and 0.9 < cell < 1]
     assert returns == pytest.approx([0.972984, 0.995439], abs=1e-6)
     page.goto(download(page, "Save HTML").resolve().as_uri())
-    expect(page.locator(".total th:last-child")).to_have_text(["97.298434%", "99.543904%"])
+    expect(page.locator(".total td:last-child")).to_have_text(["97.2984%", "99.5439%"])
     assert sheets(page) == 3  # The summary, and one for each paytable.
 
 
@@ -333,9 +333,9 @@ def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
 
 def test_high_low(page, app):
     visit(page, app, "high-low")
-    expect(page.locator(".seats td:last-child")).to_have_text(["50", "51", "0"])
+    expect(page.locator(".seats tbody td:last-child")).to_have_text(["50", "51", "0"])
     best = vp.analyze_high_low_hand("Ac 2d 4h 7s Kc", players=5).holds[0]
-    expect(page.locator(".draws tbody td:last-child").first).to_have_text(f"{best.share:.2%}")
+    expect(page.locator("[data-form=draw] tbody td:last-child").first).to_have_text(f"{best.share:.2%}")
 
 
 def test_runs_have_their_changes_and_reports(page, app):
@@ -343,7 +343,7 @@ def test_runs_have_their_changes_and_reports(page, app):
         Path("bar.txt").write_text("\n".join(f"{h},{p}" for h, p in (JACKS_PAYS | {"Full House": pay}).items()))
         call("run", "bar.txt", "--local", "--out", app.out)
     visit(page, app, "runs")
-    expect(page.locator("#changes tbody tr")).to_contain_text(re.compile(r"99.5439%\s*98.3927%\s*−1.1512"))
+    expect(page.locator("#changes tbody tr")).to_contain_text(re.compile(r"99.543904%\s*98.392685%\s*-1.151219"))
     page.locator("#runs tbody a").first.click()
     expect(page.locator("#all tbody")).to_contain_text("98.3927%")
     expect(page.locator("#scatter .point")).to_have_count(1)

@@ -46,6 +46,7 @@ class ChartAnalysis(BetResult):
     paytable_id: str
     name: str
     coins: int
+    paid_coins: int  # The variance is in squared bets of so many.
     rtp: Number
     rtp_exact: str | None
     optimal_rtp: Number
@@ -71,9 +72,7 @@ class ChartAnalysis(BetResult):
     @property
     def html(self) -> str:
         """The chart as a page that prints on one sheet."""
-        from pipeline.report.card import chart_card
-
-        return chart_card(self)
+        return self.to_html()
 
     def rows(self) -> list[Row]:
         return list(plain(self.versus.exceptions if self.versus else self.lines))
@@ -147,6 +146,7 @@ def _assess(
         paytable_id=bet.paytable.id,
         name=bet.paytable.name,
         coins=bet.coins,
+        paid_coins=bet.paid_coins,
         rtp=played.rtp,
         rtp_exact=exact_or_none(played.rtp),
         optimal_rtp=judge.optimal_rtp,
@@ -162,6 +162,7 @@ def _assess(
         money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,
         feature=played.details,
+        assumes=bet.assumes,
     )
     if save:
         is_card = Path(save).suffix.casefold() in (".html", ".htm")

@@ -47,11 +47,7 @@ class ParSheet(Result):
         return write_workbook(self.paytables)
 
     def to_html(self) -> str:
-        from pipeline.report.templating import new_environment, static_text
-
-        return (
-            new_environment().get_template("par.html").render(paytables=self.paytables, style=static_text("style.css"))
-        )
+        return Result.to_html(replace(self, path=None))
 
 
 @with_notices
@@ -78,7 +74,8 @@ def make_par_sheet(
     settled = {key: value for key, value in options.items() if key not in HINT_KEYS or key == "plays"}
     tops = [choose_bet(paytable, only, **settled) for paytable in found]
     bets = [[top] if only is not None else every_bet(top.paytable, top.plays)[::-1] for top in tops]
-    sheet = ParSheet(tuple(_describe(each, chart) for each in bets), os.fspath(path) if path else None)
+    assumes = tuple(dict.fromkeys(sentence for each in bets for bet in each for sentence in bet.assumes))
+    sheet = ParSheet(tuple(_describe(each, chart) for each in bets), os.fspath(path) if path else None, assumes=assumes)
     if path:
         write_atomically(path, sheet.to_xlsx() if path.suffix.casefold() == ".xlsx" else sheet.to_html().encode())
     return sheet

@@ -40,6 +40,10 @@ class ImportedPaytable:
     rtp: Number
 
 
+class Imported(Listing[ImportedPaytable]):
+    """The files that were written."""
+
+
 @dataclass(frozen=True, repr=False)
 class FileContents(Result):
     paytables: tuple[Paytable, ...] = field(metadata=NOT_A_KEY)
@@ -98,7 +102,7 @@ def list_features() -> dict[str, str]:
 
 
 @with_notices
-def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hints: Any) -> Listing[ImportedPaytable]:
+def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hints: Any) -> Imported:
     """Write each paytable of a CSV, a workbook or pasted text into the folder `to`, as TOML.
 
     None is written if one is bad, or one's file is in the way. The hints are those of `load_paytable`.
@@ -118,7 +122,7 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
     refuse_to_replace(() if force else contents)
     for path, content in contents.items():
         write_atomically(path, content.encode())
-    return Listing(tuple(imported))
+    return Imported(tuple(imported))
 
 
 def _free_name(folder: Path, paytable_id: str, taken: Collection[Path]) -> Path:

@@ -41,6 +41,7 @@ class Simulation(BetResult):
     net_standard_error: float | None = field(default=None, metadata=WITH_MONEY)
     net_variance: float | None = field(default=None, metadata=WITH_MONEY)
     expected_net_variance: Number | None = field(default=None, metadata=WITH_MONEY)
+    paid_coins: int = field(kw_only=True)  # Variances are in squared bets of so many.
 
     headline = ("paytable_id", "deals", "rtp", "standard_error", "expected_rtp")
 
@@ -86,6 +87,7 @@ def simulate(
         *(bet.paytable.id, bet.coins, bet.plays, simulator.seed, observed.deals, observed.hands(), observed.sessions()),
         *observed.returns(is_net=False),
         *(observed.returns(is_net=True) if bet.paytable.money else ()),
+        paid_coins=bet.paid_coins,
         title=bet.title,
         feature=simulator.dealer.expected[0].details,
     )

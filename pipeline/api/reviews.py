@@ -66,7 +66,11 @@ def review_hands(paytable: Source, file: PathName | bytes, *, listed: int = 20, 
     rows = wrong[np.argsort(-costs[wrong], kind="stable")[:listed]].tolist()
     costliest = tuple(
         Misplay(
-            log.lines[row].as_py(), log.deals[row].as_py(), " ".join(held.cards), " ".join(best.cards), float(held.cost)
+            log.lines[row].as_py(),
+            " ".join(bet.variant.name_cards(log.deals[row].as_py())),
+            " ".join(held.cards),
+            " ".join(best.cards),
+            float(held.cost),
         )
         for row, (held, best) in zip(rows, judge_rows(bet, log, rows), strict=True)
     )

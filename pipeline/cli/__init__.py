@@ -2,50 +2,35 @@
 
 import click
 
-from pipeline.cli import (
-    analyze,
-    chart,
-    hand,
-    hilo,
-    history,
-    par,
-    paytables,
-    play,
-    progressive,
-    review,
-    risk,
-    run,
-    serve,
-    sweep,
-)
+from pipeline.cli import design, hilo, history, play, run
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
 click.version_option(package_name="video-poker-pipeline")(vpoker)
 
 for _command in (
+    design.list_paytables,
+    design.import_paytables,
+    design.analyze,
+    design.par,
+    design.breakeven,
+    design.progressive,
+    design.serve,
+    play.hand,
+    play.chart,
+    play.risk,
+    play.simulate,
+    play.train,
+    play.review,
     run.run,
-    history.query,
-    paytables.list_paytables,
-    analyze.analyze,
-    hand.hand,
-    paytables.import_paytables,
     run.schedule,
+    run.sweep,
+    history.query,
     history.runs,
     history.latest,
     history.diff,
-    sweep.sweep,
-    sweep.breakeven,
-    chart.chart,
-    risk.risk,
-    play.simulate,
-    play.train,
-    hilo.hilo,
     history.report,
-    par.par,
-    progressive.progressive,
-    review.review,
-    serve.serve,
+    hilo.hilo,
 ):
     vpoker.add_command(_command)
 

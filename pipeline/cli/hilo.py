@@ -13,13 +13,12 @@ from pipeline.cli.options import (
     rules_option,
     seed_option,
 )
-from pipeline.cli.output import print_heading, print_table, show
+from pipeline.cli.output import show
 from pipeline.cli.program import Group
 from pipeline.high_low.rules import Policy
-from pipeline.paytable.amounts import format_percent
 
 if TYPE_CHECKING:
-    from pipeline.api.high_low import ShownHand
+    pass
 
 hilo = Group("hilo", help="California High/Low Split: showdowns, equity and the best draw.")
 players_option = click.option("--players", type=int, required=True, metavar="N", help="From 3 to 8.")
@@ -35,18 +34,7 @@ def showdown(form: Form, **options: Any) -> None:
 
     Give each HAND in quotes, in seat order from the dealer's left. Jk is the bug.
     """
-    show(vp.showdown(**options), form, _print_showdown)
-
-
-def _print_showdown(found: vp.Showdown) -> None:
-    print_table(["Hand", "High", "Low", "Bug", "Wins", "Share", "Chips" * bool(found.pot)], map(_row, found.players))
-
-
-def _row(hand: ShownHand) -> list[object]:
-    sides = ("high", hand.bug_for_high, hand.high_share), ("low", hand.bug_for_low, hand.low_share)
-    roles = ", ".join(f"{bug} for {side}" for side, bug, _ in sides if bug)
-    halves = " and ".join(side for side, _, share in sides if share)
-    return [hand.cards, hand.high, hand.low or "no low", roles, halves, hand.share, hand.chips]
+    show(vp.showdown(**options), form)
 
 
 @hilo.command()
@@ -61,21 +49,7 @@ def equity(form: Form, **options: Any) -> None:
 
     Exact up to 100 million ways to draw, and sampled beyond.
     """
-    show(vp.equity(**options), form, _print_equity)
-
-
-def _print_equity(found: vp.PotShares) -> None:
-    how = "Exact, over all {:,} ways to draw" if found.exact else f"Sampled: {{:,}} showdowns, seed {found.seed}"
-    print_heading(f"{how.format(found.showdowns)} ({found.rules} rules)", first=True)
-    print_table(
-        ["Hold", "Share", "Exactly" if found.exact else "Standard error", "High", "Low", "Scoop"],
-        [
-            [each.cards, format_percent(each.share, 4), each.share_exact or f"{each.standard_error:.4%}"]
-            + [format_percent(chance, 4) for chance in (each.high, each.low, each.scoop)]
-            for each in found.players
-        ],
-    )
-    print("High and Low are the chances of winning or tying for that half.")
+    show(vp.equity(**options), form)
 
 
 @hilo.command()
@@ -85,15 +59,7 @@ def _print_equity(found: vp.PotShares) -> None:
 @form_options
 def hand(form: Form, **options: Any) -> None:
     """The legal draws of a deal, by pot share against unknown hands."""
-    show(vp.analyze_high_low_hand(**options), form, _print_draws)
-
-
-def _print_draws(found: vp.DrawAnalysis) -> None:
-    print_heading(f"{found.deal}, {found.players} players, {found.rules} rules", first=True)
-    rows = [[" ".join(hold.cards), 5 - len(hold.cards), f"{hold.share:.2%}"] for hold in found.holds]
-    print_table(["Hold", "Draw", "Share"], rows)
-    print(f"\n{found.model_note}\nIn {found.checking_games:,} games with real cards, the best hold took", end=" ")
-    print(f"{found.holds[0].share + found.model_error:.2%} (standard error {found.standard_error:.2%}).")
+    show(vp.analyze_high_low_hand(**options), form)
 
 
 @hilo.command()
@@ -111,14 +77,4 @@ def simulate(form: Form, **options: Any) -> None:
     call   the computed draw; always calls
     naive  draws for high alone; always calls
     """
-    show(vp.simulate_high_low(**options), form, _print_tables)
-
-
-def _print_tables(found: vp.TableSimulation) -> None:
-    games = found.games
-    print_heading(f"Sampled: {games:,} games, seed {found.seed}, {found.rules} rules. Ante 1; bets of 2, then 4.", True)
-    rows = [
-        [seat.policy, f"{seat.chips_per_game:+.4f}", f"{seat.standard_error:.4f}", f"{seat.folds / games:.1%}"]
-        for seat in found.players
-    ]
-    print_table(["Policy", "Chips a game", "Standard error", "Folds"], rows)
+    show(vp.simulate_high_low(**options), form)

@@ -1,4 +1,4 @@
-"""Commands that read stored runs: `query`, `runs`, `latest`, `diff` and `report`."""
+"""Commands that read stored runs."""
 
 from __future__ import annotations
 
@@ -15,12 +15,10 @@ from pipeline.cli.options import (
     json_option,
     out_option,
 )
-from pipeline.cli.output import print_csv, print_heading, print_table, show, to_json
+from pipeline.cli.output import print_csv, print_table, show, to_json
 from pipeline.cli.program import Command
 
 if TYPE_CHECKING:
-    from pipeline.api.history import Runs
-    from pipeline.store.diff import Change
     from pipeline.store.query import QueryAnswer
 
 MOST_ROWS_SHOWN = 2_000
@@ -58,7 +56,7 @@ def _stream_json(answer: QueryAnswer) -> None:
     ]
     print("[", end="")
     for number, row in enumerate(answer.rows):
-        print("," * bool(number) + "\n" + to_json(dict(zip(keys, row, strict=True))), end="")
+        print("," if number else "", to_json(dict(zip(keys, row, strict=True))), sep="\n", end="")
     print("\n]")
 
 
@@ -67,13 +65,7 @@ def _stream_json(answer: QueryAnswer) -> None:
 @form_options
 def runs(out: str | None, form: Form) -> None:
     """The complete runs in a folder, oldest first."""
-    show(vp.list_runs(out=out), form, _print_runs)
-
-
-def _print_runs(runs: Runs) -> None:
-    columns = [column for column in runs.empty_columns if column != "path"]
-    if runs:
-        print_table(columns, [[row[column] for column in columns] for row in runs.rows()])
+    show(vp.list_runs(out=out), form)
 
 
 @click.command(cls=Command)
@@ -82,7 +74,7 @@ def _print_runs(runs: Runs) -> None:
 @form_options
 def latest(form: Form, **options: Any) -> None:
     """The folder of the newest complete run, on any system and on S3."""
-    show(vp.latest_run(**options), form, lambda found: print(found.path))
+    show(vp.latest_run(**options), form)
 
 
 @click.command(cls=Command)
@@ -96,25 +88,9 @@ def diff(run_ids: tuple[str, ...], exit_code: bool, out: str | None, form: Form)
     By default the newest two. With one RUN, that run and the newest.
     """
     found = vp.diff(*run_ids, out=out)
-    show(found, form, _print_difference)
+    show(found, form)
     if exit_code and found.changes:
         click.get_current_context().exit(CHANGED)
-
-
-def _print_difference(found: vp.Difference) -> None:
-    print_heading(f"From {found.before} to {found.after}{'' if found.changes else ': no change'}", first=True)
-    if found.changes:
-        print_table(
-            ["Change", "Part", "Paytable", "Before", "After", "Points", "Cause"], map(_change_row, found.changes)
-        )
-
-
-def _change_row(change: Change) -> list[str | None]:
-    sides = (change.rtp_before, change.assumes_before), (change.rtp_after, change.assumes_after)
-    returns = [None if rtp is None else f"{rtp:.6%} {assumes or ''}".strip() for rtp, assumes in sides]
-    points = None if change.rtp_change is None else f"{100 * change.rtp_change:+.6f}"
-    cause = f"UNEXPLAINED: {change.cause or 'the paytable did not change'}" if change.unexplained else change.cause
-    return [change.change, change.part, change.paytable_id, *returns, points, cause]
 
 
 @click.command(cls=Command)
@@ -124,4 +100,4 @@ def _change_row(change: Change) -> list[str | None]:
 @json_option
 def report(form: Form, **options: Any) -> None:
     """Build a run's HTML report again, from its Parquet."""
-    show(vp.make_report(**options), form, lambda built: print(built.report))
+    show(vp.make_report(**options), form)

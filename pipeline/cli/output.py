@@ -4,28 +4,87 @@ import csv
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from pipeline.cli.options import Form
+from pipeline.report.blocks import (
+    Block,
+    Fact,
+    Help,
+    Note,
+    Table,
+    Verbatim,
+    are_numbers,
+    in_runs,
+    in_sections,
+    without_plots,
+)
 from pipeline.results import Result, plain
 
-R = TypeVar("R", bound=Result)
-
-_NUMERIC = re.compile(r"(?:[-+$€£]*[\d,.]+(?:e[-+]?\d+)?%?(?: [A-Z]{3})?|-?)")
+_NOTE_WIDTH = 110
 
 
-def show(result: R, form: Form, print_text: Callable[[R], None]) -> None:
+def show(result: Result, form: Form) -> None:
     if form == Form.JSON:
         print(to_json(result.to_dict(), indent=2))
     elif form == Form.CSV:
-        rows = result.rows()
-        print_csv(list(rows[0] if rows else result.empty_columns), (row.values() for row in rows))
+        columns, rows = result.table()
+        print_csv(columns, (row.values() for row in rows))
     else:
-        print_text(result)
+        from pipeline.views import describe
+
+        print_blocks(describe(result))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    sections = in_sections(block for block in without_plots(blocks) if not isinstance(block, Help))
+    for number, (heading, own) in enumerate(sections):
+        if number:
+            print()
+        if heading.text:
+            click.secho(_printable(heading.text), bold=True)
+        for place, (kind, run) in enumerate(in_runs(own)):
+            if place:
+                print()
+            _PRINTERS[kind](run)
+
+
+def _print_facts(facts: Sequence[Fact]) -> None:
+    width = max(len(fact.label) for fact in facts)
+    for fact in facts:
+        detail = f" ({fact.detail})" if fact.detail else ""
+        print(_printable(f"{fact.label:<{width}}  {fact.value}{detail}"))
+
+
+def _print_tables(tables: Sequence[Table]) -> None:
+    for table in tables:
+        if table.caption:
+            print(_printable(table.caption))
+        if columns := list(table.columns):
+            print_table(columns, ([row.get(name) for name in columns] for row in table.rows))
+
+
+def _print_notes(notes: Sequence[Note]) -> None:
+    for note in notes:
+        print(textwrap.fill(_printable(note.text), _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False))
+
+
+def _print_verbatim(texts: Sequence[Verbatim]) -> None:
+    for each in texts:
+        print(*map(_printable, each.text.split("\n")), sep="\n")
+
+
+_PRINTERS: dict[str, Callable[[Any], None]] = {
+    "Fact": _print_facts,
+    "Table": _print_tables,
+    "Note": _print_notes,
+    "Verbatim": _print_verbatim,
+}
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
@@ -43,27 +102,16 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
     Importing a library for this would add a tenth to the time of a whole command.
     """
-    cells = [[printable(cell) for cell in row] for row in rows]
-    columns = list(zip(map(printable, headings), *cells, strict=True))
+    cells = [[_printable(cell) for cell in row] for row in rows]
+    columns = list(zip(map(_printable, headings), *cells, strict=True))
     widths = [max(map(len, column)) for column in columns]
-    aligners = [str.rjust if all(map(_NUMERIC.fullmatch, column[1:])) else str.ljust for column in columns]
+    aligners = [str.rjust if are_numbers(column[1:]) else str.ljust for column in columns]
     for number, row in enumerate(zip(*columns, strict=True)):
         line = "  ".join(align(cell, width) for cell, width, align in zip(row, widths, aligners, strict=True))
         click.echo(click.style(line.rstrip(), bold=True) if number == 0 else line.rstrip())
 
 
-def print_facts(facts: Iterable[tuple[str, object]]) -> None:
-    facts = list(facts)
-    width = max(len(label) for label, _ in facts)
-    for label, value in facts:
-        click.echo(f"{label:<{width}}  {printable(value)}")
-
-
-def print_heading(text: str, first: bool = False) -> None:
-    click.secho(("" if first else "\n") + printable(text), bold=True)
-
-
-def printable(value: object) -> str:
+def _printable(value: object) -> str:
     """Text from a user's file must not steer the terminal."""
     return "" if value is None else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))
 

@@ -1,4 +1,4 @@
-"""`vpoker simulate` and `vpoker train`."""
+"""Commands about playing: the best holds, the risk, and practice."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import pipeline as vp
-from pipeline.cli.figures import feature_facts
 from pipeline.cli.options import (
     Form,
     bankroll_option,
@@ -19,14 +18,76 @@ from pipeline.cli.options import (
     form_options,
     paytable_options,
     seed_option,
+    state_option,
     stored_option,
 )
-from pipeline.cli.output import print_facts, print_heading, print_table, show
+from pipeline.cli.output import print_blocks, show
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
-    from pipeline.results import Number
+    pass
+
+
+@click.command(cls=Command)
+@paytable_options
+@state_option
+@click.argument("cards", nargs=-1, required=True)
+@stored_option
+@click.option("--chart-line", is_flag=True, help="Also derive the chart, and name its line. --json always does.")
+@form_options
+def hand(form: Form, chart_line: bool, **options: Any) -> None:
+    """All 32 holds of a deal, best first.
+
+    CARDS are written as in "As Td 2c 2d 9h", with Jk for a joker and Jc/Qc for a card with two faces.
+    With taxes or tips, holds are ranked by what the player keeps.
+    """
+    ranked = vp.analyze_hand(**options)
+    show(ranked, form)
+    if chart_line and form == Form.TEXT:
+        from pipeline.views import strategy
+
+        print_blocks(strategy.chart_line(ranked))
+
+
+@click.command(cls=Command)
+@paytable_options
+@state_option
+@click.option("--max-lines", type=int, metavar="N", help="The best chart of this length.")
+@click.option("--save", type=click.Path(dir_okay=False), help="Write the chart as text to edit, or FILE.html to print.")
+@click.option("--force", is_flag=True, help="Let --save replace a file.")
+@click.option("--score", metavar="FILE", help="Score this chart instead of deriving one.")
+@click.option("--versus", metavar="PAYTABLE", help="Where its perfect play differs, and what that costs.")
+@form_options
+def chart(max_lines: int | None, score: str | None, form: Form, **options: Any) -> None:
+    """A ranked list of holds, with exactly what following it returns.
+
+    With taxes or tips, the chart is for what the player keeps.
+    """
+    if score and max_lines:
+        raise InputError("--score takes the chart as it is. Leave out --max-lines.")
+    result = vp.score_chart(chart=score, **options) if score else vp.make_chart(max_lines=max_lines, **options)
+    show(result, form)
+
+
+@click.command(cls=Command)
+@paytable_options
+@click.option("--hands", type=int, metavar="N", help="Deals in a session.  [default: no end]")
+@click.option("--until-hit", metavar="HAND", help="Play until this line hits.")
+@bankroll_option
+@click.option("--ruin", metavar="RATE", help="The chance of ruin to find the bankroll for.  [default: 1%]")
+@chart_option
+@click.option("--rebate", metavar="RATE", help="The share of a session's loss that comes back, such as 10%.")
+@click.option("--hand-pay", metavar="AMOUNT", help="Count the wins of this much money or more, such as 1200.")
+@double_up_options
+@stored_option
+@form_options
+def risk(form: Form, **options: Any) -> None:
+    """Variance, results, ruin and bankroll.
+
+    A bet is the stake on one line, without any fee. Ruin is being unable to cover the next deal.
+    """
+    show(vp.assess_risk(**options), form)
 
 
 @click.command(cls=Command)
@@ -46,30 +107,7 @@ def simulate(form: Form, **options: Any) -> None:
 
     Runs in this process unless --workers or --scheduler asks for a cluster.
     """
-    show(vp.simulate(**options), form, _print_simulation)
-
-
-def _print_simulation(found: vp.Simulation) -> None:
-    def row(name: str, *figures: Number | None) -> list[str]:
-        return [name, *("-" if figure is None else f"{float(figure):.6%}" for figure in figures)]
-
-    print_heading(f"{found.title}: {found.deals:,} random deals, seed {found.seed}", first=True)
-    rows = [row("Return", found.rtp, found.expected_rtp, found.standard_error)]
-    sessions = found.sessions
-    if found.net_rtp is not None:
-        rows.append(row("Net return", found.net_rtp, found.expected_net_rtp, found.net_standard_error))
-    rows += [row(hand.hand, hand.probability, hand.expected_probability, hand.standard_error) for hand in found.hands]
-    if sessions.count > 1:
-        rows.append(row("Sessions ahead", sessions.ahead, None, sessions.ahead_standard_error))
-        rows.append(row("Sessions ruined", sessions.ruined, sessions.expected_ruined, sessions.ruined_standard_error))
-        rows.append(row("Sessions reached goal", sessions.reached_goal, None, sessions.reached_goal_standard_error))
-    print_table(["", "Observed", "Exact", "Standard error"], rows)
-    exact = found.expected_variance
-    facts = [("Variance a hand", f"{found.variance:,.4f}" + (f" (exactly {float(exact):,.4f})" if exact else ""))]
-    if sessions.count == 1 and (sessions.ruined or sessions.reached_goal):
-        facts.append(("Ended early", "ruined" if sessions.ruined else "at the goal"))
-    print()
-    print_facts(facts + feature_facts(found))
+    show(vp.simulate(**options), form)
 
 
 @click.command(cls=Command)
@@ -88,3 +126,19 @@ def train(**options: Any) -> None:
 
     Trainer(machine).run()
     print(f"Cashed out {machine.money.show(machine.credits + machine.win)} of play money. {score(machine)}.")
+
+
+@click.command(cls=Command)
+@paytable_options
+@click.argument("file")
+@click.option(
+    "--listed", default=20, show_default=True, metavar="N", help="How many of the costliest mistakes to list."
+)
+@stored_option
+@form_options
+def review(form: Form, **options: Any) -> None:
+    """Your mistakes, their cost and your true return.
+
+    FILE is a CSV with the columns deal and hold. An empty hold discards all.
+    """
+    show(vp.review_hands(**options), form)

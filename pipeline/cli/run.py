@@ -1,8 +1,8 @@
-"""`vpoker run` and `vpoker schedule`."""
+"""Commands that compute a run."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,6 +19,9 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.output import show
 from pipeline.cli.program import Command
+
+if TYPE_CHECKING:
+    pass
 
 _request_options = together(
     click.argument("paths", nargs=-1, metavar="[PATH]..."),
@@ -42,7 +45,7 @@ def run(form: Form, **options: Any) -> None:
 
     Each PATH is a file, a folder, a catalogue id or shorthand. With none, the whole catalogue is computed.
     """
-    show(vp.run(**options), form, lambda published: print(published.text))
+    show(vp.run(**options), form)
 
 
 @click.command(cls=Command)
@@ -62,3 +65,20 @@ def schedule(**options: Any) -> None:
     Uses the Prefect server at PREFECT_API_URL, or else starts its own on loopback.
     """
     vp.schedule(**options)
+
+
+@click.command(cls=Command)
+@click.argument("spec")
+@click.option("--dry-run", is_flag=True, help="Only count the paytables, and estimate time and disk.")
+@output_options()
+@cluster_options
+@json_option
+def sweep(spec: str, dry_run: bool, form: Form, **options: Any) -> None:
+    """Every paytable of a grid, exactly, into Parquet.
+
+    SPEC is a paytable file in which a pay may be { from = 6, to = 10 } or { values = [6, 9] }.
+    """
+    if dry_run:
+        show(vp.estimate_sweep(spec), form)
+    else:
+        show(vp.run_sweep(spec, **options), form)

@@ -14,8 +14,9 @@ from pipeline.charts.text import legend, read_chart
 from pipeline.errors import InputError
 from pipeline.load.document import stated_deck
 from pipeline.paytable.section import Section
+from pipeline.report.stored import exact_pay
 from pipeline.report.sweep import describe_sweep
-from pipeline.report.templating import exact_pay, feature_title, game_name, new_environment, static_text
+from pipeline.report.templating import feature_title, game_name, new_environment, static_text
 from pipeline.results import Row
 from pipeline.risk.session import results
 from pipeline.risk.wager import Play

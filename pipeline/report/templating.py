@@ -1,7 +1,6 @@
-"""The templates' filters. The report, the web app and a printed chart show the same thing with the same macro."""
+"""The templates' filters. The report, the web app and a saved page lay out blocks with `blocks.html`."""
 
-from collections.abc import Mapping
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -10,7 +9,9 @@ import jinja2
 from pipeline.cards.notation import RANKS, SUITS, with_symbols
 from pipeline.load.games import known_games, plain_words
 from pipeline.paytable.amounts import format_number
-from pipeline.report import plots
+from pipeline.report import plots, stored
+from pipeline.report.blocks import Block, in_runs, in_sections, without_plots
+from pipeline.report.stored import exact_pay
 from pipeline.results import Number, Row
 from pipeline.variants.registry import feature_names
 
@@ -39,16 +40,20 @@ def new_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
         "percent": percent,
         "number": number,
         "pay": lambda pay: format_number(exact_pay(pay), ","),
-        "cards": _cards,
-        "section_title": _section_title,
+        "card": _card,
         "game_name": game_name,
         "feature_title": feature_title,
         "plain_words": plain_words,
         "other_names": _other_names,
         "rounds_to": _rounds_to,
     }
-    environment.globals |= {"plots": plots}
+    environment.globals |= {"plots": plots, "stored": stored, "in_sections": in_sections, "in_runs": in_runs}
     return environment
+
+
+def standalone_html(blocks: Sequence[Block], is_page: bool) -> str:
+    style = static_text("style.css") if is_page else None
+    return new_environment().get_template("standalone.html").render(blocks=list(without_plots(blocks)), style=style)
 
 
 def percent(share: Number | None, places: int = 4) -> str:
@@ -59,11 +64,6 @@ def number(value: Number, places: int = 0, sign: str = "") -> str:
     return f"{float(value):{sign}z,.{places}f}".replace("-", "−")
 
 
-def exact_pay(pay: Number) -> Fraction:
-    """Parquet has pays as floats."""
-    return Fraction(pay).limit_denominator(10**6)
-
-
 def game_name(game_id: str) -> str:
     return known_games()[game_id].name if game_id in known_games() else game_id
 
@@ -72,25 +72,9 @@ def feature_title(name: str) -> str:
     return feature_names()[name].titles[name] if name in feature_names() else name
 
 
-def _cards(cards: Any) -> list[Row]:
-    def spoken(face: str) -> str:
-        return f"{_RANK_WORDS[face[0]]} of {_SUIT_WORDS[face[1]]}" if face[1] in SUITS else "joker"
-
-    return [
-        {
-            "name": card,
-            "face": with_symbols(card),
-            "red": card[1] in "dh",
-            "spoken": " or ".join(map(spoken, card.split("/"))),
-        }
-        for card in (cards.split() if isinstance(cards, str) else cards or ())
-    ]
-
-
-def _section_title(wilds: int) -> str:
-    from pipeline.charts.text import section_title
-
-    return section_title(wilds)
+def _card(name: str) -> Row:
+    faces = [f"{_RANK_WORDS[face[0]]} of {_SUIT_WORDS[face[1]]}" for face in name.split("/") if face[1] in SUITS]
+    return {"name": name, "face": with_symbols(name), "red": name[1] in "dh", "spoken": " or ".join(faces) or "joker"}
 
 
 def _other_names(paytable: Mapping[str, Any]) -> str:

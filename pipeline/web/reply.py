@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -12,8 +12,10 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict
 
 from pipeline import notices
+from pipeline.report.blocks import Block
 from pipeline.report.templating import new_environment
-from pipeline.results import plain
+from pipeline.results import Result, plain
+from pipeline.views import describe
 
 TEMPLATES = new_environment(jinja2.PackageLoader(__package__))
 
@@ -47,8 +49,11 @@ class Replier:
     notices: list[str]
     out: str  # The folder of runs.
 
-    def __call__(self, template: str, result: Any, **more: Any) -> Any:
-        """The result as JSON, or as the template shows it."""
+    def __call__(self, result: Result, blocks: Iterable[Block] | None = None) -> Any:
+        """The result as JSON, or else as its view shows it, unless other `blocks` are given."""
+        return self.page("answer.html", result, blocks=describe(result) if blocks is None else blocks)
+
+    def page(self, template: str, result: Any, **more: Any) -> Any:
         if not self.wants_html:
             return plain(result)
         told = list(dict.fromkeys(self.notices))

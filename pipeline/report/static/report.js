@@ -54,7 +54,7 @@ function comparisonTable(first, second) {
     element("tbody", {},
       figure(hasMoney ? "Return before tax" : "Return", "rtp", 100, 4, "%"),
       hasMoney && figure("Return after tax", "net_rtp", 100, 4, "%"),
-      figure("Variance", "variance", 1, 2, ""),
+      figure("Variance, in bets²", "variance", 1, 2, ""),
       figure("Hit frequency", "hit_frequency", 100, 2, "%"),
       lines,
     ),

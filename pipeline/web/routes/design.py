@@ -63,7 +63,7 @@ class ParAnswer(Answer):
 
 @router.post("/par", response_model=ParAnswer)
 def make_par_sheet(question: ParQuestion, reply: Reply) -> Any:
-    return reply("par_sheet.html", question.answer(reply.out))
+    return reply(question.answer(reply.out))
 
 
 @router.post("/par.{kind}", response_class=Response, responses={200: {"content": {_XLSX: {}, "text/html": {}}}})
@@ -107,4 +107,4 @@ def assess_progressive(question: ProgressiveQuestion, reply: Reply) -> Any:
             parse_share_of_bet(meter.contribution, "the contribution")
     lines, shares = zip(*((meter.line, meter.contribution) for meter in question.meters), strict=True)
     found = vp.assess_progressive(line=lines, reset=resets, contribution=shares, **arguments_for(bet))
-    return reply("progressive.html", found)
+    return reply(found)

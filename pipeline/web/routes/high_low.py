@@ -31,7 +31,7 @@ class DrawAnswer(Answer):
 @router.post("/hand", response_model=DrawAnswer)
 def analyze_draws(question: DrawQuestion, reply: Reply) -> Any:
     with marking("cards"):
-        return reply("draws.html", vp.analyze_high_low_hand(**question.model_dump()))
+        return reply(vp.analyze_high_low_hand(**question.model_dump()))
 
 
 class ShowdownQuestion(Question):
@@ -55,4 +55,4 @@ class ShowdownAnswer(Answer):
 def showdown(question: ShowdownQuestion, reply: Reply) -> Any:
     hands = [line for line in question.hands.splitlines() if line.strip()]
     with marking("hands"):
-        return reply("showdown.html", vp.showdown(hands, pot=question.pot, rules=question.rules))
+        return reply(vp.showdown(hands, pot=question.pot, rules=question.rules))

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
+from pipeline import views
 from pipeline.api.choosing import choose_bet
 from pipeline.cards.notation import HAND_SIZE, card_name
 from pipeline.errors import InputError
@@ -27,7 +28,7 @@ class ListedPaytable(Answer):
 
 @router.get("/list", response_model=list[ListedPaytable])
 def list_paytables(reply: Reply) -> Any:
-    return reply("catalogue.html", vp.list_paytables().to_dict())
+    return reply.page("catalogue.html", vp.list_paytables().to_dict())
 
 
 class ReadQuestion(Question):
@@ -126,7 +127,8 @@ class AnalysisAnswer(Answer):
 
 @router.post("/analyze", response_model=AnalysisAnswer)
 def analyze(question: TableQuestion, reply: Reply) -> Any:
-    return reply("analysis.html", vp.analyze(**question.table.arguments(reply.out)))
+    found = vp.analyze(**question.table.arguments(reply.out))
+    return reply.page("analysis.html", found, blocks=views.describe(found))
 
 
 class WorthAnswer(Answer):

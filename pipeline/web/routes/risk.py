@@ -10,6 +10,7 @@ from pipeline.api.choosing import choose_bet, in_bets, is_money
 from pipeline.paytable.amounts import parse_rate
 from pipeline.paytable.money import parse_amount
 from pipeline.variants.variant import Bet
+from pipeline.views.risk import sessions
 from pipeline.web.chart_choice import ChartChoice
 from pipeline.web.glass import TableQuestion, arguments_for
 from pipeline.web.problems import marking
@@ -70,7 +71,7 @@ class RiskAnswer(Answer):
 @router.post("/risk", response_model=RiskAnswer)
 def assess_risk(question: RiskQuestion, reply: Reply) -> Any:
     bet = question.place_bet(reply.out)
-    return reply("risk.html", vp.assess_risk(**question.arguments(bet)), bet=bet)
+    return reply(vp.assess_risk(**question.arguments(bet)))
 
 
 class PathsQuestion(SessionQuestion):
@@ -86,4 +87,5 @@ class PathAnswer(Answer):
 @router.post("/sessions", response_model=list[PathAnswer])
 def simulate_sessions(question: PathsQuestion, reply: Reply) -> Any:
     bet = question.place_bet(reply.out)
-    return reply("sessions.html", vp.simulate_sessions(seed=question.seed, **question.arguments(bet)), bet=bet)
+    paths = vp.simulate_sessions(seed=question.seed, **question.arguments(bet))
+    return reply(paths, sessions(paths, bet))

@@ -23,7 +23,7 @@ class RunAnswer(Answer):
 @router.get("/runs", response_model=list[RunAnswer])
 def list_runs(reply: Reply) -> Any:
     sweeps = _store(reply.out).sweeps()
-    return reply("runs.html", vp.list_runs(out=reply.out), sweeps=sweeps, out=reply.out)
+    return reply.page("runs.html", vp.list_runs(out=reply.out), sweeps=sweeps, out=reply.out)
 
 
 class DiffQuestion(Question):
@@ -45,7 +45,7 @@ class DiffAnswer(Answer):
 
 @router.post("/diff", response_model=DiffAnswer)
 def diff(question: DiffQuestion, reply: Reply) -> Any:
-    return reply("diff.html", vp.diff(question.before, question.after, out=reply.out))
+    return reply(vp.diff(question.before, question.after, out=reply.out))
 
 
 @reports.get("/runs/{run_id}/{name}")

@@ -35,7 +35,7 @@ class HandAnswer(Answer):
 @router.post("/hand", response_model=HandAnswer)
 def analyze_hand(question: HandQuestion, reply: Reply) -> Any:
     ranked = vp.analyze_hand(cards=question.cards, state=question.state, **question.table.arguments(reply.out))
-    return reply("hand.html", ranked)
+    return reply(ranked)
 
 
 class ChartQuestion(TableQuestion, ChartChoice):
@@ -68,7 +68,7 @@ class ChartAnswer(Answer):
 def make_chart(question: ChartQuestion, reply: Reply) -> Any:
     chart = question.answer(reply.out)
     reply.notices.extend(chart.notices)  # It may have been derived for an earlier question.
-    return reply("chart.html", chart)
+    return reply(chart)
 
 
 class ChartFiles(BaseModel):
@@ -102,4 +102,4 @@ def review_hands(question: ReviewQuestion, reply: Reply) -> Any:
     content = question.text.encode(errors="replace") if question.file is None else question.file
     arguments = arguments_for(bet)
     with marking("text" if question.file is None else "file"):
-        return reply("review.html", vp.review_hands(file=content, **arguments), bet=bet)
+        return reply(vp.review_hands(file=content, **arguments))

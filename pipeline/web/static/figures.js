@@ -23,7 +23,7 @@ export function tile(key, label, value, below = null) {
 }
 
 function showSummary(now, before) {
-  const assumed = figures.body.querySelector("[data-assumed]") ? " (assumed odds)" : "";
+  const assumed = now.assumes.length || figures.body.querySelector("[data-assumed]") ? " (with assumptions)" : "";
   const tax = now.net_rtp == null ? "" : ", before tax";
   const figure = (key, label, scale, places, unit) => {
     const change = before ? Number((scale * (now[key] - (before[key] ?? before.rtp))).toFixed(places)) : 0;
@@ -34,7 +34,7 @@ function showSummary(now, before) {
   byId("summary").replaceChildren(element("dl", { class: "tiles" },
     figure("rtp", `Return${tax}${assumed}`, 100, 4, "%"),
     tax ? figure("net_rtp", "Return, after tax", 100, 4, "%") : figure("house_edge", "House edge", 100, 4, "%"),
-    figure("variance", `Variance${tax}`, 1, 2, ""),
+    figure("variance", `Variance${tax}, in bets²`, 1, 2, ""),
     figure("hit_frequency", "Hit frequency", 100, 2, "%"),
   ));
 }
@@ -42,16 +42,18 @@ function showSummary(now, before) {
 function valueLines() {
   byId("value-lines").hidden = true;
   worth.run((signal) => ask("line-worth", { table: currentTable() }, "json", signal), (lines) => {
-    for (const { hand_id, rtp_change } of lines) {
-      const cell = figures.body.querySelector(`[data-worth="${hand_id}"]`);
-      if (cell) cell.textContent = formatNumber(100 * rtp_change, 4, true);
-    }
+    const changes = new Map(lines.map(({ hand, rtp_change }) => [hand, formatNumber(100 * rtp_change, 4, true)]));
+    for (const cell of figures.body.querySelectorAll("[data-worth]")) cell.textContent = changes.get(cell.dataset.worth) ?? "";
   });
 }
 
 function showFigures(html) {
   figures.body.innerHTML = html;
   const now = (shown = embeddedJson(figures.body));
+  const table = figures.body.querySelector("table.returns");
+  table.tHead.rows[0].append(element("th", { scope: "col" }, "+1 coin"));
+  for (const row of table.tBodies[0].rows) row.append(element("td", { class: "good", "data-worth": row.cells[0].textContent }));
+  table.parentElement.after(byId("about-worth"));
   worth = new Panel(byId("worth"));
   byId("value-lines").onclick = valueLines;
   if (now.feature) byId("value-lines").hidden = false;

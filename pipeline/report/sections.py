@@ -1,0 +1,135 @@
+"""The blocks that a stored run's report and the views of live results have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from pipeline.paytable.amounts import exact_or_none, format_number, format_percent
+from pipeline.report.blocks import Blocks, Cell, Fact, Held, Help, Marked, Note, Table, plural
+
+if TYPE_CHECKING:
+    from pipeline.charts.mistakes import LineUse
+    from pipeline.engine.figures import Figures, HandFrequency
+    from pipeline.par.sheet import ParLine
+    from pipeline.results import Number
+    from pipeline.store.diff import Change
+
+AFTER_MONEY_RULES = "after taxes, tips and cash back"
+HELD_CARDS = Help("Held cards are solid, and discards are outlined.")
+
+
+def assumptions(sentences: Iterable[str]) -> Blocks:
+    return (Note(f"Assumed: {sentence}", "notice") for sentence in sentences)
+
+
+def variance_unit(paid_coins: int, plays: int = 1) -> str:
+    unit = f"in squared bets of {plural(paid_coins, 'coin')}, for each hand"
+    return unit if plays == 1 else f"{unit} of {plays} plays"
+
+
+def return_fact(rtp: Number, error: float) -> Fact:
+    exact = exact_or_none(rtp)
+    return Fact("Return", format_percent(rtp), f"exactly {exact}" if exact else f"proven to within {error:.0e}")
+
+
+def volatility_fact(index: float) -> Fact:
+    return Fact("Volatility index", f"{index:,.4f}", "at 90% confidence, per unit of the whole stake")
+
+
+def variance_facts(figures: Figures, paid_coins: int, plays: int) -> Blocks:
+    variance, long_run = float(figures.variance_at(plays)), float(figures.long_run_variance_at(plays))
+    yield Fact("Variance", f"{variance:,.6f}", variance_unit(paid_coins, plays))
+    if abs(long_run - variance) > 1e-6:
+        yield Fact("Long-run variance", f"{long_run:,.6f}", "in the same unit; a bankroll depends on this one")
+
+
+def return_table(
+    hands: Sequence[HandFrequency | ParLine], returns: Mapping[str, Number], variances: Sequence[Number] = ()
+) -> Table:
+    """`returns` has what each line adds, by hand id. In a feature game, fees and multipliers come into that."""
+    is_counted = all(hand.combinations is not None for hand in hands)
+    rows: list[dict[str, Cell]] = [
+        {
+            "Hand": hand.hand,
+            "Pay": format_number(hand.pay, ","),
+            "Combinations": f"{hand.combinations:,}" if is_counted else None,
+            "Probability": format_percent(hand.probability),
+            "1 in": f"{float(1 / hand.probability):,.2f}" if hand.probability else "-",
+            "Return": format_percent(returns[hand.hand_id], 4),
+        }
+        for hand in hands
+    ]
+    rows.append(
+        {
+            "Hand": "Total",
+            "Combinations": f"{sum(hand.combinations or 0 for hand in hands):,}" if is_counted else None,
+            "Probability": format_percent(1),
+            "Return": format_percent(sum(returns.values()), 4),
+        }
+    )
+    if variances:
+        for row, share in zip(rows, [*variances, sum(variances)], strict=True):
+            row["Variance"] = f"{float(share):,.5f}"
+    return Table(rows, "returns", wide=("Combinations", "Probability", "Variance"), has_total=True)
+
+
+def main_figures(figures: Figures, paid_coins: int, plays: int) -> Blocks:
+    # Where a line's pay varies, it has no one share of the variance.
+    shares = [] if figures.line_wins else [hand.probability * (hand.pay - figures.ev) ** 2 for hand in figures.hands]
+    yield return_table(figures.hands, figures.return_by_hand, shares)
+    yield return_fact(figures.rtp, figures.rtp_error)
+    yield Fact("House edge", format_percent(1 - figures.rtp))
+    yield Fact("Hit frequency", format_percent(figures.hit_frequency))
+    yield from variance_facts(figures, paid_coins, plays)
+    yield Fact("Standard deviation", f"{float(figures.variance_at(plays)) ** 0.5:,.6f}", "in those bets")
+
+
+def against_perfect(label: str, rtp: Number, optimal: Number, key: str = "") -> Fact:
+    loss = f"{100 * float(optimal - rtp):.6f} points below perfect play's {format_percent(optimal)}"
+    return Fact(label, format_percent(rtp), loss, key)
+
+
+def chart_lines(lines: Sequence[LineUse], rules: Iterable[str]) -> Blocks:
+    """A table for each number of wild cards dealt."""
+    from pipeline.charts.text import section_title
+
+    for wilds, section in groupby(lines, lambda line: line.wilds):
+        rows: list[dict[str, Cell]] = [
+            {
+                "": line.number,
+                "Line": line.line,
+                "Example": line.deal or "",
+                "Hold": Held.of(line.deal, line.hold or "") if line.deal else "",
+                "Deals": f"{line.probability:.3%}",
+            }
+            for line in section
+        ]
+        caption = section_title(wilds).capitalize() if any(line.wilds for line in lines) else ""
+        yield Table(rows, "chart", caption, text_only=("Example", "Deals"))
+    yield from map(Note, rules)
+    yield HELD_CARDS
+
+
+def changes_table(changes: Sequence[Change], pages: Mapping[str, str | None]) -> Table:
+    """`pages` has the address of each paytable that has one."""
+
+    def stated(rtp: float | None, assumes: str | None) -> str:
+        return "" if rtp is None else f"{rtp:.6%} {assumes or ''}".strip()
+
+    rows: list[dict[str, Cell]] = [
+        {
+            "Paytable": Marked(change.paytable_id, link=pages.get(change.paytable_id)),
+            "Change": change.change,
+            "Part": change.part,
+            "Before": stated(change.rtp_before, change.assumes_before),
+            "After": stated(change.rtp_after, change.assumes_after),
+            "Points": "" if change.rtp_change is None else f"{100 * change.rtp_change:+.6f}",
+            "Cause": Marked(f"UNEXPLAINED: {change.cause or 'the paytable did not change'}", "bad")
+            if change.unexplained
+            else change.cause,
+        }
+        for change in changes
+    ]
+    return Table(rows, "tall", wide=("Part", "Before"))

@@ -1,0 +1,76 @@
+"""PAR sheets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from pipeline.paytable.amounts import format_number, format_percent
+from pipeline.report.blocks import Blocks, Fact, Heading, Note, Table, Verbatim, plural
+from pipeline.report.sections import AFTER_MONEY_RULES, return_fact, return_table, variance_unit, volatility_fact
+
+if TYPE_CHECKING:
+    from pipeline.api.par_sheets import ParSheet
+    from pipeline.par.sheet import ParBet, ParPaytable
+
+
+def par_sheet(sheet: ParSheet) -> Blocks:
+    """In full, unless it is in a file."""
+    if sheet.path:
+        yield from _summary(sheet.paytables)
+        yield Verbatim(f"Wrote {sheet.path}.")
+        return
+    if len(sheet.paytables) > 1:
+        yield Heading("PAR sheets: summary", "par")
+        yield from _summary(sheet.paytables)
+    for paytable in sheet.paytables:
+        yield Heading(f"PAR sheet: {paytable.name}", "par new-page")
+        yield from (Fact(label, text) for label, text in paytable.assumptions if label != "Chart")
+        if chart := [text for label, text in paytable.assumptions if label == "Chart"]:
+            yield Verbatim("\n".join(chart))
+        for bet in paytable.bets:
+            yield Heading(f"{bet.title} · {paytable.name}", "par")
+            yield from _bet(bet)
+        yield Heading("As a paytable file", "par")
+        yield Verbatim(paytable.definition)
+
+
+def _summary(paytables: Sequence[ParPaytable]) -> Blocks:
+    rows = [
+        {
+            "Paytable": paytable.name,
+            "Bet": bet.title,
+            "Return": format_percent(bet.rtp),
+            "Hold": format_percent(bet.hold),
+            "Hit frequency": format_percent(bet.hit_frequency),
+            "Volatility index": f"{bet.volatility_index:.4f}",
+            "Top award, 1 in": f"{float(bet.top_award.frequency or 0):,.0f}" if bet.top_award else "-",
+        }
+        for paytable in paytables
+        for bet in paytable.bets
+    ]
+    yield Table(rows, "summary")
+    yield Note("The volatility index is at 90% confidence, per unit of the whole stake.")
+
+
+def _bet(bet: ParBet) -> Blocks:
+    yield return_table(bet.lines, {line.hand_id: line.rtp for line in bet.lines})
+    yield return_fact(bet.rtp, bet.rtp_error)
+    if bet.net_rtp is not None:
+        yield Fact("Net return", format_percent(bet.net_rtp), AFTER_MONEY_RULES)
+    yield Fact("Hold", format_percent(bet.hold))
+    yield Fact("Hit frequency", format_percent(bet.hit_frequency))
+    yield Fact("Standard deviation", f"{bet.standard_deviation:,.6f}", f"in bets of {plural(bet.paid_coins, 'coin')}")
+    yield Fact("Long-run variance", f"{float(bet.long_run_variance):,.6f}", variance_unit(bet.paid_coins, bet.plays))
+    yield volatility_fact(bet.volatility_index)
+    if top := bet.top_award:
+        award = f"{top.hand}: {format_number(top.pay * bet.paid_coins, ',')} coins"
+        yield Fact("Top award", award, f"1 in {float(top.frequency or 0):,.2f}")
+    yield from (Fact(label, text) for label, text in bet.feature_facts)
+    rows = []
+    for games, group in groupby(bet.ranges, lambda each: each.games):
+        ranges = list(group)
+        spans = {f"{each.confidence:.0%} range of return": f"{each.low:.2%} to {each.high:.2%}" for each in ranges}
+        rows.append({"Games": f"{games:,}", **spans, "Method": ranges[0].method})
+    yield Table(rows)
