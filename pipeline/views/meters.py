@@ -57,7 +57,7 @@ def progressive(found: Progressive) -> Blocks:
         else:
             yield Fact("Breaks even at", f"{coins:,} coins", _in_money(coins, found.money), "breakeven")
         yield _lives(lives[0], lives[1], found.money)
-        yield Heading("Where holds change", "half")
+        yield Heading(f"Where holds change, up to {terms.changes_up_to:,} coins", "half")
         yield from _changes(terms.strategy_changes)
 
 
@@ -92,8 +92,7 @@ def _changes(changes: Sequence[StrategyChange]) -> Blocks:
     ]
     yield Table(rows, "misplays", wide=("Deals",), text_only=("Example",))
     if len(changes) > len(rows):
-        last = max(change.meter_coins for change in changes)
-        yield Note(f"The {len(rows)} that touch most deals, of {len(changes):,} levels up to {last:,} coins.")
+        yield Note(f"Holds change at {len(changes):,} levels. These {len(rows)} touch the most deals.")
 
 
 def _in_money(coins: float, money: Money | None) -> str:
