@@ -1,7 +1,5 @@
-"""Reading a user's file, within the limit of size and in whatever encoding it has."""
+"""Reading a user's file, within the limit of size."""
 
-import codecs
-import json
 import re
 import sys
 from pathlib import Path
@@ -13,8 +11,7 @@ STDIN = "-"
 SWEEP_SUFFIX = ".sweep.toml"
 
 _UNSEEN = re.compile(r"[\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")  # Marks of no width, and a terminal's colours.
-_WINDOWS = "as-windows-1252"  # What a byte means where it is not Unicode.
-codecs.register_error(_WINDOWS, lambda at: (at.object[at.start : at.end].decode("cp1252", "replace"), at.end))  # type: ignore[union-attr]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
 def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -37,10 +34,13 @@ def within_limit(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(content: bytes) -> str:
     """The text, with every kind of line ending as a newline."""
-    text = content.decode(json.detect_encoding(content), errors=_WINDOWS)  # UTF-8, -16 or -32, marked or not.
-    if re.search(r"[\0-\x08]", text):
+    from charset_normalizer import from_bytes  # Slow to import.
+
+    # By the default threshold, a table's digits and symbols could count against its being text.
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if text is None or "\0" in str(text):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, .xlsx or TOML.")
-    return re.sub("\r+\n|[\r\u2028\f]", "\n", _UNSEEN.sub("", text))
+    return re.sub("\r+\n|[\r\u2028\f]", "\n", _UNSEEN.sub("", str(text)))
 
 
 def read_text(path: str | Path) -> str:
