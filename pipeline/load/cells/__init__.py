@@ -1,0 +1,5 @@
+"""The one way from a file's bytes to cells of text, for paytables, hand logs and floors.
+
+sheets    any file as rows of cells: CSV with any separator, Markdown, aligned text, a web page or a workbook
+headed    a sheet whose columns are known by their headings
+"""
