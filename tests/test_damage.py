@@ -12,8 +12,8 @@ import pytest
 
 import pipeline as vp
 from pipeline import RunError
+from pipeline.batch.returns_part import ReturnsPart
 from pipeline.store.location import Location
-from pipeline.variants.ordinary.part import ReturnsPart
 from tests.support import JACKS, call, call_json, write_paytable
 
 

@@ -14,7 +14,9 @@ import pytest
 
 import pipeline as vp
 from pipeline import InputError, RunError, load_paytable
+from pipeline.batch import returns_part as returns
 from pipeline.batch import run_job
+from pipeline.batch.returns_part import ReturnsPart
 from pipeline.batch.sweep_part import SweepPart
 from pipeline.engine.figures import Totals
 from pipeline.load.catalogue import catalogue
@@ -25,8 +27,6 @@ from pipeline.store.publish import RunWriter, claim
 from pipeline.store.runs import Store
 from pipeline.sweep.spec import load_sweep
 from pipeline.variants import part as features
-from pipeline.variants.ordinary import part as returns
-from pipeline.variants.ordinary.part import ReturnsPart
 from tests.support import DATA, JACKS, ROOT, call, call_json, same_tables, vpoker, write_paytable
 
 
@@ -55,7 +55,7 @@ def test_tables_open_in_other_tools(out):
 def test_tables_agree_with_analyze_and_hand(out):
     (row,) = call_json("query", f"FROM returns WHERE paytable_id = '{JACKS}' AND is_max_bet")
     analysis = call_json("analyze", JACKS)
-    assert all(analysis.get(key) == value for key, value in row.items() if key != "run_id")
+    assert all(analysis.get(key) == value for key, value in row.items() if key not in ("run_id", "assumes"))
     ranked = call_json("hand", JACKS, "Ac Qd Td 3s 5d")
     (stored,) = call_json("query", f"FROM strategy WHERE paytable_id = '{JACKS}' AND deal = '{ranked['deal_class']}'")
     best = call_json("hand", JACKS, stored["deal"])["holds"][0]
@@ -117,6 +117,69 @@ def test_diff_and_history(out):
         {"run_id": second},
     ]
     assert call_json("query", "--run", first, "SELECT DISTINCT run_id FROM returns") == [{"run_id": first}]
+
+
+def write_rows(*rows):
+    hands = (
+        "royal_flush,straight_flush,four_of_a_kind,full_house,flush,straight,three_of_a_kind,two_pair,jacks_or_better"
+    )
+    lines = [f"{name},800,50,25,{pays},4,3,2,1" for name, pays in rows]
+    Path("floor.csv").write_text("\n".join([f"name,{hands}", *lines]))
+    return "floor.csv"
+
+
+def test_diff_pairs_the_rows_of_a_file_by_name_or_pays_and_never_by_place():
+    def changed(*rows):
+        run(write_rows(*rows))
+        return [
+            (row["change"], row["name"], row["cause"]) for row in call_json("query", "FROM changes ORDER BY change")
+        ]
+
+    changed(("Bar", "9,6"), ("Lobby", "8,5"))
+    assert changed(("Pool", "7,5"), ("Bar", "9,6"), ("Lobby", "8,5")) == [("added", "Pool", None)]
+    assert changed(("Lobby", "8,6"), ("Spa", "7,5"), ("Bar", "9,6")) == [("changed", "Lobby", "Flush 5 to 6")]
+    assert changed(("Bank", "9,6"), ("Bank", "8,6")) == [("removed", "Spa", None)]
+    assert [change for change, *_ in changed(("Bank", "7,6"), ("Bank", "6,5"))] == ["added"] * 2 + ["removed"] * 2
+
+
+def test_diff_shows_the_return_that_moved():
+    def moved(head, royal):
+        run(write_paytable("a.toml", head, {"Royal Flush": [royal, 500, 750, 1000, 4000]}))
+        return call_json("query", "SELECT rtp_change, measure FROM changes")
+
+    def returns(*options):
+        return call_json("analyze", "a.toml", *options)
+
+    moved("", 250)
+    before = returns("--coins", 1)["rtp"]
+    (change,) = moved("", 500)
+    assert change == {"rtp_change": returns("--coins", 1)["rtp"] - before, "measure": "at a bet of 1"}
+    (change,) = moved('[money]\ndenomination = 1\ntax = "1200:25%"', 500)
+    assert change["rtp_change"] == pytest.approx(returns()["net_rtp"] - returns()["rtp"]) != 0
+    assert change["measure"] == "after taxes, tips and cash back"
+
+
+def test_strategies_of_different_decks_are_compared_on_every_deal():
+    deuces, jacks = "deuces-wild/25-15-9-5-3-2", JACKS
+    run(deuces, jacks)
+    compared = vp.query(f"FROM compare_strategies('{jacks}', '{deuces}')").to_pandas()
+    assert compared.weight.sum() == 2_598_960
+    for side, paytable in (("first", jacks), ("second", deuces)):
+        mean = (compared[f"{side}_ev"] * compared.weight).sum() / 2_598_960
+        assert mean == pytest.approx(vp.analyze(paytable).rtp, abs=1e-12)
+        for _, row in compared[~compared[f"{side}_tied"]].sample(10, random_state=0).iterrows():
+            assert {*row[f"{side}_hold"].split()} == {*vp.analyze_hand(paytable, row.deal).holds[0].cards}
+
+
+def test_every_table_can_be_queried_and_runs_have_their_times(out):
+    run(write_paytable("a.toml", 'feature = "hot-roll"'))
+    assert call_json("query", "SELECT count(*) AS n FROM returns") == [{"n": 0}]
+    assert {"runs", "charts", "sweep"} <= {row["name"] for row in call_json("query", "SHOW TABLES")}
+    started = [row["started"].isoformat() + "+00:00" for row in vp.query("FROM runs").to_pylist()]
+    assert started == [row["started"] for row in call_json("runs")]
+    assert len(call_json("query", "FROM runs")) == 2
+    with pytest.raises(InputError, match="no rows for a"):
+        vp.query("FROM compare_strategies('a', 'a')")
 
 
 def test_diff_has_an_exit_code_for_scripts(out):
@@ -200,6 +263,7 @@ def test_format_1_still_opens():
     assert {table: store.run().read(table).num_rows for table in store.run().row_counts} == store.run().row_counts
     (row,) = call_json("query", "--out", store.root, "FROM returns WHERE is_max_bet")
     assert row["rtp_exact"] == "1653526326983/1661102543100"
+    assert row["assumes"] is None
     assert load_paytable(DATA / "format-1/paytable.toml").hash == store.run().rows("paytables")[0]["paytable_hash"]
     run(DATA / "format-1/paytable.toml")
     assert changes(store.run(), Store(Location.of("outputs")).run()) == []

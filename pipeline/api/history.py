@@ -102,7 +102,7 @@ def query_rows(
     from pipeline.store import query as engine
 
     not_both(run=run, all_runs=all_runs)
-    return engine.query(engine.views_of(_store(out), run, all_runs), sql)
+    return engine.query(_store(out), sql, run, all_runs)
 
 
 @with_notices

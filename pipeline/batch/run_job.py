@@ -21,9 +21,10 @@ from pipeline.store.location import Location
 from pipeline.store.runs import Store
 from pipeline.units.protocols import Part, Wanted, Write, failed_check
 from pipeline.units.rounds import IteratedPart
-from pipeline.variants.registry import parts_for, variant_of
+from pipeline.variants.registry import parts_for, place_bet, variant_of
+from pipeline.variants.rows import assumes_text
 
-_QUERY = "SELECT paytable_id, rtp, variance FROM returns WHERE is_max_bet ORDER BY rtp DESC LIMIT 10"
+_QUERY = "SELECT paytable_id, top_bet_rtp, assumes FROM paytables ORDER BY top_bet_rtp DESC LIMIT 10"
 
 
 def prepare_run(request: RunRequest, output: Output) -> Job:
@@ -48,6 +49,10 @@ def _asked_for(catalogue: Sequence[Paytable], parts: Sequence[str]) -> list[Payt
 
 def _parts(request: RunRequest, paytables: Sequence[Paytable]) -> Iterator[Part | IteratedPart]:
     """Each is imported only if it is asked for, and only once the input is known to be good."""
+    if featureless := [paytable for paytable in paytables if not paytable.feature]:
+        from pipeline.batch.returns_part import ReturnsPart
+
+        yield ReturnsPart(featureless, request.deal_partitions)
     yield from parts_for(paytables, Wanted(request.parts, request.deal_partitions))
     ordinary = [paytable for paytable in paytables if not (paytable.feature or paytable.game.has_places)]
     if "charts" in request.parts and ordinary:
@@ -79,4 +84,5 @@ def _paytable_row(paytable: Paytable, rtp: Number) -> Row:
         "feature": paytable.feature and paytable.feature.name,
         "top_bet_rtp": float(rtp),
         "money": paytable.money and json.dumps(money_settings(paytable.money)),
+        "assumes": assumes_text(place_bet(paytable)),
     }

@@ -82,7 +82,7 @@ def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
             **paytable,
             "feature": feature,
             "family": feature_title(feature) if feature else game_name(paytable["game"]),
-            "assumes": stored.assumes(largest),
+            "assumes": largest.get("assumes") or _assumed_rate(largest),
             # An id is the user's text, so it stays out of paths.
             "page": f"{hashlib.sha256(own.encode()).hexdigest()[:16]}.html",
             "bets": bets,
@@ -94,6 +94,15 @@ def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
         }
 
     return sorted(map(described, run.rows("paytables")), key=lambda row: (row["feature"] or "", row["paytable_id"]))
+
+
+def _assumed_rate(row: Row) -> str | None:
+    """The first release stored only this of what a return rests on."""
+    return (
+        f"at {'an assumed' if row['rate_is_assumed'] else 'a'} rate of {100 * row['rate']:.6g}%"
+        if "rate" in row
+        else None
+    )
 
 
 def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.paytable.grammar import parse_hand
 from pipeline.report import plots
-from pipeline.store.query import View, query
+from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
 
@@ -23,7 +23,8 @@ def describe_sweep(run: Run) -> dict[str, Any]:
     view = View("sweep", [replace(run, manifest=run.manifest | {"files": read})])
 
     def ask(sql: str) -> list[dict[str, Any]]:
-        with query({"sweep": view}, sql, verify=False) as answer:
+        with connect({"sweep": view}, sql, verify=False) as connection:
+            answer = QueryAnswer(connection, sql)
             return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
     best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")

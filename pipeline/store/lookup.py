@@ -3,34 +3,53 @@
 deal_class('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s')             'As Ks 9h 4d 4c'
 class_hold('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s', 'Ah Kh')    'As Ks'
 own_hold('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s', 'As Ks')      'Ah Kh'
+
+Two games may group deals into different classes, so the table `compare_strategies(first, second)` goes by way of
+every real deal.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from pipeline.cards.deck import Deck
+from pipeline import notices
 from pipeline.cards.many import are_deals, find_holds, move_holds, parse_many, relabel_many
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.subsets import all_subsets, hand_numbers
 from pipeline.cards.text_columns import cards_column
 from pipeline.errors import InputError, quoted
 from pipeline.load.hints import Hints
 from pipeline.load.sources import load_content
+from pipeline.paytable.model import Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.store.runs import Run
 from pipeline.variants.variant import NO_FEATURE
 
+# With an inner join, DuckDB may first pair the two strategies by run alone: ten billion rows.
+_COMPARE = """
+CREATE MACRO compare_strategies(first_id, second_id) AS TABLE
+SELECT a.run_id, shared.deal, shared.weight,
+    own_hold(first_id, shared.deal, a.hold) first_hold,
+    CASE WHEN b.hold IS NOT NULL THEN own_hold(second_id, shared.deal, b.hold) END second_hold,
+    a.ev first_ev, b.ev second_ev, a.tied first_tied, b.tied second_tied
+FROM (SELECT unnest(_shared_deals(first_id, second_id), recursive := true)) shared
+JOIN strategy a ON a.paytable_id = first_id AND a.deal = first_class
+LEFT JOIN strategy b ON b.paytable_id = second_id AND b.deal = second_class AND b.run_id = a.run_id
+"""
+_SHARED = "STRUCT(deal VARCHAR, weight BIGINT, first_class VARCHAR, second_class VARCHAR)[]"
 
-def add_lookups(connection: Any, runs: Iterable[Run]) -> None:
-    definitions = {row["paytable_id"]: row["definition"] for run in runs for row in run.rows("paytables")}
 
+def add_lookups(connection: Any, runs: Sequence[Run], can_compare: bool) -> None:
     @cache
-    def deck_of(paytable_id: str) -> Deck:
-        if paytable_id not in definitions:
-            raise InputError(f"the run has no paytable {quoted(paytable_id)}.")
-        return load_content(definitions[paytable_id], "stored.toml", Hints(feature=NO_FEATURE))[0].deck
+    def stored(paytable_id: str) -> Paytable:
+        for run in reversed(runs):
+            for row in run.read("paytables").filter(pc.field("paytable_id") == paytable_id).to_pylist():
+                return load_content(row["definition"], "stored.toml", Hints(feature=NO_FEATURE))[0]
+        raise InputError(f"the run has no paytable {quoted(paytable_id)}.")
 
     def classify(ids: pa.ChunkedArray, texts: pa.ChunkedArray) -> tuple[Ints, Ints, Ints]:
         """The deals, their representatives, and the places that link them."""
@@ -38,7 +57,7 @@ def add_lookups(connection: Any, runs: Iterable[Run]) -> None:
         paytables = ids.combine_chunks().dictionary_encode()
         representatives, places = np.empty_like(deals), np.empty_like(deals)
         for number, paytable_id in enumerate(paytables.dictionary.to_pylist()):
-            rows, deck = np.flatnonzero(paytables.indices.to_numpy() == number), deck_of(paytable_id)
+            rows, deck = np.flatnonzero(paytables.indices.to_numpy() == number), stored(paytable_id).deck
             for row in rows[~are_deals(deck, deals[rows])][:1].tolist():
                 raise InputError(f"{quoted(texts[row].as_py())} is not five different cards of {deck.describe()}.")
             representatives[rows], places[rows] = relabel_many(deck, deals[rows])
@@ -61,6 +80,17 @@ def add_lookups(connection: Any, runs: Iterable[Run]) -> None:
         own, representatives, places = classify(ids, deals)
         return cards_column(own, move_holds(holds_in(representatives, holds), np.argsort(places)))
 
+    @cache
+    def paired(first_id: str, second_id: str) -> pa.StructArray:
+        for paytable in (first := stored(first_id), second := stored(second_id)):
+            if paytable.feature or paytable.game.has_places or not any("strategy" in run.row_counts for run in runs):
+                raise InputError(f"the table strategy has no rows for {paytable.id}.")
+        return _shared_deals(first, second)
+
+    def shared_deals(first_ids: pa.ChunkedArray, second_ids: pa.ChunkedArray) -> pa.Array:
+        found = list(map(paired, first_ids.to_pylist(), second_ids.to_pylist()))
+        return pa.ListArray.from_arrays(np.cumsum([0, *map(len, found)]), pa.concat_arrays(found))
+
     functions: list[tuple[Callable[..., pa.Array], int]] = [(deal_class, 2), (class_hold, 3), (own_hold, 3)]
     for function, count in functions:
         connection.create_function(f"_{function.__name__}", function, ["VARCHAR"] * count, "VARCHAR", type="arrow")
@@ -69,3 +99,25 @@ def add_lookups(connection: Any, runs: Iterable[Run]) -> None:
         connection.execute(
             f"CREATE MACRO {name}(paytable_id, deal, hold) AS _{name}(paytable_id, deal, coalesce(hold, ''))"
         )
+    if can_compare:
+        # With side effects, DuckDB does not work the list out while it plans, as a constant of a million members.
+        connection.create_function(
+            "_shared_deals", shared_deals, ["VARCHAR"] * 2, _SHARED, type="arrow", side_effects=True
+        )
+        connection.execute(_COMPARE)
+
+
+def _shared_deals(first: Paytable, second: Paytable) -> pa.StructArray:
+    """Every deal that both decks have. Those that both games relabel alike are one row."""
+    cards = np.array(sorted({*first.deck.cards} & {*second.deck.cards}), np.int8)
+    deals = np.ascontiguousarray(cards[all_subsets(len(cards), HAND_SIZE)][::-1, ::-1])
+    for paytable in (first, second):
+        if lacking := paytable.deck.deal_count - len(deals):
+            notices.warn(f"{lacking:,} deals of {paytable.id} have a card that the other deck lacks, and are left out.")
+    (ones, one_places), (others, other_places) = (relabel_many(each.deck, deals) for each in (first, second))
+    moves = np.take_along_axis(np.argsort(one_places), other_places, axis=1) @ HAND_SIZE ** np.arange(HAND_SIZE)
+    keys = moves << 48 | hand_numbers(ones) << 24 | hand_numbers(others)
+    _, examples, weights = np.unique(keys, return_index=True, return_counts=True)
+    deal, first_class, second_class = (cards_column(each[examples]) for each in (deals, ones, others))
+    names = ["deal", "weight", "first_class", "second_class"]
+    return pa.StructArray.from_arrays([deal, pa.array(weights), first_class, second_class], names)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -15,15 +16,17 @@ from pipeline import notices
 from pipeline.errors import InputError, RunError
 from pipeline.store.parquet import damaged, read_checked
 from pipeline.store.runs import Run, Store
-from pipeline.store.schema import TABLES
+from pipeline.store.schema import TABLES, arrow_schema
 
 # DuckDB ignores page checksums, so files are hashed before it reads them; above this, only measured.
 VERIFIED_BYTES = 500_000_000
-_LOOKUPS = {"deal_class", "class_hold", "own_hold"}
+_LOOKUPS = {"deal_class", "class_hold", "own_hold", "compare_strategies"}
 
 
 @dataclass(frozen=True)
 class View:
+    """A table over some runs. It is empty where they do not have it."""
+
     table: str
     runs: Sequence[Run]
     damage: RunError | None = None  # Why its run cannot be read. Only a query that uses it fails.
@@ -36,7 +39,7 @@ class View:
         if self.damage:
             raise self.damage
         for run in self.runs:
-            sizes = (run.folder / self.table).sizes()
+            sizes = {} if thoroughly else (run.folder / self.table).sizes()
             for file in run.files(self.table):
                 if thoroughly:
                     read_checked(run.folder, file)
@@ -47,10 +50,10 @@ class View:
 class QueryAnswer:
     """The query runs when it is first read: by `columns` and `rows`, or else by `to_arrow`."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, sql: str, parameters: Sequence[object] = ()) -> None:
         if not (statements := connection.extract_statements(sql)):
             raise InputError("the query is empty. Try SHOW TABLES.")
-        self._connection, self._sql = connection, sql
+        self._connection, self._sql, self._parameters = connection, sql, parameters
         self._is_select = statements[-1].type == duckdb.StatementType.SELECT
         self.rows = self._fetch()
 
@@ -66,7 +69,7 @@ class QueryAnswer:
 
     @cached_property
     def _cursor(self) -> duckdb.DuckDBPyConnection:
-        return self._connection.execute(self._sql)
+        return self._connection.execute(self._sql, self._parameters)
 
     def _fetch(self) -> Iterator[tuple[Any, ...]]:
         while rows := self._cursor.fetchmany(10_000):
@@ -83,53 +86,95 @@ def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) ->
     def holds_the_run(source: Store) -> bool:
         return any(folder.name == run_id for folder in source.run_folders())
 
-    def views_in(source: Store, wanted: str | None, usual_tables: Iterable[str]) -> dict[str, View]:
+    def views_in(source: Store, wanted: str | None, tables: Iterable[str]) -> dict[str, View]:
         try:
             runs = (source.readable_runs() if all_runs else []) or [source.run(wanted)]
         except RunError as error:
-            return {table: View(table, [], error) for table in usual_tables}
-        tables = {table for run in runs for table in run.row_counts}
-        return {table: View(table, [run for run in runs if table in run.row_counts]) for table in tables}
+            return {table: View(table, [], error) for table in tables}
+        return {table: View(table, runs) for table in tables}
 
-    views, sweeps = {}, store.sweeps()
+    views, sweeps = {table: View(table, []) for table in TABLES}, store.sweeps()
     asked = [name for name in sweeps if run_id and holds_the_run(store.sweep(name))]
     for name in sorted(sweeps, key=lambda name: (name in asked, sweeps[name])):
         view = views_in(store.sweep(name), run_id if name in asked else None, ["sweep"])["sweep"]
         views[sweep_view_name(name)] = views["sweep"] = view
-    if not views or (run_id and not asked) or any(store.published()):
+    if not sweeps or (run_id and not asked) or any(store.published()):
         views |= views_in(store, None if asked else run_id, TABLES.keys() - {"sweep"})
     return views
 
 
 @contextmanager
-def query(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[QueryAnswer]:
-    words = set(re.findall(r"\w+", sql.lower()))
+def query(store: Store, sql: str, run_id: str | None = None, all_runs: bool = False) -> Iterator[QueryAnswer]:
+    """A user's query. It also has the view `runs`, and the functions of lookup.py."""
+    views, words = views_of(store, run_id, all_runs), _words(sql)
+    used = {name: view for name, view in views.items() if name in words}
+    if not used and (damage := next((view.damage for view in views.values() if view.damage), None)):
+        notices.warn(f"Leaving out a run: {damage}")
+    if lacking := [name for name, view in used.items() if not (view.damage or view.size)]:
+        notices.tell(f"The run has no rows of {' or '.join(lacking)}.")
+    with connect(views, sql) as connection:
+        if "runs" in words or not used:
+            connection.register("runs", _history(store))
+        if words & _LOOKUPS:
+            from pipeline.store.lookup import add_lookups
+
+            add_lookups(connection, views["paytables"].runs, can_compare="compare_strategies" in words)
+        yield QueryAnswer(connection, sql)
+
+
+@contextmanager
+def connect(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[duckdb.DuckDBPyConnection]:
+    """With the views that `sql` names; or with all, if it names none."""
+    words = _words(sql)
     used = {name: view for name, view in views.items() if name in words}
     for view in used.values():
         view.verify(thoroughly=verify and view.size <= VERIFIED_BYTES)
-    if not used and (damage := next((view.damage for view in views.values() if view.damage), None)):
-        notices.warn(f"Leaving out a run: {damage}")
     views = {name: view for name, view in views.items() if not view.damage}
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
             for name, view in (used or views).items():
                 _create_view(connection, name, view)
-            if words & _LOOKUPS and "paytables" in views:
-                from pipeline.store.lookup import add_lookups
-
-                add_lookups(connection, views["paytables"].runs)
-            yield QueryAnswer(connection, sql)
+            yield connection
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
             for view in () if is_typo else (used or views).values():
                 view.verify(thoroughly=True)
-            raise InputError(f"{error}\nThe tables are: {', '.join(sorted(views))}.") from None
+            raise InputError(f"{error}\nThe tables are: {', '.join(sorted([*views, 'runs']))}.") from None
+
+
+def _words(sql: str) -> set[str]:
+    words = set(re.findall(r"\w+", sql.lower()))
+    return words | {"strategy"} if "compare_strategies" in words else words
+
+
+def _history(store: Store) -> pa.Table:
+    stores = {None: store} | {name: store.sweep(name) for name in store.sweeps()}
+    rows = [
+        {
+            "run_id": run.id,
+            "started": datetime.fromisoformat(run.manifest["started"]),
+            "origin": run.manifest["origin"],
+            "sweep": sweep,
+        }
+        for sweep, source in stores.items()
+        for run in source.readable_runs()
+    ]
+    types = {"run_id": pa.string(), "started": pa.timestamp("s"), "origin": pa.string(), "sweep": pa.string()}
+    return pa.Table.from_pylist(sorted(rows, key=lambda row: str(row["run_id"])), pa.schema(types))
 
 
 def _create_view(connection: duckdb.DuckDBPyConnection, name: str, view: View) -> None:
+    """A column that an older release did not store is null."""
+    urls = [glob.escape((run.folder / file.name).url) for run in view.runs for file in run.files(view.table)]
+    empty = connection.from_arrow(arrow_schema(TABLES[view.table]).empty_table())
+    if not urls:
+        empty.create_view(name)
+        return
     folder = view.runs[0].folder
     if not folder.path and not connection.filesystem_is_registered("s3"):
         connection.register_filesystem(folder.filesystem)
-    urls = [glob.escape((run.folder / file.name).url) for run in view.runs for file in run.files(view.table)]
-    connection.read_parquet(urls, hive_partitioning=False, union_by_name=len(view.runs) > 1).create_view(name)
+    stored = connection.read_parquet(urls, hive_partitioning=False, union_by_name=len(view.runs) > 1)
+    known = zip(empty.columns, empty.types, strict=True)
+    missing = [f'NULL::{kind} "{column}"' for column, kind in known if column not in stored.columns]
+    stored.project(", ".join(["*", *missing])).create_view(name)

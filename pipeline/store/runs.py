@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pipeline import notices
 from pipeline.errors import InputError, RunError, quoted
@@ -37,11 +38,15 @@ class Run:
         return self.folder / REPORT / "index.html"
 
     def files(self, table: str | None = None) -> list[StoredFile]:
-        files = [StoredFile(f["name"], f["rows"], f["bytes"], f["sha256"]) for f in self.manifest["files"]]
-        return [file for file in files if table in (None, file.table)]
+        files = (file for file in self.manifest["files"] if table is None or file["name"].startswith(f"{table}/"))
+        return [StoredFile(file["name"], file["rows"], file["bytes"], file["sha256"]) for file in files]
 
     def read(self, table: str) -> pa.Table:
         return pa.concat_tables(decode(read_checked(self.folder, file)) for file in self.files(table))
+
+    def columns(self, table: str) -> list[str]:
+        """Those that it stored. An older release knew fewer."""
+        return list(pq.read_schema(pa.BufferReader(read_checked(self.folder, self.files(table)[0]))).names)
 
     def rows(self, table: str) -> list[dict[str, Any]]:
         """The rows of a small table; none if the run does not have it."""

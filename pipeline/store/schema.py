@@ -27,6 +27,8 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "money": (str, "Its money rules, as JSON. Null if it has none."),
     "feature": (str, "The feature that the largest bet plays, such as `ultimate-x`. Null for the ordinary game."),
     "top_bet_rtp": (float, "The return at the largest bet, with any feature."),
+    "assumes": (str, "What the row's figures take for granted. Null if nothing, and in the runs of release 0.1.0."),
+    "facts": (str, "The feature's settings and own figures, as a JSON list of labels and sentences."),
     "coins": (int, "The bet."),
     "is_max_bet": (bool, "This is the largest bet that the paytable describes."),
     "rtp": (float, "Return to player, as a fraction of 1."),
@@ -74,13 +76,14 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "previous_run_id": (str, "The run that this one is compared with."),
     "part": (str, "The part of the run in which the change is."),
     "change": (str, "`added`, `removed` or `changed`."),
-    "rtp_before": (float, "The return at the largest bet in the previous run. Null if added."),
+    "rtp_before": (float, "The return in the previous run; at the largest bet, but see `measure`. Null if added."),
     "rtp_after": (float, "The same in this run. Null if removed."),
-    "rtp_change": (float, "`rtp_after - rtp_before`."),
+    "rtp_change": (float, "`rtp_after - rtp_before`. Null if the edit is to bets that the part does not play."),
     "unexplained": (bool, "A result changed although its paytable did not. Look into it."),
     "assumes_before": (str, "What `rtp_before` rests on, such as Split Card's rate. Null for most games."),
     "assumes_after": (str, "The same for `rtp_after`."),
     "cause": (str, "How the paytable was edited, in words, such as `Flush 6 to 5`. Null if it was not."),
+    "measure": (str, "Which return moved, if not the largest bet's: a smaller bet's, or that after the money rules."),
     **{name: column for variant in VARIANTS for name, column in variant.storage.columns.items()},
 }
 
@@ -91,13 +94,13 @@ TABLES = {
         StoredTable(
             "paytables",
             "paytable",
-            "paytable_id game name source published_percent paytable_hash definition money feature top_bet_rtp",
+            "paytable_id game name source published_percent paytable_hash definition money feature top_bet_rtp assumes",
         ),
         StoredTable(
             "returns",
             "paytable and bet",
             "paytable_id game coins is_max_bet rtp rtp_exact net_rtp variance covariance "
-            "hit_frequency total_combinations",
+            "hit_frequency total_combinations assumes",
         ),
         StoredTable(
             "hit_frequencies",
@@ -111,7 +114,7 @@ TABLES = {
             "feature_returns",
             "paytable with a feature, at the feature's bet",
             "paytable_id game coins is_max_bet rtp rtp_exact net_rtp variance covariance "
-            "hit_frequency total_combinations feature plays rtp_error long_run_variance",
+            "hit_frequency total_combinations feature plays rtp_error long_run_variance assumes facts",
         ),
         StoredTable(
             "feature_hit_frequencies",
@@ -120,7 +123,10 @@ TABLES = {
         ),
         StoredTable("feature_states", "state of such a paytable with a memory", "paytable_id state probability value"),
         StoredTable(
-            "charts", "paytable", "paytable_id coins lines rtp rtp_exact optimal_rtp variance chart legend", "charts"
+            "charts",
+            "paytable",
+            "paytable_id coins lines rtp rtp_exact optimal_rtp variance chart legend assumes",
+            "charts",
         ),
         StoredTable(
             "chart_lines",
@@ -157,7 +163,7 @@ TABLES = {
             "changes",
             "paytable that differs from the previous run in the same folder",
             "previous_run_id part paytable_id change rtp_before rtp_after rtp_change unexplained "
-            "assumes_before assumes_after cause",
+            "assumes_before assumes_after cause measure name",
             None,
         ),
     )

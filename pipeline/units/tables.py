@@ -1,8 +1,8 @@
 """How a part describes the tables that it writes. `store.schema` gathers these descriptions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class StoredColumn(NamedTuple):
@@ -28,11 +28,10 @@ class Comparison:
 
     part: str
     results: tuple[str, ...]  # The tables compared. The first has the return.
-    key: str = "{paytable_id}"
+    key: str = "paytable_id"  # In SQL, as is `assumes`.
     inputs: tuple[str, ...] = ()  # Its columns that are given rather than computed.
     tolerance: float = 0  # A result that moves by less, in itself or in proportion, has not changed.
-    # From one of its rows, the words that must stand beside that return.
-    assumes: Callable[[Mapping[str, Any]], str | None] = lambda row: None
+    assumes: str = "assumes"  # The words that must stand beside that return.
 
 
 @dataclass(frozen=True)

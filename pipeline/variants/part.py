@@ -1,5 +1,6 @@
 """The part of a run that computes the paytables with a feature. All features share its tables."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,6 +71,7 @@ def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
     if abs(math.fsum(gross.return_by_hand.values()) - gross.rtp) > max(1e-9 * gross.rtp, 10 * gross.rtp_error):
         raise failed_check(f"{bet.paytable.id}: the lines do not add up to the return.")
     own = {"feature": bet.variant.name, "plays": bet.plays, "rtp_error": float(gross.rtp_error)}
+    own["facts"] = json.dumps(gross.details.facts() if gross.details else [])
     shares = gross.return_by_hand
     return {
         "return": return_row(bet, gross, net)

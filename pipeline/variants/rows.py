@@ -20,8 +20,13 @@ def return_row(bet: Bet, gross: Figures, net: Figures) -> Row:
         "covariance": gross.covariance,
         "hit_frequency": gross.hit_frequency,
         "total_combinations": gross.total_combinations if _fits_64_bits(gross) else None,
+        "assumes": assumes_text(bet),
     }
     return dict(plain(row))
+
+
+def assumes_text(bet: Bet) -> str | None:
+    return " ".join(bet.assumes) or None
 
 
 def frequency_rows(bet: Bet, figures: Figures) -> list[Row]:

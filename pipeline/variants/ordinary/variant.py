@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -11,7 +10,6 @@ from pipeline.paytable.section import Section
 from pipeline.variants.variant import Bet, Variant
 
 if TYPE_CHECKING:
-    from pipeline.units.protocols import Part, Wanted
     from pipeline.variants.solution import Solution
 
 
@@ -49,13 +47,6 @@ class Ordinary(Variant):
 
     def refusal(self, what: str) -> InputError:
         return InputError(self.inability(what))
-
-    @classmethod
-    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
-        from pipeline.variants.ordinary.part import ReturnsPart
-
-        if ordinary := [paytable for paytable in paytables if not paytable.feature]:
-            yield ReturnsPart(ordinary, wanted.deal_partitions)
 
 
 ORDINARY = Ordinary()

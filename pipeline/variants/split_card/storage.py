@@ -1,15 +1,8 @@
 """Split Card's tables in a run."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from pipeline.units.tables import Comparison, Storage, StoredColumn, StoredTable
 
 RETURNS_PART, STRATEGY_PART = "split-card", "split-card-strategy"
-
-
-def _rate_in_words(row: Mapping[str, Any]) -> str:
-    return f"at {'an assumed' if row['rate_is_assumed'] else 'a'} rate of {100 * row['rate']:.6g}%"
 
 
 STORAGE = Storage(
@@ -19,7 +12,7 @@ STORAGE = Storage(
             "split_card_returns",
             "paytable with a `[split_card]` section",
             "paytable_id game paytable_hash coins rate rate_is_assumed rtp rtp_exact net_rtp variance covariance "
-            "hit_frequency win_dealt win_not_dealt parity_rate ordinary_rtp ordinary_holds_cost",
+            "hit_frequency win_dealt win_not_dealt parity_rate ordinary_rtp ordinary_holds_cost assumes",
             RETURNS_PART,
         ),
         StoredTable(
@@ -58,7 +51,7 @@ STORAGE = Storage(
             RETURNS_PART,
             ("split_card_returns", "split_card_hit_frequencies"),
             inputs=("paytable_hash", "rate", "rate_is_assumed"),
-            assumes=_rate_in_words,
+            assumes="printf('at %s rate of %g%%', if(rate_is_assumed, 'an assumed', 'a'), 100 * rate)",
         ),
     ),
 )
