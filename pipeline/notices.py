@@ -1,14 +1,17 @@
 """What the user should hear beside a result: how an input was read, or why a figure is doubtful.
 
 A notice is logged at once, which is how it reaches a terminal, and is also kept for the result's `notices`.
-Progress is only logged. An *assumption* is not logged: it is part of the result, and goes wherever its figures do.
+An *assumption* is not logged: it is part of the result, and goes wherever its figures do. *Progress* goes to whoever
+is watching the work, who may also stop it there.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Heard(NamedTuple):
@@ -16,6 +19,17 @@ class Heard(NamedTuple):
     assumes: list[str]
 
 
+class Progress(NamedTuple):
+    what: str  # Such as "lines".
+    done: int
+    total: int
+
+
+class WithdrawnError(Exception):
+    """A watcher raises it when nobody waits for the result any more."""
+
+
+_watcher: ContextVar[Callable[[Progress], None]] = ContextVar("watcher", default=lambda _: None)
 _kept: ContextVar[tuple[Heard, ...]] = ContextVar("notices", default=())
 
 log = logging.getLogger(__name__)
@@ -46,3 +60,19 @@ def collected() -> Iterator[Heard]:
         yield heard
     finally:
         _kept.reset(token)
+
+
+def counted(items: Collection[T], what: str) -> Iterator[T]:
+    """The items of a loop that may take seconds."""
+    for done, item in enumerate(items):
+        _watcher.get()(Progress(what, done, len(items)))
+        yield item
+
+
+@contextmanager
+def watched(watcher: Callable[[Progress], None]) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)

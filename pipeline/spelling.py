@@ -22,6 +22,31 @@ _FUNCTIONS = {
 }
 _KEYWORDS = {"with": "parts"}  # Python has a use of its own for that word.
 
+# What the web app calls the options and commands that it does not call by their own names.
+_LABELS = {
+    "chart": "Played: By the chart",
+    "coins": "Bet",
+    "denomination": "Coin",
+    "hand-pay": "Hand pays from",
+    "hands": "Deals in a session",
+    "hands-per-hour": "Deals an hour",
+    "max-lines": "Most lines",
+    "meter": "Meters",
+    "pays-for": "Pays are for",
+    "rebate": "Loss rebate",
+    "ruin": "Ruin allowed",
+    "wild": "Wild cards",
+    "without": "Ranks out",
+}
+_PAGES = {
+    "list": "The catalogue",
+    "analyze": "the Paytable page",
+    "par": "the PAR sheet page",
+    "train": "the Practice page",
+    "breakeven": "the Progressive page",
+    **{name: f"the {name.capitalize()} page" for name in ("hand", "chart", "risk", "review", "progressive", "runs")},
+}
+
 _front = "python"  # For the whole process, as errors are also raised on other threads.
 
 
@@ -46,7 +71,7 @@ def _spelt_for(front: str) -> Iterator[None]:
 def option(name: str, value: object = None) -> str:
     """`name` is the flag without its dashes. A value of True is a flag that takes none."""
     if _front == "browser":
-        return f"“{name.replace('-', ' ')}{'' if value is None or value is True else f': {value}'}”"
+        return _on_a_page(name, value)
     if _front == "terminal":
         return f"--{name}" if value is None or value is True else f"--{name} {shell_word(str(value))}"
     keyword = _KEYWORDS.get(name, name.replace("-", "_"))
@@ -54,9 +79,20 @@ def option(name: str, value: object = None) -> str:
 
 
 def command(name: str) -> str:
-    if _front == "browser":
-        return f"“{name}”"
-    return f"`vpoker {name}`" if _front == "terminal" else f"`{_FUNCTIONS.get(name, name)}()`"
+    if _front == "browser" and name in _PAGES:
+        return _PAGES[name]
+    return f"`{_FUNCTIONS.get(name, name)}()`" if _front == "python" else f"`vpoker {name}`"
+
+
+def _on_a_page(name: str, value: object) -> str:
+    if name in ("pay", "add-pay"):
+        return "the cells on the Paytable page"
+    if (name, value) == ("feature", "none"):
+        return "“No feature”"
+    label = _LABELS.get(name, name.replace("-", " ").capitalize())
+    if name == "feature" and value:
+        value = str(value).replace("-", " ").title()
+    return f"“{label}”" if value is None or value is True else f"“{label}: {value}”"
 
 
 def shell_word(text: str) -> str:

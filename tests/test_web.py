@@ -54,7 +54,7 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("40")
     expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
     expect(page.locator("[data-worth='Full House']")).to_have_text("+1.1512")
-    expect(page.locator("h1")).to_contain_text("(edited)")
+    expect(page.locator("h1")).to_contain_text("(edited: Full House 8)")
     page.reload()
     expect(page.locator("[data-figure=rtp] small")).to_have_text("−1.1512 from the start")
     assert vp.analyze(download(page, "Download TOML")).rtp == vp.analyze("8/6 job").rtp
@@ -152,7 +152,7 @@ def test_a_feature_game_has_its_return_and_its_state(page, app):
     visit(page, app, "paytable?open=8/6 job")
     page.get_by_role("combobox", name="Feature").select_option("ultimate-x")
     expect(page.locator("[name='table.feature']")).to_have_accessible_description(re.compile("number of plays"))
-    page.get_by_label("Plays").fill("3")
+    page.locator("#editor").get_by_label("Plays").fill("3")
     expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(ULTIMATE_X).rtp))
     go_to(page, "Hand")
     page.locator("#hand [name=state]").fill("12,12,12")
@@ -166,8 +166,8 @@ def test_a_feature_game_has_its_return_and_its_state(page, app):
 
 def test_a_short_deck_and_a_sequential_royal_survive_the_address(page, app):
     visit(page, app, "paytable?open=jacks-or-better/9-6-sequential")
-    page.get_by_label("Ranks out").fill("2 3 4 5 6")
-    page.get_by_label("Jokers").fill("2")
+    page.locator("#editor").get_by_label("Ranks out").fill("2 3 4 5 6")
+    page.locator("#editor").get_by_label("Jokers").fill("2")
     page.reload()
     expect(page.locator("[data-figure=rtp] small")).to_contain_text("from the start")
     saved = vp.load_paytable(download(page, "Download TOML"))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pipeline as vp
-from pipeline.web.glass import Glass
+from pipeline.web.table_form import TableForm
 from tests.support import JACKS, call_json, vpoker, write_paytable
 
 
@@ -30,7 +30,7 @@ def problems(response, status=422):
 def test_every_paytable_of_the_catalogue_survives_the_editor():
     for entry in vp.list_paytables():
         paytable = vp.load_paytable(entry.paytable_id)
-        back = Glass.of(paytable).read()
+        back = TableForm.of(paytable).read()
         assert (back.hash, back.feature, back.offered) == (paytable.hash, paytable.feature, paytable.offered)
 
 
@@ -63,8 +63,8 @@ def test_the_openapi_document_types_questions_and_answers(client):
     ("change", "field", "cause"),
     [
         ({"wild": "2 X"}, "table.wild", "cannot read a card"),
-        ({"jokers": 9}, "table.jokers", "jokers"),
-        ({"plays": "ten"}, "table.plays", "integer"),
+        ({"jokers": 9}, "table.jokers", "at most 5"),
+        ({"plays": "ten"}, "table.plays", "'ten' is not a whole number"),
         ({"settings": "[split_card]\nrate = 7"}, "table.settings", "rate"),
         ({"settings": "[split_card"}, "table.settings", "TOML"),
         ({"feature": "spin"}, "table.feature", "unknown feature"),

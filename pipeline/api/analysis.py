@@ -11,7 +11,7 @@ from typing import Any
 from pipeline import notices
 from pipeline.api.arguments import State, state_text, with_notices
 from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
-from pipeline.api.choosing import ALL_BETS, Source, choose_bet
+from pipeline.api.choosing import ALL_BETS, LARGEST_BET, Source, choose_bet
 from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandFrequency, PayDistribution
 from pipeline.engine.optimizer import TIE_RULE
@@ -171,8 +171,9 @@ def analyze(
 
     With a `state`, `feature` also says what a machine left in it is worth. `load_paytable` lists the other options.
     """
-    bet = choose_bet(paytable, None if coins == ALL_BETS else coins, plays, **options).in_state(state_text(state))
-    *smaller, top = map(analyze_bet, [*(every_bet(bet.paytable, plays)[:-1] if coins == ALL_BETS else []), bet])
+    bet = choose_bet(paytable, LARGEST_BET if coins == ALL_BETS else coins, plays, **options)
+    bet = bet.in_state(state_text(state))
+    *smaller, top = map(analyze_bet, [*(every_bet(bet.paytable, bet.plays)[:-1] if coins == ALL_BETS else []), bet])
     for doubt in doubts(bet.paytable, top.figures, bet.is_largest):
         notices.warn(doubt)
     return replace(top, smaller_bets=tuple(smaller))

@@ -27,6 +27,7 @@ from pipeline.variants.variant import MAX_PLAYS, NO_FEATURE, Bet
 
 Source = PathName | Paytable
 ALL_BETS = "all"
+LARGEST_BET = "max"  # Whatever the paytable's file says is played.
 HINT_KEYS = tuple(field.name for field in fields(Hints))
 
 _FEATURE_OPTIONS = {each.keyword: feature for feature in FEATURES for each in feature.options}
@@ -57,7 +58,10 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
         coins = int(coins)
     plays = whole_or_none(plays, "plays", 1, MAX_PLAYS)
     out = options.pop("out", None)
-    bet = place_bet(load_paytable(source, plays=plays, **options), whole_or_none(coins, "coins", 0), plays)
+    paytable = load_paytable(source, plays=plays, **options)
+    coins = paytable.played.coins if coins is None else coins
+    coins = None if coins == LARGEST_BET else whole_or_none(coins, "coins", 0)
+    bet = place_bet(paytable, coins, whole_or_none(plays or paytable.played.plays, "plays", 1, MAX_PLAYS))
     if options.get("meter") and not bet.is_largest:
         notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
     notices.assume(*bet.assumes)

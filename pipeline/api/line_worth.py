@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.api.arguments import with_notices
 from pipeline.api.choosing import Source, choose_bet
+from pipeline.notices import counted
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Line
 from pipeline.results import Listing, Number
@@ -30,7 +31,7 @@ def value_lines(paytable: Source, **options: Any) -> Listing[LineWorth]:
     return Listing(
         tuple(
             LineWorth(line.pattern.hand_id, line.pattern.name, _raised(bet, line).solve().figures.rtp - rtp)
-            for line in bet.paytable.lines
+            for line in counted(bet.paytable.lines, "lines")
             if max(line.pays) + 1 <= MAX_PAY
         )
     )

@@ -11,7 +11,7 @@ from pipeline import notices
 from pipeline.api.arguments import PathName, several, with_notices
 from pipeline.api.bet_results import gross_and_net
 from pipeline.api.charting import ChartSource, read_chart_for
-from pipeline.api.choosing import ALL_BETS, HINT_KEYS, Source, choose_bet, read_hints
+from pipeline.api.choosing import ALL_BETS, HINT_KEYS, LARGEST_BET, Source, choose_bet, read_hints
 from pipeline.charts.text import write_chart
 from pipeline.engine.doubts import doubts
 from pipeline.errors import InputError, quoted
@@ -72,7 +72,7 @@ def make_par_sheet(
     if not 1 <= len(found) <= MAX_PAR_PAYTABLES:
         raise InputError(f"a PAR sheet has 1 to {MAX_PAR_PAYTABLES} paytables, not {len(found):,}.")
     settled = {key: value for key, value in options.items() if key not in HINT_KEYS or key == "plays"}
-    tops = [choose_bet(paytable, only, **settled) for paytable in found]
+    tops = [choose_bet(paytable, LARGEST_BET if only is None else only, **settled) for paytable in found]
     bets = [[top] if only is not None else every_bet(top.paytable, top.plays)[::-1] for top in tops]
     assumes = tuple(dict.fromkeys(sentence for each in bets for bet in each for sentence in bet.assumes))
     sheet = ParSheet(tuple(_describe(each, chart) for each in bets), os.fspath(path) if path else None, assumes=assumes)
@@ -92,7 +92,7 @@ def _paytables(sources: Iterable[Source], options: dict[str, Any]) -> Iterator[P
 
 def _describe(bets: list[Bet], source: ChartSource | None) -> ParPaytable:
     chart, described = None if source is None else read_chart_for(bets[0], source), []
-    for bet in bets:
+    for bet in notices.counted(bets, "bets"):
         gross, net = gross_and_net(bet, chart.play[1] if chart else None)
         for doubt in doubts(bet.paytable, gross, bet.is_largest and not chart):
             notices.warn(doubt)

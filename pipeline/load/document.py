@@ -10,11 +10,24 @@ from pipeline.load.draft import Draft
 from pipeline.load.features import FEATURE_KEYS
 from pipeline.load.games import find_game
 from pipeline.load.money import MONEY_KEYS, read_money
-from pipeline.paytable.model import MAX_COINS, Published
+from pipeline.paytable.model import MAX_COINS, Played, Published
 from pipeline.paytable.money import Money
 from pipeline.paytable.section import Section
 
-KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays", "published", "money", *FEATURE_KEYS)
+KEYS = (
+    "id",
+    "name",
+    "game",
+    "wild",
+    "jokers",
+    "without",
+    "coins",
+    "pays",
+    "published",
+    "money",
+    "played",
+    *FEATURE_KEYS,
+)
 
 
 def read_draft(document: Section, default_id: str, origin: str) -> Draft:
@@ -33,6 +46,7 @@ def read_draft(document: Section, default_id: str, origin: str) -> Draft:
         coins=_read_coins(document),
         published=_read_published(document),
         money=_read_money(document),
+        played=_read_played(document),
     )
 
 
@@ -77,6 +91,15 @@ def _read_published(document: Section) -> Published | None:
     if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,20})?", percent):
         raise InputError(f'{document.place("published")}: [published] needs a return, as in percent = "99.54".')
     return Published(percent, section.get("source", str))
+
+
+def _read_played(document: Section) -> Played:
+    section = document.section("played")
+    section.allow_only(("coins", "plays"))
+    for key in section.values:
+        if (section.get(key, int) or 0) < 1:
+            raise InputError(f"{section.place(key)}: {key} must be 1 or more.")
+    return Played(**section.values)
 
 
 def _read_money(document: Section) -> Money | None:

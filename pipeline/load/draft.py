@@ -9,7 +9,7 @@ from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.lines import Entry, read_lines
-from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Published
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Played, Published
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
@@ -26,6 +26,7 @@ class Draft:
     coins: tuple[int, ...] | None = None
     published: Published | None = None
     money: Money | None = None
+    played: Played = field(default_factory=Played)
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
@@ -56,6 +57,7 @@ class Draft:
             self.published,
             money=self.money,
             origin=self.origin,
+            played=self.played,
         )
 
 

@@ -37,6 +37,8 @@ def to_toml(paytable: Paytable) -> str:
     document |= {feature.key: feature.section() for feature in (paytable.offered, paytable.feature) if feature}
     if paytable.money:
         document["money"] = money_settings(paytable.money)
+    if played := {key: value for key, value in vars(paytable.played).items() if value}:
+        document["played"] = played
     written = tomlkit.document()
     for key, value in document.items():
         written[key] = _filled(tomlkit.table(), value) if isinstance(value, Mapping) else _item(value)

@@ -84,6 +84,14 @@ class Published:
         return abs(rtp * 100 - Fraction(Decimal(self.percent))) <= Fraction(1, 10**places)
 
 
+@dataclass(frozen=True)
+class Played:
+    """The bet and the plays that a question is about, unless it says otherwise."""
+
+    coins: int | None = None
+    plays: int | None = None
+
+
 class Feature(Protocol):
     """The settings of a feature game. `pipeline.variants` has the rest of its interface."""
 
@@ -112,6 +120,7 @@ class Paytable:
     is_net: bool = False  # `pays` gives what the player keeps after the money rules.
     origin: str = field(default="", compare=False)  # Where it was read from, for messages.
     feature: Feature | None = None  # What the largest bet plays, if not the ordinary game.
+    played: Played = field(default=Played(), compare=False)
 
     def __post_init__(self) -> None:
         check_line_count(len(self.lines))

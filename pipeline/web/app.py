@@ -1,6 +1,8 @@
 """The routes, the guard and the files of the page, put together."""
 
 import functools
+import mimetypes
+from collections import defaultdict
 from importlib import metadata
 
 from fastapi import FastAPI
@@ -9,12 +11,16 @@ from fastapi.staticfiles import StaticFiles
 
 import pipeline as vp
 from pipeline.report.templating import static_text
+from pipeline.results import Row
 from pipeline.web.guard import Guard
 from pipeline.web.problems import HANDLERS, Refusal
-from pipeline.web.reply import TEMPLATES
+from pipeline.web.reply import TEMPLATES, Lane
 from pipeline.web.routes import design, high_low, paytables, practice, risk, runs, strategy
 
 FIRST_PAYTABLE = "jacks-or-better/9-6"
+
+# Python takes these from Windows's registry, where a program may have made them text/plain. No browser runs that.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
 
 def make_app(host: str, out: str) -> FastAPI:
@@ -27,7 +33,9 @@ def make_app(host: str, out: str) -> FastAPI:
         redoc_url=None,
         exception_handlers=HANDLERS,
     )
-    app.state.out = out
+    app.state.out, app.state.lanes = out, defaultdict(Lane)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.add_middleware(Guard, host=host)
     for module in (paytables, strategy, risk, practice, design, high_low, runs):
         app.include_router(module.router, prefix="/api", responses={422: {"model": Refusal}})
@@ -35,8 +43,20 @@ def make_app(host: str, out: str) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
-        known = {"features": vp.list_features(), "first": FIRST_PAYTABLE, "most_meters": design.MAX_METERS}
+        known = {
+            "features": vp.list_features(),
+            "first": FIRST_PAYTABLE,
+            "most_meters": design.MAX_METERS,
+            "usual_coin": risk.USUAL_DENOMINATION,
+        }
         return HTMLResponse(TEMPLATES.get_template("app.html").render(known))
+
+    @app.get("/api/progress/{ticket}", include_in_schema=False)
+    async def progress(ticket: str) -> Row:
+        """Of the question that was asked with this in its X-Ticket header."""
+        for work in (work for lane in app.state.lanes.values() for work in lane.questions if work.ticket == ticket):
+            return {"is_queued": not work.has_begun} | (work.progress._asdict() if work.progress else {})
+        return {}
 
     @app.get("/shared/plotly.js", include_in_schema=False)
     def plotly() -> Response:

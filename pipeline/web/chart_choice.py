@@ -1,18 +1,19 @@
 """Which chart a question means: the user's own text, or else one derived to a length."""
 
 import functools
+from typing import Annotated
 
 from pydantic import Field
 
 import pipeline as vp
 from pipeline.api.charting import MAX_CHART_LINES, ChartSource
 from pipeline.variants.variant import Bet
-from pipeline.web.glass import arguments_for
-from pipeline.web.reply import Question
+from pipeline.web.reply import Question, Whole
+from pipeline.web.table_form import arguments_for
 
 
 class ChartChoice(Question):
-    max_lines: int | None = Field(default=None, ge=1, le=MAX_CHART_LINES)
+    max_lines: Annotated[Whole, Field(ge=1, le=MAX_CHART_LINES)] | None = None
     text: str | None = Field(default=None, max_length=20_000, description="As in a chart's file. Never a path.")
 
     def source(self, bet: Bet) -> ChartSource:

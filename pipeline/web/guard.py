@@ -7,9 +7,9 @@ which the Host gives away.
 import ipaddress
 import re
 
-from fastapi import Request, Response
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
-from starlette.types import ASGIApp
+from fastapi import Response
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pipeline.web.problems import refusal
 
@@ -25,19 +25,24 @@ _HEADERS = {
 }
 
 
-class Guard(BaseHTTPMiddleware):
+class Guard:
+    """Plain ASGI, since Starlette's BaseHTTPMiddleware would hide from the routes that a browser has hung up."""
+
     def __init__(self, app: ASGIApp, host: str) -> None:
-        super().__init__(app)
-        self.host = host.lower()
+        self.app, self.host = app, host.lower()
 
-    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        response = self._objection(request) or await call_next(request)
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
-        return response
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
 
-    def _objection(self, request: Request) -> Response | None:
-        headers = request.headers
+        objection = self._objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        await (objection or self.app)(scope, receive, send_with_headers)
+
+    def _objection(self, headers: Headers) -> Response | None:
         if not self._is_own(host := headers.get("host", "")):
             return refusal(403, "this app does not go by that name. Use the address that it printed.")
         if headers.get("origin", f"http://{host}") != f"http://{host}":

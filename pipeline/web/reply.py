@@ -1,15 +1,16 @@
 """Taking turns to work, and giving an answer in the form that was asked for."""
 
 import asyncio
-from collections import defaultdict
+import re
 from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import jinja2
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from pipeline import notices
 from pipeline.report.blocks import Block
@@ -22,6 +23,14 @@ TEMPLATES = new_environment(jinja2.PackageLoader(__package__))
 _MOST_WORKING, _MOST_WAITING = 2, 30  # For each route.
 
 
+def _without_commas(value: Any) -> Any:
+    is_grouped = isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", value)
+    return value.replace(",", "") if is_grouped else value
+
+
+Whole = Annotated[int, BeforeValidator(_without_commas)]  # As a person types it: "2,000".
+
+
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid", str_max_length=200)
 
@@ -32,15 +41,45 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
+@dataclass(eq=False)
+class Work:
+    """A question that has been asked and not yet answered."""
+
+    ticket: str | None  # The asker's own name for it, by which to ask how it is going.
+    hung_up: asyncio.Task[None]
+    has_begun: bool = False
+    progress: notices.Progress | None = None
+
+    def watch(self, progress: notices.Progress) -> None:
+        self.progress = progress
+        if self.hung_up.done():
+            raise notices.WithdrawnError
+
+
 @dataclass
-class _Lane:
+class Lane:
     """Each route has its own, so that slow work on one page never holds up another."""
 
     turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_MOST_WORKING))
-    requests: int = 0
+    questions: set[Work] = field(default_factory=set)
 
-
-_lanes: defaultdict[Any, _Lane] = defaultdict(_Lane)
+    @asynccontextmanager
+    async def turn(self, work: Work) -> AsyncIterator[None]:
+        """A question that is withdrawn while it waits gives up its place at once."""
+        if len(self.questions) >= _MOST_WORKING + _MOST_WAITING:
+            raise HTTPException(429, "too many questions of this kind are waiting. Ask again in a moment.")
+        self.questions.add(work)
+        turn = asyncio.create_task(self.turns.acquire())
+        try:
+            await asyncio.wait([turn, work.hung_up], return_when=asyncio.FIRST_COMPLETED)
+            if work.hung_up.done():
+                raise notices.WithdrawnError
+            work.has_begun = True
+            yield
+        finally:
+            self.questions.remove(work)
+            if not turn.cancel():
+                self.turns.release()
 
 
 @dataclass(frozen=True)
@@ -61,18 +100,20 @@ class Replier:
 
 
 async def _take_turn(request: Request) -> AsyncIterator[Replier]:
-    lane = _lanes[request.app, request.scope["endpoint"]]
-    if lane.requests >= _MOST_WORKING + _MOST_WAITING:
-        raise HTTPException(429, "too many questions of this kind are waiting. Ask again in a moment.")
-    lane.requests += 1
+    state = request.app.state
+    work = Work(request.headers.get("x-ticket"), asyncio.create_task(_until_hung_up(request)))
     try:
-        async with lane.turns:
-            if await request.is_disconnected():  # The user has typed on.
-                raise HTTPException(408, "the question was withdrawn.")
-            with notices.collected() as (told, _):
-                yield Replier("text/html" in request.headers.get("accept", ""), told, request.app.state.out)
+        async with state.lanes[request.scope["endpoint"]].turn(work):
+            with notices.collected() as (told, _), notices.watched(work.watch):
+                yield Replier("text/html" in request.headers.get("accept", ""), told, state.out)
     finally:
-        lane.requests -= 1
+        work.hung_up.cancel()
+
+
+async def _until_hung_up(request: Request) -> None:
+    """The question's body has been read by now."""
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 Reply = Annotated[Replier, Depends(_take_turn, scope="function")]

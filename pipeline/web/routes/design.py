@@ -1,18 +1,21 @@
 """A designer's questions: PAR sheets and progressive meters."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.api.choosing import choose_bet, in_coins
+from pipeline.api.choosing import in_coins
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_share_of_bet
+from pipeline.paytable.model import Paytable, Played
+from pipeline.variants.registry import place_bet
 from pipeline.web.chart_choice import ChartChoice
-from pipeline.web.glass import Glass, TableQuestion, arguments_for
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply
+from pipeline.web.table_form import TableForm, TableQuestion, arguments_for
 
 router = APIRouter(tags=["Design"])
 
@@ -25,14 +28,14 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 class ParQuestion(TableQuestion):
     """Every bet, unless the table names one."""
 
-    family: list[Glass] = Field(default=[], max_length=MAX_FAMILY, description="More tables, which come first.")
+    family: list[TableForm] = Field(default=[], max_length=MAX_FAMILY, description="More tables, which come first.")
     chart: ChartChoice | None = Field(default=None, description="For all to be played by. One derived is the table's.")
 
     def answer(self, out: str) -> vp.ParSheet:
         bets = [table.place_bet(out) for table in (*self.family, self.table)]
-        paytables = [arguments_for(bet)["paytable"] for bet in bets]
+        paytables = _told_apart([replace(arguments_for(bet)["paytable"], played=Played()) for bet in bets])
         plays = {bet.plays for bet in bets}
-        if len(plays) > 1 and any(choose_bet(bet.paytable, out=out).plays != bet.plays for bet in bets):
+        if len(plays) > 1 and [place_bet(each).plays for each in paytables] != [bet.plays for bet in bets]:
             raise InputError("the tables of a family need the same number of plays, unless their feature sets it.")
         return vp.make_par_sheet(
             paytables,
@@ -40,6 +43,15 @@ class ParQuestion(TableQuestion):
             plays=plays.pop() if len(plays) == 1 else None,
             chart=self.chart.source(bets[-1]) if self.chart else None,
         )
+
+
+def _told_apart(family: list[Paytable]) -> list[Paytable]:
+    """Those that share a name gain the start of their hash."""
+    names = [each.name for each in family]
+    return [
+        replace(each, name=f"{each.name[:190]} [{each.hash[:6]}]") if names.count(each.name) > 1 else each
+        for each in family
+    ]
 
 
 class ParBetAnswer(Answer):

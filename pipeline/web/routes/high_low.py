@@ -1,6 +1,6 @@
 """California High/Low Split."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -8,7 +8,7 @@ from pydantic import Field
 import pipeline as vp
 from pipeline.high_low.rules import Rules
 from pipeline.web.problems import marking
-from pipeline.web.reply import Answer, Question, Reply
+from pipeline.web.reply import Answer, Question, Reply, Whole
 
 router = APIRouter(prefix="/hilo", tags=["High/Low"])
 
@@ -36,7 +36,7 @@ def analyze_draws(question: DrawQuestion, reply: Reply) -> Any:
 
 class ShowdownQuestion(Question):
     hands: str = Field(max_length=1_000, description="One to a line, in seat order.")
-    pot: int | None = Field(default=None, ge=1, le=10**12)
+    pot: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
     rules: Rules = Rules.STANDARD
 
 

@@ -11,9 +11,11 @@ from pipeline import views
 from pipeline.api.choosing import choose_bet
 from pipeline.cards.notation import HAND_SIZE, card_name
 from pipeline.errors import InputError
+from pipeline.paytable.amounts import format_number
+from pipeline.paytable.model import MAX_LINES
 from pipeline.variants.variant import Bet
-from pipeline.web.glass import Glass, TableQuestion, own_options
-from pipeline.web.reply import Answer, Question, Reply
+from pipeline.web.reply import Answer, Question, Reply, Whole
+from pipeline.web.table_form import Coins, LineForm, TableForm, TableQuestion, own_options
 
 router = APIRouter(tags=["Paytable"])
 
@@ -36,26 +38,44 @@ class ReadQuestion(Question):
     file: Base64Bytes | None = None
     file_name: str = ""
     game: str | None = None
-    pays_for: int | None = None
+    wild: str = Field(default="", description="Ranks or cards, with spaces between them.")
+    jokers: Whole | None = None
+    without: str = ""
+    pays_for: Whole | None = None
     decimal_mark: str | None = None
     feature: str | None = None
-    plays: int | None = None
+    plays: Whole | None = None
 
 
-class Glasses(BaseModel):
-    tables: list[Glass]
+class Tables(BaseModel):
+    tables: list[TableForm]
     notices: list[str]
 
 
 @router.post("/read")
-def read(question: ReadQuestion, reply: Reply) -> Glasses:
+def read(question: ReadQuestion, reply: Reply) -> Tables:
     """Each paytable in some text or a file, as the `table` that the other questions take."""
     hints = question.model_dump(exclude={"text", "file", "file_name"})
+    hints |= {key: tuple(hints[key].replace(",", " ").split()) for key in ("wild", "without")}
     found = vp.read_paytables(question.text if question.file is None else question.file, question.file_name, **hints)
-    return Glasses(tables=list(map(Glass.of, found.paytables)), notices=reply.notices)
+    return Tables(tables=list(map(TableForm.of, found.paytables)), notices=reply.notices)
+
+
+class CellsQuestion(Question):
+    coins: Coins
+    lines: list[LineForm] = Field(max_length=MAX_LINES)
+
+
+@router.post("/cells")
+def fill_cells(question: CellsQuestion) -> list[list[str]]:
+    """Each line's pays, with those that are in proportion worked out. The rest of the table need not be right."""
+    return [line.cells(question.coins) for line in question.lines]
 
 
 class Description(BaseModel):
+    name: str
+    deck: str
+    denomination: str | None
     paytable_hash: str
     coins: int
     plays: int
@@ -74,14 +94,17 @@ class Description(BaseModel):
 def describe(question: TableQuestion, reply: Reply) -> Description:
     """Check a table, and write it as a file. Nothing is solved."""
     paytable = question.table.read()
-    bet = choose_bet(paytable, question.table.bet, question.table.plays, out=reply.out)
+    bet = choose_bet(paytable, out=reply.out)
     return Description(
+        name=paytable.name,
+        deck=paytable.deck.describe(),
+        denomination=format_number(coin) if (coin := paytable.money and paytable.money.denomination) else None,
         paytable_hash=bet.paytable.hash,
         coins=bet.coins,
         plays=bet.plays,
         feature=paytable.feature.name if paytable.feature else None,
         feature_title=bet.variant.title if bet.paytable.feature else None,
-        settings=Glass.of(paytable).settings,
+        settings=TableForm.of(paytable).settings,
         state_label=bet.variant.state_label,
         first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
         options=own_options(paytable),

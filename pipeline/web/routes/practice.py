@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 
 import pipeline as vp
 from pipeline.errors import InputError
-from pipeline.web.glass import TableQuestion, arguments_for
 from pipeline.web.reply import Question, Reply
+from pipeline.web.table_form import TableQuestion, arguments_for
 
 if TYPE_CHECKING:
     from pipeline.play.machine import Machine, Verdict

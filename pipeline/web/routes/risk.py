@@ -12,9 +12,9 @@ from pipeline.paytable.money import parse_amount
 from pipeline.variants.variant import Bet
 from pipeline.views.risk import sessions
 from pipeline.web.chart_choice import ChartChoice
-from pipeline.web.glass import TableQuestion, arguments_for
 from pipeline.web.problems import marking
-from pipeline.web.reply import Answer, Reply
+from pipeline.web.reply import Answer, Reply, Whole
+from pipeline.web.table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Risk"])
 
@@ -23,7 +23,7 @@ USUAL_DENOMINATION = "0.25"
 
 
 class SessionQuestion(TableQuestion):
-    hands: int = Field(ge=1, le=MAX_SESSION_HANDS, description="The deals in a session.")
+    hands: Whole = Field(ge=1, le=MAX_SESSION_HANDS, description="The deals in a session.")
     bankroll: str | None = Field(default=None, description="In money.")
     denomination: str | None = Field(default=None, description=f"By default the table's, or else {USUAL_DENOMINATION}.")
     chart: ChartChoice | None = Field(default=None, description="To play by. By default play is perfect.")

@@ -7,9 +7,9 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
 from pipeline.web.chart_choice import ChartChoice, derived_chart
-from pipeline.web.glass import TableQuestion, arguments_for
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Reply
+from pipeline.web.table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Strategy"])
 

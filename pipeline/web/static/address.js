@@ -9,6 +9,12 @@ const PAUSE = 1000; // Milliseconds. Changes that follow sooner make one step of
 /** `table` is being edited, `start` is how it was opened, and `other` is beside it, and `family` is on its PAR sheet. */
 export const app = { page: "paytable", table: null, start: null, other: null, family: [], fields: new Map() };
 
+/** What a table is called until the server has said. */
+export const nameOf = (table) => table.name || table.id;
+
+/** A copy, which later edits leave as it is. */
+export const currentTable = () => structuredClone(app.table);
+
 export const isSame = (first, second) => JSON.stringify(first) === JSON.stringify(second);
 
 function encode(table) {
@@ -52,17 +58,25 @@ export function writeAddress(how) {
   history[isNewStep ? "pushState" : "replaceState"](null, "", addressOf(app.page));
 }
 
-/** The table to ask about. An edited one must not pass for the one that it started as. */
-export function currentTable() {
-  const ofMachine = ({ lines, coins, wild, jokers, without, settings, feature }) => [lines, coins, wild, `${jokers}`, without, settings, feature];
-  const isEdited = app.table.name === app.start.name && !isSame(ofMachine(app.table), ofMachine(app.start));
-  return { ...app.table, name: isEdited ? `${app.table.name.slice(0, 190)} (edited)` : app.table.name };
+/** A text too long for the address stays with this tab instead. It is no step of history, so Back leaves it be. */
+const longTexts = new Map(Object.entries(sessionStorage));
+
+function keepLongText(key, text) {
+  if (text) longTexts.set(key, text);
+  else longTexts.delete(key);
+  sessionStorage.removeItem(key);
+  try {
+    if (text) sessionStorage.setItem(key, text);
+  } catch {
+    // Beyond the browser's quota, it lasts until the page is reloaded.
+  }
 }
 
 export function fillForm(form) {
   for (const field of form.querySelectorAll("[name]")) {
     field.dataset.usual ??= field.value;
-    field.value = app.fields.get(`${form.id}.${field.name}`) ?? field.dataset.usual;
+    const key = `${form.id}.${field.name}`;
+    field.value = longTexts.get(key) ?? app.fields.get(key) ?? field.dataset.usual;
   }
 }
 
@@ -73,6 +87,8 @@ export function setField(field, value) {
 }
 
 export function keepField({ form, name, value, dataset }) {
-  if (value === dataset.usual || value.length > LONGEST_FIELD) app.fields.delete(`${form.id}.${name}`);
-  else app.fields.set(`${form.id}.${name}`, value);
+  const [key, isLong] = [`${form.id}.${name}`, value.length > LONGEST_FIELD];
+  keepLongText(key, isLong && value);
+  if (value === dataset.usual || isLong) app.fields.delete(key);
+  else app.fields.set(key, value);
 }

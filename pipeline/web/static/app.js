@@ -1,10 +1,10 @@
 // The pages, and what each asks when something changes. Most are only a form and the places that answer it.
 
-import { app, currentTable, fillForm, keepField, readAddress, setField, writeAddress } from "./address.js";
-import { ask, formValues, Panel, sentence } from "./asking.js";
+import { app, currentTable, fillForm, keepField, nameOf, readAddress, setField, writeAddress } from "./address.js";
+import { ask, forgetButtonsProblems, formValues, Panel, sentence } from "./asking.js";
 import { drawChartForm, withChart } from "./chart.js";
 import { drawEditor, showFeature, startEditor } from "./editor.js";
-import { refreshFigures } from "./figures.js";
+import { refreshFigures, revealComparison } from "./figures.js";
 import { startOpener } from "./opener.js";
 import { addToFamily, drawFamily, parQuestion, startPar } from "./par.js";
 import { drawPicker, isDealUnfinished } from "./picker.js";
@@ -34,6 +34,7 @@ const QUESTIONS = { risk: withChart, review: reviewQuestion, progressive: progre
 
 let described; // The table that the state fields and the feature's fields were last set for.
 let typingTimer;
+let named; // The name that the server last gave the table, which says how it has been edited.
 
 function showNotices(notices) {
   byId("opening-notices").replaceChildren(...notices.map((text) => element("p", { class: "notice" }, sentence(text))));
@@ -46,10 +47,13 @@ async function describe() {
   const game = await described.game;
   if (described?.key !== key) return;
   if (!game) return void (described = null); // The page's own question shows why.
+  named = game.name;
+  showTitle();
+  byId("risk").elements.denomination.placeholder = game.denomination ?? document.body.dataset.usualCoin;
   showFeature(game);
   if (app.page === "hand") drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
-  byId("played").textContent = [...played, ...table.meters.filter((each) => each.amount).map((each) => `${each.hand} at ${each.amount}`)].filter(Boolean).join(" · ");
+  byId("played").textContent = [...played, game.deck].filter(Boolean).join(" · ");
   for (const label of all(".field.state")) {
     label.hidden = label.control.disabled = !game.state_label;
     label.firstChild.textContent = game.state_label;
@@ -92,7 +96,12 @@ function showPage() {
     link.href = location.hash.replace(/^#[^?]*/, `#${link.dataset.goesTo}`);
     link.ariaCurrent = link.dataset.goesTo === app.page ? "page" : null;
   }
-  const title = page.dataset.title ?? (currentTable().name || app.table.id);
+  showTitle();
+}
+
+function showTitle() {
+  const page = pages.get(app.page);
+  const title = page.dataset.title ?? named ?? nameOf(app.table);
   document.querySelector("h1").textContent = title;
   document.title = `${title} · ${document.querySelector("nav [aria-current]").textContent} · vpoker`;
   byId("open").hidden = byId("played").hidden = Boolean(page.dataset.title);
@@ -100,6 +109,7 @@ function showPage() {
 
 function changed(how, waits = false) {
   clearTimeout(typingTimer);
+  forgetButtonsProblems();
   if (waits) typingTimer = setTimeout(refresh, PAUSE);
   else refresh();
   writeAddress(how);
@@ -116,8 +126,10 @@ function open(purpose, table, notices) {
   if (purpose === "family") return addToFamily(table);
   if (purpose === "table") forgetFields(/\.state$|^progressive\./); // They were for the game before.
   Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
+  if (purpose === "table") named = null;
   drawEditor();
   changed("step");
+  if (purpose === "other" && table) revealComparison();
 }
 
 /** `#hand?open=9/6+job` opens a table by its id or shorthand. */
@@ -141,6 +153,7 @@ async function followAddress() {
   if (!app.table) return;
   app.fields.delete("open");
   keptForms().forEach(fillForm);
+  named = null;
   drawEditor();
   changed("replace");
 }
@@ -165,7 +178,10 @@ document.addEventListener("click", (event) => {
 byId("stop-comparing").onclick = () => open("other", null, []);
 byId("reseed").onclick = () => setField(byId("risk").elements.seed, Number(byId("risk").elements.seed.value) + 1);
 
-startEditor(changed);
+startEditor((...how) => {
+  showNotices([]); // They were about the table as it was read.
+  changed(...how);
+});
 startPar(changed);
 startOpener(open);
 addEventListener("popstate", followAddress);

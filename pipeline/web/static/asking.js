@@ -1,6 +1,7 @@
 // Asking the server, and showing its progress and its objections.
 
 const SLOW = 250; // Milliseconds before work shows that it is going on.
+const POLL = 700; // Milliseconds between looks at how it is going.
 const MOST_FILE_BYTES = 2_900_000; // In base64, that fits in a request.
 
 class Refusal extends Error {
@@ -10,22 +11,25 @@ class Refusal extends Error {
   }
 }
 
+const tickets = new WeakMap(); // The name under which the server knows the question that has each signal.
+
 /** `form` is "json", "html" or "file". Without a question, it is a GET. */
 export async function ask(path, question, form = "json", signal = undefined) {
   const headers = { "Content-Type": "application/json", Accept: form === "html" ? "text/html" : "application/json" };
+  if (tickets.has(signal)) headers["X-Ticket"] = tickets.get(signal);
   const request = { method: question ? "POST" : "GET", body: question && JSON.stringify(question), headers, signal };
-  const response = await fetch(`api/${path}`, request).catch(() => {
-    throw new Refusal([{ message: "the app cannot be reached. Start it again with `vpoker serve`; nothing typed is lost." }]);
-  });
-  if (!response.ok) throw new Refusal((await response.json()).problems);
-  return response[{ json: "json", html: "text", file: "blob" }[form]]();
+  const lost = () => {
+    throw new Refusal([{ message: "no answer came. If the app has stopped, start it again with `vpoker serve`; nothing typed is lost." }]);
+  };
+  const response = await fetch(`api/${path}`, request).catch(lost);
+  if (!response.ok) throw new Refusal((await response.json().catch(lost)).problems);
+  return response[{ json: "json", html: "text", file: "blob" }[form]]().catch(lost);
 }
 
-/** What is filled in. A whole number may have commas. */
+/** What is filled in, as it was typed. */
 export function formValues(form) {
   const filled = [...form.querySelectorAll("[name]")].filter((field) => field.value.trim() && !field.disabled);
-  const plain = ({ value, inputMode }) => (inputMode === "numeric" ? value.replace(/,(?=\d{3}\b)/g, "") : value);
-  return Object.fromEntries(filled.map((field) => [field.name, plain(field)]));
+  return Object.fromEntries(filled.map((field) => [field.name, field.value]));
 }
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
@@ -38,13 +42,59 @@ export async function encodeFile(file) {
 
 export const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
-export function saveFile(name, content) {
+/** A file is called after the table, by the name that the server gives it. */
+export async function saveFor(table, ending, content) {
+  saveFile((await ask("describe", { table })).name + ending, content);
+}
+
+function saveFile(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
-  element("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-").toLowerCase() }).click();
+  element("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-").replace("-.", ".").toLowerCase() }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-let marks = 0;
+const refused = new Set(); // The panels that have problems.
+const marks = []; // Each note that is shown, and its field if it has one.
+
+/** Two panels may answer one form, so all problems are drawn together, and each only once on its page. */
+function drawProblems() {
+  for (const [note, field] of marks.splice(0)) {
+    note.remove();
+    field?.removeAttribute("aria-invalid");
+    field?.removeAttribute("aria-describedby");
+  }
+  const drawn = new Set();
+  for (const panel of refused) {
+    for (const problem of panel.problems) {
+      const key = JSON.stringify([panel.place.closest("[data-page]")?.dataset.page, problem]);
+      if (!drawn.has(key)) drawProblem(panel, problem);
+      drawn.add(key);
+    }
+  }
+}
+
+function drawProblem({ form, status }, { field: name, message }) {
+  const named = name && form?.elements.namedItem(name);
+  const field = named && named.type !== "hidden" ? named : null;
+  const words = sentence(message).split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+  const isElsewhere = !field && name?.startsWith("table.") && form?.id !== "editor" && !status.closest("dialog, [data-page=paytable]");
+  const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, "Go to the paytable.");
+  const note = element("p", { class: "problem", id: `problem-${marks.length}`, role: "alert" }, words, " ", link);
+  if (field) {
+    const label = !field.closest("[role=row]") && field.labels?.[0]?.querySelector("span")?.textContent;
+    if (label?.length < 25 && !message.includes(`“${label}`)) note.prepend(element("b", {}, `${label}: `));
+    field.ariaInvalid = true;
+    field.setAttribute("aria-describedby", note.id);
+    (marks.findLast(([, other]) => other === field)?.[0] ?? field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field).after(note);
+    field.closest("details")?.setAttribute("open", "");
+  } else status.append(note);
+  marks.push([note, field]);
+}
+
+/** A button's refusal was about things as they stood when it was pressed. */
+export function forgetButtonsProblems() {
+  for (const panel of refused) if ("ofButtons" in panel.place.dataset) panel.reset();
+}
 
 /** A place on the page that shows the answer to its newest question, and never to an older one. */
 export class Panel {
@@ -54,7 +104,6 @@ export class Panel {
     this.status = element("div", { class: "status", role: "status" });
     this.body = element("div", { class: "body" });
     this.place = place;
-    this.marked = [];
     place.append(this.status, this.body);
   }
 
@@ -62,10 +111,12 @@ export class Panel {
   async run(work, show = (html) => (this.body.innerHTML = html)) {
     this.newest?.abort();
     const { signal } = (this.newest = new AbortController());
-    const timer = setTimeout(() => signal.aborted || this.showProgress(), SLOW);
+    const isDone = new AbortController();
+    tickets.set(signal, Math.random().toString(36).slice(2));
+    this.showProgress(signal, AbortSignal.any([signal, isDone.signal]));
     this.place.ariaBusy = true;
     const [result, error] = await work(signal).then((value) => [value], (thrown) => [null, thrown]);
-    clearTimeout(timer);
+    isDone.abort();
     if (signal.aborted) return false;
     this.reset();
     if (error) this.showProblems(error.problems ?? [{ message: `${error}` }]);
@@ -94,36 +145,31 @@ export class Panel {
     this.status.replaceChildren();
     this.place.ariaBusy = false;
     this.place.classList.remove("stale", "refused");
-    for (const [field, note] of this.marked.splice(0)) {
-      note.remove();
-      field.ariaInvalid = null;
-      field.removeAttribute("aria-describedby");
-    }
+    if (refused.delete(this)) drawProblems();
   }
 
-  showProgress() {
+  async showProgress(signal, ended) {
+    const began = performance.now();
+    const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+    await pause(SLOW);
+    if (ended.aborted) return;
+    if (refused.delete(this)) drawProblems();
     this.place.classList.add("stale");
     const label = `${this.place.dataset.waiting}…`;
-    this.status.replaceChildren(element("p", { class: "waiting" }, element("progress", { "aria-label": label }), label));
+    const [bar, detail] = [element("progress", { "aria-label": label }), element("small", { "aria-hidden": "true" })];
+    this.status.replaceChildren(element("p", { class: "waiting" }, bar, label, detail));
+    while ((await pause(POLL), !ended.aborted)) {
+      const { is_queued: isQueued, what, done, total } = await ask(`progress/${tickets.get(signal)}`).catch(() => ({}));
+      if (total) Object.assign(bar, { max: total, value: done });
+      const step = isQueued ? "after an earlier question" : total && `${formatNumber(done)} of ${formatNumber(total)} ${what}`;
+      detail.textContent = [step, `${formatNumber((performance.now() - began) / 1000)} s`].filter(Boolean).join(" · ");
+    }
   }
 
   showProblems(problems) {
     this.place.classList.add("stale", "refused");
-    for (const { field: name, message } of problems) {
-      const field = name && this.form?.elements.namedItem(name);
-      const words = sentence(message).split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-      const isElsewhere = !field && (name?.startsWith("table.") || message.includes("“feature"));
-      const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, "Go to the paytable.");
-      const note = element("p", { class: "problem", id: `problem-${++marks}`, role: "alert" }, words, " ", link);
-      if (!field) {
-        this.status.append(note);
-        continue;
-      }
-      field.ariaInvalid = true;
-      field.setAttribute("aria-describedby", note.id);
-      (this.marked.findLast(([other]) => other === field)?.[1] ?? field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field).after(note);
-      field.closest("details")?.setAttribute("open", "");
-      this.marked.push([field, note]);
-    }
+    this.problems = problems;
+    refused.add(this);
+    drawProblems();
   }
 }

@@ -1,10 +1,10 @@
 // The Chart page's buttons, and its chart for the pages that play by it.
 
 import { currentTable, setField } from "./address.js";
-import { ask, formValues, Panel, saveFile } from "./asking.js";
+import { ask, formValues, Panel, saveFor } from "./asking.js";
 
 const byId = (id) => document.getElementById(id);
-const [form, files] = [byId("chart"), new Panel(byId("chart-files"))];
+const [form, files] = [byId("chart"), new Panel(byId("chart-files"), byId("chart"))];
 
 /** A form's values, with that chart in the place of its choice of `strategy`. */
 export function withChart({ strategy, ...values }) {
@@ -14,12 +14,12 @@ export function withChart({ strategy, ...values }) {
 
 function withFiles(use) {
   const table = currentTable();
-  files.run(() => ask("chart-files", { ...formValues(form), table }), (made) => use(made, `${table.name || table.id} chart`));
+  files.run((signal) => ask("chart-files", { ...formValues(form), table }, "json", signal), (made) => use(made, table));
 }
 
 byId("print").onclick = () => print();
-byId("save-card").onclick = () => withFiles(({ html }, name) => saveFile(`${name}.html`, html));
-byId("save-chart").onclick = () => withFiles(({ text }, name) => saveFile(`${name}.txt`, text));
+byId("save-card").onclick = () => withFiles(({ html }, table) => saveFor(table, " chart.html", html));
+byId("save-chart").onclick = () => withFiles(({ text }, table) => saveFor(table, " chart.txt", text));
 byId("edit-chart").onclick = () => withFiles(({ text }) => {
   setField(form.elements.text, text.replace(/^#.*\n+/, "")); // Its heading has a return that an edit makes untrue.
   form.elements.text.focus();

@@ -1,7 +1,8 @@
-// The glass and the fields below it. A field's name is the path to its value in `app`: table.lines.3.pays.4.
+// The pays and the fields below them. A field's name is the path to its value in `app`: table.lines.3.pays.4.
+// Nothing here reads a pay: a cell that is null follows the typed one of its line, and the server says what it shows.
 
 import { app, isSame } from "./address.js";
-import { sentence } from "./asking.js";
+import { ask, sentence } from "./asking.js";
 
 const form = document.getElementById("editor");
 const byId = (id) => document.getElementById(id);
@@ -12,29 +13,24 @@ function placeOf(name) {
   return [keys.slice(0, -1).reduce((owner, key) => owner[key], app), keys.at(-1)];
 }
 
-const numberIn = (text) => (/^\s*\d+(\.\d+)?\s*$/.test(text) ? Number(text) : NaN);
-const scaled = (pay, from, to) => `${Number(((pay / from) * to).toFixed(4))}`;
-
-/** A blank line is too, so that one pay fills a new line. */
-function isInProportion({ pays }) {
-  const { coins } = app.table;
-  return pays.every((pay, at) => pay === (pays[0] === "" ? "" : scaled(numberIn(pays[0]), coins[0], coins[at])));
-}
+const isTied = ({ pays }) => pays.filter((pay) => pay !== null).length === 1;
+const cellName = (row, column) => `table.lines.${row}.pays.${column}`;
 
 const remover = (label, list, index) => element("button", { type: "button", class: "remove", "aria-label": label, "data-removes": `table.${list}.${index}` }, "×");
 
-function drawGlass() {
+function drawPays() {
   const { coins, lines } = app.table;
   const heading = (text) => element("span", { role: "columnheader" }, text);
   const cell = (content) => element("span", { role: "cell" }, content);
   const field = (tag, name, label, more) => cell(element(tag, { name, "aria-label": label, autocomplete: "off", spellcheck: "false", ...more }));
   const rows = lines.map((line, row) => element("div", { role: "row" },
     field("textarea", `table.lines.${row}.hand`, `Hand of line ${row + 1}`, { rows: 1, placeholder: "Four Aces with 2-4" }),
-    coins.map((bet, at) => field("input", `table.lines.${row}.pays.${at}`, `${line.hand || "New line"}, ${bet} coin${bet > 1 ? "s" : ""}`, { inputmode: "decimal", "data-bet": bet })),
+    coins.map((bet, at) => field("input", cellName(row, at), `${line.hand || "New line"}, ${bet} coin${bet > 1 ? "s" : ""}`, { inputmode: "decimal", "data-bet": bet })),
     cell(remover(`Remove ${line.hand || "the new line"}`, "lines", row)),
   ));
   const headings = [heading("Coins bet"), ...coins.map(heading), heading(element("span", { class: "unseen" }, "Remove"))];
-  byId("glass").replaceChildren(element("div", { role: "row" }, headings), ...rows);
+  byId("pays").replaceChildren(element("div", { role: "row" }, headings), ...rows);
+  byId("pays").style.cssText = `--bets: ${coins.length}`;
   byId("add-bets").hidden = coins.length === coins.at(-1);
   const bets = coins.map((bet) => element("option", { value: bet }, `${bet} coin${bet > 1 ? "s" : ""}`));
   form.elements["table.bet"].replaceChildren(element("option", { value: "" }, "Largest"), ...bets);
@@ -61,26 +57,51 @@ function drawOptions(keys) {
   }));
 }
 
-function markChanges() {
+let [startLines, startCells] = [];
+
+/** Fills the cells that follow another, and marks those that differ from the table as it was opened. */
+async function fillCells() {
   const { table, start } = app;
+  const ofPays = ({ coins, lines }) => structuredClone({ coins, lines });
+  const asked = ofPays(table);
   const played = Number(table.bet ?? table.coins.at(-1));
-  for (const cell of form.querySelectorAll("[data-bet]")) {
-    const [, , row, , column] = cell.name.split(".");
-    const before = start.lines.find((line) => line.hand === table.lines[row].hand)?.pays[start.coins.indexOf(table.coins[column])];
-    cell.classList.toggle("changed", before !== cell.value);
-    cell.parentElement.classList.toggle("played", table.coins[column] === played);
-  }
-  const digits = table.coins.map((_, at) => Math.min(Math.max(3, ...table.lines.map(({ pays }) => pays[at]?.length ?? 0)), 9));
-  byId("glass").style.setProperty("--pays", digits.map((count) => `calc(${count}ch + var(--margin))`).join(" "));
+  for (const cell of form.querySelectorAll("[data-bet]")) cell.parentElement.classList.toggle("played", Number(cell.dataset.bet) === played);
   byId("reset").disabled = isSame(table, start);
+  if (!isSame(startLines, ofPays(start))) [startLines, startCells] = [ofPays(start), ask("cells", ofPays(start)).catch(() => (startLines = []))];
+  const [cells, before] = await Promise.all([isSame(asked, startLines) ? startCells : ask("cells", asked).catch(() => []), startCells]);
+  if (!isSame(asked, ofPays(app.table))) return;
+  for (const [row, line] of table.lines.entries()) {
+    const old = before[start.lines.findIndex(({ hand }) => hand === line.hand)];
+    for (const [column, pay] of line.pays.entries()) {
+      const [cell, text] = [form.elements[cellName(row, column)], pay ?? cells[row]?.[column] ?? ""];
+      if (cell.value !== text) {
+        cell.value = text;
+        if (cell === document.activeElement) cell.select(); // As on entering it, so that typing still replaces it.
+      }
+      delete cell.dataset.outdated;
+      cell.classList.toggle("changed", text !== old?.[start.coins.indexOf(table.coins[column])]);
+    }
+  }
+  const digits = table.coins.map((_, at) => Math.min(Math.max(3, ...cells.map((pays) => pays[at]?.length ?? 0)), 9));
+  byId("pays").style.setProperty("--pays", digits.map((count) => `calc(${count}ch + var(--margin))`).join(" "));
+}
+
+/** A pay has been typed. The other cells of a line in proportion follow it, or else are fixed as they stand. */
+function setPay(cell) {
+  const line = app.table.lines[cell.name.split(".")[2]];
+  const cells = [...cell.closest("[role=row]").querySelectorAll("[data-bet]")];
+  const follows = byId("in-proportion").checked && isTied(line);
+  const fixed = (other, at) => line.pays[at] ?? ("outdated" in other.dataset ? "" : other.value);
+  line.pays = cells.map((other, at) => (other === cell ? cell.value : follows ? null : fixed(other, at)));
+  if (follows) for (const other of cells) other.dataset.outdated = "";
 }
 
 export function drawEditor() {
-  drawGlass();
+  drawPays();
   drawMeters();
   drawOptions(Object.keys(app.table.options));
   fillFields(form);
-  markChanges();
+  fillCells();
 }
 
 function fillFields(place) {
@@ -105,8 +126,6 @@ export function showFeature({ feature, settings, plays, options }) {
 
 /** `changed` is called with "typing" or "step", and whether to wait for more. */
 export function startEditor(changed) {
-  let keepsProportion = false; // Settled on entering a cell, as a line is out of proportion while half typed.
-
   function restructure(change, focusOn) {
     change(app.table);
     drawEditor();
@@ -114,16 +133,13 @@ export function startEditor(changed) {
     form.querySelector(focusOn()).focus();
   }
 
-  form.addEventListener("focusin", ({ target }) => {
-    if (!target.dataset.bet) return;
-    keepsProportion = byId("in-proportion").checked && isInProportion(app.table.lines[target.name.split(".")[2]]);
-    target.select();
-  });
+  form.addEventListener("focusin", ({ target }) => target.dataset.bet && target.select());
 
   form.addEventListener("input", ({ target }) => {
     if (!target.name) return;
     const [owner, key] = placeOf(target.name);
-    owner[key] = OPTIONAL_NUMBERS.includes(target.name) ? target.value || null : target.value;
+    if (target.dataset.bet) setPay(target);
+    else owner[key] = OPTIONAL_NUMBERS.includes(target.name) ? target.value.trim() || null : target.value;
     if (target.name === "table.jokers") owner[key] ||= 0;
     if (target.name === "table.settings") app.table.feature = "";
     if (["table.settings", "table.feature"].includes(target.name)) {
@@ -134,12 +150,7 @@ export function startEditor(changed) {
       drawMeters();
       fillFields(byId("meters"));
     }
-    if (target.dataset.bet && keepsProportion && numberIn(target.value) >= 0) {
-      for (const [at, cell] of target.closest("[role=row]").querySelectorAll("[data-bet]").entries()) {
-        if (cell !== target) cell.value = owner[at] = scaled(numberIn(target.value), target.dataset.bet, cell.dataset.bet);
-      }
-    }
-    markChanges();
+    fillCells();
     // Another game or a feature may take seconds to solve, so that waits for a pause in the typing.
     changed("typing", !target.dataset.bet || form.elements["table.feature"].value !== "none");
   });
@@ -158,7 +169,7 @@ export function startEditor(changed) {
   });
 
   byId("add-line").onclick = () => restructure(
-    ({ lines, coins }) => lines.push({ hand: "", pays: coins.map(() => "") }),
+    ({ lines, coins }) => lines.push({ hand: "", pays: coins.map((_, at) => (at ? null : "")) }),
     () => `[name="table.lines.${app.table.lines.length - 1}.hand"]`,
   );
   byId("add-meter").onclick = () => restructure(
@@ -167,8 +178,7 @@ export function startEditor(changed) {
   );
   byId("add-bets").onclick = () => restructure((table) => {
     const bets = Array.from({ length: table.coins.at(-1) }, (_, at) => at + 1);
-    const from = (pay, bet) => (numberIn(pay) >= 0 ? scaled(numberIn(pay), table.coins[0], bet) : "");
-    for (const line of table.lines) line.pays = bets.map((bet) => line.pays[table.coins.indexOf(bet)] ?? from(line.pays[0], bet));
+    for (const line of table.lines) line.pays = bets.map((bet) => line.pays[table.coins.indexOf(bet)] ?? null);
     table.coins = bets;
   }, () => "[data-bet]");
   byId("reset").onclick = () => restructure(() => (app.table = structuredClone(app.start)), () => "#download");

@@ -1,7 +1,7 @@
-// What follows the glass: the return and its change, the return table, each line's worth, and the comparison.
+// What follows the pays: the return and its change, the return table, each line's worth, and the comparison.
 
 import { app, currentTable, isSame } from "./address.js";
-import { ask, Panel, saveFile } from "./asking.js";
+import { ask, Panel, saveFor } from "./asking.js";
 
 const byId = (id) => document.getElementById(id);
 const figures = new Panel(byId("figures"), byId("editor"));
@@ -10,7 +10,7 @@ const downloads = new Panel(byId("downloads"));
 const PAUSE = 150; // Milliseconds without a key before the lines are valued, which solves the game once for each.
 
 const solved = new Map(); // For the starting table and the other one, which seldom change.
-let shown, worth, worthTimer;
+let shown, worth, worthTimer, isNewComparison;
 
 function analysisOf(table) {
   const key = JSON.stringify(table);
@@ -39,25 +39,25 @@ function showSummary(now, before) {
   ));
 }
 
-function valueLines() {
+function valueLines(table) {
   byId("value-lines").hidden = true;
-  worth.run((signal) => ask("line-worth", { table: currentTable() }, "json", signal), (lines) => {
+  worth.run((signal) => ask("line-worth", { table }, "json", signal), (lines) => {
     const changes = new Map(lines.map(({ hand, rtp_change }) => [hand, formatNumber(100 * rtp_change, 4, true)]));
     for (const cell of figures.body.querySelectorAll("[data-worth]")) cell.textContent = changes.get(cell.dataset.worth) ?? "";
   });
 }
 
-function showFigures(html) {
+function showFigures(html, table) {
   figures.body.innerHTML = html;
   const now = (shown = embeddedJson(figures.body));
-  const table = figures.body.querySelector("table.returns");
-  table.tHead.rows[0].append(element("th", { scope: "col" }, "+1 coin"));
-  for (const row of table.tBodies[0].rows) row.append(element("td", { class: "good", "data-worth": row.cells[0].textContent }));
-  table.parentElement.after(byId("about-worth"));
+  const returns = figures.body.querySelector("table.returns");
+  returns.tHead.rows[0].append(element("th", { scope: "col" }, "+1 coin"));
+  for (const row of returns.tBodies[0].rows) row.append(element("td", { class: "good", "data-worth": row.cells[0].textContent }));
+  returns.parentElement.after(byId("about-worth"));
   worth = new Panel(byId("worth"));
-  byId("value-lines").onclick = valueLines;
+  byId("value-lines").onclick = () => valueLines(table);
   if (now.feature) byId("value-lines").hidden = false;
-  else worthTimer = setTimeout(valueLines, PAUSE);
+  else worthTimer = setTimeout(valueLines, PAUSE, table);
   showSummary(now, null);
   if (!isSame(app.table, app.start)) analysisOf(app.start).then((before) => now === shown && showSummary(now, before), () => {});
   showComparison();
@@ -66,8 +66,18 @@ function showFigures(html) {
 function showComparison() {
   byId("comparison").hidden = !app.other;
   const withPays = (each) => ({ ...each, pays: each.hands.filter(({ pay }) => pay).map(({ hand, pay }) => [hand, pay]) });
-  const show = (other) => compared.body.replaceChildren(comparisonTable(withPays(shown), withPays(other)));
+  const show = (other) => {
+    compared.body.replaceChildren(comparisonTable(withPays(shown), withPays(other)));
+    if (isNewComparison) byId("comparison").scrollIntoView({ block: "nearest" });
+    isNewComparison = false;
+  };
   if (app.other && shown) compared.run(() => analysisOf(app.other), show);
+}
+
+/** On a narrow screen it is far below the button that asked for it. */
+export function revealComparison() {
+  isNewComparison = true;
+  byId("comparison").scrollIntoView({ block: "nearest" });
 }
 
 export function refreshFigures() {
@@ -77,10 +87,10 @@ export function refreshFigures() {
     worth?.newest?.abort();
   }
   showComparison();
-  return figures.ask("analyze", question, showFigures);
+  return figures.ask("analyze", question, (html) => showFigures(html, question.table));
 }
 
 byId("download").onclick = () => {
   const table = currentTable();
-  downloads.run(() => ask("describe", { table }), ({ toml }) => saveFile(`${table.name || table.id}.toml`, toml));
+  downloads.run(() => ask("describe", { table }), ({ toml }) => saveFor(table, ".toml", toml));
 };

@@ -8,6 +8,7 @@ const byId = (id) => document.getElementById(id);
 const [dialog, form] = [byId("opener"), byId("source")];
 const [found, catalogue] = [new Panel(byId("found"), form), new Panel(byId("catalogue"))];
 
+const hints = form.querySelectorAll("details [name]");
 const fileQuestion = async (file) => ({ file: await encodeFile(file), file_name: file.name.slice(-200) });
 const TITLES = { table: "Open a paytable", other: "Compare with", family: "Add to the family" };
 
@@ -18,33 +19,39 @@ export function startOpener(opened) {
   function show(wanted) {
     purpose = wanted;
     byId("opener-title").textContent = TITLES[wanted];
-    found.say("");
-    form.reset();
-    lastFile = null;
     dialog.showModal();
+    if (!form.elements.text.value.includes("\n")) form.elements.text.select();
     catalogue.ask("list");
   }
 
-  function read(question) {
+  /** What was typed stays until it has been opened, so closing the dialog loses nothing. */
+  function read(question, isTyped = false) {
     found.run(async (signal) => ask("read", await question, "json", signal), ({ tables, notices }) => {
       const choose = (table) => {
         dialog.close();
+        found.say("");
+        if (isTyped) form.reset();
+        else for (const field of hints) field.value = "";
+        lastFile = null;
         opened(purpose, table, notices);
       };
       if (tables.length === 1) return choose(tables[0]);
       const choices = tables.map((table) => element("li", {}, element("button", { class: "link", onclick: () => choose(table) }, table.name)));
       found.body.replaceChildren(element("p", {}, `It has ${tables.length} paytables. Choose one:`), element("ol", {}, choices));
-    });
+    }).then((isRead) => isRead || (form.querySelector("details").open = true));
   }
 
   function readFile(file) {
     lastFile = file;
-    form.elements.text.value = "";
-    read(fileQuestion(file).then((question) => ({ ...formValues(form), ...question })));
+    read(fileQuestion(file).then((question) => ({ ...formValues(form), text: "", ...question })));
   }
 
   for (const button of document.querySelectorAll("[data-opens]")) button.onclick = () => show(button.dataset.opens);
-  form.onsubmit = () => void (lastFile && !form.elements.text.value ? readFile(lastFile) : read(formValues(form)));
+  form.onsubmit = () => void (lastFile ? readFile(lastFile) : read(formValues(form), true));
+  form.oninput = ({ target }) => {
+    if (target === form.elements.text) lastFile = null;
+    if (target.name) found.say("");
+  };
   form.elements.text.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.target.value.includes("\n")) return;
     event.preventDefault();

@@ -1,7 +1,7 @@
 // The PAR sheet's family of paytables, and its files.
 
-import { app, currentTable, isSame } from "./address.js";
-import { ask, formValues, Panel, saveFile } from "./asking.js";
+import { app, currentTable, isSame, nameOf } from "./address.js";
+import { ask, formValues, Panel, saveFor } from "./asking.js";
 import { withChart } from "./chart.js";
 
 const byId = (id) => document.getElementById(id);
@@ -20,8 +20,9 @@ export function drawFamily() {
       setFamily(app.family.toSpliced(at, 1));
       byId("keep-in-family").focus();
     };
-    const name = table.name || table.id;
-    return element("li", {}, name, element("button", { type: "button", class: "remove", "aria-label": `Remove ${name}`, onclick }, "×"));
+    const name = element("span", {}, nameOf(table));
+    ask("describe", { table }).then((game) => (name.textContent = game.name), () => {});
+    return element("li", {}, name, element("button", { type: "button", class: "remove", "aria-label": `Remove paytable ${at + 1}`, onclick }, "×"));
   }));
   if (app.family.length) byId("family").closest("details").open = true;
 }
@@ -35,12 +36,12 @@ export function startPar(changed) {
     app.family = family;
     changed("step");
   };
-  byId("keep-in-family").onclick = () => addToFamily(structuredClone(currentTable()));
+  byId("keep-in-family").onclick = () => addToFamily(currentTable());
   for (const button of form.querySelectorAll("[data-saves]")) {
     button.onclick = () => {
       const [table, kind] = [currentTable(), button.dataset.saves];
       const question = { ...parQuestion(formValues(form)), table };
-      files.run(() => ask(`par.${kind}`, question, "file"), (content) => saveFile(`${table.name || table.id} PAR.${kind}`, content));
+      files.run((signal) => ask(`par.${kind}`, question, "file", signal), (content) => saveFor(table, ` PAR.${kind}`, content));
     };
   }
 }

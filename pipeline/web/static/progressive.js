@@ -15,7 +15,7 @@ export function drawMeterRows() {
     row.hidden = line.disabled = !isOffered;
     isOffered &&= Boolean(chosen);
     for (const field of amounts) field.disabled = field.closest("label").hidden = !isOffered;
-    amounts[0].placeholder = app.table.meters.findLast(({ hand, amount }) => amount && hand === chosen?.hand)?.amount ?? chosen?.pays.at(-1) ?? "";
+    amounts[0].placeholder = app.table.meters.findLast(({ hand, amount }) => amount && hand === chosen?.hand)?.amount ?? "Its pay";
   }
 }
 

@@ -1,0 +1,274 @@
+"""A paytable as the editor holds it: every field is the text that the user typed, and only this module reads it.
+
+Each field is read under its own name, so a fault is marked where it was made. A line whose bets are in proportion has
+one typed cell, and the others are null: ["15", null, null, null, null] pays 15, 30, 45, 60 and 75. A slip in that cell
+therefore cannot harm the rest of its line.
+"""
+
+import re
+import tomllib
+from dataclasses import replace
+from fractions import Fraction
+from typing import Annotated, Any
+
+import tomlkit
+from pydantic import Field
+
+import pipeline as vp
+from pipeline.api.arguments import several
+from pipeline.api.choosing import allow_only, choose_bet
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import MAX_JOKERS
+from pipeline.errors import InputError
+from pipeline.load.catalogue import catalogue
+from pipeline.load.draft import Draft
+from pipeline.load.feature_words import find_mention, take_plays
+from pipeline.load.features import FEATURE_KEYS, read_features
+from pipeline.load.money import MONEY_KEYS
+from pipeline.paytable.amounts import DECIMAL_PLACES, format_number, parse_pay
+from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.lines import Entry
+from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Played, Published
+from pipeline.paytable.money import parse_amount
+from pipeline.paytable.section import Section
+from pipeline.report.templating import game_name
+from pipeline.variants.registry import variant_of
+from pipeline.variants.solution import Lengthy
+from pipeline.variants.variant import MAX_PLAYS, Bet
+from pipeline.web.problems import Marks, marking
+from pipeline.web.reply import Question, Whole
+
+Coins = Annotated[list[Annotated[int, Field(ge=1, le=MAX_COINS)]], Field(min_length=1, max_length=MAX_COINS)]
+
+_MOST_CHANGES_NAMED = 3
+
+
+class LineForm(Question):
+    hand: str
+    pays: list[str | None] = Field(
+        max_length=MAX_COINS,
+        description="The coins paid at each bet. A null is in proportion to the first that is not.",
+    )
+
+    @classmethod
+    def of(cls, line: Line, bets: tuple[int, ...]) -> "LineForm":
+        written = cls(hand=line.pattern.name, pays=[format_number(p * n) for p, n in zip(line.pays, bets, strict=True)])
+        tied = cls(hand=written.hand, pays=[written.pays[0], *[None] * (len(bets) - 1)])
+        return tied if tied.cells(list(bets)) == written.pays else written
+
+    @property
+    def is_blank(self) -> bool:
+        return not "".join(filter(None, [self.hand, *self.pays])).strip()
+
+    def pay(self, column: int, bets: list[int]) -> Fraction:
+        if len(self.pays) != len(bets):
+            raise InputError(f"{self.hand} needs one pay for each of the {len(bets)} bets.")
+        typed = self.typed_column(column)
+        if not (text := (self.pays[typed] or "").strip()):
+            raise InputError(f"{self.hand.strip() or 'this line'} needs a pay.")
+        if re.search("[$€£]", text):
+            raise InputError("a pay is in coins. For a jackpot in money, add a meter below.")
+        pay = parse_pay(parse_amount(text, "this pay"), self.hand, bets[typed])
+        return round(pay * bets[column] / bets[typed], DECIMAL_PLACES)
+
+    def typed_column(self, column: int) -> int:
+        """The one whose text gives this column's pay."""
+        typed = [at for at, text in enumerate(self.pays) if text is not None]
+        return column if column in typed or not typed else typed[0]
+
+    def cells(self, bets: list[int]) -> list[str]:
+        """What each cell shows. One that follows a pay that cannot be read is blank."""
+
+        def following(column: int) -> str:
+            try:
+                return format_number(self.pay(column, bets))
+            except InputError:
+                return ""
+
+        return [following(column) if text is None else text for column, text in enumerate(self.pays)]
+
+
+class MeterForm(Question):
+    hand: str
+    amount: str = Field(description="Coins, or money such as `$1,220`.")
+
+
+class MoneyForm(Question):
+    """As the commands' options. Several taxes or tips have spaces between them."""
+
+    denomination: str = ""
+    currency: str = ""
+    cashback: str = ""
+    tax: str = ""
+    tip: str = ""
+    hands_per_hour: str = ""
+
+
+class Opened(Question):
+    """The table as it was read. Once edited, it must not pass for that one."""
+
+    name: str
+    hash: str
+    feature: str | None
+    pays: dict[str, str] = Field(max_length=MAX_LINES, description="Per coin, at the largest bet.")
+    published: str | None = Field(default=None, pattern=r"^\d{1,12}(\.\d{1,20})?$")
+    source: str | None = None
+
+    @classmethod
+    def of(cls, paytable: Paytable) -> "Opened":
+        published = paytable.published
+        return cls(
+            name=paytable.name,
+            hash=paytable.hash,
+            feature=paytable.feature.name if paytable.feature else None,
+            pays={line.pattern.name: format_number(line.pays[-1]) for line in paytable.lines},
+            published=published.percent if published else None,
+            source=published.source[:MAX_NAME_LENGTH] if published and published.source else None,
+        )
+
+    def identify(self, paytable: Paytable) -> Paytable:
+        """With the published return if it is still this table, or else with an id and a name of its own."""
+        now = Opened.of(paytable)
+        if (now.hash, now.feature) == (self.hash, self.feature):
+            return replace(paytable, published=Published(self.published, self.source) if self.published else None)
+        stem = re.sub(r"-edited-\w+$", "", paytable.id) if now.feature == self.feature else paytable.game_id
+        name = self._edited_name(now, paytable.game_id) if now.name == self.name else now.name
+        return replace(paytable, id=f"{stem[:180]}-edited-{now.hash[:6]}", name=name[:MAX_NAME_LENGTH], published=None)
+
+    def _edited_name(self, now: "Opened", game_id: str) -> str:
+        name, was_edited, _ = self.name.partition(" (edited")
+        if now.feature != self.feature and (mention := find_mention(name)) and mention.feature == self.feature:
+            name = re.sub(r"[\s,]+,", ",", take_plays(mention.rest)[1]).strip(" ,-")
+            name = name if re.search(r"[^\W\d]", name) else f"{name} {game_name(game_id)}".strip()
+        changes = [f"{hand} {pay}" for hand, pay in now.pays.items() if self.pays.get(hand) != pay]
+        changes += [f"no {hand}" for hand in self.pays if hand not in now.pays]
+        is_listed = 0 < len(changes) <= _MOST_CHANGES_NAMED and not was_edited
+        return f"{name[:180]} (edited: {', '.join(changes)})" if is_listed else f"{name[:180]} (edited)"
+
+
+class TableForm(Question):
+    id: str = "paytable"
+    name: str = ""
+    game: str = ""
+    wild: str = Field(default="", description="Ranks or cards, with spaces between them.")
+    jokers: Whole = Field(default=0, ge=0, le=MAX_JOKERS)
+    without: str = Field(default="", description="The ranks taken out of the deck.")
+    coins: Coins = Field(default=[MAX_COINS])
+    lines: list[LineForm] = Field(max_length=MAX_LINES)
+    meters: list[MeterForm] = Field(default=[], max_length=MAX_LINES)
+    money: MoneyForm = MoneyForm()
+    settings: str = Field(default="", max_length=20_000, description="A feature's sections of a paytable file.")
+    feature: str = Field(default="", description="A feature to play with its usual settings, or `none`.")
+    options: dict[str, str] = Field(default={}, max_length=10, description="Those of the feature, such as a rate.")
+    plays: Annotated[Whole, Field(ge=1, le=MAX_PLAYS)] | None = None
+    bet: Whole | None = Field(default=None, description="In coins. By default the largest.")
+    opened: Opened | None = None
+
+    @classmethod
+    def of(cls, paytable: Paytable) -> "TableForm":
+        text = vp.write_paytable(paytable)
+        money = {key: " ".join(map(str, several(each))) for key, each in tomllib.loads(text).get("money", {}).items()}
+        settings = tomlkit.parse(text)
+        for key in [key for key in settings if key not in FEATURE_KEYS or (key == "feature" and not paytable.feature)]:
+            del settings[key]
+        return cls(
+            id=paytable.id,
+            name=paytable.name,
+            game=paytable.game_id,
+            wild=" ".join(paytable.deck.wild_names),
+            jokers=paytable.deck.jokers,
+            without=" ".join(paytable.deck.without_names),
+            coins=list(paytable.coins),
+            lines=[LineForm.of(line, paytable.coins) for line in sorted(paytable.lines, key=lambda n: -n.pays[-1])],
+            money=MoneyForm(**money),
+            settings=settings.as_string().strip(),
+            plays=paytable.played.plays,
+            bet=paytable.played.coins,
+            opened=Opened.of(paytable),
+        )
+
+    def arguments(self, out: str) -> dict[str, Any]:
+        return arguments_for(self.place_bet(out))
+
+    def place_bet(self, out: str) -> Bet:
+        """A run in the folder `out` may have solved it already."""
+        return choose_bet(self.read(), out=out)
+
+    def read(self) -> Paytable:
+        paytable = self._with_feature(self._ordinary())
+        name = " ".join("".join(each if each.isprintable() else " " for each in self.name).split())
+        paytable = replace(paytable, name=name or self.id, played=Played(self.bet, self.plays))
+        if self.opened:
+            paytable = self.opened.identify(paytable)
+        for key in MONEY_KEYS:
+            if words := getattr(self.money, key).strip():
+                with marking(f"table.money.{key}"):
+                    paytable = vp.load_paytable(paytable, **{key: words.split() if key in ("tax", "tip") else words})
+        for number, meter in enumerate(self.meters):
+            if meter.amount.strip():
+                with marking(f"table.meters.{number}.amount"):
+                    paytable = vp.load_paytable(paytable, meter={meter.hand: meter.amount})
+        return paytable
+
+    def _ordinary(self) -> Paytable:
+        """The form states the deck and the feature, so neither is guessed from a name."""
+        with marking("table.coins"):
+            if self.coins != sorted(set(self.coins)):
+                raise InputError("the bets must be in rising order.")
+        wild, without = (text.replace(",", " ").split() for text in (self.wild, self.without))
+        with marking("table.wild"):
+            Deck.from_names(wild)
+        with marking("table.without"):
+            deck = Deck.from_names(wild, self.jokers, without)
+        draft = Draft(self.id, self.name or self.id, self._entries(deck), coins=tuple(self.coins), without=without)
+        return draft.finish(self.game or "custom", deck)
+
+    def _entries(self, deck: Deck) -> list[Entry]:
+        entries, marks = {}, Marks()
+        for number, line in enumerate(self.lines):
+            if line.is_blank:
+                continue
+            pays = []
+            for column in range(len(self.coins)):
+                with marks.gather(f"table.lines.{number}.pays.{line.typed_column(column)}"):
+                    pays.append(line.pay(column, self.coins))
+            with marks.gather(f"table.lines.{number}.hand"):
+                if not line.hand.strip():
+                    raise InputError("say which hand this line pays for.")
+                if (pattern := parse_hand(line.hand, deck)) in entries:
+                    raise InputError(f"two lines pay for {pattern.name}. Keep one.")
+                entries[pattern] = Entry(None, line.hand, pays)
+        marks.raise_any()
+        return list(entries.values())
+
+    def _with_feature(self, paytable: Paytable) -> Paytable:
+        with marking("table.settings"):
+            settings = Section.parse(self.settings)
+            settings.allow_only(FEATURE_KEYS)
+            paytable = read_features(settings, paytable, catalogue)
+        with marking("table.feature"):
+            paytable = vp.load_paytable(paytable, feature=self.feature or None, plays=self.plays)
+        for key, value in self.options.items():
+            with marking(f"table.options.{key}"):
+                allow_only({key: value}, own_options(paytable))
+                paytable = vp.load_paytable(paytable, **{key: value.strip() or None})
+        return paytable
+
+
+class TableQuestion(Question):
+    table: TableForm
+
+
+def arguments_for(bet: Bet) -> dict[str, Any]:
+    """For any function of the API that takes a paytable. A game that would take minutes is left to a run."""
+    if isinstance(solution := bet.solve(), Lengthy) and solution.would_take_long:
+        raise InputError(
+            "this game takes minutes to solve, which is work for the cluster. Choose Download TOML on the Paytable "
+            "page, give that file to `vpoker run FILE.toml`, with the app's `--out` if it has one, and reload."
+        )
+    return {"paytable": bet.paytable, "coins": bet.coins, "plays": bet.plays}
+
+
+def own_options(paytable: Paytable) -> tuple[str, ...]:
+    """Those of its feature that take a value."""
+    return tuple(each.keyword for each in variant_of(paytable).options if each.metavar)
