@@ -258,7 +258,7 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     Path("night.csv").write_text(log + "4c 4d Ks 9h 2s,4c 4d Ks\n" * 2)
     page.locator("#review [type=file]").set_input_files("night.csv")
     expect(figure(page, "mistakes")).to_have_text("3")
-    expect(figure(page, "rtp")).to_have_text(f"{vp.review_hands(JACKS, 'night.csv').rtp:.4%}")
+    expect(figure(page, "rtp")).to_have_text("not known")
     page.locator("#review [type=file]").set_input_files(
         {"name": "year.csv", "mimeType": "", "buffer": bytes(3 * 10**6)}
     )

@@ -1,22 +1,45 @@
 """A player's own hands, against perfect play."""
 
+import io
 import math
 import os
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
 
+from pipeline import notices
 from pipeline.api.arguments import PathName, whole, with_notices
 from pipeline.api.bet_results import BetResult
-from pipeline.api.choosing import Source, choose_bet
-from pipeline.errors import InputError, located
+from pipeline.api.choosing import Source, choose_bet, in_coins, load_paytable
+from pipeline.errors import InputError, located, quoted
 from pipeline.load.files import read_bytes
-from pipeline.load.hand_log import MAX_LOG_BYTES, read_log
-from pipeline.play.review import costs_of, judge_rows
+from pipeline.load.games import find_game
+from pipeline.load.hand_log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log, refuse_bad_rows
+from pipeline.load.hints import Hints
+from pipeline.load.money import MONEY_KEYS
+from pipeline.load.sources import load_content
+from pipeline.paytable.model import Paytable
+from pipeline.play.review import judge_hands
 from pipeline.results import Number, Row, plain
+from pipeline.runtime.arrays import Ints
+from pipeline.runtime.files import refuse_to_replace, write_atomically
+from pipeline.spelling import option
+from pipeline.variants.variant import Bet
 
 MAX_LISTED = 10_000
+MAX_BETS = 500  # Different ones, in a log.
+FEWEST_DEALS = 200  # Different ones, for a return.
+
+_WIDEST_ERROR = 0.01  # Or a tenth of what the mistakes cost, if that is more.
 
 
 @dataclass(frozen=True)
@@ -26,22 +49,52 @@ class Misplay:
     hold: str
     best_hold: str
     cost: float
+    paytable_id: str
+    coins: int
+    player: str | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    line: int
+    problem: str
 
 
 @dataclass(frozen=True, repr=False)
-class Review(BetResult):
-    """Costs are in bets, over all plays. With money rules, everything is after them."""
+class Score:
+    """Of some hands. A cost is in its own hand's bets, over all plays. With money rules, everything is after them."""
 
-    paytable_id: str
     hands: int
     mistakes: int  # A hold that ties with the best is none.
     cost: float
     cost_amount: float | None
     accuracy: float
     optimal_rtp: Number
-    rtp: float  # What a player who errs like this gets in the long run. Luck plays no part in it.
-    standard_error: float  # Of that, as these hands are a sample of the player's.
+    rtp: float | None  # Of erring like this in the long run, with no luck in it. None if the hands cannot tell.
+    standard_error: float | None  # Of that, as these hands are a sample of the player's.
+
+
+@dataclass(frozen=True)
+class GameScore(Score):
+    paytable_id: str
+    name: str
+    coins: int
+    plays: int
+    denomination: Fraction | None
+
+
+@dataclass(frozen=True)
+class PlayerScore(Score):
+    player: str
+
+
+@dataclass(frozen=True, repr=False)
+class Review(BetResult, Score):
+    paytable_id: str | None  # None if the hands are of several.
+    games: tuple[GameScore, ...]  # One for each paytable and bet.
+    players: tuple[PlayerScore, ...]  # None at all without a column `player`.
     costliest: tuple[Misplay, ...]
+    skipped: tuple[Skipped, ...]
 
     headline = ("hands", "mistakes", "cost", "rtp")
     empty_columns = tuple(each.name for each in fields(Misplay))
@@ -51,44 +104,194 @@ class Review(BetResult):
 
 
 @with_notices
-def review_hands(paytable: Source, file: PathName | bytes, *, listed: int = 20, **options: Any) -> Review:
-    """Score a CSV, or its bytes, with the columns `deal` and `hold`. The `listed` costliest mistakes are described.
+def review_hands(
+    paytable: Source,
+    file: PathName | bytes,
+    *,
+    listed: int = 20,
+    to: PathName | None = None,
+    force: bool = False,
+    skip_bad_rows: bool = False,
+    **options: Any,
+) -> Review:
+    """Score a table, or its bytes, with the columns `deal` and `hold`. A game with a memory also needs `state`.
 
-    A game with a memory also needs the column `state`. `load_paytable` lists the other options.
+    paytable         for the rows that have no `game`. A row may also have `coins`, `plays`, `denomination` and `player`
+    listed           how many of the costliest mistakes to describe
+    to, force        a .csv or .parquet file for every hand's cost, and whether it may replace one
+    skip_bad_rows    list the rows that cannot be read in `skipped`, and score the rest
+
+    `load_paytable` lists the other options.
+
+    >>> review_hands("9/6 job", b"deal,hold\\nKh Kd 4s 9c 2h,HH---\\nAc Qd Td 3s 5d,Qd Td").costliest[0].best_hold
+    'Ac Qd'
     """
     if not isinstance(file, bytes | str | os.PathLike):
         raise InputError(f"the hands are a file's name or its bytes, not {type(file).__name__}.")
-    listed, bet = whole(listed, "listed", 0, MAX_LISTED), choose_bet(paytable, **options).net
+    if to and Path(to).suffix.casefold() not in (".csv", ".parquet"):
+        raise InputError(f"{option('to')} is {quoted(to)}. Give a name that ends in .csv or .parquet.")
+    if to and not isinstance(file, bytes) and Path(to).resolve() == Path(file).resolve():
+        raise InputError(f"{option('to')} would replace the log itself. Give another name.")
+    refuse_to_replace([Path(to)] if to and not force else [])
+    listed = whole(listed, "listed", 0, MAX_LISTED)
+    folder = None if isinstance(file, bytes) else Path(file).parent
+    games = _Games(load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}}), folder)
     with located("the hands" if isinstance(file, bytes) else os.fspath(file)):
         log = read_log(file if isinstance(file, bytes) else read_bytes(os.fspath(file), MAX_LOG_BYTES))
-        costs = costs_of(bet, log)
-    wrong = np.flatnonzero(costs)
-    rows = wrong[np.argsort(-costs[wrong], kind="stable")[:listed]].tolist()
-    costliest = tuple(
-        Misplay(
-            log.lines[row].as_py(),
-            " ".join(bet.variant.name_cards(log.deals[row].as_py())),
-            " ".join(held.cards),
-            " ".join(best.cards),
-            float(held.cost),
-        )
-        for row, (held, best) in zip(rows, judge_rows(bet, log, rows), strict=True)
-    )
-    figures, money, cost = bet.solve().figures, bet.paytable.money, math.fsum(costs[wrong])
-    optimal = figures.rtp + bet.paytable.cashback
-    stake = float(figures.stake) * bet.plays
-    amount = money.amount(cost * bet.paid_coins) if money else None
+        hands = _Hands(log, games.rows_by_bet(log, options), skip_bad_rows)
+    if to:
+        write_atomically(Path(to), _as_file(hands.table, Path(to).suffix.casefold()))
+        notices.tell(f"Saved every hand's cost as {to}.")
+    wrong = hands.table.filter(hands.costs > 0)
+    costliest = wrong.take(np.argsort(-wrong["cost"].to_numpy(), kind="stable")[:listed]).to_pylist()
+    first, *others = hands.bets
     return Review(
-        paytable_id=bet.paytable.id,
-        hands=len(costs),
-        mistakes=len(wrong),
-        cost=cost,
-        cost_amount=None if amount is None else float(amount),
-        accuracy=1 - len(wrong) / len(costs),
-        optimal_rtp=optimal,
-        rtp=float(optimal) - cost / len(costs) / stake,
-        standard_error=float(costs.std()) / math.sqrt(len(costs)) / stake,
-        costliest=costliest,
-        title=bet.title,
-        feature=figures.details,
+        **vars(hands.score(np.arange(len(hands.table)))),
+        paytable_id=None if any(bet.paytable.id != first.paytable.id for bet in others) else first.paytable.id,
+        games=tuple(hands.by_game()),
+        players=tuple(hands.by_player()),
+        costliest=tuple(Misplay(**row) for row in costliest),
+        skipped=tuple(Skipped(*problem) for problem in sorted(log.problems.items())),
+        title=f"{len(hands.bets)} games or bets" if others else first.title,
+        feature=None if others else first.solve().figures.details,
     )
+
+
+@dataclass(frozen=True)
+class _Games:
+    """What a log's cells say was played."""
+
+    given: Paytable
+    folder: Path | None  # The log's own. One that came as bytes opens no file.
+
+    def rows_by_bet(self, log: HandLog, options: dict[str, Any]) -> dict[Bet, Ints]:
+        columns = log.rows.select([name for name in BET_COLUMNS if name in log.rows.column_names])
+        groups, found = _groups(columns) if columns.num_columns else [np.arange(len(log.rows))], dict[Bet, Ints]()
+        if len(groups) > MAX_BETS:
+            raise InputError(f"there are {len(groups):,} different games or bets, and the limit is {MAX_BETS}.")
+        for rows in groups:
+            cells = {name: text for name in columns.column_names if (text := columns[name][rows[0]].as_py())}
+            try:
+                bet = self._bet(cells, options)
+                found[bet] = np.concatenate([found.get(bet, rows[:0]), rows])
+            except InputError as error:
+                if not cells:
+                    raise
+                log.problems.update(dict.fromkeys(log.rows["line"].take(rows).to_pylist(), " ".join(error.problems)))
+        return found
+
+    def _bet(self, cells: dict[str, str], options: dict[str, Any]) -> Bet:
+        """Options that change a paytable are for the given one. Money rules are for all."""
+        paytable, money = self._paytable(cells.get("game", ""), options), {key: options.get(key) for key in MONEY_KEYS}
+        paytable = load_paytable(paytable, **money | {"denomination": cells.get("denomination", money["denomination"])})
+        coins, plays = (options.get(key) if paytable.id == self.given.id else None for key in ("coins", "plays"))
+        if stated := re.sub(r"(?i) ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "")):
+            is_coins = stated.isdecimal() or stated.casefold() == "max"
+            number = stated if is_coins else str(in_coins(f"${stated.lstrip('$€£')}", "the bet", paytable))
+            coins = None if number.casefold() == "max" else number
+        if stated := cells.get("plays", ""):
+            plays = int(stated) if re.fullmatch("[0-9]{1,9}", stated) else stated
+        return choose_bet(paytable, coins, plays, out=options.get("out")).net
+
+    def _paytable(self, name: str, options: dict[str, Any]) -> Paytable:
+        game = find_game(name)
+        if name in ("", self.given.id, self.given.name) or (game and game.id == self.given.game_id):
+            return self.given
+        if self.folder and os.path.isfile(self.folder / name):  # noqa: PTH113 - unlike Path, it takes any text.
+            named = load_paytable((self.folder / name).absolute())
+        else:
+            named = load_content(" ".join(name.split()), hints=Hints(plays=options.get("plays")))[0]
+        is_given = named.id == self.given.id and named.feature in (None, self.given.feature)
+        return self.given if is_given else named
+
+
+class _Hands:
+    """Every hand's cost, in the order of the file, and the scores of any of them."""
+
+    def __init__(self, log: HandLog, rows_by_bet: dict[Bet, Ints], skip_bad_rows: bool) -> None:
+        judged = {bet: judge_hands(bet, log.rows.take(rows), log.problems) for bet, rows in rows_by_bet.items()}
+        judged = {bet: table for bet, table in judged.items() if len(table)}
+        refuse_bad_rows({} if skip_bad_rows and judged else log.problems)
+        if not judged:
+            raise InputError("there are no hands under the header.")
+        self.bets, table = list(judged), pa.concat_tables(judged.values())
+        order = table["line"].to_numpy().argsort(kind="stable")
+        self.bet_of = np.repeat(np.arange(len(judged)), list(map(len, judged.values())))[order]
+        table = table.take(order)
+        table = table.append_column("paytable_id", pa.array(bet.paytable.id for bet in self.bets).take(self.bet_of))
+        table = table.append_column("coins", pa.array(bet.coins for bet in self.bets).take(self.bet_of))
+        if "player" in log.rows.column_names:
+            table = table.append_column("player", log.rows["player"].take(pc.index_in(table["line"], log.rows["line"])))
+        self.table, self.costs = table, table["cost"].to_numpy()
+
+        figures = [bet.solve().figures for bet in self.bets]
+        self.returns = [each.rtp + bet.paytable.cashback for bet, each in zip(self.bets, figures, strict=True)]
+        coin_values = list(map(_coin_value, self.bets))
+        self.is_money = all(coin_values)
+        # Hands count by what they stake: in money if every coin's value is known, and otherwise in coins.
+        self.bet_sizes = np.array([bet.paid_coins for bet in self.bets]) * np.array(
+            coin_values if self.is_money else 1, float
+        )
+        self.stakes = self.bet_sizes * [
+            float(each.stake) * bet.plays for bet, each in zip(self.bets, figures, strict=True)
+        ]
+
+    def score(self, rows: Ints) -> Score:
+        bets, costs = self.bet_of[rows], self.costs[rows]
+        losses, stakes, mistakes = costs * self.bet_sizes[bets], self.stakes[bets], int(np.count_nonzero(costs))
+        optimal = self.returns[bets[0]]
+        if (bets != bets[0]).any():
+            optimal = float(np.average(np.array(self.returns, float)[bets], weights=stakes))
+        loss = float(losses.sum() / stakes.sum())
+        # A log with no mistakes still cannot rule out one more, of a whole stake.
+        error = max(float(losses.std() * math.sqrt(len(rows)) / stakes.sum()), 1 / len(rows))
+        is_a_sample = len(self.table["deal"].take(rows[: 100 * FEWEST_DEALS]).unique()) >= FEWEST_DEALS
+        is_told = is_a_sample and error <= max(_WIDEST_ERROR, loss / 10) and loss + 3 * error < optimal
+        return Score(
+            hands=len(rows),
+            mistakes=mistakes,
+            cost=float(costs.sum()),
+            cost_amount=float(losses.sum()) if self.is_money else None,
+            accuracy=1 - mistakes / len(rows),
+            optimal_rtp=optimal,
+            rtp=float(optimal) - loss if is_told else None,
+            standard_error=error if is_told else None,
+        )
+
+    def by_game(self) -> Iterator[GameScore]:
+        for number, bet in enumerate(self.bets):
+            yield GameScore(
+                **vars(self.score(np.flatnonzero(self.bet_of == number))),
+                paytable_id=bet.paytable.id,
+                name=bet.title,
+                coins=bet.coins,
+                plays=bet.plays,
+                denomination=_coin_value(bet),
+            )
+
+    def by_player(self) -> Iterator[PlayerScore]:
+        for rows in _groups(self.table.select(["player"])) if "player" in self.table.column_names else ():
+            yield PlayerScore(**vars(self.score(rows)), player=self.table["player"][rows[0]].as_py())
+
+
+def _coin_value(bet: Bet) -> Fraction | None:
+    return bet.paytable.money.denomination if bet.paytable.money else None
+
+
+def _groups(columns: pa.Table) -> Sequence[Ints]:
+    """The numbers of the rows that are alike."""
+    numbered = columns.append_column("row", pa.array(np.arange(len(columns))))
+    grouped = numbered.group_by(columns.column_names, use_threads=False).aggregate([("row", "list")])
+    return sorted((rows.values.to_numpy() for rows in grouped["row_list"]), key=lambda rows: rows[0])
+
+
+def _as_file(table: pa.Table, suffix: str) -> bytes:
+    content = io.BytesIO()
+    if suffix == ".parquet":
+        pa.parquet.write_table(table, content, compression="zstd")
+        return content.getvalue()
+    for name in {"player", "paytable_id"} & set(table.column_names):  # A spreadsheet would run these as formulas.
+        as_text = pc.replace_substring_regex(table[name], r"^([-=+@])", r"'\1")
+        table = table.set_column(table.column_names.index(name), name, as_text)
+    pa.csv.write_csv(table, content)
+    return content.getvalue()

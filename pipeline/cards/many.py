@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE, JACK, JOKER, KING, RANKS, SUITS, parse_cards
+from pipeline.cards.notation import HAND_SIZE, JACK, JOKER, KING, RANKS, SEPARATORS, SUITS, parse_cards
 from pipeline.errors import InputError
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import kernel
@@ -17,7 +17,8 @@ UNREAD = -2  # In the first place of a row that is not up to five cards.
 
 _SEPARATOR, _OTHER = 20, 21
 _KINDS = np.full(256, _OTHER, np.int8)  # By byte: a rank, then a suit, or one of those two.
-_KINDS[list(f"{RANKS}{SUITS} ,".lower().encode())] = [*range(len(RANKS + SUITS)), _SEPARATOR, _SEPARATOR]
+_KINDS[list(f"{RANKS}{SUITS}".lower().encode())] = range(len(RANKS + SUITS))
+_KINDS[list(SEPARATORS.encode())] = _SEPARATOR
 _FIRST_SUIT = len(RANKS)
 
 
@@ -79,7 +80,7 @@ def _parse_one(text: str) -> list[int]:
 
 @kernel
 def _parse(kinds: Ints, starts: Ints) -> Ints:
-    """Only the usual forms: a rank and a suit, or "jk"."""
+    """Only the usual forms: a rank and a suit in either order, or "jk"."""
     cards = np.full((len(starts) - 1, HAND_SIZE), NO_CARD, np.int8)
     for row in range(len(cards)):
         count, at = 0, starts[row]
@@ -89,6 +90,7 @@ def _parse(kinds: Ints, starts: Ints) -> Ints:
                 continue
             first, second = kinds[at], kinds[at + 1] if at + 1 < starts[row + 1] else _OTHER
             is_joker = first == JACK and second == KING
+            first, second = min(first, second), max(first, second)
             if count == HAND_SIZE or not (is_joker or first < _FIRST_SUIT <= second < _FIRST_SUIT + 4):
                 cards[row] = UNREAD
                 break

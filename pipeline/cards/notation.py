@@ -17,7 +17,9 @@ MAX_JOKERS = 5
 HAND_SIZE = 5
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
-_CARD = re.compile(r"[\s,]*(joker|jk|(?:10|[2-9tjqka])[cdhs])[\s,]*")
+SEPARATORS = " ,;-[]()'\""
+_BETWEEN = rf"[\s{re.escape(SEPARATORS)}]*"
+_CARD = re.compile(rf"{_BETWEEN}(joker|jk|(?:10|[2-9tjqka])[cdhs]|[cdhs](?:10|[2-9tjqka])){_BETWEEN}")
 
 
 def rank_of(card: int) -> int:
@@ -50,7 +52,7 @@ def with_symbols(cards: str) -> str:
 
 
 def parse_cards(text: str) -> list[int]:
-    """Read `As Td 2c`, `AS,10D,2C`, `A♠T♦2♣` and the like. Every joker comes back as `JOKER`."""
+    """Read `As Td 2c`, `AS,10D,2C`, `A♠T♦2♣`, `SA DT C2` and the like. Every joker comes back as `JOKER`."""
     plain = text.strip().lower().translate(_SUIT_SYMBOLS)
     cards, position = [], 0
     while position < len(plain):
@@ -61,6 +63,7 @@ def parse_cards(text: str) -> list[int]:
                 "Write a rank (2-9, T, J, Q, K, A) and a suit (c, d, h, s), as in 'As Td 2c', or 'Jk'."
             )
         name = match[1].replace("10", "t")
+        name = name[::-1] if name[0] in SUITS else name
         is_joker = name in ("jk", "joker")
         cards.append(JOKER if is_joker else 4 * RANKS.index(name[0].upper()) + SUITS.index(name[1]))
         position = match.end()

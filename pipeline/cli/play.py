@@ -134,11 +134,15 @@ def train(**options: Any) -> None:
 @click.option(
     "--listed", default=20, show_default=True, metavar="N", help="How many of the costliest mistakes to list."
 )
+@click.option("--to", metavar="FILE", help="Write every hand's cost to a .csv or .parquet file.")
+@click.option("--force", is_flag=True, help="Replace that file if it is there.")
+@click.option("--skip-bad-rows", is_flag=True, help="List the rows that cannot be read, and score the rest.")
 @stored_option
 @form_options
 def review(form: Form, **options: Any) -> None:
     """Your mistakes, their cost and your true return.
 
-    FILE is a CSV with the columns deal and hold. An empty hold discards all.
+    FILE is a table with the columns deal and hold. An empty hold discards all. A row may have its own game, coins,
+    plays, denomination and player; PAYTABLE is for those that name no game.
     """
     show(vp.review_hands(**options), form)

@@ -1,81 +1,198 @@
-"""A log of real hands: a CSV with the columns `deal` and `hold`, and in a game with a memory `state`."""
+"""A log of real hands: a table with a deal and its hold in each row (docs/review.md)."""
 
-import csv
-import io
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
+from pipeline import notices
+from pipeline.cards.notation import HAND_SIZE, parse_cards
 from pipeline.errors import InputError
-from pipeline.load.files import decode, within_limit
-from pipeline.paytable.words import bare_words
+from pipeline.load.cells.headed import MAX_TAGS, Table, filled, read_tables
+from pipeline.load.cells.rows import Row
+from pipeline.load.cells.sheets import read_sheets
+from pipeline.load.files import within_limit
+from pipeline.load.titles import names_a_game
 
 MAX_LOG_BYTES = 400_000_000
+BET_COLUMNS = ("game", "coins", "plays", "denomination")
 
-_HEADER_LINES = 50
-_NAMES = {
-    "deal": r"deal|dealt|dealt cards|cards dealt|dealt hand",
-    "hold": r"holds?|held|held cards|cards held|kept|keep",
-    "state": r"state",
+_PLACES = range(1, HAND_SIZE + 1)
+_WHOSE = r"(?:(?:players?|users?|my|your|actual|chosen|cards?)(?: s)? ?)*"
+_HEADINGS = {
+    "deal": rf"{_WHOSE}(?:deal|dealt|initial|start(?:ing)?|original|opening|before|pre ?draw)(?: ?(?:cards|hand|deal))?"
+    r"|hand (?:dealt|before)",
+    "cards": rf"{_WHOSE}cards",
+    "hand": rf"{_WHOSE}hand",
+    "hold": rf"{_WHOSE}(?:hold(?:s|ing)?|held|kept|keeps?|saved|selected|mask)"
+    r"(?: ?(?:cards|mask|pattern|flags|ind\w+|pos\w*))?",
+    "choice": rf"{_WHOSE}(?:choice|decision|selection|played|action|move)",
+    **{f"card {place}": rf"(?:(?:dealt? ?)?c(?:ard)?|dealt?) ?{place}" for place in _PLACES},
+    **{f"hold {place}": rf"(?:h|hold|held|keep|kept)(?: ?card)? ?{place}" for place in _PLACES},
+    "state": "state",
+    "game": r"game(?: ?(?:name|type|title))?|pay ?table(?: ?(?:id|name))?|variant",
+    "coins": r"(?:coins|credits) ?(?:bet|played|wagered|in)|coins?|(?:bet|num) ?(?:coins|credits)",
+    "bet": r"(?:bet|wager|stake)(?: ?(?:size|amount))?",
+    "plays": r"(?:number of |num ?)?plays",
+    "denomination": r"denom(?:ination)?|coin (?:value|size)",
+    "player": r"(?:player|patron|user)(?: ?(?:name|id))?",
 }
-_NO_CARDS = r"(?i)^(?:none|nothing|-+|–|—|\(?discard(?:ed)? all\)?)$"
+_DEALS, _HOLDS = "deal|cards|hand|card 4", "hold|choice|hold 4"
+_ROWS_AT_ONCE = 50_000
+_NO_CARDS = (
+    r"(?i)^[(\[]? ?(?:none|nothing|no cards|-*|–|—|(?:discard(?:ed)?|redraw|toss) all|(?:hold|keep) none) ?[)\]]?$"
+)
+_ALL_CARDS = r"(?i)^(?:(?:hold|keep|held) )?all$|^(?:stand )?pat$"
+_MARK = re.compile(r"""true|false|yes|no|h[oe]ld|keep|discard|draw|[^\s,;/|()\[\]"']""")
+_HELD = {"1", "h", "y", "t", "k", "true", "yes", "hold", "held", "keep"}
+_BLANKS = {"-", "_", "."}
+_DISCARDED = {*_BLANKS, "0", "d", "n", "f", "x", "false", "no", "discard", "draw"}  # But beside blanks, an x is held.
 
 
 class HandLog(NamedTuple):
-    deals: pa.Array
-    holds: pa.Array  # Empty to discard all.
-    states: pa.Array | None
-    lines: pa.Array  # Where each is in the file.
+    """`rows` has `line`, `deal` and `hold`; and `state`, `player` and any of BET_COLUMNS that the file has.
+
+    A hold is cards, or a mask such as "11000". An empty one discards all.
+    """
+
+    rows: pa.Table
+    problems: dict[int, str]  # By line: why a row is not among them.
 
 
 def read_log(content: bytes) -> HandLog:
-    *head, body = (decode(within_limit(content, MAX_LOG_BYTES)) + "\n").split("\n", _HEADER_LINES)
-    skipped, delimiter, columns, width = _find_header(head)
-    names, odd_rows = list(map(str, range(width))), list[pa.csv.InvalidRow]()
+    within_limit(content, MAX_LOG_BYTES)
+    headed = read_tables(content, _HEADINGS, [_DEALS, _HOLDS]) or _without_header(content)
+    if len(headed) > 1:
+        raise InputError("this has several tables of hands, whose lines cannot be told apart. Give each a file.")
+    problems: dict[int, str] = {}
+    if not (batches := list(_batches(headed[0], problems))):
+        raise InputError(*_described(problems) or ["there are no hands under the header."])
+    columns = _by_meaning(pa.concat_tables(batches).combine_chunks())
+    rows = pa.table(columns | {"hold": _plain_holds(columns["hold"])})
+    return HandLog(rows.filter(pc.or_(pc.not_equal(rows["deal"], ""), pc.not_equal(columns["hold"], ""))), problems)
 
-    def note(row: pa.csv.InvalidRow) -> str:
-        odd_rows.append(row)
-        return "skip"
 
-    table = pa.csv.read_csv(
-        io.BytesIO("\n".join([*head[skipped:], body, ""]).encode()),
-        pa.csv.ReadOptions(column_names=names, use_threads=False),
-        pa.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False, invalid_row_handler=note),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
-    for row in odd_rows:
-        if row.text.strip(f" {delimiter}"):
-            raise InputError(
-                f"line {skipped + row.number} has {row.actual_columns} cells, and the header has {width}. "
-                f"Put quotes round cards that have {delimiter!r} between them, and leave an empty cell to discard all."
+def refuse_bad_rows(problems: dict[int, str]) -> None:
+    if problems:
+        raise InputError(*_described(problems))
+
+
+def _described(problems: dict[int, str], most: int = 20) -> list[str]:
+    lines = sorted(problems)
+    rest = [f"{len(lines) - most:,} more rows cannot be read, from line {line} on." for line in lines[most : most + 1]]
+    return [f"line {line}: {problems[line]}" for line in lines[:most]] + rest
+
+
+def _batches(table: Table, problems: dict[int, str]) -> Iterator[pa.Table]:
+    width = len(table.header.cells)
+    while rows := list(islice(table.rows, _ROWS_AT_ONCE)):
+        for row in (row for row in rows if len(row.cells) != width):
+            try:
+                row.cells[:] = _fitted(row, table)
+            except InputError as error:
+                problems[row.line], row.cells[:] = str(error), [""] * width
+        texts = {name: pa.array([row.cells[place] for row in rows]) for name, place in table.places.items()}
+        trimmed = {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()}
+        yield pa.table({"line": [row.line for row in rows], **trimmed})
+
+
+def _fitted(row: Row, table: Table) -> list[str]:
+    """A row that stops before its hold may have been cut off, so it is not taken to discard all."""
+    cells = _with_lists_whole(row.cells)
+    if len(cells) <= max(place for name, place in table.places.items() if name.startswith(("hold", "choice"))):
+        raise InputError("this row has no cell for its hold. To discard all, leave one empty or write `none`.")
+    return table.cells(Row(row.line, cells))
+
+
+def _with_lists_whole(cells: list[str]) -> list[str]:
+    """Programs print [1,0,1,0,0] without the quotes that CSV needs."""
+    return re.sub(r"\[[^][]*\]", lambda listed: listed[0].replace("\0", ","), "\0".join(cells)).split("\0")
+
+
+def _by_meaning(table: pa.Table) -> dict[str, pa.Array]:
+    """Some headings have other uses: "Hand" and "Game" may number the rows, and "Bet" may be the same money in each."""
+    found = {name: table[name].chunk(0) for name in table.column_names}
+    for name in ("card", "hold"):
+        if places := [found.pop(f"{name} {place}") for place in _PLACES if f"{name} {place}" in found]:
+            marked = (pc.replace_substring_regex(column, "^$", "-") for column in places)
+            found[f"{name} places"] = pc.replace_substring_regex(
+                pc.binary_join_element_wise(*marked, " "), "^[- ]*$", ""
             )
-    lines = np.delete(np.arange(1, len(table) + len(odd_rows) + 1), [row.number - 1 for row in odd_rows]) + skipped
-    cells = {name: pc.utf8_trim_whitespace(table[place]).combine_chunks() for name, place in columns.items()}
-    is_hand = pc.or_(pc.not_equal(cells["deal"], ""), pc.not_equal(cells["hold"], ""))
-    deals, holds = cells["deal"].filter(is_hand), cells["hold"].filter(is_hand)
-    if not len(deals):
-        raise InputError("there are no hands under the header.")
-    holds = pc.if_else(pc.equal(pc.ascii_lower(holds), "all"), deals, pc.replace_substring_regex(holds, _NO_CARDS, ""))
-    states = cells["state"].filter(is_hand) if "state" in cells else None
-    return HandLog(deals, holds, states, pa.array(lines).filter(is_hand))
+    deals = [found.pop(name) for name in ("deal", "card places", "cards", "hand") if name in found]
+    found["deal"] = next((column for column in deals if not _all_match(column, r"#?\d*")), deals[0])
+    found["hold"], *_ = (found.pop(name) for name in ("hold", "hold places", "choice") if name in found)
+    if "game" in found and _all_match(found["game"], r"#?\d*"):
+        del found["game"]
+    if (bets := found.pop("bet", None)) and (len(bets.unique()) > 1 or _all_match(bets, "[1-4]")):
+        found.setdefault("coins", bets)
+    return found
 
 
-def _find_header(lines: list[str]) -> tuple[int, str, dict[str, int], int]:
-    """Its line number, its delimiter, where each of our columns is, and how many there are in all."""
-    for number, line in enumerate(lines, 1):
-        for delimiter in ",;\t|":
-            cells = list(map(bare_words, next(csv.reader([line[:10_000]], delimiter=delimiter), [])))
-            found = {
-                name: [n for n, cell in enumerate(cells) if re.fullmatch(words, cell)] for name, words in _NAMES.items()
-            }
-            if found["deal"] and found["hold"]:
-                for name in (name for name, places in found.items() if len(places) > 1):
-                    raise InputError(f"line {number}: two columns could be `{name}`. Rename one.")
-                return number, delimiter, {name: places[0] for name, places in found.items() if places}, len(cells)
+def _all_match(column: pa.Array, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(column, f"^(?:{pattern})$")).as_py())
+
+
+def _plain_holds(holds: pa.Array) -> pa.Array:
+    holds = pc.replace_substring_regex(pc.replace_substring_regex(holds, _NO_CARDS, ""), _ALL_CARDS, "1" * HAND_SIZE)
+    is_cards = pc.match_substring_regex(holds, r"(?i)[2-9qja][cdhs]|[cdhs][2-9qja]|[♣♦♥♠]")
+    others = holds.filter(pc.invert(is_cards)).dictionary_encode()
+    texts = others.dictionary.to_pylist()
+    masks = _numbers_as_masks(texts) | {text: mask for text in texts if (mask := _as_mask(text))}
+    plain = pa.array([masks.get(text, text) for text in texts], pa.string())
+    return pc.replace_with_mask(holds, pc.invert(is_cards), plain.take(others.indices))
+
+
+def _as_mask(text: str) -> str | None:
+    """From HH---, 11000, [true, true, false, false, false] and the like."""
+    marks = _MARK.findall(text.casefold())
+    held = set(marks) & _HELD or ({"x"} if set(marks) & _BLANKS else set())
+    discarded = set(marks) - held
+    is_mask = len(marks) == HAND_SIZE and len(held) <= 1 and len(discarded) <= 1 and discarded <= _DISCARDED
+    return "".join("1" if mark in held else "0" for mark in marks) if is_mask and set(marks) != {"x"} else None
+
+
+def _numbers_as_masks(texts: list[str]) -> dict[str, str]:
+    """What only a whole column shows: masks whose first zeros a spreadsheet dropped, or places from 0 or from 1."""
+    numbers = [text for text in texts if text.isdecimal()]
+    if any(len(text) == HAND_SIZE for text in numbers) and not set("".join(numbers)) - set("01"):
+        return {text: text.zfill(HAND_SIZE) for text in numbers}
+    places = {
+        text: re.findall(r"\d", text) for text in texts if re.fullmatch(r"[(\[]?[0-5](?:[, ;]+[0-5])*[)\]]?", text)
+    }
+    places = {text: listed for text, listed in places.items() if len(set(listed)) == len(listed)}
+    seen = set(chain(*places.values()))
+    if ("0" in seen) == ("5" in seen) or max(map(len, places.values())) == 1 or set(numbers) - set(places):
+        return {}
+    names = "01234" if "0" in seen else "12345"
+    return {text: "".join("1" if name in listed else "0" for name in names) for text, listed in places.items()}
+
+
+def _without_header(content: bytes) -> list[Table]:
+    """A deal, and its hold in the next cell. Under a header of other words, that cell might be the discards."""
+    for sheet in read_sheets(content, lambda rows: sum(_place_of_deal(row) is not None for row in rows), MAX_TAGS):
+        rows = filled(sheet.rows)
+        for row in islice(rows, 3):
+            cells, place = _with_lists_whole(row.cells), _place_of_deal(row)
+            if place is not None and not any(map(names_a_game, cells)):
+                notices.tell(f"there is no header, so column {place + 1} is read as the deal and the next as the hold.")
+                return [Table(Row(0, cells), {"deal": place, "hold": place + 1}, chain([row], rows))]
+            if sum(map(bool, cells)) > 1 or _cards_in(cells[0]):
+                break
     raise InputError(
         "there is no header with the columns `deal` and `hold`. Add one, above rows such as As Ks 4d 4h 9c,4d 4h."
     )
+
+
+def _place_of_deal(row: Row) -> int | None:
+    cells = _with_lists_whole(row.cells)
+    return next((place for place, cell in enumerate(cells[:-1]) if _cards_in(cell) == HAND_SIZE), None)
+
+
+def _cards_in(text: str) -> int:
+    with suppress(InputError):
+        return len(parse_cards(text))
+    return 0

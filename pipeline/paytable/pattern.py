@@ -55,7 +55,7 @@ SUITED_KINDS = (
     *(Kind.STRAIGHT_FLUSH, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH),
 )
 STRAIGHT_RANKS = ((*ALL_RANKS[:4], ACE), *(ALL_RANKS[lowest : lowest + 5] for lowest in range(TEN + 1)))
-COLOURS = {(0, 3): "Black", (1, 2): "Red"}
+COLOURS: dict[tuple[int, ...], str] = {(0, 3): "Black", (1, 2): "Red"}
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ JOINERS = ("or", "and", ",", "-")  # Of several in a row, the first of these cou
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _ABBREVIATIONS = {short: words for words, shorts in _DATA["abbreviations"].items() for short in shorts.split()}
 _ORDER = "a23456789tjqka"
-_WORDS = {
+_WORDS: dict[str, str] = {
     **{symbol: symbol for symbol in RANKS},
     **{word.lower(): SYMBOLS[rank] for rank, word in enumerate(RANK_WORDS)},
     **{plural_word(rank).lower(): f"{symbol}s" for rank, symbol in enumerate(SYMBOLS)},

@@ -2,76 +2,104 @@
 
 from collections import Counter
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from pipeline import notices
 from pipeline.cards.many import are_deals, as_masks, find_holds, move_holds, parse_many, relabel_many
+from pipeline.cards.text_columns import cards_column
 from pipeline.engine.holds import Hold
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
-from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.load.hand_log import HandLog
-from pipeline.runtime.arrays import Floats
+from pipeline.errors import InputError, quoted
 from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet
 
 MOST_HANDS_ONE_BY_ONE = 20_000
-_PROBLEMS_LISTED = 20
+JUDGED = pa.schema(
+    {"line": pa.int64(), "deal": pa.string(), "hold": pa.string(), "best_hold": pa.string(), "cost": pa.float64()}
+)
+
+_MASK = "^[01]{5}$"
 
 
-class Judged(NamedTuple):
-    held: Hold
-    best: Hold
-
-
-def costs_of(bet: Bet, log: HandLog) -> Floats:
-    """For each row, in bets over all plays."""
-    if bet.variant.state_label and log.states is None:
+def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
+    """Some rows of a `HandLog` as JUDGED, with costs in bets over all plays. Bad rows go into `problems`, by line."""
+    if bet.variant.state_label and "state" not in rows.column_names:
         raise InputError(f"in {bet.variant.title} the best hold depends on the state. Add a column `state`.")
     if isinstance(bet.solve(), Swept):
-        return _by_table(bet, log)
-    if len(log.deals) > MOST_HANDS_ONE_BY_ONE:
-        raise InputError(
-            f"there are {len(log.deals):,} hands, and the limit for this game is {MOST_HANDS_ONE_BY_ONE:,}."
-        )
-    return np.array([float(each.held.cost) for each in judge_rows(bet, log, list(range(len(log.deals))))])
+        return _all_at_once(bet, rows, problems)
+    if len(rows) > MOST_HANDS_ONE_BY_ONE:
+        raise InputError(f"there are {len(rows):,} hands, and the limit for this game is {MOST_HANDS_ONE_BY_ONE:,}.")
+    return _one_by_one(bet, rows, problems)
 
 
-def judge_rows(bet: Bet, log: HandLog, rows: list[int]) -> list[Judged]:
+def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     @cache
     def rank(deal: str, state: str | None) -> tuple[Hold, ...]:
         return bet.in_state(state).solve().rank(bet.parse_deal(deal)).holds
 
-    judged, problems = list[Judged](), Problems()
-    for count, row in enumerate(rows):
-        if count - len(judged) == _PROBLEMS_LISTED:
-            break
-        with problems.gather(), located(f"line {log.lines[row]}"):
-            holds = rank(
-                log.deals[row].as_py(), log.states[row].as_py() if log.states and bet.variant.state_label else None
-            )
-            judged.append(Judged(_find_hold(bet, holds, log.holds[row].as_py()), holds[0]))
-    problems.raise_any()
-    return judged
+    judged = []
+    for row in notices.counted(rows.to_pylist(), "hands"):
+        try:
+            holds = rank(row["deal"], row["state"] if bet.variant.state_label else None)
+            dealt = bet.variant.name_cards(row["deal"])
+            held = _find_hold(bet, holds, dealt, row["hold"])
+        except InputError as error:
+            problems[row["line"]] = " ".join(error.problems)
+            continue
+        cards = map(" ".join, (dealt, held.cards, (holds[0] if held.cost else held).cards))
+        judged.append(dict(zip(JUDGED.names, (row["line"], *cards, float(held.cost)), strict=True)))
+    return pa.Table.from_pylist(judged, JUDGED)
 
 
-def _find_hold(bet: Bet, holds: tuple[Hold, ...], text: str) -> Hold:
+def _find_hold(bet: Bet, holds: tuple[Hold, ...], dealt: list[str], text: str) -> Hold:
     """Of holds that look the same, such as either of two jokers, the best."""
-    cards = Counter(bet.variant.name_cards(text))
+    if len(text) == len(dealt) and set(text) <= set("01"):
+        cards = Counter(card for card, mark in zip(dealt, text, strict=True) if mark == "1")
+    else:
+        try:
+            cards = Counter(bet.variant.name_cards(text))
+        except InputError:
+            raise InputError(_not_a_hold(text)) from None
     for hold in holds:
         if Counter(hold.cards) == cards:
             return hold
-    raise InputError(f"the hold {quoted(text)} is not one of this deal's. Give the cards kept, each once.")
+    raise InputError(_not_a_hold(text))
 
 
-def _by_table(bet: Bet, log: HandLog) -> Floats:
-    deck, deals = bet.paytable.deck, parse_many(log.deals)
-    holds = find_holds(deals, parse_many(log.holds))
-    judge_rows(bet, log, np.flatnonzero(~are_deals(deck, deals) | (holds < 0)).tolist())  # To say what is wrong.
-    table, (representatives, places) = load_table(bet.paytable.game), relabel_many(deck, deals)
+def _not_a_hold(text: str) -> str:
+    return (
+        f"the hold {quoted(text)} is not one of this deal's. Give the cards kept, each once, or a mask such as HH---."
+    )
+
+
+def _all_at_once(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
+    deck, texts = bet.paytable.deck, rows["hold"].combine_chunks()
+    deals, is_mask = parse_many(rows["deal"].combine_chunks()), pc.match_substring_regex(texts, _MASK)
+    holds = find_holds(deals, parse_many(texts))
+    masks = texts.filter(is_mask).dictionary_encode()
+    bits = np.array([int(mask[::-1], 2) for mask in masks.dictionary.to_pylist()], np.int64)
+    holds[np.asarray(is_mask)] = bits[masks.indices]
+    is_good = are_deals(deck, deals) & (holds >= 0)
+    for row in rows.filter(~is_good).to_pylist():
+        try:
+            bet.parse_deal(row["deal"])
+            problems[row["line"]] = _not_a_hold(row["hold"])
+        except InputError as error:
+            problems[row["line"]] = " ".join(error.problems)
+    if not is_good.any():
+        return JUDGED.empty_table()
+
+    deals, holds, table = deals[is_good], holds[is_good], load_table(bet.paytable.game)
     best = optimize(table, price_paytable(table.categories, bet.paytable, bet.coins))
+    representatives, places = relabel_many(deck, deals)
     classes = np.searchsorted(as_masks(table.classes.deals), as_masks(representatives))
     lost = best.values[best.outcomes[classes]] - best.values[table.hold_outcomes[move_holds(holds, places), classes]]
-    return np.asarray(lost * (bet.plays / (table.scale * best.pricing.ticks)))
+    best_holds = np.where(lost > 0, move_holds(best.holds[classes], places.argsort(axis=1)), holds)
+    cards = (cards_column(deals, each) for each in (None, holds.astype(np.uint8), best_holds.astype(np.uint8)))
+    costs = lost * (bet.plays / (table.scale * best.pricing.ticks))
+    return pa.table([rows["line"].filter(is_good), *cards, costs], schema=JUDGED)

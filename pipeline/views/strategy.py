@@ -12,7 +12,7 @@ from pipeline.report.sections import AFTER_MONEY_RULES, HELD_CARDS, against_perf
 if TYPE_CHECKING:
     from pipeline.api.charting import ChartAnalysis, Versus
     from pipeline.api.hand import HandAnalysis
-    from pipeline.api.reviews import Review
+    from pipeline.api.reviews import GameScore, Review, Score
     from pipeline.charts.mistakes import Mistake
     from pipeline.engine.holds import Hold
 
@@ -114,21 +114,37 @@ def _mistakes(whose: str, mistakes: Sequence[Mistake], cost_of_the_rest: float) 
 
 def review(found: Review) -> Blocks:
     yield Heading(f"{found.title}: {plural(found.hands, 'hand')}")
+    if found.skipped:
+        yield Fact("Rows skipped", f"{len(found.skipped):,}", "which no figure counts", "skipped")
     yield Fact("Mistakes", f"{found.mistakes:,}", f"{found.accuracy:.2%} correct", "mistakes")
     in_money = "" if found.cost_amount is None else f"{found.cost_amount:,.2f} in money"
     yield Fact("Their cost", f"{found.cost:,.4f} bets", in_money, "cost")
-    error = f"with a standard error of {100 * found.standard_error:.4f} points"
-    yield Fact("Your return", f"{found.rtp:.4%}", error, "rtp")
+    if found.standard_error is None:
+        yield Fact("Your return", "not known", "it takes more hands, as they were dealt", "rtp")
+    else:
+        error = f"with a standard error of {100 * found.standard_error:.4f} points"
+        yield Fact("Your return", f"{found.rtp:.4%}", error, "rtp")
     yield Fact("Perfect play", format_percent(found.optimal_rtp, 4), key="optimal")
     yield Help(
         "Your return is what playing like this gives in the long run, with no luck in it, and after any taxes, tips "
         "and cash back. A hold that ties with the best is no mistake."
     )
+    if len(found.games) > 1:
+        yield Heading("By game")
+        yield Table([_game_cells(each) | _score_cells(each) for each in found.games], "games")
+    if found.players:
+        yield Heading("By player")
+        yield Table([{"Player": each.player} | _score_cells(each) for each in found.players], "players")
+    if found.skipped:
+        yield Heading("Rows that cannot be read")
+        yield Table([{"Line": each.line, "Problem": each.problem} for each in found.skipped[:100]], "skipped")
     if found.costliest:
         yield Heading("The costliest")
         rows: list[dict[str, Cell]] = [
             {
                 "Line": each.line,
+                "Player": each.player,
+                "Game": None if found.paytable_id else each.paytable_id,
                 "Deal": each.deal,
                 "Held": Held.of(each.deal, each.hold),
                 "Best": Held.of(each.deal, each.best_hold),
@@ -138,3 +154,19 @@ def review(found: Review) -> Blocks:
         ]
         yield Table(rows, "misplays", text_only=("Deal",))
         yield HELD_CARDS
+
+
+def _game_cells(game: GameScore) -> dict[str, Cell]:
+    coin = format_number(game.denomination) if game.denomination else None
+    return {"Game": game.name, "Plays": game.plays if game.plays > 1 else None, "Coin": coin}
+
+
+def _score_cells(score: Score) -> dict[str, Cell]:
+    error = score.standard_error
+    return {
+        "Hands": f"{score.hands:,}",
+        "Mistakes": f"{score.mistakes:,}",
+        "Cost": f"{score.cost:,.4f}",
+        "Return": "not known" if error is None else f"{score.rtp:.2%} ± {100 * error:.2f}",
+        "Perfect": format_percent(score.optimal_rtp, 2),
+    }

@@ -35,7 +35,8 @@ class Table(NamedTuple):
 def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[str]) -> list[Table]:
     """A table for each sheet that has a header with the `needed` columns. What stands above it is passed over.
 
-    `headings` has, for each column's name, a regular expression for its heading in bare lower-case words.
+    `headings` has, for each column's name, a regular expression for its heading in bare lower-case words. Where
+    either of two columns will do, `needed` has "deal|hand".
 
     >>> (table,) = read_tables(b"May\\nAsset #;Game\\n0120;9/6 JoB", {"asset": "asset|machine"}, ["asset"])
     >>> [(row.line, table.cells(row)[table.places["asset"]]) for row in table.rows]
@@ -49,14 +50,15 @@ def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[
     for sheet in read_sheets(content, merit, MAX_TAGS):
         rows = filled(sheet.rows)
         for row in islice(rows, _ROWS_ABOVE_A_HEADER):
-            if set(needed) <= set(found := _matches(row, headings)):
+            found = _matches(row, headings)
+            if all(found.keys() & names.split("|") for names in needed):
                 tables.append(Table(row, _places(row, found), _without(row, rows), "".join(sheet.titles[:1])))
                 break
     return tables
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if any(map(str.strip, row.cells)))
+    return (row for row in rows if "".join(row.cells).strip())
 
 
 def _without(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
@@ -73,9 +75,10 @@ def _matches(row: Row, headings: Mapping[str, str]) -> dict[str, list[int]]:
 
 
 def _places(header: Row, found: dict[str, list[int]]) -> dict[str, int]:
-    """Of two headings that could be one column's, the one that is its very name."""
+    """Of two headings that could be one column's, the one that is its very name, unless it numbers the rows."""
     places = {}
     for name, fitting in found.items():
+        fitting = [place for place in fitting if "#" not in header.cells[place]] or fitting
         meant = [place for place in fitting if bare_words(header.cells[place]) == bare_words(name)] or fitting
         if len(meant) > 1:
             both = " and ".join(quoted(header.cells[place]) for place in meant[:2])

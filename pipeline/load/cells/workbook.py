@@ -76,7 +76,7 @@ class _Workbook:
         self.no_values = ("", "0") if set(book.xpath("//@fullCalcOnLoad")) & set(_YES) else ("",)
 
     def rows(self, title: str, path: str) -> Iterator[Row]:
-        hidden_columns, hides_rows, number = set[int](), False, 0
+        hidden_columns, hides_rows, number, width = set[int](), False, 0, 0
         with _as_a_workbook():
             for _, element in etree.iterparse(
                 self.archive.open(path), tag=("{*}row", "{*}col"), resolve_entities=False
@@ -87,7 +87,9 @@ class _Workbook:
                     if number > above + 1:
                         yield Row(above + 1, [])
                     if not is_hidden:
-                        yield Row(number, self._cells(element, hidden_columns, title))
+                        cells = self._cells(element, hidden_columns, title)
+                        width = max(width, len(cells))
+                        yield Row(number, cells + [""] * (width - len(cells)))
                     hides_rows |= is_hidden
                 elif is_hidden:
                     hidden_columns.update(

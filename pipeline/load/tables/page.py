@@ -56,7 +56,7 @@ def _grid(rows: list[html.HtmlElement]) -> Grid:
     grid: Grid = []
     covered = set[tuple[int, int]]()
     for top, element in enumerate(rows):
-        grid.append(row := [])
+        grid.append(row := list[Cell]())
         for cell in element.iter("td", "th"):
             while (top, len(row)) in covered:
                 row.append(Cell("", cell.sourceline))

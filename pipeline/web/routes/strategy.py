@@ -93,7 +93,7 @@ class ReviewAnswer(Answer):
     hands: int
     mistakes: int
     cost: float = Field(description="In bets.")
-    rtp: float
+    rtp: float | None = Field(description="Null if the hands cannot tell.")
 
 
 @router.post("/review", response_model=ReviewAnswer)
