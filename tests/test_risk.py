@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -10,10 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline import InputError
+from pipeline import InputError, analyze, assess_risk
 from pipeline.paytable.double_up import DoubleUp
-from pipeline.risk import assess, session
-from pipeline.risk.wager import Play
+from pipeline.paytable.money import Deduction, Money
+from pipeline.risk import ruin
+from pipeline.risk.model import ComputedRisk
+from pipeline.risk.totals import Deals, Total, Wager
+from pipeline.risk.walk import Walk
+from pipeline.variants.odds import Chain, Odds, Step
 from tests.support import JACKS, call, call_json, stored, write_paytable
 
 TAXED = ["--denomination", 5, "--tax", "1200:25%"]
@@ -63,7 +68,7 @@ def test_multi_play_deviations_are_as_published():
 
 
 def test_lifetime_bankrolls_are_as_published():
-    needed = [risk("--cashback", "1%", "--ruin", ruin)["bankroll_needed"] for ruin in ("1%", "50%")]  # frixo.com
+    needed = [risk("--cashback", "1%", "--ruin", rate)["bankroll_needed"] for rate in ("1%", "50%")]  # frixo.com
     assert (round(needed[0], 1), round(needed[1], 2)) == (7255.5, 1092.06)
     certain = risk("--bankroll", 10**6)
     assert (certain["ruin_probability"], certain["bankroll_needed"], certain["kelly_bankroll"]) == (1, None, None)
@@ -72,7 +77,7 @@ def test_lifetime_bankrolls_are_as_published():
 
 def test_session_bankrolls_are_as_published():
     # github.com/JaeminBBQ/VideoPokerStats
-    assert [risk("--hands", 2000, "--ruin", ruin)["bankroll_needed"] for ruin in ("10%", "5%", "1%")] == [176, 202, 251]
+    assert [risk("--hands", 2000, "--ruin", rate)["bankroll_needed"] for rate in ("10%", "5%", "1%")] == [176, 202, 251]
     in_money = risk("--hands", 2000, "--denomination", 0.25, "--bankroll", "$220")
     assert in_money["bankroll"] == 176
     assert 0.095 < in_money["ruin_probability"] < 0.1
@@ -109,59 +114,145 @@ def test_double_up_keeps_the_return_and_adds_variance():
     assert result["ruin_probability"] > risk("--hands", 500, "--bankroll", 50)["ruin_probability"]
 
 
-def naive_deal(play):
-    """Every outcome, every hand's line and every double, one by one."""
+def naive_deal(odds, money, double_up):
+    """In bets of five coins: every outcome, every hand's pay and every double, one by one."""
     totals = Counter()
-    for outcome, lines in product(range(2), product(range(len(play.pays)), repeat=play.plays)):
-        chance = play.outcome_chances[outcome] * math.prod(play.line_chances[outcome, line] for line in lines)
-        win = sum(play.pays[line] for line in lines)
-        for _ in range(play.double_up.times):
-            if 0 < win * play.coins <= play.double_up.up_to:
+    for outcome, picks in product(range(2), product(range(len(odds.pays)), repeat=odds.plays)):
+        chance = odds.outcome_chances[outcome] * math.prod(odds.pay_chances[outcome, pick] for pick in picks)
+        win = odds.prize + sum(odds.pays[pick] for pick in picks)
+        win -= sum(win * tax.rate for tax in money.taxes if win >= tax.threshold)
+        for _ in range(double_up.times):
+            if 0 < win <= double_up.up_to:
                 win, chance = 2 * win, chance / 2
                 totals[0] += chance
-        totals[win] += chance
+        totals[win / 5] += chance
     return totals
+
+
+def naive_sessions(chain, money, double_up, hands, bankroll):
+    """The chance of each result, and that of ruin."""
+    deals = [(step, naive_deal(step.odds, money, double_up)) for step in chain.steps]
+    playing, ruined = Counter({(chain.start, 0): 1}), Counter()
+    for _ in range(hands):
+        before, playing = playing, Counter()
+        for (state, result), chance in before.items():
+            stake = Fraction(chain.stakes[state], 5)
+            if bankroll + result < stake:
+                ruined[result] += chance
+                continue
+            for step, wins in (deal for deal in deals if deal[0].state == state):
+                landing = chain.landings[step.landing]
+                for (win, win_chance), following in product(wins.items(), np.flatnonzero(landing)):
+                    after = result + win - stake * (1 - money.cashback)
+                    playing[following, after] += chance * win_chance * landing[following]
+    ends = Counter(ruined)
+    for (_, result), chance in playing.items():
+        ends[result] += chance
+    return ends, sum(ruined.values())
+
+
+def small_chain(pays, plays, has_memory):
+    """With a memory, a deal in which any play makes the first line wins a prize, and may lead to a free deal."""
+    lines = np.array([[0.1, 0.2, 0.7], [0.0, 0.6, 0.4]])
+    odds = Odds.by_line(list(map(Fraction, pays)), 5, (np.array([0.75, 0.25]), lines), plays)
+    if not has_memory:
+        return Chain.independent(5 * plays, odds)
+    missed, prize = odds.without_line(0), Fraction(10)
+    hit = [replace(odds, prize=prize), replace(missed, prize=prize, outcome_chances=-odds.outcome_chances)]
+    steps = [Step(0, 0, missed), *(Step(0, 1, each) for each in hit), Step(1, 0, odds)]
+    return Chain([5 * plays, 0], steps, np.array([[1, 0], [0.25, 0.75]]))
 
 
 @settings(max_examples=60)
 @given(
-    pays=st.lists(
-        st.sampled_from([1, 2, 7, Fraction(3, 2), Fraction(9, 5), Fraction(237, 101)]), min_size=2, max_size=2
-    ),
+    pays=st.lists(st.sampled_from([1, 2, 7, Fraction(3, 2), Fraction(237, 101)]), min_size=2, max_size=2),
     plays=st.integers(1, 3),
-    hands=st.integers(1, 7),
+    has_memory=st.booleans(),
+    hands=st.integers(1, 4),
     doubles=st.integers(0, 2),
-    cashback=st.sampled_from([Fraction(0), Fraction(1, 7)]),
+    is_taxed=st.booleans(),
+    cashback=st.sampled_from([Fraction(0), Fraction(1, 4)]),
     bankroll=st.fractions(Fraction(1, 2), 9, max_denominator=4),
     by_transform=st.booleans(),
 )
-def test_sessions_match_a_naive_enumeration(pays, plays, hands, doubles, cashback, bankroll, by_transform):
-    lines = np.array([[0.1, 0.2, 0.7], [0.0, 0.6, 0.4]])
-    doubles *= Fraction(237, 101) not in pays  # Rounding could move a win across the policy's limit.
-    play = Play(
-        [*map(Fraction, pays), Fraction(0)], 5, np.array([0.75, 0.25]), lines, cashback, plays, DoubleUp(doubles, 15)
-    )
-    deal, cost = naive_deal(play), plays * (1 - cashback)
-    free, alive, ruined = Counter({0: 1}), Counter({0: 1}), 0
-    for _ in range(hands):
-        ruined += sum(alive.pop(result) for result in list(alive) if bankroll + result < plays)
-        for states in (free, alive):
-            before = list(states.items())
-            states.clear()
-            for (result, chance), (win, win_chance) in product(before, deal.items()):
-                states[result + win - cost] += chance * win_chance
-    wagers = play.wagers(on_grid=True)
+def test_sessions_match_a_naive_enumeration(
+    pays, plays, has_memory, hands, doubles, is_taxed, cashback, bankroll, by_transform
+):
+    is_on_grid = Fraction(237, 101) not in pays  # If not, rounding could move a win across a threshold.
+    taxes = (Deduction(Fraction(20), rate=Fraction(1, 2)),) if is_taxed and is_on_grid else ()
+    money, double_up = Money(Fraction(1), cashback=cashback, taxes=taxes), DoubleUp(doubles * is_on_grid, 15)
+    chain = small_chain(pays, plays, has_memory)
+    model = ComputedRisk(Walk.bracket(chain, 5, money, double_up))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(session, "_TRANSFORM_WORK", 0 if by_transform else 10**6)
-        exposure = assess.over_hands(wagers, hands, bankroll, Fraction(1, 10))
-    results = session.results(wagers, hands)
+        patch.setattr(ruin, "_TRANSFORM_WORK", 0 if by_transform else 10**6)
+        exposure = model.over_hands(hands, bankroll, Fraction(1, 10))
+    for results, funds in ((model.results(hands), 100), (exposure.results_within_bankroll, bankroll)):
+        ends, ruined = naive_sessions(chain, money, double_up, hands, funds)
+        assert abs(results.chance_ahead - sum(c for result, c in ends.items() if result > 0)) <= results.error
+        if is_on_grid:
+            median = results.percentiles[50]
+            below, at_most = (sum(c for end, c in ends.items() if end < median + slack) for slack in (-1e-9, 1e-9))
+            assert below - 1e-9 < 0.5 <= at_most + 1e-9
+            mean, square = (sum(c * end**order for end, c in ends.items()) for order in (1, 2))
+            assert (results.mean, results.standard_deviation**2) == pytest.approx((mean, square - mean**2), abs=1e-7)
+            assert max(exposure.ruin_error, results.error) < 1e-10
     assert abs(exposure.ruin_probability - ruined) <= exposure.ruin_error
-    assert abs(results.chance_ahead - sum(chance for result, chance in free.items() if result > 0)) <= results.error
-    if len(wagers) == 1:
-        median = results.percentiles[50]
-        below, at_most = (sum(c for result, c in free.items() if result < median + slack) for slack in (-1e-9, 1e-9))
-        assert below - 1e-9 < 0.5 <= at_most + 1e-9
-        assert max(exposure.ruin_error, results.error) < 1e-10
+    if is_on_grid:
+        point = exposure.ruin_by_bankroll[len(exposure.ruin_by_bankroll) // 2]
+        assert point.ruin_probability == pytest.approx(
+            naive_sessions(chain, money, double_up, hands, point.bankroll)[1]
+        )
+
+
+@pytest.mark.parametrize("has_memory", [False, True])
+def test_lifetime_ruin_is_where_long_sessions_tend(has_memory):
+    model = ComputedRisk(Walk.bracket(small_chain([7, 2], 2, has_memory), 5))
+    long, endless = model.over_hands(400, Fraction(9), Fraction(1, 100)), model.without_end(9, Fraction(1, 100))
+    assert abs(long.ruin_probability - endless.ruin_probability) <= endless.ruin_error < 0.1
+    variances = [model.results(hands).standard_deviation ** 2 for hands in (400, 401)]
+    assert model.walk.wins.long_run_variance_of(model.walk.results) == pytest.approx(variances[1] - variances[0])
+
+
+def test_totals_of_several_games_match_a_naive_enumeration():
+    chains, coins = [small_chain([7, 2], 2, True), small_chain([1, Fraction(3, 2)], 1, False)], [1, Fraction(1, 20)]
+    first, second = (naive_sessions(chain, Money(), DoubleUp(), 4, 100)[0] for chain in chains)
+    total = Total([Deals(Wager(chain), 4, Fraction(coin)) for chain, coin in zip(chains, coins, strict=True)])
+    for level in (Fraction(-41), Fraction(-10), Fraction(1, 8), Fraction(60)):
+        pairs = [(5 * one + other / 4, first[one] * second[other]) for one, other in product(first, second)]
+        assert total.at_most(level) == pytest.approx(sum(c for end, c in pairs if end <= level), abs=1e-10)
+        assert total.at_least(level) == pytest.approx(sum(c for end, c in pairs if end >= level), abs=1e-10)
+
+
+def test_ranges_of_the_return_are_the_true_ones():
+    band = analyze("triple-double-bonus/9-7").confidence_bands[0]
+    assert (band.games, band.low, band.high) == (1000, pytest.approx(0.710, abs=5e-4), pytest.approx(1.670, abs=5e-4))
+    for options in ({"plays": 10}, {"feature": "multi-strike"}):
+        found, ends = analyze(JACKS, **options), assess_risk(JACKS, hands=1000, **options).results.percentiles
+        staked, band = 1000 * found.plays * found.figures.stake, found.confidence_bands[0]
+        assert (band.low, band.high) == pytest.approx((1 + ends[5] / staked, 1 + ends[95] / staked))
+
+
+def test_multi_play_taxes_go_by_the_deals_total():
+    options = {"plays": 100, "denomination": 0.25, "tax": "1200:25%"}
+    found = assess_risk("double-double-bonus/9-6", hands=10, hand_pay=1200, **options)
+    assert found.net_rtp == pytest.approx(0.9760, abs=5e-5)
+    assert found.results.mean == pytest.approx(1000 * (found.net_rtp - 1))
+    assert found.results.mean == pytest.approx(1000 * (found.rtp - 1) - found.hand_pays.expected_sum / 4, abs=1e-3)
+    assert analyze("double-double-bonus/9-6", **options).net_rtp == found.net_rtp
+
+
+def test_a_session_cannot_lose_more_than_its_bankroll():
+    found = assess_risk(JACKS, hands=100, denomination=0.25, bankroll="$5")
+    assert (found.bankroll, found.bankroll_amount, found.results_within_bankroll.percentiles[1]) == (4, 5, -4)
+    assert assess_risk(JACKS, hands=100, denomination=0.25, bankroll="4 bets") == found
+    assert "-$5.00 to" in call("risk", JACKS, "--hands", 100, "--denomination", 0.25, "--bankroll", "$5")
+
+
+def test_n0_is_where_the_gain_is_one_deviation():
+    found = assess_risk(JACKS, cashback="1%", plays=3)
+    results = assess_risk(JACKS, cashback="1%", plays=3, hands=round(found.n0)).results
+    assert results.mean == pytest.approx(results.standard_deviation, rel=1e-5)
+    assert assess_risk(JACKS).n0 is None
 
 
 @pytest.mark.parametrize(

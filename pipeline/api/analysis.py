@@ -15,21 +15,23 @@ from pipeline.api.choosing import ALL_BETS, LARGEST_BET, Source, choose_bet
 from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandFrequency, PayDistribution
 from pipeline.engine.optimizer import TIE_RULE
+from pipeline.errors import InputError
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain
-from pipeline.variants.registry import every_bet
+from pipeline.risk.totals import Deals, Total, Wager
+from pipeline.variants.registry import every_bet, place_bet
 from pipeline.variants.variant import Bet
 
 
 @dataclass(frozen=True)
 class ConfidenceBand:
-    """Where the return lies after so many deals, by the normal approximation."""
+    """Where the return lies after so many deals, by its true distribution. None where that cannot be computed."""
 
     games: int
     confidence: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +46,7 @@ class Analysis(MoneyResult):
     _: KW_ONLY
     plays: int = 1
     solved: Figures | None = field(default=None, compare=False, metadata=NOT_A_KEY)  # If not, `hands` has it all.
+    bet: Bet | None = field(default=None, compare=False, metadata=NOT_A_KEY)
     smaller_bets: tuple[Analysis, ...] = field(default=(), metadata=NOT_A_KEY)
 
     derived = (
@@ -134,12 +137,19 @@ class Analysis(MoneyResult):
     def volatility_index(self) -> float:
         return self.figures.volatility_index_at(self.plays)
 
-    @property
+    @cached_property
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
-        margins = {n: self.volatility_index / math.sqrt(n * self.plays) / self.figures.stake for n in GAMES}
-        return tuple(
-            ConfidenceBand(n, VOLATILITY_CONFIDENCE, self.rtp - each, self.rtp + each) for n, each in margins.items()
-        )
+        bet = self.bet or place_bet(self.paytable, self.coins, self.plays)
+        try:
+            wager = Wager.of(bet.solve().chain())
+        except InputError:  # Only the mean of some amount is known.
+            wager = None
+
+        def band(games: int) -> tuple[float, float] | tuple[None, None]:
+            staked = games * self.figures.stake * bet.plays * bet.paid_coins
+            return Total([Deals(wager, games)]).return_range(staked, VOLATILITY_CONFIDENCE) if wager else (None, None)
+
+        return tuple(ConfidenceBand(games, VOLATILITY_CONFIDENCE, *band(games)) for games in GAMES)
 
     @property
     def by_coins(self) -> tuple[Analysis, ...]:
@@ -185,6 +195,7 @@ def analyze_bet(bet: Bet) -> Analysis:
         *(gross.hands, bet.paytable, bet.coins, gross.covariance, gross.unpayable),
         plays=bet.plays,
         solved=gross,
+        bet=bet,
         title=bet.title,
         feature=gross.details,
         **money_fields(bet, gross, net),

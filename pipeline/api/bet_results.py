@@ -10,6 +10,7 @@ from pipeline.runtime.arrays import Ints
 from pipeline.spelling import option
 from pipeline.variants.solution import Charted
 from pipeline.variants.variant import Bet
+from pipeline.variants.wins import net_figures
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -44,17 +45,14 @@ class MoneyResult(BetResult):
 
 def gross_and_net(bet: Bet, holds: Ints | None = None) -> tuple[Figures, Figures]:
     """Before taxes and tips, and after them: of the play that is best for each, or of a chart's holds."""
-
-    def figures(version: Bet) -> Figures:
-        solution = version.solve()
-        if holds is None:
-            return solution.figures
-        if not isinstance(solution, Charted):
-            raise bet.variant.refusal(option("chart"))
-        return solution.figures_with(holds)
-
-    gross = figures(bet)
-    return gross, gross if bet.net == bet else figures(bet.net)
+    solution = bet.solve()
+    if holds is None:
+        gross = solution.figures
+    elif isinstance(solution, Charted):
+        gross = solution.figures_with(holds)
+    else:
+        raise bet.variant.refusal(option("chart"))
+    return gross, gross if bet.net == bet else net_figures(bet, holds)
 
 
 def money_fields(bet: Bet, gross: Figures, net: Figures) -> dict[str, Any]:

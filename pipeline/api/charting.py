@@ -22,6 +22,7 @@ from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
+from pipeline.variants.wins import net_figures
 
 MAX_CHART_LINES = 120
 _MISTAKES_LISTED = 10
@@ -157,8 +158,8 @@ def _assess(
         cost_of_the_rest=cost_of_the_rest,
         versus=comparison,
         chart=chart,
-        net_rtp=player.figures_with(holds).rtp + money.cashback if money else None,
-        optimal_net_rtp=player.optimal_rtp + money.cashback if money else None,
+        net_rtp=net_figures(bet, holds).rtp + money.cashback if money else None,
+        optimal_net_rtp=net_figures(bet).rtp + money.cashback if money else None,
         money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,
         feature=played.details,

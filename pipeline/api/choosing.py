@@ -1,6 +1,7 @@
 """From a paytable as the user names it, and the options that change it, to the bet that is asked about."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
@@ -105,6 +106,8 @@ def in_coins(amount: Amount, what: str, paytable: Paytable) -> Fraction:
 def in_bets(amount: Amount | None, what: str, bet: Bet) -> Fraction | None:
     if amount is None:
         return None
+    if isinstance(amount, str) and not is_money(amount):
+        amount = re.sub(r"(?i)\s*bets?\s*$", "", amount)
     bets = in_coins(amount, what, bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
     if not bets:
         raise InputError(f"{what} must be above zero.")

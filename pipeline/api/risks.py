@@ -1,28 +1,32 @@
 """Variance, results, ruin and bankroll."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from pipeline import notices
-from pipeline.api.arguments import Amount, not_both, whole_or_none, with_notices
+from pipeline.api.arguments import Amount, State, not_both, state_text, whole_or_none, with_notices
 from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
 from pipeline.api.charting import ChartSource, read_chart_for
 from pipeline.api.choosing import Source, choose_bet, in_bets, read_double_up
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_percent, parse_rate
-from pipeline.paytable.double_up import MOST_DOUBLES, NO_DOUBLE_UP
+from pipeline.paytable.double_up import MOST_DOUBLES
 from pipeline.paytable.money import parse_amount
-from pipeline.play.prospects import prospects_of
+from pipeline.play.sampled_risk import risk_model
 from pipeline.results import NOT_A_KEY, Number, Row
-from pipeline.risk import assess, cycles, session
-from pipeline.risk.promotions import HandPays, Rebate, assess_rebate, count_hand_pays
-from pipeline.risk.prospects import IndependentDeals, Prospects
-from pipeline.risk.wager import Play
-from pipeline.spelling import command, option
+from pipeline.risk import cycles
+from pipeline.risk.model import ComputedRisk, Exposure, RiskModel, RuinPoint
+from pipeline.risk.rebates import Rebate, assess_rebate
+from pipeline.risk.session import Results
+from pipeline.risk.walk import Walk
+from pipeline.runtime.arrays import Ints
+from pipeline.spelling import option
+from pipeline.variants.odds import Chain
 from pipeline.variants.registry import every_bet
 from pipeline.variants.variant import MAX_PLAYS, Bet
+from pipeline.variants.wins import Wins
 
 MAX_HANDS = 100_000_000
 USUAL_RUIN = Fraction(1, 100)
@@ -62,12 +66,14 @@ class Risk(MoneyResult):
     ruin_probability: float | None
     ruin_error: float | None
     bankroll_needed: float | None  # None if none is enough.
-    ruin_by_bankroll: tuple[assess.RuinPoint, ...]
+    ruin_by_bankroll: tuple[RuinPoint, ...]
     kelly_bankroll: float | None
-    results: session.Results | None
+    n0: float | None  # The deals at which the expected gain is one standard deviation. None for a losing game.
+    results: Results | None  # With every deal played, whatever the bankroll.
+    results_within_bankroll: Results | None  # For a player who stops at ruin.
     until_hit: cycles.Chase | None
     rebate: Rebate | None
-    hand_pays: HandPays | None
+    hand_pays: cycles.HandPays | None
     sessions_sampled: int | None  # None if the figures are computed. Otherwise their errors are three standard errors.
     royal: cycles.RoyalCycle | None
     variance_by_plays: tuple[PlaysVariance, ...]  # Without doubling.
@@ -76,7 +82,25 @@ class Risk(MoneyResult):
     gross: Figures = field(metadata=NOT_A_KEY)  # Without doubling.
     doubles: int = field(metadata=NOT_A_KEY)
 
+    derived = ("bankroll_amount", "bankroll_needed_amount", "kelly_bankroll_amount")
     headline = ("paytable_id", "rtp", "variance", "ruin_probability", "bankroll_needed")
+
+    @property
+    def bankroll_amount(self) -> Fraction | None:
+        return self._as_money(self.bankroll)
+
+    @property
+    def bankroll_needed_amount(self) -> Fraction | None:
+        return self._as_money(self.bankroll_needed)
+
+    @property
+    def kelly_bankroll_amount(self) -> Fraction | None:
+        return self._as_money(self.kelly_bankroll)
+
+    def _as_money(self, bets: Number | None) -> Fraction | None:
+        """None where a coin has no value."""
+        money = self.bet.paytable.money
+        return money.amount(bets * self.bet.paid_coins) if money and bets is not None else None
 
     def rows(self) -> list[Row]:
         """The variance for each number of plays. The answer stands in the row of the plays asked about."""
@@ -91,6 +115,7 @@ def assess_risk(
     paytable: Source,
     *,
     hands: int | None = None,
+    state: State = None,
     until_hit: str | None = None,
     bankroll: Amount | None = None,
     ruin: Amount | None = None,
@@ -105,52 +130,48 @@ def assess_risk(
 ) -> Risk:
     """The risk of playing so many `hands` (deals), until a line hits, or for life.
 
-    Ruin is being unable to cover the next deal. `bankroll` is in bets, or money such as "$500". `ruin` is the chance
+    Ruin is being unable to cover the next deal. `bankroll` is 400, "400 bets" or "$500". `ruin` is the chance
     to find the bankroll for, by default 1%. Play is perfect, or by a `chart`. `rebate` is the share of a session's loss
-    that comes back. `hand_pay` is the amount of money from which a win is paid by hand.
+    that comes back. `hand_pay` is the amount of money from which a win is paid by hand. In a game with a memory,
+    play starts in `state`.
 
     `load_paytable` lists the other options.
     """
     hands = whole_or_none(hands, "hands", 1, MAX_HANDS)
     not_both(hands=hands, until_hit=until_hit)
-    bet = choose_bet(paytable, **options)
+    bet = choose_bet(paytable, **options).in_state(state_text(state))
     doubling = read_double_up(bet, double_up, double_up_to, max_doubles, double_cap)
     funds, allowed = in_bets(bankroll, "the bankroll", bet), _read_ruin(ruin)
     awaited = bet.paid_from.line(until_hit) if until_hit else None
-    line = bet.paid_from.lines.index(awaited) if awaited else 0
-
     share = None if rebate is None else parse_rate(rebate, "the rebate")
-    threshold = _read_hand_pay(hand_pay, bet)
+    threshold = read_hand_pay(hand_pay, bet)
     followed = None if chart is None else read_chart_for(bet, chart)
+    holds = followed.play[1] if followed else None
 
-    gross, net = gross_and_net(bet, followed.play[1] if followed else None)
-    prospects = prospects_of(bet.net, hands, followed, doubling)
-
-    def play_for(name: str, prospects: Prospects = prospects) -> Play:
-        """These need deals that are independent, with odds that can be listed."""
-        if not isinstance(prospects, IndependentDeals):
-            raise bet.variant.refusal(f"{option(name)} in {command('risk')}")
-        return prospects.play
-
-    chased = IndependentDeals(play_for("until-hit").until_hit(line)) if awaited else prospects
-    edge = (net.rtp + bet.paytable.cashback - 1) * net.stake * bet.plays
-    promotion = None if share is None else assess_rebate(play_for("rebate"), float(edge), share, hands, funds)
-    hand_pays = None
-    if threshold is not None:
-        on_the_glass = [*bet.paid_from.face_pays(bet.paid_coins), Fraction(0)]
-        hand_pays = count_hand_pays(
-            replace(play_for("hand-pay"), pays=on_the_glass, double_up=NO_DOUBLE_UP), threshold, hands
-        )
+    model = risk_model(bet, hands, followed, doubling)
+    gross, net = gross_and_net(bet, holds)
+    edge, chased, chase = cycles.edge(bet, net), model, None
+    if awaited:
+        missed = _independent(model, bet, "until-hit").chain.without_line(bet.paid_from.lines.index(awaited))
+        chase = cycles.chase(bet, net, missed, awaited.pattern)
+        chased = ComputedRisk(Walk.bracket(missed, bet.paid_coins, bet.paytable.money, doubling))
+    promotion = (
+        share if share is None else assess_rebate(_independent(model, bet, "rebate"), float(edge), share, hands, funds)
+    )
+    hand_pays = (
+        None if threshold is None else cycles.hand_pays(_chain(bet.net, holds), bet.paid_coins, threshold, hands)
+    )
     if hands:
-        exposure = _over_hands(prospects, hands, funds, allowed, is_asked=funds is not None or ruin is not None)
+        exposure = _over_hands(model, hands, funds, allowed, is_asked=funds is not None or ruin is not None)
     else:
         exposure = chased.without_end(funds, allowed)
-    money, variance, kelly = money_fields(bet, gross, net), gross.variance_at(bet.plays), None
-    if doubling.doubles:
-        variance = cycles.doubled_variance(play_for("double-up", prospects_of(bet, hands, followed, doubling)))
-        money |= {"net_variance": cycles.doubled_variance(play_for("double-up"))} if money else {}
-    if isinstance(prospects, IndependentDeals) and not hands:
-        kelly = cycles.kelly(net, prospects.play.wagers(on_grid=False)[0])
+    money, variance = money_fields(bet, gross, net), gross.variance_at(bet.plays)
+    deal_variance = net.long_run_variance_at(bet.plays) * bet.plays
+    if doubling.doubles and isinstance(model, ComputedRisk):
+        before, after = Wins.of(_chain(bet, holds), bet.paid_coins).kept(None, doubling), model.walk.wins
+        variance = before.variance_of(before.amounts / bet.paid_coins) / bet.plays
+        money |= {"net_variance": after.variance_of(after.amounts / bet.paid_coins) / bet.plays} if money else {}
+        deal_variance = after.long_run_variance_of(model.walk.results)
     plays = [bet.plays] if gross.covariance is None else range(1, MAX_PLAYS + 1)
     returns = {
         each.coins: gross.rtp if each.coins == bet.coins else each.solve().figures.rtp
@@ -170,22 +191,36 @@ def assess_risk(
         covariance=gross.covariance,
         ruin=allowed,
         **vars(exposure),
-        kelly_bankroll=kelly,
-        results=prospects.results(hands) if hands else None,
-        until_hit=cycles.chase(net, play_for("until-hit"), line, awaited.pattern) if awaited else None,
+        kelly_bankroll=model.kelly_bankroll() if edge > 0 and not hands else None,
+        n0=cycles.n0(edge, deal_variance),
+        results=model.results(hands) if hands else None,
+        until_hit=chase,
         rebate=promotion,
         hand_pays=hand_pays,
-        sessions_sampled=prospects.sessions_sampled(hands),
+        sessions_sampled=model.sessions_sampled(hands),
         royal=cycles.royal(net, bet.paytable.cashback),
         variance_by_plays=tuple(PlaysVariance(n, gross.variance_at(n)) for n in plays),
         by_coins=tuple(BetReturn(coins, rtp, returns[max(returns)] - rtp) for coins, rtp in returns.items()),
         bet=bet,
         gross=gross,
         doubles=doubling.doubles,
-        title=bet.title + ", by a chart" * bool(followed),
+        title=f"{bet.title}, by a chart" if followed else bet.title,
         feature=gross.details,
         **money,
     )
+
+
+def _independent(model: RiskModel, bet: Bet, asked: str) -> Walk:
+    if isinstance(model, ComputedRisk) and model.walk.chain.is_independent:
+        return model.walk
+    cause = "one deal bears on the next" if bet.variant.state_label else "the wins can only be sampled"
+    raise InputError(f"{option(asked)} needs independent deals with known odds, and in {bet.variant.title} {cause}.")
+
+
+def _chain(bet: Bet, holds: Ints | None) -> Chain:
+    if chain := bet.solve().chain(holds):
+        return chain
+    raise InputError(f"{option('hand-pay')} needs the odds of every win, and those of {bet.title} can only be sampled.")
 
 
 def _read_ruin(ruin: Amount | None) -> Fraction:
@@ -195,7 +230,7 @@ def _read_ruin(ruin: Amount | None) -> Fraction:
     return allowed
 
 
-def _read_hand_pay(amount: Amount | None, bet: Bet) -> Fraction | None:
+def read_hand_pay(amount: Amount | None, bet: Bet) -> Fraction | None:
     """In bets. Like a tax's threshold, it is money with or without its symbol."""
     if amount is None:
         return None
@@ -206,12 +241,10 @@ def _read_hand_pay(amount: Amount | None, bet: Bet) -> Fraction | None:
     return threshold / coin / bet.paid_coins
 
 
-def _over_hands(
-    prospects: Prospects, hands: int, bankroll: Fraction | None, ruin: Fraction, is_asked: bool
-) -> assess.Exposure:
-    if is_asked or prospects.ruin_work(hands) < _MOST_WORK_UNASKED:
-        return prospects.over_hands(hands, bankroll, ruin)
+def _over_hands(model: RiskModel, hands: int, bankroll: Fraction | None, ruin: Fraction, is_asked: bool) -> Exposure:
+    if is_asked or model.ruin_work(hands) < _MOST_WORK_UNASKED:
+        return model.over_hands(hands, bankroll, ruin)
     notices.tell(
         f"Ruin over so many hands takes a while, so it is left out. Add {option('ruin')} or {option('bankroll')}."
     )
-    return assess.Exposure()
+    return Exposure()

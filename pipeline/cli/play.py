@@ -74,6 +74,7 @@ def chart(max_lines: int | None, score: str | None, form: Form, **options: Any) 
 @paytable_options
 @click.option("--hands", type=int, metavar="N", help="Deals in a session.  [default: no end]")
 @click.option("--until-hit", metavar="HAND", help="Play until this line hits.")
+@state_option
 @bankroll_option
 @click.option("--ruin", metavar="RATE", help="The chance of ruin to find the bankroll for.  [default: 1%]")
 @chart_option

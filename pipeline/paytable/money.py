@@ -12,14 +12,11 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 @dataclass(frozen=True, order=True)
 class Deduction:
-    """Taken from each win of `threshold` or more: a rate of the whole win, or a fixed amount."""
+    """Taken from each deal whose total win is `threshold` or more: a rate of the whole win, or a fixed amount."""
 
     threshold: Fraction
     rate: Fraction = Fraction(0)
     amount: Fraction = Fraction(0)
-
-    def of(self, win: Fraction) -> Fraction:
-        return win * self.rate + self.amount
 
     def __str__(self) -> str:
         taken = format_number(self.amount) if self.amount else format_rate(self.rate)
@@ -51,13 +48,21 @@ class Money:
     def thresholds_in_coins(self) -> list[Fraction]:
         return [rule.threshold / (self.denomination or 1) for rule in (*self.taxes, *self.tips)]
 
+    @property
+    def bands(self) -> list[tuple[Fraction, Fraction, Fraction]]:
+        """From 0 and from each threshold up, in coins: the least win, the share of it kept, and the coins taken too."""
+        coin, bands = self.denomination or Fraction(1), []
+        for least in sorted({Fraction(0), *(rule.threshold for rule in (*self.taxes, *self.tips))}):
+            rules = [tax for tax in self.taxes if least >= tax.threshold]
+            rules += sorted(tip for tip in self.tips if least >= tip.threshold)[-1:]
+            share = Fraction(1) - sum(rule.rate for rule in rules)
+            bands.append((least / coin, share, sum(rule.amount for rule in rules) / coin))
+        return bands
+
     def kept(self, coins_won: Fraction) -> Fraction:
-        """The coins that the player keeps of a win. Nothing is rounded, and a tip takes at most what is left."""
-        coin = self.denomination or Fraction(1)
-        win = coins_won * coin
-        rules = [tax for tax in self.taxes if win >= tax.threshold]
-        rules += sorted(tip for tip in self.tips if win >= tip.threshold)[-1:]
-        return max(win - sum(rule.of(win) for rule in rules), Fraction(0)) / coin
+        """The coins that the player keeps of a deal's total win. Nothing is rounded, and it is never below 0."""
+        _, share, taken = max(band for band in self.bands if coins_won >= band[0])
+        return max(coins_won * share - taken, Fraction(0))
 
     def amount(self, coins: Fraction | float) -> Fraction | None:
         return Fraction(coins) * self.denomination if self.denomination else None

@@ -11,7 +11,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.paytable.pattern import NOTHING
-from pipeline.play.prospects import exact_prospects
+from pipeline.play.sampled_risk import computed_risk
 from pipeline.play.sessions import AHEAD, REACHED_GOAL, RUINED, Tally
 from pipeline.play.simulation import Piece, Simulator
 from pipeline.results import Number
@@ -98,9 +98,9 @@ class Observed:
         if simulator.bankroll is None or simulator.goal is not None:
             return None
         try:
-            prospects = exact_prospects(self._bet.net, simulator.hands, simulator.chart, simulator.double_up)
-            if not prospects or prospects.ruin_work(simulator.hands) > _MOST_RUIN_WORK:
+            risk = computed_risk(self._bet, simulator.hands, simulator.chart, simulator.double_up)
+            if not risk or risk.ruin_work(simulator.hands) > _MOST_RUIN_WORK:
                 return None
         except InputError:
             return None
-        return prospects.over_hands(simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability
+        return risk.over_hands(simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability

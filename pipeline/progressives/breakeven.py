@@ -19,6 +19,7 @@ from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
+from pipeline.variants.wins import net_figures
 
 _FIRST_GUESS = 20_000  # Coins.
 _MOST_GUESSES = 16  # Then halving takes over.
@@ -56,7 +57,7 @@ class Meter:
         )
 
     def net_return(self, coins: int) -> Number:
-        return self.at(coins).net.solve().figures.rtp + self.bet.paytable.cashback
+        return net_figures(self.at(coins)).rtp + self.bet.paytable.cashback
 
     def reaching(self, target: Fraction) -> list[range]:
         """The runs of meters whose return is at least the target. A tax threshold can end one."""

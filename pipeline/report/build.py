@@ -4,7 +4,6 @@ import functools
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 
 import jinja2
 import numpy as np
@@ -18,11 +17,12 @@ from pipeline.report.stored import exact_pay
 from pipeline.report.sweep import describe_sweep
 from pipeline.report.templating import feature_title, game_name, new_environment, static_text
 from pipeline.results import Row
-from pipeline.risk.session import results
-from pipeline.risk.wager import Play
+from pipeline.risk.model import ComputedRisk
+from pipeline.risk.walk import Walk
 from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
+from pipeline.variants.odds import Chain, Odds
 from pipeline.variants.registry import FEATURES
 
 SESSION_HANDS = (500, 2_000, 10_000)
@@ -128,11 +128,18 @@ def _sessions(paytable: Row) -> list[Row]:
     """Only in the ordinary game do the hit frequencies decide how a session ends."""
     if paytable["feature"]:
         return []
-    pays = [exact_pay(hand["pay"]) for hand in paytable["hands"]]
-    chances = np.array([[hand["probability"] for hand in paytable["hands"]]])
-    wagers = Play(pays, paytable["coins"], np.ones(1), chances, Fraction(0)).wagers(on_grid=True)
+    coins, hands = paytable["coins"], paytable["hands"]
+    pays, chances = (
+        [exact_pay(hand["pay"]) * coins for hand in hands],
+        np.array([[hand["probability"] for hand in hands]]),
+    )
+    risk = ComputedRisk(
+        Walk.bracket(Chain.independent(coins, Odds(pays, range(len(pays)), np.ones(1), chances, 1)), coins)
+    )
     try:
-        return [{"hands": hands, "rounded": len(wagers) > 1, **vars(results(wagers, hands))} for hands in SESSION_HANDS]
+        return [
+            {"hands": deals, "rounded": len(risk.grids) > 1, **vars(risk.results(deals))} for deals in SESSION_HANDS
+        ]
     except InputError:  # A pay so large that the results cannot be laid out.
         return []
 

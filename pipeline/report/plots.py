@@ -12,7 +12,7 @@ from pipeline.results import Number, Row
 
 if TYPE_CHECKING:
     from pipeline.api.session_paths import SessionPath
-    from pipeline.risk.assess import RuinPoint
+    from pipeline.risk.model import RuinPoint
     from pipeline.risk.session import ResultBin
 
 MOST_PLOTTED = 1_000

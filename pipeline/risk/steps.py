@@ -1,69 +1,24 @@
-"""The ruin recursion, for a deal with few pays, and for a game with a few states."""
-
-from typing import NamedTuple
+"""The kernels that move a walk's chances on by a deal."""
 
 import numpy as np
 
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
-_TILE = 1024
+_TILE = 1024  # Places that stay in the processor's cache while every move is added to them.
 
 
 @kernel
-def step_back(pays: Ints, chances: Floats, shifts: Ints, widths: Ints) -> Floats:
-    """The chance of ruin by how far a player stands above what is needed, from the last deal back to the first.
-
-    At each step what is needed falls by its shift, and chances past its width count as 0.
-    """
-    most_shift, width = (shifts.max(), widths.max()) if len(shifts) else (0, 0)
-    later, earlier = np.ones(most_shift + width), np.ones(most_shift + width)
-    known = 0
-    for step in range(len(shifts)):
-        source = later[most_shift - shifts[step] : most_shift + known]
-        for start in range(0, widths[step], _TILE):
-            target = earlier[most_shift + start : most_shift + min(start + _TILE, widths[step])]
-            for index in range(len(target)):
-                target[index] = 0
-            for pay in range(len(pays)):
-                after, chance = source[start + pays[pay] :], chances[pay]
-                for index in range(min(len(target), len(after))):
-                    target[index] += chance * after[index]
-        later, earlier, known = earlier, later, widths[step]
-    return later[most_shift : most_shift + known]
-
-
-class ChainSteps(NamedTuple):
-    """`chained.py` explains the words. Amounts are in ticks."""
-
-    states: Ints  # (steps,)
-    ends: Ints  # (steps,) its landing
-    results: Ints  # (steps,)
-    chances: Floats  # (steps,)
-    landings: Floats  # (landings, states)
-    stakes: Ints  # (states,)
-
-
-@kernel
-def step_chain_back(steps: ChainSteps, hands: int, width: int) -> Floats:
-    """The chance of ruin from the first state, by bankroll. From `width` up it counts as 0."""
-    ruin, landed = np.zeros((len(steps.stakes), width)), np.zeros((len(steps.landings), width))
-    for _ in range(hands):
-        ruin[:] = 0
-        for step in range(len(steps.chances)):
-            stake = steps.stakes[steps.states[step]]
-            _add(
-                ruin[steps.states[step], stake:],
-                steps.chances[step],
-                landed[steps.ends[step], stake + steps.results[step] :],
-            )
-        landed[:] = 0
-        for state in range(len(ruin)):
-            ruin[state, : steps.stakes[state]] = 1
-            for landing in range(len(landed)):
-                if steps.landings[landing, state]:
-                    _add(landed[landing], steps.landings[landing, state], ruin[state])
-    return ruin[0].copy()  # type: ignore[no-any-return]
+def add_moves(
+    rows: Ints, others: Ints, offsets: Ints, chances: Floats, source: Floats, count: int, width: int
+) -> Floats:
+    """(count, width): for each move, its chance times source[other, place + offset] is added at [row, place]."""
+    target = np.zeros((count, width))
+    for tile in range(0, width, _TILE):
+        for move in range(len(chances)):
+            first = max(tile, -offsets[move])
+            _add(target[rows[move], first : tile + _TILE], chances[move], source[others[move], first + offsets[move] :])
+    return target
 
 
 @kernel

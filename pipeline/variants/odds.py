@@ -15,6 +15,7 @@ import numpy as np
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
 from pipeline.runtime.arrays import Floats, Ints
+from pipeline.variants.variant import Bet
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Odds:
     def without_line(self, line: int) -> "Odds":
         """Only the deals in which no hand makes this line."""
         return replace(self, pay_chances=self.pay_chances * (np.asarray(self.lines) != line))
+
+    @property
+    def mean(self) -> float:
+        """The sum of each win times its chance."""
+        rows, hand = self.pay_chances.sum(axis=1), self.pay_chances @ np.array(self.pays, float)
+        return float(self.outcome_chances @ ((self.plays * hand + float(self.prize) * rows) * rows ** (self.plays - 1)))
 
     def transform(self, exponents: Any) -> Any:
         """The mean of exp(exponent * win) for each exponent, which may be complex. For 0 it is the step's chance."""
@@ -72,11 +79,17 @@ class Chain:
         return cls([stake], [Step(0, 0, each) for each in odds], np.ones((1, 1)))
 
     @classmethod
+    def paid_by_line(cls, bet: Bet, chances: tuple[Floats, Floats]) -> "Chain":
+        """Independent deals that pay what the paytable shows. `chances` are as `chances_of` gives them."""
+        odds = Odds.by_line(bet.paid_from.face_pays(bet.paid_coins), bet.paid_coins, chances, bet.plays)
+        return cls.independent(bet.coins * bet.plays, odds)
+
+    @classmethod
     def led_by_lines(cls, stakes: Sequence[int], odds: Sequence[Odds], follows: Floats, start: int) -> "Chain":
         """For one play, whose line gives the chance of each next state: `follows` is (states, lines, states)."""
         landings, landing_of = np.unique(follows.reshape(-1, len(odds)), axis=0, return_inverse=True)
         steps = [
-            Step(state, landing, replace(own, pay_chances=own.pay_chances * (by_line[own.lines] == landing)))
+            Step(state, landing, replace(own, pay_chances=own.pay_chances * (by_line[list(own.lines)] == landing)))
             for state, (own, by_line) in enumerate(zip(odds, landing_of.reshape(len(odds), -1), strict=True))
             for landing in np.unique(by_line).tolist()
         ]
@@ -85,6 +98,14 @@ class Chain:
     @property
     def is_independent(self) -> bool:
         return len(self.stakes) == 1
+
+    def session_transform(self, matrices: Any, deals: int) -> Any:
+        """From one deal's transform by state and landing (points, states, landings), that of a session (points,)."""
+        first = matrices[:, self.start]
+        if deals == 1:
+            return first.sum(axis=1)
+        later = power(self.landings @ matrices, deals - 1, np.multiply if len(self.landings) == 1 else np.matmul)
+        return (first * later.sum(axis=2)).sum(axis=1)
 
     def without_line(self, line: int) -> "Chain":
         """Play ends when any hand makes this line."""

@@ -18,6 +18,7 @@ from pipeline.variants import memory
 from pipeline.variants.rows import frequency_rows, return_row
 from pipeline.variants.solution import States
 from pipeline.variants.variant import FEATURES_PART, Bet
+from pipeline.variants.wins import net_figures
 
 _PAYTABLES_PER_UNIT = 8
 _FIGURES_STORED = (
@@ -42,8 +43,8 @@ class FeatureUnit:
         for _, bet in self.bets:
             with located(bet.paytable.origin or bet.paytable.id):
                 solution = bet.solve()
-                net = solution if bet.net == bet else bet.net.solve()
-                summaries.append(summarize(bet, solution.figures, net.figures))
+                net = solution.figures if bet.net == bet else net_figures(bet)
+                summaries.append(summarize(bet, solution.figures, net))
             states += state_rows(bet.paytable, solution.states())
         write.rows("feature_states", states, 0, self.bets[0][0])
         return summaries

@@ -8,11 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
-
-import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.spelling import command, option
@@ -22,10 +18,10 @@ if TYPE_CHECKING:
     from pipeline.engine.figures import Figures
     from pipeline.engine.holds import RankedHolds
     from pipeline.engine.pricing import Pricing
-    from pipeline.engine.tables import DrawTable
     from pipeline.runtime.arrays import Floats, Ints
     from pipeline.variants.cabinet import Cabinet
     from pipeline.variants.dealer import Dealer
+    from pipeline.variants.odds import Chain
 
 
 class States(NamedTuple):
@@ -52,6 +48,18 @@ class Solution(ABC):
     def states(self) -> States:
         return States()
 
+    @property
+    def state_value(self) -> float:
+        """What the bet's state is worth, as in `states`."""
+        return 0
+
+    def chain(self, holds: Ints | None = None) -> Chain | None:
+        """What the best play, or a chart's holds, may pay from the bet's state. None if it can only be sampled.
+
+        Raises InputError, with the cause, where the distribution is not known at all.
+        """
+        return None
+
     def refusal(self, what: str) -> InputError:
         return self.bet.variant.refusal(what)
 
@@ -73,49 +81,6 @@ class Charted(Ability):
     @abstractmethod
     def figures_with(self, holds: Ints) -> Figures:
         """Of playing these holds (classes,)."""
-
-
-@dataclass(frozen=True)
-class Odds:
-    """What one deal may pay. The holds played fall into a few outcomes, each with its own chance of every line."""
-
-    pays: Sequence[Fraction]  # For each line, and then "nothing".
-    outcome_chances: Floats  # (outcomes,)
-    line_chances: Floats  # (outcomes, lines)
-
-
-def odds_of(
-    table: DrawTable, pricing: Pricing, pays: Sequence[Fraction], played: Ints, weights: Floats | None = None
-) -> Odds:
-    """Of playing each class of deals for the outcome in `played`. By default, deals are equally likely."""
-    outcomes, owners = np.unique(played, return_inverse=True)
-    shares = np.bincount(owners, table.classes.weights if weights is None else weights)
-    return Odds([*pays, Fraction(0)], shares / shares.sum(), pricing.by_line(table.outcomes[outcomes]) / table.scale)
-
-
-@dataclass(frozen=True)
-class Chain:
-    """A game whose few states each have their odds. Play starts in the first."""
-
-    stakes: Sequence[Fraction]  # On each play, in the bets that wins are paid on.
-    odds: Sequence[Odds]
-    follows: Floats  # (states, lines, states) the chance of each next state. With several plays, lines are all alike.
-
-
-class Chained(Ability):
-    needed_by = "risk"
-
-    @abstractmethod
-    def chain(self, holds: Ints | None = None) -> Chain | None:
-        """Of the best play, or of a chart's holds. None if this bet has too many states."""
-
-
-class Risked(Ability):
-    needed_by = "risk"
-
-    @abstractmethod
-    def odds(self, holds: Ints | None = None) -> Odds | None:
-        """Of the best play, or of a chart's holds. None if they are not known for this bet."""
 
 
 class Simulated(Ability):

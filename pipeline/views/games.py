@@ -23,9 +23,9 @@ def analysis(found: Analysis) -> Blocks:
         yield Fact("Covariance", f"{float(found.covariance):,.6f}", "between two hands of one deal")
     yield from money_facts(found, found.paytable.money)
     yield Fact("Paytable hash", found.paytable_hash)
-    bands = found.confidence_bands
-    yield Heading(f"{bands[0].confidence:.0%} range of the return (normal approximation)")
-    yield Table([{"Games": f"{each.games:,}", "Low": f"{each.low:.2%}", "High": f"{each.high:.2%}"} for each in bands])
+    if bands := [each for each in found.confidence_bands if each.low is not None]:
+        yield Heading(f"{bands[0].confidence:.0%} range of the return")
+        yield Table([{"Games": f"{it.games:,}", "Low": f"{it.low:.2%}", "High": f"{it.high:.2%}"} for it in bands])
     if found.smaller_bets:
         yield Heading("By bet, each with its own best strategy")
         rows = [

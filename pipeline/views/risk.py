@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from pipeline.api.risks import Risk
     from pipeline.api.session_paths import SessionPath
     from pipeline.results import Number
-    from pipeline.risk.promotions import HandPays, Rebate
+    from pipeline.risk.cycles import HandPays
+    from pipeline.risk.rebates import Rebate
     from pipeline.risk.session import Results
     from pipeline.variants.variant import Bet
 
@@ -60,8 +61,11 @@ def risk(found: Risk) -> Blocks:
         yield from _rebate(found.rebate, amounts)
     if found.hand_pays:
         yield from _hand_pays(found.hand_pays, amounts)
-    if found.results:
-        yield from _results(found.results, amounts)
+    if results := found.results_within_bankroll or found.results:
+        yield Heading(
+            "How a session ends, " + ("stopping at ruin" if found.bankroll else "with every deal played"), "half"
+        )
+        yield from _results(results, amounts)
     if points := found.ruin_by_bankroll:
         yield Heading("Ruin, by bankroll", "half")
         figure = plots.ruin_by_bankroll(points, found.bankroll, amounts.scale, amounts.unit)
@@ -78,7 +82,7 @@ def _horizon(found: Risk) -> str:
 
 
 def _answer(found: Risk, amounts: _Amounts) -> Blocks:
-    if results := found.results:
+    if results := found.results_within_bankroll or found.results:
         yield amounts.fact("Expected result", results.mean, "mean", "+")
         yield Fact("Chance of being ahead", f"{results.chance_ahead:.4%}", _within(results.error), "ahead")
     elif chase := found.until_hit:
@@ -97,6 +101,8 @@ def _answer(found: Risk, amounts: _Amounts) -> Blocks:
         yield amounts.fact(f"Bankroll for {format_rate(found.ruin)} ruin", found.bankroll_needed, "needed")
     if found.kelly_bankroll:
         yield amounts.fact("Kelly bankroll", found.kelly_bankroll, "kelly")
+    if found.n0:
+        yield Fact("N0", f"{found.n0:,.0f} deals", "by then the expected gain is one standard deviation", "n0")
 
 
 def _within(error: float | None) -> str:
@@ -116,7 +122,6 @@ def _game(found: Risk) -> Blocks:
 
 
 def _results(results: Results, amounts: _Amounts) -> Blocks:
-    yield Heading("How a session ends, if the bankroll lasts", "half")
     if results.histogram:
         figure = plots.session_results(results.histogram, amounts.scale, amounts.unit)
         yield Plot(figure, "The chance of each result", "results")

@@ -102,13 +102,17 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
             len(self._merged[0]),
             float(np.sum(best.chances * space.sums)) / self.bet.plays,
             best_figures(self.bet.paytable, MAX_COINS).rtp,
-            None if self.bet.state is None else float(best.values[self._state]),
+            None if self.bet.state is None else self.state_value,
         )
         return replace(best.figures, details=details)
 
     def states(self) -> States:
         firsts, merged = self._merged
         return States(self._names(), np.bincount(merged, self.best.chances).astype(float), self.best.values[firsts])
+
+    @property
+    def state_value(self) -> float:
+        return float(self.best.values[self._state])
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         space, state, values = self.rules.space, self._state, self.best.values

@@ -34,8 +34,9 @@ from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.dream_card.variant import DreamCard
+from pipeline.variants.odds import Chain, chances_of
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
-from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained, odds_of
+from pipeline.variants.solution import Metered, Simulated, Trained
 from pipeline.variants.variant import Bet
 
 _STAKE = Fraction(2)
@@ -94,7 +95,7 @@ def _best_fifths(fours: Ints, deck_size: int, class_of_hand: Ints, ranks: Ints) 
     return cards, classes
 
 
-class DreamCardSolution(Risked, Simulated, Trained, Metered):
+class DreamCardSolution(Simulated, Trained, Metered):
     @property
     def rate(self) -> Fraction:
         return cast(DreamCard, self.bet.variant).rate
@@ -138,12 +139,12 @@ class DreamCardSolution(Risked, Simulated, Trained, Metered):
             notices.tell(f"The Dream Card for these four is {card_name(deal[-1])}.")
         return rank_deal(self.bet.paytable, MAX_COINS, deal, self.bet.plays)
 
-    def odds(self, holds: Ints | None = None) -> Odds:
+    def chain(self, holds: Ints | None = None) -> Chain:
         table, dreamt = self.dreams.best.table, self.dreams.weights / self.dreams.weights.sum()
         weights = (
             float(1 - self.rate) * table.classes.weights / self.bet.paytable.deck.deal_count + float(self.rate) * dreamt
         )
-        return odds_of(table, self.pricing, self.bet.paytable.pays(MAX_COINS), self.dreams.best.outcomes, weights)
+        return Chain.paid_by_line(self.bet, chances_of(table, self.pricing, self.dreams.best.outcomes, weights))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         self.refuse_chart(holds)

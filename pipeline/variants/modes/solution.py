@@ -22,7 +22,8 @@ from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
 from pipeline.variants.modes.dealer import ModesDealer
 from pipeline.variants.modes.solver import ModeRules, ModeStrategy, solve
 from pipeline.variants.modes.variant import Modes
-from pipeline.variants.solution import Chain, Chained, Charted, Metered, Odds, Simulated, States, Trained, odds_of
+from pipeline.variants.odds import Chain, Odds, chances_of
+from pipeline.variants.solution import Charted, Metered, Simulated, States, Trained
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class ModesDetails(Details):
         return facts + [("Note", self.note or "")] * bool(self.note)
 
 
-class ModesSolution(Charted, Chained, Simulated, Trained, Metered):
+class ModesSolution(Charted, Simulated, Trained, Metered):
     @property
     def best(self) -> ModeStrategy:
         return solve(self.bet.paytable).strategy
@@ -100,11 +101,17 @@ class ModesSolution(Charted, Chained, Simulated, Trained, Metered):
 
     def chain(self, holds: Ints | None = None) -> Chain:
         rules, strategy = self.rules, self._playing(holds)
-        odds: list[Odds] = [
-            odds_of(rules.table, pricing, paytable.pays(), rules.table.outcomes_of(held))
+        odds = [
+            Odds.by_line(
+                paytable.face_pays(),
+                MAX_COINS,
+                chances_of(rules.table, pricing, rules.table.outcomes_of(held)),
+                self.bet.plays,
+            )
             for pricing, paytable, held in zip(rules.pricings, rules.paytables, strategy.holds, strict=True)
         ]
-        return Chain([Fraction(mode.bet, MAX_COINS) for mode in rules.modes], odds, rules.follows.astype(float))
+        stakes = [mode.bet * self.bet.plays for mode in rules.modes]
+        return Chain.led_by_lines(stakes, odds, rules.follows.astype(float), self._state)
 
     def dealer(self, holds: Ints | None) -> Dealer:
         net = ModesSolution(self.bet.net)

@@ -20,8 +20,9 @@ from pipeline.errors import InputError
 from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.odds import Chain, chances_of
 from pipeline.variants.ordinary.solution import OrdinarySolution
-from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained, odds_of
+from pipeline.variants.solution import Metered, Simulated, Trained
 from pipeline.variants.variant import Bet
 
 
@@ -39,7 +40,7 @@ class DealtSolution(OrdinarySolution):
         return PlacesCabinet(self)
 
 
-class PlacesSolution(Risked, Simulated, Trained, Metered):
+class PlacesSolution(Simulated, Trained, Metered):
     @cached_property
     def situations(self) -> OrderedDeals:
         paytable, coins = self.bet.paytable, self.bet.coins
@@ -74,9 +75,8 @@ class PlacesSolution(Risked, Simulated, Trained, Metered):
         holds = rank_holds(game, paytable.pays(coins), by_line.tolist(), names, positions, self.bet.plays)
         return RankedHolds(format_cards(representative), holds)
 
-    def odds(self, holds: Ints | None = None) -> Odds:
-        best = self.best
-        return odds_of(best.table, best.pricing, self.bet.paytable.pays(self.bet.coins), best.outcomes)
+    def chain(self, holds: Ints | None = None) -> Chain:
+        return Chain.paid_by_line(self.bet, chances_of(self.best.table, self.best.pricing, self.best.outcomes))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         net = PlacesSolution(self.bet.net)

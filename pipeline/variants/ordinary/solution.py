@@ -11,13 +11,14 @@ from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.solution import Charted, Metered, Odds, Risked, Simulated, Swept, Trained, odds_of
+from pipeline.variants.odds import Chain, chances_of
+from pipeline.variants.solution import Charted, Metered, Simulated, Swept, Trained
 
 if TYPE_CHECKING:
     from pipeline.variants.dealer import Dealer
 
 
-class OrdinarySolution(Charted, Risked, Simulated, Trained, Metered, Swept):
+class OrdinarySolution(Charted, Simulated, Trained, Metered, Swept):
     @property
     def table(self) -> DrawTable:
         return load_table(self.bet.paytable.game)
@@ -40,9 +41,9 @@ class OrdinarySolution(Charted, Risked, Simulated, Trained, Metered, Swept):
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return rank_deal(self.bet.paytable, self.bet.coins, deal, self.bet.plays)
 
-    def odds(self, holds: Ints | None = None) -> Odds:
+    def chain(self, holds: Ints | None = None) -> Chain:
         played = self.best.outcomes if holds is None else self.table.outcomes_of(holds)
-        return odds_of(self.table, self.pricing, self.bet.paytable.pays(self.bet.coins), played)
+        return Chain.paid_by_line(self.bet, chances_of(self.table, self.pricing, played))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         from pipeline.variants.ordinary.dealer import OrdinaryDealer

@@ -29,8 +29,9 @@ from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.odds import Chain
 from pipeline.variants.pick_em.variant import SHOWN
-from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained
+from pipeline.variants.solution import Metered, Simulated, Trained
 from pipeline.variants.variant import Bet
 
 
@@ -73,7 +74,7 @@ class Piles:
 _piles = lru_cache(maxsize=2)(Piles)
 
 
-class PickEmSolution(Risked, Simulated, Trained, Metered):
+class PickEmSolution(Simulated, Trained, Metered):
     @property
     def piles(self) -> Piles:
         return _piles(self.bet.paytable)
@@ -106,9 +107,9 @@ class PickEmSolution(Risked, Simulated, Trained, Metered):
         )
         return RankedHolds(format_cards(deal), holds)
 
-    def odds(self, holds: Ints | None = None) -> Odds:
+    def chain(self, holds: Ints | None = None) -> Chain:
         counts = self.piles.deals @ self.piles.outcomes
-        return Odds([*self.bet.paytable.pays(MAX_COINS), Fraction(0)], np.ones(1), counts[None] / counts.sum())
+        return Chain.paid_by_line(self.bet, (np.ones(1), counts[None] / counts.sum()))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         self.refuse_chart(holds)

@@ -24,9 +24,10 @@ from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.odds import Chain, chances_of
 from pipeline.variants.settings import covers
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
-from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained, odds_of
+from pipeline.variants.solution import Metered, Simulated, Trained
 from pipeline.variants.variant import Bet
 
 _STAKE = Fraction(6, MAX_COINS)
@@ -47,7 +48,7 @@ def _table(game: Game) -> DrawTable:
     return cache.cached(__name__, repr(game), lambda: tabulate_classes(game, classify(game.deck)[0], score))
 
 
-class QuickQuadsSolution(Risked, Simulated, Trained, Metered):
+class QuickQuadsSolution(Simulated, Trained, Metered):
     @property
     def table(self) -> DrawTable:
         return _table(self.bet.paytable.game)
@@ -71,8 +72,8 @@ class QuickQuadsSolution(Risked, Simulated, Trained, Metered):
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return rank_deal(self.bet.paid_from, MAX_COINS, deal, self.bet.plays, self.table)
 
-    def odds(self, holds: Ints | None = None) -> Odds:
-        return odds_of(self.table, self.pricing, self.bet.paid_from.pays(), self.best.outcomes)
+    def chain(self, holds: Ints | None = None) -> Chain:
+        return Chain.paid_by_line(self.bet, chances_of(self.table, self.pricing, self.best.outcomes))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         self.refuse_chart(holds)

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -15,7 +14,8 @@ from pipeline.engine.holds import RankedHolds
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.solution import Metered, Odds, Risked, Simulated, Trained
+from pipeline.variants.odds import Chain
+from pipeline.variants.solution import Metered, Simulated, Trained
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import faces_of, shown_split
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _game = lru_cache(maxsize=1)(SplitGame)  # Asking about one deal after another builds the tables once.
 
 
-class SplitCardSolution(Risked, Simulated, Trained, Metered):
+class SplitCardSolution(Simulated, Trained, Metered):
     @cached_property
     def game(self) -> SplitGame:
         return _game(self.bet)
@@ -37,14 +37,14 @@ class SplitCardSolution(Risked, Simulated, Trained, Metered):
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return self.game.rank(deal)
 
-    def odds(self, holds: Ints | None = None) -> Odds | None:
+    def chain(self, holds: Ints | None = None) -> Chain | None:
         """The plays of one deal share a split card that may be hidden, which makes too many cases to list."""
         if self.bet.plays > 1 or holds is not None:
             return None
         paytable = self.bet.paid_from
         chances = {hand.hand_id: hand.probability for hand in self.figures.hands}
         by_line = [chances[line.hand_id] for line in (*paytable.game.patterns, NOTHING)]
-        return Odds([*paytable.pays(), Fraction(0)], np.ones(1), np.array([by_line], np.float64))
+        return Chain.paid_by_line(self.bet, (np.ones(1), np.array([by_line], np.float64)))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         from pipeline.variants.split_card.dealer import SplitCardDealer

@@ -19,17 +19,14 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
+from pipeline.variants.odds import Chain, Odds, chances_of
 from pipeline.variants.solution import (
-    Chain,
-    Chained,
     Charted,
     Metered,
-    Odds,
     Simulated,
     Solution,
     States,
     Trained,
-    odds_of,
 )
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
@@ -70,7 +67,7 @@ class UltimateXDetails(Details):
         return facts
 
 
-class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
+class UltimateXSolution(Charted, Simulated, Trained, Metered):
     @property
     def best(self) -> BestX:
         return solve(self.bet.paytable)
@@ -92,6 +89,10 @@ class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
         chances = self.best.strategy.chances
         occur = np.flatnonzero(chances)
         return States(list(map(str, self.best.rules.sums[occur])), chances[occur], self.best.values[occur])
+
+    @property
+    def state_value(self) -> float:
+        return float(self.best.values[self._place])
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         rules, values = self.best.rules, self.best.values
@@ -126,13 +127,11 @@ class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
             return None
         rules = self.best.rules
         strategy = self.best.strategy if holds is None else self._playing(holds)
-        pays = [*self.bet.paytable.pays(self.bet.paid_coins), Fraction(0)]
-        lines = strategy.outcomes.line_chances
-        odds = [
-            Odds([pay * times for pay in pays], strategy.shares[:, times - 1], lines)
-            for times in rules.multipliers.tolist()
-        ]
-        return Chain([Fraction(STAKE)] * len(odds), odds, np.array([rules.earns] * len(odds)))
+        pays, coins, lines = self.bet.paytable.face_pays(), self.bet.paid_coins, strategy.outcomes.line_chances
+        multipliers = sorted({*rules.multipliers.tolist(), *self._showing})
+        odds = [Odds.by_line(pays, coins * times, (strategy.shares[:, times - 1], lines), 1) for times in multipliers]
+        follows = np.array([np.equal.outer(rules.earned, multipliers)] * len(odds), float)
+        return Chain.led_by_lines([self.bet.coins] * len(odds), odds, follows, multipliers.index(self._showing[0]))
 
     def _playing(self, holds: Ints) -> XStrategy:
         """They are played in the bet's state, with the best play in others; or with no state, in all."""
@@ -159,14 +158,14 @@ class UltimateXSolution(Charted, Chained, Simulated, Trained, Metered):
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
         """Their line chances, and how often each is played."""
         rules = self.best.rules
-        odds = odds_of(rules.table, rules.pricing, (), rules.table.outcomes_of(holds))
-        return odds.line_chances, odds.outcome_chances
+        shares, lines = chances_of(rules.table, rules.pricing, rules.table.outcomes_of(holds))
+        return lines, shares
 
     def _figures_of(self, strategy: XStrategy, rtp_error: float) -> Figures:
         ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None
         if self.bet.state is not None:
             win = ordinary * sum(self._showing)
-            left = LeftMultipliers(self._showing, win / plays, win - plays, float(self.best.values[self._place]))
+            left = LeftMultipliers(self._showing, win / plays, win - plays, self.state_value)
         details = UltimateXDetails(self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left)
         return replace(strategy.figures(rtp_error), details=details)
 

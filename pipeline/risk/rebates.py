@@ -1,4 +1,4 @@
-"""Loss rebates and hand pays, for games whose deals are independent. Amounts are in bets.
+"""Loss rebates, for games whose deals are independent. Amounts are in bets.
 
 A rebate of 10% makes the first deals worth playing even in a losing game: from breaking even, a win is kept whole and a
 loss costs only 90%. Far up or down that no longer helps, and one should stop. Between two such points the session is a
@@ -19,7 +19,7 @@ from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.risk.session import spread_of
 from pipeline.risk.steps import step_between
-from pipeline.risk.wager import Play, Wager
+from pipeline.risk.walk import Grid, Walk
 
 MOST_PLACES = 20_000  # Between the two points to stop.
 _MOST_WORK = 2e8  # Multiplications, for one pair of points with a limit on the deals.
@@ -46,23 +46,24 @@ class Rebate:
     best: Stopping | None  # None if the game does not lose, as then it is best never to stop.
 
 
-def assess_rebate(play: Play, edge: float, rate: Fraction, hands: int | None, bankroll: Fraction | None) -> Rebate:
+def assess_rebate(walk: Walk, edge: float, rate: Fraction, hands: int | None, bankroll: Fraction | None) -> Rebate:
     """`edge` is a deal's exact mean result. Cash back is part of it, but does not lessen the loss that is rebated."""
-    wager, rebate = replace(play, cashback=Fraction(0)).wagers(on_grid=True)[0], None
+    grid, rebate = replace(walk, cashback=Fraction(0)).grids()[0], None
     if hands:
-        spread = spread_of([wager], hands)
-        rebate = float(rate) * spread.mean_of(np.maximum(-spread.results, 0))
-    best = _best_stopping(wager, edge, float(rate), hands, bankroll) if edge < 0 else None
+        spread = spread_of(grid, hands)
+        rebate = float(rate) * float(spread.chances @ np.maximum(-spread.results, 0))
+    best = _best_stopping(grid, edge, float(rate), hands, bankroll) if edge < 0 else None
     return Rebate(rate, rebate, None if rebate is None else rebate + (hands or 0) * edge, best)
 
 
-def _best_stopping(wager: Wager, edge: float, rate: float, hands: int | None, bankroll: Fraction | None) -> Stopping:
-    ticks = math.lcm(wager.ticks, wager.stake.denominator)
-    moves = wager.pays * (ticks // wager.ticks) - int(wager.stake * ticks)
-    deepest = math.inf if bankroll is None else math.floor(bankroll - wager.stake + Fraction(1, ticks))
+def _best_stopping(grid: Grid, edge: float, rate: float, hands: int | None, bankroll: Fraction | None) -> Stopping:
+    (stake,), chances = grid.stakes, grid.wins.chances
+    ticks = math.lcm(grid.ticks, stake.denominator)
+    moves = grid.pays * (ticks // grid.ticks) - int(stake * ticks)
+    deepest = math.inf if bankroll is None else math.floor(bankroll - stake + Fraction(1, ticks))
     if deepest < 1:
         raise InputError("the bankroll does not cover a deal after any loss, so there are no points to choose.")
-    deepest = min(deepest, math.ceil(hands * wager.stake)) if hands else deepest
+    deepest = min(deepest, math.ceil(hands * stake)) if hands else deepest
     too_far = InputError(
         f"the points to stop are more than {MOST_PLACES // ticks:,} bets apart, which is the limit. "
         "Give a smaller rebate, or a bankroll."
@@ -76,21 +77,21 @@ def _best_stopping(wager: Wager, edge: float, rate: float, hands: int | None, ba
             raise too_far
         near = np.abs(moves) < width
         if deals:
-            visits = step_between(moves[near], wager.chances[near], start, width, deals)
+            visits = step_between(moves[near], chances[near], start, width, deals)
         else:
             steps = np.eye(1, 2 * width - 1, width - 1)[0] - np.bincount(
-                moves[near] + width - 1, wager.chances[near], 2 * width - 1
+                moves[near] + width - 1, chances[near], 2 * width - 1
             )
             visits = solve_toeplitz((steps[width - 1 :], steps[width - 1 :: -1]), np.eye(1, width, start)[0])
         # The mean loss at the end is the sum of what each deal adds to it.
         results, losses = np.arange(width) - start, np.zeros(width)
-        for move, chance in zip(np.minimum(moves, width).tolist(), wager.chances.tolist(), strict=True):
+        for move, chance in zip(np.minimum(moves, width).tolist(), chances.tolist(), strict=True):
             losses += chance * (np.maximum(-results - move, 0) - np.maximum(-results, 0))
         rebate, length = rate * float(visits @ losses) / ticks, float(visits.sum())
         return Stopping(down, up, rebate + edge * length, rebate, length, deals)
 
     # Were results normal, each point would be about this far away.
-    guess = max(min(round(rate * wager.variance / (-4 * edge)), MOST_PLACES // ticks // 8), 1)
+    guess = max(min(round(rate * grid.wins.variance_of(grid.results) / (-4 * edge)), MOST_PLACES // ticks // 8), 1)
     best = _climb(lambda down, up: stopping(down, up, None), int(min(guess, deepest)), guess, deepest)
     if not hands:
         return best
@@ -116,25 +117,3 @@ def _climb(stopping: Callable[[int, int], Stopping], down: int, up: int, deepest
         else:
             stride //= 2
     return best
-
-
-@dataclass(frozen=True)
-class HandPays:
-    """Deals whose whole win is the threshold or more, before taxes and tips."""
-
-    threshold: Fraction
-    cycle: float | None  # Deals from one to the next, on average. None if there never is one.
-    mean_pay: float | None
-    # Over the session's hands.
-    expected_count: float | None
-    expected_sum: float | None
-    chance_of_any: float | None
-
-
-def count_hand_pays(gross: Play, threshold: Fraction, hands: int | None) -> HandPays:
-    wager = gross.wagers(on_grid=False)[0]
-    is_large = wager.pays >= math.ceil(threshold * wager.ticks)
-    chance = float(wager.chances @ is_large)
-    paid = float(wager.chances @ (wager.pays * is_large)) / wager.ticks
-    over_hands = (hands * chance, hands * paid, 1 - (1 - min(chance, 1)) ** hands) if hands else (None, None, None)
-    return HandPays(threshold, 1 / chance if chance else None, paid / chance if chance else None, *over_hands)

@@ -1,0 +1,153 @@
+"""The questions that are asked of a game's risk, and their answers wherever its chain is known."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.risk import lifetime, ruin
+from pipeline.risk.session import Results, Spread, spread_of
+from pipeline.risk.walk import FEW_LANDINGS, Grid, Walk
+from pipeline.runtime.arrays import Floats
+from pipeline.spelling import option
+
+MAX_RUIN_HANDS = 2_000_000
+MAX_RUIN_WORK = 6e11  # Multiplications.
+_MOST_WORK_WITH_MEMORY = 3e10  # Beyond this, sampling is the better answer.
+_CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class RuinPoint:
+    bankroll: float
+    ruin_probability: float
+
+
+@dataclass(frozen=True)
+class Exposure:
+    ruin_probability: float | None = None  # None without a bankroll.
+    ruin_error: float | None = None
+    bankroll_needed: float | None = None  # None if none is enough.
+    ruin_by_bankroll: tuple[RuinPoint, ...] = ()  # Over so many hands, as far as a chance of 1 in 1,000.
+    results_within_bankroll: Results | None = None  # Over so many hands, for a player who stops at ruin.
+
+    @classmethod
+    def by_bankroll(cls, chances: Floats, allowed: Fraction) -> "Exposure":
+        """From the chance of ruin with each whole bankroll from 0."""
+        last = min(int(np.sum(chances > 0.001)), len(chances) - 1)
+        bankrolls = np.unique(np.linspace(0, last, _CURVE_POINTS).astype(int))
+        curve = tuple(map(RuinPoint, bankrolls.tolist(), chances[bankrolls].tolist()))
+        return cls(bankroll_needed=int(np.argmax(np.append(chances, 0) <= float(allowed))), ruin_by_bankroll=curve)
+
+
+class RiskModel(ABC):
+    """Amounts are in bets, after taxes, tips and cash back. `allowed` is the chance of ruin to find a bankroll for."""
+
+    @abstractmethod
+    def spread(self, hands: int) -> Spread:
+        """For a player who plays every deal whatever happens."""
+
+    @abstractmethod
+    def results(self, hands: int) -> Results:
+        """The same, summed up."""
+
+    @abstractmethod
+    def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure: ...
+
+    @abstractmethod
+    def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure: ...
+
+    @abstractmethod
+    def ruin_work(self, hands: int) -> float:
+        """What `over_hands` would add to `results`, in multiplications."""
+
+    def sessions_sampled(self, hands: int | None) -> int | None:
+        """None if nothing is sampled."""
+        return None
+
+    def kelly_bankroll(self) -> float | None:
+        """None unless the game wins, and its deals are independent."""
+        return None
+
+
+class ComputedRisk(RiskModel):
+    """Its figures are for the first walk. A second, with pays rounded up, only widens their errors."""
+
+    def __init__(self, walks: list[Walk]) -> None:
+        self.walks, self.walk = walks, walks[0]
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        grids = [grid for walk in self.walks for grid in walk.grids()]
+        return grids[:1] + grids[1:][-1:]
+
+    def is_within_reach(self, hands: int | None) -> bool:
+        """If not, sampling would answer sooner."""
+        if not hands or self.walk.chain.is_independent:
+            return True
+        return bool(self.grids) and self.ruin_work(hands) + self._spread_work(hands) < _MOST_WORK_WITH_MEMORY
+
+    def spread(self, hands: int) -> Spread:
+        if self._spread_work(hands):
+            return self._stopped(hands, hands * max(self.walk.stakes))[0]
+        return _bracketed([spread_of(grid, hands) for grid in self.grids])
+
+    def results(self, hands: int) -> Results:
+        return self.spread(hands).summary(*self.walk.wins.session_moments(self.walk.results, hands))
+
+    def ruin_work(self, hands: int) -> float:
+        return math.inf if hands > MAX_RUIN_HANDS else sum(ruin.work(grid, hands) for grid in self.grids)
+
+    def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
+        _check_work(hands, self.ruin_work(hands))
+        is_at_risk = bankroll is not None and bankroll < self.grids[0].reach(-1, hands) + max(self.walk.stakes)
+        if bankroll is not None and is_at_risk:
+            _check_work(hands, ruin.work(self.grids[0], hands, bankroll))
+        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(self.grids[0], hands), allowed)
+        if bankroll is None:
+            return exposure
+        if is_at_risk:
+            spread, chance, error = self._stopped(hands, bankroll)
+            results = spread.summary(*spread.moments)
+        else:
+            results, chance, error = self.results(hands), 0, self.grids[0].error(hands)
+        return replace(exposure, ruin_probability=chance, ruin_error=error, results_within_bankroll=results)
+
+    def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
+        ruins = list(map(lifetime.LifetimeRuin, self.walks))
+        if bankroll is None:
+            return Exposure(bankroll_needed=ruins[0].bankroll_for(allowed))
+        (_, chance, most), (least, _, _) = ruins[0].chances(bankroll), ruins[-1].chances(bankroll)
+        return Exposure(chance, max(most - chance, chance - least), ruins[0].bankroll_for(allowed))
+
+    def kelly_bankroll(self) -> float | None:
+        return lifetime.kelly_bankroll(self.walk) if self.walk.chain.is_independent else None
+
+    def _stopped(self, hands: int, bankroll: Fraction) -> tuple[Spread, float, float]:
+        """How sessions end, the chance of ruin and its error."""
+        spreads, chances = zip(*(ruin.stopped_sessions(grid, hands, bankroll) for grid in self.grids), strict=True)
+        return _bracketed(list(spreads)), chances[0], abs(chances[0] - chances[-1]) + self.grids[0].error(hands)
+
+    def _spread_work(self, hands: int) -> float:
+        """With many landings, stepping deal by deal is cheaper than a power of the matrix at every frequency."""
+        is_stepped = len(self.walk.chain.landings) > FEW_LANDINGS
+        return ruin.work(self.grids[0], hands, hands * max(self.walk.stakes)) if is_stepped else 0
+
+
+def _bracketed(spreads: list[Spread]) -> Spread:
+    return replace(spreads[0], error=spreads[0].error + abs(spreads[-1].chance_ahead - spreads[0].chance_ahead))
+
+
+def _check_work(hands: int, work: float) -> None:
+    remedy = f"Use fewer hands, plays or doubles, or leave out {option('hands')} for lifetime ruin."
+    if hands > MAX_RUIN_HANDS:
+        raise InputError(f"ruin over {hands:,} hands is past the limit of {MAX_RUIN_HANDS:,} hands. {remedy}")
+    if work > MAX_RUIN_WORK:
+        raise InputError(
+            f"ruin over {hands:,} hands of this game takes {work:.1e} multiplications, "
+            f"which is past the limit of {MAX_RUIN_WORK:.1e}. {remedy}"
+        )

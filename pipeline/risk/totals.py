@@ -1,0 +1,142 @@
+"""The true distribution of the total of many deals, from a few hundred numbers.
+
+The Fourier transform of a sum is the product of its terms' transforms. After a thousand deals the pairs and two pairs
+have smoothed the total so well that all but its lowest frequencies are below 1e-12, while the royals still make it far
+from normal. Adding up those few frequencies gives the chance of any range of totals, to about 1e-9, in a millisecond.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.results import Number
+from pipeline.risk.walk import FEW_LANDINGS
+from pipeline.variants.odds import Chain
+from pipeline.variants.wins import TAIL
+
+_BLOCK = 256  # Frequencies that are computed, and remembered, together.
+_MOST_BLOCKS = 256
+_FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
+_SLOPES = 2.0 ** np.arange(-36, 10, 0.5)  # For Chernoff's bound, per unit of money.
+
+
+class Wager:
+    """The result of a deal of one game, in coins. It remembers its transforms, which the machines of a floor share."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self._waves: dict[tuple[Fraction, int], Any] = {}
+        self._growths: dict[Fraction, Any] = {}
+
+    @classmethod
+    def of(cls, chain: Chain | None) -> "Wager | None":
+        """None for a game with too many states."""
+        return cls(chain) if chain and len(chain.landings) <= FEW_LANDINGS else None
+
+    @cached_property
+    def spacing(self) -> Fraction:
+        """Every result is a multiple of this."""
+        odds = [step.odds for step in self.chain.steps]
+        return _gcd({*self.chain.stakes, *(amount for each in odds for amount in (each.prize, *each.pays))})
+
+    def log_transform(self, turn: Fraction, block: int, deals: int) -> Any:
+        """For a block of frequencies. At frequency 1, a coin is this share of a full turn."""
+        if (turn, block) not in self._waves:
+            matrices = self._matrices(2j * np.pi * float(turn) * _frequencies(block))
+            self._waves[turn, block] = np.log(matrices.ravel()) if self.chain.is_independent else matrices
+        waves = self._waves[turn, block]
+        return deals * waves if self.chain.is_independent else np.log(self.chain.session_transform(waves, deals))
+
+    def log_growth(self, coin: Fraction, deals: int) -> Any:
+        """The logarithm of the mean of exp(slope * total), for each slope down and then up. An overflow is infinite."""
+        if coin not in self._growths:
+            matrices = self._matrices(float(coin) * np.append(-_SLOPES, _SLOPES))
+            square = self.chain.landings @ matrices
+            is_finite = np.isfinite(square).all(axis=(1, 2))
+            factors = np.full(len(square), np.inf)
+            factors[is_finite] = np.abs(np.linalg.eigvals(square[is_finite])).max(axis=1)
+            self._growths[coin] = np.log(factors), matrices / factors[:, None, None]
+        rates, scaled = self._growths[coin]
+        return deals * rates + (0 if self.chain.is_independent else np.log(self.chain.session_transform(scaled, deals)))
+
+    def _matrices(self, exponents: Any) -> Any:
+        """(exponents, states, landings)"""
+        matrices = np.zeros((len(exponents), *self.chain.landings.T.shape), exponents.dtype)
+        for step in self.chain.steps:
+            cost = np.exp(-exponents * float(self.chain.stakes[step.state]))
+            matrices[:, step.state, step.landing] += step.odds.transform(exponents) * cost
+        return matrices
+
+
+class Deals(NamedTuple):
+    wager: Wager
+    number: int
+    coin: Fraction = Fraction(1)  # Its value in money.
+
+
+class Total:
+    """The result, in money, of all these deals. It is a whole number of `unit`, in a window that wraps round."""
+
+    def __init__(self, parts: Sequence[Deals]) -> None:
+        self.unit = _gcd({part.wager.spacing * part.coin for part in parts})
+        with np.errstate(all="ignore"):
+            growths = sum(part.wager.log_growth(part.coin, part.number) for part in parts)
+            bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / _SLOPES
+            down, up = bounds.min(axis=1) / float(self.unit)
+            self._first: int = math.floor(-down)
+            self._last: int = math.ceil(up)
+            # Few sizes, so that totals share transforms; and odd, so that every frequency has a mirror image.
+            self._size = 2 ** (self._last - self._first).bit_length() + 1
+            transform = self._transform(parts)
+        self._angles = 2 * np.pi / self._size * np.arange(1, len(transform) + 1)
+        # A frequency's sum over a run of totals is a geometric series.
+        self._series = transform * np.exp(-1j * self._angles * (self._first % self._size))
+        self._series /= np.expm1(-1j * self._angles)
+
+    def at_most(self, result: Fraction) -> float:
+        return self._up_to(math.floor(result / self.unit))
+
+    def at_least(self, result: Fraction) -> float:
+        return 1 - self._up_to(math.ceil(result / self.unit) - 1)
+
+    def quantile(self, share: float) -> Fraction:
+        """The least result that is not passed with this chance."""
+        below: int = bisect_left(range(self._first, self._last), share, key=self._up_to)
+        return self.unit * (self._first + below)
+
+    def return_range(self, staked: Number, confidence: float) -> tuple[float, float]:
+        """With as much chance below it as above it."""
+        low, high = (float(1 + self.quantile((1 + side * confidence) / 2) / staked) for side in (-1, 1))
+        return low, high
+
+    def _up_to(self, units: int) -> float:
+        if not self._first <= units < self._last:
+            return float(units >= self._last)
+        count = units - self._first + 1
+        waves = float((self._series @ np.expm1(-1j * self._angles * count)).real)
+        return min(max((count + 2 * waves) / self._size, 0.0), 1.0)
+
+    def _transform(self, parts: Sequence[Deals]) -> Any:
+        """At the frequencies from 1 up, until they fade."""
+        turns, blocks = [part.coin / self.unit / self._size for part in parts], []
+        may_revive = len(parts) > 1 and sum(part.number for part in parts) < _FEW_DEALS
+        for block in range(min(math.ceil(self._size // 2 / _BLOCK), _MOST_BLOCKS)):
+            logs = (part.wager.log_transform(turn, block, part.number) for part, turn in zip(parts, turns, strict=True))
+            blocks.append(np.nan_to_num(np.exp(sum(logs))))
+            if not may_revive and np.abs(blocks[-1][_BLOCK // 2 :]).max() < TAIL:
+                break
+        return np.concatenate(blocks)[: self._size // 2]
+
+
+def _frequencies(block: int) -> Any:
+    return np.arange(block * _BLOCK, (block + 1) * _BLOCK) + 1
+
+
+def _gcd(amounts: Iterable[Fraction | int]) -> Fraction:
+    numerators, denominators = zip(*((each.numerator, each.denominator) for each in amounts), strict=True)
+    return Fraction(math.gcd(*numerators), math.lcm(*denominators))

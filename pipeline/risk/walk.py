@@ -1,0 +1,118 @@
+"""A bankroll as a random walk, whose moves come from a game's chain. Amounts are in bets.
+
+Weigh each move by exp(slope * result), and the moves between states form a matrix. Its largest eigenvalue is the
+factor by which a deal multiplies the mean of exp(slope * bankroll). That one number bounds how far a session can
+stray, and gives the chance of ruin in play without end. With independent deals the matrix is a single number.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.money import Money
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.variants.odds import Chain
+from pipeline.variants.wins import FINEST_TICKS, TAIL, Rounding, Wins, round_down, round_up, ticks_for
+
+FEW_LANDINGS = 16  # Up to this many, powers of the matrix are cheap.
+
+
+@dataclass(frozen=True)
+class Walk:
+    wins: Wins  # After taxes, tips and doubling.
+    bet_coins: int
+    cashback: Fraction
+
+    @classmethod
+    def bracket(
+        cls, chain: Chain, bet_coins: int, money: Money | None = None, double_up: DoubleUp = NO_DOUBLE_UP
+    ) -> list["Walk"]:
+        """One walk; or if pays had to be rounded, one with them rounded down and one with them rounded up."""
+        is_fine = any(
+            step.odds.plays > 1 and math.lcm(*((pay / bet_coins).denominator for pay in step.odds.pays)) > FINEST_TICKS
+            for step in chain.steps
+        )
+        gross = [Wins.of(chain, bet_coins, each) for each in ((round_down, round_up) if is_fine else (round_down,))]
+        return [cls(each.kept(money, double_up), bet_coins, (money or Money()).cashback) for each in gross]
+
+    @property
+    def chain(self) -> Chain:
+        return self.wins.chain
+
+    @cached_property
+    def stakes(self) -> list[Fraction]:
+        """(states,)"""
+        return [Fraction(coins, self.bet_coins) for coins in self.chain.stakes]
+
+    @cached_property
+    def results(self) -> Floats:
+        """(moves,) what each adds to the bankroll."""
+        return (self.wins.amounts - self.wins.stakes * float(1 - self.cashback)) / self.bet_coins
+
+    def growth(self, slope: float) -> tuple[float, Floats]:
+        """The largest eigenvalue of the weighted matrix, and its eigenvector: a weight for each state."""
+        matrix, landings = self.wins.weighted(np.exp(slope * self.results)), self.chain.landings
+        values, vectors = np.linalg.eig(landings @ matrix)
+        weights = matrix @ np.abs(vectors[:, values.real.argmax()])
+        return float(values.real.max()), np.maximum(weights / weights.max(), 1e-300)
+
+    def reach(self, sign: int, deals: Any) -> Any:
+        """How far down (-1) or up (1) a session of so many deals ever gets, but for a chance of TAIL.
+
+        This is Chernoff's bound, which by Doob's inequality holds for the whole path. `deals` may be an array.
+        """
+        level = deals * max((sign * self.results).max(), 0)
+        for slope, rate, head_start in self._bounds[sign]:
+            level = np.minimum(level, (deals * rate + head_start - math.log(TAIL)) / slope)
+        return level
+
+    @cached_property
+    def _bounds(self) -> dict[int, list[tuple[float, float, float]]]:
+        def bound(sign: int, slope: float) -> tuple[float, float, float]:
+            factor, weights = self.growth(sign * slope)
+            return slope, math.log(max(factor, 1)), math.log(weights[self.chain.start] / weights.min())
+
+        slopes = np.geomspace(1e-6, 60, 80 if len(self.chain.landings) <= FEW_LANDINGS else 16)
+        return {sign: [bound(sign, s) for s in slopes / max((sign * self.results).max(), 1)] for sign in (-1, 1)}
+
+    def grids(self) -> list["Grid"]:
+        """As `bracket`. There is none if the stakes of the states differ by amounts too fine for a grid."""
+        gaps = [max(self.stakes) - stake for stake in self.stakes]
+        refunds = [gap * (1 - self.cashback) for gap in gaps]
+        coarsest = math.lcm(*(amount.denominator for amount in gaps + refunds))
+        if coarsest > FINEST_TICKS:
+            return []
+        bets = self.wins.amounts / self.bet_coins
+        ticks = ticks_for(bets, self.wins.chances, coarsest)
+        refunded = np.array([int(refund * ticks) for refund in refunds])[self.wins.states]
+
+        def grid(rounded: Rounding) -> Grid:
+            pays = rounded(bets * ticks)
+            wins = replace(self.wins, amounts=pays * self.bet_coins / ticks)
+            return Grid(wins, self.bet_coins, self.cashback, ticks, pays + refunded)
+
+        low, high = grid(round_down), grid(round_up)
+        return [low] if np.array_equal(low.pays, high.pays) else [low, high]
+
+
+@dataclass(frozen=True)
+class Grid(Walk):
+    """A walk on whole ticks. Every deal costs the same, and one with a smaller stake is paid the difference back."""
+
+    ticks: int  # To the bet.
+    pays: Ints  # (moves,) in ticks
+
+    @property
+    def cost(self) -> Fraction:
+        """In bets. With cash back it need not be a whole number of ticks."""
+        return max(self.stakes) * (1 - self.cashback)
+
+    def error(self, deals: int) -> float:
+        """In any chance: the tails cut off, and an allowance for rounding at each deal."""
+        has_plays = any(step.odds.plays > 1 for step in self.chain.steps)
+        return 2 * TAIL + deals * (1e-15 * len(self.stakes) + (TAIL / 10 if has_plays else 0))
