@@ -68,6 +68,8 @@ class DaskCosts:
 
 
 class SimulatedCluster:
+    backlog = 1
+
     def __init__(self, cores: int, costs: DaskCosts, known: Known) -> None:
         self._costs, self._known, self._free_at = costs, known, [0.0] * cores
         self._running: list[tuple[float, int, float, Future[Any], Any]] = []

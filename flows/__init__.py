@@ -3,10 +3,13 @@
 A flow is imported when it is first used, so that a server can be starting while Prefect loads.
 """
 
+import pkgutil
+
 import lazy_loader
 
-from flows.environment import prepare_environment
+from .environment import prepare_environment
 
 prepare_environment()
 
+__path__ = pkgutil.extend_path(__path__, __name__)  # Or we would hide a user's flows/ that has no __init__.py.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

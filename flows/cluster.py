@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster: the user's, or one started here on loopback."""
+"""Reaching a Dask cluster: the user's, or one started here, on loopback, that admits only this process."""
 
 import logging
 import signal
@@ -13,8 +13,6 @@ from pathlib import Path
 import dask
 from distributed import Client, LocalCluster, Security
 
-from flows.environment import LOOPBACK
-from flows.executor import DaskExecutor
 from pipeline.batch.settings import Cluster
 from pipeline.errors import InputError, RunError
 from pipeline.runtime.blas import one_blas_thread
@@ -22,6 +20,9 @@ from pipeline.runtime.cache import is_empty
 from pipeline.spelling import option
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.protocols import Executor
+
+from .environment import LOOPBACK
+from .executor import DaskExecutor
 
 # Each worker of ours runs this as it starts. Windows sends Ctrl-C to them all, and only the driver should answer.
 _WORKER_PRELOAD = """
@@ -32,7 +33,10 @@ atexit.register(gc.freeze)  # Spares collecting every module on the way out.
 import pipeline.batch.compute
 """
 
-_WORKER_SETTINGS = {
+_EMBEDDED_SETTINGS = {
+    # Dask always serves HTTP, to anyone. These leave it nothing to serve.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,  # It feeds only the dashboard, and takes a tenth of a small machine.
     # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -83,12 +87,13 @@ def _connect(cluster: Cluster) -> Client:
 
 
 def _start_embedded(workers: int) -> LocalCluster:
-    with _deaf_to_interrupts(), dask.config.set(_WORKER_SETTINGS):
+    with _deaf_to_interrupts(), dask.config.set(_EMBEDDED_SETTINGS):
         return LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             host=LOOPBACK,
-            dashboard_address=f"{LOOPBACK}:0",  # Even without a dashboard, Dask serves HTTP here.
+            security=True,  # TLS with a new key, or any user of this machine could have the workers run code.
+            dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
             preload=[_WORKER_PRELOAD],

@@ -15,12 +15,13 @@ from typing import Any, TypeVar
 import distributed
 from distributed import Client, KilledWorker
 
-from flows import inspector
-from flows.workers import Worker, gigabytes, why_idle
 from pipeline.errors import InputError, RunError
 from pipeline.runtime.blas import on_one_blas_thread
 from pipeline.spelling import option
 from pipeline.units.executors import as_finished
+
+from . import inspector
+from .workers import Worker, gigabytes, why_idle
 
 T = TypeVar("T")
 
@@ -40,19 +41,34 @@ class _Sent:
     remote: "distributed.Future[Any]"
 
 
+class _Result(Future[T]):
+    """It is fetched when it is read, once. Till then it stays on its worker, so a slow disk cannot fill our memory."""
+
+    def __init__(self, fetch: Callable[["_Result[T]"], T]) -> None:
+        super().__init__()
+        self._fetch = fetch
+
+    def result(self, timeout: float | None = None) -> T:
+        super().result(timeout)
+        return self._fetch(self)
+
+
 class DaskExecutor:
+    backlog = 500  # An adaptive cluster grows only by the work that it can see.
+
     def __init__(self, client: Client, timeout: int) -> None:
         """A cluster that computes nothing for `timeout` seconds, while units wait, ends the run."""
         self._client, self._timeout = client, timeout
         self._scheduler: Any = client.scheduler
         self._address = client.scheduler.address if client.scheduler else ""
-        self._sent: dict[Future[Any], _Sent] = {}
+        self._sent: dict[_Result[Any], _Sent] = {}
         self._workers: list[Worker] = []
         self._watched_at = self._warned_at = -float("inf")
         self._busy_at = self._finished_at = time.monotonic()
 
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
-        result: Future[T] = Future()
+        result = _Result[T](self._fetch)
+        result.add_done_callback(lambda _: result.cancelled() and self._sent.pop(result))
         if not self._sent:
             self._busy_at = self._finished_at = time.monotonic()
         self._send(result, pickle.dumps(functools.partial(on_one_blas_thread, function)), memory)
@@ -75,7 +91,7 @@ class DaskExecutor:
             list(as_finished(self, {"first": int}))
         self._watch()
 
-    def _send(self, result: Future[Any], pickled: bytes, memory: int) -> None:
+    def _send(self, result: _Result[Any], pickled: bytes, memory: int) -> None:
         roomy = [worker.address for worker in self._workers if worker.has_room_for(memory)]
         if self._workers and not roomy:
             largest = gigabytes(max(worker.memory_limit for worker in self._workers))
@@ -89,21 +105,23 @@ class DaskExecutor:
         self._sent[result] = _Sent(pickled, memory, remote)
         remote.add_done_callback(functools.partial(self._deliver, result))
 
-    def _deliver(self, result: Future[Any], remote: "distributed.Future[Any]") -> None:
-        if not (sent := self._sent.get(result)) or sent.remote is not remote:
-            return  # It was sent again.
-        with suppress(InvalidStateError):  # Cancelled meanwhile.
-            try:
-                with self._explained():
-                    difference, value = remote.result(timeout=4 * self._timeout)
-                    if difference:
-                        holders = self._client.who_has([remote])[remote.key]
-                        _refuse([f"the worker {' '.join(holders)} {difference}"])
-                result.set_result(value)
-            except Exception as error:
-                result.set_exception(error)
-        self._busy_at = self._finished_at = time.monotonic()
-        self._sent.pop(result, None)  # Dropping it lets the cluster forget the result.
+    def _deliver(self, result: _Result[Any], remote: "distributed.Future[Any]") -> None:
+        """Dask calls this on a thread that Python waits for at exit, so it must never wait for the network."""
+        if (sent := self._sent.get(result)) and sent.remote is remote:  # Or else it was sent again.
+            self._busy_at = self._finished_at = time.monotonic()
+            with suppress(InvalidStateError):  # Cancelled meanwhile, or delivered before.
+                result.set_result(None)
+
+    def _fetch(self, result: _Result[Any]) -> Any:
+        while not self._sent[result].remote.done():  # Its worker has died since, and it is being computed again.
+            time.sleep(_WATCH_SECONDS)
+            self._watch()
+        remote = self._sent.pop(result).remote  # The cluster forgets a result that nobody holds.
+        with self._explained():
+            difference, value = remote.result(timeout=4 * self._timeout)
+            if difference:
+                _refuse([f"the worker {' '.join(self._client.who_has([remote])[remote.key])} {difference}"])
+        return value
 
     def _watch(self) -> None:
         with self._explained():
@@ -123,7 +141,7 @@ class DaskExecutor:
                 *(now - self._finished_at, len(self._workers), computing, sum(w.is_paused for w in self._workers)),
             )
 
-    def _answer_idleness(self, now: float, waiting: dict[Future[Any], _Sent]) -> None:
+    def _answer_idleness(self, now: float, waiting: dict[_Result[Any], _Sent]) -> None:
         state, remedy = why_idle(self._workers)
         if now - self._busy_at > self._timeout:
             raise RunError(

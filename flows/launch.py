@@ -2,20 +2,21 @@
 
 from typing import TypeVar
 
-from flows.server import prefect_api
 from pipeline.batch.settings import Cluster
 from pipeline.units.protocols import Work
+
+from .server import prefect_api
 
 T = TypeVar("T")
 
 
-def launch(work: Work[T], cluster: Cluster) -> T:
+def launch_flow(work: Work[T], cluster: Cluster) -> T:
     """The server takes longest, so it starts before Dask or Prefect is even imported."""
     with prefect_api() as wait_for_api:
-        from flows.cluster import executor_for
+        from .cluster import executor_for
 
         with executor_for(cluster) as executor:
-            from flows.orchestrate import run_as_flow
+            from .orchestrate import run_as_flow
 
             wait_for_api()
             return run_as_flow(work, executor)

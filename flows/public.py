@@ -5,12 +5,13 @@ from typing import Any
 
 from prefect import flow
 
-from flows.cluster import executor_for
-from flows.orchestrate import run_steps
 from pipeline.batch.run_job import prepare_run
 from pipeline.batch.settings import DEFAULT_OUT, Cluster, Output, RunRequest
 from pipeline.batch.sweep_job import prepare_sweep
 from pipeline.sweep.spec import load_sweep
+
+from .cluster import executor_for
+from .orchestrate import run_steps
 
 
 @flow(name="vpoker-run")

@@ -19,6 +19,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
 from prefect.client.schemas import filters
 from prefect.client.schemas.objects import FlowRun, State, StateType
+from prefect.client.schemas.sorting import FlowRunSort
 from prefect.runtime import deployment as deployment_of_run
 from prefect.runtime import task_run
 from prefect.schedules import Cron
@@ -27,15 +28,16 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
-from flows.cluster import executor_for
-from flows.orchestrate import run_steps
-from flows.server import prefect_api
 from pipeline.batch.job import Job
 from pipeline.batch.nightly import Nightly
 from pipeline.batch.notify import change_message, failure_message, send
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
+
+from .cluster import executor_for
+from .orchestrate import run_steps
+from .server import password_file, prefect_api
 
 RETRIES = 2
 _SERVED_BY = "VPOKER_SERVED_BY"  # The schedule's process id, for the runs that it starts.
@@ -47,7 +49,13 @@ def _tell_of_crash(flow: object, flow_run: FlowRun, state: object) -> None:
     _fail(flow_run.parameters["nightly"]["output"]["out"], "its process was killed.")
 
 
-@flow(name="vpoker-nightly", on_crashed=[_tell_of_crash])
+def _tell_of_stop(flow: object, flow_run: FlowRun, state: object) -> None:
+    _fail(
+        flow_run.parameters["nightly"]["output"]["out"], "it was stopped. It is made up when the schedule starts again."
+    )
+
+
+@flow(name="vpoker-nightly", on_crashed=[_tell_of_crash], on_cancellation=[_tell_of_stop])
 def nightly_flow(nightly: Nightly) -> None:
     """Reread every input and recompute. Bad input fails at once; anything else is tried again."""
     _end_with_schedule()
@@ -88,14 +96,19 @@ def serve(nightly: Nightly, cron: str, timezone: str, port: int, webhook: str | 
     name = f"nightly-{hashlib.sha256(out.url.encode()).hexdigest()[:8]}"
     home = get_current_settings().home
     home.mkdir(parents=True, exist_ok=True)
-    with _only_schedule(name, out), prefect_api(port, database=home / f"vpoker-{name}.db") as wait_for_api:
+    database, users_server = home / f"vpoker-{name}.db", get_current_settings().api.url
+    with _only_schedule(name, out), prefect_api(port, database) as wait_for_api:
         api = wait_for_api()
         os.environ.update({_SERVED_BY: str(os.getpid()), _WEBHOOK: webhook or ""})
         if _mark_killed_runs(name):
             _fail(nightly.output.out, "an earlier schedule was killed while it ran.")
+        if _make_up_stopped_night(name, nightly):
+            print("The last night did not finish, and is made up now.")
         print(f"Recomputing into {out} on the schedule {cron!r} ({timezone}), keeping {nightly.keep} runs.")
         print("Next runs:", *(f"  {moment:%Y-%m-%d %H:%M:%S %Z}" for moment in next_runs), sep="\n")
         print(f"Prefect UI: {get_current_settings().ui_url or api.removesuffix('/api')}")
+        if not users_server:
+            print(f"It asks for the password that is in {password_file(database)}")
         print("Stop with Ctrl-C. Of the nights that pass meanwhile, at most one is made up.", flush=True)
         nightly_flow.serve(
             name=name,
@@ -140,9 +153,20 @@ def _only_schedule(name: str, out: Location) -> Iterator[None]:
 
 def _mark_killed_runs(name: str) -> int:
     """A run that died with an earlier schedule would otherwise show as running for ever."""
-    deployment = filters.DeploymentFilter(name=filters.DeploymentFilterName(any_=[name]))
-    unfinished = filters.FlowRunFilter(state=_in_state(StateType.RUNNING, StateType.PENDING))
-    return _end_runs(deployment, unfinished, Crashed(message="Its schedule was killed."))
+    unfinished = filters.FlowRunFilter(state=_in_state(StateType.RUNNING, StateType.PENDING, StateType.CANCELLING))
+    return _end_runs(_named(name), unfinished, Crashed(message="Its schedule was killed."))
+
+
+def _make_up_stopped_night(name: str, nightly: Nightly) -> bool:
+    began = filters.FlowRunFilter(start_time=filters.FlowRunFilterStartTime(is_null_=False))
+    with get_client(sync_client=True) as client:
+        for last in client.read_flow_runs(
+            deployment_filter=_named(name), flow_run_filter=began, sort=FlowRunSort.START_TIME_DESC, limit=1
+        ):
+            if last.deployment_id and last.state_type in (StateType.CANCELLED, StateType.CRASHED):
+                client.create_flow_run_from_deployment(last.deployment_id, parameters={"nightly": asdict(nightly)})
+                return True
+    return False
 
 
 def _cancel_missed_nights() -> None:
@@ -152,6 +176,10 @@ def _cancel_missed_nights() -> None:
         by_now = filters.FlowRunFilterExpectedStartTime.model_validate({"before_": datetime.now(UTC)})
         due = filters.FlowRunFilter(state=_in_state(StateType.SCHEDULED), expected_start_time=by_now)
         _end_runs(deployment, due, Cancelled(message="Missed, and made up by one run."))
+
+
+def _named(name: str) -> filters.DeploymentFilter:
+    return filters.DeploymentFilter(name=filters.DeploymentFilterName(any_=[name]))
 
 
 def _in_state(*types: StateType) -> filters.FlowRunFilterState:

@@ -1,4 +1,4 @@
-"""The Prefect server: the user's if one is set, otherwise our own on loopback.
+"""The Prefect server: the user's if one is set, otherwise our own, on loopback and behind a password.
 
 Prefect's own temporary server migrates the user's database, and outlives a killed driver. Ours has a database of
 its own, holds a pipe from its parent, and exits when the pipe closes.
@@ -9,6 +9,7 @@ Prefect is imported late here, so that the server and this process load it side 
 import functools
 import logging
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -19,11 +20,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import httpx
-
-from flows.environment import LOOPBACK
 from pipeline.errors import RunError
 from pipeline.spelling import option
+
+from .environment import LOOPBACK
 
 _PROGRAM = Path(__file__).with_name("server_process.py")
 
@@ -33,7 +33,12 @@ log = logging.getLogger(__name__)
 class _Server(NamedTuple):
     process: subprocess.Popen[bytes]
     url: str
+    password: str
     output: IO[bytes]
+
+    def said(self) -> list[str]:
+        self.output.seek(0)
+        return self.output.read().decode(errors="replace").strip().splitlines()
 
 
 @contextmanager
@@ -46,7 +51,7 @@ def prefect_api(port: int = 0, database: Path | None = None) -> Iterator[Callabl
         start = functools.cache(lambda: own.enter_context(_started(port, database)))
         if not (database or os.environ.get("PREFECT_API_URL")):
             start()  # A profile may yet name a server, but to read it we must wait for Prefect to load.
-        from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, get_current_settings, temporary_settings
 
         if users_url := get_current_settings().api.url:
             own.close()
@@ -56,26 +61,26 @@ def prefect_api(port: int = 0, database: Path | None = None) -> Iterator[Callabl
         server = start()
         log.info("Starting a%s Prefect server on %s.", "" if database else " temporary", LOOPBACK)
         own.callback(_send_what_is_queued, server)
-        with temporary_settings({PREFECT_API_URL: server.url}):
+        with temporary_settings({PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.password}):
             seconds = get_current_settings().server.ephemeral.startup_timeout_seconds
-            yield functools.partial(_wait_until_healthy, server, seconds, database)
+            yield functools.partial(_wait_until_ready, server, seconds, database)
 
 
 @contextmanager
 def _started(port: int, database: Path | None) -> Iterator[_Server]:
     port = _free_port(port)
-    url = f"http://{LOOPBACK}:{port}/api"
+    url, password = f"http://{LOOPBACK}:{port}/api", _password(database)
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
             [sys.executable, "-P", str(_PROGRAM), LOOPBACK, str(port), "lasting" if database else "temporary"],
-            env={**os.environ, **_server_settings(url, database)},
+            env={**os.environ, **_server_settings(port, password, database)},
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
             start_new_session=True,
         )
         try:
-            yield _Server(process, url, output)
+            yield _Server(process, url, password, output)
         finally:
             try:
                 with suppress(subprocess.TimeoutExpired):
@@ -85,8 +90,27 @@ def _started(port: int, database: Path | None) -> Iterator[_Server]:
                 process.wait()
 
 
-def _server_settings(url: str, database: Path | None) -> dict[str, str]:
+def password_file(database: Path) -> Path:
+    return database.with_suffix(".password")
+
+
+def _password(database: Path | None) -> str:
+    """Whoever can call a Prefect server can run code as its user. A lasting one keeps its password, for the UI."""
+    password = os.environ.get("PREFECT_SERVER_API_AUTH_STRING")
+    if database and not password and password_file(database).exists():
+        password = password_file(database).read_text().strip()
+    password = password or f"vpoker:{secrets.token_urlsafe(24)}"
+    if database:
+        with tempfile.NamedTemporaryFile("w", dir=database.parent, delete=False) as private:  # Only we can read it.
+            private.write(password)
+        Path(private.name).replace(password_file(database))
+    return password
+
+
+def _server_settings(port: int, password: str, database: Path | None) -> dict[str, str]:
     settings = {
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": f"http://{LOOPBACK}:{port},http://localhost:{port}",
         "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database or ':memory:'}",
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",  # The program does that, to report a failure plainly.
         # We use no blocks, and registering them would rewrite a file that the user's own server keeps.
@@ -96,8 +120,8 @@ def _server_settings(url: str, database: Path | None) -> dict[str, str]:
     if not database:
         return settings | {"PREFECT_SERVER_UI_ENABLED": "false"}
     return settings | {
-        "PREFECT_SERVER_UI_API_URL": url,
-        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(database.with_name(f"vpoker-ui-{httpx.URL(url).port}")),
+        "PREFECT_SERVER_UI_API_URL": f"http://{LOOPBACK}:{port}/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(database.with_name(f"vpoker-ui-{port}")),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     }
 
@@ -113,22 +137,19 @@ def _free_port(port: int) -> int:
         ) from error
 
 
-def _wait_until_healthy(server: _Server, seconds: int, database: Path | None) -> str:
-    (process, url, output), deadline = server, time.monotonic() + seconds
-    with httpx.Client(trust_env=False) as http:
-        while process.poll() is None:
-            try:
-                http.get(f"{url}/health").raise_for_status()
-                return url
-            except httpx.HTTPError:
-                if time.monotonic() > deadline:
-                    raise RunError(
-                        f"the Prefect server did not start within {seconds} s. "
-                        "Raise PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS."
-                    ) from None
-                time.sleep(0.05)
-    output.seek(0)
-    cause = output.read().decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {process.returncode}"
+def _wait_until_ready(server: _Server, seconds: int, database: Path | None) -> str:
+    """The server says so itself. An answer on its port could be from another program that took the port first."""
+    deadline = time.monotonic() + seconds
+    while server.process.poll() is None:
+        if "ready" in server.said():
+            return server.url
+        if time.monotonic() > deadline:
+            raise RunError(
+                f"the Prefect server did not start within {seconds} s. "
+                "Raise PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS."
+            )
+        time.sleep(0.05)
+    cause = server.said()[-1] if server.said() else f"exit code {server.process.returncode}"
     remedy = f"{option('local', True)} works without it."
     if database:
         remedy = f"Its database, {database}, holds only Prefect's record of past nights, and may be removed."

@@ -1,12 +1,13 @@
 """A Prefect server that ends when its standard input does. `flows.server` runs this as a program.
 
-If it cannot start, the last line that it prints is the cause.
+It prints "ready" once it has its port. If it cannot start, the last line that it prints is the cause.
 """
 
 import asyncio
 import gc
 import os
 import signal
+import socket
 import sys
 import threading
 
@@ -17,6 +18,7 @@ _GRACE_SECONDS = 5
 
 def main(host: str, port: str, kind: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must leave it time to record how the flow ended.
+    os.umask(0o077)  # Its database is for its user alone.
     gc.disable()  # Loading Prefect makes no garbage, and looking for some would take a third of the time.
     is_temporary = kind == "temporary"
     # A temporary server has nobody to schedule for or to show events to, so it starts no services.
@@ -34,13 +36,18 @@ def main(host: str, port: str, kind: str) -> None:
 async def _serve(server: uvicorn.Server, is_temporary: bool) -> None:
     try:
         from prefect.server.api.server import create_app
+        from starlette.middleware.trustedhost import TrustedHostMiddleware
 
         await _prepare_database(is_temporary)
-        server.config.app = create_app(ephemeral=is_temporary)
+        # Any other name in a request is that of a web page which has pointed it at this machine.
+        names = [server.config.host, "localhost"]
+        server.config.app = TrustedHostMiddleware(create_app(ephemeral=is_temporary), names)
         gc.freeze()
         gc.set_threshold(200_000, 20, 20)
         gc.enable()
-        await server.serve()
+        listener = socket.create_server((server.config.host, server.config.port))
+        print("ready", flush=True)
+        await server.serve([listener])
     except Exception as error:
         print(f"{type(error).__name__}: {error}".splitlines()[0], file=sys.stderr, flush=True)
     finally:

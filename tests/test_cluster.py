@@ -4,11 +4,13 @@ import logging
 import shutil
 import subprocess
 import sysconfig
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+import httpx
 import pytest
 
 from pipeline import RunError
@@ -87,15 +89,34 @@ def test_a_dead_address_and_an_empty_cluster(prefect, cluster):
     assert not Path("outputs").exists()
 
 
-def test_an_adaptive_cluster_starts_from_nothing_and_again_after_a_rest():
+def test_the_embedded_cluster_admits_nobody_else():
+    from distributed import Client, Security
+
+    from flows.cluster import executor_for
+
+    with executor_for(Cluster(workers=1)) as executor:
+        scheduler = executor._client.cluster.scheduler
+        stranger = Security.temporary()
+        stranger.tls_ca_file = scheduler.security.tls_ca_file  # It trusts the cluster, which must not trust it.
+        for address in (scheduler.address, *scheduler.workers):
+            for protocol, security in (("tls", stranger), ("tcp", Security())):
+                with pytest.raises(OSError, match=r"SSL|Timed out|closed"):
+                    Client(address.replace("tls", protocol), security=security, timeout=0.5)
+        page = httpx.get(f"http://127.0.0.1:{scheduler.http_server.port}/json/identity.json", trust_env=False)
+        assert page.status_code == 404
+        assert compute(executor, partial(pow, 2, 5)) == [32]
+
+
+def test_an_adaptive_cluster_starts_from_nothing_and_grows_with_the_work():
     from distributed import LocalCluster
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
-    with LocalCluster(n_workers=0, threads_per_worker=1, **loopback) as adaptive:
-        adaptive.adapt(minimum=0, maximum=1, interval="200ms")
+    with LocalCluster(n_workers=0, threads_per_worker=1, processes=False, protocol="tcp", **loopback) as adaptive:
+        adaptive.adapt(minimum=0, maximum=16, interval="200ms", target_duration="1s")
         with connect(adaptive.scheduler_address) as executor:
             wait_until(lambda: not adaptive.scheduler.workers)
-            assert compute(executor, partial(pow, 2, 5)) == [32]
+            units = dict.fromkeys(range(60), partial(time.sleep, 0.5))
+            assert max(executor.slots() for _ in as_finished(executor, units)) >= 8
 
 
 @pytest.mark.parametrize(
@@ -161,7 +182,7 @@ def test_units_stranded_on_a_paused_worker_move_to_another(cluster):
         assert not stranded.done()
         cluster.add_worker()
         wait_until(lambda: executor.slots() and stranded.done())
-    assert stranded.result() == 32
+        assert stranded.result() == 32
 
 
 def test_tls_with_workers_writing_directly(prefect, expected, tmp_path):

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
@@ -60,10 +61,15 @@ def test_the_default_run_needs_no_server_or_proxy_and_stays_on_loopback(expected
     users_database.parent.mkdir()
     users_database.write_text("from another version of Prefect")
     dead_proxy = f"http://127.0.0.1:{free_port()}"
-    office = {"PREFECT_HOME": "home", "HTTP_PROXY": dead_proxy, "all_proxy": dead_proxy, "NO_PROXY": "intranet"}
+    office = {"PREFECT_HOME": "home", "HTTP_PROXY": dead_proxy, "ALL_PROXY": dead_proxy.replace("http", "socks")}
+    office["NO_PROXY"] = office["no_proxy"] = "intranet, fd00::/8,[::1]:80,10.0.0.0/8"
     with start_run("--workers", 2, env=office) as run:
         wait_for_units()
         family, addresses = run.family(), run.listening_addresses()
+        (server,) = (process for process in family if "temporary" in process.cmdline())
+        assert (
+            httpx.post(f"http://127.0.0.1:{server.cmdline()[-2]}/api/flows/filter", trust_env=False).status_code == 401
+        )
         assert run.popen.wait() == 0, run.output
     assert addresses == {"127.0.0.1"}
     assert "vpoker query" in run.output
@@ -82,8 +88,10 @@ def test_the_exported_flow_attaches_its_summary_to_the_users_server(prefect, exp
     assert same_tables("outputs/latest", expected)
 
 
-def test_workers_do_not_run_the_users_script_again(prefect):
-    Path("mine.py").write_text(f"import pipeline\nprint('begun')\npipeline.run({JACKS!r}, workers=1)")
+def test_a_users_script_runs_once_and_may_have_its_own_flows(prefect):
+    Path("flows").mkdir()
+    Path("flows/__init__.py").write_text("GREETING = 'begun'")
+    Path("mine.py").write_text(f"import flows, pipeline\nprint(flows.GREETING)\npipeline.run({JACKS!r}, workers=1)")
     assert subprocess.check_output([sys.executable, "mine.py"], text=True).count("begun") == 1
     assert len(call_json("runs")) == 1
 
@@ -98,13 +106,14 @@ def test_a_server_named_only_in_prefects_settings_is_used_and_ours_is_stopped(pr
         assert set(psutil.Process().children()) <= before
 
 
-def test_a_killed_scheduler(prefect, expected, last_good, tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_lost_scheduler(prefect, expected, last_good, tmp_path, how):
     with DaskCluster(tmp_path / "cluster") as cluster:
         cluster.add_worker()
         with start_run("--scheduler", cluster.address, "--cluster-timeout", 10) as run:
             wait_for_units()
-            cluster.scheduler.kill()
-            assert run.popen.wait(60) == 1
+            cluster.scheduler.popen.send_signal(how)
+            assert run.popen.wait(35) == 1
     (message,) = errors(run)
     assert "lost the Dask scheduler" in message
     assert_resumes(last_good, expected)

@@ -57,11 +57,11 @@ def bucket_is_writable():
 
 def test_run_query_diff_and_open_the_newest(environment):
     def on_s3(*arguments):
-        return call_json(*arguments, "--out", "s3://poker/runs here")
+        return call_json(*arguments, "--out", "s3://poker/runs [1]*")
 
     first = on_s3("run", JACKS, "--local")
     second = on_s3("run", JACKS, "8/5 job", "--local", "--direct-write")
-    assert first["path"].startswith("s3://poker/runs here/runs/")
+    assert first["path"].startswith("s3://poker/runs [1]*/runs/")
     assert on_s3("query", "SELECT sum(weight) AS deals FROM strategy") == [{"deals": 2 * 2_598_960}]
     assert [change["paytable_id"] for change in on_s3("diff")["added"]] == ["jacks-or-better/8-5"]
     newest = on_s3("latest")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import threading
@@ -86,7 +87,14 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
 
     with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK | office) as schedule:
         # The cron expression fires the first night. The test calls for each of the others, to wait for none.
-        wait_until(lambda: "Next runs:" in schedule.output and nights("PENDING", "RUNNING", "COMPLETED"), 150)
+        password = Path(wait_until(lambda: re.search("password that is in (.+)", schedule.output), 150)[1])
+        assert password.stat().st_mode & 0o077 == password.with_suffix(".db").stat().st_mode & 0o077 == 0
+        assert api.post("flows/filter").status_code == 401
+        api.auth = tuple(password.read_text().split(":"))
+        assert api.post("flows/filter", headers={"Host": "page.example"}).status_code == 400
+        asked = api.post("flows/filter", headers={"Origin": "https://page.example"})
+        assert "access-control-allow-origin" not in asked.headers
+        wait_until(lambda: nights("PENDING", "RUNNING", "COMPLETED"), 150)
         (deployment,) = ask("deployments/filter")
         api.delete(f"deployments/{deployment['id']}/schedules/{deployment['schedules'][0]['id']}").raise_for_status()
         wait_until(lambda: not nights("SCHEDULED", "PENDING", "RUNNING"), 150)
@@ -120,11 +128,25 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
         assert Path("outputs/nightly/latest").resolve() != latest
         assert not latest.exists()
 
+        night_falls_due()
+        wait_until(lambda: nights("RUNNING"))
+        family = schedule.family()
+        schedule.popen.terminate()
+        schedule.popen.wait(60)
+        wait_until(lambda: not any(map(is_alive, family)), 20)
+    assert "it was stopped" in webhook.messages[3]["error"]
+    assert "Traceback" not in schedule.output
+
+    before = history()[-1]
+    write_paytable("tables/bar.toml", changes={"Flush": 6})
+    options[1] = "0 2 29 2 *"
+    with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK) as schedule:
+        wait_until(lambda: history()[-1] != before and not nights("PENDING", "RUNNING"), 150)
         family = schedule.family()
         os.killpg(schedule.popen.pid, signal.SIGINT)
         schedule.popen.wait(40)
         wait_until(lambda: not any(map(is_alive, family)), 20)
-    assert [message["event"] for message in webhook.messages] == ["failed", "failed", "changed"]
+    assert [message["event"] for message in webhook.messages] == ["failed", "failed", "changed", "failed", "changed"]
     assert [change["cause"] for change in webhook.messages[2]["changes"]] == ["Flush 6 to 5"]
     assert "Traceback" not in schedule.output
     assert [run["run_id"] for run in history()][:-1] == [by_hand]
@@ -133,13 +155,18 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
     assert len(call_json("query", "--out", "outputs/nightly", "FROM sweep_grid")) == 2
 
 
-def test_a_webhook_that_fails_is_only_a_warning(webhook, capsys):
+def test_a_webhook_that_fails_is_only_a_warning(webhook, capsys, monkeypatch):
     message = failure_message("outputs", "<!channel> is no hand")
     send(f"{webhook.url}/broken", message)
     send(f"http://127.0.0.1:{free_port()}/made-up-secret", message)
     warnings = capsys.readouterr().err
     assert ("it answered 500" in warnings, "ConnectError" in warnings, "secret" in warnings) == (True, True, False)
     assert "<" not in webhook.messages[0]["text"]
+    assert webhook.messages[0]["content"] == webhook.messages[0]["text"]
+    monkeypatch.setenv("all_proxy", f"unknown://127.0.0.1:{free_port()}")
+    monkeypatch.delenv("no_proxy", raising=False)
+    send(webhook.url, message)
+    assert "was not told" in capsys.readouterr().err
 
 
 def test_a_server_that_cannot_start_says_why(tmp_path):

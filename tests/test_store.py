@@ -1,6 +1,7 @@
 """Runs made in this process: their tables, checks, history and queries."""
 
 import json
+import os
 import shlex
 import shutil
 import warnings
@@ -319,3 +320,9 @@ def test_a_flood_of_warnings_does_not_bury_the_report(monkeypatch):
 def test_a_sweep_is_cut_no_finer_for_a_thousand_cores_than_for_a_hundred():
     part = SweepPart(load_sweep(str(ROOT / "benchmarks/sweeps/double-double-billion.sweep.toml")))
     assert len(part.plan(10)) < len(part.plan(100)) == len(part.plan(1000))
+
+
+def test_piped_csv_is_utf_8_whatever_the_code_page():
+    call("run", write_paytable("t.toml", 'name = "Żółw ♠"'), "--local")
+    windows = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
+    assert "Żółw ♠" in vpoker("query", "SELECT name FROM paytables", "--csv", **windows).stdout

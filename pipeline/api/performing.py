@@ -32,9 +32,9 @@ def perform(work: Work[T], cluster: Cluster) -> T:
     if cluster.local:
         with local_executor(cluster.workers) as executor:
             return work(executor, directly)
-    from flows.launch import launch
+    from pipeline.flows import launch_flow
 
-    return launch(work, cluster)
+    return launch_flow(work, cluster)
 
 
 def _certificate(path: str | Path | None, name: str) -> str | None:

@@ -103,7 +103,7 @@ def schedule(
         check_webhook(webhook)
     nightly.prepare()
 
-    from flows.schedule import serve
+    from pipeline.flows import serve
 
     serve(nightly, cron, timezone, port, webhook)
 

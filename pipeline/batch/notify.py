@@ -14,6 +14,7 @@ from pipeline.store.diff import Change
 
 MOST_CHANGES_SENT = 100
 _TIMEOUT_SECONDS = 30
+_DISCORD_CHARACTERS = 2000  # It refuses a longer message.
 
 
 def check_webhook(url: str) -> None:
@@ -48,7 +49,7 @@ def send(url: str, message: dict[str, Any]) -> None:
 
     try:
         response = httpx.post(url, json=message, timeout=_TIMEOUT_SECONDS)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except Exception as error:  # A proxy setting that httpx cannot use raises errors of several kinds.
         problem = type(error).__name__
     else:
         if response.is_success:
@@ -60,6 +61,15 @@ def send(url: str, message: dict[str, Any]) -> None:
 def _message(
     event: str, out: str, text: str, run_id: str | None = None, changes: Sequence[Change] = (), error: str | None = None
 ) -> dict[str, Any]:
-    """Chat services show `text`, and read <…> in it as a link or a mention. A user's words must stay words."""
+    """Slack shows `text` and Discord `content`. Both read links and mentions there: a user's words must stay words."""
     inert = text.replace("<", "‹").replace(">", "›")
-    return {"event": event, "text": inert, "out": out, "run_id": run_id, "error": error, "changes": plain(changes)}
+    return {
+        "event": event,
+        "text": inert,
+        "content": inert[:_DISCORD_CHARACTERS],
+        "allowed_mentions": {"parse": []},
+        "out": out,
+        "run_id": run_id,
+        "error": error,
+        "changes": plain(changes),
+    }

@@ -87,7 +87,8 @@ def _prepare_process(debug: bool) -> None:
     # Imports make up to a million objects, none of them garbage.
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # Windows would write to a pipe or a file in its code page, which lacks most characters.
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in ("pipeline", "flows"):
         logger = logging.getLogger(name)

@@ -77,8 +77,13 @@ class Location:
         return False
 
     def rename(self, name: str) -> None:
+        target = f"{self.url.rpartition('/')[0]}/{name}"
         with self._explained("write"):
-            self.filesystem.mv(self.url, f"{self.url.rpartition('/')[0]}/{name}")
+            if self.path:
+                self.path.replace(target)
+            else:  # Its `mv` would take a name such as a[1] for a pattern.
+                self.filesystem.cp_file(self.url, target)
+                self.filesystem.rm_file(self.url)
 
     def children(self) -> list["Location"]:
         with self._explained("list"), suppress(FileNotFoundError, NotADirectoryError):

@@ -17,12 +17,12 @@ _POLL_SECONDS = 1
 def as_finished(
     executor: Executor, tasks: Mapping[K, Callable[[], T]], memory: Mapping[K, int] | None = None
 ) -> Iterator[tuple[K, T]]:
-    """Results as they come. Only a few tasks are out at a time, so memory does not grow with their number."""
+    """Results as they come. Only so many tasks are out at a time, so memory does not grow with their number."""
     waiting = iter(tasks.items())
     running: dict[Future[T], K] = {}
     try:
         while True:
-            room = 2 * executor.slots() + 1 - len(running)
+            room = 2 * executor.slots() + executor.backlog - len(running)
             for key, task in islice(waiting, max(room, 0)):
                 running[executor.submit(task, (memory or {}).get(key, 0))] = key
             if not running:
@@ -43,6 +43,8 @@ def available_cores() -> int:
 
 class LocalExecutor:
     """Threads in this process. Kernels and the Parquet writer release the GIL."""
+
+    backlog = 1
 
     def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
         self._pool, self._threads = pool, threads

@@ -71,6 +71,10 @@ class Executor(Protocol):
     def slots(self) -> int:
         """How many units can run at once just now. Raises RunError if the executor is lost."""
 
+    @property
+    def backlog(self) -> int:
+        """How many units should wait their turn there, beyond one for each slot."""
+
 
 class Step(Protocol):
     def __call__(self, name: str, action: Callable[[], T]) -> T:
