@@ -10,7 +10,8 @@ MAX_FILE_BYTES = 1_000_000
 STDIN = "-"
 SWEEP_SUFFIX = ".sweep.toml"
 
-_UNSEEN = re.compile(r"[\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")  # Marks of no width, and a terminal's colours.
+_LINE_ENDS = dict.fromkeys(["\r\r\n", "\r\n", "\r", "\u2028", "\f"], "\n")
+_UNSEEN = dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
@@ -37,10 +38,13 @@ def decode(content: bytes) -> str:
     from charset_normalizer import from_bytes  # Slow to import.
 
     # By the default threshold, a table's digits and symbols could count against its being text.
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if text is None or "\0" in str(text):
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if decoded is None or "\0" in str(decoded):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, .xlsx or TOML.")
-    return re.sub("\r+\n|[\r\u2028\f]", "\n", _UNSEEN.sub("", str(text)))
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(decoded))  # A terminal's colours.
+    for old, new in (_UNSEEN | _LINE_ENDS).items():
+        text = text.replace(old, new)
+    return text
 
 
 def read_text(path: str | Path) -> str:

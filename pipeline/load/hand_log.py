@@ -43,10 +43,9 @@ _HEADINGS = {
 }
 _DEALS, _HOLDS = "deal|cards|hand|card 4", "hold|choice|hold 4"
 _ROWS_AT_ONCE = 50_000
-_NO_CARDS = (
-    r"(?i)^[(\[]? ?(?:none|nothing|no cards|-*|–|—|(?:discard(?:ed)?|redraw|toss) all|(?:hold|keep) none) ?[)\]]?$"
-)
-_ALL_CARDS = r"(?i)^(?:(?:hold|keep|held) )?all$|^(?:stand )?pat$"
+_A_CARD = r"(?i)(?:^|\W)(?:[2-9qja][cdhs]|[cdhs][2-9qja])|[♣♦♥♠]"  # As no mask or word has it.
+_NO_CARDS = r"(?i)[(\[]? ?(?:none|nothing|no cards|-*|–|—|(?:discard(?:ed)?|redraw|toss) all|hold none) ?[)\]]?"
+_ALL_CARDS = r"(?i)(?:(?:hold|keep|held) )?all|(?:stand )?pat"
 _MARK = re.compile(r"""true|false|yes|no|h[oe]ld|keep|discard|draw|[^\s,;/|()\[\]"']""")
 _HELD = {"1", "h", "y", "t", "k", "true", "yes", "hold", "held", "keep"}
 _BLANKS = {"-", "_", "."}
@@ -70,34 +69,34 @@ def read_log(content: bytes) -> HandLog:
         raise InputError("this has several tables of hands, whose lines cannot be told apart. Give each a file.")
     problems: dict[int, str] = {}
     if not (batches := list(_batches(headed[0], problems))):
-        raise InputError(*_described(problems) or ["there are no hands under the header."])
+        raise InputError("there are no hands under the header.")
     columns = _by_meaning(pa.concat_tables(batches).combine_chunks())
     rows = pa.table(columns | {"hold": _plain_holds(columns["hold"])})
     return HandLog(rows.filter(pc.or_(pc.not_equal(rows["deal"], ""), pc.not_equal(columns["hold"], ""))), problems)
 
 
-def refuse_bad_rows(problems: dict[int, str]) -> None:
-    if problems:
-        raise InputError(*_described(problems))
-
-
-def _described(problems: dict[int, str], most: int = 20) -> list[str]:
+def refuse_bad_rows(problems: dict[int, str], most: int = 20) -> None:
     lines = sorted(problems)
     rest = [f"{len(lines) - most:,} more rows cannot be read, from line {line} on." for line in lines[most : most + 1]]
-    return [f"line {line}: {problems[line]}" for line in lines[:most]] + rest
+    if lines:
+        raise InputError(*(f"line {line}: {problems[line]}" for line in lines[:most]), *rest)
 
 
 def _batches(table: Table, problems: dict[int, str]) -> Iterator[pa.Table]:
     width = len(table.header.cells)
-    while rows := list(islice(table.rows, _ROWS_AT_ONCE)):
-        for row in (row for row in rows if len(row.cells) != width):
+    while True:
+        lines, cells = [], []  # Flat, as the garbage collector is slow over many small lists.
+        for row in islice(table.rows, _ROWS_AT_ONCE):
+            lines.append(row.line)
             try:
-                row.cells[:] = _fitted(row, table)
+                cells += row.cells if len(row.cells) == width else _fitted(row, table)
             except InputError as error:
-                problems[row.line], row.cells[:] = str(error), [""] * width
-        texts = {name: pa.array([row.cells[place] for row in rows]) for name, place in table.places.items()}
-        trimmed = {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()}
-        yield pa.table({"line": [row.line for row in rows], **trimmed})
+                problems[row.line] = str(error)
+                cells += [""] * width
+        if not lines:
+            return
+        texts = {name: pa.array(cells[place::width], pa.string()) for name, place in table.places.items()}
+        yield pa.table({"line": lines} | {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()})
 
 
 def _fitted(row: Row, table: Table) -> list[str]:
@@ -137,13 +136,14 @@ def _all_match(column: pa.Array, pattern: str) -> bool:
 
 
 def _plain_holds(holds: pa.Array) -> pa.Array:
-    holds = pc.replace_substring_regex(pc.replace_substring_regex(holds, _NO_CARDS, ""), _ALL_CARDS, "1" * HAND_SIZE)
-    is_cards = pc.match_substring_regex(holds, r"(?i)[2-9qja][cdhs]|[cdhs][2-9qja]|[♣♦♥♠]")
-    others = holds.filter(pc.invert(is_cards)).dictionary_encode()
+    is_other = pc.invert(pc.match_substring_regex(holds, _A_CARD))
+    others = holds.filter(is_other).dictionary_encode()
     texts = others.dictionary.to_pylist()
-    masks = _numbers_as_masks(texts) | {text: mask for text in texts if (mask := _as_mask(text))}
-    plain = pa.array([masks.get(text, text) for text in texts], pa.string())
-    return pc.replace_with_mask(holds, pc.invert(is_cards), plain.take(others.indices))
+    meanings = _numbers_as_masks(texts) | {text: mask for text in texts if (mask := _as_mask(text))}
+    meanings |= {text: "" for text in texts if re.fullmatch(_NO_CARDS, text)}
+    meanings |= {text: "1" * HAND_SIZE for text in texts if re.fullmatch(_ALL_CARDS, text)}
+    plain = pa.array([meanings.get(text, text) for text in texts], pa.string())
+    return pc.replace_with_mask(holds, is_other, plain.take(others.indices))
 
 
 def _as_mask(text: str) -> str | None:
