@@ -123,7 +123,7 @@ def test_a_sample_of_situations_stands_for_them_all(monkeypatch):
     monkeypatch.setattr(situations, "MOST_SITUATIONS", 3000)
     sample = situations.find_situations(judge, rows, cells)
     assert len(sample.starts) <= 3001 < len(whole.starts) / 4
-    discarding_all = judge.losses(np.zeros(len(rows), np.uint8)).sum()
+    discarding_all = np.where(judge.are_top_hands, situations.FINE, judge.losses(np.zeros(len(rows), np.uint8))).sum()
     assert whole.losses[whole.starts[:-1]].sum() == pytest.approx(discarding_all)
     assert sample.losses[sample.starts[:-1]].sum() == pytest.approx(discarding_all, rel=0.01)
 
@@ -152,6 +152,8 @@ def test_a_format_1_chart_still_opens():
         (JACKS, "deck: 52 cards, 2 wild\ndiscard all", "the chart is for"),
         (JACKS, "format: 2\ndiscard all", "Upgrade"),
         (JACKS, "[one wild card]\ndiscard all", "unknown heading"),
+        (JACKS, "pair\nlow pair\ndiscard all", "line 2: no deal is played by 'low pair'"),
+        (JACKS, "five of a kind\ndiscard all", "line 1: no deal with no wild cards has 'five of a kind'"),
         (JACKS, "# nothing", "this has 0"),
         (DEUCES, "pair\ndiscard all", "start each list with a heading"),
     ],
@@ -163,11 +165,11 @@ def test_a_bad_chart_is_refused(paytable, text, message):
 
 
 def test_save_overwrites_nothing_unasked(caplog):
-    Path("mine.txt").write_text("pair\nlow pair\ndiscard all")
+    Path("mine.txt").write_text("format: 1\npair\nlow pair\ndiscard all")
     with pytest.raises(InputError, match="--force"):
         call("chart", JACKS, "--save", "mine.txt")
     call("chart", JACKS, "--score", "mine.txt")
-    assert "line 2: no deal is played by this line" in caplog.text
+    assert "line 3: no deal is played by 'low pair'" in caplog.text
 
 
 PUBLISHED_WORDING = {
@@ -181,7 +183,12 @@ PUBLISHED_WORDING = {
     "4,5 to a royal flush": "royal flush; 4 to a royal",
     "Any pat straight or higher": "straight or better",
     "A, K, or Q only": "one card from Q-A",
-    "Garbage, discard everything": "discard all",
+    **dict.fromkeys(["Garbage, discard everything", "Nothing", "Draw 5 new cards", "Hold nothing"], "discard all"),
+    **dict.fromkeys(["4 card royal", "Four-card royal flush draw", "Keep 4 to the royal", "4 to RF"], "4 to a royal"),
+    **dict.fromkeys(["4-card open-ended straight", "4 cards to an open straight"], "4 to an outside straight"),
+    "Any 3 card straight flush, 1 gap": "3 to a straight flush, 1 gap",
+    "4 card inside straight with 3 high cards": "4 to an inside straight, 3 high cards",
+    "Single high card": "1 high card",
 }
 
 
@@ -195,9 +202,34 @@ def test_lines_as_published_charts_word_them():
 
 
 def test_headings_as_published_charts_word_them():
-    text = "0 deuces\ndiscard all\nOne Deuce:\ndeuce only\n2 deuces\n2 deuces only\n"
+    text = "# Mine\n## 0 deuces\ndiscard all\nHolding 1 Deuce:\ndeuce only\n**If you have two deuces**\n2 deuces only\n"
     text += "3 deuces\n3 deuces\n4 deuces\n4 deuces"
     assert [line.wilds for line in read_chart(text, Deck.from_names("2"), 0).lines] == [0, 1, 2, 3, 4]
+
+
+def test_a_royal_in_a_list_for_wild_cards_is_a_wild_royal():
+    text = "0 deuces\ndiscard all\n" + "".join(f"{n} deuces\npat royal flush\ndeuces only\n" for n in (1, 2, 3))
+    chart, deck = read_chart(text + "4 deuces\n4 deuces", Deck.from_names("2"), 0), Deck.from_names("2")
+    assert len(chart.line_for(deck.parse_deal("2c 2d 2h Ks As"))[1]) == 5
+
+
+@pytest.mark.parametrize(("paytable", "lines"), [(DEUCES, 16), (DEUCES, 9), (JACKS, 2), slow("9/7 tdb", 6)])
+def test_no_chart_breaks_a_dealt_top_hand(paytable, lines):
+    chart = pipeline.make_chart(paytable, max_lines=lines).chart
+    for deal in [
+        "As Ks Qs Js Ts",
+        *(["Ac Ad Ah As 3c"] if "tdb" in paytable else []),
+        *(["2c 2d 2h Ks As"] if "deuces" in paytable else []),
+    ]:
+        assert len(chart.line_for(chart.deck.parse_deal(deal))[1]) == 5
+    with pytest.raises(InputError, match=r"needs [2-9] lines"):
+        pipeline.make_chart(paytable, max_lines=1)
+
+
+def test_versus_names_the_ranks_that_decide():
+    changes = pipeline.score_chart("9/6 ddb", SIMPLE, versus=JACKS).versus.exceptions
+    aces = next(each for each in changes if (each.played, each.better) == ("two pair", "high pair"))
+    assert (aces.better_ranks, aces.ranks_let_go, aces.share_of_similar) == ("AA", None, 1)
 
 
 def test_a_saved_chart_states_its_meter_and_tax():

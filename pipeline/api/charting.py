@@ -114,11 +114,7 @@ def score_chart(
     **options: Any,
 ) -> ChartAnalysis:
     """Exactly what following a chart returns: a file, its text, or one from `make_chart`."""
-    result = _assess(choose_bet(paytable, **options).in_state(state_text(state)), chart, None, versus, save, force)
-    for line, use in zip(result.chart.lines, result.lines, strict=True):
-        if not use.probability:
-            notices.warn(f"{line.place or line.text}: no deal is played by this line of the chart.")
-    return result
+    return _assess(choose_bet(paytable, **options).in_state(state_text(state)), chart, None, versus, save, force)
 
 
 def read_chart_for(bet: Bet, source: ChartSource) -> Chart:

@@ -8,20 +8,24 @@ import numpy as np
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
-from pipeline.cards.subsets import HOLDS
+from pipeline.cards.subsets import HOLD_ALL, HOLDS
 from pipeline.cards.symmetry import relabel
 from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
 from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.tables import load_table
-from pipeline.errors import InputError, Problems, located
+from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
-from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.solution import Charted, require
 from pipeline.variants.variant import Bet
+
+COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
+
+_TOP_PAY = 20  # Times the least pay. It takes in wild royals.
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,8 @@ class Chart:
             for number, line in enumerate(self.lines):
                 if line.wilds == wilds:
                     with problems.gather(), located(line.place):
-                        fitting = rows[language.line(line.text)]
+                        if not len(fitting := rows[language.line(line.text)]):
+                            raise InputError(f"no deal with {section_title(wilds)} has {quoted(line.text)}.")
                         first_line[fitting] = np.minimum(first_line[fitting], number)
         problems.raise_any()
         return first_line
@@ -121,6 +126,13 @@ class Judge:
     def chances(self) -> Floats:
         return self.classes.weights / self.paytable.deck.deal_count
 
+    @cached_property
+    def are_top_hands(self) -> Bools:
+        """The classes that are dealt a large pay, or the best that there is, and that perfect play does not break."""
+        pat = self.evs[self.table.hold_outcomes[HOLD_ALL]]
+        least = min(pat.max(), _TOP_PAY * pat[pat > 0].min(initial=pat.max()))
+        return np.asarray((pat > 0) & (pat >= least) & (pat == self.evs[self.best.outcomes]))
+
 
 def high_cards(bet: Bet) -> int:
     """The ranks whose pair pays, as a mask."""
@@ -132,3 +144,7 @@ def high_cards(bet: Bet) -> int:
 def sections(deck: Deck) -> range:
     """The numbers of wild cards that a deal can have."""
     return range(min(deck.wild_count, HAND_SIZE) + 1)
+
+
+def section_title(wilds: int) -> str:
+    return f"{COUNT_WORDS[wilds]} wild {'card' if wilds == 1 else 'cards'}"

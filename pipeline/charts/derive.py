@@ -16,7 +16,7 @@ import numpy as np
 from pipeline.charts.chart import Chart, ChartLine, Judge, sections
 from pipeline.charts.choices import load_choices
 from pipeline.charts.search import Orders
-from pipeline.charts.situations import best_cells, find_situations
+from pipeline.charts.situations import FINE, best_cells, find_situations
 from pipeline.charts.vocabulary import Vocabulary, vocabulary
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.shortlist import distinct_rows
@@ -48,8 +48,6 @@ class _Option:
 def derive(judge: Judge, max_lines: int | None = None) -> Chart:
     """The best chart found with at most this many lines, the closing ones included."""
     deck = judge.paytable.deck
-    if max_lines is not None and max_lines < len(sections(deck)):
-        raise InputError(f"a chart for this game needs {len(sections(deck))} lines: one for each number of wild cards.")
     key = repr((judge.paytable.game, judge.pricing.pays.tolist(), judge.pricing.ticks, judge.high_cards, max_lines))
     return Chart(deck, judge.high_cards, cache.cached(__name__, key, lambda: find_lines(judge, max_lines)))
 
@@ -74,8 +72,11 @@ def find_lines(judge: Judge, max_lines: int | None = None) -> tuple[ChartLine, .
 
     if max_lines is None:
         max_lines = max(USUAL_LINES, length_within(allowed, LONG_LINES), length_within(tolerable, MOST_LINES))
-    lines = min(option for length, option in by_length.items() if length <= max_lines).lines
-    return tuple(line for search in searches for line in search.tidied(lines))
+    best = min((option for length, option in by_length.items() if length <= max_lines), default=None)
+    if best is None or best.loss >= FINE:
+        fewest = length_within(FINE, MOST_LINES)
+        raise InputError(f"a chart for this game needs {fewest} lines, to play every deal and keep a dealt top hand.")
+    return tuple(line for search in searches for line in search.tidied(best.lines))
 
 
 def _worth_more(judge: Judge) -> float:

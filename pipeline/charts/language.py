@@ -109,6 +109,8 @@ class Language:
         if lowest and lowest == Pattern(lowest.kind):
             return np.logical_or.reduce([self._hand(Pattern(kind)) for kind in _MADE_KINDS if kind >= lowest.kind])  # type: ignore[no-any-return]
         pattern = _pattern(words)
+        if pattern == Pattern(Kind.ROYAL_FLUSH) and not re.search(r"\b(?:nat|pure|no |without)", words):
+            pattern = Pattern(Kind.WILD_ROYAL_FLUSH)  # In a list for wild cards it is any royal.
         return self._hand(pattern) if pattern else None
 
     def _hand(self, pattern: Pattern) -> Bools:

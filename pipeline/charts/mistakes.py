@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.cards.notation import HAND_SIZE, format_cards, format_held
+from pipeline.cards.notation import HAND_SIZE, RANKS, format_cards, format_held
 from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.choices import load_choices
 from pipeline.charts.names import shape_names
 from pipeline.charts.shapes import neighbour_ranks
+from pipeline.charts.vocabulary import rank_list
 from pipeline.engine.scoring import are_wild
-from pipeline.runtime.arrays import Ints
+from pipeline.runtime.arrays import Bools, Ints
 
+_MOST_HOLDS_NAMED = 6
 # A penalty is a card that both holds discard, and that the hold played would have liked to draw.
 CAUSES = (
     "other",
@@ -33,10 +35,12 @@ class Mistake:
     cause: str | None
     cost: float  # Return lost.
     deals: int
-    share_of_similar: float  # Of the deals with both kinds of hold and this cause.
+    share_of_similar: float  # Of the deals with both kinds of hold, these ranks and this cause.
     deal: str  # The costliest example.
     hold: str
     best_hold: str
+    better_ranks: str | None  # Those that the better hold has in all these deals, as in "AA" or "no A or T".
+    ranks_let_go: str | None  # The same, of the cards that only the hold played keeps.
 
 
 def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> list[Mistake]:
@@ -45,7 +49,8 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
     choices, (names, name_of_shape) = load_choices(deck), shape_names(deck, judge.high_cards)
     played_shapes, losses = choices.shapes_of(holds), judge.losses(holds)
     wrong = np.flatnonzero(losses > 0)
-    played, better = name_of_shape[played_shapes], name_of_shape[choices.shapes_of(judge.best.holds)]
+    best_shapes = choices.shapes_of(judge.best.holds)
+    played, better = name_of_shape[played_shapes], name_of_shape[best_shapes]
     wilds = choices.shapes.dealt_wilds[played_shapes].astype(np.int32)
     situations = wilds * len(names) + played
 
@@ -63,7 +68,14 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
         owners, places = np.nonzero((name_of_shape == better[row]).take(choices.shape_of[alike]))
         is_other = choices.holds[alike[owners], places] != holds[alike[owners]]
         owners, places = owners[is_other], places[is_other]
-        similar = np.unique(alike[owners[causes(alike[owners], choices.holds[alike[owners], places]) == its_cause]])
+        has_cause = causes(alike[owners], choices.holds[alike[owners], places]) == its_cause
+        similar, offered = alike[owners[has_cause]], choices.shape_of[alike[owners], places][has_cause]
+        counts = choices.shapes.rank_counts
+        right, kept = counts[best_shapes[members]], counts[played_shapes[members]]
+        better_ranks, fits = _deciding_ranks(right, counts[offered], similar)
+        similar, offered = similar[fits], offered[fits]
+        let_go = (counts[played_shapes[similar]] - counts[offered]).clip(0)
+        ranks_let_go, fits = _deciding_ranks((kept - right).clip(0), let_go, similar)
         return Mistake(
             int(wilds[row]),
             names[played[row]],
@@ -71,12 +83,30 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
             CAUSES[its_cause] if by_cause else None,
             float(costs[group]),
             int(weights[members].sum()),
-            float(weights[members].sum() / weights[similar].sum()),
+            float(weights[members].sum() / weights[np.unique(similar[fits])].sum()),
             format_cards(deals[row]),
-            *(format_held(deals[row], hold[row]) for hold in (holds, judge.best.holds)),
+            format_held(deals[row], holds[row]),
+            format_held(deals[row], judge.best.holds[row]),
+            better_ranks,
+            ranks_let_go,
         )
 
     return [describe(group) for group in np.argsort(-costs, kind="stable")[:most]]
+
+
+def _deciding_ranks(chosen: Ints, offered: Ints, deals: Ints) -> tuple[str | None, Bools]:
+    """Words for the ranks of the `chosen` cards, and which of those `offered` in some `deals` they fit.
+
+    Cards are counts by rank, (n, 13). If every high pair is offered and only aces are chosen, the words are "AA".
+    """
+    options: list[tuple[str | None, Bools]] = [(None, np.ones(len(offered), np.bool_))]
+    if len(distinct := np.unique(chosen, axis=0)) <= _MOST_HOLDS_NAMED and distinct.any(axis=1).all():
+        held = ("".join(np.repeat(list(RANKS), counts)[::-1]) for counts in distinct)
+        options.append((" or ".join(held), np.asarray((offered[:, None] == distinct).all(axis=2).any(axis=1))))
+    always, never = np.flatnonzero(chosen.all(axis=0)), np.flatnonzero(offered.any(axis=0) & ~chosen.any(axis=0))
+    words = [f"with {RANKS[rank]}" for rank in always] + ([f"no {rank_list(tuple(never))}"] if len(never) else [])
+    options.append((", ".join(words), np.asarray(offered[:, always].all(axis=1) & ~offered[:, never].any(axis=1))))
+    return min(options, key=lambda option: len(np.unique(deals[option[1]])))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS
 from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
-from pipeline.charts.vocabulary import MADE_HANDS, one_card
+from pipeline.charts.vocabulary import made_hands, one_card
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
@@ -22,7 +22,7 @@ def shape_names(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
 
 
 def _name_shapes(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
-    names = [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *MADE_HANDS[:-1]]
+    names = [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *made_hands(deck.wild_count)[:-1]]
     names += [*(["high pair", "low pair"] if high_cards else []), "pair", "two pair"]
     names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]
     names += [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)]

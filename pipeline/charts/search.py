@@ -52,7 +52,7 @@ class Orders:
 
     def _by_value(self, order: list[int], moves: Moves) -> list[int]:
         """The same play with the more valuable line first wherever order does not matter."""
-        must_precede = np.abs(moves.takeovers[:, order]) > _NOISE
+        must_precede = np.triu(np.abs(moves.takeovers[:, order]) > _NOISE, 1)
         left = list(range(len(order)))
         result = []
         while left:

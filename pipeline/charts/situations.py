@@ -19,6 +19,7 @@ from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
 
 MOST_SITUATIONS = 30_000  # A search takes a sample of about this many, where there are more.
+FINE = 2.0  # The loss counted for breaking a top hand: more than any saving of lines can make up for.
 
 
 class Situations(NamedTuple):
@@ -37,6 +38,7 @@ class _Deals(NamedTuple):
     evs: Floats  # (outcomes,)
     best_outcomes: Ints  # (classes,)
     chances: Floats  # (classes,)
+    are_top_hands: Bools  # (classes,)
 
 
 def best_cells(judge: Judge, rows: Ints, cell_of_shape: Ints) -> tuple[Floats, Floats]:
@@ -60,7 +62,7 @@ def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints) -> Situations
 def _deals_of(judge: Judge) -> _Deals:
     choices = load_choices(judge.paytable.deck)
     worth = (judge.table.hold_outcomes, judge.evs, judge.best.outcomes)
-    return _Deals(choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances)
+    return _Deals(choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances, judge.are_top_hands)
 
 
 @kernel
@@ -106,7 +108,9 @@ def _add_deals(
         start, best = found.starts[numbers[place] - 1], deals.evs[deals.best_outcomes[row]]
         for slot in range(size):
             found.cells[start + slot] = cells[slot]
-            found.losses[start + slot] += (best - deals.evs[deals.hold_outcomes[holds[slot], row]]) * deals.chances[row]
+            shortfall = best - deals.evs[deals.hold_outcomes[holds[slot], row]]
+            is_fined = deals.are_top_hands[row] and shortfall > 0
+            found.losses[start + slot] += FINE if is_fined else shortfall * deals.chances[row]
     return count
 
 

@@ -4,10 +4,14 @@ import re
 import textwrap
 from pathlib import Path
 
+import numpy as np
+
+from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS, format_cards
-from pipeline.charts.chart import Chart, ChartLine, sections
+from pipeline.charts.chart import COUNT_WORDS, Chart, ChartLine, section_title, sections
 from pipeline.charts.choices import tie_rule
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS, in_chart_words
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.files import read_text
 from pipeline.paytable.pattern import RANK_WORDS, plural_word
@@ -15,11 +19,10 @@ from pipeline.paytable.pattern import RANK_WORDS, plural_word
 FORMAT_VERSION = 1
 MOST_LINES_READ = 250
 _LONGEST_LINE = 500
-_COUNTS = ("no", "one", "two", "three", "four", "five")
-
-
-def section_title(wilds: int) -> str:
-    return f"{_COUNTS[wilds]} wild card{'s' * (wilds != 1)}"
+_BEFORE_A_COUNT = (
+    r"^(?:(?:if|when|you|are|re|have|hold|holding|having|dealt|hands?|deals?|with|containing|for|exactly) )*"
+)
+_AFTER_A_COUNT = r"(?: (?:dealt|held|strategy|hands?|in (?:the |your )?(?:hand|deal)))?"
 
 
 def high_card_names(high_cards: int) -> str:
@@ -37,7 +40,7 @@ def legend(chart: Chart) -> list[str]:
     always = [
         f"Play the first line that your deal has. {tie_rule(deck)}",
         "A gap is one straight that the cards can no longer make: 568, 234 and JQK each have one."
-        + needs_wild * bool(deck.wild_ranks),
+        + (needs_wild if deck.wild_ranks else ""),
     ]
     notes = {
         "wild": "Keep every wild card, except for a natural royal. They count in a line's size, and have no rank.",
@@ -54,9 +57,8 @@ def write_chart(chart: Chart, title: str) -> str:
     rows = [f"# {row}" for note in (title, *legend(chart)) for row in textwrap.wrap(note, 100)]
     rows += ["", f"format: {FORMAT_VERSION}", f"deck: {chart.deck.describe()}"]
     rows.append(f"high cards: {high_card_names(chart.high_cards)}")
-    rows += [f"bonus cards: {_bonus_card_names(chart.deck)}"] * any(
-        "bonus" in line.text.lower() for line in chart.lines
-    )
+    if any("bonus" in line.text.lower() for line in chart.lines):
+        rows.append(f"bonus cards: {_bonus_card_names(chart.deck)}")
     for wilds in sections(chart.deck):
         rows += ["", f"[{section_title(wilds)}]"] if chart.deck.wild_count else [""]
         rows += [line.text for line in chart.lines if line.wilds == wilds]
@@ -73,7 +75,7 @@ def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
     problems, wilds, last_number = Problems(), None if deck.wild_count else 0, 0
     lines: list[ChartLine] = []
     for number, row in enumerate(text.split("\n"), 1):
-        words, place = row.partition("#")[0].strip(), f"line {number}"
+        words, place = _without_markup(row, deck), f"line {number}"
         with problems.gather(), located(place):
             if len(words) > _LONGEST_LINE:
                 raise InputError(f"a line may have {_LONGEST_LINE} characters.")
@@ -98,8 +100,25 @@ def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
         problems.add(f"a chart has 1 to {MOST_LINES_READ} lines, and this has {len(lines)}.")
     problems.raise_any()
     chart = Chart(deck, high_cards, tuple(lines))
-    _ = chart.play  # Reads every line, and checks that every deal is covered.
+    _check_every_line_plays(chart, is_saved=bool(re.search(r"(?im)^format:", text)))
     return chart
+
+
+def _without_markup(row: str, deck: Deck) -> str:
+    """A # starts a comment, unless it marks a heading as Markdown does."""
+    row = re.sub(r"\*\*|__|`+\w*$|`|^\W{3,}$", "", row).strip()
+    is_heading = row.startswith("#") and deck.wild_count and _heading(row, deck) is not None
+    return f"[{row.strip('# ')}]" if is_heading else row.partition("#")[0].strip()
+
+
+def _check_every_line_plays(chart: Chart, is_saved: bool) -> None:
+    """An idle line shows that its author meant something else. In a saved chart, the order is known to count."""
+    for number in np.flatnonzero(np.bincount(chart.play[0], minlength=len(chart.lines)) == 0):
+        line = chart.lines[number]
+        problem = f"{line.place}: no deal is played by {quoted(line.text)}, as the lines above take all that it fits."
+        if not (is_saved or in_chart_words(line.text) in (DISCARD_ALL, ONLY_WILDS)):
+            raise InputError(f"{problem} Move it up, or take it out.")
+        notices.warn(problem)
 
 
 def _read_setting(name: str, value: str, deck: Deck, high_cards: int) -> int:
@@ -127,7 +146,7 @@ def _heading(text: str, deck: Deck) -> int | None:
         names.append("joker")
     elif deck.wild_ranks and deck.wild_count == 4:
         names += [RANK_WORDS[deck.wild_ranks[0]].lower(), plural_word(deck.wild_ranks[0]).lower()]
-    words = re.sub(r"^(?:hands? |dealt )?(?:with )?", "", " ".join(re.findall(r"\w+", text.lower())))
-    found = re.fullmatch(rf"(\w+)(?: the| an?)? (?:{'|'.join(names)})s?(?: dealt)?", words) if names else None
+    words = re.sub(_BEFORE_A_COUNT, "", " ".join(re.findall(r"\w+", text.lower())))
+    found = re.fullmatch(rf"(\w+)(?: the| an?)? (?:{'|'.join(names)})s?{_AFTER_A_COUNT}", words) if names else None
     count = {"zero": "no", "without": "no", "a": "one", "the": "one"}.get(found[1], found[1]) if found else None
-    return next((wilds for wilds in sections(deck) if count in (_COUNTS[wilds], str(wilds))), None)
+    return next((wilds for wilds in sections(deck) if count in (COUNT_WORDS[wilds], str(wilds))), None)

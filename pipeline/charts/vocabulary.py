@@ -29,6 +29,7 @@ MADE_HANDS = (
 )  # fmt: skip
 _DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
 _BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
+_BASIC_LINES |= {"natural royal flush"}
 _BASIC_LINES |= {f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)}
 _STRONGER = {"straight flush": "royal", "flush": "straight flush", "straight": "straight flush"}
 _GROUP_RANKS = (
@@ -129,12 +130,16 @@ def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str
     alone: list[tuple[str, ...]] = [()]
     highs, balances = (_HIGHS, _BALANCES) if high_cards else ((), ())
     measures = (*_GAPS, *highs, *balances)
-    named = list(dict.fromkeys(_rank_list(each.ranks) for each in own if each.ranks != ALL_RANKS))
+    named = list(dict.fromkeys(rank_list(each.ranks) for each in own if each.ranks != ALL_RANKS))
     limits = (*_RANK_LIMITS, *(f"with {ranks}" for ranks in named))
     conditions = [*alone, *zip((*measures, *limits)), *product(_GAPS, highs), *product(measures, limits)]
-    kicked = [(_rank_list(ranks), _rank_list(kickers)) for ranks, kickers in own]
+    kicked = [(rank_list(ranks), rank_list(kickers)) for ranks, kickers in own]
     conditions += [(f"with {ranks}", f"with {kickers}") for ranks, kickers in kicked if kickers]
-    plain = [*MADE_HANDS, *(f"{hand} or better" for hand in MADE_HANDS[1:]), *_high_card_holds(high_cards, wilds)]
+    plain = [
+        *made_hands(wilds),
+        *(f"{hand} or better" for hand in MADE_HANDS[1:]),
+        *_high_card_holds(high_cards, wilds),
+    ]
     plain += [ONLY_WILDS, DISCARD_ALL, "4 to a natural royal", "3 to a natural royal"] if wilds else ["pair"]
     plain += ["high pair", "low pair"] if high_cards and not wilds else []
     usual = [_Ranks(tuple(rank for rank in ALL_RANKS if rank_mask(ranks) >> rank & 1)) for ranks in _GROUP_RANKS]
@@ -149,14 +154,14 @@ def _groups(wilds: int, sets: list[_Ranks]) -> Iterator[str]:
     """Pairs, threes, fours and fives of some ranks, and those with a kicker."""
     for (kind, size), (ranks, kickers) in product(GROUP_SIZES.items(), sets):
         group = _lower_words(Pattern(kind, ranks).name)
-        group = f"pair of {_rank_list(ranks, 's').replace('T', '10')}" if group.endswith("better") else group
+        group = f"pair of {rank_list(ranks, 's').replace('T', '10')}" if group.endswith("better") else group
         if size > wilds + 1:
             yield group
-        if wilds < size < HAND_SIZE and (listed := _rank_list(kickers)):
+        if wilds < size < HAND_SIZE and (listed := rank_list(kickers)):
             yield f"{group} with {one_card(listed)} kicker"
 
 
-def _rank_list(ranks: tuple[int, ...], ending: str = "") -> str:
+def rank_list(ranks: tuple[int, ...], ending: str = "") -> str:
     """As in "7 or J-K". The joker has no place in one."""
     runs = [list(run) for is_in, run in groupby(RANKS, lambda name: RANKS.index(name) in ranks) if is_in]
     return " or ".join("-".join(name + ending for name in dict.fromkeys([run[0], run[-1]])) for run in runs)
@@ -200,6 +205,11 @@ def _high_card_holds(high_cards: int, wilds: int) -> Iterator[str]:
     for size in (3, 4):
         for cards in map("".join, combinations(royal[::-1], size)):
             yield from (f"suited {cards}", f"unsuited {cards}")
+
+
+def made_hands(wilds: int) -> tuple[str, ...]:
+    """Among wild cards, a plain "royal flush" is any royal."""
+    return ("natural royal flush" if wilds else "royal flush", *MADE_HANDS[1:])
 
 
 def one_card(rank: str) -> str:

@@ -15,12 +15,23 @@ _NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _RANKS = rf"{RANK}{{2,4}}"
 _WILDS = r"(?:deuces?|jokers?|wilds?|wild cards?)"
 _HANDS = r"(?:straight flush|royal flush|full house|straight|flush|\w+ of a kind|two pair)"
+_SIZE = "[2-4]|two|three|four"
+_DRAW = (
+    r"(?:(?:open(?:[ -]ended)?|outside|inside|gutshot|natural) )?(?:royal flush|straight flush|royal|straight|flush)"
+)
+_NOTHING = r"(?:garbage|junk|trash|(?:hold |keep )?(?:nothing|none)|no hand|(?:every|any)thing else)"
+_REDRAW = (
+    r"(?:(?:discard|toss|redraw|draw|throw away) (?:all|everything|(?:all )?(?:5|five))(?: new)?(?: cards)?|redraw)"
+)
 _REWRITES = [  # Applied in order.
     (r" ?\((?:[\d.]+|[^()]*\b(?:the )?lowest(?: 2| two)?)\)|\.$", ""),  # A value, or what every chart does on a tie.
     (r"10", "t"),
+    (r"^(?:hold|keep) (?:an? (?=\w{3}))?(?!no)", ""),
+    (r"\brf\b", "royal"),
+    (r"\bsf\b", "straight flush"),
     (r" ?\(([^()]*)\)$", r", \1"),
-    (r"(^|, )(?:(?:any|all other|a|pat|made|dealt) (?=[a-z]{3}|\d [to]))+(?!(?:or|suited|unsuited)\b)", r"\1"),
-    (r"^(?:garbage|(?:garbage, )?(?:discard|toss|redraw) (?:all|everything)|draw (?:5|five)(?: cards)?)$", DISCARD_ALL),
+    (r"(^|, )(?:(?:any|all other|a|pat|made|dealt) (?=[a-z]{3}|\d[ -][toc]))+(?!(?:or|suited|unsuited)\b)", r"\1"),
+    (rf"^(?:otherwise,? )?(?:{_NOTHING}(?:(?:,| -) {_REDRAW})?|{_REDRAW})$", DISCARD_ALL),
     (rf"^(?:(?:just|only) the {_WILDS}|(?:(?:the|\d|one|two|three|four) )?{_WILDS} (?:only|alone))$", ONLY_WILDS),
     (rf"\b{RANK}(?:/{RANK})+\b|\b{RANK}(?:-{RANK}){{2,3}}\b", lambda ranks: re.sub("[-/]", "", ranks[0])),
     (rf"(?<=suited ){RANK}-{RANK}\b|\b{RANK}-{RANK}(?= (?:un)?suited)", lambda ranks: ranks[0].replace("-", "")),
@@ -31,6 +42,13 @@ _REWRITES = [  # Applied in order.
     (rf"^({RANK}(?: or {RANK})*) only$", r"\1"),
     (r"^4(?:,| or) ?5 to a royal(?: flush)?$", "royal flush, 4 to a royal"),
     (r"^(\w+) cards? to ", r"\1 to "),
+    (
+        rf"^({_SIZE})(?:[ -]?cards?(?: (?:of|for|towards?))?| to| of|)(?: an?| the)? ({_DRAW})(?: draw)?\b",
+        r"\1 to a \2",
+    ),
+    (r"\bto a (?=open|outside|inside|gutshot)", "to an "),
+    (r"\bgutshot(?: straight)?", "inside straight"),
+    (r"^(?:an? )?(?:single|lone|one|1) high cards?$|^high card$", "1 high card"),
     (r"\bopen(?:[ -]ended)? straight", "outside straight"),
     (r" with (?=(?:no|\d\+?) (?:high card|gap))", ", "),
     (rf"({_HANDS}),? or (?={_HANDS})", r"\1, "),

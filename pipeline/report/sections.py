@@ -93,7 +93,7 @@ def against_perfect(label: str, rtp: Number, optimal: Number, key: str = "") -> 
 
 def chart_lines(lines: Sequence[LineUse], rules: Iterable[str]) -> Blocks:
     """A table for each number of wild cards dealt."""
-    from pipeline.charts.text import section_title
+    from pipeline.charts.chart import section_title
 
     for wilds, section in groupby(lines, lambda line: line.wilds):
         rows: list[dict[str, Cell]] = [

@@ -92,12 +92,18 @@ def _comparison(found: ChartAnalysis, other: Versus) -> Blocks:
         yield from _mistakes("The other holds", other.exceptions, other.cost_of_the_rest)
 
 
+def _deciding_ranks(mistake: Mistake) -> str | None:
+    parts = (("keeping", mistake.better_ranks), ("letting go", mistake.ranks_let_go))
+    return "; ".join(f"{verb} {ranks.replace('with ', '')}" for verb, ranks in parts if ranks) or None
+
+
 def _mistakes(whose: str, mistakes: Sequence[Mistake], cost_of_the_rest: float) -> Blocks:
     rows: list[dict[str, Cell]] = [
         {
             "Points": f"{100 * each.cost:.5f}",
             whose: f"{each.played} ({each.wilds} wild)" if each.wilds else each.played,
             "Better": each.better,
+            "When": _deciding_ranks(each),
             "Cause": each.cause or None,
             "Holds in": f"{each.share_of_similar:.0%}",
             "Example": each.deal,
