@@ -78,12 +78,26 @@ def expected(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=program("chromium", "apt has it"), args=quiet)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return playwright.chromium.launch(executable_path=program("chromium", "apt has it"), args=quiet)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """Debian's own, driven by WebDriver BiDi."""
+    path = program("firefox-esr", "apt has it")
+    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    yield browser
+    browser.close()
 
 
 def watched_page(browser, **device):
@@ -98,8 +112,9 @@ def watched_page(browser, **device):
 
 
 @pytest.fixture
-def page(browser):
-    yield from watched_page(browser)
+def page(request):
+    """In Chromium, unless the test is parametrized with another browser's fixture."""
+    yield from watched_page(request.getfixturevalue(getattr(request, "param", "browser")))
 
 
 @pytest.fixture

@@ -84,8 +84,11 @@ def test_the_list_comes_back_as_it_was_left(page, long_report):
 def test_search_knows_games_and_their_nicknames(page, long_report):
     page.goto(long_report)
     assert search(page, "double double bonus") == search(page, "ddb") == ["9/6 Double Double Bonus"]
-    assert search(page, "9/6 job") == ["9/6 Jacks or Better"]
+    assert search(page, "9/6 job")[:2] == ["9/6 Jacks or Better", "own-801"]  # By its pays.
     assert len(search(page, "nsud")) == 1
+    assert search(page, "9/6/4 dbl dbl bonus") == ["9/6 Double Double Bonus"]
+    assert search(page, "ux") == search(page, "ultimate x job 3 play") == ["8/6 Jacks or Better, Ultimate X, 3-play"]
+    assert search(page, "ultimate x job 10 play") == []
     search(page, "")
     page.get_by_label("Game", exact=True).select_option("super-double-double-bonus")
     assert names(page) == ["8/5 Super Double Double Bonus"]
@@ -100,6 +103,16 @@ def test_a_feature_game_is_filtered_for_and_has_its_states(page, long_report):
     expect(page.locator(".tiles")).to_contain_text(f"{analysis['rtp']:.4%}")
     expect(page.locator(".returns tbody tr").first).to_contain_text(f"{analysis['return_by_hand']['royal_flush']:.4%}")
     expect(page.locator("#states tbody tr").first).to_have_text(re.compile(r"3[\d.]+%\+0.0000"))
+
+
+def test_one_game_alone_in_the_plot_has_numbers_on_both_axes(page, long_report):
+    page.goto(long_report)
+    expect(page.locator("#scatter .point").first).to_be_visible()
+    for key in page.locator("#scatter .legend-keys button").all():
+        key.click()
+        for axis in "xy":
+            labels = page.locator(f"#scatter .{axis}tick text").all_text_contents()
+            assert len(labels) == len(set(labels)) >= 2, (key.inner_text(), labels)
 
 
 def test_two_tables_are_compared(page, long_report):

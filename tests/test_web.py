@@ -1,6 +1,7 @@
 """The web app in a real browser, against the real command."""
 
 import re
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -8,9 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 import pipeline as vp
-from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, sheets
+from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, call_json, sheets
 
 pytestmark = pytest.mark.slow
+
+in_both_browsers = pytest.mark.parametrize("page", ["browser", "firefox"], ids=["chromium", "firefox"], indirect=True)
 
 HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
 
@@ -63,6 +66,88 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("45")
 
 
+def retype(field, text):
+    field.click()
+    field.press("ControlOrMeta+a")
+    field.press("Backspace")
+    field.press_sequentially(text)
+
+
+def expect_line(page, hand, *cells):
+    for coins, text in enumerate(cells, 1):
+        expect(page.get_by_label(re.compile(f"^{hand}, {coins} coin"))).to_have_value(text)
+
+
+@in_both_browsers
+def test_a_slip_in_one_cell_does_not_ruin_its_line(page, app):
+    visit(page, app, "paytable?open=fpdw")
+    cell, elsewhere = page.get_by_label("Five of a Kind, 1 coin"), page.get_by_label("Name", exact=True)
+    for slip in ("1t", "", "2,"):
+        retype(cell, slip)
+        elsewhere.click()
+        expect(cell).to_have_attribute("aria-invalid", "true")
+        retype(cell, "15")
+        expect_line(page, "Five of a Kind", "15", "30", "45", "60", "75")
+        expect(figure(page, "rtp")).to_have_text("100.7620%")
+        expect(page.locator(".problem")).to_have_count(0)
+    retype(page.get_by_label("Four Deuces, 5 coins"), "2,000")
+    page.keyboard.press("Tab")
+    expect_line(page, "Four Deuces", "400", "800", "1200", "1600", "2,000")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze("fpdw", pay={"Four Deuces": 400}).rtp))
+
+
+def test_a_download_keeps_the_bet_and_the_plays(page, app):
+    visit(page, app, "paytable")
+    page.get_by_role("combobox", name="Bet").select_option("3")
+    page.locator("#editor").get_by_label("Plays").press_sequentially("10")
+    expect(page.locator("#played")).to_contain_text("3 coins · 10 plays")
+    saved = vp.analyze(path := download(page, "Download TOML"))
+    assert (saved.coins, saved.plays, vp.analyze(path, coins=5).coins) == (3, 10, 5)
+    visit(page, app, "paytable?open=nsud")
+    page.get_by_text("Open a paytable…").click()
+    page.locator("#source [type=file]").set_input_files(path)
+    expect(page.locator("#played")).to_contain_text("3 coins · 10 plays")
+
+
+def test_the_feature_is_what_is_chosen_and_never_what_a_name_says(page, app):
+    visit(page, app, f"paytable?open={ULTIMATE_X}")
+    expect(page.locator("h1")).to_contain_text("Ultimate X")
+    page.get_by_role("combobox", name="Feature").select_option("none")
+    expect(page.locator("h1")).to_have_text("8/6 Jacks or Better (edited)")
+    retype(page.get_by_label("Name", exact=True), "Next to the Ultimate X bank")
+    expect(page.locator("#figures h2").first).to_contain_text("Next to the Ultimate X bank")
+    expect(figure(page, "rtp")).to_have_text("98.3927%")
+    assert percent(vp.analyze(download(page, "Download TOML")).rtp) == "98.3927%"
+
+
+def test_a_pasted_table_with_an_error_outlasts_escape(page, app):
+    visit(page, app, "paytable")
+    page.get_by_text("Open a paytable…").click()
+    page.keyboard.insert_text(text := "Royal Flush 800\nFour Bananas 25\nFlush 6")
+    page.locator("#source .main").click()
+    expect(page.locator("#found .problem")).to_contain_text("Bananas")
+    page.keyboard.press("Escape")
+    page.get_by_text("Open a paytable…").click()
+    expect(page.locator("#source textarea")).to_have_value(text)
+
+
+def test_the_catalogue_finds_what_the_commands_do_and_has_our_return_first(page, app):
+    visit(page, app, "paytable")
+    page.get_by_text("Open a paytable…").click()
+    for text in (
+        *("9/7/5 db", "10/7/5 double bonus", "9/6 dbl dbl bns", "25/15/9/5/3 deuces", "nsud", "8/6 ux job triple play"),
+        *("9/6 ultimate x ddb 10 play", "9/6 job stp", "7/5 bonus poker"),
+    ):
+        page.get_by_label("Search the paytables").fill(text)
+        expect(page.locator("#catalogue tbody tr:visible").first).to_have_attribute(
+            "data-id", vp.load_paytable(text).id
+        )
+    row = page.locator("#catalogue tbody tr:visible").first
+    expect(row.locator("td")).to_have_text(["7/5 Bonus Poker", "98.0147%", "† 98.02%"])
+    row.get_by_role("button").click()
+    expect(page.locator("#figures .facts")).to_contain_text(re.compile("98.02%.*rounds twice"))
+
+
 def test_a_bad_cell_is_marked_and_nothing_typed_is_lost(page, app):
     visit(page, app, "paytable")
     page.get_by_label("Name", exact=True).fill(HOSTILE)
@@ -107,6 +192,7 @@ def test_a_late_answer_never_replaces_a_newer_one(page, app):
     assert figure(page, "rtp").inner_text() == "98.3927%"
 
 
+@in_both_browsers
 def test_tables_come_from_the_catalogue_text_and_files_and_are_compared(page, app):
     visit(page, app, "paytable")
     page.get_by_text("Open a paytable…").click()
@@ -146,6 +232,27 @@ def test_a_hand_is_tapped_on_a_phone(phone, app):
     expect(best.locator(".held")).to_have_text(["K♥", "Q♥", "J♥", "10♥"])
     expect(best.locator("tbody tr").first).to_have_text("Royal Flush80012.128%")
     expect(phone.locator(".holds details")).to_have_count(32)
+    expect(best.locator("summary")).to_be_in_viewport()
+    expect(phone.locator("#picked .held")).to_have_count(4)
+
+
+def test_a_comparison_comes_into_view_on_a_phone(phone, app):
+    visit(phone, app, "paytable")
+    phone.get_by_text("Compare with…").tap()
+    phone.keyboard.type("8/5 job\n")
+    expect(phone.locator(".comparison tbody tr").first).to_be_in_viewport()
+
+
+@in_both_browsers
+def test_wild_cards_are_marked(page, app):
+    visit(page, app, "hand?open=fpdw&hand.cards=Js Jd 2d 4c 9h")
+    expect(page.locator("#picked .wild:visible")).to_have_count(1)
+    go_to(page, "Paytable")
+    retype(page.locator("#editor").get_by_label("Wild cards"), "2 Js")
+    go_to(page, "Hand")
+    expect(page.locator("#picked .face:has(.wild:visible)")).to_have_count(2)
+    expect(page.locator("#picked [data-card=Jd] .wild")).to_be_hidden()
+    expect(page.locator("#played")).to_contain_text("every 2 and J♠ wild")
 
 
 def test_a_feature_game_has_its_return_and_its_state(page, app):
@@ -225,9 +332,13 @@ def test_ones_own_chart_is_scored_and_played_by(page, app):
     expect(page.locator("[data-path=risk] .facts").first).to_contain_text(rtp)
 
 
+@in_both_browsers
 def test_risk_is_in_money(page, app):
     visit(page, app, "risk")
-    page.get_by_label("Bankroll, in money").fill("250")
+    retype(page.locator("#risk [name=bankroll]"), "250")
+    retype(page.get_by_label("Deals in a session"), "2k")
+    expect(page.locator(".problem")).to_have_text("Deals in a session: '2k' is not a whole number.")
+    retype(page.get_by_label("Deals in a session"), "2,000")
     risk = vp.assess_risk(JACKS, hands=2000, bankroll=200, ruin="5%")
     expect(figure(page, "ruin")).to_have_text(f"{risk.ruin_probability:.4%}")
     expect(figure(page, "needed")).to_have_text(f"${1.25 * risk.bankroll_needed:,.2f}")
@@ -266,6 +377,22 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     expect(figure(page, "rtp")).to_be_hidden()
 
 
+def test_a_long_paste_outlasts_back_and_another_table(page, app):
+    visit(page, app, "paytable")
+    go_to(page, "Review")
+    log = "deal,hold\n" + "Kh Qh Jh Th 2c,Kh Qh Jh Th\n" * 1_000
+    page.context.grant_permissions(["clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", log)
+    page.locator("#review textarea").press("ControlOrMeta+v")
+    page.go_back()
+    page.go_forward()
+    page.get_by_text("Open a paytable…").click()
+    page.keyboard.type("8/5 job\n")
+    expect(page.locator("[data-path=review] h2").first).to_contain_text(re.compile("8/5.*1,000 hands"))
+    page.reload()
+    expect(page.locator("#review textarea")).to_have_value(log)
+
+
 def test_a_progressive_has_its_figures_for_each_meter(page, app):
     visit(page, app, "progressive?progressive.meters.0.contribution=0.1%25")
     expect(figure(page, "fixed")).to_have_text("99.643904%")  # All that a meter gains is paid out.
@@ -300,6 +427,12 @@ def test_a_familys_par_sheet_is_shown_saved_and_printed(page, app):
     assert sheets(page) == 3  # The summary, and one for each paytable.
 
 
+def press_space(page):
+    page.wait_for_timeout(500)  # Any sooner, it would be half of a double click.
+    page.keyboard.press("Space")
+
+
+@in_both_browsers
 def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
     visit(page, app, "practice?practice.seed=1")
     machine = vp.train(JACKS, seed=1)
@@ -309,14 +442,14 @@ def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
 
     def play(hold):
         expect(message).to_contain_text("Press Deal")
-        page.keyboard.press("Space")
+        press_space(page)
         expect(message).to_contain_text("Choose the cards")
         page.keyboard.type("".join(str(position + 1) for position in hold.positions) + " ")
 
     play(holds[-1])
     expect(message).to_contain_text(f"this hold costs {float(5 * holds[-1].cost):.2f} coins")
     expect(page.locator("#deal")).to_have_text("Draw")
-    page.keyboard.press("Space")
+    press_space(page)
     machine.held = set(holds[-1].positions)
     machine.deal_or_draw()
     expect(page.locator("#deal")).to_have_text("Deal")
@@ -324,11 +457,49 @@ def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
     page.reload()
     play(holds[0])
     expect(figure(page, "accuracy")).to_have_text("50.0%")
+    expect(page.locator("#mistakes .cards").first.locator(".held")).to_have_count(len(holds[-1].positions))
+    page.get_by_text("Clear the record").click()
+    expect(figure(page, "hands")).to_have_text("0")
+    page.get_by_text("Undo the clearing").click()
+    expect(figure(page, "hands")).to_have_text("2")
+    credits = page.locator("[data-meter=Credits]").inner_text()
     page.locator("[name=drill]").select_option("mistakes")
+    expect(page.locator("#mistakes")).to_be_hidden()
     expect(page.locator("#machine-meters")).to_have_text("1 to learn")
-    page.locator("#deal").focus()
     play(holds[0])
     expect(page.locator("#machine-meters")).to_have_text("0 to learn")
+    page.locator("[name=drill]").select_option("close")
+    expect(page.locator("[data-meter=Credits]")).to_have_text(credits)
+
+
+def test_a_double_click_only_deals_and_a_lost_reply_is_made_up(page, app):
+    visit(page, app, "practice?practice.seed=1&practice.warn=after")
+    page.locator("#deal").dblclick(delay=100)
+    expect(page.locator("#machine-message")).to_contain_text("Choose the cards")
+    expect(figure(page, "hands")).to_have_text("0")
+    page.evaluate("""() => {
+        const real = fetch;
+        let toLose = 2;
+        window.fetch = (...request) => real(...request).then((reply) => (toLose-- > 0 ? Promise.reject() : reply));
+    }""")
+    page.keyboard.type("1 ")
+    expect(page.locator("#machine .problem")).to_contain_text("No answer came")
+    page.keyboard.type("2 ")  # The machine has drawn already, to the first card alone.
+    expect(page.locator("#deal")).to_have_text("Deal")
+    expect(page.locator("#machine-cards [aria-pressed=true]")).to_have_count(1)
+    expect(figure(page, "hands")).to_have_text("1")
+
+
+def test_the_deal_button_stays_put_at_ten_plays(phone, app):
+    visit(phone, app, "paytable")
+    phone.locator("#editor").get_by_label("Plays").fill("10")
+    go_to(phone, "Practice")
+    button, places = phone.locator("#deal"), set()
+    for words in ("Press Deal", "Choose the cards", "Wait|best hold", "Your hold|Choose the cards"):
+        expect(phone.locator("#machine-message")).to_contain_text(re.compile(words))
+        places.add(button.evaluate("button => button.getBoundingClientRect().top + scrollY"))
+        press_space(phone)
+    assert len(places) == 1
 
 
 def test_high_low(page, app):
@@ -347,6 +518,14 @@ def test_runs_have_their_changes_and_reports(page, app):
     page.locator("#runs tbody a").first.click()
     expect(page.locator("#all tbody")).to_contain_text("98.3927%")
     expect(page.locator("#scatter .point")).to_have_count(1)
+
+
+def test_a_run_with_no_report_says_how_to_build_it(page, app):
+    run = call_json("run", JACKS, "--local", "--out", app.out)
+    shutil.rmtree(Path(run["report"]).parent)
+    response = page.request.get(f"{app.url}runs/{run['run_id']}/index.html", headers={"Accept": "text/html"})
+    page.set_content(response.text())
+    expect(page.locator("main code")).to_have_text(f"vpoker report --run {run['run_id']}")
 
 
 def test_every_page_fits_a_phone_and_every_control_has_a_name(phone, app):

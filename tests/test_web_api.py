@@ -1,14 +1,20 @@
 """The web app's JSON API, what it refuses, and the functions that draw its plots."""
 
+import json
+import mimetypes
+import socket
+from contextlib import ExitStack
 from fractions import Fraction
 
 import httpx
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 
 import pipeline as vp
+from pipeline.web.app import make_app
 from pipeline.web.table_form import TableForm
-from tests.support import JACKS, call_json, vpoker, write_paytable
+from tests.support import JACKS, call_json, vpoker, wait_until, write_paytable
 
 
 @pytest.fixture
@@ -109,6 +115,45 @@ def test_size_and_work_are_limited(client, table):
     assert "length" in problems(client.post("api/read", content=iter([b"{}"])), 411)[None]
     assert "hands" in problems(client.post("api/risk", json={"table": table, "hands": 10**8}))
     assert "table.lines" in problems(client.post("api/analyze", json={"table": table | {"lines": table["lines"] * 7}}))
+
+
+def test_edited_tables_of_a_family_have_ids_and_names_of_their_own(client, table):
+    def with_flush(pay):
+        lines = [n | {"pays": [pay, *n["pays"][1:]]} if n["hand"] == "Flush" else n for n in table["lines"]]
+        return table | {"lines": lines, "bet": 5}
+
+    sheet = client.post("api/par", json={"table": with_flush("5"), "family": [table, with_flush("7")]}).json()
+    ids, names = ([each[key] for each in sheet["paytables"]] for key in ("paytable_id", "name"))
+    assert (ids[0], len(set(ids))) == (JACKS, 3)
+    assert names[1:] == [f"9/6 Jacks or Better (edited: Flush {pay})" for pay in (7, 5)]
+
+
+def test_withdrawn_questions_give_up_their_places(client, table, app):
+    """More than may wait are asked, each for work of seconds, and then dropped."""
+    address = httpx.URL(app.url)
+    body = json.dumps({"table": table | {"feature": "ultimate-x", "plays": 10}})
+    head = f"Host: {address.netloc.decode()}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+
+    def progress():
+        return [client.get(f"api/progress/{ticket}").json() for ticket in range(32)]
+
+    with ExitStack() as connections:
+        for ticket in range(32):
+            connection = connections.enter_context(socket.create_connection((address.host, address.port)))
+            connection.sendall(f"POST /api/line-worth HTTP/1.1\r\nX-Ticket: {ticket}\r\n{head}\r\n\r\n{body}".encode())
+        wait_until(lambda: all(progress()))
+        assert problems(client.post("api/line-worth", json={"table": table}), 429)
+    wait_until(lambda: sum(map(bool, progress())) <= 2)
+    assert sum(each.get("is_queued", False) for each in progress()) == 0
+    assert client.post("api/line-worth", json={"table": table}).status_code == 200
+
+
+def test_scripts_and_styles_have_their_types_whatever_the_system_says(tmp_path):
+    for suffix in (".js", ".css"):
+        mimetypes.add_type("text/plain", suffix)
+    client = TestClient(make_app("127.0.0.1", str(tmp_path)), base_url="http://127.0.0.1")
+    for path, kind in (("static/app.js", "javascript"), ("static/app.css", "css"), ("shared/report.js", "javascript")):
+        assert client.get(path).headers["content-type"].startswith(f"text/{kind}")
 
 
 def test_a_port_in_use_is_explained(app):

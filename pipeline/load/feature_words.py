@@ -11,7 +11,7 @@ from pipeline.variants.registry import FEATURES
 # Capitals part words too, as in "jobUltimateXTen". Pays are one word, so that "Bonus 6/5" is not "Bonus Six".
 _WORD = re.compile(r"(?i:pay ?(?:table|schedule))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[-/_.]\d+)*\+?|&")
 _MOST_WORDS = 7
-_PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10, "fifty": 50, "hundred": 100}
+PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10, "fifty": 50, "hundred": 100}
 
 
 class Mention(NamedTuple):
@@ -34,8 +34,8 @@ def find_mention(text: str) -> Mention | None:
 
 def take_plays(text: str) -> tuple[int | None, str]:
     """The number in "10-play" or "Triple Play", and the text without it."""
-    found = re.search(rf"(?i)(?<![^\W_])(\d{{1,3}}|{'|'.join(_PLAYS)})[ _-]?(?:play|line|hand)s?(?![^\W_])", text)
-    return (_PLAYS.get(found[1].lower()) or int(found[1]), text.replace(found[0], " ")) if found else (None, text)
+    found = re.search(rf"(?i)(?<![^\W_])(\d{{1,3}}|{'|'.join(PLAYS)})[ _-]?(?:play|line|hand)s?(?![^\W_])", text)
+    return (PLAYS.get(found[1].lower()) or int(found[1]), text.replace(found[0], " ")) if found else (None, text)
 
 
 def _keys(words: list[str]) -> list[str]:

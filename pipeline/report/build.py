@@ -13,6 +13,7 @@ from pipeline.charts.text import legend, read_chart
 from pipeline.errors import InputError
 from pipeline.load.document import stated_deck
 from pipeline.paytable.section import Section
+from pipeline.report.search import VOCABULARY, search_terms
 from pipeline.report.stored import exact_pay
 from pipeline.report.sweep import describe_sweep
 from pipeline.report.templating import feature_title, game_name, new_environment, static_text
@@ -53,6 +54,8 @@ def _files(run: Run) -> Iterator[tuple[str, str]]:
         paytables=paytables,
         by_id={paytable["paytable_id"]: paytable for paytable in paytables},
         to_compare={paytable["paytable_id"]: _to_compare(paytable) for paytable in paytables},
+        terms={paytable["paytable_id"]: _search_terms(paytable) for paytable in paytables},
+        vocabulary=VOCABULARY,
         changes=run.rows("changes") if "changes" in run.row_counts else None,
         starts=run.rows("high_low_starts"),
     )
@@ -109,6 +112,11 @@ def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:
     """Without multipliers it is not stored: it is in proportion to the line's mean pay, whatever the fee."""
     wins = {hand["hand_id"]: hand.get("hand_rtp", hand["pay"] * hand["probability"]) for hand in hands}
     return {hand_id: win and rtp * win / sum(wins.values()) for hand_id, win in wins.items()}
+
+
+def _search_terms(paytable: Row) -> Row:
+    pays = [exact_pay(hand["pay"]) for hand in paytable["hands"] if hand["pay"]]
+    return search_terms(paytable, pays, paytable["plays"] if (paytable["plays"] or 1) > 1 else None)
 
 
 def _to_compare(paytable: Row) -> Row:

@@ -23,7 +23,6 @@ _COLOURS = (
 )
 _GREEN, _RED, _GOLD = "#1e9e6a", "#dd5555", "#d99a1c"
 _GLYPHS = {"circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲"}
-_LOG_TICKS = [step * 10**power for power in range(-1, 12) for step in (1, 2, 5)]
 
 
 def return_against_variance(paytables: Sequence[Row]) -> Row:
@@ -41,9 +40,10 @@ def return_against_variance(paytables: Sequence[Row]) -> Row:
         for (family, rows), (symbol, colour) in zip(_grouped(paytables, "family"), styles, strict=False)
     ]
     variances = [row["variance"] for row in paytables]
-    scale = {"type": "log", "tickvals": _LOG_TICKS} if max(variances) > 5 * min(variances) > 0 else {}
-    across = _axis("Variance" + " (log scale)" * bool(scale), ",~r") | scale
-    return _figure(traces, across, _axis("Return", ".1~%"))
+    across = _axis("Variance", ",~r")
+    if max(variances) > 5 * min(variances) > 0:
+        across = _axis("Variance (log scale)", ",~r") | {"type": "log", "minorloglabels": "complete"}
+    return _figure(traces, across, _axis("Return", ".4~%"))
 
 
 def return_against_rate(lines: Sequence[tuple[Row, float, float, float | None]], title: str) -> Row:
@@ -59,7 +59,7 @@ def return_against_rate(lines: Sequence[tuple[Row, float, float, float | None]],
                 "x": rates,
                 "y": [start + slope * rate for rate in rates],
                 "line": {"color": colour, "width": 1},
-                "marker": {"size": [9 * (rate == marked) for rate in rates], "opacity": 1},
+                "marker": {"size": [9 if rate == marked else 0 for rate in rates], "opacity": 1},
                 **_named((row, f"{start + slope * rate:.2%} at a rate of {rate:.2%}") for rate in rates),
             }
         )

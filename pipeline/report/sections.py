@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pipeline.paytable.amounts import exact_or_none, format_number, format_percent
+from pipeline.paytable.model import Published
 from pipeline.report.blocks import Blocks, Cell, Fact, Held, Help, Marked, Note, Table, plural
 
 if TYPE_CHECKING:
@@ -32,6 +34,19 @@ def variance_unit(paid_coins: int, plays: int = 1) -> str:
 def return_fact(rtp: Number, error: float) -> Fact:
     exact = exact_or_none(rtp)
     return Fact("Return", format_percent(rtp), f"exactly {exact}" if exact else f"proven to within {error:.0e}")
+
+
+def rounds_to(rtp: Number, published_percent: str) -> bool:
+    return f"{100 * float(rtp):.{len(published_percent.partition('.')[2])}f}" == published_percent
+
+
+def published_fact(rtp: Number, published: Published) -> Fact:
+    details = [published.source] if published.source else []
+    if not published.agrees_with(Fraction(rtp)):
+        details.append("it DISAGREES with ours: check the pays")
+    elif not rounds_to(rtp, published.percent):
+        details.append("one off in its last digit, as when a source cuts short or rounds twice")
+    return Fact("Published return", f"{published.percent}%", "; ".join(details))
 
 
 def volatility_fact(index: float) -> Fact:

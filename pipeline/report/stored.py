@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pipeline.charts.mistakes import LineUse
 from pipeline.engine.figures import Figures, HandFrequency
 from pipeline.paytable.amounts import format_percent
-from pipeline.paytable.model import MAX_COINS
+from pipeline.paytable.model import MAX_COINS, Published
 from pipeline.report import sections
 from pipeline.report.blocks import Blocks, Fact, Heading, Note, Table
 from pipeline.results import Number, Row
@@ -47,7 +47,7 @@ def figures(paytable: Row) -> Blocks:
     yield Heading("Return table")
     yield from sections.main_figures(stored, MAX_COINS if is_feature else paytable["coins"], paytable["plays"] or 1)
     if paytable["published_percent"]:
-        yield Fact("Published return", f"{paytable['published_percent']}%", paytable["source"] or "")
+        yield sections.published_fact(paytable["rtp"], Published(paytable["published_percent"], paytable["source"]))
     yield from (Fact(label, text) for label, text in json.loads(paytable.get("facts") or "[]"))
     yield from sections.assumptions(filter(None, [paytable.get("assumes")]))
 

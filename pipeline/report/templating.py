@@ -1,16 +1,16 @@
 """The templates' filters. The report, the web app and a saved page lay out blocks with `blocks.html`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib import resources
-from typing import Any
 
 import jinja2
 
 from pipeline.cards.notation import RANKS, SUITS, with_symbols
-from pipeline.load.games import known_games, plain_words
+from pipeline.load.games import known_games
 from pipeline.paytable.amounts import format_number
 from pipeline.report import plots, stored
 from pipeline.report.blocks import Block, in_runs, in_sections, without_plots
+from pipeline.report.sections import rounds_to
 from pipeline.report.stored import exact_pay
 from pipeline.results import Number, Row
 from pipeline.variants.registry import feature_names
@@ -43,9 +43,7 @@ def new_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
         "card": _card,
         "game_name": game_name,
         "feature_title": feature_title,
-        "plain_words": plain_words,
-        "other_names": _other_names,
-        "rounds_to": _rounds_to,
+        "rounds_to": rounds_to,
     }
     environment.globals |= {"plots": plots, "stored": stored, "in_sections": in_sections, "in_runs": in_runs}
     return environment
@@ -75,17 +73,3 @@ def feature_title(name: str) -> str:
 def _card(name: str) -> Row:
     faces = [f"{_RANK_WORDS[face[0]]} of {_SUIT_WORDS[face[1]]}" for face in name.split("/") if face[1] in SUITS]
     return {"name": name, "face": with_symbols(name), "red": name[1] in "dh", "spoken": " or ".join(faces) or "joker"}
-
-
-def _other_names(paytable: Mapping[str, Any]) -> str:
-    """What players call its game and, if it has a nickname, this very paytable."""
-    game = known_games().get(paytable["game"])
-    if not game:
-        return plain_words(paytable["game"])
-    own = [name for name, paytable_id in game.nicknames.items() if paytable_id == paytable["paytable_id"]]
-    with_game = [both for name in own for alias in game.aliases for both in (f"{name} {alias}", f"{alias} {name}")]
-    return "|".join(dict.fromkeys([*game.aliases, *own, *with_game]))
-
-
-def _rounds_to(rtp: float, published: str) -> bool:
-    return f"{100 * rtp:.{len(published.partition('.')[2])}f}" == published

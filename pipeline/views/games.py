@@ -22,6 +22,8 @@ def analysis(found: Analysis) -> Blocks:
     if found.covariance is not None and found.plays > 1:
         yield Fact("Covariance", f"{float(found.covariance):,.6f}", "between two hands of one deal")
     yield from money_facts(found, found.paytable.money)
+    if (published := found.paytable.published) and found.is_max_bet:
+        yield sections.published_fact(found.rtp, published)
     yield Fact("Paytable hash", found.paytable_hash)
     if bands := [each for each in found.confidence_bands if each.low is not None]:
         yield Heading(f"{bands[0].confidence:.0%} range of the return")

@@ -259,9 +259,13 @@ class TableQuestion(Question):
     table: TableForm
 
 
+def takes_minutes(bet: Bet) -> bool:
+    return isinstance(solution := bet.solve(), Lengthy) and solution.would_take_long
+
+
 def arguments_for(bet: Bet) -> dict[str, Any]:
     """For any function of the API that takes a paytable. A game that would take minutes is left to a run."""
-    if isinstance(solution := bet.solve(), Lengthy) and solution.would_take_long:
+    if takes_minutes(bet):
         raise InputError(
             "this game takes minutes to solve, which is work for the cluster. Choose Download TOML on the Paytable "
             "page, give that file to `vpoker run FILE.toml`, with the app's `--out` if it has one, and reload."

@@ -129,35 +129,52 @@ document.addEventListener("click", ({ target }) => {
   heading.dispatchEvent(new Event("change", { bubbles: true }));
 });
 
-/** As `plain_words` in pipeline/load/games.py, which made the names that these are matched with. */
-function plainWords(text) {
-  const words = text.toLowerCase().replace(/['’]/g, "").replaceAll("&", " and ").replaceAll("+", " plus ");
-  return (words.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !["video", "poker", "draw", "the"].includes(word));
+/** As `plain_words` in pipeline/load/games.py, which made the terms that these are matched with. */
+function plainWords(text, { full, idle }) {
+  const spelt = text.toLowerCase().replace(/['’]/g, "").replaceAll("&", " and ").replaceAll("+", " plus ");
+  const words = (spelt.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !idle.includes(word));
+  return words.map((word) => (/^\d+$/.test(word) || !Object.hasOwn(full, word) ? word : full[word])).join(" ");
+}
+
+const hasPhrase = (text, phrase) => ` ${text} `.includes(` ${phrase} `);
+
+/** "ux 9/6 ddb 10 play" is a feature, pays, a number of plays and the rest, which may name a game. */
+function readSearch(text, rows, vocabulary) {
+  const PAYS = /\d+(?:\s*[-/]\s*\d+)+/;
+  const PLAYS = new RegExp(`\\b(\\d+|${Object.keys(vocabulary.plays).join("|")})[ -]?(?:play|line|hand)s?\\b`, "i");
+  const count = text.replace(PAYS, " ").match(PLAYS)?.[1].toLowerCase();
+  const phrase = plainWords(text.replace(PAYS, " ").replace(PLAYS, " "), vocabulary);
+  const [feature] = rows.flatMap((row) => row.terms.features).filter((name) => hasPhrase(phrase, name)).sort((a, b) => b.length - a.length);
+  return {
+    feature,
+    pays: text.match(PAYS)?.[0].match(/\d+/g).join(" "),
+    plays: vocabulary.plays[count] ?? Number(count),
+    rest: feature ? ` ${phrase} `.replace(` ${feature} `, " ").trim() : phrase,
+  };
 }
 
 /**
  * The rows that a search means. Words that name a game mean that game alone, so "double double bonus" leaves out
  * Super Double Double Bonus. One word with nothing beside it, such as "deuces", also finds every name that has it.
  */
-function findRows(rows, text) {
-  const PAYS = /\d+(?:\s*[-/]\s*\d+)+/;
-  const pays = text.match(PAYS)?.[0].match(/\d+/g).join(" ");
-  const words = plainWords(text.replace(PAYS, " "));
-  const phrase = words.join(" ");
-  const withPays = rows.filter((row) => !pays || ` ${row.dataset.words} `.includes(` ${pays} `));
-  const isNamed = (row) => {
-    const [game] = `${phrase} `.replace(`${plainWords(row.dataset.feature).join(" ")} `, "").match(/\S.*\S|$/);
-    return row.dataset.names.split("|").some((name) => name === phrase || (row.dataset.feature && name === game));
-  };
-  const hasWords = (row) => words.every((word) => ` ${row.dataset.words}`.includes(` ${word}`));
-  const isSpecific = (words.length > 1 || pays || /poker/i.test(text)) && rows.some(isNamed);
-  return withPays.filter((row) => isNamed(row) || (!isSpecific && hasWords(row)));
+function findRows(rows, text, vocabulary) {
+  const { feature, pays, plays, rest } = readSearch(text, rows, vocabulary);
+  const isNamed = ({ terms }) => terms.games.includes(rest);
+  const hasWords = ({ terms }) => rest.split(" ").every((word) => ` ${terms.words}`.includes(` ${word}`));
+  const isSpecific = (rest.includes(" ") || pays || feature || /poker/i.test(text)) && rows.some(isNamed);
+  return rows
+    .filter(({ terms }) => !feature || terms.features.includes(feature))
+    .filter(({ terms }) => !pays || hasPhrase(terms.words, pays) || hasPhrase(terms.pays, pays))
+    .filter(({ terms }) => !plays || !terms.plays || terms.plays === plays)
+    .filter((row) => isNamed(row) || (!isSpecific && hasWords(row)));
 }
 
 /** Paytables to search, filter, sort and compare. With `data-in-address`, the address keeps how the list stands. */
 customElements.define("paytable-list", class extends HTMLElement {
   connectedCallback() {
     this.rows = [...this.querySelectorAll("tr[data-id]")];
+    for (const row of this.rows) row.terms = JSON.parse(row.dataset.terms);
+    this.vocabulary = JSON.parse(this.querySelector("[data-vocabulary]").dataset.vocabulary);
     this.filters = [...this.querySelectorAll("[data-filter]")];
     this.compared = [];
     this.mostShown = 500; // A browser takes seconds to lay out 10,000 rows.
@@ -185,7 +202,7 @@ customElements.define("paytable-list", class extends HTMLElement {
   update() {
     const { q, game, feature } = Object.fromEntries(this.filters.map((each) => [each.dataset.filter, each.value]));
     const fits = ({ dataset }) => (!game || dataset.game === game) && (!feature || (dataset.feature || "none") === feature);
-    const found = findRows([...this.querySelectorAll("tr[data-id]")], q).filter(fits);
+    const found = findRows([...this.querySelectorAll("tr[data-id]")], q, this.vocabulary).filter(fits);
     const shown = new Set(found.slice(0, this.mostShown));
     for (const row of this.rows) row.hidden = !shown.has(row);
     const isCut = shown.size < found.length;

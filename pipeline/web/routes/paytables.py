@@ -1,21 +1,28 @@
 """Choosing a paytable, and its figures."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
 from pipeline import views
 from pipeline.api.choosing import choose_bet
-from pipeline.cards.notation import HAND_SIZE, card_name
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE, RANKS, card_name, with_symbols
 from pipeline.errors import InputError
+from pipeline.load.catalogue import catalogue_files, catalogue_paytable
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import MAX_LINES
+from pipeline.report.search import VOCABULARY, search_terms
+from pipeline.report.sections import rounds_to
+from pipeline.results import Row
+from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
 from pipeline.web.reply import Answer, Question, Reply, Whole
-from pipeline.web.table_form import Coins, LineForm, TableForm, TableQuestion, own_options
+from pipeline.web.table_form import Coins, LineForm, TableForm, TableQuestion, own_options, takes_minutes
 
 router = APIRouter(tags=["Paytable"])
 
@@ -30,7 +37,32 @@ class ListedPaytable(Answer):
 
 @router.get("/list", response_model=list[ListedPaytable])
 def list_paytables(reply: Reply) -> Any:
-    return reply.page("catalogue.html", vp.list_paytables().to_dict())
+    rows = vp.list_paytables().to_dict()
+    terms = {row["paytable_id"]: _search_terms(row) for row in rows}
+    return reply.page("catalogue.html", rows, terms=terms, vocabulary=VOCABULARY)
+
+
+def _search_terms(row: Row) -> Row:
+    bet = place_bet(catalogue_paytable(row["paytable_id"]))
+    return search_terms(row, bet.paytable.pays(), bet.plays if bet.plays > 1 else None)
+
+
+class ListedReturn(BaseModel):
+    rtp: float | None = Field(description="Null for a game that takes minutes, until a run has solved it.")
+    is_assumed: bool = False
+    rounds_to_published: bool = True
+
+
+@router.get("/list/{paytable_id:path}")
+def solve_listed(paytable_id: str, reply: Reply) -> ListedReturn:
+    if paytable_id not in catalogue_files():
+        raise HTTPException(404, "the catalogue has no such paytable.")
+    bet = choose_bet(catalogue_paytable(paytable_id), out=reply.out)
+    if takes_minutes(bet):
+        return ListedReturn(rtp=None)
+    rtp, published = bet.solve().figures.rtp, bet.paytable.published
+    is_rounded = not published or rounds_to(rtp, published.percent)
+    return ListedReturn(rtp=float(rtp), is_assumed=bool(bet.assumes), rounds_to_published=is_rounded)
 
 
 class ReadQuestion(Question):
@@ -86,6 +118,7 @@ class Description(BaseModel):
     first_state: str
     options: tuple[str, ...] = Field(description="The keys that the table's `options` may have.")
     cards: list[str] = Field(description="All that a deal can show.")
+    wild_cards: list[str]
     example_deal: list[str]
     toml: str
 
@@ -97,7 +130,7 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
     bet = choose_bet(paytable, out=reply.out)
     return Description(
         name=paytable.name,
-        deck=paytable.deck.describe(),
+        deck=_in_words(paytable.deck),
         denomination=format_number(coin) if (coin := paytable.money and paytable.money.denomination) else None,
         paytable_hash=bet.paytable.hash,
         coins=bet.coins,
@@ -109,9 +142,17 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
         options=own_options(paytable),
         cards=(cards := _cards_of(bet)),
+        wild_cards=[card_name(card) for card in bet.paytable.deck.cards if bet.paytable.deck.is_wild(card)],
         example_deal=_example_deal(bet, cards),
         toml=vp.write_paytable(paytable),
     )
+
+
+def _in_words(deck: Deck) -> str:
+    """Such as "52 cards, every 2 and J♠ wild"."""
+    wild = " and ".join(f"every {name}" if name in RANKS else with_symbols(name) for name in deck.wild_names)
+    plain = replace(deck, wild_cards=()).describe()
+    return f"{plain}, {wild} wild" if wild else plain
 
 
 def _cards_of(bet: Bet) -> list[str]:

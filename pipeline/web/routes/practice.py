@@ -1,22 +1,18 @@
 """Machines to practise on. They stay here, so the page never knows a card before it is drawn."""
 
-from __future__ import annotations
-
 import secrets
 import threading
 from collections import OrderedDict
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 import pipeline as vp
 from pipeline.errors import InputError
+from pipeline.play.machine import Machine, Phase, Verdict
 from pipeline.web.reply import Question, Reply
 from pipeline.web.table_form import TableQuestion, arguments_for
-
-if TYPE_CHECKING:
-    from pipeline.play.machine import Machine, Verdict
 
 router = APIRouter(tags=["Practice"])
 
@@ -34,7 +30,7 @@ class Judgement(BaseModel):
     cost: float = Field(description="In coins.")
 
     @classmethod
-    def of(cls, verdict: Verdict) -> Judgement:
+    def of(cls, verdict: Verdict) -> "Judgement":
         held, best = list(verdict.held.positions), list(verdict.best.positions)
         return cls(deal=list(verdict.deal), held=held, best=best, cost=float(verdict.cost))
 
@@ -42,11 +38,16 @@ class Judgement(BaseModel):
 class DrawnHand(BaseModel):
     cards: list[str]
     hand: str | None
+    pay: float = Field(description="In coins, as are the prize and the win.")
+    multiplier: float
+    prize: float
     win: float
 
 
 class Display(BaseModel):
     machine: str
+    deals: int = Field(description="How many have been dealt.")
+    plays: int
     is_holding: bool
     can_deal: bool
     cards: list[str | None]
@@ -63,7 +64,6 @@ class Display(BaseModel):
 
 
 class MachineQuestion(TableQuestion):
-    hard: bool = Field(default=False, description="Deal close calls.")
     seed: int | None = None
 
 
@@ -71,7 +71,7 @@ class MachineQuestion(TableQuestion):
 def open_machine(question: MachineQuestion, reply: Reply) -> Display:
     bet = question.table.place_bet(reply.out)
     credits = _DEALS_COVERED * bet.coins * bet.plays
-    machine = vp.train(credits=credits, hard=question.hard, seed=question.seed, **arguments_for(bet))
+    machine = vp.train(credits=credits, seed=question.seed, **arguments_for(bet))
     with _lock:
         _machines[key := secrets.token_urlsafe(12)] = machine
         if len(_machines) > _MOST_MACHINES:
@@ -81,19 +81,21 @@ def open_machine(question: MachineQuestion, reply: Reply) -> Display:
 
 class Press(Question):
     button: Literal["deal", "draw"]
+    hard: bool = Field(default=False, description="Deal a close call.")
     held: set[int] = Field(default=set(), max_length=5)
     warn: bool = Field(default=False, description="Do not draw to a hold that is not the best.")
 
 
 @router.post("/practice/{key}")
 def press(key: str, question: Press, _: Reply) -> Display:
-    """A button that is not lit does nothing."""
+    """A button that is not lit does nothing, so a press whose reply was lost can be sent again."""
     with _lock:
         if not (machine := _machines.get(key)):
             raise InputError("this machine has been switched off. Start a new one.")
         _machines.move_to_end(key)
         if _is_holding(machine) != (question.button == "draw"):
-            return _display(key, machine, None)
+            return _display(key, machine, machine.verdict)
+        machine.hard = question.hard
         if question.button == "draw":
             machine.held = question.held | machine.cabinet.always_held
             if not (verdict := machine.judge()):
@@ -101,11 +103,11 @@ def press(key: str, question: Press, _: Reply) -> Display:
             if question.warn and verdict.cost:
                 return _display(key, machine, verdict)
         machine.deal_or_draw()
-        return _display(key, machine, machine.verdict)
+        return _display(key, machine, machine.verdict if question.button == "draw" else None)
 
 
 def _is_holding(machine: Machine) -> bool:
-    return machine.phase.name == "HOLDING"
+    return machine.phase == Phase.HOLDING
 
 
 def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
@@ -113,6 +115,8 @@ def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
     pays = zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True)
     return Display(
         machine=key,
+        deals=machine.hands + _is_holding(machine),
+        plays=bet.plays,
         is_holding=_is_holding(machine),
         can_deal=machine.can_deal,
         cards=[None if card is None else machine.name_of(card) for card in machine.cards],
@@ -128,6 +132,9 @@ def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
             DrawnHand(
                 cards=list(map(machine.name_of, hand.cards)),
                 hand=hand.line.name if hand.line else None,
+                pay=float(hand.win),
+                multiplier=1,
+                prize=0,
                 win=float(hand.win),
             )
             for hand in machine.final_hands

@@ -24,7 +24,7 @@ USUAL_DENOMINATION = "0.25"
 
 class SessionQuestion(TableQuestion):
     hands: Whole = Field(ge=1, le=MAX_SESSION_HANDS, description="The deals in a session.")
-    bankroll: str | None = Field(default=None, description="In money.")
+    bankroll: str | None = Field(default=None, description="In money, or as `240 bets`.")
     denomination: str | None = Field(default=None, description=f"By default the table's, or else {USUAL_DENOMINATION}.")
     chart: ChartChoice | None = Field(default=None, description="To play by. By default play is perfect.")
 
@@ -42,7 +42,8 @@ class SessionQuestion(TableQuestion):
 
 
 def as_money(amount: str | None) -> str | None:
-    return amount if amount is None or is_money(amount) else f"${amount}"
+    """A bare number is money here, though it is bets to the commands."""
+    return amount if amount is None or is_money(amount) or "bet" in amount.lower() else f"${amount}"
 
 
 class RiskQuestion(SessionQuestion):

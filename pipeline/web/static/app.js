@@ -4,10 +4,11 @@ import { app, currentTable, fillForm, keepField, nameOf, readAddress, setField, 
 import { ask, forgetButtonsProblems, formValues, Panel, sentence } from "./asking.js";
 import { drawChartForm, withChart } from "./chart.js";
 import { drawEditor, showFeature, startEditor } from "./editor.js";
+import { setWildCards } from "./faces.js";
 import { refreshFigures, revealComparison } from "./figures.js";
 import { startOpener } from "./opener.js";
 import { addToFamily, drawFamily, parQuestion, startPar } from "./par.js";
-import { drawPicker, isDealUnfinished } from "./picker.js";
+import { drawPicker, isDealUnfinished, showBestHold } from "./picker.js";
 import { refreshPractice } from "./practice.js";
 import { drawMeterRows, progressiveQuestion } from "./progressive.js";
 import { drawReviewForm, reviewQuestion } from "./review.js";
@@ -51,6 +52,7 @@ async function describe() {
   showTitle();
   byId("risk").elements.denomination.placeholder = game.denomination ?? document.body.dataset.usualCoin;
   showFeature(game);
+  setWildCards(game.wild_cards);
   if (app.page === "hand") drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
   byId("played").textContent = [...played, game.deck].filter(Boolean).join(" · ");
@@ -61,14 +63,15 @@ async function describe() {
   }
 }
 
-function answer(panel) {
+async function answer(panel) {
   const { form, place } = panel;
   const values = QUESTIONS[form.id]?.(formValues(form)) ?? formValues(form);
   for (const name of place.dataset.omits?.split(" ") ?? []) delete values[name];
   const missing = [...form.querySelectorAll("[data-needed]")].find((field) => field.dataset.needed && !field.disabled && !field.value.trim());
   if (missing) return panel.say(missing.dataset.needed);
   if (form.id === "hand") form.classList.toggle("unfinished", isDealUnfinished());
-  panel.ask(place.dataset.path, "noTable" in form.dataset ? values : { ...values, table: currentTable() });
+  await panel.ask(place.dataset.path, "noTable" in form.dataset ? values : { ...values, table: currentTable() });
+  if (form.id === "hand" && place.matches("[aria-busy=false]:not(.refused)") && panel.key) showBestHold(place);
 }
 
 function refreshRuns() {
@@ -156,6 +159,20 @@ async function followAddress() {
   named = null;
   drawEditor();
   changed("replace");
+}
+
+/** For a text whose errors name a line. Only the numbers in sight are drawn, as it may have 100,000 lines. */
+function numberLines(box) {
+  const [text, margin] = box.children;
+  const height = parseFloat(getComputedStyle(box).lineHeight);
+  const first = Math.floor(text.scrollTop / height) + 1;
+  margin.textContent = Array.from({ length: 100 }, (_, at) => first + at).join("\n");
+  margin.scrollTop = text.scrollTop % height;
+}
+
+for (const box of all(".numbered")) {
+  box.firstChild.onscroll = () => numberLines(box);
+  numberLines(box);
 }
 
 document.addEventListener("submit", (event) => event.target.method === "dialog" || event.preventDefault());

@@ -35,11 +35,10 @@ const PIPS = {
 export const rankText = (rank) => (rank === "T" ? "10" : rank);
 export const isRed = (name) => "dh".includes(name[1]);
 export const symbolOf = (suit) => SYMBOLS[suit];
-export const isCard = (name) => /^(Jk|[2-9TJQKA][cdhs](\/[2-9TJQKA][cdhs])?)$/.test(name);
 
 export function spoken(name) {
   const face = ([rank, suit]) => (suit === "k" ? "joker" : `${RANK_WORDS[rank] ?? rank} of ${SUITS[suit]}`);
-  return name.split("/").map(face).join(" or ");
+  return name.split("/").map(face).join(" or ") + (wildCards.includes(name) ? ", wild" : "");
 }
 
 function shape(tag, attributes, ...children) {
@@ -73,18 +72,31 @@ function picture(name) {
   return [...corners, ...PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.9, y > 70 ? 180 : 0))];
 }
 
+const wildStyles = new CSSStyleSheet();
+document.adoptedStyleSheets.push(wildStyles);
+let wildCards = [];
+
+/** Marks these cards wherever they are drawn for the open table, by this script or by the server. */
+export function setWildCards(names) {
+  wildCards = names;
+  wildStyles.replaceSync(`[data-page]:not([data-title]) :is(${names.map((name) => `[data-card="${name}"]`)}) { --wild: block; }`);
+}
+
+const wildBanner = () => shape("g", { class: "wild" }, shape("rect", { x: 8, y: 57, width: 84, height: 26, rx: 4 }), words("WILD", 50, 77, 21));
+
 /** With no name, its back. */
 export function cardFace(name) {
   const kind = name ? (isRed(name) ? "red" : "black") : "back";
-  const drawn = name ? picture(name) : [shape("rect", { x: 7, y: 7, width: 86, height: 126, rx: 5 }), pip("s", 50, 70, 2)];
-  return shape("svg", { class: `face ${kind}`, viewBox: "0 0 100 140", "aria-hidden": "true" }, drawn);
+  const drawn = name ? [...picture(name), wildBanner()] : [shape("rect", { x: 7, y: 7, width: 86, height: 126, rx: 5 }), pip("s", 50, 70, 2)];
+  return shape("svg", { class: `face ${kind}`, "data-card": name ?? "", viewBox: "0 0 100 140", "aria-hidden": "true" }, drawn);
 }
 
-/** As the `cards` macro of the templates. `held` are positions; by default all. */
+/** As the `cards` macro of the templates. `held` are positions; by default all. A null is face down. */
 export function smallCards(names, held = null) {
   const text = (name) => (name === "Jk" ? name : name.split("/").map(([rank, suit]) => rankText(rank) + SYMBOLS[suit]).join("/"));
   const kinds = (name, at) => `card${isRed(name) ? " red" : ""}${!held || held.includes(at) ? " held" : ""}`;
   const choice = held ? `; hold ${held.map((at) => spoken(names[at])).join(", ") || "nothing"}` : "";
-  const label = names.map(spoken).join(", ") + choice;
-  return element("span", { class: "cards", role: "img", "aria-label": label }, names.map((name, at) => element("i", { class: kinds(name, at) }, text(name))));
+  const label = (names.filter(Boolean).map(spoken).join(", ") || "Face down") + choice;
+  const card = (name, at) => element("i", { class: name ? kinds(name, at) : "card back", "data-card": name }, name ? text(name) : "\u00a0");
+  return element("span", { class: "cards", role: "img", "aria-label": label }, names.map(card));
 }

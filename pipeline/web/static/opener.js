@@ -12,6 +12,35 @@ const hints = form.querySelectorAll("details [name]");
 const fileQuestion = async (file) => ({ file: await encodeFile(file), file_name: file.name.slice(-200) });
 const TITLES = { table: "Open a paytable", other: "Compare with", family: "Add to the family" };
 
+const inView = new Set(); // The rows of the catalogue that have no return yet.
+let isSolving = false;
+
+/** One at a time, so that opening a table never waits behind many. */
+async function solveRowsInView() {
+  if (isSolving) return;
+  isSolving = true;
+  for (const row of inView) {
+    const found = await ask(`list/${row.dataset.id}`).catch(() => null);
+    inView.delete(row);
+    if (!found) continue;
+    watcher.unobserve(row);
+    const [, own, published] = row.cells;
+    own.replaceChildren(found.rtp ? formatPercent(found.rtp) : "needs a run", found.is_assumed ? element("small", {}, "with assumptions") : "");
+    if (!found.rounds_to_published) published.prepend("† ");
+  }
+  isSolving = false;
+}
+
+const watcher = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
+  solveRowsInView();
+});
+
+function showCatalogue(html) {
+  catalogue.body.innerHTML = html;
+  for (const row of catalogue.body.querySelectorAll("tr[data-id]")) watcher.observe(row);
+}
+
 /** `opened` is called with a key of TITLES, the table, and the reader's notices. */
 export function startOpener(opened) {
   let purpose, lastFile;
@@ -21,7 +50,7 @@ export function startOpener(opened) {
     byId("opener-title").textContent = TITLES[wanted];
     dialog.showModal();
     if (!form.elements.text.value.includes("\n")) form.elements.text.select();
-    catalogue.ask("list");
+    catalogue.ask("list", undefined, showCatalogue);
   }
 
   /** What was typed stays until it has been opened, so closing the dialog loses nothing. */

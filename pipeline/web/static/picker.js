@@ -7,6 +7,7 @@ const byId = (id) => document.getElementById(id);
 const field = byId("hand").elements.cards;
 
 let game; // As the server described it.
+let isJustTapped = false;
 
 export const isDealUnfinished = () => typedCards().length < game?.example_deal.length;
 
@@ -23,6 +24,15 @@ function toggle(name) {
   const names = typedCards();
   if (names.includes(name) && name !== "Jk") setCards(names.filter((other) => other !== name));
   else setCards(names.length < game.example_deal.length ? [...names, name] : [name]);
+  isJustTapped = !isDealUnfinished();
+}
+
+/** Lights the best hold on the deal. On a narrow screen the holds are below the deck, so a last tap goes to them. */
+export function showBestHold(place) {
+  const best = place.querySelector(".holds summary");
+  for (const [at, card] of [...best.querySelectorAll(".card")].entries()) byId("picked").children[at]?.classList.toggle("held", card.matches(".held"));
+  if (isJustTapped) best.parentElement.scrollIntoView({ block: "nearest" });
+  isJustTapped = false;
 }
 
 /** In a game with cards of two faces, those that the last card chosen could be. */
@@ -56,7 +66,7 @@ export function drawPicker(described) {
 
 const deck = [...Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit)), "Jk"];
 byId("deck").append(...deck.map((name, at) => {
-  const attributes = { type: "button", value: name, class: isRed(name) && "red", tabindex: at ? -1 : 0, "aria-label": spoken(name) };
+  const attributes = { type: "button", value: name, "data-card": name, class: isRed(name) && "red", tabindex: at ? -1 : 0, "aria-label": spoken(name) };
   const face = name === "Jk" ? ["Joker"] : [element("b", {}, rankText(name[0])), symbolOf(name[1])];
   return element("button", { ...attributes, onclick: (event) => !game || event.currentTarget.ariaDisabled === "true" || toggle(name) }, face);
 }));

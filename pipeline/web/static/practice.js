@@ -7,124 +7,178 @@ import { PlayerRecord } from "./record.js";
 
 const byId = (id) => document.getElementById(id);
 const [form, status] = [byId("practice"), new Panel(byId("machine-status"))];
+const DOUBLE_CLICK = 500; // Milliseconds. A second press this soon, with no card chosen since, was not meant.
+
+// Each of these two has a `display` like the server's, the positions `held`, and a `message`.
+let machine;
+let drill; // Past mistakes, which cost no credits. The machine waits as it was left.
 
 let opened; // The question that this machine answers.
-let display, record;
-let held = new Set();
-let firstVerdict; // On this deal. Only a first choice goes on the record.
-let drilled; // The past mistake that is on the screen.
+let record;
+let lastPress = -Infinity;
 
-const isDrill = () => form.elements.drill.value === "mistakes";
-const heldPositions = () => [...held].sort();
+const onScreen = () => drill ?? machine;
+const heldPositions = () => [...onScreen().held].sort();
 const coins = (amount) => `${formatNumber(amount, amount < 0.01 ? 4 : 2)} coins`;
+const say = (...words) => element("p", {}, words);
 
 function drawCards() {
+  const { display, held } = onScreen();
   const place = byId("machine-cards");
   if (place.children.length !== display.cards.length) {
-    place.replaceChildren(...display.cards.map((_, at) => element("button", { type: "button", onclick: () => toggle(at) })));
+    place.replaceChildren(...display.cards.map((_, at) => element("button", { type: "button", style: `--place: ${at}`, onclick: () => toggle(at) })));
   }
   for (const [at, name] of display.cards.entries()) {
     const button = place.children[at];
-    if (button.dataset.card !== `${name}`) button.replaceChildren(cardFace(name));
+    if (button.firstChild?.dataset.card !== (name ?? "")) button.replaceChildren(cardFace(name));
     Object.assign(button, { ariaPressed: held.has(at), ariaDisabled: !display.is_holding, ariaLabel: name ? `Hold the ${spoken(name)}` : "Face down" });
-    button.dataset.card = name;
   }
+  drawOtherPlays();
 }
 
-function draw(...message) {
+/** What one play won, as "Flush 30 × 4 = 120". */
+function winOf({ hand, pay, multiplier, prize, win }) {
+  const sum = [formatPay(pay), multiplier !== 1 && `× ${formatPay(multiplier)}`, prize > 0 && `+ ${formatPay(prize)}`].filter(Boolean);
+  if (!win) return multiplier === 1 ? "" : `× ${formatPay(multiplier)}`;
+  return `${hand ?? "Prize"} ${sum.length > 1 && pay ? `${sum.join(" ")} = ` : ""}${formatPay(win)}`;
+}
+
+/** Until the draw they show the cards held, as on a real machine, so nothing on the screen moves. */
+function drawOtherPlays() {
+  const { display, held } = onScreen();
+  const waiting = { cards: display.cards.map((name, at) => (display.is_holding && held.has(at) ? name : null)) };
+  const others = display.hands.length ? display.hands.slice(1) : Array(drill ? 0 : display.plays - 1).fill(waiting);
+  const play = (each) => element("div", { class: each.win > 0 && "won" }, smallCards(each.cards), element("small", {}, each === waiting ? "" : winOf(each)));
+  byId("other-hands").replaceChildren(...others.map(play));
+}
+
+function draw() {
+  const { display, message } = onScreen();
   const won = new Set(display.hands.map(({ hand }) => hand));
   const line = ([hand, pay]) => element("div", { class: won.has(hand) && "won" }, element("dt", {}, hand), element("dd", {}, formatPay(pay)));
-  const other = ({ cards, hand, win }) => element("div", { class: win > 0 && "won" }, smallCards(cards), element("small", {}, win ? `${hand} ${formatPay(win)}` : "\u00a0"));
   const meter = (label, amount) => element("span", {}, `${label} `, element("b", { "data-meter": label }, formatPay(amount)));
+  const meters = [meter("Bet", display.stake), meter("Win", display.win), meter("Credits", display.credits)];
   byId("machine-pays").replaceChildren(...Object.entries(display.pays).map(line));
   byId("machine-showing").textContent = display.showing;
-  byId("other-hands").replaceChildren(...display.hands.slice(1).map(other));
-  byId("machine-meters").replaceChildren(...(isDrill() ? [`${record.mistakes.length} to learn`] : [meter("Bet", display.stake), meter("Win", display.win), meter("Credits", display.credits)]));
-  byId("deal").textContent = display.is_holding ? (isDrill() ? "Check" : "Draw") : "Deal";
-  byId("machine-message").replaceChildren(...message.filter(Boolean));
+  byId("own-win").textContent = display.hands.length ? winOf(display.hands[0]) : "";
+  byId("machine-meters").replaceChildren(...(drill ? [`${record.mistakes.length} to learn`] : meters));
+  byId("deal").textContent = display.is_holding ? (drill ? "Check" : "Draw") : "Deal";
+  byId("machine-message").replaceChildren(...message);
+  byId("mistakes").hidden = Boolean(drill); // It would give the answers away.
   drawCards();
 }
 
 function toggle(at) {
-  if (!display?.is_holding || !display.cards[at] || display.always_held.includes(at)) return;
+  if (!machine) return;
+  const { display, held } = onScreen();
+  if (!display.is_holding || !display.cards[at] || display.always_held.includes(at)) return;
   if (!held.delete(at)) held.add(at);
+  lastPress = -Infinity;
   drawCards();
 }
 
-const say = (...words) => element("p", {}, words);
-const dealtWords = () => say("Choose the cards to hold.", element("span", { class: "unseen" }, ` ${display.cards.filter(Boolean).map(spoken).join(", ")}`));
+const dealtWords = (cards) => say("Choose the cards to hold.", element("span", { class: "unseen" }, ` ${cards.filter(Boolean).map(spoken).join(", ")}`));
 
 function correction({ deal, best, cost }, opening) {
-  return cost ? element("p", { class: "wrong" }, `${opening} ${coins(cost)}. ${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best)) : say("That was the best hold.");
+  if (!cost) return say("That was the best hold.");
+  return element("p", { class: "wrong" }, `${opening} ${coins(cost)}. ${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best));
 }
 
-function pressButton() {
-  const { state, is_holding: wasHolding } = display;
-  const warn = form.elements.warn.value === "before" && !isSame(display.verdict?.held, heldPositions());
-  const press = wasHolding ? { button: "draw", held: heldPositions(), warn } : { button: "deal" };
-  status.run(() => ask(`practice/${display.machine}`, press), (next) => {
-    display = next;
-    if (!wasHolding) {
-      [held, firstVerdict] = [new Set(next.always_held), null];
-      return draw(next.is_holding ? dealtWords() : say("The credits have run out. Start a new machine."));
-    }
-    if (!next.is_holding && next.cards.length !== next.verdict.deal.length) held = new Set(); // The cards have moved.
-    if (!firstVerdict) record.add((firstVerdict = next.verdict), state);
-    if (next.is_holding) return draw(correction(next.verdict, "Wait: this hold costs"), say("Change it, or draw again to play it anyway."));
-    const result = next.hands.length > 1 ? `You win ${formatPay(next.win)} in all` : `${next.hands[0].hand} wins ${formatPay(next.win)}`;
-    draw(element("p", { class: "result" }, next.win ? result : "No win"), correction(next.verdict, "Your hold cost"));
-  });
+/** The machine as the server now has it, which after a lost reply may not be what this press asked for. */
+function showMachine(display) {
+  const { verdict, hands, win } = display;
+  const { state, showing } = machine.display; // As they were at the hold.
+  if (display.deals !== machine.display.deals) Object.assign(machine, { held: new Set(display.always_held), isJudged: false });
+  if (verdict && !machine.isJudged) record.add({ ...verdict, state, showing }); // Only a first choice goes on the record.
+  machine.isJudged ||= Boolean(verdict);
+  machine.display = display;
+  if (!verdict) machine.message = [display.is_holding ? dealtWords(display.cards) : say("The credits have run out. Start a new machine.")];
+  else if (display.is_holding) machine.message = [correction(verdict, "Wait: this hold costs"), say("Change it, or draw again to play it anyway.")];
+  else {
+    machine.held = new Set(display.cards.length === verdict.deal.length ? verdict.held : []); // Or else the cards have moved.
+    const result = win ? `You win ${formatPay(win)}${hands.length > 1 ? " in all" : ""}` : "No win";
+    machine.message = [element("p", { class: "result" }, result), correction(verdict, "Your hold cost")];
+  }
+  draw();
+}
+
+function pressOnMachine() {
+  const { display } = machine;
+  const { drill: deals, warn } = formValues(form);
+  const isWarned = isSame(display.verdict?.held, heldPositions());
+  const press = display.is_holding
+    ? { button: "draw", held: heldPositions(), warn: warn === "before" && !isWarned }
+    : { button: "deal", hard: deals === "close" };
+  const send = () => ask(`practice/${display.machine}`, press);
+  status.run(() => send().catch(send), showMachine); // A press that has been carried out does nothing the second time.
 }
 
 function pressInDrill() {
+  const { display, mistake } = drill;
   if (!display.is_holding) {
-    [drilled] = record.mistakes;
-    held = new Set(display.always_held);
-    if (!drilled) return draw(say("No mistakes are left to learn."));
-    display = { ...display, is_holding: true, cards: drilled.deal, showing: drilled.state ? `State: ${drilled.state}` : "" };
-    return draw(dealtWords());
+    const [next] = record.mistakes;
+    if (next) drill = { mistake: next, held: new Set(display.always_held), display: { ...display, is_holding: true, cards: next.deal, showing: next.showing ?? "" } };
+    drill.message = [next ? dealtWords(next.deal) : say("No mistakes are left to learn.")];
+    return draw();
   }
-  const question = { table: opened.table, cards: drilled.deal.join(" "), state: drilled.state };
-  status.run(() => ask("hand", question), ({ holds }) => {
-    const hold = holds.find(({ positions }) => isSame(positions, heldPositions()));
-    if (!hold) return draw(say("This game does not allow that hold."));
-    record.drilled(drilled, !hold.cost);
-    display.is_holding = false;
-    draw(correction({ deal: drilled.deal, best: holds[0].positions, cost: hold.cost * display.paid_coins }, "Your hold cost"));
+  const [asked, held] = [drill, heldPositions()];
+  status.run(() => ask("hand", { table: opened.table, cards: mistake.deal.join(" "), state: mistake.state }), ({ holds }) => {
+    const hold = holds.find(({ positions }) => isSame(positions, held));
+    if (hold) record.drilled(mistake, !hold.cost);
+    display.is_holding = !hold;
+    const verdict = hold && { deal: mistake.deal, best: holds[0].positions, cost: hold.cost * display.paid_coins };
+    asked.message = [hold ? correction(verdict, "Your hold cost") : say("This game does not allow that hold.")];
+    draw();
   });
 }
 
 function dealOrDraw() {
-  if (display && status.place.ariaBusy !== "true") (isDrill() ? pressInDrill : pressButton)();
+  if (!machine || status.place.ariaBusy === "true" || performance.now() - lastPress < DOUBLE_CLICK) return;
+  lastPress = performance.now();
+  if (drill) pressInDrill();
+  else pressOnMachine();
+}
+
+function chooseDeals() {
+  const atRest = { ...machine.display, is_holding: false, cards: machine.display.cards.map(() => null), hands: [], showing: "" };
+  if (form.elements.drill.value !== "mistakes") drill = null;
+  else drill ??= { display: atRest, held: new Set(), message: [say("Press Deal.")] };
+  draw();
 }
 
 export function refreshPractice() {
-  const { drill, seed } = formValues(form);
-  const table = currentTable();
-  if (display && isSame(opened, { table, drill, seed })) return;
-  [opened, display] = [{ table, drill, seed }, null];
+  const question = { table: currentTable(), seed: formValues(form).seed };
+  if (machine && isSame(opened, question)) return chooseDeals();
+  [opened, machine, drill] = [question, null, null];
   byId("machine").classList.add("off");
-  const open = () => Promise.all([ask("describe", { table }), ask("practice", { table, hard: drill === "close", seed })]);
-  status.run(open, ([game, first]) => {
+  const { table } = question;
+  status.run((signal) => Promise.all([ask("describe", { table }), ask("practice", question, "json", signal)]), ([game, display]) => {
     record = new PlayerRecord(JSON.stringify([game.paytable_hash, game.feature, game.coins, game.plays, table.money.tax, table.money.tip]));
-    [display, held] = [first, new Set()];
+    machine = { display, held: new Set(), message: [say("Press Deal.")] };
     byId("machine").classList.remove("off");
-    draw(say("Press Deal."));
+    byId("machine").classList.toggle("featured", Boolean(game.feature_title));
+    chooseDeals();
   });
 }
 
 byId("deal").onclick = dealOrDraw;
-byId("forget").onclick = () => record?.clear();
+byId("forget").onclick = () => {
+  record?.clearOrRestore();
+  if (machine) draw();
+};
 byId("new-machine").onclick = () => {
-  display = null;
+  machine = null;
   refreshPractice();
 };
 
+// The keys play whatever has the focus. Enter still presses a button, and the arrows still change a list.
 for (const type of ["keydown", "keyup"]) {
   document.addEventListener(type, (event) => {
-    const isForOthers = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog, select, button:not(#machine *)");
+    const isForOthers = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog");
     if (isForOthers || !byId("machine").checkVisibility() || !/^[1-5 ]$/.test(event.key)) return;
-    event.preventDefault(); // Or else Space would also press the card that has the focus.
-    if (type === "keydown" && !event.repeat) event.key === " " ? dealOrDraw() : toggle(event.key - 1);
+    event.preventDefault();
+    if (type === "keyup" || event.repeat) return;
+    if (event.key === " ") dealOrDraw();
+    else toggle(event.key - 1);
   });
 }

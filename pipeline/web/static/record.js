@@ -22,12 +22,13 @@ export class PlayerRecord {
     this.draw(kept);
   }
 
-  add(verdict, state) {
+  add(verdict) {
+    this.cleared = null;
     this.change((kept) => {
       kept.hands += 1;
       kept.wrong += verdict.cost > 0;
       kept.cost += verdict.cost;
-      if (verdict.cost) kept.mistakes = [...kept.mistakes, { ...verdict, state }].slice(-MOST_KEPT);
+      if (verdict.cost) kept.mistakes = [...kept.mistakes, verdict].slice(-MOST_KEPT);
     });
   }
 
@@ -36,8 +37,12 @@ export class PlayerRecord {
     this.change((kept) => (kept.mistakes = [...kept.mistakes.filter((each) => !isSame(each, mistake)), ...(isRight ? [] : [mistake])]));
   }
 
-  clear() {
-    localStorage.removeItem(this.key);
+  /** Clearing can be undone until the next deal goes on the record. */
+  clearOrRestore() {
+    const restored = this.cleared;
+    this.cleared = restored ? null : localStorage.getItem(this.key);
+    if (restored) localStorage.setItem(this.key, restored);
+    else localStorage.removeItem(this.key);
     this.change(() => {});
   }
 
@@ -48,7 +53,11 @@ export class PlayerRecord {
       tile("wrong", "Mistakes", formatNumber(wrong)),
       tile("cost", "Coins they cost", formatNumber(cost, 2)),
     );
-    const item = (each) => element("li", {}, smallCards(each.deal, each.best), element("small", {}, `best; you lost ${formatNumber(each.cost, 2)}`));
+    document.getElementById("forget").textContent = this.cleared ? "Undo the clearing" : "Clear the record";
+    const item = ({ deal, held, best, cost: lost }) => element("li", {},
+      element("small", {}, "You held"), smallCards(deal, held),
+      element("small", {}, `Best, by ${formatNumber(lost, lost < 0.01 ? 4 : 2)}`), smallCards(deal, best),
+    );
     document.getElementById("mistakes").replaceChildren(...mistakes.slice(-MOST_SHOWN).reverse().map(item));
   }
 }
