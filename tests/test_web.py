@@ -327,8 +327,8 @@ def test_ones_own_chart_is_scored_and_played_by(page, app):
     expect(figure(page, "rtp")).to_have_text(rtp := percent(vp.score_chart(JACKS, text).rtp, 6))
     go_to(page, "Risk")
     page.locator("#risk [name=strategy]").select_option("chart")
-    risk = vp.assess_risk(JACKS, hands=100, chart=text)
-    expect(figure(page, "ahead")).to_have_text(f"{risk.results.chance_ahead:.4%}")
+    risk = vp.assess_risk(JACKS, hands=100, bankroll=240, chart=text)
+    expect(figure(page, "ahead")).to_have_text(f"{risk.results_within_bankroll.chance_ahead:.4%}")
     expect(page.locator("[data-path=risk] .facts").first).to_contain_text(rtp)
 
 
@@ -342,9 +342,20 @@ def test_risk_is_in_money(page, app):
     risk = vp.assess_risk(JACKS, hands=2000, bankroll=200, ruin="5%")
     expect(figure(page, "ruin")).to_have_text(f"{risk.ruin_probability:.4%}")
     expect(figure(page, "needed")).to_have_text(f"${1.25 * risk.bankroll_needed:,.2f}")
-    expect(figure(page, "mean")).to_have_text("-$11.40")
-    expect(page.locator("#results .barlayer .point")).to_have_count(len(risk.results.histogram))
+    expect(figure(page, "mean")).to_have_text(f"-${-1.25 * risk.results_within_bankroll.mean:.2f}")
+    expect(page.locator("#results .barlayer .point")).to_have_count(len(risk.results_within_bankroll.histogram))
     expect(page.locator("#paths .scatterlayer .trace")).to_have_count(20)
+
+
+def test_risk_shows_the_coin_that_it_uses_and_loses_no_more_than_the_bankroll(page, app):
+    visit(page, app, "paytable?risk.hands=20")
+    page.get_by_text("Money: cash back").click()
+    page.locator("#editor").get_by_label("Coin", exact=True).press_sequentially("5")
+    go_to(page, "Risk")
+    expect(page.locator("#risk [name=denomination]")).to_have_attribute("placeholder", "5")
+    retype(page.locator("#risk [name=bankroll]"), "4 bets")
+    expect(page.locator("[data-figure=ruin] small")).to_have_text("with $100.00, or 4 bets")
+    expect(page.locator(".facts div", has_text="98% end from")).to_contain_text("-$100.00 to")
 
 
 def test_a_rebate_and_hand_pays_are_in_money(page, app):
@@ -365,7 +376,8 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     expect(figure(page, "cost")).to_have_text("0.0045 bets")  # 0.4743 for the ace and queen, less 0.4698.
     expect(page.locator(".misplays .held")).to_have_text(["Q♦", "10♦", "A♣", "Q♦"])
     page.locator("#review textarea").fill(log + "Ac Qd Td 3s 5d,Kd")
-    expect(page.locator("#review textarea")).to_have_accessible_description(re.compile("line 4"))
+    expect(page.locator("table.skipped tbody td").first).to_have_text("4")
+    expect(figure(page, "mistakes")).to_have_text("1")
     Path("night.csv").write_text(log + "4c 4d Ks 9h 2s,4c 4d Ks\n" * 2)
     page.locator("#review [type=file]").set_input_files("night.csv")
     expect(figure(page, "mistakes")).to_have_text("3")

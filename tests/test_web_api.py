@@ -1,5 +1,6 @@
 """The web app's JSON API, what it refuses, and the functions that draw its plots."""
 
+import asyncio
 import json
 import mimetypes
 import socket
@@ -9,7 +10,6 @@ from fractions import Fraction
 import httpx
 import numpy as np
 import pytest
-from fastapi.testclient import TestClient
 
 import pipeline as vp
 from pipeline.web.app import make_app
@@ -106,6 +106,8 @@ def test_no_request_names_a_file(client, table, tmp_path):
     assert problems(client.post("api/par", json={"table": table, "chart": {"text": str(chart)}}))
     (log := tmp_path / "own.csv").write_text("deal,hold\nAc Qd Td 3s 5d,Ac")
     assert "header" in problems(client.post("api/review", json={"table": table, "text": str(log)}))["text"]
+    named = f"game,deal,hold\n{tmp_path / 'private.toml'},Ac Qd Td 3s 5d,Ac\n,Ac Qd Td 3s 5d,Ac"
+    assert client.post("api/review", json={"table": table, "text": named}).json()["hands"] == 1
     assert problems(client.get("runs/20260101T000000000Z-0000/manifest.json")).keys() == {"name"}
     assert "no complete run" in problems(client.post("api/diff", json={"before": "..", "after": ".."}))[None]
 
@@ -151,9 +153,10 @@ def test_withdrawn_questions_give_up_their_places(client, table, app):
 def test_scripts_and_styles_have_their_types_whatever_the_system_says(tmp_path):
     for suffix in (".js", ".css"):
         mimetypes.add_type("text/plain", suffix)
-    client = TestClient(make_app("127.0.0.1", str(tmp_path)), base_url="http://127.0.0.1")
+    transport = httpx.ASGITransport(make_app("127.0.0.1", str(tmp_path)))
+    client = httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
     for path, kind in (("static/app.js", "javascript"), ("static/app.css", "css"), ("shared/report.js", "javascript")):
-        assert client.get(path).headers["content-type"].startswith(f"text/{kind}")
+        assert asyncio.run(client.get(path)).headers["content-type"].startswith(f"text/{kind}")
 
 
 def test_a_port_in_use_is_explained(app):

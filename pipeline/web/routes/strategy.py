@@ -102,4 +102,4 @@ def review_hands(question: ReviewQuestion, reply: Reply) -> Any:
     content = question.text.encode(errors="replace") if question.file is None else question.file
     arguments = arguments_for(bet)
     with marking("text" if question.file is None else "file"):
-        return reply(vp.review_hands(file=content, **arguments))
+        return reply(vp.review_hands(file=content, skip_bad_rows=True, **arguments))
