@@ -1,9 +1,7 @@
 """Commands about a paytable and what it returns."""
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -22,9 +20,6 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.output import show
 from pipeline.cli.program import Command
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command("list", cls=Command)

@@ -1,24 +1,14 @@
 """`vpoker hilo`: California High/Low Split."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import pipeline as vp
-from pipeline.cli.options import (
-    Form,
-    form_options,
-    rules_option,
-    seed_option,
-)
+from pipeline.cli.options import Form, form_options, rules_option, seed_option
 from pipeline.cli.output import show
 from pipeline.cli.program import Group
 from pipeline.high_low.rules import Policy
-
-if TYPE_CHECKING:
-    pass
 
 hilo = Group("hilo", help="California High/Low Split: showdowns, equity and the best draw.")
 players_option = click.option("--players", type=int, required=True, metavar="N", help="From 3 to 8.")

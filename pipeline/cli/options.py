@@ -58,7 +58,7 @@ hint_options = together(
 )
 
 bet_options = together(
-    click.option("--coins", metavar="N", help="The bet.  [default: the largest]"),
+    click.option("--coins", metavar="N", help="The bet, or max.  [default: the file's, or the largest]"),
     click.option("--pay", multiple=True, metavar="HAND=PAY", help="Set a line's pay per coin, at every bet."),
     click.option("--add-pay", multiple=True, metavar="HAND=PAY", help="Add a line that the paytable lacks."),
     click.option("--meter", multiple=True, metavar="HAND=COINS", help="Set what a line pays at the largest bet."),

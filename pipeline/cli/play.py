@@ -1,9 +1,7 @@
 """Commands about playing: the best holds, the risk, and practice."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -24,9 +22,6 @@ from pipeline.cli.options import (
 from pipeline.cli.output import print_blocks, show
 from pipeline.cli.program import Command
 from pipeline.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command(cls=Command)

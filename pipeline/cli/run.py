@@ -1,8 +1,6 @@
 """Commands that compute a run."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -19,9 +17,6 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.output import show
 from pipeline.cli.program import Command
-
-if TYPE_CHECKING:
-    pass
 
 _request_options = together(
     click.argument("paths", nargs=-1, metavar="[PATH]..."),

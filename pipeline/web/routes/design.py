@@ -12,9 +12,9 @@ from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import Paytable, Played
 from pipeline.variants.registry import place_bet
-from pipeline.web.chart_choice import ChartChoice
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply
+from pipeline.web.routes.strategy import ChartChoice
 from pipeline.web.table_form import TableForm, TableQuestion, arguments_for
 
 router = APIRouter(tags=["Design"])

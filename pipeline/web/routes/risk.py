@@ -11,9 +11,9 @@ from pipeline.paytable.amounts import parse_rate
 from pipeline.paytable.money import parse_amount
 from pipeline.variants.variant import Bet
 from pipeline.views.risk import sessions
-from pipeline.web.chart_choice import ChartChoice
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Reply, Whole
+from pipeline.web.routes.strategy import ChartChoice
 from pipeline.web.table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Risk"])

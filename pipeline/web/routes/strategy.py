@@ -1,14 +1,16 @@
 """The holds of one deal, charts, and the review of real hands."""
 
-from typing import Any
+import functools
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
-from pipeline.web.chart_choice import ChartChoice, derived_chart
+from pipeline.api.charting import MAX_CHART_LINES, ChartSource
+from pipeline.variants.variant import Bet
 from pipeline.web.problems import marking
-from pipeline.web.reply import Answer, Reply
+from pipeline.web.reply import Answer, Question, Reply, Whole
 from pipeline.web.table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Strategy"])
@@ -36,6 +38,22 @@ class HandAnswer(Answer):
 def analyze_hand(question: HandQuestion, reply: Reply) -> Any:
     ranked = vp.analyze_hand(cards=question.cards, state=question.state, **question.table.arguments(reply.out))
     return reply(ranked)
+
+
+class ChartChoice(Question):
+    """The user's own text, or else a chart derived to a length."""
+
+    max_lines: Annotated[Whole, Field(ge=1, le=MAX_CHART_LINES)] | None = None
+    text: str | None = Field(default=None, max_length=20_000, description="As in a chart's file. Never a path.")
+
+    def source(self, bet: Bet) -> ChartSource:
+        """The API takes a single line for a file's name, so the text always gains a second."""
+        return derived_chart(bet, self.max_lines, None) if self.text is None else f"{self.text}\n"
+
+
+@functools.lru_cache(maxsize=8)  # The Risk page asks again at each change of bankroll.
+def derived_chart(bet: Bet, max_lines: int | None, state: str | None) -> vp.ChartAnalysis:
+    return vp.make_chart(max_lines=max_lines, state=state, **arguments_for(bet))
 
 
 class ChartQuestion(TableQuestion, ChartChoice):
