@@ -10,14 +10,15 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.risk import lifetime, ruin
-from pipeline.risk.session import Results, Spread, spread_of
-from pipeline.risk.walk import FEW_LANDINGS, Grid, Walk
+from pipeline.risk.session import Results, Spread, spread_of, window
+from pipeline.risk.walk import Grid, Walk
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import option
+from pipeline.variants.wins import MOST_POINTS
 
 MAX_RUIN_HANDS = 2_000_000
-MAX_RUIN_WORK = 6e11  # Multiplications.
-_MOST_WORK_WITH_MEMORY = 3e10  # Beyond this, sampling is the better answer.
+MAX_RUIN_WORK = 5.3e11  # Multiplications.
+_MOST_WORK_WITH_MEMORY = 1e11  # Beyond this, sampling is the better answer.
 _CURVE_POINTS = 60
 
 
@@ -89,11 +90,11 @@ class ComputedRisk(RiskModel):
         """If not, sampling would answer sooner."""
         if not hands or self.walk.chain.is_independent:
             return True
-        return bool(self.grids) and self.ruin_work(hands) + self._spread_work(hands) < _MOST_WORK_WITH_MEMORY
+        if not self.grids or self.ruin_work(hands) > _MOST_WORK_WITH_MEMORY:
+            return False
+        return window(self.grids[0], hands)[1] * len(self.grids[0].moves.pairs[0]) <= MOST_POINTS
 
     def spread(self, hands: int) -> Spread:
-        if self._spread_work(hands):
-            return self._stopped(hands, hands * max(self.walk.stakes))[0]
         return _bracketed([spread_of(grid, hands) for grid in self.grids])
 
     def results(self, hands: int) -> Results:
@@ -104,17 +105,20 @@ class ComputedRisk(RiskModel):
 
     def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
         _check_work(hands, self.ruin_work(hands))
-        is_at_risk = bankroll is not None and bankroll < self.grids[0].reach(-1, hands) + max(self.walk.stakes)
-        if bankroll is not None and is_at_risk:
-            _check_work(hands, ruin.work(self.grids[0], hands, bankroll))
-        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(self.grids[0], hands), allowed)
+        grid = self.grids[0]
+        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
         if bankroll is None:
             return exposure
-        if is_at_risk:
-            spread, chance, error = self._stopped(hands, bankroll)
-            results = spread.summary(*spread.moments)
+        if bankroll < grid.stakes[grid.chain.start]:
+            results, chances = Spread(np.zeros(1), np.ones(1), 0).summary(0, 0), [1.0]
+        elif bankroll > grid.reach(-1, hands) + max(grid.stakes):
+            results, chances = self.results(hands), [0.0]
         else:
-            results, chance, error = self.results(hands), 0, self.grids[0].error(hands)
+            stops = [ruin.stops(each, hands, bankroll) for each in self.grids]
+            spread = _bracketed([spread_of(each, hands, own) for each, own in zip(self.grids, stops, strict=True)])
+            results = spread.summary(*spread.moments)
+            chances = [float(np.clip(each.chances.sum(), 0, 1)) for each in stops]
+        chance, error = chances[0], abs(chances[0] - chances[-1]) + grid.error(hands)
         return replace(exposure, ruin_probability=chance, ruin_error=error, results_within_bankroll=results)
 
     def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
@@ -126,16 +130,6 @@ class ComputedRisk(RiskModel):
 
     def kelly_bankroll(self) -> float | None:
         return lifetime.kelly_bankroll(self.walk) if self.walk.chain.is_independent else None
-
-    def _stopped(self, hands: int, bankroll: Fraction) -> tuple[Spread, float, float]:
-        """How sessions end, the chance of ruin and its error."""
-        spreads, chances = zip(*(ruin.stopped_sessions(grid, hands, bankroll) for grid in self.grids), strict=True)
-        return _bracketed(list(spreads)), chances[0], abs(chances[0] - chances[-1]) + self.grids[0].error(hands)
-
-    def _spread_work(self, hands: int) -> float:
-        """With many landings, stepping deal by deal is cheaper than a power of the matrix at every frequency."""
-        is_stepped = len(self.walk.chain.landings) > FEW_LANDINGS
-        return ruin.work(self.grids[0], hands, hands * max(self.walk.stakes)) if is_stepped else 0
 
 
 def _bracketed(spreads: list[Spread]) -> Spread:

@@ -1,21 +1,22 @@
-"""How a session of so many deals may end, for a player who plays them all."""
+"""How a session of so many deals may end."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # Loads scipy.fft when it is first used, which a report of a sweep never does.
+import scipy
 
 from pipeline.errors import InputError
+from pipeline.risk.steps import carry_on
 from pipeline.risk.walk import Grid
-from pipeline.runtime.arrays import Floats
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.variants.odds import power
 from pipeline.variants.wins import MOST_POINTS
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
 _BINS = 60
-_ENTRIES_AT_ONCE = 2**18
 
 
 @dataclass(frozen=True)
@@ -78,25 +79,42 @@ class Spread:
         return Results(mean, math.sqrt(variance), by_percent, self.chance_ahead, self.error, bins)
 
 
-def spread_of(grid: Grid, deals: int) -> Spread:
-    """A session's Fourier transform is a power of one deal's. Results beyond its window would wrap round."""
-    wins, (landings, states) = grid.wins, grid.chain.landings.shape
+class Stops(NamedTuple):
+    """Where sessions stop early: before a deal, in a state, having been paid `firsts[deal] + place` ticks."""
+
+    firsts: Ints  # (deals,)
+    chances: Floats  # (deals, states, places)
+
+
+def window(grid: Grid, deals: int) -> tuple[int, int]:
+    """The least total pay worth counting, in ticks, and how many follow. Any beyond them would wrap round."""
     spent = grid.cost * deals * grid.ticks
     first = max(math.floor(spent - grid.reach(-1, deals) * grid.ticks), 0)
-    points = math.ceil(spent + grid.reach(1, deals) * grid.ticks) - first + 1
-    if points * landings > MOST_POINTS:
+    return first, math.ceil(spent + grid.reach(1, deals) * grid.ticks) - first + 1
+
+
+def spread_of(grid: Grid, deals: int, stops: Stops | None = None) -> Spread:
+    """A session's Fourier transform is a power of one deal's.
+
+    Sessions with `stops` are all sessions, less how those that stop would have ended, plus how they do end.
+    """
+    (first, points), moves, cost = window(grid, deals), grid.moves, grid.cost * grid.ticks
+    if points * len(moves.pairs[0]) > MOST_POINTS:
         raise InputError(f"the results of {deals:,} hands spread over too many values. Use fewer hands or doubles.")
     size = scipy.fft.next_fast_len(points, real=True)
-    chances = wins.chances / wins.weighted(1).sum(axis=1)[wins.states]  # A power would magnify any shortfall.
-    pairs, pair_of = np.unique(wins.states * landings + wins.ends, return_inverse=True)
-    by_pair = np.bincount(pair_of * size + grid.pays % size, chances, len(pairs) * size)
-    waves = scipy.fft.rfft(by_pair.reshape(len(pairs), size)).T
-
-    def transform(some_waves: Any) -> Any:
-        matrices = np.zeros((len(some_waves), states * landings), complex)
-        matrices[:, pairs] = some_waves
-        return grid.chain.session_transform(matrices.reshape(-1, states, landings), deals)
-
-    blocks = np.array_split(waves, 1 + len(waves) * states * landings // _ENTRIES_AT_ONCE)
-    spread = np.roll(scipy.fft.irfft(np.concatenate(list(map(transform, blocks))), size), -(first % size))
-    return Spread((np.arange(size) + float(first - spent)) / grid.ticks, spread, grid.error(deals))
+    if grid.chain.is_independent and not stops:
+        transform = power(moves.waves(size)[0], deals)
+    else:
+        firsts, stopping = stops or Stops(np.zeros(deals, np.int64), np.zeros((deals, len(grid.stakes), 1)))
+        playing = -stopping
+        playing[0, grid.chain.start, 0] = 1
+        transform = carry_on(moves.waves(size).T.copy(), *moves.pairs, np.append(0, firsts[1:]), playing, size)
+    chances = np.roll(scipy.fft.irfft(transform, size), -(first % size))
+    results = np.arange(size) + float(first - cost * deals)
+    if stops:
+        # In whole numbers until the last division, so that breaking even is exactly 0.
+        lowest = stops.firsts.astype(object) * cost.denominator - np.arange(deals, dtype=object) * cost.numerator
+        early = np.add.outer((lowest / cost.denominator).astype(float), np.arange(stops.chances.shape[2]))
+        results, owners = np.unique(np.append(results, early), return_inverse=True)
+        chances = np.bincount(owners, np.append(chances, stops.chances.sum(axis=1)))
+    return Spread(results / grid.ticks, chances, grid.error(deals))

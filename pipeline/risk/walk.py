@@ -9,9 +9,10 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy  # Loads scipy.fft when it is first used, which a report of a sweep never does.
 
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import Money
@@ -33,10 +34,8 @@ class Walk:
         cls, chain: Chain, bet_coins: int, money: Money | None = None, double_up: DoubleUp = NO_DOUBLE_UP
     ) -> list["Walk"]:
         """One walk; or if pays had to be rounded, one with them rounded down and one with them rounded up."""
-        is_fine = any(
-            step.odds.plays > 1 and math.lcm(*((pay / bet_coins).denominator for pay in step.odds.pays)) > FINEST_TICKS
-            for step in chain.steps
-        )
+        needed = math.lcm(*(Fraction(pay, bet_coins).denominator for step in chain.steps for pay in step.odds.pays))
+        is_fine = needed > FINEST_TICKS and any(step.odds.plays > 1 for step in chain.steps)
         gross = [Wins.of(chain, bet_coins, each) for each in ((round_down, round_up) if is_fine else (round_down,))]
         return [cls(each.kept(money, double_up), bet_coins, (money or Money()).cashback) for each in gross]
 
@@ -100,6 +99,30 @@ class Walk:
         return [low] if np.array_equal(low.pays, high.pays) else [low, high]
 
 
+class Moves(NamedTuple):
+    """From state to state. Each array is (moves,)."""
+
+    states: Ints
+    following: Ints
+    pays: Ints  # In ticks.
+    chances: Floats
+
+    @property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Each state and following state that some move joins."""
+        return np.divmod(np.unique(self._pair_numbers), self.following.max() + 1)
+
+    def waves(self, size: int, counted: Any = True) -> Any:
+        """(pairs, frequencies) the Fourier transform of the pays, of all moves or of those `counted`."""
+        pairs, pair_of = np.unique(self._pair_numbers, return_inverse=True)
+        by_pair = np.bincount(pair_of * size + self.pays % size, self.chances * counted, len(pairs) * size)
+        return scipy.fft.rfft(by_pair.reshape(-1, size))
+
+    @property
+    def _pair_numbers(self) -> Any:
+        return self.states * (self.following.max() + 1) + self.following
+
+
 @dataclass(frozen=True)
 class Grid(Walk):
     """A walk on whole ticks. Every deal costs the same, and one with a smaller stake is paid the difference back."""
@@ -111,6 +134,15 @@ class Grid(Walk):
     def cost(self) -> Fraction:
         """In bets. With cash back it need not be a whole number of ticks."""
         return max(self.stakes) * (1 - self.cashback)
+
+    @cached_property
+    def moves(self) -> Moves:
+        wins, landings = self.wins, self.chain.landings
+        own, following = np.nonzero((landings > 0)[wins.ends])
+        chances = wins.chances / wins.weighted(1).sum(axis=1)[wins.states]  # Many deals would magnify any shortfall.
+        return Moves(
+            wins.states[own], following.copy(), self.pays[own], chances[own] * landings[wins.ends[own], following]
+        )
 
     def error(self, deals: int) -> float:
         """In any chance: the tails cut off, and an allowance for rounding at each deal."""

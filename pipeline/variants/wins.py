@@ -60,7 +60,11 @@ class Wins:
     @classmethod
     def of(cls, chain: Chain, bet_coins: int, rounded: Rounding = round_down) -> "Wins":
         """Before taxes and tips. Only with several plays are pays put on a grid, and `rounded` if they are off it."""
-        totals = [_total_of_hands(step.odds, bet_coins, rounded) for step in chain.steps]
+        # One grid for all steps, so that negative weights cancel.
+        bets = np.array([pay for step in chain.steps for pay in step.odds.pays], float) / bet_coins
+        weights = [np.abs(step.odds.outcome_chances) @ step.odds.pay_chances for step in chain.steps]
+        ticks = ticks_for(bets, np.concatenate(weights))
+        totals = [_total_of_hands(step.odds, bet_coins, ticks, rounded) for step in chain.steps]
         counts = [len(amounts) for amounts, _ in totals]
         states, ends = np.repeat([(step.state, step.landing) for step in chain.steps], counts, axis=0).T
         return cls(chain, states, ends, *map(np.concatenate, zip(*totals, strict=True)))._merged()
@@ -159,13 +163,11 @@ def net_figures(bet: Bet, holds: Ints | None = None) -> Figures:
     return replace(figures, rtp=float(rtp), variance=variance, covariance=None, long_run_variance=long_run)
 
 
-def _total_of_hands(odds: Odds, bet_coins: int, rounded: Rounding) -> tuple[Floats, Floats]:
+def _total_of_hands(odds: Odds, bet_coins: int, ticks: int, rounded: Rounding) -> tuple[Floats, Floats]:
     """Amounts and their chances. Given the outcome the hands are independent, so mix each outcome's own power."""
     if odds.plays == 1:
         return np.array([pay + odds.prize for pay in odds.pays], float), odds.outcome_chances @ odds.pay_chances
-    bets, chances = np.array(odds.pays, float) / bet_coins, np.abs(odds.outcome_chances) @ odds.pay_chances
-    ticks = ticks_for(bets, chances)
-    pays = rounded(bets * ticks) * (chances > 0)
+    pays = rounded(np.array(odds.pays, float) / bet_coins * ticks) * odds.pay_chances.any(axis=0)
     spacing = int(np.gcd.reduce(pays)) or 1
     pays //= spacing
     sizes = 2 ** np.ceil(np.log2(_largest_totals(pays, odds) + 2)).astype(np.int64)
