@@ -69,6 +69,10 @@ def test_list_filters_the_catalogue():
     assert len(call_json("list")) == len([*ROOT.glob("paytables/*/**/*.toml")]) - len(
         [*ROOT.glob("paytables/sweeps/*")]
     )
+    assert call_json("list", "9/7/5 db")[0]["paytable_id"] == "double-bonus/9-7"
+    assert [row["paytable_id"] for row in call_json("list", "9/6 ux ddb 10 play")] == [
+        "ultimate-x/double-double-bonus/9-6/10-play"
+    ]
     assert [row["paytable_id"] for row in call_json("list", "job", "8/5")][:3] == [
         "jacks-or-better/8-5",
         "jacks-or-better/8-5-dealt2000",

@@ -6,12 +6,14 @@ from pathlib import Path
 from pipeline.cards.deck import Deck
 from pipeline.errors import located
 from pipeline.load.document import read_draft, stated_deck
+from pipeline.load.feature_words import find_mention, take_plays
 from pipeline.load.features import read_features
 from pipeline.load.games import CATALOGUE_FOLDER, KnownGame, known_games
+from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
-from pipeline.variants.registry import feature_names
+from pipeline.variants.registry import feature_names, place_bet
 
 
 @functools.cache
@@ -47,11 +49,16 @@ def is_from_catalogue(paytable: Paytable) -> bool:
 
 
 def search(text: str) -> list[Paytable]:
-    """The paytables with every word of the text in their id or name. A game's abbreviation is a word too."""
+    """The paytables with every word of the text in their id or name. Abbreviations and pays count, as in shorthand."""
+    mention = find_mention(text)
+    feature, text = (mention.feature, mention.rest) if mention and mention.feature else (None, text)
+    plays, text = take_plays(text)
 
     def matches(paytable: Paytable, word: str) -> bool:
-        game = known_games().get(paytable.game_id)
-        return word in f"{paytable.id} {paytable.name}".casefold() or bool(game and word in game.aliases)
+        game, pays = known_games().get(paytable.game_id), sorted(paytable.pays(), reverse=True)
+        is_named = word in f"{paytable.id} {paytable.name}".casefold() or bool(game and word in game.aliases)
+        return is_named or ("/" in word and f"/{word}/" in f"/{'/'.join(map(format_number, pays))}/")
 
-    found = [paytable for paytable in catalogue() if all(matches(paytable, word) for word in text.casefold().split())]
+    found = [paytable for paytable in catalogue(feature) if all(matches(paytable, n) for n in text.casefold().split())]
+    found = [paytable for paytable in found if not plays or place_bet(paytable).plays in (1, plays)]
     return sorted(found, key=lambda paytable: bool(paytable.feature))
