@@ -154,7 +154,7 @@ class Analysis(MoneyResult):
     @property
     def by_coins(self) -> tuple[Analysis, ...]:
         """Each bet that was asked for, the smallest first."""
-        return (*self.smaller_bets, replace(self, smaller_bets=()))
+        return (*self.smaller_bets, replace(self, smaller_bets=())) if self.smaller_bets else (self,)
 
     def variance_at(self, plays: int) -> Number:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""

@@ -121,7 +121,8 @@ def _search_terms(paytable: Row) -> Row:
 
 def _to_compare(paytable: Row) -> Row:
     pays = [(hand["hand"], hand["pay"]) for hand in paytable["hands"] if hand["pay"]]
-    return {key: paytable[key] for key in ("name", "rtp", "net_rtp", "variance", "hit_frequency")} | {"pays": pays}
+    keys = ("name", "rtp", "net_rtp", "variance", "hit_frequency", "assumes")
+    return {key: paytable[key] for key in keys} | {"pays": pays}
 
 
 def _with_legend(chart: Row, paytable: Row) -> Row:

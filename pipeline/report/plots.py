@@ -157,7 +157,14 @@ def _key(name: str, colour: str, glyph: str = "●") -> Row:
 
 def _named(points: Iterable[tuple[Row, str]]) -> Row:
     """Each point is a paytable and its figures in words. Plotly reads some HTML in `text`, so that is escaped."""
-    listed = [{"page": row["page"], "name": row["name"], "figures": figures} for row, figures in points]
+    listed = [
+        {
+            "page": row["page"],
+            "name": row["name"],
+            "figures": f"{figures}, with assumptions" if row.get("assumes") else figures,
+        }
+        for row, figures in points
+    ]
     texts = [f"{escape(point['name'], quote=False)}<br>{point['figures']}" for point in listed]
     return {"customdata": listed, "text": texts, "hoverinfo": "text"}
 

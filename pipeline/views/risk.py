@@ -145,7 +145,7 @@ def _rebate(rebate: Rebate, amounts: _Amounts) -> Blocks:
     yield Fact("Expected deals", f"{best.expected_deals:,.1f}", key="deals")
     if best.expected_result < 0:
         yield Note("Even so, it is better not to play.")
-    yield Help("The other figures and the plots leave the rebate out.")
+    yield Note("Only the figures in this section count the rebate.")
 
 
 def _hand_pays(pays: HandPays, amounts: _Amounts) -> Blocks:

@@ -47,6 +47,11 @@ function comparisonTable(first, second) {
     const signed = (change) => (change > 0 ? "+" : "−") + formatPay(Math.abs(change));
     return row(name, pays, formatPay, signed, pays[0] !== pays[1] && "differs");
   });
+  const assumptions = [first, second].map((each) => [each.assumes ?? []].flat().join(" "));
+  const assumed = assumptions.some(Boolean) && element("tr", { class: "differs" },
+    element("th", { class: "text", scope: "row" }, "Assumed"),
+    [...assumptions, ""].map((text) => element("td", { class: "text" }, element("small", {}, text))),
+  );
   const hasMoney = first.net_rtp != null || second.net_rtp != null;
   const headings = [first.name, second.name, "Change"].map((name) => element("th", { scope: "col" }, name));
   return element("div", { class: "scroll" }, element("table", { class: "comparison snug" },
@@ -57,6 +62,7 @@ function comparisonTable(first, second) {
       figure("Variance, in bets²", "variance", 1, 2, ""),
       figure("Hit frequency", "hit_frequency", 100, 2, "%"),
       lines,
+      assumed,
     ),
   ));
 }
