@@ -12,7 +12,6 @@ SWEEP_SUFFIX = ".sweep.toml"
 
 _LINE_ENDS = dict.fromkeys(["\r\r\n", "\r\n", "\r", "\u2028", "\f"], "\n")
 _UNSEEN = dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
 def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -35,13 +34,15 @@ def within_limit(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(content: bytes) -> str:
     """The text, with every kind of line ending as a newline."""
-    from charset_normalizer import from_bytes  # Slow to import.
+    from bs4 import UnicodeDammit  # Slow to import.
 
-    # By the default threshold, a table's digits and symbols could count against its being text.
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, .xlsx or TOML.")
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(decoded))  # A terminal's colours.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(
+            "this is not text in UTF-8, Windows-1252, or UTF-16 with its byte order mark. "
+            "Save it as CSV, .xlsx or TOML."
+        )
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # A terminal's colours.
     for old, new in (_UNSEEN | _LINE_ENDS).items():
         text = text.replace(old, new)
     return text
