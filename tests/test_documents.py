@@ -35,7 +35,7 @@ def test_every_catalogue_paytable_reads_back_from_toml():
         ("", {"Flush": ""}, "line 7: '\"Flush\" =': not valid TOML"),
         ("", {"Flush": "6\nFlush = 5"}, "given twice"),
         ("", {"Flush": 10_000_001}, "above the limit of 10,000,000"),
-        ("", {"Flush": 6.00001}, "more than 4 decimal places"),
+        ("", {"Flush": 0.00001}, "more than 4 decimal places"),
         ("", {"Nothing": 1}, "cannot be paid"),
         ("coins = [1, 5]", {"Flush": [6, 12, 18]}, "Flush has 3 pays, but the bets are 1, 5 coins"),
         ("coins = [6]", {}, "line 1: coins must list bets from 1 to 5"),

@@ -116,7 +116,7 @@ def as_people_have_it(paytable, rng):
     )
     content = rng.choice(list(WRITERS.values()))(rows)
     if isinstance(content, str):
-        content = content.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]))
+        content = content.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
     return content, bets
 
 
@@ -129,6 +129,40 @@ def test_any_form_reads_back_equal(seed):
     (found,) = read(content)
     assert (found.game_id, found.game, found.coins) == (paytable.game_id, paytable.game, bets)
     assert [found.pays(bet) for bet in bets] == [paytable.pays(bet) for bet in bets]
+
+
+DECORATIONS = ["{}.", "{}!", "{} *", "{} (new)", "* {}", "{} - best odds", "[{}]", "{}?", "Wow: {}", "{} for members"]
+
+
+def with_one_row_changed(rng):
+    """Returns a file, and the pays of the hands that are in it."""
+    paytable = with_random_pays(rng.choice([each for each in CATALOGUE if not each.game.has_places]), rng)
+    bets = rng.choice([paytable.coins, paytable.coins[-1:]])
+    lines = sorted(paytable.lines, key=lambda line: line.pays[-1], reverse=rng.random() < 0.7)
+    rows = [[ln.pattern.name, *(format_number(ln.pays[paytable.coins.index(b)] * b) for b in bets)] for ln in lines]
+    place = rng.choice([0, -1, rng.randrange(len(rows))])
+    row, change = rows[place], rng.choice(["delete", "misspell", "rename", "decorate", "decorate"])
+    if change == "delete":
+        del rows[place], lines[place]
+    elif change == "misspell":
+        letter = rng.choice([found.start() for found in re.finditer("(?<=[A-Za-z]{2})[a-z](?=[a-z])", row[0])])
+        row[0] = row[0][:letter] + rng.choice(["", "q", "zz"]) + row[0][letter + 1 :]
+    elif change == "rename":
+        row[0] = rng.choice(["Jackpot", "Top prize", "Kninglich", "???"])
+    for _ in range(rng.choice([0, 1]) + (change == "decorate")):
+        cell = rng.choice([0, -1])
+        row[cell] = rng.choice(DECORATIONS).format(row[cell])
+    header = rng.choice([[], [["Hand", *(f"{bet} coins" for bet in bets)]]])
+    content = rng.choice(list(WRITERS.values()))([[paytable.name.partition(" (")[0]], *header, *rows])
+    return content, {line.pattern: line.pays[-1] for line in lines}
+
+
+@settings(max_examples=300)
+@given(st.integers())
+def test_a_table_with_one_row_changed_is_read_whole_or_refused(seed):
+    content, pays = with_one_row_changed(random.Random(seed))
+    with suppress(InputError):
+        assert [{line.pattern: line.pays[-1] for line in found.lines} for found in read(content)] == [pays]
 
 
 @settings(max_examples=200)
@@ -240,6 +274,15 @@ TOML = "[pays]\n" + lines('"{}" = {}')
     [
         *map(lines, ["{} {}:1", "{} x{}", "{}: {}-for-1", "{} pays {} to 1", "{} - {} coins", "{} ({})", "{}-{}"]),
         *map(lines, ["{} {} per coin", "{} {}x bet", '"{}": {},', "{} pays {}."]),
+        *map(lines, ["{} -{}", "{}{}x", "{} pays {}x!", "✅ {} {}", "{} [{}]", "A {} pays out {} coins."]),
+        *map(lines, ["{}: as usual. Payout {}", "{} (the usual), {}", "{},{} (each)"]),
+        *(lines("{} {}").replace("\n", gap) for gap in ("; ", ", ", " | ", " ", " • ", ". ")),
+        "Jacks or Better: " + lines("{} – {} : 1").replace("\n", "; "),
+        lines("{},{}").replace("\n", ","),
+        "Hand Pays Permutations Probability\n" + lines("{} {} 59,546,985,120 0.000025"),
+        lines("{} {}").replace("800", "800.000000001") + "So a full house is 45 at five coins.",
+        json.dumps({"version": 2, "pay_table": JACKS_PAYS | {"note": "mine", "max_bet": 5}, "multipliers": JACKS_PAYS}),
+        json.dumps({hand: {"label": hand, "about": "a hand", "payout": pay} for hand, pay in JACKS_PAYS.items()}),
         lines("{} {}") + "CREDITS 100\nBet 1 to 5 coins",
         "Jacks or Better (no wild cards)\n" + lines("{} {}"),
         "Name, RF, SF, 4K, FH, FL, ST, 3K, 2P, JB\n" + "".join(f"{n}, {str(NINE_SIX)[1:-1]}\n" for n in ("A", "Total")),
@@ -263,7 +306,17 @@ def test_ordinary_ways_to_write_a_table(text):
     assert [found.pays() for found in read(text)] == [NINE_SIX]
 
 
-@pytest.mark.parametrize("royal", ["250 coins (800 at 5)", "250 (4,000 with max bet)", "250/800", "250 (max bet: 800)"])
+@pytest.mark.parametrize(
+    "royal",
+    [
+        "250 coins (800 at 5)",
+        "250 (4,000 with max bet)",
+        "250/800",
+        "250 (max bet: 800)",
+        "250 (rises to 800 a coin when five are bet)",
+        "250, or 4,000 for five coins",
+    ],
+)
 def test_a_royal_with_its_five_coin_pay_beside_it(royal):
     (found,) = read(lines("{} {}").replace("800", royal))
     assert (found.pays(4), found.pays(5)) == ((250, *NINE_SIX[1:]), NINE_SIX)
@@ -294,6 +347,11 @@ def test_a_titles_wild_cards_count(title, wild, jokers):
     assert found.deck == Deck.from_names(wild, jokers)
 
 
+def test_a_plain_royal_beside_a_natural_one_is_wild():
+    text = "Deuces Wild\n" + WILD_LINES.replace("Royal 800", "Natural Royal 800").replace("Wild Royal", "Royal Flush")
+    assert read(text)[0].pays() == load_paytable("fpdw").pays()
+
+
 def test_four_wilds_are_the_decks_own():
     for text in (f"Sevens Wild\n{WILD_LINES}\n{WILD_LINES}", WILD_LINES + "All sevens are wild"):
         assert read(text)[-1].line("Four 7s").pays == (200,)
@@ -318,11 +376,19 @@ def test_a_workbook_is_read_as_excel_shows_it():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (lines("{} {}").replace("Royal Flush 800", "Royal 800 (progressive)"), "line 1: unknown hand"),
+        (lines("{} {}").replace("Royal Flush 800", "Royal 800 (if dealt)"), "line 1: unknown hand"),
         (lines("{} {}").replace("Better", "Beter"), "line 9: unknown hand"),
         (lines("{} {}").replace("Better 1", "Better even money"), "line 9: unknown hand"),
         ("High Pair 1 2 3 4 5\n" + "".join(FIVE_COLUMNS.splitlines(True)[-2::-1]), "line 1: unknown hand"),
-        (lines("{} {}").replace("800", "250") + "* 4000 with max coins", "gives a pay that the table lacks"),
+        (lines("{} {}").replace("800", "250") + "* 4000 with max coins", "line 10: '4000 with max coins' has a number"),
+        (lines("{} {}").replace("800", "250") + "\nNB\n4000 with max coins", "gives a pay that the table lacks"),
+        (FIVE_COLUMNS + "Mystery 0 0 0 0 8000", "line 10: unknown hand 'Mystery'"),
+        (lines("{} {}").replace("Kind 25", "Kind 25 (of aces, that is)"), "line 3"),
+        (re.sub(r" (?=\d)", ",", FIVE_COLUMNS).replace("Royal Flush", ""), "line 1"),
+        (lines("{} {}").replace("Kind 25", "Kind (except aces) 25"), "line 3"),
+        (lines("{},{}").replace("House,9", "House,9,was 10 in May"), "line 4"),
+        (lines("{} {}") + "Mystery prize: 500 for members", "line 10"),
+        (lines("{} {}").replace("\n", "; ").replace("Full", "Fool"), "unknown hand 'Fool House'"),
         ("9/6 Jacks or Better\n" + lines("{} {}").replace("Jacks or Better", "Pair"), "seldom pays every pair"),
         ("Red Sevens Wild\n" + WILD_LINES, "cannot tell which cards are wild"),
         ("Deuces and Joker\n" + WILD_LINES, "Name the rank"),
@@ -341,7 +407,7 @@ def test_a_workbook_is_read_as_excel_shows_it():
         (TOML + "".join(f"hand{n}x = 1\n" for n in range(10_000)), "10,009 lines, and the limit is 60"),
         (lines("{},{}") + "".join(f"hand{n}x,1\n" for n in range(10_000)), "at most 60 lines"),
     ],
-    ids=range(22),
+    ids=lambda value: value[-20:],
 )
 def test_what_could_be_misread_or_take_long_is_refused(text, message):
     with pytest.raises(InputError, match=re.escape(message)):

@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import rounded_pay
+from pipeline.paytable.grammar import find_hand, says_natural_royal
 from pipeline.paytable.lines import Entry, read_lines
 from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Played, Published
 from pipeline.paytable.money import Money
@@ -37,6 +39,7 @@ class Draft:
         columns = [len(entry.pay) for entry in self.entries if isinstance(entry.pay, list)]
         usual_length = min(max(columns, key=columns.count), MAX_COINS) if columns else 0
         self.bets = self.coins or tuple(range(1, usual_length + 1)) or (MAX_COINS,)
+        self.entries = _with_wild_royal_named([_rounded(entry) for entry in self.entries])
         self.lines = read_lines(self.entries, self.bets)
         if not self.lines:
             raise InputError('there are no pays. List each hand with its pay, as in "Full House" = 9.')
@@ -59,6 +62,30 @@ class Draft:
             origin=self.origin,
             played=self.played,
         )
+
+
+def _rounded(entry: Entry) -> Entry:
+    if isinstance(entry.pay, list):
+        return replace(entry, pay=[rounded_pay(pay, entry.hand) for pay in entry.pay])
+    return replace(entry, pay=rounded_pay(entry.pay, entry.hand))
+
+
+def _with_wild_royal_named(entries: list[Entry]) -> list[Entry]:
+    """Beside a natural royal that pays far more, a plain one is the wild one."""
+    royals = [entry for entry in entries if find_hand(entry.hand) == Pattern(Kind.ROYAL_FLUSH)]
+    plain = [entry for entry in royals if not says_natural_royal(entry.hand)]
+    if (len(royals), len(plain)) != (2, 1):
+        return entries
+    wild, natural = sorted(royals, key=lambda entry: entry is not plain[0])
+    low, high = (read_lines([entry], (1,) * _pay_count(entry))[0].pays[-1] for entry in (wild, natural))
+    if 2 * low > high:
+        return entries
+    notices.tell(f"{wild.place}: {quoted(wild.hand)} is read as the wild royal, as the natural one has its own line.")
+    return [replace(entry, hand="Wild Royal Flush") if entry is wild else entry for entry in entries]
+
+
+def _pay_count(entry: Entry) -> int:
+    return len(entry.pay) if isinstance(entry.pay, list) else 1
 
 
 def warn_of_low_royal(paytable: Paytable, origin: str) -> None:

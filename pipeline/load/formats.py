@@ -9,6 +9,8 @@ from pathlib import PurePath
 
 from pipeline.errors import InputError, quoted
 from pipeline.load.catalogue import catalogue
+from pipeline.load.cells.rows import Sheet
+from pipeline.load.cells.sheets import WORKBOOK_START, read_sheets, text_sheets
 from pipeline.load.document import read_draft, stated_deck
 from pipeline.load.features import read_features, refuse_unplayed_feature
 from pipeline.load.files import SWEEP_SUFFIX, decode, within_limit
@@ -18,10 +20,9 @@ from pipeline.load.hints import Hints
 from pipeline.load.json_layout import json_parts
 from pipeline.load.recognize import closest_game, recognize, settle_ranks
 from pipeline.load.tables.columns import Reading, read_block
-from pipeline.load.tables.grid import Sheet
+from pipeline.load.tables.grid import MAX_TAGS
 from pipeline.load.tables.layout import find_blocks
-from pipeline.load.tables.page import page_sheets
-from pipeline.load.tables.text import text_grid
+from pipeline.load.tables.text import as_grid, merit
 from pipeline.load.titles import title_above
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
@@ -32,8 +33,7 @@ MAX_PAYTABLES = 1_000
 
 _FENCED = re.compile(r"^ *(```|~~~).*\n((?s:.*?))^ *\1", re.MULTILINE)
 _TOML = re.compile(r"^[^\S\n]*(?:\[pays\]|pays\s*=\s*\{)", re.MULTILINE)
-_JSON = re.compile(r'\s*(?:\{|\[\s*["\[{])')
-_HTML = re.compile(r"<(?:table|tr|td|html|div|li|p|br)[\s/>]", re.IGNORECASE)
+_JSON = re.compile(r'\s*(?:\{(?!\s*\w)|\[\s*["\[{])')
 
 
 def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Paytable]:
@@ -42,7 +42,10 @@ def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -
         raise InputError(f"this is a sweep, not a paytable. Use {command('sweep')}.")
     found = list(islice(_find_paytables(within_limit(content), origin, hints), MAX_PAYTABLES + 1))
     if not found:
-        raise InputError("no paytable found. Each line needs a hand and its pay, as in 'Full House, 9'.")
+        raise InputError(
+            "no paytable found. Prose and source code are not read. "
+            "Put each hand on a line with its pay, as in 'Full House, 9'."
+        )
     if len(found) > MAX_PAYTABLES:
         raise InputError(f"the file has more than the limit of {MAX_PAYTABLES:,} paytables.")
     paytables = []
@@ -80,24 +83,24 @@ def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Secti
         if isinstance(part, Section):
             yield part
             continue
-        for block in find_blocks(part.grid, origin):
-            yield from read_block(replace(block, titles=[*block.titles, *part.titles]), hints, origin)
+        titles = dict.fromkeys([*part.titles, *title_above(part.before)])
+        for block in find_blocks(as_grid(part.rows), origin):
+            yield from read_block(replace(block, titles=[*block.titles, *titles]), hints, origin)
 
 
 def _parts(content: bytes, origin: str) -> Iterator[Section | Sheet]:
-    if content.startswith(b"PK\x03\x04"):
-        from pipeline.load.tables.workbook import workbook_sheets
-
-        yield from workbook_sheets(content)
+    if content.startswith(WORKBOOK_START):
+        yield from read_sheets(content, merit, MAX_TAGS)
         return
     text = decode(content)
     fences = [fence for fence in islice(_FENCED.finditer(text), MAX_PAYTABLES + 1) if _format(fence[2], "")]
     for fence in fences:  # Blank lines stand for what is around each, so that errors name the file's own lines.
-        titles = title_above(text[: fence.start()])
+        before = text[: fence.start()]
         for part in _text_parts("\n" * text.count("\n", 0, fence.start(2)) + fence[2], "", origin):
             if isinstance(part, Sheet):
-                yield Sheet(part.grid, (*part.titles, *titles))
+                yield part._replace(before=before)
             else:
+                titles = title_above(before)
                 yield replace(part, values={"name": titles[0], **part.values}) if titles else part
     if fences:
         text = _FENCED.sub(lambda fence: "\n" * fence[0].count("\n") if _format(fence[2], "") else fence[0], text)
@@ -110,16 +113,14 @@ def _text_parts(text: str, suffix: str, origin: str) -> Iterable[Section | Sheet
             return [Section.parse(text)]
         case ".json":
             return json_parts(text, origin)
-        case ".html":
-            return page_sheets(text)
-    return [Sheet(text_grid(text))]
+    return text_sheets(text, merit, MAX_TAGS)
 
 
 def _format(text: str, suffix: str) -> str | None:
-    """None for plain text, with or without delimiters."""
+    """None for a table."""
     if suffix in (".toml", ".json"):
         return suffix
-    return ".toml" if _TOML.search(text) else ".json" if _JSON.match(text) else ".html" if _HTML.search(text) else None
+    return ".toml" if _TOML.search(text) else ".json" if _JSON.match(text) else None
 
 
 def _refuse_misspelt_game(document: Section) -> None:

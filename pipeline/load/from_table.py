@@ -24,7 +24,11 @@ def from_table(reading: Reading, paytable_id: str, origin: str, surroundings: li
     title = " ".join(" ".join(reading.titles[:2]).split())[:MAX_NAME_LENGTH]
     percent = reading.percent or percent_in(title)
     draft = Draft(
-        *(paytable_id, origin, reading.entries, title if title.isprintable() else None, reading.bets),
+        paytable_id,
+        origin,
+        reading.entries,
+        name=title if title.isprintable() else None,
+        coins=reading.bets,
         published=Published(percent) if percent else None,
         titles=reading.titles,
         surroundings=[*(note.text for note in reading.notes), *surroundings],

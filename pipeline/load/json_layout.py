@@ -4,16 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted, suggestion
+from pipeline.load.cells.rows import Row, Sheet, cell_text
 from pipeline.load.document import KEYS
-from pipeline.load.tables.grid import Sheet, check_size, check_variety, typed_cell
-from pipeline.load.tables.labels import bet_in, is_corner, is_pay
+from pipeline.load.tables.grid import check_size, check_variety
+from pipeline.load.tables.labels import bet_in, is_corner, is_pay, says
 from pipeline.load.tables.numbers import is_number
-from pipeline.load.tables.text import text_grid
-from pipeline.paytable.grammar import is_hand
+from pipeline.paytable.grammar import is_hand, resembles_hand
 from pipeline.paytable.model import MAX_LINES
 from pipeline.paytable.section import Section
 
@@ -59,25 +60,39 @@ def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Sec
     if depth > _MAX_DEPTH or not isinstance(value, dict | list):
         return
     check_size(len(value), 1)
-    if isinstance(value, dict) and isinstance(value.get("pays"), dict):
+    if isinstance(value, dict) and isinstance(value.get("pays"), dict) and not _is_of_records(value["pays"]):
         yield Section(value, text)
         return
     if isinstance(value, dict):
         titles = _titles(value) or titles
         value = {key: member for key, member in value.items() if not _titles({key: member})}
     if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
-        yield Sheet(text_grid("\n".join(value)), tuple(titles))
+        yield Sheet([Row(0, [line]) for line in value], tuple(titles))
     elif rows := _rows(value):
-        lines = [_line(row, text) if len(rows) <= 2 * MAX_LINES else None for row in rows]
-        yield Sheet(
-            [[typed_cell(item, line) for item in row] for row, line in zip(rows, lines, strict=True)], (*titles,)
-        )
+        lines = [_line(row, text) if len(rows) <= 2 * MAX_LINES else 0 for row in rows]
+        yield Sheet([Row(line, list(map(cell_text, row))) for row, line in zip(rows, lines, strict=True)], (*titles,))
     elif isinstance(value, dict):
-        for key, member in value.items():
-            yield from _parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], text, depth + 1)
+        found = {
+            key: list(_parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], text, depth + 1))
+            for key, member in value.items()
+        }
+        others = [key for key, parts in found.items() if parts and says("other figures", _spaced(key))]
+        for key in others if sum(map(bool, found.values())) > len(others) else ():
+            notices.warn(f"the figures under {quoted(key)} are not pays, and play no part in the return.")
+            del found[key]
+        yield from chain(*found.values())
     else:
         for member in value:
             yield from _parts(member, titles, text, depth + 1)
+
+
+def _spaced(key: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", key)
+
+
+def _is_of_records(pays: dict[str, Any]) -> bool:
+    """As in {"flush": {"label": "Flush", "payout": 6}}."""
+    return bool(pays) and all(isinstance(each, dict) and _spread(each) == [each] for each in pays.values())
 
 
 def _titles(record: dict[str, Any]) -> list[str]:
@@ -99,15 +114,24 @@ def _deck(record: dict[str, Any]) -> list[str]:
 
 def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
     """The table in an object of pays, a list of records or a list of rows; otherwise no rows."""
+    if isinstance(value, dict) and _is_of_records(value) and sum(map(is_hand, value)) > len(value) / 2:
+        return _rows([{**record, "": key} for key, record in value.items()])
     if isinstance(value, dict):
-        rows = [[key, *_spread(member)] for key, member in value.items()]
+        rows = [[key, *_spread(member)] for key, member in value.items() if _may_be_a_line(key, member, value)]
     elif value and all(isinstance(record, dict) and len(record) == 1 for record in value):
         rows = [[key, *_spread(member)] for record in value for key, member in record.items()]
     elif value and all(isinstance(record, dict) for record in value):
         keys = [key for key in dict.fromkeys(key for record in value for key in record) if key != "hand_id"]
         check_size(len(value), len(keys))
+        names = [key for key in keys if 2 * sum(is_hand(str(record.get(key))) for record in value) > len(value)]
+        best = sorted(names, key=lambda key: -sum(is_hand(str(record.get(key))) for record in value))[:1]
+        keys = (
+            best + [key for key in keys if key not in names and any(_has_numbers(each.get(key)) for each in value)]
+            if best
+            else keys
+        )
         widths = {key: max(len(_spread(record.get(key))) for record in value) for key in keys}
-        header = [key if widths[key] == 1 else "" for key in keys for _ in range(widths[key])]
+        header = [_spaced(key) if widths[key] == 1 else "" for key in keys for _ in range(widths[key])]
         rows = [header, *([item for key in keys for item in _spread(record.get(key, "-"))] for record in value)]
     else:
         rows = [_spread(row) for row in value]
@@ -119,6 +143,16 @@ def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
     return rows if is_flat and has_pays and any(map(is_hand, texts)) else []
 
 
+def _may_be_a_line(key: str, member: Any, pays: dict[str, Any]) -> bool:
+    """Among pays, a program may keep a description, a flag or its own settings."""
+    is_beside_pays = sum(map(is_hand, islice(pays, 2 * MAX_LINES))) > 3
+    return not is_beside_pays or is_hand(key) or resembles_hand(key) or _has_numbers(member)
+
+
+def _has_numbers(value: Any) -> bool:
+    return any(type(item) in (int, float) or (isinstance(item, str) and is_number(item)) for item in _spread(value))
+
+
 def _spread(value: Any) -> list[Any]:
     """A value as cells. An object of pays by bet, {"1": 250, "2": 500}, is as good as a list."""
     keys = list(value) if isinstance(value, dict) else []
@@ -127,7 +161,7 @@ def _spread(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _line(row: list[Any], text: str) -> int | None:
-    """Where the row's hand is named, if it is named only once."""
+def _line(row: list[Any], text: str) -> int:
+    """Where the row's hand is named, if it is named only once. Otherwise 0."""
     name = next((json.dumps(item) for item in row if isinstance(item, str) and item), "")
-    return text.count("\n", 0, text.find(name)) + 1 if name and "\n" in text.strip() and text.count(name) == 1 else None
+    return text.count("\n", 0, text.find(name)) + 1 if name and "\n" in text.strip() and text.count(name) == 1 else 0

@@ -32,6 +32,7 @@ Pays: TypeAlias = dict[Pattern, Fraction]
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
 _PERCENT = re.compile(r"(?<![\d.])(\d{2,3}(?:[.,]\d{1,12})?) ?%")
+_DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
 _WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
@@ -42,7 +43,9 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     """None if the text is not shorthand at all."""
     percent = _PERCENT.search(text)
     stated = Published(percent[1].replace(",", ".")) if percent else None
-    name = _PERCENT.sub(" ", text, count=1)
+    name = _DENOMINATION.sub(" ", _PERCENT.sub(" ", text, count=1))
+    if _DENOMINATION.search(text):
+        notices.warn(f"a coin's value is not read from shorthand. To count money, pass {option('denomination')}.")
     if mention := find_mention(name):
         paytable = _with_feature(mention, hints)
     else:

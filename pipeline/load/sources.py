@@ -11,6 +11,7 @@ from pipeline.load.features import with_named_feature
 from pipeline.load.files import STDIN, SWEEP_SUFFIX, read_bytes
 from pipeline.load.games import GAMES_FILE
 from pipeline.load.hints import NO_HINTS, Hints
+from pipeline.paytable.grammar import count_hand_words
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.spelling import command, option
 
@@ -27,7 +28,7 @@ def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
 
 def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     """Every paytable that one argument names."""
-    if "\n" in source.strip():
+    if _is_a_table(source) and not _is_file(source):
         return load_content(source, "", hints)
     if source == STDIN or _is_file(source):
         return _load_file(source, "stdin" if source == STDIN else Path(source).stem, hints)
@@ -44,7 +45,7 @@ def load_content(content: bytes | str, name: str = "", hints: Hints = NO_HINTS) 
     from pipeline.load.formats import read_paytables
 
     if isinstance(content, str):
-        if "\n" not in content.strip() and not content.lstrip().startswith(tuple("{[<")):
+        if not _is_a_table(content) and not content.lstrip().startswith(tuple("{[<")):
             return [_load_named(content.strip(), hints)]
         content = content.encode(errors="replace")
     with located(name or PASTED):
@@ -90,6 +91,11 @@ def with_hinted_feature(paytable: Paytable, hints: Hints) -> Paytable:
         return paytable
     with located(paytable.origin or paytable.id):
         return with_named_feature(paytable, hints.feature, hints.plays, catalogue)
+
+
+def _is_a_table(text: str) -> bool:
+    """Several lines, or one with several hands' names in it."""
+    return "\n" in text.strip() or count_hand_words(text) > 4
 
 
 def _is_file(source: str) -> bool:

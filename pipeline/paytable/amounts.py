@@ -1,8 +1,10 @@
 """Pays and rates: read exactly, checked against the limits, and written back."""
 
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
+from pipeline import notices
 from pipeline.errors import InputError, quoted
 
 # Together these keep every sum in the optimizer inside 64 bits.
@@ -37,6 +39,16 @@ def parse_pay(value: object, hand: str, coins: int = 1) -> Fraction:
     if (pay * 10**DECIMAL_PLACES).denominator != 1:
         raise InputError(f"the pay for {hand} has more than {DECIMAL_PLACES} decimal places. Round it.")
     return pay
+
+
+def rounded_pay(value: object, hand: str) -> object:
+    """A file's pay, with no more decimals than a pay may have. Any other fault is left for `parse_pay` to name."""
+    with suppress(InputError):
+        pay = parse_number(value, hand)
+        if (rounded := round(pay, DECIMAL_PLACES)) not in (pay, 0):
+            notices.tell(f"the pay of {quoted(value)} for {hand} is rounded to {format_number(rounded)}.")
+            return rounded
+    return value
 
 
 def parse_rate(value: object, what: str) -> Fraction:

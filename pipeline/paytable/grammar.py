@@ -27,7 +27,19 @@ _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROU
 _TWO_TO_FOUR = ALL_RANKS[:3]
 # What a bare "with kicker" means beside these ranks, as in Double Double Bonus and Deuces Wild Bonus.
 _USUAL_KICKERS = {(ACE,): _TWO_TO_FOUR, _TWO_TO_FOUR: (*_TWO_TO_FOUR, ACE), (DEUCE,): (ACE,)}
-_TELLING_WORDS = {"flush", "straight", "kind", "pair", "quads", "trips", "better", "kicker", "jackpot", "jacks"}
+_TELLING_WORDS = {
+    "flush",
+    "house",
+    "straight",
+    "kind",
+    "pair",
+    "quads",
+    "trips",
+    "better",
+    "kicker",
+    "jackpot",
+    "jacks",
+}
 _FACES = ["js", "-", "ks"]
 
 _RANK = r"(?:[2-9tjqka]|joker)s?"
@@ -77,9 +89,21 @@ def is_hand(name: str) -> bool:
     return find_hand(name) is not None
 
 
+def says_natural_royal(name: str) -> bool:
+    """In so many words. A plain "Royal Flush" is natural only by custom."""
+    return find_hand(name) == Pattern(Kind.ROYAL_FLUSH) and any(
+        {"natural", "no"} & set(standard_words(english)) for english in chain([name], translations(name))
+    )
+
+
 def resembles_hand(text: str) -> bool:
     """Whether a text that names no hand was probably meant to."""
     return bool(_TELLING_WORDS & set(re.findall(r"[^\W\d_]+", text.casefold())) or closest_hand(text))
+
+
+def count_hand_words(text: str) -> int:
+    """A quick sign of how many hands a long text names."""
+    return sum(word in _TELLING_WORDS or is_hand(word) for word in re.findall(r"\w*[^\W\d]", text[:1000].casefold()))
 
 
 def opening_hand(text: str) -> Pattern | None:

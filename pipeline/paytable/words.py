@@ -45,7 +45,7 @@ _TOKEN = re.compile(r"""[^\W_]+|[^\s()\[\]:=.*†"“”!]""")
 _ARTICLE = re.compile(
     r"(?<=[ /+])(?:a (?!or |to |thr)(?=\w+ ?(?:[,/–-]|or |kicker|$))"
     r"|(?i:a (?=joker|wild|face|red|black|club|diamond|heart|spade)))"
-    r"|^(?i:a (?=royal|straight|flush|full h|pair|wild|natural))"
+    r"|^(?i:a (?=royal|straight|flush|full h|pair|wild|natural|four|three|two|five|jacks))"
 )
 # Applied in order, to standard words with a space on each side.
 _PHRASES = [
@@ -62,6 +62,7 @@ def standard_words(name: str) -> list[str]:
     text = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", name))
     text = re.sub(r"(?i)\bace\$|\ba-c-e-s\b", "four aces in order", text.replace("\ufe0f", ""))
     text = re.sub(r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)", "short of ", text)
+    text = re.sub(r"(?i)(?<=deuces)[_ -](?=joker$)", " with ", text)  # "four_deuces_joker"
     text = re.sub(r"(?i)^all (?=(?:red|black)\b)", "five ", text)
     text = re.sub(r"(?i)^(\w+s) over (\w+s)\b", r"\1 full of \2", text)
     text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")

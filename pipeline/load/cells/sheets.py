@@ -27,7 +27,10 @@ def read_sheets(content: bytes, merit: Merit, most_tags: int) -> list[Sheet]:
         from pipeline.load.cells.workbook import workbook_sheets  # Slow to import, as is the next.
 
         return workbook_sheets(content, most_tags)
-    text = decode(content)
+    return text_sheets(decode(content), merit, most_tags)
+
+
+def text_sheets(text: str, merit: Merit, most_tags: int) -> list[Sheet]:
     if _HTML.search(text):
         from pipeline.load.cells.page import page_sheets
 

@@ -11,11 +11,11 @@ from pipeline.load.catalogue import usual_patterns
 from pipeline.load.draft import USUAL_JACKPOT
 from pipeline.load.hints import Hints
 from pipeline.load.tables.grid import Cell
-from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic
+from pipeline.load.tables.labels import bet_in, is_pay, is_per_coin, is_statistic, is_summary
 from pipeline.load.tables.layout import Block
 from pipeline.load.tables.numbers import NOT_OFFERED, find_decimal_mark, is_number, match_pay, percent_in, plain_number
 from pipeline.load.titles import game_in_title, names_a_game
-from pipeline.paytable.amounts import format_number, parse_pay
+from pipeline.paytable.amounts import format_number, parse_pay, rounded_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS
@@ -27,6 +27,7 @@ _LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of
 
 @dataclass(frozen=True)
 class Column:
+    place: int  # In the block's rows.
     headings: list[str]  # From each header row, the lowest first.
     cells: list[Cell]
     percent: str | None = None  # The return printed above or below it.
@@ -69,6 +70,7 @@ class Reading:
 
 def read_block(block: Block, hints: Hints, origin: str) -> list[Reading]:
     columns, labels = _pay_columns(block, origin)
+    _refuse_paid_losses(block, columns)
     block = replace(block, titles=[*labels, *block.titles])
     columns = _with_pays([row[0] for row in block.rows], columns, hints)
     if len(columns) > 1 and _differ_only_at_five_coins(columns):
@@ -94,15 +96,23 @@ def _pay_columns(block: Block, origin: str) -> tuple[list[Column], list[str]]:
             )
         elif numbers:
             printed = [*headings, *(row[index].text for row in block.summaries if index < len(row))]
-            columns.append(Column(headings, cells, next(filter(None, map(percent_in, printed)), None)))
-    columns = [column for column in columns if not (is_statistic(column.heading) or _counts_rows(column))] or columns[
-        :1
-    ]
+            columns.append(Column(index, headings, cells, next(filter(None, map(percent_in, printed)), None)))
+    likely = [column for column in columns if not (is_statistic(column.heading) or _counts_rows(column))]
+    columns = likely or columns[:1]
     if sum(is_pay(column.heading) for column in columns) == 1 and all(column.heading for column in columns):
         for column in [c for c in columns if not (is_pay(c.heading) or c.bet or c.percent)]:
             notices.tell(f"{origin}: the column {quoted(column.heading)} was passed over.")
             columns.remove(column)
     return columns, labels
+
+
+def _refuse_paid_losses(block: Block, columns: list[Column]) -> None:
+    """A row whose first pay is 0 looks like one for losing hands, but may pay at another bet."""
+    for row in block.summaries:
+        is_paid = any(re.search("[1-9]", row[column.place].text) for column in columns if column.place < len(row))
+        if is_paid and not is_summary(row[0].text):
+            with located(row[0].place):
+                parse_hand(row[0].text)
 
 
 def _counts_rows(column: Column) -> bool:
@@ -115,7 +125,7 @@ def _with_pays(names: list[Cell], columns: list[Column], hints: Hints) -> list[C
     mark = hints.decimal_mark or find_decimal_mark(cell.text for column in columns for cell in column.cells)
     problems, rows = Problems(), []
     for name, *cells in zip(names, *(column.cells for column in columns), strict=True):
-        with problems.gather(), located(Entry(name.line_number, name.text, None).place):
+        with problems.gather(), located(name.place):
             hand, among = parse_hand(name.text), columns if len(columns) > 1 else [None]
             rows.append([_pays(hand, cell.text, mark, column) for cell, column in zip(cells, among, strict=True)])
     problems.raise_any()
@@ -134,10 +144,9 @@ def _pays(pattern: Pattern, text: str, mark: str | None, column: Column | None) 
         raise InputError(f"{pattern.name} has no pay. {remedy}, or take the line out.")
     if not (written := match_pay(text)):
         raise InputError(f"the pay for {pattern.name} is {quoted(text)}, which is not a number.")
-    pay, *at_five = (
-        parse_pay(plain_number(number, mark, pattern.kind >= Kind.FOUR_OF_A_KIND), pattern.name, MAX_COINS)
-        for number in filter(None, written.group("number", "at_five"))
-    )
+    is_jackpot = pattern.kind >= Kind.FOUR_OF_A_KIND
+    numbers = (plain_number(number, mark, is_jackpot) for number in filter(None, written.group("number", "at_five")))
+    pay, *at_five = (parse_pay(rounded_pay(number, pattern.name), pattern.name, MAX_COINS) for number in numbers)
     if written["odds"] and not pay:
         raise InputError(f"{quoted(text)} leaves out the stake, which a pay includes. Add 1 to every pay.")
     if not at_five:
@@ -208,7 +217,7 @@ def _reading(block: Block, columns: list[Column], headed: list[int | None], hint
     listed = ", ".join(map(str, sorted(per_coin)))
     unit = "coins paid" if max(sizes) > 1 else "pays per coin"
     notice = f"{unit} for a {listed}-coin bet" if len(per_coin) == 1 else f"{unit} for bets of {listed} coins"
-    notice += ", each including the stake" * first.has_odds
+    notice += ", each including the stake" if first.has_odds else ""
     if omitted := [name.text for row, name in enumerate(names) if any(c.pays[row] is None for c in columns)]:
         notice += f", with no pay where marked for {', '.join(omitted)}"
     headings = dict.fromkeys(heading for column in columns for heading in reversed(column.headings))

@@ -3,27 +3,27 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, quoted
 from pipeline.paytable.model import MAX_LINES
 
 MAX_ROWS = 20_000
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
 MAX_TEXTS = 3_000
+MAX_TAGS = 240_000  # Of a workbook or a web page.
 
 
 class Cell(NamedTuple):
     text: str
     line_number: int | None
 
+    @property
+    def place(self) -> str:
+        return f"line {self.line_number}" if self.line_number else quoted(self.text)
+
 
 Row: TypeAlias = list[Cell]
 Grid: TypeAlias = list[Row]
-
-
-class Sheet(NamedTuple):
-    grid: Grid
-    titles: tuple[str, ...] = ()  # What stands outside the grid and names it, the nearest first.
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -40,10 +40,3 @@ def check_variety(texts: Iterable[str]) -> None:
             f"the table has more than the limit of {MAX_TEXTS:,} different names. "
             f"A paytable has at most {MAX_LINES} lines."
         )
-
-
-def typed_cell(value: object, line_number: int | None) -> Cell:
-    """A cell from a format that has real numbers. Ten places cannot be mistaken for thousands."""
-    if isinstance(value, float):
-        value = int(value) if value.is_integer() else f"{value:.10f}"
-    return Cell("" if value is None else " ".join(str(value).split()), line_number)

@@ -2,8 +2,10 @@
 
 import re
 
+from pipeline.load.games import WORDS
 from pipeline.paytable.words import bare_words
 
+_WORDS = {what: "|".join(words) for what, words in WORDS["tables"].items()}
 _BET_WORD = r"(?:coins?|credits?|bets?|units?)"
 _ORDINALS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "max": 5, "maximum": 5}
 _BET = rf"(?:\d+(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
@@ -11,44 +13,37 @@ _BET = rf"(?:\d+(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
 # Column headings that can be picked out of a line with only single spaces between them.
 HEADINGS = re.compile(
     rf"\b(?:{_BET}[ -]?{_BET_WORD}\b|{_BET_WORD} ?\d\b(?! ?{_BET_WORD}s)|\d+[.,]\d+ ?%|\d+(?:/\d+)+"
-    r"|(?:pay(?:s|outs?|offs?)?|prize|win|combinations|probability|frequency|odds|return)\b)",
+    rf"|(?:{_WORDS['pays']}|{_WORDS['statistics']})\b)",
     re.IGNORECASE,
 )
 
 
+def says(what: str, text: str) -> bool:
+    """Whether a text has any of the words that words.toml lists for something."""
+    return _matches(rf".*\b(?:{_WORDS[what]})\b.*", text)
+
+
 def is_corner(text: str) -> bool:
     """A common heading of the column of hands. Headers are told by their place, so this is only for doubtful cases."""
-    return _matches(rf"|(?:\w+ ){{0,2}}(?:hands?|combinations?|{_BET_WORD})(?: \w+)?|name|pay ?table|game", text)
+    return text in ("", "#") or _matches(rf"(?:\w+ ){{0,2}}(?:{_WORDS['hands']})(?: \w+)?|name|pay ?table|game", text)
 
 
 def is_summary(text: str) -> bool:
     """The name of a row that tells of a table as a whole."""
-    return _matches(
-        r"(?:(?:grand|sub) ?)?totals?|sum|average|mean|variance|(?:std|standard) dev\w*|house edge"
-        r"|(?:(?:total|expected|optimal|max) )?(?:return|payback|rtp|e[rv])(?: percent(?:age)?| to player)?"
-        r"|hit (?:frequency|rate)|denom\w*|id|year|date|page|machines|notes?|comments?|source",
-        text,
-    )
+    return _matches(_WORDS["summaries"], text)
 
 
 def is_statistic(heading: str) -> bool:
     """The heading of a column that holds something other than pays."""
-    return heading.strip() in ("%", "#") or (
-        not re.search(r"\d ?%", heading)
-        and _matches(
-            r".*\b(?:comb\w*|prob\w*|freq\w*|occur\w*|returns?|odds|variance|contrib\w*|cycle|1 in|one in|share"
-            r"|notes?|comments?|rank|id|index|examples?|descriptions?|rtp|payback|ev)\b.*",
-            heading,
-        )
-    )
+    return heading.strip() in ("%", "#") or (not re.search(r"\d ?%", heading) and says("statistics", heading))
 
 
 def is_pay(heading: str) -> bool:
-    return _matches(r"(?:pay(?:s|outs?|offs?)?|prizes?|wins?|awards?)(?: .*)?|coins|credits|amount|value", heading)
+    return _matches(rf"(?:{_WORDS['pays']})(?: .*)?|coins|credits|amount|value", heading)
 
 
 def is_per_coin(heading: str) -> bool:
-    return _matches(rf".*\b(?:per {_BET_WORD}|multiplier|for 1)\b.*", heading)
+    return says("per coin", heading)
 
 
 def bet_in(heading: str) -> int | None:

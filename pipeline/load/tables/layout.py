@@ -6,18 +6,29 @@ stands below is notes. A row there that has the shape of a line is kept as one, 
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
 from pipeline.load.tables.grid import Cell, Grid, Row, check_size, check_variety
 from pipeline.load.tables.labels import bet_in, is_corner, is_summary
-from pipeline.load.tables.numbers import is_number
+from pipeline.load.tables.numbers import figures_in, is_number
 from pipeline.load.titles import names_a_game
-from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, parse_hand, resembles_hand
+from pipeline.paytable.grammar import (
+    closest_hand,
+    find_hand,
+    is_hand,
+    opening_hand,
+    parse_hand,
+    resembles_hand,
+    says_natural_royal,
+)
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
 
 _FEWEST_LINES = 4  # Fewer rows than this do not make a further table, so repeats in them are errors.
+_LONGEST_LINE = 12  # In words. Longer text is prose.
+_METER = re.compile(r"(?i)(?:credit|bet|win)s?\b")  # On a machine's screen.
 _NEAR = 20  # Text further from a table than this many rows is not about it.
 
 
@@ -90,6 +101,8 @@ def _name_columns(grid: Grid) -> list[int]:
 def _tables(rows: Grid) -> list[tuple[Grid, list[int]]]:
     """The rows of each table, and which of them are its lines. A hand that comes again starts the next table."""
     hands = {place: hand for place, row in enumerate(rows) if (hand := find_hand(row[0].text)) and not _sums_up(row)}
+    for place in [place for place in hands if says_natural_royal(rows[place][0].text)]:
+        hands[place] = replace(hands[place], natural=True)  # A plain royal beside it is the wild one.
     for place in [place for place in hands if _is_title(place, rows, hands)]:
         del hands[place]
     places = list(hands)
@@ -132,6 +145,9 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
     hands = [parse_hand(rows[place][0].text) for place in lines]
     falls = hands[0].kind > hands[-1].kind
     pay_count = max(len(_numbers(rows[place])) for place in lines)
+    # Two rows count on either side, as a pay may stand under its name.
+    sides = (range(first - 1, max(first - 3, -1), -1), range(last + 1, min(last + 3, len(rows))))
+    touching = {place for side in sides for place in takewhile(lambda each: _may_be_a_line(rows[each]), side)}
     check_line_count(sum(len(_numbers(row)) == pay_count > 0 for row in rows), spare=_NEAR)
     for place in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
         row = rows[place]
@@ -149,11 +165,18 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
                 notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
         elif _is_unread_line(row, rows[place + 1 : first], hands, pay_count, falls and place < first):
             block.rows.append(row)
+        elif _may_be_a_line(row) and _has_a_stray_figure(
+            row, [rows[each] for each in lines], place in touching, falls and place < first
+        ):
+            raise InputError(
+                f"{row[0].place}: {quoted(text)} has a number, but is not a hand with its pay. "
+                "Write it as one, such as 'Royal Flush, 250 (800 at 5)', or take it out."
+            )
         elif place > last:
             block.notes.append(Cell(text, row[0].line_number))
         elif has_columns and (sum(bool(cell.text) for cell in row) > 1 or len(row) == 2):
             block.headers.append(row)
-            block.titles += [row[0].text] * names_a_game(row[0].text)
+            block.titles += filter(names_a_game, [row[0].text])
         elif not is_corner(text):
             block.titles.append(text)
     return block
@@ -162,7 +185,7 @@ def _block(rows: Grid, lines: list[int], origin: str) -> Block:
 def _is_unread_line(row: Row, between: Grid, hands: list[Pattern], pay_count: int, is_above_the_best: bool) -> bool:
     """Whether a row beside a table is one of its lines, with a name or a pay that cannot be read."""
     name, numbers = row[0].text, _numbers(row)
-    if re.match(r"(?i)(?:credit|bet|win)s?\b", name):  # A machine's meters.
+    if _METER.match(name):
         return False
     has_pays = len(numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
     is_title = names_a_game(name) and (is_above_the_best or Kind.ONE_PAIR in {hand.kind for hand in hands})
@@ -179,6 +202,37 @@ def _is_unread_line(row: Row, between: Grid, hands: list[Pattern], pay_count: in
         return False
     has_a_figure = re.search(r" (?!20\d\d)\d+\b(?![/%])", _text(row))
     return bool(has_a_figure) or (opening.kind == Kind.ONE_PAIR and names_a_game(name))
+
+
+def _may_be_a_line(row: Row) -> bool:
+    return bool(_text(row)) and not _is_header(row)
+
+
+def _is_header(row: Row) -> bool:
+    """By its first cell. If that is empty, large numbers show that the row has only lost its name."""
+    return is_corner(row[0].text) and bool(row[0].text or not figures_in(" ; ".join(_numbers(row)), least=11))
+
+
+def _has_a_stray_figure(row: Row, lines: Grid, is_touching: bool, is_above_the_best: bool) -> bool:
+    """Whether a title or a note has a number that could be a pay, and that the table does not account for."""
+    name, text, hands = row[0].text, _text(row), [parse_hand(line[0].text) for line in lines]
+    is_title = names_a_game(name) and (Kind.ONE_PAIR in {hand.kind for hand in hands} or not resembles_hand(name))
+    is_about_a_hand = resembles_hand(text) and len(text.split()) <= _LONGEST_LINE
+    if is_title or _METER.match(name) or not (is_about_a_hand or is_touching):
+        return False
+    figures = _digits(figures_in(text, least=MAX_COINS + 1 if is_above_the_best and not is_about_a_hand else 1))
+    own = [line for line, hand in zip(lines, hands, strict=True) if is_about_a_hand and hand == _hand_within(text)]
+    paid = {pay for line in own for pay in _digits(figures_in(" ; ".join(_numbers(line))))}
+    return bool(figures - paid - {pay * MAX_COINS for pay in paid} - ({1, MAX_COINS} if own else set()))
+
+
+def _digits(figures: list[str]) -> set[int]:
+    return {int(re.sub("[.,]", "", figure)[:20]) for figure in figures}
+
+
+def _hand_within(text: str) -> Pattern | None:
+    words = text.split()
+    return next(filter(None, (opening_hand(" ".join(words[start:])) for start in range(len(words)))), None)
 
 
 def _sums_up(row: Row) -> bool:

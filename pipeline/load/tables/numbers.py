@@ -9,7 +9,8 @@ from pipeline.spelling import option
 NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
 
 _NUMBER = r"[-+−]?[$€£]?[.,]?\d(?:[\d.,'’_]*\d)?(?: 0\d\d)*(?:e[-+]?\d+)?(?: ?[$€£])?"
-_UNIT = r" ?(?:[x×]|times|(?:coin|credit|cr|unit|point|pt)s?|(?=per))(?: ?(?:per|the|your)? ?(?:coin|credit|bet))?"
+_UNIT = r" ?(?:[x×]|times|(?:coin|credit|cr|unit|point|pt|jeton|moneda|moeda)s?|münzen?|getton[ei]|(?=per))"
+_UNIT += r"(?: ?(?:per|the|your|a|for (?:each|every))? ?(?:coin(?: bet)?|credit|bet|wager))?"
 _ODDS = r"(?:[- ]?(?:for|to)[- ]?| ?[:/] ?)(?:1|one)"
 _AT_FIVE = r" ?(?:at|with|w/|for|on|if|@)? ?(?:a )?(?:5|five|max)[a-z -]{0,20}"
 PAY = re.compile(
@@ -19,6 +20,14 @@ PAY = re.compile(
     re.IGNORECASE,
 )
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_NO_PAYS = re.compile(
+    r"\b(?:1|one|once) (?:in|every) (?:every |about )?[\d.,]+|[\d.,]+ ?%|\d+(?:[-/]\d+)+|\b(?:19[89]|20[1-9])\d\b"
+    r"|\d+[ -](?:cards?|hands?|deals?|plays?|decks?|jokers?)\b"
+    r"|\b[jqka][-, ]+10\b|\b10(?=[-, ]+(?:to |through )?[jqka]|[♣♦♥♠])"
+    r"|\b(?:1 to )?[1-5][ -]coins?(?= \w)|\b1 to 5\b|[$€£][\d.,]+|#\d+|\b(?:18|21)\+|\b(?:page|version) [\d.]+"
+    r"|\b\d\d? [a-z]{3,9},? 20\d\d\b|\b[a-z]{3,9} \d\d?, 20\d\d\b",
+    re.IGNORECASE,
+)
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -29,6 +38,12 @@ def match_pay(text: str) -> re.Match[str] | None:
 
 def is_number(text: str) -> bool:
     return text.isdecimal() or bool(match_pay(text))
+
+
+def figures_in(text: str, least: int = 1) -> list[str]:
+    """The numbers in some words that could be pays: not years, chances, percentages, cards, bets or such as 9/6."""
+    numbers = re.findall(r"(?<![^\W_x])\d(?:[\d.,]*\d)?(?![^\W_x])", _NO_PAYS.sub(" ", text))
+    return [number for number in numbers if len(number) > 9 or int(re.sub("[.,]", "", number)) >= least]
 
 
 def percent_in(text: str) -> str | None:

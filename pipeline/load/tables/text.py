@@ -1,61 +1,45 @@
-"""Text as a grid of cells.
+"""A sheet's rows as a grid, with each hand and each pay in a cell of its own.
 
-Lines are cut at the delimiter that gives most hands their pays. A line that is still whole is parted into a name and
-the values that end it, and a line of nothing but values continues the name above it, as a web table pastes.
+A line that no separator has cut is parted into a name and the values that end it, and a line of nothing but values
+continues the name above it, as a web table pastes.
 """
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 
 from pipeline.errors import InputError
+from pipeline.load.cells.rows import Row
 from pipeline.load.tables.grid import MAX_COLUMNS, Cell, Grid, check_size, check_variety
-from pipeline.load.tables.labels import HEADINGS, bet_in
+from pipeline.load.tables.labels import HEADINGS, bet_in, is_summary
 from pipeline.load.tables.numbers import NOT_OFFERED, PAY, is_number
+from pipeline.load.tables.remarks import part_line, without_remarks
 from pipeline.load.titles import names_a_game
-from pipeline.paytable.grammar import is_hand
+from pipeline.paytable.grammar import count_hand_words, is_hand, opening_hand
+from pipeline.paytable.model import MAX_COINS
 
 MAX_LINE_LENGTH = 5_000
 
-_GAP = "  "
-_DELIMITERS = ("\t", "|", ";", _GAP, ",")
 _LONGEST_ROW = 300
-_SAMPLE_LINES = 100
 _MOST_NUMBERS_IN_A_NAME = 4  # "Four 2s-4s with A 2 3 4"
-_MARKUP = re.compile(r"[\x1a`]|\*\*|^ *(?:#+|[-*•>]|\d\d?[.)]) (?= *[^\s|])")
-_LEADER = re.compile(  # What leads from a name to its pay.
-    r"(?:\. ?){2,}|…+|[-_·]{2,}|[\t→]|[-=]>|=|(?<!\d):|:(?! ?1\b)|(?i: (?:pay|win)s (?=x?\d)|(?<=[a-z]{4})-?(?=\d+$))"
+_FEWEST_ON_ONE_LINE = 5
+_MARKUP = re.compile(
+    r"[\x1a`\u2700-\u27bf\U0001f300-\U0001faff]|\*\*|(?<!\w)__|__(?!\w)"  # With emoji.
+    r"|^ *(?:#+|[-*+•>]|\d\d?[.)]) (?= *\S)|(?<=[\dxs)])(?:[.!,;]+| /) *$"
 )
+_LEADER = re.compile(  # What leads from a name to its pay.
+    r'(?:\. ?){2,}|…+|[-_·]{2,}|[\t→"]|\[(?=\d[\d.,]*\]$)|(?<=\d)\]$|[-=]>|=|(?<!\d):|:(?! ?1\b)'
+    r"|(?<=[a-zA-Z]) [-–—](?=\d)"
+    r"|(?i: (?:(?:pay|win|award|return)s(?: out| you)?|payout|is worth):? (?=x?\d)|(?<=[a-z]{4})-?(?=\d+$))"
+)
+_GLUED = re.compile(r"(?<=[^\W\d]|\))[-–—]?(?=[x×]?\d)")  # "Two Pair2x"
+_NEXT_HAND = re.compile(r"(?<=[\dx)s])(?:\s*[;|•·]\s*|[,.]?\s+(?:/\s+|and )?|,(?!\d{3}))")
 _WORD = re.compile(rf"(?P<value>(?:{PAY.pattern}|[\d.,]+ ?%|[-–—]|n/a)(?!\S))|\S+", re.IGNORECASE)
 
 
-def text_grid(text: str) -> Grid:
-    lines = text.split("\n")
-    check_size(len(lines), 1)
-    for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE_LENGTH:
-            raise InputError(f"line {number} is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
-    lines = list(map(_without_markup, lines))
-    # The sample is from where hands are likely, as a page may open with any amount of prose.
-    start = next((place for place, line in enumerate(lines) if re.search(r"(?i)flush|\bs?fl?\b", line)), 0)
-    sample = list(islice(filter(str.strip, lines[max(start - 20, 0) :]), _SAMPLE_LINES))
-    present = [mark for mark in _DELIMITERS if sum(mark in line for line in sample) >= min(len(sample), 2)]
-    found = sorted([*present, None], key=lambda mark: mark == ",")  # On a tie, commas are those of "4,000".
-    return _cut(lines, max(found, key=lambda mark: _score(_cut(sample, mark))))
-
-
-def _without_markup(line: str) -> str:
-    if re.fullmatch(r"[\s|:+=_─━═┼┬┴├┤┌┐└┘-]{3,}|\s*(?:```|~~~)\w*\s*|sep=.", line):
-        return ""
-    line = re.sub(r"(?<![\d.,])(\d\d?)[\u00a0\u202f\u2009](?=\d{3}\b)", r"\1'", line)  # These spaces mark thousands.
-    return re.sub("[│┃║]", "|", _MARKUP.sub("", re.sub(r"[^\S\t]", " ", line)))
-
-
-def _score(grid: Grid) -> int:
+def merit(rows: list[Row]) -> int:
     """The most hands that have numbers beside them or head columns, in rows of one length."""
-    hands = Counter[int]()
+    grid, hands = as_grid(rows), Counter[int]()
     lengths = {len(row) for row in grid if sum(is_number(cell.text) for cell in row) > 3}
     for row in grid:
         count = sum(is_hand(cell.text) for cell in row)
@@ -64,50 +48,90 @@ def _score(grid: Grid) -> int:
     return max(hands.values(), default=0)
 
 
-def _cut(lines: list[str], delimiter: str | None) -> Grid:
-    rows = list(_delimited(lines, delimiter))
-    check_size(len(rows), max((len(texts) for _, texts in rows), default=0))
-    check_variety(text for _, texts in rows for text in texts)
+def as_grid(sheet_rows: Iterable[Row]) -> Grid:
+    rows = list(_plain_rows(sheet_rows))
+    check_variety(text for row in rows for text in row.cells)
+    rows = [Row(line, texts) for line, cells in rows for texts in _one_hand_each(cells)]
     ways = {texts[0]: _ways_to_part(texts[0]) for _, texts in rows if len(texts) == 1}
     pay_count = _usual_pay_count([way for _, texts in rows if len(texts) == 1 for way in ways[texts[0]]])
     grid: Grid = []
     is_open = False  # The last row began as a name alone.
-    for number, texts in rows:
+    for line, texts in rows:
         if len(texts) == 1:
             texts = _parted(texts[0], ways[texts[0]], pay_count)
-        row = [Cell(" ".join(text.split()), number) for text in texts]
+        row = [Cell(" ".join(text.split()), line or None) for text in texts]
         if not any(cell.text for cell in row):
             grid += [] if is_open else [row]
         elif is_open and all(_is_value(cell.text) or HEADINGS.fullmatch(cell.text) for cell in row):
             grid[-1] += row
         else:
-            lacks_corner = all(bet_in(cell.text) for cell in row) and len(row) > 1
-            grid.append([Cell("", number)] * lacks_corner + row)
+            lacks_corner = len(row) > 1 and all(0 < (bet_in(cell.text) or 0) <= 2 * MAX_COINS for cell in row)
+            lacks_corner &= not is_summary(row[0].text)
+            grid.append([Cell("", line or None), *row] if lacks_corner else row)
             is_open = len(row) == 1
-    return grid
+    return list(map(without_remarks, grid))
 
 
-def _delimited(lines: list[str], delimiter: str | None) -> Iterator[tuple[int, list[str]]]:
-    """The number of each row's first line, and its cells."""
-    if delimiter == _GAP:
-        lines, delimiter = [re.sub(" {2,}", "\t", line.strip()) for line in lines], "\t"
-    elif delimiter == "|":
-        lines = [line.strip().removeprefix("|").removesuffix("|") for line in lines]
-    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter or "\0", skipinitialspace=True)
-    start = 1
-    try:
-        for texts in reader:
-            yield start, texts or [""]
-            start = reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"line {start}: a quotation mark is never closed.") from None
+def _plain_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    width = 0
+    for count, (line, cells) in enumerate(rows, 1):
+        check_size(count, width := max(width, len(cells)))
+        if sum(map(len, cells)) > MAX_LINE_LENGTH:
+            raise InputError(f"line {line} is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
+        yield Row(line, list(map(_plain, cells)) or [""])
+
+
+def _plain(text: str) -> str:
+    if date := re.fullmatch(r"\d\d(\d\d)-(0[2-9]|1[0-2])-(0[2-9]|1[0-2])", text):  # Excel's idea of 9/6 or 9/6/5.
+        year, *pays = map(int, date.groups())
+        return "/".join(map(str, sorted(pays, reverse=True) + ([year] if year < 10 else [])))
+    text = re.sub(r"(?<![\d.,])(\d\d?)[\u00a0\u202f\u2009](?=\d{3}\b)", r"\1'", text)  # These spaces mark thousands.
+    return _MARKUP.sub("", re.sub(r"[^\S\t]", " ", text.rstrip()))
+
+
+def _one_hand_each(cells: list[str]) -> list[list[str]]:
+    """A whole paytable may stand on one line: "Royal Flush 800; Straight Flush 50; ..."."""
+    if len(cells) > 1 or count_hand_words(cells[0]) < _FEWEST_ON_ONE_LINE:
+        return [cells]
+    line = re.sub(r"(?<=[a-z]),(?=\d)", " ", cells[0])
+    title, colon, rest = line.partition(": ")
+    pieces, start = [], 0
+    if colon and opening_hand(_spaced(rest)):
+        pieces, line = [title], rest
+    for gap in _NEXT_HAND.finditer(line):
+        piece, rest = line[start : gap.start()], line[gap.end() :]
+        if re.search("[;|•·]", gap[0]) or (_is_a_line(piece) and (rest[:1].isupper() or opening_hand(_spaced(rest)))):
+            pieces.append(piece)
+            start = gap.end()
+    pieces.append(line[start:])
+    return [[piece] for piece in pieces] if sum(map(_is_a_line, pieces)) >= _FEWEST_ON_ONE_LINE else [cells]
+
+
+def _spaced(text: str) -> str:
+    return _LEADER.sub(" ", text[:_LONGEST_ROW])
+
+
+def _is_a_line(text: str) -> bool:
+    return any(is_hand(way[0]) and len(way) > 1 for way in _ways_to_part(text))
 
 
 def _ways_to_part(line: str) -> list[list[str]]:
-    """Each way to read a line as a name and the values after it, most values first. A name may end in numbers."""
-    if len(line) > _LONGEST_ROW and not line.rstrip()[-1:].isdigit():  # Prose.
+    """Each way to read a line as a name and the values after it, most values first."""
+    if len(line) > _LONGEST_ROW and not line[-1:].isdigit():  # Prose.
         return [[line]]
-    line = _LEADER.sub(" ", re.sub(r"(?<=\d)[.,;] *$", "", line))
+    ways = _cuts_between_words(line)
+    if any(is_hand(way[0]) and len(way) > 1 for way in ways) or is_hand(line) or not re.search(r"\d", line):
+        return ways
+    for gap in list(_GLUED.finditer(line[:_LONGEST_ROW]))[::-1]:
+        values = [word[0] for word in _WORD.finditer(line, gap.end())]
+        if is_hand(line[: gap.start()]) and all(map(is_number, values)):
+            return [[line[: gap.start()], *values]]
+    return [parted] if (parted := part_line(line)) else ways
+
+
+def _cuts_between_words(line: str) -> list[list[str]]:
+    """A name may end in numbers, so there may be several."""
+    line = _LEADER.sub(" ", line)
     words = list(_WORD.finditer(line))
     texts = [word[0] for word in words]
     if len(words) > MAX_COLUMNS:
