@@ -69,6 +69,7 @@ class DaskCosts:
 
 class SimulatedCluster:
     backlog = 1
+    writes_directly = False
 
     def __init__(self, cores: int, costs: DaskCosts, known: Known) -> None:
         self._costs, self._known, self._free_at = costs, known, [0.0] * cores

@@ -62,7 +62,7 @@ def executor_for(cluster: Cluster) -> Iterator[Executor]:
             stack.callback(_close, embedded)
             client = Client(embedded, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]
         stack.callback(_close, client)
-        executor = DaskExecutor(client, cluster.timeout)
+        executor = DaskExecutor(client, cluster.timeout, writes_directly=not cluster.scheduler)
         if cluster.scheduler:
             executor.check_cluster()
         yield executor

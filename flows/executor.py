@@ -56,9 +56,9 @@ class _Result(Future[T]):
 class DaskExecutor:
     backlog = 500  # An adaptive cluster grows only by the work that it can see.
 
-    def __init__(self, client: Client, timeout: int) -> None:
+    def __init__(self, client: Client, timeout: int, writes_directly: bool) -> None:
         """A cluster that computes nothing for `timeout` seconds, while units wait, ends the run."""
-        self._client, self._timeout = client, timeout
+        self._client, self._timeout, self.writes_directly = client, timeout, writes_directly
         self._scheduler: Any = client.scheduler
         self._address = client.scheduler.address if client.scheduler else ""
         self._sent: dict[_Result[Any], _Sent] = {}

@@ -14,6 +14,8 @@ from pipeline.units.protocols import Executor, Work
 
 T = TypeVar("T")
 
+_MOST_CHANGES_SHOWN = 1_000
+
 log = logging.getLogger(__name__)
 
 
@@ -41,4 +43,4 @@ def _attach(name: str, summary: Summary) -> None:
     # Indented, it is a code block, so that nothing in a user's names is taken as Markdown.
     create_markdown_artifact("\n".join(f"    {line}" for line in text.splitlines()), key=f"vpoker-{name}-summary")
     if summary.changes is not None:
-        create_table_artifact([asdict(change) for change in summary.changes], key=f"vpoker-{name}-changes")
+        create_table_artifact(list(map(asdict, summary.changes[:_MOST_CHANGES_SHOWN])), key=f"vpoker-{name}-changes")

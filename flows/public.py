@@ -5,7 +5,7 @@ from typing import Any
 
 from prefect import flow
 
-from pipeline.batch.run_job import prepare_run
+from pipeline.batch.run_job import run_work
 from pipeline.batch.settings import DEFAULT_OUT, Cluster, Output, RunRequest
 from pipeline.batch.sweep_job import prepare_sweep
 from pipeline.sweep.spec import load_sweep
@@ -21,9 +21,10 @@ def run_flow(
     parts: Sequence[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
+    skip: Sequence[str] = (),
 ) -> dict[str, Any]:
     """What `vpoker run` does. Returns what `vpoker run --json` prints."""
-    job = prepare_run(RunRequest(tuple(paths), tuple(parts)), Output(out))
+    job = run_work(RunRequest(tuple(paths), tuple(parts), skip=tuple(skip)), Output(out))
     with executor_for(Cluster(workers, scheduler)) as executor:
         return run_steps(job, executor).to_json()
 

@@ -31,11 +31,15 @@ class WithdrawnError(Exception):
 
 _watcher: ContextVar[Callable[[Progress], None]] = ContextVar("watcher", default=lambda _: None)
 _kept: ContextVar[tuple[Heard, ...]] = ContextVar("notices", default=())
+_held: ContextVar[list[tuple[str, int]] | None] = ContextVar("held", default=None)
 
 log = logging.getLogger(__name__)
 
 
 def tell(text: str, level: int = logging.INFO) -> None:
+    if (held := _held.get()) is not None:
+        held.append((text, level))
+        return
     log.log(level, "%s", text)
     for heard in _kept.get():
         heard.notices.append(text)
@@ -60,6 +64,17 @@ def collected() -> Iterator[Heard]:
         yield heard
     finally:
         _kept.reset(token)
+
+
+@contextmanager
+def held_back() -> Iterator[list[tuple[str, int]]]:
+    """The notices given inside, for `tell` to give later or in another process."""
+    held: list[tuple[str, int]] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
 
 
 def counted(items: Collection[T], what: str) -> Iterator[T]:

@@ -97,7 +97,7 @@ def test_every_bad_file_is_listed():
     with pytest.raises(InputError) as error:
         load_all(["tables", "empty", "absent.toml"])
     assert [problem.split()[0] for problem in error.value.problems] == [
-        *("tables/c.toml:", "tables/a.toml", "empty:", "'absent.toml':")
+        *("tables/c.toml:", "empty:", "'absent.toml':", "tables/a.toml")
     ]
 
 

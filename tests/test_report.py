@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from playwright.sync_api import expect
 
@@ -22,17 +23,19 @@ def full_report(tmp_path_factory):
     hostile = write_paytable(folder / "odd.toml", f'id = "../<b>x"\nname = "{HOSTILE}"\ngame = "<i>game"', {"Flush": 7})
     inputs = [JACKS, "loose-deuces/25-15-10-4-3-2", "--local", "--out", folder / "out"]
     call("run", *inputs)
-    real_rows = Run.rows
+    real_read = Run.read
 
-    def rows(run, table):
+    def read(run, table, *some, **columns):
         """Each table size takes seconds to solve. To lay out all six columns, copies of one will do."""
-        found = real_rows(run, table)
-        return [row | {"players": n} for n in range(3, 9) for row in found] if table == "high_low_starts" else found
+        found = real_read(run, table, *some, **columns)
+        if table != "high_low_starts":
+            return found
+        return pa.Table.from_pylist([row | {"players": n} for n in range(3, 9) for row in found.to_pylist()])
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(high_low_part, "TABLE_SIZES", (5,))
         patch.setattr(high_low_part, "CHECKING_HANDS", 500_000)
-        patch.setattr(Run, "rows", rows)
+        patch.setattr(Run, "read", read)
         return Path(call_json("run", hostile, *inputs, "--with", "charts,split-card,high-low")["report"]).as_uri()
 
 

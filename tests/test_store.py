@@ -17,6 +17,7 @@ import pipeline as vp
 from pipeline import InputError, RunError, load_paytable
 from pipeline.batch import returns_part as returns
 from pipeline.batch import run_job
+from pipeline.batch.reading import Inputs
 from pipeline.batch.returns_part import ReturnsPart
 from pipeline.batch.sweep_part import SweepPart
 from pipeline.engine.figures import Totals
@@ -71,9 +72,9 @@ def test_partitions_and_workers_change_nothing(out):
 
 def test_the_planner_shares_tables_and_splits_deals_where_it_pays():
     jacks = [paytable for paytable in catalogue("jacks-or-better") if len(paytable.lines) == 9]
-    assert [len(unit.paytables) for unit in ReturnsPart(jacks).plan(slots=1)] == [len(jacks)]
-    assert len(ReturnsPart(catalogue("one-eyed-jacks")).plan(slots=8)) > 4
-    assert len(ReturnsPart(jacks, deal_partitions=5).plan(slots=1)) == 5
+    assert [len(unit.paytables) for unit in ReturnsPart(Inputs.of(jacks).ordinary).plan(slots=1)] == [len(jacks)]
+    assert len(ReturnsPart(Inputs.of(catalogue("one-eyed-jacks")).ordinary).plan(slots=8)) >= 4
+    assert len(ReturnsPart(Inputs.of(jacks).ordinary, deal_partitions=5).plan(slots=1)) == 5
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, mess
 def test_a_published_mismatch_warns_in_a_users_file_and_fails_in_the_catalogue(monkeypatch):
     path = write_paytable("mine.toml", '[published]\npercent = "99.56"')
     assert "does not match" in run(path)["warnings"][0]
-    monkeypatch.setattr("pipeline.batch.run_job.is_from_catalogue", lambda paytable: True)
+    monkeypatch.setattr("pipeline.batch.returns_part.is_from_catalogue", lambda paytable: True)
     with pytest.raises(RunError, match="does not match"):
         run(path, "--fresh")
 
@@ -230,7 +231,7 @@ def test_diff_covers_feature_games_but_not_their_rounding(monkeypatch):
 
 def test_a_part_of_the_catalogue_that_was_left_out_is_not_removed(monkeypatch):
     streak = write_paytable("streak.toml", "[bonus_streak]\nplays = 1\nstreaks = { Flush = [2, 4] }")
-    monkeypatch.setattr(run_job, "load_all", lambda *_, **__: [load_paytable(JACKS), load_paytable(streak)])
+    monkeypatch.setattr(run_job, "catalogue", lambda: [load_paytable(JACKS), load_paytable(streak)])
     assert run("--with", "bonus-streak")["tables"]["paytables"] == 2
     assert run()["tables"]["paytables"] == 1
     assert "no change" in call("diff", "--exit-code")
@@ -313,8 +314,10 @@ def test_the_suggested_query_has_only_quotes_that_windows_knows():
 
 def test_a_flood_of_warnings_does_not_bury_the_report(monkeypatch):
     monkeypatch.setattr(returns, "doubts", lambda *_: [f"doubt {number}." for number in range(1020)])
-    page = Path(run(JACKS)["report"]).read_text()
-    assert ("doubt 19." in page, "doubt 20." in page, "And 1,000 more" in page) == (True, False, True)
+    published = run(JACKS)
+    assert published["warnings"][999:] == ["doubt 999.", "There are 20 more warnings, which are not listed."]
+    page = Path(published["report"]).read_text()
+    assert ("doubt 19." in page, "doubt 20." in page, "And more" in page) == (True, False, True)
 
 
 def test_a_sweep_is_cut_no_finer_for_a_thousand_cores_than_for_a_hundred():

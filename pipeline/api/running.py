@@ -9,11 +9,11 @@ from typing import Any
 from pipeline.api.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
 from pipeline.api.choosing import HINT_KEYS, Source, allow_only, read_hints
 from pipeline.api.performing import perform, take_cluster
-from pipeline.batch.job import Job
 from pipeline.batch.nightly import Nightly
 from pipeline.batch.notify import check_webhook
-from pipeline.batch.run_job import prepare_run
+from pipeline.batch.run_job import run_work
 from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Cluster, Output, RunRequest, out_folder
+from pipeline.batch.summary import Summary
 from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.errors import InputError
 from pipeline.high_low.rules import Rules
@@ -21,6 +21,7 @@ from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.store.location import Location
 from pipeline.sweep.spec import load_sweep
+from pipeline.units.protocols import Work
 
 MAX_DEAL_PARTITIONS = 1024
 
@@ -46,14 +47,14 @@ class PublishedRun(Result):
 def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, **options: Any) -> PublishedRun:
     """Compute files, folders, catalogue ids or Paytables into Parquet; by default the whole catalogue.
 
-    parts, all, rules, deal_partitions     what to compute
+    parts, all, skip, rules, deal_partitions     what to compute
     fresh, direct_write                    how to store it
     workers, scheduler, local, cluster_timeout, tls_ca, tls_cert, tls_key     where to compute it
 
     It also takes the hints of `load_paytable`.
     """
     cluster, output = take_cluster(options), _take_output(out_folder(out), options)
-    return _publish(prepare_run(_request(paths, options), output), cluster)
+    return _publish(run_work(_request(paths, options), output), cluster)
 
 
 @with_notices
@@ -113,18 +114,22 @@ def _take_output(out: str, options: dict[str, Any]) -> Output:
 
 
 def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRequest:
-    allow_only(options, ("parts", "all", "rules", "deal_partitions", *HINT_KEYS))
-    parts = [name.strip() for listed in several(options.get("parts")) for name in listed.split(",") if name.strip()]
+    allow_only(options, ("parts", "all", "skip", "rules", "deal_partitions", *HINT_KEYS))
     return RunRequest(
         tuple(path if isinstance(path, Paytable) else os.fspath(path) for path in several(paths)),
-        (*parts, *(OPTIONAL_PARTS if options.get("all") else ())),
+        (*_names(options.get("parts")), *(OPTIONAL_PARTS if options.get("all") else ())),
         whole_or_none(options.get("deal_partitions"), "deal-partitions", 1, MAX_DEAL_PARTITIONS),
         read_hints(options),
         one_of(Rules, options.get("rules", Rules.STANDARD), "rules"),
+        _names(options.get("skip")),
     )
 
 
-def _publish(job: Job, cluster: Cluster) -> PublishedRun:
+def _names(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    return tuple(name.strip() for listed in several(given) for name in listed.split(",") if name.strip())
+
+
+def _publish(job: Work[Summary], cluster: Cluster) -> PublishedRun:
     summary = perform(job, cluster)
     return PublishedRun(**summary.to_json(), text=summary.to_text())
 

@@ -23,7 +23,7 @@ from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
-from pipeline.units.protocols import Executor, Part, Step, Write, directly
+from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, Step, Write, directly
 from pipeline.units.rounds import IteratedPart
 
 log = logging.getLogger(__name__)
@@ -42,25 +42,31 @@ class Job:
     # Takes each paytable's return at its largest bet, once the parts are done.
     conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
     left_out: Sequence[str] = ()  # The catalogue's paytables whose part was not asked for. They are not removed.
+    skip: Sequence[str] = ()
 
     @property
     def key(self) -> str:
         return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
 
     def __call__(self, executor: Executor, step: Step = directly) -> Summary:
-        with tidy_run(self.store, self.key, self.output.direct_write) as writer:
-            return self._take_steps(writer, executor, step)
+        direct = self.output.direct_write or executor.writes_directly
+        with tidy_run(self.store, self.key, direct) as writer:
+            return self._take_steps(writer, executor, step, direct)
 
-    def _take_steps(self, writer: RunWriter, executor: Executor, step: Step) -> Summary:
+    def _take_steps(self, writer: RunWriter, executor: Executor, step: Step, direct: bool) -> Summary:
+        untold = 0
         timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
         for part in self.parts:
             started = time.perf_counter()
-            compute = partial(compute_part, part, writer, executor, self.output.fresh, self.output.direct_write)
+            compute = partial(compute_part, part, writer, executor, self.output.fresh, direct)
             report = step(f"compute {part.name}", compute)
             timings[part.name] = round(time.perf_counter() - started, 3)
             units[part.name] = {"planned": report.units, "reused": report.reused}
             warnings += report.combined.warnings
+            untold += report.combined.untold_warnings
             returns |= report.combined.top_bet_returns
+        if untold := untold + len(warnings[MOST_WARNINGS:]):
+            warnings[MOST_WARNINGS:] = [f"There are {untold:,} more warnings, which are not listed."]
         files = Files(writer.run_id, writer.folder)
         self.conclude(returns, files)
         writer.files += files.written
@@ -70,16 +76,18 @@ class Job:
             + [part.name for part in self.parts if isinstance(part, IteratedPart)],
             "inputs": self.inputs,
             "left_out": list(self.left_out),
+            "skipped": sorted(set(self.skip)),
             "versions": _versions(),
             "timings": timings,
             "units": units,
             "warnings": warnings,
         }
-        return step("publish", partial(self._publish, writer, details))
+        return step("publish", partial(self._publish, writer, details, executor, direct))
 
-    def _publish(self, writer: RunWriter, details: dict[str, Any]) -> Summary:
+    def _publish(self, writer: RunWriter, details: dict[str, Any], executor: Executor, direct: bool) -> Summary:
         changed = self._record_changes(writer, details)
-        has_report = _report(writer.as_run(details), details["warnings"])
+        run = writer.as_run(details)
+        has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
         for warning in details["warnings"]:
             notices.warn(warning)
         return Summary(writer.publish(details), has_report, changed, self.query_to_try)
@@ -104,15 +112,15 @@ class Job:
             f"{change.paytable_id}: its {change.part} changed, although its paytable did not."
             for change in changed
             if change.unexplained
-        ]
+        ][:MOST_WARNINGS]
         return changed
 
 
-def _report(run: Run, warnings: list[str]) -> bool:
+def _report(run: Run, warnings: list[str], executor: Executor, direct: bool) -> bool:
     from pipeline.report.build import build_report
 
     try:
-        build_report(run)
+        build_report(run, executor, direct)
     except Exception as error:  # The tables are good, and must not be lost for want of a page.
         log.debug("Traceback:", exc_info=True)
         warnings.append(f"The report could not be built ({error}). Try {command('report')}.")

@@ -12,6 +12,7 @@ from pipeline.variants.registry import VARIANTS
 
 DEFAULT_OUT, NIGHTLY_OUT = "outputs", "outputs/nightly"
 OPTIONAL_PARTS = ("charts", *(part for variant in VARIANTS for part in variant.storage.optional_parts), "high-low")
+SKIPPABLE = ("strategy", "report")
 CLUSTER_TIMEOUT_SECONDS = 30
 
 
@@ -56,9 +57,13 @@ class RunRequest:
     deal_partitions: int | None = None
     hints: Hints = field(default_factory=Hints)
     rules: Rules = Rules.STANDARD  # For High/Low.
+    skip: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for part in self.parts:
             if part not in OPTIONAL_PARTS:
                 advice = suggestion(part, OPTIONAL_PARTS) or f" The parts are {', '.join(OPTIONAL_PARTS)}."
                 raise InputError(f"unknown part {quoted(part)}.{advice}")
+        for name in self.skip:
+            if name not in SKIPPABLE:
+                raise InputError(f"{option('skip')} takes {' or '.join(SKIPPABLE)}, or both, and not {quoted(name)}.")

@@ -38,10 +38,11 @@ class Summary:
 
     def to_text(self) -> str:
         seconds = sum(self.run.manifest["timings"].values())
+        why = "was skipped" if "report" in self.run.manifest["skipped"] else "could not be built"
         lines = [
             f"Run {self.run.id} is published, after {seconds:.1f} s of computing.",
             f"Files:  {self.run.folder}",
-            f"Report: {self.run.report if self.has_report else 'none, as it could not be built'}",
+            f"Report: {self.run.report if self.has_report else f'none, as it {why}'}",
             "",
         ]
         lines += [f"  {table:<28}{rows:>15,} rows" for table, rows in self.run.row_counts.items()]

@@ -17,6 +17,22 @@ def cards_column(deals: Ints, holds: Ints | None = None, names: tuple[str, ...] 
     return pa.StringArray.from_buffers(len(deals), pa.py_buffer(offsets), pa.py_buffer(text))
 
 
+class HoldColumns:
+    """The holds of one strategy after another. Most are those of the one before, and are not spelt again."""
+
+    def __init__(self, deals: Ints) -> None:
+        self._deals, self._holds = deals, np.full(len(deals), -1)
+        self._texts, self._numbers = pa.array([], pa.string()), np.zeros(len(deals), np.int32)
+
+    def __call__(self, holds: Ints) -> pa.Array:
+        changed = np.flatnonzero(holds != self._holds)
+        coded = pa.concat_arrays([self._texts, cards_column(self._deals[changed], holds[changed])]).dictionary_encode()
+        self._numbers = self._numbers.copy()  # The last column still has them.
+        self._numbers[changed] = coded.indices[len(self._texts) :]
+        self._holds, self._texts = holds, coded.dictionary
+        return pa.DictionaryArray.from_arrays(self._numbers, self._texts, safe=False)
+
+
 @kernel
 def _spell(deals: Ints, holds: Ints, spelling: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     offsets = np.zeros(len(deals) + 1, np.int32)

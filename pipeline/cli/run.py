@@ -22,6 +22,7 @@ _request_options = together(
     click.argument("paths", nargs=-1, metavar="[PATH]..."),
     click.option("--with", "parts", multiple=True, metavar="PARTS", help=f"Add parts: {', '.join(OPTIONAL_PARTS)}."),
     click.option("--all", is_flag=True, help="Add every part."),
+    click.option("--skip", multiple=True, metavar="WHAT", help="Leave out strategy, report, or both."),
     rules_option,
     click.option(
         "--deal-partitions", type=int, metavar="N", help="Split each game's deals N ways.  [default: where it pays]"
@@ -39,6 +40,7 @@ def run(form: Form, **options: Any) -> None:
     """Compute paytables into Parquet, with Prefect on Dask.
 
     Each PATH is a file, a folder, a catalogue id or shorthand. With none, the whole catalogue is computed.
+    A CSV or Parquet table may have up to 1,000,000 rows, each a paytable, with a column for each hand.
     """
     show(vp.run(**options), form)
 

@@ -73,7 +73,8 @@ class PayDistribution:
 
     def _moment(self, power: int) -> Fraction:
         ticks = math.lcm(*(hand.pay.denominator for hand in self.hands))
-        total = sum((hand.combinations or 0) * int(hand.pay * ticks) ** power for hand in self.hands)
+        pays = (hand.pay.numerator * ticks // hand.pay.denominator for hand in self.hands)
+        total = sum((hand.combinations or 0) * pay**power for hand, pay in zip(self.hands, pays, strict=True))
         return Fraction(total, self.total_combinations * ticks**power)
 
 
@@ -203,4 +204,4 @@ def hand_frequencies(
         HandFrequency(pattern.hand_id, pattern.name, pay, count, Fraction(count, total))
         for pattern, pay, count in zip([*patterns, NOTHING], [*pays, Fraction(0)], combinations, strict=True)
     ]
-    return tuple(sorted(hands, key=lambda hand: -hand.pay))
+    return tuple(sorted(hands, key=lambda hand: hand.pay, reverse=True))

@@ -12,6 +12,7 @@ tie rule through `prefers`.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -72,8 +73,7 @@ class BestHolds:
 
 
 def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
-    history = _histories.get(table) or _histories.setdefault(table, _History(table))
-    contests = history.contests_for(table, pricing.pays / pricing.ticks)
+    contests = _history(table).contests_for(table, pricing.pays / pricing.ticks)
     grades, too_close = _grade(contests, pricing)
     places, ties = _screen(contests, grades, too_close)
     for start in range(0, len(close := np.flatnonzero(ties)), _TILE):
@@ -81,6 +81,12 @@ def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
         places[some], ties[some] = _settle(*_finalists(contests, some, grades, too_close), table.outcomes, pricing)
     winners = contests.entries.take(contests.starts.take(places) + np.arange(len(places)))
     return BestHolds(table, pricing, contests, places, contests.outcomes.take(winners), ties)
+
+
+def expect(table: DrawTable, pricings: Sequence[Pricing]) -> None:
+    """Say which pays are coming, so that one shortlist serves them all from the first."""
+    if len(pricings) > FULL_READS_PER_SHORTLIST:
+        _history(table).cover(table, np.array([pricing.pays / pricing.ticks for pricing in pricings]))
 
 
 class _History:
@@ -105,8 +111,17 @@ class _History:
         self._shortlist = listed = shortlist(table, (recent - margins).min(axis=0), (recent + margins).max(axis=0))
         return listed
 
+    def cover(self, table: DrawTable, coming: Floats) -> None:
+        low, high = coming.min(axis=0), coming.max(axis=0)
+        if not ((listed := self._shortlist) and listed.covers(low) and listed.covers(high)):
+            self._shortlist = shortlist(table, low, high)
+
 
 _histories: WeakKeyDictionary[DrawTable, _History] = WeakKeyDictionary()
+
+
+def _history(table: DrawTable) -> _History:
+    return _histories.get(table) or _histories.setdefault(table, _History(table))
 
 
 def _grade(contests: Contests, pricing: Pricing) -> tuple[Ints, int]:

@@ -49,6 +49,7 @@ def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTabl
     return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
 
 
+@functools.lru_cache(maxsize=1)  # A worker often takes the next unit of the same game.
 def table_for_run(game: Game, partition: int, partitions: int) -> DrawTable:
     """A whole table that is in the cache is used. None is added, as a run's many games would push out the user's."""
     return (partitions == 1 and cache.recall(__name__, repr(game))) or build_table(game, partition, partitions)

@@ -48,8 +48,7 @@ class Draft:
         name = self.name or self.id
         deck = Deck.from_names(deck.wild_names, deck.jokers, self.without or ())
         for what, text in (("id", self.id), ("name", name), ("game", game_id)):
-            if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
-                raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")
+            check_label(what, text)
         return Paytable(
             self.id,
             name,
@@ -95,6 +94,11 @@ def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
             f"{origin}: the royal is taken to pay 250 a coin, but at five coins it usually pays 800. "
             f"If it does here, add {option('pay', 'Royal Flush=800')}."
         )
+
+
+def check_label(what: str, text: str) -> None:
+    if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
+        raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")
 
 
 def _is_unprintable(character: str) -> bool:

@@ -46,6 +46,7 @@ def known_games() -> dict[str, KnownGame]:
     }
 
 
+@functools.lru_cache(maxsize=256)
 def find_game(name: str) -> KnownGame | None:
     """The game with this id, name or abbreviation."""
     return next((game for game in known_games().values() if plain_words(name) in game.aliases), None)

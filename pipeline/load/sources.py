@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path, PurePath
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
@@ -16,6 +17,9 @@ from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.spelling import command, option
 
 PASTED = "the pasted text"
+_MOST_CLASHES_NAMED = 100
+
+Reader = Callable[[], list[Paytable]]  # It holds a file's bytes, so another machine can call it.
 
 
 def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
@@ -31,7 +35,7 @@ def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     if _is_a_table(source) and not _is_file(source):
         return load_content(source, "", hints)
     if source == STDIN or _is_file(source):
-        return _load_file(source, "stdin" if source == STDIN else Path(source).stem, hints)
+        return _file_reader(source, "stdin" if source == STDIN else Path(source).stem, hints)()
     if (choice := re.fullmatch(r"(.+)#(\d{1,6})", source)) and (choice[1] == STDIN or _is_file(choice[1])):
         paytables = load_source(choice[1], hints)
         if not 1 <= int(choice[2]) <= len(paytables):
@@ -42,48 +46,64 @@ def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
 
 def load_content(content: bytes | str, name: str = "", hints: Hints = NO_HINTS) -> list[Paytable]:
     """The same from text, or from the bytes of the file `name`. It opens no file."""
-    from pipeline.load.formats import read_paytables
-
     if isinstance(content, str):
         if not _is_a_table(content) and not content.lstrip().startswith(tuple("{[<")):
             return [_load_named(content.strip(), hints)]
         content = content.encode(errors="replace")
-    with located(name or PASTED):
-        return read_paytables(content, name or PASTED, PurePath(name).stem or "pasted", hints)
+    return _read(content, name or PASTED, PurePath(name).stem or "pasted", hints)
 
 
-def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS, skip: Path | None = None) -> list[Paytable]:
-    """The paytables of all the arguments, or of the catalogue if there are none. Reports every bad file.
+def load_all(sources: Sequence[str | Paytable], hints: Hints = NO_HINTS) -> list[Paytable]:
+    """The paytables of all the arguments, or of the catalogue if there are none. Reports every bad file."""
+    check_hints(hints, bool(sources))
+    if not sources:
+        return catalogue()
+    problems, paytables = Problems(), []
+    for source in sources:
+        with problems.gather():
+            for read in readers(source, hints, None, problems):
+                with problems.gather():
+                    paytables += read()
+    check_ids(((paytable.id, paytable.origin) for paytable in paytables), problems)
+    problems.raise_any()
+    return sorted(paytables, key=lambda paytable: paytable.id)
 
-    The folder `skip` is not searched, so that outputs can lie among inputs.
-    """
+
+def check_hints(hints: Hints, has_sources: bool) -> None:
     if hints.plays and not hints.feature:
         raise InputError(f"here {option('plays')} only chooses a feature's settings. Add {option('feature')}.")
-    if not sources:
-        if hints.feature:
-            raise InputError(f"{option('feature')} is for the paytables that you name. The catalogue has its own.")
-        return catalogue()
-    problems = Problems()
-    found: dict[str, Paytable] = {}
-    for source in sources:
-        paytables = []
-        with problems.gather():
-            if isinstance(source, Paytable):
-                paytables = [source]
-            elif os.path.isdir(source):  # noqa: PTH112 - unlike Path, it takes any text.
-                paytables = _load_folder(Path(source), hints, skip, problems)
-            else:
-                paytables = load_source(source, hints)
-            paytables = [with_hinted_feature(paytable, hints) for paytable in paytables]
-        for paytable in paytables:
-            first = found.setdefault(paytable.id.casefold(), paytable)
-            if first is not paytable:
-                problems.add(
-                    f"{first.origin} and {paytable.origin} both have the id {quoted(paytable.id)} "
-                    "(letter case does not count). Rename one, or give it another `id`."
-                )
-    problems.raise_any()
-    return sorted(found.values(), key=lambda paytable: paytable.id)
+    if hints.feature and not has_sources:
+        raise InputError(f"{option('feature')} is for the paytables that you name. The catalogue has its own.")
+
+
+def check_ids(ids_and_origins: Iterable[tuple[str, str]], problems: Problems) -> None:
+    origins, clashes = dict[str, str](), 0
+    for paytable_id, origin in ids_and_origins:
+        if (key := paytable_id.casefold()) in origins and (clashes := clashes + 1) <= _MOST_CLASHES_NAMED:
+            problems.add(
+                f"{origins[key]} and {origin} both have the id {quoted(paytable_id)} "
+                "(letter case does not count). Rename one, or give it another `id`."
+            )
+        origins.setdefault(key, origin)
+
+
+def readers(source: str | Paytable, hints: Hints, skip: Path | None, problems: Problems) -> Iterator[Reader]:
+    """One for each file that an argument names. The folder `skip` is not searched: outputs may lie among inputs."""
+    if isinstance(source, Paytable):
+        yield partial(list, [with_hinted_feature(source, hints)])
+    elif _is_file(source):
+        yield partial(_read_with_feature, _file_reader(source, Path(source).stem, hints), hints)
+    elif os.path.isdir(source):  # noqa: PTH112 - unlike Path, it takes any text.
+        folder = Path(source)
+        files = list(_paytable_files(folder, {skip.resolve()} - {folder.resolve()} if skip else set()))
+        if not files:
+            raise InputError(f"{folder}: there are no paytable files in this folder.")
+        for file in files:
+            with problems.gather():
+                default_id = "/".join((*file.parts[len(folder.parts) : -1], file.stem))
+                yield partial(_read_with_feature, _file_reader(str(file), default_id, hints), hints)
+    else:
+        yield partial(list, [with_hinted_feature(paytable, hints) for paytable in load_source(source, hints)])
 
 
 def with_hinted_feature(paytable: Paytable, hints: Hints) -> Paytable:
@@ -127,23 +147,21 @@ def _load_shorthand(source: str, hints: Hints) -> Paytable:
         raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")
 
 
-def _load_file(path: str, default_id: str, hints: Hints) -> list[Paytable]:
-    from pipeline.load.formats import read_paytables
-
+def _file_reader(path: str, default_id: str, hints: Hints) -> Reader:
     origin = "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
     with located(origin):
-        return read_paytables(read_bytes(path), origin, os.fsencode(default_id).decode(errors="replace"), hints)
+        return partial(_read, read_bytes(path), origin, os.fsencode(default_id).decode(errors="replace"), hints)
 
 
-def _load_folder(folder: Path, hints: Hints, skip: Path | None, problems: Problems) -> list[Paytable]:
-    files = list(_paytable_files(folder, {skip.resolve()} if skip and skip.resolve() != folder.resolve() else set()))
-    if not files:
-        raise InputError(f"{folder}: there are no paytable files in this folder.")
-    paytables = []
-    for file in files:
-        with problems.gather():
-            paytables += _load_file(str(file), file.relative_to(folder).with_suffix("").as_posix(), hints)
-    return paytables
+def _read(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Paytable]:
+    from pipeline.load.formats import read_paytables
+
+    with located(origin):
+        return read_paytables(content, origin, default_id, hints)
+
+
+def _read_with_feature(read: Reader, hints: Hints) -> list[Paytable]:
+    return [with_hinted_feature(paytable, hints) for paytable in read()]
 
 
 def _paytable_files(folder: Path, visited: set[Path]) -> Iterator[Path]:

@@ -1,11 +1,12 @@
 """A paytable as a file that reads back as the same paytable."""
 
+import json
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 import tomlkit
-from tomlkit.items import KeyType, SingleKey
 
 from pipeline.cards.deck import Deck
 from pipeline.load.feature_words import find_mention
@@ -30,7 +31,7 @@ def to_toml(paytable: Paytable) -> str:
         document["feature"] = paytable.feature.name
     if not paytable.feature and any(map(find_mention, (paytable.id, paytable.name, paytable.game_id))):
         document["feature"] = NO_FEATURE
-    best_first = sorted(paytable.lines, key=lambda line: -line.pays[-1])
+    best_first = sorted(paytable.lines, key=lambda line: line.pays[-1], reverse=True)
     document["pays"] = {line.pattern: _pays(line, paytable.coins) for line in best_first}
     if paytable.published:
         document["published"] = {key: value for key, value in vars(paytable.published).items() if value}
@@ -39,30 +40,35 @@ def to_toml(paytable: Paytable) -> str:
         document["money"] = money_settings(paytable.money)
     if played := {key: value for key, value in vars(paytable.played).items() if value}:
         document["played"] = played
-    written = tomlkit.document()
-    for key, value in document.items():
-        written[key] = _filled(tomlkit.table(), value) if isinstance(value, Mapping) else _item(value)
-    return written.as_string()
+    sections = {key: document.pop(key) for key in list(document) if isinstance(document[key], Mapping)}
+    blocks = [_entries(document), *([f"[{key}]", *_entries(values)] for key, values in sections.items())]
+    return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
 def _pays(line: Line, bets: tuple[int, ...]) -> Fraction | list[Fraction]:
-    if len(set(line.pays)) == 1 and (line.pays[0] * 10**DECIMAL_PLACES).denominator == 1:
+    if line.pays.count(line.pays[0]) == len(bets) and 10**DECIMAL_PLACES % line.pays[0].denominator == 0:
         return line.pays[0]
     return [pay * bet for pay, bet in zip(line.pays, bets, strict=True)]
 
 
-def _filled(table: Any, values: Mapping[Any, Any]) -> Any:
-    for key, value in values.items():
-        table.append(SingleKey(key.name, KeyType.Basic) if isinstance(key, Pattern) else key, _item(value))
-    return table
+def _entries(values: Mapping[Any, Any]) -> list[str]:
+    """A run stores this text for each paytable, and a tomlkit document takes longer than solving one."""
+    return [f"{_key(key)} = {_value(value)}" for key, value in values.items()]
 
 
-def _item(value: Any) -> Any:
+def _key(key: str | Pattern) -> str:
+    if isinstance(key, Pattern):
+        return f'"{key.name}"'
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
+
+
+def _value(value: Any) -> str:
     if isinstance(value, Fraction):
-        return tomlkit.value(format_number(value))
+        return format_number(value)
     if isinstance(value, list | tuple):
-        return list(map(_item, value))
+        return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, Mapping):
-        padding = tomlkit.ws(" " * bool(value))
-        return _filled(tomlkit.inline_table().add(padding), value).add(padding)
-    return value
+        return f"{{ {', '.join(_entries(value))} }}" if value else "{}"
+    if isinstance(value, str) and value.isprintable():
+        return json.dumps(value, ensure_ascii=False)
+    return str(tomlkit.item(value).as_string())

@@ -88,6 +88,8 @@ def to_decimal(number: Fraction) -> Decimal:
 
 def format_number(number: Fraction, grouping: str = "") -> str:
     """In decimals: exact up to eight places, and rounded there."""
+    if number.denominator == 1:
+        return f"{number.numerator:{grouping}}"
     return f"{to_decimal(round(number, 8)):{grouping}f}"
 
 

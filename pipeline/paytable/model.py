@@ -1,5 +1,6 @@
 """The Paytable value."""
 
+import functools
 import hashlib
 import math
 from collections.abc import Iterable
@@ -31,6 +32,11 @@ class Game:
 
     @classmethod
     def of(cls, deck: Deck, patterns: Iterable[Pattern]) -> "Game":
+        return cls._of(deck, tuple(patterns))
+
+    @classmethod
+    @functools.lru_cache(maxsize=256)
+    def _of(cls, deck: Deck, patterns: tuple[Pattern, ...]) -> "Game":
         ordered = tuple(sorted(patterns, key=lambda pattern: pattern.seniority(deck), reverse=True))
         named_suits = tuple(sorted({pattern.suits_told_apart for pattern in ordered} - {()}))
         if len({pattern.kind for pattern in ordered if pattern.order}) > 1:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, KING, SUIT_WORDS, TEN
@@ -68,7 +69,7 @@ class Pattern:
     dealt: bool = False  # It is the deal itself, and all five cards are held.
     order: Order = Order.ANY
 
-    @property
+    @cached_property
     def name(self) -> str:
         dealt = "Dealt " if self.dealt else ""
         if self.order and self.kind == Kind.FOUR_OF_A_KIND:
@@ -78,7 +79,7 @@ class Pattern:
         hand = "Royal" if self.order else self._bare_name
         return dealt + wildness + order + hand + self._kickers_and_suits
 
-    @property
+    @cached_property
     def hand_id(self) -> str:
         return re.sub(r"[ -]", "_", self.name.lower().replace("ace$", "four aces in order"))
 

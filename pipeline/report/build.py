@@ -1,12 +1,17 @@
-"""Reading a run's small tables into pages."""
+"""Reading a run's small tables into pages, on its workers if it has any."""
 
-import functools
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
 import jinja2
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.cards.deck import Deck
 from pipeline.charts.text import legend, read_chart
@@ -23,53 +28,146 @@ from pipeline.risk.walk import Walk
 from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
+from pipeline.store.schema import TABLES
+from pipeline.units.executors import as_finished
+from pipeline.units.grouping import even_slices
+from pipeline.units.protocols import Executor
 from pipeline.variants.odds import Chain, Odds
 from pipeline.variants.registry import FEATURES
 
 SESSION_HANDS = (500, 2_000, 10_000)
 
+MOST_PAGES = 10_000  # A larger run shows only a selection,
+SELECTED = 1_000  # of which half are its best, and half are spread evenly over the rest.
+
+_CHANGES_SHOWN = 1_000
+_PAGES_PER_UNIT = (50, 500)  # The least that is worth sending out, and the most.
+_ON_FIRST_PAGE = (
+    *("paytables", "changes", "high_low_starts"),
+    *(table for each in COMPARISONS for table in each.results if "paytable_id" in TABLES[table].columns),
+)
+_ON_OWN_PAGE = (
+    *(table for table in _ON_FIRST_PAGE if table not in ("changes", "high_low_starts")),
+    "feature_states",
+    "chart_lines",
+)
+
 RowsByPaytable = Callable[[str], dict[str, list[Row]]]  # From a table's name.
 
 
-def build_report(run: Run) -> Location:
-    """Write the report, or replace it. Returns its first page."""
-    for name, text in _files(run):
-        (run.folder / REPORT / name).write(text.encode())
+@dataclass(frozen=True)
+class _Excerpt:
+    """All that some pages need of a run. A worker that writes them may not see its files."""
+
+    manifest: dict[str, Any]
+    tables: dict[str, pa.Table]
+
+    def rows(self, table: str) -> list[Row]:
+        return self.tables[table].to_pylist() if table in self.tables else []
+
+
+def build_report(run: Run, executor: Executor | None = None, direct: bool = False) -> Location:
+    """Write the report, or replace it. Returns its first page. With `direct`, workers write the pages themselves."""
+    folder = run.folder / REPORT
+    _write(folder, {name: static_text(name) for name in ("style.css", "report.js", "plotly.js")})
+    if "sweep" in run.row_counts:
+        _write(
+            folder,
+            {"index.html": _environment().get_template("sweep.html").render(describe_sweep(run), run=run.manifest)},
+        )
+        return run.report
+    tasks = {
+        number: partial(_written, folder, render) if direct else render
+        for number, render in enumerate(_plan(run, executor.slots() if executor else 1))
+    }
+    for _, pages in as_finished(executor, tasks) if executor else ((key, task()) for key, task in tasks.items()):
+        _write(folder, pages)
     return run.report
 
 
-def _files(run: Run) -> Iterator[tuple[str, str]]:
-    by_paytable = functools.cache(functools.partial(_by_paytable, run))
-    templates = _templates(run, by_paytable)
-    for name in ("style.css", "report.js", "plotly.js"):
-        yield name, static_text(name)
-    if "sweep" in run.row_counts:
-        yield "index.html", templates.get_template("sweep.html").render(describe_sweep(run))
-        return
-    paytables = _paytables(run, by_paytable)
-    for paytable in paytables:
-        page = templates.get_template("paytable.html").render(paytable=paytable, sessions=_sessions(paytable))
-        yield paytable["page"], page
-    index = templates.get_template("index.html").render(
+def _write(folder: Location, pages: dict[str, str]) -> None:
+    for name, text in pages.items():
+        (folder / name).write(text.encode(), durable=False)  # `vpoker report` can write it again.
+
+
+def _written(folder: Location, render: Callable[[], dict[str, str]]) -> dict[str, str]:
+    _write(folder, render())
+    return {}
+
+
+def _plan(run: Run, slots: int) -> Iterator[Callable[[], dict[str, str]]]:
+    """The first page, and then the paytables' own, some at a time."""
+    ids, whole = _shown(run)
+    manifest = {key: value for key, value in run.manifest.items() if key not in ("files", "inputs")}
+    stored = [table for table in dict.fromkeys((*_ON_FIRST_PAGE, *_ON_OWN_PAGE)) if table in run.row_counts]
+    tables = {table: run.read(table, ids if whole and table in _ON_OWN_PAGE else None) for table in stored}
+    first = {name: table for name, table in tables.items() if name in _ON_FIRST_PAGE}
+    if "changes" in first:
+        first["changes"] = first["changes"].take(
+            pc.sort_indices(first["changes"], [("unexplained", "descending")])[:_CHANGES_SHOWN]
+        )
+    yield partial(_first_page, _Excerpt(manifest, first), whole)
+    size = min(max(math.ceil(len(ids) / (2 * slots)), _PAGES_PER_UNIT[0]), _PAGES_PER_UNIT[1])
+    places = {
+        name: pc.index_in(table["paytable_id"], ids).to_numpy()
+        for name, table in tables.items()
+        if name in _ON_OWN_PAGE
+    }
+    for some in even_slices(len(ids), size):
+        own = {name: tables[name].filter((some.start <= at) & (at < some.stop)) for name, at in places.items()}
+        yield partial(_own_pages, _Excerpt(manifest | {"warnings": []}, own))
+
+
+def _shown(run: Run) -> tuple[pa.Array, Row | None]:
+    """The ids of the paytables that get a page. If that is not all, also what the first page says of the whole."""
+    if run.row_counts["paytables"] <= MOST_PAGES or "top_bet_rtp" not in run.columns("paytables"):
+        return run.read("paytables", columns=["paytable_id"])["paytable_id"].combine_chunks(), None
+    every = run.read("paytables", columns=["paytable_id", "game", "top_bet_rtp"])
+    returns = every["top_bet_rtp"].to_numpy()
+    ranked, best = np.argsort(-returns, kind="stable"), SELECTED // 2
+    places = [*range(best), *np.linspace(best, len(ranked) - 1, SELECTED - best).astype(int)]
+    whole = {"paytables": len(returns), "games": len(every["game"].unique()), "above": int((returns > 1).sum())}
+    return every["paytable_id"].take(ranked[places]).combine_chunks(), whole | {"best": best}
+
+
+def _own_pages(run: _Excerpt) -> dict[str, str]:
+    context, template = _context(run), _environment().get_template("paytable.html")
+    return {
+        paytable["page"]: template.render(context, paytable=paytable, sessions=_sessions(paytable))
+        for paytable in _paytables(run, context["by_paytable"])
+    }
+
+
+def _first_page(run: _Excerpt, whole: Row | None) -> dict[str, str]:
+    context = _context(run)
+    paytables = _paytables(run, context["by_paytable"])
+    template = _environment().get_template("index.html")
+    page = template.render(
+        context,
+        whole=whole,
         paytables=paytables,
         by_id={paytable["paytable_id"]: paytable for paytable in paytables},
         to_compare={paytable["paytable_id"]: _to_compare(paytable) for paytable in paytables},
         terms={paytable["paytable_id"]: _search_terms(paytable) for paytable in paytables},
         vocabulary=VOCABULARY,
-        changes=run.rows("changes") if "changes" in run.row_counts else None,
+        changes=run.rows("changes") if "changes" in run.tables else None,
         starts=run.rows("high_low_starts"),
     )
-    yield "index.html", index
+    return {"index.html": page}
 
 
-def _by_paytable(run: Run, table: str) -> dict[str, list[Row]]:
+def _context(run: _Excerpt) -> dict[str, Any]:
+    return {"run": run.manifest, "rows": cache(run.rows), "by_paytable": cache(partial(_by_paytable, run))}
+
+
+def _by_paytable(run: _Excerpt, table: str) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for row in run.rows(table):
         rows[row["paytable_id"]].append(row)
     return rows
 
 
-def _paytables(run: Run, by_paytable: RowsByPaytable) -> list[Row]:
+def _paytables(run: _Excerpt, by_paytable: RowsByPaytable) -> list[Row]:
     """Each paytable's row at its largest bet, with its rows of the other tables. Feature games come last."""
 
     def described(paytable: Row) -> Row:
@@ -153,14 +251,12 @@ def _sessions(paytable: Row) -> list[Row]:
         return []
 
 
-def _templates(run: Run, by_paytable: RowsByPaytable) -> jinja2.Environment:
+@cache
+def _environment() -> jinja2.Environment:
     """A feature adds its own sections, from `overview.html` and `paytable.html` in its folder."""
     environment = new_environment(jinja2.PackageLoader("pipeline", "variants"))
     templates = environment.list_templates(["html"])
     environment.globals |= {
-        "run": run.manifest,
-        "rows": functools.cache(run.rows),
-        "by_paytable": by_paytable,
         "features": FEATURES,
         "overviews": {f.key: next(iter(f.titles.items())) for f in FEATURES if f"{f.key}/overview.html" in templates},
     }

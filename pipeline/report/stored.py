@@ -18,7 +18,6 @@ from pipeline.store.diff import Change
 T = TypeVar("T")
 
 _STATES_SHOWN = 100
-_CHANGES_SHOWN = 1_000
 
 
 def exact_pay(pay: Number) -> Fraction:
@@ -97,9 +96,8 @@ def chart(paytable: Row) -> Blocks:
     yield from sections.chart_lines([_as(LineUse, line) for line in paytable["chart_lines"]], [stored["legend"]])
 
 
-def changes(rows: Sequence[Row], paytables: Mapping[str, Row]) -> Blocks:
-    first = sorted(rows, key=lambda row: not row["unexplained"])[:_CHANGES_SHOWN]
+def changes(first: Sequence[Row], paytables: Mapping[str, Row], total: int) -> Blocks:
     pages = {name: paytable.get("page") for name, paytable in paytables.items()}
     yield sections.changes_table([_as(Change, row) for row in first], pages)
-    if len(first) < len(rows):
-        yield Note(f"The first {len(first):,} of {len(rows):,} changes. The command vpoker diff lists them all.")
+    if len(first) < total:
+        yield Note(f"The first {len(first):,} of {total:,} changes. The command vpoker diff lists them all.")

@@ -66,18 +66,23 @@ class Walk:
         This is Chernoff's bound, which by Doob's inequality holds for the whole path. `deals` may be an array.
         """
         level = deals * max((sign * self.results).max(), 0)
+        least = np.minimum if np.ndim(deals) else min
         for slope, rate, head_start in self._bounds[sign]:
-            level = np.minimum(level, (deals * rate + head_start - math.log(TAIL)) / slope)
+            level = least(level, (deals * rate + head_start - math.log(TAIL)) / slope)
         return level
 
     @cached_property
     def _bounds(self) -> dict[int, list[tuple[float, float, float]]]:
         def bound(sign: int, slope: float) -> tuple[float, float, float]:
+            if len(self.chain.stakes) == 1:  # The matrix is one number. A run's report asks this of each paytable.
+                return slope, math.log(max(self.wins.chances @ np.exp(sign * slope * self.results), 1)), 0
             factor, weights = self.growth(sign * slope)
             return slope, math.log(max(factor, 1)), math.log(weights[self.chain.start] / weights.min())
 
         slopes = np.geomspace(1e-6, 60, 80 if len(self.chain.landings) <= FEW_LANDINGS else 16)
-        return {sign: [bound(sign, s) for s in slopes / max((sign * self.results).max(), 1)] for sign in (-1, 1)}
+        return {
+            sign: [bound(sign, s) for s in (slopes / max((sign * self.results).max(), 1)).tolist()] for sign in (-1, 1)
+        }
 
     def grids(self) -> list["Grid"]:
         """As `bracket`. There is none if the stakes of the states differ by amounts too fine for a grid."""

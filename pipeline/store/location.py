@@ -63,11 +63,11 @@ class Location:
             return bytes(self.filesystem.cat_file(self.url))
         return None
 
-    def write(self, content: bytes) -> None:
+    def write(self, content: bytes, durable: bool = True) -> None:
         """Readers see all of the file or none of it."""
         with self._explained("write"):
             if self.path:
-                write_atomically(self.path, content)
+                write_atomically(self.path, content, durable=durable)
             else:
                 self.filesystem.pipe_file(self.url, content, ContentType=_content_type(self.name))
 

@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pipeline import notices
 from pipeline.cards.many import are_deals, find_holds, move_holds, parse_many, relabel_many
@@ -47,7 +46,7 @@ def add_lookups(connection: Any, runs: Sequence[Run], can_compare: bool) -> None
     @cache
     def stored(paytable_id: str) -> Paytable:
         for run in reversed(runs):
-            for row in run.read("paytables").filter(pc.field("paytable_id") == paytable_id).to_pylist():
+            for row in run.read("paytables", pa.array([paytable_id])).to_pylist():
                 return load_content(row["definition"], "stored.toml", Hints(feature=NO_FEATURE))[0]
         raise InputError(f"the run has no paytable {quoted(paytable_id)}.")
 

@@ -18,7 +18,7 @@ ROW_GROUP_ROWS = 160_000  # One for each strategy table.
 SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
 
 # Columns with few values. Trying a dictionary on the others only costs time.
-_NOT_REPETITIVE = {"deal", "rtp", "variance", "hit_frequency"}
+_NOT_REPETITIVE = {"deal", "ev", "rtp", "variance", "hit_frequency"}
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def damaged(file: Location, fault: str) -> RunError:
     return RunError(f"{file} {fault}: it is not what the run wrote. Restore it, choose another run, or run again.")
 
 
-def decode(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content)).read()
+def decode(content: bytes, columns: list[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
 
 
 def _is_many(values: Any) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline import notices
@@ -41,8 +42,12 @@ class Run:
         files = (file for file in self.manifest["files"] if table is None or file["name"].startswith(f"{table}/"))
         return [StoredFile(file["name"], file["rows"], file["bytes"], file["sha256"]) for file in files]
 
-    def read(self, table: str) -> pa.Table:
-        return pa.concat_tables(decode(read_checked(self.folder, file)) for file in self.files(table))
+    def read(self, table: str, ids: pa.Array | None = None, columns: list[str] | None = None) -> pa.Table:
+        """With `ids`, only the rows of those paytables."""
+        pieces = (decode(read_checked(self.folder, file), columns) for file in self.files(table))
+        return pa.concat_tables(
+            piece if ids is None else piece.filter(pc.is_in(piece["paytable_id"], ids)) for piece in pieces
+        )
 
     def columns(self, table: str) -> list[str]:
         """Those that it stored. An older release knew fewer."""

@@ -1,6 +1,6 @@
 """Feeding an executor, and the executor of `--local`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -34,6 +34,11 @@ def as_finished(
             future.cancel()
 
 
+def in_order(executor: Executor, tasks: Sequence[Callable[[], T]]) -> list[T]:
+    results = dict(as_finished(executor, dict(enumerate(tasks))))
+    return [results[number] for number in range(len(tasks))]
+
+
 def available_cores() -> int:
     """Within this process's affinity and its container's quota."""
     from joblib import cpu_count
@@ -45,6 +50,7 @@ class LocalExecutor:
     """Threads in this process. Kernels and the Parquet writer release the GIL."""
 
     backlog = 1
+    writes_directly = False
 
     def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
         self._pool, self._threads = pool, threads

@@ -2,8 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline.cards.deck import Deck
@@ -17,17 +16,18 @@ class Numbered(NamedTuple):
     paytable: Paytable
 
 
-def by_game(paytables: Sequence[Paytable], most: int | Callable[[Deck], int]) -> list[tuple[Numbered, ...]]:
-    """Runs of at most `most` paytables that share a deck and lines, as even in size as can be."""
+def by_game(paytables: Sequence[Paytable], most: int) -> list[tuple[Numbered, ...]]:
+    """Runs of at most `most` paytables that share a deck and lines."""
     games = defaultdict(list)
     for number, paytable in enumerate(paytables):
         games[paytable.game].append(Numbered(number, paytable))
-    groups = []
-    for game, members in games.items():
-        count = math.ceil(len(members) / (most(game.deck) if callable(most) else most))
-        ends = [len(members) * group // count for group in range(count + 1)]
-        groups += [tuple(members[start:end]) for start, end in pairwise(ends)]
-    return groups
+    return [tuple(members[some]) for members in games.values() for some in even_slices(len(members), most)]
+
+
+def even_slices(length: int, most: int) -> list[slice]:
+    """As few as can have at most `most` members each, and as even in size as can be."""
+    count = math.ceil(length / most)
+    return [slice(length * each // count, length * (each + 1) // count) for each in range(count)]
 
 
 def class_count(deck: Deck) -> float:

@@ -11,6 +11,8 @@ from pipeline.errors import RunError
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
+MOST_WARNINGS = 1_000  # That a run lists. It counts the others.
+
 
 class Write(Protocol):
     def __call__(self, table: str, columns: Mapping[str, Any], *position: int) -> None:
@@ -42,7 +44,8 @@ class LargeUnit(Protocol):
 @dataclass(frozen=True)
 class Combined:
     warnings: Sequence[str] = ()
-    top_bet_returns: Mapping[str, Fraction | float] = field(default_factory=dict)  # By paytable id.
+    top_bet_returns: Mapping[str, Fraction | float] = field(default_factory=dict)  # Of feature games, by id.
+    untold_warnings: int = 0  # How many more there were.
 
 
 class Part(Protocol):
@@ -74,6 +77,10 @@ class Executor(Protocol):
     @property
     def backlog(self) -> int:
         """How many units should wait their turn there, beyond one for each slot."""
+
+    @property
+    def writes_directly(self) -> bool:
+        """Its workers are other processes of this machine, so they write their files instead of sending them."""
 
 
 class Step(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from pipeline.units.executors import as_finished
+from pipeline.units.executors import in_order
 from pipeline.units.protocols import Combined, Executor, Write
 
 T = TypeVar("T")
@@ -20,8 +20,7 @@ class Rounds:
 
     def spread(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """One round, over all the workers. The results are in the tasks' order."""
-        results = dict(as_finished(self.executor, dict(enumerate(tasks))))
-        return [results[number] for number in range(len(tasks))]
+        return in_order(self.executor, tasks)
 
 
 @runtime_checkable

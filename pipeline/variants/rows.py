@@ -32,7 +32,10 @@ def assumes_text(bet: Bet) -> str | None:
 def frequency_rows(bet: Bet, figures: Figures) -> list[Row]:
     labels = {"paytable_id": bet.paytable.id, "coins": bet.coins}
     too_large = {} if _fits_64_bits(figures) else {"combinations": None}
-    return [labels | plain(hand) | too_large for hand in figures.hands]
+    return [
+        labels | vars(hand) | {"pay": float(hand.pay), "probability": float(hand.probability)} | too_large
+        for hand in figures.hands
+    ]
 
 
 def _fits_64_bits(figures: Figures) -> bool:
