@@ -5,6 +5,8 @@ from .api.charting import ChartAnalysis as ChartAnalysis
 from .api.charting import make_chart as make_chart
 from .api.charting import score_chart as score_chart
 from .api.choosing import load_paytable as load_paytable
+from .api.floors import Floor as Floor
+from .api.floors import assess_floor as assess_floor
 from .api.hand import HandAnalysis as HandAnalysis
 from .api.hand import analyze_hand as analyze_hand
 from .api.high_low import DrawAnalysis as DrawAnalysis
@@ -38,6 +40,8 @@ from .api.playing import simulate as simulate
 from .api.playing import train as train
 from .api.progressives import Progressive as Progressive
 from .api.progressives import assess_progressive as assess_progressive
+from .api.ranking import Ranking as Ranking
+from .api.ranking import rank_plays as rank_plays
 from .api.reviews import Review as Review
 from .api.reviews import review_hands as review_hands
 from .api.risks import Risk as Risk

@@ -19,6 +19,8 @@ _FUNCTIONS = {
     "progressive": "assess_progressive",
     "review": "review_hands",
     "report": "make_report",
+    "floor": "assess_floor",
+    "rank": "rank_plays",
 }
 _KEYWORDS = {"with": "parts"}  # Python has a use of its own for that word.
 
@@ -35,6 +37,7 @@ _LABELS = {
     "pays-for": "Pays are for",
     "rebate": "Loss rebate",
     "ruin": "Ruin allowed",
+    "skip-unknown": "Unknown games: Leave out",
     "wild": "Wild cards",
     "without": "Ranks out",
 }

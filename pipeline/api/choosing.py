@@ -162,7 +162,7 @@ def _with_changed_pays(paytable: Paytable, options: Mapping[str, Any]) -> Paytab
     """It keeps its id, and its name says what was changed."""
     changes = []
     for name in ("add_pay", "pay", "meter"):
-        for place, hand, amount in _settings(name.replace("_", "-"), options.get(name)):
+        for place, hand, amount in pay_settings(name.replace("_", "-"), options.get(name)):
             with located(place):
                 changed, shown = _with_change(paytable, name, hand, amount)
             if changed != paytable:
@@ -192,7 +192,7 @@ def _with_change(paytable: Paytable, name: str, hand: str, amount: Amount) -> tu
     return variant_of(paytable).with_pay(paytable, hand, pay), format_number(pay)
 
 
-def _settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:
+def pay_settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:
     """From {"Full House": 8} or "Full House=8": what a message should call each, its hand and its amount."""
     if isinstance(given, Mapping):
         yield from ((f"{option(name)} {quoted(hand)}", str(hand), amount) for hand, amount in given.items())

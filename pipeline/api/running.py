@@ -16,14 +16,18 @@ from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Cluster, Output
 from pipeline.batch.summary import Summary
 from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.errors import InputError
+from pipeline.floor.request import FloorRequest
 from pipeline.high_low.rules import Rules
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Result, Row
+from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.sweep.spec import load_sweep
 from pipeline.units.protocols import Work
 
 MAX_DEAL_PARTITIONS = 1024
+
+_FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +52,7 @@ def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, *
     """Compute files, folders, catalogue ids or Paytables into Parquet; by default the whole catalogue.
 
     parts, all, skip, rules, deal_partitions     what to compute
+    floor, denomination, skip_unknown, player_error     a floor file, as for `assess_floor`
     fresh, direct_write                    how to store it
     workers, scheduler, local, cluster_timeout, tls_ca, tls_cert, tls_key     where to compute it
 
@@ -114,7 +119,7 @@ def _take_output(out: str, options: dict[str, Any]) -> Output:
 
 
 def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRequest:
-    allow_only(options, ("parts", "all", "skip", "rules", "deal_partitions", *HINT_KEYS))
+    allow_only(options, ("parts", "all", "skip", "rules", "deal_partitions", "floor", *_FLOOR_KEYS, *HINT_KEYS))
     return RunRequest(
         tuple(path if isinstance(path, Paytable) else os.fspath(path) for path in several(paths)),
         (*_names(options.get("parts")), *(OPTIONAL_PARTS if options.get("all") else ())),
@@ -122,11 +127,23 @@ def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRe
         read_hints(options),
         one_of(Rules, options.get("rules", Rules.STANDARD), "rules"),
         _names(options.get("skip")),
+        _floor(options),
     )
 
 
 def _names(given: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(name.strip() for listed in several(given) for name in listed.split(",") if name.strip())
+
+
+def _floor(options: dict[str, Any]) -> FloorRequest | None:
+    """Its path is absolute, as a scheduled run may start in another folder."""
+    if (file := options.get("floor")) is None:
+        for key in filter(options.get, _FLOOR_KEYS):
+            raise InputError(f"{option(key.replace('_', '-'))} is for a floor. Add {option('floor')}, or leave it out.")
+        return None
+    if not isinstance(file, str | os.PathLike) or file == "-":
+        raise InputError(f"a run reads its floor from a file. Give {option('floor')} that file's name.")
+    return FloorRequest.of(Path(file).absolute(), **{key: options.get(key) for key in _FLOOR_KEYS})
 
 
 def _publish(job: Work[Summary], cluster: Cluster) -> PublishedRun:

@@ -5,6 +5,7 @@ import logging
 import platform
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
@@ -15,7 +16,7 @@ from pipeline.batch.compute import Files, compute_part
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import Summary
 from pipeline.errors import RunError
-from pipeline.results import Number
+from pipeline.results import Number, Row
 from pipeline.runtime.cache import source_hash
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
@@ -90,7 +91,17 @@ class Job:
         has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
         for warning in details["warnings"]:
             notices.warn(warning)
-        return Summary(writer.publish(details), has_report, changed, self.query_to_try)
+        flags = self._new_flags(writer.as_run(details))
+        return Summary(writer.publish(details), has_report, changed, self.query_to_try, flags)
+
+    def _new_flags(self, run: Run) -> list[Row]:
+        """Against the last run that had a floor. If that is damaged, every flag is new."""
+        flagged, known = [row for row in run.rows("floor_machines") if row["flag"]], set()
+        with suppress(RunError):
+            earlier = (each for each in self.store.newest_first() if "floor_machines" in each.row_counts)
+            if flagged and (previous := next(earlier, None)):
+                known = {(row["asset"], row["flag"]) for row in previous.rows("floor_machines")}
+        return [row for row in flagged if (row["asset"], row["flag"]) not in known]
 
     def _record_changes(self, writer: RunWriter, details: dict[str, Any]) -> list[Change] | None:
         run = writer.as_run(details)

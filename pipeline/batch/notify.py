@@ -1,4 +1,4 @@
-"""Telling a webhook that a night failed, or changed a result."""
+"""Telling a webhook that a night failed, changed a result, or flagged a machine."""
 
 import sys
 from collections import Counter
@@ -33,14 +33,19 @@ def failure_message(out: str, error: str) -> dict[str, Any]:
 
 
 def change_message(out: str, summary: Summary) -> dict[str, Any] | None:
-    """None if nothing changed, and for a first run, which has nothing to differ from."""
-    if not (summary.changes and summary.previous_run_id):
+    """None if there is no news. A first run has nothing to differ from, but its floor's flags are new."""
+    changes, sentences = (summary.previous_run_id and summary.changes) or [], []
+    if changes:
+        counts = Counter("unexplained" if change.unexplained else change.change for change in changes)
+        listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+        sentences.append(f"The nightly run into {out} differs from the one before: {listed}.")
+    if summary.new_flags:
+        sentences.append(summary.flags_in_words)
+    if not sentences:
         return None
-    counts = Counter("unexplained" if change.unexplained else change.change for change in summary.changes)
-    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
-    changes = sorted(summary.changes, key=lambda change: not change.unexplained)[:MOST_CHANGES_SENT]
-    text = f"The nightly run into {out} differs from the one before: {listed}."
-    return _message("changed", out, text, summary.run.id, changes)
+    first = sorted(changes, key=lambda change: not change.unexplained)[:MOST_CHANGES_SENT]
+    message = _message("flagged" if summary.new_flags else "changed", out, " ".join(sentences), summary.run.id, first)
+    return message | {"flags": summary.new_flags[:MOST_CHANGES_SENT]}
 
 
 def send(url: str, message: dict[str, Any]) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from pipeline import notices
+from pipeline.batch.floor_part import FloorPart
+from pipeline.floor.file import read_floor
 from pipeline.batch.job import Job
 from pipeline.batch.reading import Inputs, Unread
 from pipeline.batch.returns_part import ReturnsPart, paytable_row
@@ -41,7 +43,10 @@ def run_work(request: RunRequest, output: Output) -> Job | _ReadFirst:
     """A few files are read at once, so that a mistake in one is heard of before anything starts."""
     check_hints(request.hints, bool(request.paths))
     store = Store(Location.of(output.out))
-    job_for = partial(_job, request, store, output)
+    floor = FloorPart(read_floor(request.floor), request.floor.allowance) if request.floor else None
+    job_for = partial(_job, request, store, output, floor)
+    if floor and not request.paths:
+        return job_for(Inputs.of(floor.file.paytables))
     if not request.paths:
         asked = _asked_for(request.parts)
         return job_for(Inputs.of(asked), sorted({each.id for each in catalogue()} - {each.id for each in asked}))
@@ -55,8 +60,8 @@ def prepare_run(request: RunRequest, output: Output) -> Job:
     return work.job_for(work.unread.read()) if isinstance(work, _ReadFirst) else work
 
 
-def _job(request: RunRequest, store: Store, output: Output, inputs: Inputs, left_out: Sequence[str] = ()) -> Job:
-    parts, query = list(_parts(request, inputs)), query_command(output.out, _QUERY)
+def _job(request: RunRequest, store: Store, output: Output, floor: FloorPart | None, inputs: Inputs, left_out: Sequence[str] = ()) -> Job:
+    parts, query = [*_parts(request, inputs), *([floor] if floor else [])], query_command(output.out, _QUERY)
     conclude = partial(_list_feature_games, inputs.special)
     return Job("run", store, output, parts, inputs.listed, query, conclude, left_out, request.skip)
 

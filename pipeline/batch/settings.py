@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.errors import InputError, quoted, suggestion
+from pipeline.floor.request import FloorRequest
 from pipeline.high_low.rules import Rules
 from pipeline.load.hints import Hints
 from pipeline.spelling import option
@@ -58,6 +59,7 @@ class RunRequest:
     hints: Hints = field(default_factory=Hints)
     rules: Rules = Rules.STANDARD  # For High/Low.
     skip: tuple[str, ...] = ()
+    floor: FloorRequest | None = None
 
     def __post_init__(self) -> None:
         for part in self.parts:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.batch.settings import DEFAULT_OUT
+from pipeline.results import Row
 from pipeline.spelling import shell_word
 from pipeline.store.diff import Change
 from pipeline.store.runs import Run
+
+_MOST_FLAGS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Summary:
     has_report: bool
     changes: list[Change] | None  # None if there was no run to compare with.
     query_to_try: str
+    new_flags: list[Row]  # The floor's machines that have a flag which they did not have before.
 
     @property
     def previous_run_id(self) -> str | None:
@@ -25,6 +29,12 @@ class Summary:
     @property
     def warnings(self) -> list[str]:
         return list(self.run.manifest["warnings"])
+
+    @property
+    def flags_in_words(self) -> str:
+        named = ", ".join(f"{row['asset']!r} is {row['flag']}" for row in self.new_flags[:_MOST_FLAGS_NAMED])
+        more = len(self.new_flags) - _MOST_FLAGS_NAMED
+        return f"New flags on the floor: {named}" + (f", and {more:,} more." if more > 0 else ".")
 
     def to_json(self) -> dict[str, Any]:
         manifest = self.run.manifest
@@ -50,6 +60,8 @@ class Summary:
             counts = Counter(change.change for change in self.changes)
             listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
             lines += ["", f"Since the previous run: {listed or 'no change'}."]
+        if self.new_flags:
+            lines += ["", self.flags_in_words]
         return "\n".join([*lines, "", "Try:", f"  {self.query_to_try}"])
 
 

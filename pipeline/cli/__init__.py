@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli import design, hilo, history, play, run
+from pipeline.cli import design, floor, hilo, history, play, run
 from pipeline.cli.program import Group, run_program
 
 vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
@@ -22,6 +22,8 @@ for _command in (
     play.simulate,
     play.train,
     play.review,
+    floor.floor,
+    floor.rank,
     run.run,
     run.schedule,
     run.sweep,

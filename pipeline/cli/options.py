@@ -85,6 +85,16 @@ stored_option = click.option(
 )
 chart_option = click.option("--chart", metavar="FILE", help="Play this saved chart.  [default: perfect play]")
 bankroll_option = click.option("--bankroll", metavar="BETS", help="In bets, or as money: $500.")
+skip_unknown_option = click.option(
+    "--skip-unknown", is_flag=True, help="Leave out a floor's rows whose game is not known, such as slots and keno."
+)
+floor_options = together(
+    click.option("--denomination", metavar="AMOUNT", help="For a floor's rows that have none."),
+    click.option(
+        "--player-error", metavar="RATE", help="What mistakes may cost before a machine is tight.  [default: 3%]"
+    ),
+    skip_unknown_option,
+)
 double_cap_options = together(
     click.option("--max-doubles", default=MOST_DOUBLES, metavar="N", help="The machine's cap on doubles."),
     click.option("--double-cap", metavar="COINS", help="The machine's cap on a doubled win."),

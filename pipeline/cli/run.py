@@ -9,6 +9,7 @@ from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS
 from pipeline.cli.options import (
     Form,
     cluster_options,
+    floor_options,
     hint_options,
     json_option,
     output_options,
@@ -27,6 +28,8 @@ _request_options = together(
     click.option(
         "--deal-partitions", type=int, metavar="N", help="Split each game's deals N ways.  [default: where it pays]"
     ),
+    click.option("--floor", metavar="FILE", help="Also assess this floor. Without a PATH, compute only its paytables."),
+    floor_options,
     hint_options,
 )
 

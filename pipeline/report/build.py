@@ -18,6 +18,7 @@ from pipeline.charts.text import legend, read_chart
 from pipeline.errors import InputError
 from pipeline.load.document import stated_deck
 from pipeline.paytable.section import Section
+from pipeline.report.floor import stored_floor
 from pipeline.report.search import VOCABULARY, search_terms
 from pipeline.report.stored import exact_pay
 from pipeline.report.sweep import describe_sweep
@@ -76,6 +77,9 @@ def build_report(run: Run, executor: Executor | None = None, direct: bool = Fals
             {"index.html": _environment().get_template("sweep.html").render(describe_sweep(run), run=run.manifest)},
         )
         return run.report
+    if machines := run.rows("floor_machines"):
+        blocks = stored_floor(machines, run.rows("floor_games"))
+        _write(folder, {"floor.html": _environment().get_template("floor.html").render(blocks=blocks, run=run.manifest)})
     tasks = {
         number: partial(_written, folder, render) if direct else render
         for number, render in enumerate(_plan(run, executor.slots() if executor else 1))

@@ -138,6 +138,42 @@ def session_paths(paths: Sequence[SessionPath], scale: float, unit: str) -> Row:
     return _figure(list(map(trace, paths)), *axes, shapes=[_mark("y", 0)])
 
 
+def funnel(machines: Sequence[Row]) -> Row:
+    """Games differ in their swings, so each machine has its own range. Those that come first are never thinned out."""
+    half = MOST_PLOTTED // 2
+    shown = [*machines[:half], *machines[half :: math.ceil(len(machines) / half)]]
+
+    def gap(row: Row, key: str) -> float:
+        return round(float(row[key] - row["theoretical_hold"]), 5)
+
+    def dots(name: str, colour: str, flag: str | None) -> Row:
+        own = [row for row in shown if row["flag"] == flag]
+        return {
+            "meta": _key(name, colour),
+            "x": [row["games"] for row in own],
+            "y": [gap(row, "actual_hold") for row in own],
+            "mode": "markers",
+            "marker": {"size": 10 if flag else 6, "color": colour},
+            "text": [f"{escape(row['asset'], quote=False)}<br>holds {row['actual_hold']:.2%}" for row in own],
+            "hoverinfo": "text",
+        }
+
+    ranges = {
+        "meta": _key("95% range", _COLOURS[-1], "│"),
+        "x": [games for row in shown for games in (row["games"], row["games"], None)],
+        "y": [end for row in shown for end in (gap(row, "hold_low"), gap(row, "hold_high"), None)],
+        "mode": "lines",
+        "line": {"color": _COLOURS[-1], "width": 1},
+        "opacity": 0.4,
+        "hoverinfo": "skip",
+    }
+    kinds = [dots("No flag", _COLOURS[0], None), dots("Loose", _RED, "loose"), dots("Tight", _GOLD, "tight")]
+    across = _axis("Games played (log scale)", "~s") | {"type": "log"}
+    return _figure(
+        [ranges, *(each for each in kinds if each["x"])], across, _axis("Actual less theoretical hold", ".1~%")
+    )
+
+
 def thinned(rows: Sequence[Row]) -> Sequence[Row]:
     """As many as a browser can plot, evenly spaced by return, with the best among them."""
     if len(rows) <= MOST_PLOTTED:

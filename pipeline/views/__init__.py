@@ -10,7 +10,7 @@ from typing import Any
 from pipeline.report.blocks import Block, Blocks, Fact, Note, Table, in_sections
 from pipeline.report.sections import assumptions
 from pipeline.results import Result, brief
-from pipeline.views import games, high_low, meters, par, risk, runs, strategy
+from pipeline.views import floor, games, high_low, meters, par, risk, runs, strategy
 
 _ROWS_SHOWN = 40
 
@@ -22,6 +22,8 @@ _VIEWS: dict[str, Callable[[Any], Blocks]] = {
     "HandAnalysis": strategy.holds,
     "ChartAnalysis": strategy.chart,
     "Review": strategy.review,
+    "Floor": floor.floor,
+    "Ranking": floor.ranking,
     "Risk": risk.risk,
     "Simulation": risk.simulation,
     "Breakeven": meters.breakeven,

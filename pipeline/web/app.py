@@ -15,7 +15,7 @@ from pipeline.results import Row
 from pipeline.web.guard import Guard
 from pipeline.web.problems import HANDLERS, Refusal
 from pipeline.web.reply import TEMPLATES, Lane
-from pipeline.web.routes import design, high_low, paytables, practice, risk, runs, strategy
+from pipeline.web.routes import design, floor, high_low, paytables, practice, risk, runs, strategy
 
 FIRST_PAYTABLE = "jacks-or-better/9-6"
 
@@ -37,7 +37,7 @@ def make_app(host: str, out: str) -> FastAPI:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app.add_middleware(Guard, host=host)
-    for module in (paytables, strategy, risk, practice, design, high_low, runs):
+    for module in (paytables, strategy, risk, practice, design, floor, high_low, runs):
         app.include_router(module.router, prefix="/api", responses={422: {"model": Refusal}})
     app.include_router(runs.reports)
 

@@ -22,7 +22,7 @@ router = APIRouter(tags=["Design"])
 MAX_FAMILY = 11
 MAX_METERS = 4
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class ParQuestion(TableQuestion):
@@ -78,10 +78,10 @@ def make_par_sheet(question: ParQuestion, reply: Reply) -> Any:
     return reply(question.answer(reply.out))
 
 
-@router.post("/par.{kind}", response_class=Response, responses={200: {"content": {_XLSX: {}, "text/html": {}}}})
+@router.post("/par.{kind}", response_class=Response, responses={200: {"content": {XLSX: {}, "text/html": {}}}})
 def write_par_sheet(kind: Literal["xlsx", "html"], question: ParQuestion, reply: Reply) -> Response:
     sheet = question.answer(reply.out)
-    content, media_type = (sheet.to_xlsx(), _XLSX) if kind == "xlsx" else (sheet.to_html().encode(), "text/html")
+    content, media_type = (sheet.to_xlsx(), XLSX) if kind == "xlsx" else (sheet.to_html().encode(), "text/html")
     return Response(content, headers={"Content-Disposition": f"attachment; filename=par.{kind}"}, media_type=media_type)
 
 

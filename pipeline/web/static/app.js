@@ -11,7 +11,7 @@ import { addToFamily, drawFamily, parQuestion, startPar } from "./par.js";
 import { drawPicker, isDealUnfinished, showBestHold } from "./picker.js";
 import { refreshPractice } from "./practice.js";
 import { drawMeterRows, progressiveQuestion } from "./progressive.js";
-import { drawReviewForm, reviewQuestion } from "./review.js";
+import { uploads } from "./uploads.js";
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -26,12 +26,13 @@ const OWN_WORK = {
   paytable: refreshFigures,
   chart: drawChartForm,
   practice: refreshPractice,
-  review: drawReviewForm,
+  review: uploads.review.draw,
+  floor: uploads.floor.draw,
   progressive: drawMeterRows,
   par: drawFamily,
   runs: refreshRuns,
 };
-const QUESTIONS = { risk: withChart, review: reviewQuestion, progressive: progressiveQuestion, par: parQuestion };
+const QUESTIONS = { risk: withChart, review: uploads.review.question, floor: uploads.floor.question, progressive: progressiveQuestion, par: parQuestion };
 
 let described; // The table that the state fields and the feature's fields were last set for.
 let typingTimer;

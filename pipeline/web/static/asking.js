@@ -47,7 +47,7 @@ export async function saveFor(table, ending, content) {
   saveFile((await ask("describe", { table })).name + ending, content);
 }
 
-function saveFile(name, content) {
+export function saveFile(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
   element("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-").replace("-.", ".").toLowerCase() }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -2,7 +2,7 @@
 
 import { app } from "./address.js";
 import { ask, encodeFile, formValues, Panel } from "./asking.js";
-import { reviewFile } from "./review.js";
+import { uploads } from "./uploads.js";
 
 const byId = (id) => document.getElementById(id);
 const [dialog, form] = [byId("opener"), byId("source")];
@@ -95,7 +95,7 @@ export function startOpener(opened) {
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length || event.target.matches("input[type=file]")) return;
     event.preventDefault();
-    if (!dialog.open && app.page === "review") return reviewFile(event.dataTransfer.files[0]);
+    if (!dialog.open && app.page in uploads) return uploads[app.page].take(event.dataTransfer.files[0]);
     if (!dialog.open) show("table");
     readFile(event.dataTransfer.files[0]);
   });
