@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.decks import decks
 from benchmarks.features import features, jobs
+from benchmarks.floor import floor
 from benchmarks.many_paytables import many_paytables
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
 from benchmarks.random_tables import random_table
@@ -241,6 +242,7 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         decks,
         high_low,
         risk,
+        floor,
         features,
         jobs,
         web,

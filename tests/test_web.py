@@ -389,6 +389,22 @@ def test_hands_are_reviewed_from_text_and_from_a_file(page, app):
     expect(figure(page, "rtp")).to_be_hidden()
 
 
+def test_a_dropped_floor_is_assessed_and_saved(page, app):
+    visit(page, app, "floor")
+    rows = "asset,bank,game,denom,coin in,win\n07,B1,9/6 job,1,45000,-54000\n08,B1,Keno,1,900,90\n"
+    dropped = page.evaluate_handle(
+        "rows => { const data = new DataTransfer(); data.items.add(new File([rows], 'may.csv')); return data; }", rows
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    expect(page.locator("[data-page=floor] .problem").first).to_contain_text("line 3: 'Keno'")
+    page.get_by_label("Unknown games").select_option("Leave out")
+    expect(figure(page, "flags")).to_have_text("1")
+    expect(page.locator("#funnel .point")).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save a workbook").click()
+    assert Path(download.value.path()).read_bytes().startswith(b"PK")
+
+
 def test_a_long_paste_outlasts_back_and_another_table(page, app):
     visit(page, app, "paytable")
     go_to(page, "Review")

@@ -54,9 +54,7 @@ def floor(found: Floor) -> Blocks:
         ],
         wide=("Games", "Coin-in", "Difference"),
     )
-    yield Help(
-        "Mistakes and short bets count, and flagged machines do not. A range from 0 means that luck could explain it all."
-    )
+    yield Help("Mistakes and short bets count, and flagged machines do not. From 0, luck could explain it all.")
     yield from _left_out(found.left_out)
 
 
