@@ -7,12 +7,12 @@ from functools import partial
 
 from pipeline import notices
 from pipeline.batch.floor_part import FloorPart
-from pipeline.floor.file import read_floor
 from pipeline.batch.job import Job
 from pipeline.batch.reading import Inputs, Unread
 from pipeline.batch.returns_part import ReturnsPart, paytable_row
 from pipeline.batch.settings import OPTIONAL_PARTS, Output, RunRequest
 from pipeline.batch.summary import Summary, query_command
+from pipeline.floor.file import read_floor
 from pipeline.load.catalogue import catalogue
 from pipeline.load.sources import check_hints
 from pipeline.paytable.model import Paytable
@@ -60,7 +60,14 @@ def prepare_run(request: RunRequest, output: Output) -> Job:
     return work.job_for(work.unread.read()) if isinstance(work, _ReadFirst) else work
 
 
-def _job(request: RunRequest, store: Store, output: Output, floor: FloorPart | None, inputs: Inputs, left_out: Sequence[str] = ()) -> Job:
+def _job(
+    request: RunRequest,
+    store: Store,
+    output: Output,
+    floor: FloorPart | None,
+    inputs: Inputs,
+    left_out: Sequence[str] = (),
+) -> Job:
     parts, query = [*_parts(request, inputs), *([floor] if floor else [])], query_command(output.out, _QUERY)
     conclude = partial(_list_feature_games, inputs.special)
     return Job("run", store, output, parts, inputs.listed, query, conclude, left_out, request.skip)

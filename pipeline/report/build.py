@@ -79,7 +79,9 @@ def build_report(run: Run, executor: Executor | None = None, direct: bool = Fals
         return run.report
     if machines := run.rows("floor_machines"):
         blocks = stored_floor(machines, run.rows("floor_games"))
-        _write(folder, {"floor.html": _environment().get_template("floor.html").render(blocks=blocks, run=run.manifest)})
+        _write(
+            folder, {"floor.html": _environment().get_template("floor.html").render(blocks=blocks, run=run.manifest)}
+        )
     tasks = {
         number: partial(_written, folder, render) if direct else render
         for number, render in enumerate(_plan(run, executor.slots() if executor else 1))
