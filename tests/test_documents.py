@@ -9,8 +9,8 @@ import pytest
 from pipeline import InputError, analyze, load_paytable
 from pipeline.cards.deck import Deck
 from pipeline.load.catalogue import catalogue
-from pipeline.load.feature_words import find_mention
 from pipeline.load.sources import load_all
+from pipeline.load.titles import find_mention
 from pipeline.load.toml_writer import to_toml
 from pipeline.variants.registry import FEATURES
 from tests.support import JACKS, JACKS_PAYS, ROOT, ordinary_catalogue, write_paytable

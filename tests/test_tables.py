@@ -463,3 +463,10 @@ def test_import_stays_in_its_folder_and_overwrites_nothing_unasked():
     assert Path("mine/x.toml").read_text() == "edited"
     call("import", "in.json", "--to", "mine", "--force")
     assert load_paytable("mine/x.toml").pays() == NINE_SIX
+
+
+def test_what_a_reader_takes_for_granted_goes_with_the_figure():
+    assert "250 a coin" in pipeline.analyze(lines("{} {}").replace("800", "250")).assumes[0]
+    assert "natural" in pipeline.analyze("Deuces Wild\n" + WILD_LINES.replace("Wild Royal 25\n", "")).assumes[0]
+    listed = load_paytable("25c Triple Play 9/6 DDB")
+    assert (listed.played.plays, listed.money.denomination) == (3, 0.25)

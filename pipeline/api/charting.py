@@ -135,6 +135,8 @@ def _assess(
     judge = Judge(bet)
     player = judge if bet.net == bet else Judge(bet.net)
     comparison = _compare(judge, versus) if versus else None
+    if versus and bet.paytable.money:
+        notices.assume("The comparison is before any taxes, tips and cash back.")
     chart = derive(player, max_lines) if given is None else read_chart_for(bet, given)
     holds, money = chart.play[1], bet.paytable.money
     played = judge.figures_with(holds)

@@ -118,11 +118,19 @@ def assess_progressive(
             )
         at_reset = at_reset.with_meter(hand, coins)
         jackpots.append(Jackpot(number, coins, parse_share_of_bet(share, "the contribution") * bet.coins))
+    if len(jackpots) > 1:
+        notices.assume(
+            "The adapting player's figures are approximate: each meter is followed with the others at their means.",
+            "Each break-even and change of hold is with the other meters at their resets.",
+        )
     start = place_bet(at_reset)
     fixed, adapting = (follow_meters(MeterPlayer(at_reset, jackpots, adapts)) for adapts in (False, True))
     terms = tuple(_terms(start, life) for life in adapting.lives)
     return Progressive(
-        *(at_reset.id, bet.coins, start.solve().figures.rtp, terms),
+        paytable_id=at_reset.id,
+        coins=bet.coins,
+        reset_rtp=start.solve().figures.rtp,
+        meters=terms,
         fixed=_player(start, terms, fixed, adapts=False),
         adapting=_player(start, terms, adapting, adapts=True),
         money=at_reset.money,

@@ -188,7 +188,7 @@ class _Games:
         if stated := re.sub(r"(?i) ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "")):
             is_coins = stated.isdecimal() or stated.casefold() == "max"
             number = stated if is_coins else str(in_coins(f"${stated.lstrip('$€£')}", "the bet", paytable))
-            coins = None if number.casefold() == "max" else number
+            coins = number.casefold()
         if stated := cells.get("plays", ""):
             plays = int(stated) if re.fullmatch("[0-9]{1,9}", stated) else stated
         return choose_bet(paytable, coins, plays, out=options.get("out")).net
@@ -270,7 +270,9 @@ class _Hands:
             )
 
     def by_player(self) -> Iterator[PlayerScore]:
-        for rows in _groups(self.table.select(["player"])) if "player" in self.table.column_names else ():
+        if "player" not in self.table.column_names:
+            return
+        for rows in _groups(pa.table({"player": pc.utf8_lower(self.table["player"])})):
             yield PlayerScore(**vars(self.score(rows)), player=self.table["player"][rows[0]].as_py())
 
 

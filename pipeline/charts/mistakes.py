@@ -1,16 +1,21 @@
 """Where some holds fall short of perfect play, grouped so that a player can learn from it."""
 
+import functools
 from dataclasses import dataclass
+from itertools import combinations, product
 
 import numpy as np
 
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS, format_cards, format_held
 from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.choices import load_choices
-from pipeline.charts.names import shape_names
+from pipeline.charts.language import Language
 from pipeline.charts.shapes import neighbour_ranks
-from pipeline.charts.vocabulary import rank_list
+from pipeline.charts.vocabulary import made_hands, one_card, rank_list
+from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.scoring import are_wild
+from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
 
 _MOST_HOLDS_NAMED = 6
@@ -156,3 +161,23 @@ def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
 
     own = penalties(played)
     return np.asarray(np.select([own > 0, thrown_ranks & judge.high_cards > 0, penalties(better) == 0], [own, 4, 5]))
+
+
+@functools.lru_cache(maxsize=2)
+def shape_names(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
+    """Lines that describe holds, and the first that fits each shape."""
+    return cache.cached(__name__, repr((deck, high_cards)), lambda: _name_shapes(deck, high_cards))
+
+
+def _name_shapes(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
+    names = [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *made_hands(deck.wild_count)[:-1]]
+    names += [*(["high pair", "low pair"] if high_cards else []), "pair", "two pair"]
+    names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]
+    names += [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)]
+    for hand, size in product(("royal", "straight flush", "flush", "straight"), (4, 3, 2)):
+        gaps = (", no gaps", ", 1 gap", ", 2 gaps", ", 3+ gaps") if "straight" in hand else ("",)
+        names += [f"{size} to a {hand}{count}" for count in gaps]
+    names += ["4 to a natural royal", "3 to a natural royal", "pair with a 2-A kicker"]
+    language = Language(load_choices(deck).shapes, high_cards)
+    fits = np.array([*map(language.line, names), np.ones(len(language.highs), np.bool_)])
+    return [*names, "other cards"], fits.argmax(axis=0)

@@ -6,9 +6,9 @@ from pathlib import Path
 from pipeline.cards.deck import Deck
 from pipeline.errors import located
 from pipeline.load.document import read_draft, stated_deck
-from pipeline.load.feature_words import find_mention, take_plays
 from pipeline.load.features import read_features
 from pipeline.load.games import CATALOGUE_FOLDER, KnownGame, known_games
+from pipeline.load.titles import find_mention, take_plays
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from pipeline.errors import InputError, located, quoted
-from pipeline.load.feature_words import find_mention, take_plays
+from pipeline.load.titles import find_mention, take_plays
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
@@ -59,7 +59,7 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
                 f"Describe it as [[rules]]; or {ordinary}"
             )
         needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
-        plays = f" {option('plays', take_plays(title)[0] or 10)}" * needs_plays
+        plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
         raise InputError(
             f"{quoted(title)} names {mention.title}, but its settings are not given. "
             f"For the usual ones, pass {option('feature', mention.feature)}{plays}; {ordinary}"

@@ -14,7 +14,7 @@ from pipeline.load.recognize import recognize, settle_ranks
 from pipeline.load.tables.columns import Reading
 from pipeline.load.tables.numbers import percent_in
 from pipeline.load.titles import names_a_game
-from pipeline.paytable.grammar import find_hand
+from pipeline.paytable.grammar import find_hand, says_natural_royal
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.variants.registry import FEATURES
@@ -42,6 +42,7 @@ def from_table(reading: Reading, paytable_id: str, origin: str, surroundings: li
     _check_pairs(reading)
     _check_notes(reading, paytable)
     _compare_with_its_game(paytable)
+    _state_what_is_assumed(reading, paytable)
     warn_of_low_royal(paytable, origin)
     return paytable
 
@@ -72,6 +73,13 @@ def _check_notes(reading: Reading, paytable: Paytable) -> None:
             raise InputError(f"{quoted(title)} speaks of cards in order, but no line pays for that. Add the line.")
     for text, line_number in reading.notes:
         notices.tell(f"{paytable.origin}: line {line_number}, {quoted(text)}, is not a hand and was passed over.")
+
+
+def _state_what_is_assumed(reading: Reading, paytable: Paytable) -> None:
+    kinds = {pattern.kind for pattern in paytable.game.patterns}
+    has_one_royal = kinds & {Kind.ROYAL_FLUSH, Kind.WILD_ROYAL_FLUSH} == {Kind.ROYAL_FLUSH}
+    if paytable.deck.wild_count and has_one_royal and not any(says_natural_royal(e.hand) for e in reading.entries):
+        notices.assume("Only a natural royal is paid as a royal. One with a wild card is a straight flush.")
 
 
 def _compare_with_its_game(paytable: Paytable) -> None:

@@ -80,7 +80,8 @@ def _deck_and_its_title(draft: Draft) -> tuple[str, Deck]:
     if len(implied) == 1 and (implied[0].wild_count or not any(map(mentions_wilds, draft.titles))):
         return "", implied[0]
     games = [known.id for known in _games_with_lines(_patterns(draft))]
-    raise InputError("cannot tell which cards are wild." + f" These hands fit {', '.join(games)}." * (len(games) > 1))
+    fitting_games = f" These hands fit {', '.join(games)}." if len(games) > 1 else ""
+    raise InputError(f"cannot tell which cards are wild.{fitting_games}")
 
 
 def _fits(deck: Deck, draft: Draft, implied: list[Deck]) -> bool:

@@ -16,13 +16,14 @@ from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.draft import USUAL_JACKPOT, warn_of_low_royal
-from pipeline.load.feature_words import Mention, find_mention, take_plays
 from pipeline.load.features import with_named_feature
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
 from pipeline.load.hints import Hints
-from pipeline.paytable.amounts import format_number, parse_pay
+from pipeline.load.money import read_money
+from pipeline.load.titles import Mention, find_mention, take_plays
+from pipeline.paytable.amounts import format_number, parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published
+from pipeline.paytable.model import MAX_COINS, Line, Paytable, Played, Published
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import command, option
 from pipeline.variants.registry import place_bet
@@ -32,7 +33,7 @@ Pays: TypeAlias = dict[Pattern, Fraction]
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
 _PERCENT = re.compile(r"(?<![\d.])(\d{2,3}(?:[.,]\d{1,12})?) ?%")
-_DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")
+_DENOMINATION = re.compile(r"[$€£](?P<units>[\d.]+)|\b(?P<cents>\d\d?) ?(?:¢|c\b|cents?\b)")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
 _WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
@@ -44,21 +45,21 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     percent = _PERCENT.search(text)
     stated = Published(percent[1].replace(",", ".")) if percent else None
     name = _DENOMINATION.sub(" ", _PERCENT.sub(" ", text, count=1))
-    if _DENOMINATION.search(text):
-        notices.warn(f"a coin's value is not read from shorthand. To count money, pass {option('denomination')}.")
     if mention := find_mention(name):
         paytable = _with_feature(mention, hints)
     else:
         plays, name = take_plays(name)
         paytable = _ordinary(name, hints, stated)
-        if paytable and plays not in (None, hints.plays or 1):
-            notices.warn(
-                f"the return is the same for any plays. For the risk of {plays}, pass {option('plays', plays)}."
-            )
+        if paytable and plays:
+            paytable = replace(paytable, played=Played(plays=plays))
     if not paytable:
         return None
     notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")
     warn_of_low_royal(paytable, repr(text))
+    if coin := _DENOMINATION.search(text):
+        value = parse_number(coin["units"] or coin["cents"], "the denomination") / (100 if coin["cents"] else 1)
+        currency = {"€": "EUR", "£": "GBP"}.get(coin[0][0])
+        paytable = replace(paytable, money=read_money({"denomination": format_number(value), "currency": currency}))
     if stated and not _returns(paytable, stated):
         if len(re.findall(r"[\d.]+", name)) < len(paytable.lines):
             raise InputError(f"{paytable.id} does not return {stated.percent}%, so some pay differs. Give them all.")
@@ -192,7 +193,8 @@ def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:
     choices = " or ".join(each.id for each in fitting)
     if not customary_id:
         raise InputError(f"this could be {choices}. Give more of its pays.")
-    notices.warn(f"these pays fit {choices}. The others are assumed to be those of {customary_id}.")
+    notices.warn(f"these pays fit {choices}.")
+    notices.assume(f"The pays that were not given are those of {customary_id}.")
     return catalogue_paytable(customary_id)
 
 

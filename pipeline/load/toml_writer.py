@@ -9,10 +9,9 @@ from typing import Any
 import tomlkit
 
 from pipeline.cards.deck import Deck
-from pipeline.load.feature_words import find_mention
 from pipeline.load.games import find_game
 from pipeline.load.money import money_settings
-from pipeline.load.titles import mentions_short_deck
+from pipeline.load.titles import find_mention, mentions_short_deck
 from pipeline.paytable.amounts import DECIMAL_PLACES, format_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Pattern

@@ -172,7 +172,7 @@ def _with_conditions(pattern: Pattern, words: list[str], deck: Deck | None) -> P
 
 
 def _are_the_wilds(ranks: tuple[int, ...], deck: Deck) -> bool:
-    return bool(ranks) and ranks == (*deck.wild_ranks, *[JOKER_RANK] * bool(deck.jokers))
+    return bool(ranks) and ranks == (*deck.wild_ranks, *([JOKER_RANK] if deck.jokers else []))
 
 
 def _with_wildness(pattern: Pattern, is_natural: bool, deck: Deck | None) -> Pattern | None:

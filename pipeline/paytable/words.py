@@ -66,7 +66,7 @@ def standard_words(name: str) -> list[str]:
     text = re.sub(r"(?i)^all (?=(?:red|black)\b)", "five ", text)
     text = re.sub(r"(?i)^(\w+s) over (\w+s)\b", r"\1 full of \2", text)
     text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")
-    text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'4 ' * (not four.start())}{four[1]}s", text)  # AAAA
+    text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'' if four.start() else '4 '}{four[1]}s", text)  # AAAA
     phrase = ""
     for token in _TOKEN.findall(text):
         words = _ABBREVIATIONS.get(token) or _split_run_together(token)

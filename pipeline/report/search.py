@@ -7,8 +7,8 @@ the list its vocabulary, from the data that the commands read shorthand with.
 from collections.abc import Iterable
 from fractions import Fraction
 
-from pipeline.load.feature_words import PLAYS
 from pipeline.load.games import FULL_WORDS, WORDS, known_games, plain_words
+from pipeline.load.titles import PLAYS
 from pipeline.paytable.amounts import format_number
 from pipeline.report.templating import feature_title
 from pipeline.results import Row

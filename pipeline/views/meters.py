@@ -45,10 +45,7 @@ def progressive(found: Progressive) -> Blocks:
         "only gets the jackpot sooner."
     )
     if len(found.meters) > 1:
-        yield Note(
-            f"With several meters, adapting is APPROXIMATE, to within about {found.adapting.rtp_error:.0e}. "
-            "Each break-even and change of hold is with the other meters at their resets."
-        )
+        yield Note(f"Adapting is right to within about {found.adapting.rtp_error:.0e}.")
     for terms, *lives in zip(found.meters, found.fixed.meters, found.adapting.meters, strict=True):
         start = f"resets to {format_number(terms.reset, ',')} coins, gains {format_rate(terms.contribution)}"
         yield Heading(f"{terms.hand}: {start}", "half")

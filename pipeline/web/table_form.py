@@ -22,9 +22,9 @@ from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue
 from pipeline.load.draft import Draft
-from pipeline.load.feature_words import find_mention, take_plays
 from pipeline.load.features import FEATURE_KEYS, read_features
 from pipeline.load.money import MONEY_KEYS
+from pipeline.load.titles import find_mention, take_plays
 from pipeline.paytable.amounts import DECIMAL_PLACES, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry

@@ -8,11 +8,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pipeline.load.feature_words import find_mention
 from pipeline.load.tables.grid import Row
 from pipeline.load.tables.labels import says
 from pipeline.load.tables.numbers import PAY, figures_in, is_number, match_pay
-from pipeline.load.titles import mentions_short_deck
+from pipeline.load.titles import find_mention, mentions_short_deck
 from pipeline.paytable.grammar import find_hand, is_hand
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind, Pattern
 
