@@ -1,52 +1,76 @@
-"""Real runs of very many different paytables, on Prefect and Dask."""
+"""Real runs of very many Jacks or Better paytables, each drawn at random from wide ranges of pays."""
 
-import statistics
 import tempfile
+import time
 from collections.abc import Iterator
-from itertools import cycle
 from pathlib import Path
 
-from benchmarks.measure import Figure, vpoker
-from pipeline import load_paytable
-from pipeline.cards.deck import Deck
-from pipeline.load.catalogue import catalogue
-from pipeline.paytable.amounts import format_number
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-SHORT_DECK = "2-5"  # With a seventh of the deals, the driver's own work shows.
+from benchmarks.measure import Figure, stored
+from pipeline.batch.run_job import run_work
+from pipeline.batch.settings import Cluster, Output, RunRequest
+from pipeline.units.protocols import directly
+
+_RANGES = {
+    **{"royal_flush": (500, 1500), "straight_flush": (40, 80), "four_of_a_kind": (20, 35), "full_house": (6, 10)},
+    **{"flush": (5, 7), "straight": (4, 5), "three_of_a_kind": (3, 3), "two_pair": (2, 2), "jacks_or_better": (1, 1)},
+}
+_SKIP_BOTH = ("--skip", "strategy,report")
 
 
 def many_paytables() -> Iterator[Figure]:
-    for size, without in ((1000, ""), (10_000, SHORT_DECK), (10_000, "")):
-        with tempfile.TemporaryDirectory() as folder:
-            yield from run_of(size, without, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        stored("run", write_table(20, folder), "--local")  # Compiles the kernels.
+        few, many = (stored("run", write_files(count, folder), "--workers", 2) for count in (200, 700))
+        yield Figure(
+            "A further file, with strategy and report", (many.cpu_seconds - few.cpu_seconds) / 0.5, "ms of CPU", 20
+        )
+        table = stored("run", write_table(100_000, folder), "--workers", 2, *_SKIP_BOTH)
+    yield Figure("Each of 100,000 rows, with neither", table.cpu_seconds / 100, "ms of CPU", 2.5)
+    yield Figure("Its largest process", table.gigabytes, "GB", 2)
 
 
-def run_of(size: int, without: str, folder: Path) -> Iterator[Figure]:
-    _write_different(size, without, folder / "paytables")
-    done = vpoker("run", folder / "paytables", "--workers", 2, "--out", folder / "out", "--json")
-    files = [file.stat().st_size / 1e6 for file in Path(done.json["path"]).glob("strategy/*")]
-    yield Figure(f"{size:,} paytables{f' without {without}' if without else ''}", done.seconds, "s")
-    yield Figure("CPU of all its processes, for each paytable", 1e3 * done.cpu_seconds / size, "ms")
-    yield Figure("Its largest process", done.gigabytes, "GB")
-    yield Figure(f"Its {len(files):,} strategy files, in all", sum(files) / 1e3, "GB")
-    yield Figure("The median file", statistics.median(files), "MB")
-    yield Figure("The first page of its report", Path(done.json["report"]).stat().st_size / 1e6, "MB")
+def driver_share() -> Iterator[Figure]:
+    """The embedded scheduler is in the driver's process, and counts as part of it."""
+    from flows.cluster import executor_for
+
+    with tempfile.TemporaryDirectory() as folder, executor_for(Cluster(workers=2)) as executor:
+
+        def seconds(source: str, *skip: str) -> float:
+            started = time.process_time()
+            run_work(RunRequest((source,), skip=skip), Output(tempfile.mkdtemp(dir=folder)))(executor, directly)
+            return time.process_time() - started
+
+        seconds(write_table(20, folder))
+        few, many = (seconds(write_files(count, folder)) for count in (200, 700))
+        yield Figure("The driver's part of a further file", (many - few) / 0.5, "ms of CPU", 0.5)
+        rows = seconds(write_table(20_000, folder), "strategy", "report")
+        yield Figure("Its part of each row of a table, with no strategy or report", rows / 20, "ms of CPU", 0.1)
 
 
-def _write_different(size: int, without: str, folder: Path) -> None:
-    """The catalogue's ordinary 52-card paytables in turn, each with a top pay of its own."""
-    decks = Deck(), load_paytable("nsud").deck
-    usual = [
-        (each.game_id, {line.pattern.name: line.pays[-1] for line in each.lines})
-        for each in catalogue()
-        if each.deck in decks and not (each.feature or each.game.has_places)
-        if not without or each.game_id == "jacks-or-better"
-    ]
-    folder.mkdir(parents=True)
-    written, deck = set[object](), f'without = ["{without}"]' if without else ""
-    for number, (game, pays) in zip(range(size), cycle(usual)):
-        while (key := (game, frozenset(pays.items()))) in written:
-            pays[max(pays, key=pays.__getitem__)] += 1
-        written.add(key)
-        lines = "".join(f'"{hand}" = {format_number(pay)}\n' for hand, pay in pays.items())
-        (folder / f"{number}.toml").write_text(f'game = "{game}"\n{deck}\n[pays]\n{lines}')
+def million() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        done = stored("run", write_table(1_000_000, folder), "--workers", 2, "--skip", "strategy")
+    yield Figure("1,000,000 rows with a report and no strategy", done.seconds, "s")
+    yield Figure("Its largest process", done.gigabytes, "GB", 2)
+
+
+def write_table(count: int, folder: str) -> str:
+    pq.write_table(_pays(count), path := Path(folder, f"{count}.parquet"))
+    return str(path)
+
+
+def write_files(count: int, folder: str) -> str:
+    (path := Path(folder, str(count))).mkdir()
+    for number, pays in enumerate(_pays(count).to_pylist()):
+        lines = "".join(f"{hand} = {pay}\n" for hand, pay in pays.items())
+        (path / f"{number}.toml").write_text(f'game = "jacks-or-better"\n[pays]\n{lines}')
+    return str(path)
+
+
+def _pays(count: int) -> pa.Table:
+    rng = np.random.default_rng(0)
+    return pa.table({hand: rng.integers(low, high + 1, count) for hand, (low, high) in _RANGES.items()})

@@ -1,27 +1,24 @@
 """Each suite yields its figures beside their targets."""
 
-import logging
 import os
 import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from benchmarks.decks import decks
 from benchmarks.features import features, jobs
 from benchmarks.floor import floor
-from benchmarks.many_paytables import many_paytables
+from benchmarks.many_paytables import driver_share, many_paytables, million
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
 from benchmarks.random_tables import random_table
-from benchmarks.scaling import scaling
+from benchmarks.scaling import scaling, simulation_check
 from benchmarks.web import web
 from benchmarks.workers import start_up, ten_plays
 from pipeline import analyze, load_paytable, make_chart, query
 from pipeline.load.catalogue import catalogue
-from pipeline.load.toml_writer import to_toml
 from pipeline.paytable.model import Paytable
 from pipeline.variants.ordinary.solution import OrdinarySolution
 from pipeline.variants.registry import place_bet
@@ -79,6 +76,12 @@ def run() -> Iterator[Figure]:
     yield Figure("Its ordinary paytables alone", local.cpu_seconds, "s of CPU")
     two, one = (stored("run", "--workers", workers) for workers in (2, 1))
     yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 90)
+    yield Figure(
+        f"Its {two.json['tables']['paytables']} paytables",
+        two.cpu_seconds,
+        "s of CPU",
+        25 * two.json["tables"]["paytables"] / 297,
+    )
     yield Figure("Its compute phase on one worker", one.json["timings"]["returns"], "s")
     yield Figure(
         "Two workers against one",
@@ -87,28 +90,6 @@ def run() -> Iterator[Figure]:
         at_least=1.7,
     )
     yield Figure("Its largest process", two.gigabytes, "GB", 1)
-    ordinary = [paytable for paytable in catalogue() if not paytable.feature]
-    with tempfile.TemporaryDirectory() as folder:
-        for number, paytable in enumerate(ordinary * 10):
-            variant = replace(paytable.with_pay("Flush", 3 + number // len(ordinary)), id=f"p{number}")
-            Path(folder, f"{number}.toml").write_text(to_toml(variant))
-        tenfold = stored("run", folder, "--workers", 2)
-    yield Figure("Ten times the paytables", tenfold.seconds / two.seconds, "times", 10)
-    yield Figure("Its largest process", tenfold.gigabytes, "GB", 1)
-
-
-def cluster() -> Iterator[Figure]:
-    logging.disable(logging.INFO)  # Dask would log each worker's start.
-    from flows.cluster import executor_for
-    from pipeline.batch.settings import Cluster
-    from pipeline.units.executors import as_finished
-
-    with executor_for(Cluster(workers=2)) as executor:
-        for name, size, count in (("An empty unit on Dask", 0, 400), ("A unit that returns 20 MB", 20_000_000, 30)):
-            started = time.perf_counter()
-            for _ in as_finished(executor, dict.fromkeys(range(count), partial(bytes, size))):
-                pass
-            yield Figure(name, 1e3 * (time.perf_counter() - started) / count, "ms")
 
 
 def sweeps() -> Iterator[Figure]:
@@ -232,7 +213,6 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
     for suite in (
         engine,
         run,
-        cluster,
         sweeps,
         parts,
         split_card,
@@ -249,6 +229,9 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         start_up,
         ten_plays,
         many_paytables,
+        driver_share,
+        million,
         scaling,
+        simulation_check,
     )
 }

@@ -3,9 +3,9 @@
 import functools
 import inspect
 import logging
-import pickle
 import time
 import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
@@ -19,6 +19,7 @@ from pipeline.errors import InputError, RunError
 from pipeline.runtime.blas import on_one_blas_thread
 from pipeline.spelling import option
 from pipeline.units.executors import as_finished
+from pipeline.units.shipping import Parcel, pack
 
 from . import inspector
 from .workers import Worker, gigabytes, why_idle
@@ -36,7 +37,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _Sent:
-    pickled: bytes
+    parcel: "Parcel[distributed.Future[bytes]]"
     memory: int
     remote: "distributed.Future[Any]"
 
@@ -62,6 +63,7 @@ class DaskExecutor:
         self._scheduler: Any = client.scheduler
         self._address = client.scheduler.address if client.scheduler else ""
         self._sent: dict[_Result[Any], _Sent] = {}
+        self._kept: dict[int, dict[int, distributed.Future[bytes]]] = {}
         self._workers: list[Worker] = []
         self._watched_at = self._warned_at = -float("inf")
         self._busy_at = self._finished_at = time.monotonic()
@@ -71,8 +73,20 @@ class DaskExecutor:
         result.add_done_callback(lambda _: result.cancelled() and self._sent.pop(result))
         if not self._sent:
             self._busy_at = self._finished_at = time.monotonic()
-        self._send(result, pickle.dumps(functools.partial(on_one_blas_thread, function)), memory)
+        self._send(result, pack(functools.partial(on_one_blas_thread, function), self._kept), memory)
         return result
+
+    @contextmanager
+    def keeping(self, *values: object) -> Iterator[None]:
+        """Each is a task's result, which workers copy from each other. Unlike scattered data, it outlives a worker."""
+        before = self._kept.copy()
+        try:
+            for value in values:
+                pickled, needs = pack(value, self._kept)
+                self._kept[id(value)] = needs | {id(value): self._submit("kept", bytes, pickled)}
+            yield
+        finally:
+            self._kept = before
 
     def slots(self) -> int:
         """Never 0: an adaptive cluster starts its first worker only once it has been given work."""
@@ -91,7 +105,7 @@ class DaskExecutor:
             list(as_finished(self, {"first": int}))
         self._watch()
 
-    def _send(self, result: _Result[Any], pickled: bytes, memory: int) -> None:
+    def _send(self, result: _Result[Any], parcel: Parcel[Any], memory: int) -> None:
         roomy = [worker.address for worker in self._workers if worker.has_room_for(memory)]
         if self._workers and not roomy:
             largest = gigabytes(max(worker.memory_limit for worker in self._workers))
@@ -100,10 +114,13 @@ class DaskExecutor:
                 f"has {largest}. Start one with a larger --memory-limit. {_RESUME}"
             )
         where = {"workers": roomy, "allow_other_workers": True} if len(roomy) < len(self._workers) else {}
-        with self._explained():
-            remote = self._client.submit(_inspected(pickled), key=f"vpoker-{uuid.uuid4()}", retries=_RETRIES, **where)
-        self._sent[result] = _Sent(pickled, memory, remote)
+        remote = self._submit("vpoker", _inspected(parcel.pickled), {"kept": parcel.needs}, **where)
+        self._sent[result] = _Sent(parcel, memory, remote)
         remote.add_done_callback(functools.partial(self._deliver, result))
+
+    def _submit(self, kind: str, *call: Any, **where: Any) -> "distributed.Future[Any]":
+        with self._explained(), warnings.catch_warnings(action="ignore"):  # Dask would advise scattering what is large.
+            return self._client.submit(*call, key=f"{kind}-{uuid.uuid4()}", retries=_RETRIES, **where)
 
     def _deliver(self, result: _Result[Any], remote: "distributed.Future[Any]") -> None:
         """Dask calls this on a thread that Python waits for at exit, so it must never wait for the network."""
@@ -151,7 +168,7 @@ class DaskExecutor:
         if {worker.is_paused for worker in self._workers} == {True, False}:
             # Dask leaves a unit with a worker that paused before starting it, though others are idle.
             for result, sent in waiting.items():
-                self._send(result, sent.pickled, sent.memory)
+                self._send(result, sent.parcel, sent.memory)
                 sent.remote.cancel()
         elif self._warned_at < self._busy_at:
             self._warned_at = now
@@ -174,11 +191,14 @@ class DaskExecutor:
             raise
 
 
-def _inspected(pickled: bytes | None) -> Callable[[], tuple[str, Any]]:
-    """`inspector.run_if_alike`, made of builtins and text, which every Python can unpickle."""
+def _inspected(pickled: bytes | None) -> Callable[..., tuple[str, Any]]:
+    """`inspector.run_if_alike`, made of builtins and text, which every Python can unpickle.
+
+    Its argument, if it gets one, is the local names, with what the workers keep.
+    """
     source, driver = _inspector()
-    names = {"source": source, "driver": driver, "pickled": pickled}
-    return functools.partial(eval, "exec(source, globals()) or run_if_alike(driver, pickled)", names)
+    names = {"source": source, "driver": driver, "pickled": pickled, "kept": {}}
+    return functools.partial(eval, "exec(source, globals()) or run_if_alike(driver, pickled, kept)", names)
 
 
 @functools.cache

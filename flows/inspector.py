@@ -4,7 +4,6 @@ This file travels as text, and not as pickled functions: those cannot be loaded 
 and could then not say what is wrong. So it imports nothing of ours until it has looked.
 """
 
-import pickle
 import platform
 import socket
 from importlib.metadata import version
@@ -19,11 +18,13 @@ def describe() -> dict[str, str]:
     return {"python": _python(), "release": version(PACKAGE), "code": source_hash()}
 
 
-def run_if_alike(driver: dict[str, str], pickled: bytes | None) -> tuple[str, Any]:
+def run_if_alike(driver: dict[str, str], pickled: bytes | None, kept: dict[int, bytes]) -> tuple[str, Any]:
     """How this process differs from the driver; or, if it does not, what the pickled function returns."""
     if difference := _difference(driver):
         return f"on {socket.gethostname()} {difference}", None
-    return "", pickle.loads(pickled)() if pickled else None
+    from pipeline.units.shipping import unpack
+
+    return "", unpack(pickled, kept)() if pickled else None
 
 
 def _difference(driver: dict[str, str]) -> str:

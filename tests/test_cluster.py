@@ -81,6 +81,20 @@ def test_workers_may_join_and_be_killed(prefect, cluster, expected):
     assert same_tables("outputs/latest", expected)
 
 
+def test_what_workers_keep_is_sent_once_and_outlives_them(cluster, monkeypatch):
+    from flows import executor as dask_executor
+
+    first, large, sizes, pack = cluster.add_worker(), [bytes(1_000_000)], [], dask_executor.pack
+    monkeypatch.setattr(dask_executor, "pack", lambda *what: sizes.append(len(pack(*what).pickled)) or pack(*what))
+    holder = {"large": large}
+    with connect(cluster.address) as executor, executor.keeping(large, holder):
+        assert compute(executor, partial(len, large), partial(holder.get, "large")) == [1, large]
+        first.kill()
+        cluster.add_worker()
+        assert compute(executor, partial(max, large)) == large
+    assert 1_000_000 < sum(sizes) < 1_010_000
+
+
 def test_a_dead_address_and_an_empty_cluster(prefect, cluster):
     with pytest.raises(RunError, match="cannot connect to a Dask scheduler"):
         call("run", JACKS, "--scheduler", f"tcp://127.0.0.1:{free_port()}", "--cluster-timeout", 1)

@@ -41,6 +41,7 @@ SESSION_HANDS = (500, 2_000, 10_000)
 MOST_PAGES = 10_000  # A larger run shows only a selection,
 SELECTED = 1_000  # of which half are its best, and half are spread evenly over the rest.
 
+_PERCENTILES = (5, 25, 75, 95)
 _CHANGES_SHOWN = 1_000
 _PAGES_PER_UNIT = (50, 500)  # The least that is worth sending out, and the most.
 _ON_FIRST_PAGE = (
@@ -242,17 +243,22 @@ def _sessions(paytable: Row) -> list[Row]:
     if paytable["feature"]:
         return []
     coins, hands = paytable["coins"], paytable["hands"]
-    pays, chances = (
-        [exact_pay(hand["pay"]) * coins for hand in hands],
-        np.array([[hand["probability"] for hand in hands]]),
-    )
-    risk = ComputedRisk(
-        Walk.bracket(Chain.independent(coins, Odds(pays, range(len(pays)), np.ones(1), chances, 1)), coins)
-    )
+    pays = [exact_pay(hand["pay"]) * coins for hand in hands]
+    odds = Odds(pays, range(len(pays)), np.ones(1), np.array([[hand["probability"] for hand in hands]]), 1)
+    risk = ComputedRisk(Walk.bracket(Chain.independent(coins, odds), coins))
+
+    def session(deals: int) -> Row:
+        spread = risk.spread(deals)
+        ends = dict(zip(_PERCENTILES, spread.quantiles(np.array(_PERCENTILES) / 100).tolist(), strict=True))
+        return {
+            "hands": deals,
+            "rounded": len(risk.grids) > 1,
+            "percentiles": ends,
+            "chance_ahead": spread.chance_ahead,
+        }
+
     try:
-        return [
-            {"hands": deals, "rounded": len(risk.grids) > 1, **vars(risk.results(deals))} for deals in SESSION_HANDS
-        ]
+        return list(map(session, SESSION_HANDS))
     except InputError:  # A pay so large that the results cannot be laid out.
         return []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from typing import TypeVar
 
@@ -57,6 +57,9 @@ class LocalExecutor:
 
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
         return self._pool.submit(function)
+
+    def keeping(self, *values: object) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def slots(self) -> int:
         return self._threads

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol, TypeVar, runtime_checkable
@@ -70,6 +71,9 @@ class Wanted:
 class Executor(Protocol):
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
         """Raises RunError if no worker has `memory` bytes."""
+
+    def keeping(self, *values: object) -> AbstractContextManager[None]:
+        """Inside, these very objects are sent once and stay on the workers, however many tasks hold them."""
 
     def slots(self) -> int:
         """How many units can run at once just now. Raises RunError if the executor is lost."""

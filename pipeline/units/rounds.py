@@ -18,9 +18,10 @@ class Rounds:
     save: Callable[[str, Any], None] = lambda key, progress: None
     recall: Callable[[str], Any] = lambda key: None
 
-    def spread(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
-        """One round, over all the workers. The results are in the tasks' order."""
-        return in_order(self.executor, tasks)
+    def spread(self, tasks: Sequence[Callable[[], T]], *shared: object) -> list[T]:
+        """One round, over all the workers. The results are in the tasks' order, and what they share is sent once."""
+        with self.executor.keeping(*shared):
+            return in_order(self.executor, tasks)
 
 
 @runtime_checkable
