@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.measure import VPOKER, Figure, timed
 
 _GAMES = ("job", "bp", "db", "ddb", "tdb")
-_PAYTABLES = [f"{house}/{flush} {game}" for game, house, flush in product(_GAMES, range(6, 11), range(4, 8))]
+_PAYTABLES = [f"{house}/{flush} {game}" for game, house, flush in product(_GAMES, range(7, 12), range(4, 8))]
 
 
 def _write_floor(path: Path, machines: int, rows: int) -> None:

@@ -133,6 +133,7 @@ def test_short_bets_are_a_mix_and_say_so():
     assert [1 - each.machines[0].chance_tight for each in (small, large)] == pytest.approx(ahead, abs=1e-9)
     assert any("mix" in sentence for sentence in mixed.machines[0].assumes)
     assert not large.assumes
+    assert any("royal pays 250" in sentence for sentence in floor_of("1,8/4 job,1,,1000,3000,3000").assumes)
 
 
 def dealt(paytable, first_asset, machines, hands, plays=1, listed_as=None, **options):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from pipeline import notices
 from pipeline.floor.file import FloorRow, Meters
 from pipeline.floor.games import METHODS, UNKNOWN, SolvedBet
+from pipeline.floor.names import SHORT_ROYAL
 from pipeline.paytable.words import bare_words
 from pipeline.results import NOT_A_KEY, Record
 from pipeline.risk.totals import Deals, Total
@@ -22,6 +23,7 @@ FALSE_ALARMS = 0.01  # The most chance that an honest floor raises any flag.
 CONFIDENCE = 0.95  # Of every range.
 
 _ALL_AT_LARGEST = "Where the games are not counted, every deal is taken to be at the largest bet."
+_ONE_COIN = f"Where a paytable has no pays for one coin, they are in proportion, but the royal pays {SHORT_ROYAL}."
 _MIXED = "Where the mean bet is below the largest, the deals are taken to be a mix of the smallest and largest bets."
 
 
@@ -140,6 +142,8 @@ def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> l
         coins = meters.coin_in / row.denomination - (small * smallest.stake if smallest else 0)
         solved = [(largest, max(round(coins / largest.stake), 0)), *([(smallest, small)] if smallest and small else [])]
         said = [_MIXED] if small else [_ALL_AT_LARGEST] if meters.games is None else []
+        if small and row.named.smallest.coins not in row.named.paytable.coins:
+            said.append(_ONE_COIN)
         assumes = tuple(
             dict.fromkeys([*row.named.assumes, *said, *(text for own, _ in solved for text in own.assumes)])
         )

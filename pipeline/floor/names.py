@@ -14,11 +14,13 @@ from pipeline.load.feature_words import PLAYS, find_mention, take_plays
 from pipeline.load.hints import Hints
 from pipeline.load.sources import load_content, load_one
 from pipeline.load.titles import names_a_game
-from pipeline.paytable.model import Paytable
+from pipeline.paytable.model import Line, Paytable
+from pipeline.paytable.pattern import Kind
 from pipeline.variants.registry import every_bet, place_bet
 from pipeline.variants.variant import MAX_PLAYS, Bet
 
 MAX_PAYTABLES = 2_000
+SHORT_ROYAL = Fraction(250)
 
 
 class UnknownGameError(InputError):
@@ -65,7 +67,7 @@ class GameNames:
             self._by_id[paytable.id.casefold()] = paytable
         largest = place_bet(paytable, paytable.played.coins, plays or paytable.played.plays)
         bet = place_bet(paytable, _read_coins(coins, largest, denomination), largest.plays) if coins else largest
-        return Named(paytable, bet, every_bet(paytable, bet.plays)[0], tuple(dict.fromkeys(heard.assumes)))
+        return Named(paytable, bet, _smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
 
     def _first_known(self, readings: list[str], plays: int | None) -> tuple[Paytable, int | None]:
         problems: list[str] = []
@@ -81,6 +83,18 @@ class GameNames:
             except InputError as error:
                 problems += error.problems
         raise UnknownGameError(problems[0] if problems else "there is no game.")
+
+
+def _smallest_bet(paytable: Paytable, plays: int) -> Bet:
+    """Many paytables describe only five coins, but their machines take one too."""
+    bet = every_bet(paytable, plays)[0]
+    if bet.coins == 1 or bet.paytable.feature:
+        return bet
+    lines = [
+        Line(line.pattern, (min(line.pays[0], SHORT_ROYAL) if line.pattern.kind == Kind.ROYAL_FLUSH else line.pays[0],))
+        for line in paytable.lines
+    ]
+    return place_bet(replace(bet.paytable, coins=(1,), lines=tuple(lines), published=None), 1, plays)
 
 
 def _readings(paytable: str, game: str) -> list[str]:
