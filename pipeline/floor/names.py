@@ -41,6 +41,7 @@ class Named:
 class GameNames:
     folder: Path | None  # The floor file's own. A floor that came as bytes opens no file.
     _read: dict[tuple[str, ...], Named | InputError] = field(default_factory=dict)
+    _shorthand: dict[tuple[str, Hints], tuple[Paytable, list[str]]] = field(default_factory=dict)
     _by_id: dict[str, Paytable] = field(default_factory=dict)
 
     def named(self, paytable: str, game: str, plays: str, coins: str, denomination: Fraction | None) -> Named:
@@ -69,6 +70,14 @@ class GameNames:
         bet = place_bet(paytable, _read_coins(coins, largest, denomination), largest.plays) if coins else largest
         return Named(paytable, bet, _smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
 
+    def _loaded(self, name: str, hints: Hints) -> Paytable:
+        if (name, hints) not in self._shorthand:
+            with notices.collected() as heard:
+                self._shorthand[name, hints] = load_content(name, hints=hints)[0], heard.assumes
+        paytable, assumes = self._shorthand[name, hints]
+        notices.assume(*assumes)
+        return paytable
+
     def _first_known(self, readings: list[str], plays: int | None) -> tuple[Paytable, int | None]:
         problems: list[str] = []
         for name in readings:
@@ -79,7 +88,7 @@ class GameNames:
                 raise InputError(f"{quoted(name)} is a {in_name}-play game, and the row says {plays} plays.")
             try:
                 hints = Hints(plays=in_name or plays) if find_mention(rest) else Hints()
-                return load_content(" ".join(rest.split()).lstrip("{[<"), hints=hints)[0], in_name or plays
+                return self._loaded(" ".join(rest.split()).lstrip("{[<"), hints), in_name or plays
             except InputError as error:
                 problems += error.problems
         raise UnknownGameError(problems[0] if problems else "there is no game.")

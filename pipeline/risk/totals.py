@@ -22,7 +22,8 @@ from pipeline.variants.wins import TAIL
 _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
-_SLOPES = 2.0 ** np.arange(-36, 10, 0.5)  # For Chernoff's bound, per unit of money.
+_ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
+_SLOPES = 2.0 ** np.arange(-30, 8, 0.5)  # For Chernoff's bound, per unit of money.
 
 
 class Wager:
@@ -90,8 +91,9 @@ class Total:
             down, up = bounds.min(axis=1) / float(self.unit)
             self._first: int = math.floor(-down)
             self._last: int = math.ceil(up)
-            # Few sizes, so that totals share transforms; and odd, so that every frequency has a mirror image.
-            self._size = 2 ** (self._last - self._first).bit_length() + 1
+            # Windows have few widths in money, so that the totals of different machines share their transforms.
+            doublings = math.ceil(math.log2((self._last - self._first + 2) * self.unit / _ROUND_WIDTH))
+            self._size = math.ceil(_ROUND_WIDTH * Fraction(2) ** doublings / self.unit)
             transform = self._transform(parts)
         self._angles = 2 * np.pi / self._size * np.arange(1, len(transform) + 1)
         # A frequency's sum over a run of totals is a geometric series.
@@ -130,7 +132,11 @@ class Total:
             blocks.append(np.nan_to_num(np.exp(sum(logs))))
             if not may_revive and np.abs(blocks[-1][_BLOCK // 2 :]).max() < TAIL:
                 break
-        return np.concatenate(blocks)[: self._size // 2]
+        transform = np.concatenate(blocks)[: self._size // 2]
+        transform[(self._size - 1) // 2 :] /= (
+            2  # Each frequency also stands for its mirror image, unless it is its own.
+        )
+        return transform[: np.flatnonzero(np.abs(transform) > TAIL / 100).max(initial=0) + 1]
 
 
 def _frequencies(block: int) -> Any:

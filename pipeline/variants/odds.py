@@ -17,6 +17,8 @@ from pipeline.engine.tables import DrawTable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.variant import Bet
 
+_OUTCOMES_AT_ONCE = 32
+
 
 @dataclass(frozen=True)
 class Odds:
@@ -54,7 +56,12 @@ class Odds:
         if self.plays == 1:
             hands = self.outcome_chances @ self.pay_chances @ terms
         else:
-            hands = self.outcome_chances @ power(self.pay_chances @ terms, self.plays)
+            # Real and imaginary parts are weighed alike, and a few outcomes at a time stay in the processor's cache.
+            parts, hands = terms.view(float), 0
+            for start in range(0, len(self.outcome_chances), _OUTCOMES_AT_ONCE):
+                some = slice(start, start + _OUTCOMES_AT_ONCE)
+                deals = power((self.pay_chances[some] @ parts).view(terms.dtype), self.plays)
+                hands += (self.outcome_chances[some] @ deals.view(float)).view(terms.dtype)
         return hands * np.exp(float(self.prize) * exponents)
 
 
