@@ -10,10 +10,9 @@ from pipeline import notices
 from pipeline.errors import InputError, quoted
 from pipeline.floor.cells import read_number
 from pipeline.load.catalogue import catalogue_files
-from pipeline.load.feature_words import PLAYS, find_mention, take_plays
 from pipeline.load.hints import Hints
 from pipeline.load.sources import load_content, load_one
-from pipeline.load.titles import names_a_game
+from pipeline.load.titles import PLAYS, find_mention, names_a_game, take_plays
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Kind
 from pipeline.variants.registry import every_bet, place_bet
