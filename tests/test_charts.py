@@ -123,7 +123,7 @@ def test_a_sample_of_situations_stands_for_them_all(monkeypatch):
     monkeypatch.setattr(situations, "MOST_SITUATIONS", 3000)
     sample = situations.find_situations(judge, rows, cells)
     assert len(sample.starts) <= 3001 < len(whole.starts) / 4
-    discarding_all = np.where(judge.are_top_hands, situations.FINE, judge.losses(np.zeros(len(rows), np.uint8))).sum()
+    discarding_all = judge.losses(np.zeros(len(rows), np.uint8)).sum()
     assert whole.losses[whole.starts[:-1]].sum() == pytest.approx(discarding_all)
     assert sample.losses[sample.starts[:-1]].sum() == pytest.approx(discarding_all, rel=0.01)
 

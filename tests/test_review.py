@@ -68,8 +68,9 @@ def test_a_whole_log_costs_what_its_hands_do_one_by_one(paytable):
             )
         ),
         with_holds("{0};{1};{2}"),
+        "n,first_five,what_i_picked,optimal_pick\n" + with_holds("{0},{1},{2},As"),
         "```\n| Game | Cards | Kept |\n|---|---|---|\n" + with_holds("| {0} | {1} | {2} |") + "```",
-        "deal,hold,note\n" + with_holds('{1},{2},"two\nlines"'),
+        "deal,hold,note\n" + with_holds('{1},{2},"two\nlines, or 3, or more"'),
         "c1,c2,c3,c4,c5,h1,h2,h3,h4,h5\nAc,Qd,Td,3s,5d,,H,H,,\nAs,Ks,Qs,Js,Ts,H,H,H,H,H\n2c,4d,7h,9s,3c,,,,,",
     ],
 )

@@ -183,7 +183,9 @@ class _Games:
     def _bet(self, cells: dict[str, str], options: dict[str, Any]) -> Bet:
         """Options that change a paytable are for the given one. Money rules are for all."""
         paytable, money = self._paytable(cells.get("game", ""), options), {key: options.get(key) for key in MONEY_KEYS}
-        paytable = load_paytable(paytable, **money | {"denomination": cells.get("denomination", money["denomination"])})
+        if stated := cells.get("denomination"):
+            money["denomination"] = re.sub(r"^(\d\d?) ?[c¢]$", lambda cents: f"0.{cents[1]:0>2}", stated)
+        paytable = load_paytable(paytable, **money)
         coins, plays = (options.get(key) if paytable.id == self.given.id else None for key in ("coins", "plays"))
         if stated := re.sub(r"(?i) ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "")):
             is_coins = stated.isdecimal() or stated.casefold() == "max"

@@ -17,7 +17,7 @@ MAX_JOKERS = 5
 HAND_SIZE = 5
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
-SEPARATORS = " ,;-[]()'\""
+SEPARATORS = " ,;|-[]()'\""
 _BETWEEN = rf"[\s{re.escape(SEPARATORS)}]*"
 _CARD = re.compile(rf"{_BETWEEN}(joker|jk|(?:10|[2-9tjqka])[cdhs]|[cdhs](?:10|[2-9tjqka])){_BETWEEN}")
 

@@ -53,12 +53,22 @@ def derive(judge: Judge, max_lines: int | None = None) -> Chart:
 
 
 def find_lines(judge: Judge, max_lines: int | None = None) -> tuple[ChartLine, ...]:
+    """A dealt royal is so rare that breaking it can be a good way to save a line. If so, the search is fined for it."""
+    deck = judge.paytable.deck
+    if max_lines is None or max_lines >= len(sections(deck)):
+        lines = _best_lines(judge, max_lines, with_fines=False)
+        if not judge.losses(Chart(deck, judge.high_cards, lines).follow()[1])[judge.are_top_hands].any():
+            return lines
+    return _best_lines(judge, max_lines, with_fines=True)
+
+
+def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[ChartLine, ...]:
     deck, longest = judge.paytable.deck, max(max_lines or 0, USUAL_LINES)
     allowed, tolerable = (
         (CLOSE_ENOUGH_WITH_WILDS, TOLERABLE_WITH_WILDS) if deck.wild_count else (CLOSE_ENOUGH, TOLERABLE)
     )
     dealt_wilds = np.bitwise_count(load_choices(deck).wild_holds)
-    searches = [_Search(judge, wilds, np.flatnonzero(dealt_wilds == wilds)) for wilds in sections(deck)]
+    searches = [_Search(judge, wilds, np.flatnonzero(dealt_wilds == wilds), with_fines) for wilds in sections(deck)]
     options = [search.options(longest) for search in searches]
     plain = [min(each) for each in options]
     for reach, bar in ((longest, _PENALTIES_FROM * allowed), (LONG_LINES, tolerable)):
@@ -73,7 +83,7 @@ def find_lines(judge: Judge, max_lines: int | None = None) -> tuple[ChartLine, .
     if max_lines is None:
         max_lines = max(USUAL_LINES, length_within(allowed, LONG_LINES), length_within(tolerable, MOST_LINES))
     best = min((option for length, option in by_length.items() if length <= max_lines), default=None)
-    if best is None or best.loss >= FINE:
+    if best is None or (with_fines and best.loss >= FINE):
         fewest = length_within(FINE, MOST_LINES)
         raise InputError(f"a chart for this game needs {fewest} lines, to play every deal and keep a dealt top hand.")
     return tuple(line for search in searches for line in search.tidied(best.lines))
@@ -95,8 +105,8 @@ def _combined(by_length: dict[int, _Option], options: list[_Option]) -> dict[int
 class _Search:
     """The search for some classes of deals, which all have the same number of wild cards."""
 
-    def __init__(self, judge: Judge, wilds: int, rows: Ints, with_penalties: bool = False) -> None:
-        self.judge, self.wilds, self.rows = judge, wilds, rows
+    def __init__(self, judge: Judge, wilds: int, rows: Ints, with_fines: bool, with_penalties: bool = False) -> None:
+        self.judge, self.wilds, self.rows, self.with_fines = judge, wilds, rows, with_fines
         self.closing = ChartLine(wilds, ONLY_WILDS if wilds else DISCARD_ALL)
         words = vocabulary(judge.paytable.game, judge.high_cards, wilds, with_penalties)
         need, worth = best_cells(judge, rows, words.cell_of_shape)
@@ -110,7 +120,7 @@ class _Search:
         self.costs = _LINE_COST + _CONDITION_COST * (np.array([line.text.count(",") for line in self.lines]) - breadth)
         # With fewer lines there are fewer cells. The first, which no line fits, stays the first.
         packed, merged_into = distinct_rows(np.packbits(fits, axis=0).T)
-        situations = find_situations(judge, rows, merged_into.astype(np.uint16)[words.cell_of_shape])
+        situations = find_situations(judge, rows, merged_into.astype(np.uint16)[words.cell_of_shape], with_fines)
         self.orders = Orders(situations, np.unpackbits(np.uint8(packed.T), axis=0, count=len(kept)) > 0, self.values)
 
     def options(self, longest: int, start: Sequence[ChartLine] = ()) -> list[_Option]:
@@ -123,7 +133,9 @@ class _Search:
         played, holds = Chart(self.judge.paytable.deck, self.judge.high_cards, plain.lines).follow()
         losses = np.bincount(played[self.rows], self.judge.losses(holds)[self.rows], len(plain.lines))
         kept = int(np.argmax(np.cumsum(losses) > losses.sum() * _SETTLED_SHARE))
-        rest = _Search(self.judge, self.wilds, self.rows[played[self.rows] >= kept], with_penalties=True)
+        rest = _Search(
+            self.judge, self.wilds, self.rows[played[self.rows] >= kept], self.with_fines, with_penalties=True
+        )
         head = _Option(losses[:kept].sum() + kept * _LINE_COST, plain.lines[:kept])
         return list(_combined({kept: head}, rest.options(longest, plain.lines[kept:])).values())
 

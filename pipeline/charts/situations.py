@@ -38,7 +38,7 @@ class _Deals(NamedTuple):
     evs: Floats  # (outcomes,)
     best_outcomes: Ints  # (classes,)
     chances: Floats  # (classes,)
-    are_top_hands: Bools  # (classes,)
+    are_fined: Bools  # (classes,) for any hold but the best
 
 
 def best_cells(judge: Judge, rows: Ints, cell_of_shape: Ints) -> tuple[Floats, Floats]:
@@ -48,21 +48,23 @@ def best_cells(judge: Judge, rows: Ints, cell_of_shape: Ints) -> tuple[Floats, F
     return need, worth
 
 
-def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints) -> Situations:
+def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints, with_fines: bool = False) -> Situations:
     """Those of some classes of deals. Cell 0 is for the shapes that no line fits."""
     most_slots = len(rows) * (HOLDS + 1)  # Room that is never touched takes no memory.
     found = Situations(np.zeros(len(rows) + 1, np.uint32), np.zeros(most_slots, np.uint16), np.zeros(most_slots))
     known = np.zeros(len(rows), np.int64), np.zeros(2 << len(rows).bit_length(), np.uint32)
     scratch = np.full(int(cell_of_shape.max()) + 1, -1), *np.zeros((2, HOLDS + 1), np.int64)
-    count = _add_deals(_deals_of(judge), rows, cell_of_shape, known, scratch, found)
+    count = _add_deals(_deals_of(judge, with_fines), rows, cell_of_shape, known, scratch, found)
     slots = found.starts[count]
     return _sample(Situations(found.starts[: count + 1], found.cells[:slots], found.losses[:slots]))
 
 
-def _deals_of(judge: Judge) -> _Deals:
+def _deals_of(judge: Judge, with_fines: bool = False) -> _Deals:
     choices = load_choices(judge.paytable.deck)
     worth = (judge.table.hold_outcomes, judge.evs, judge.best.outcomes)
-    return _Deals(choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances, judge.are_top_hands)
+    return _Deals(
+        choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances, judge.are_top_hands & with_fines
+    )
 
 
 @kernel
@@ -109,7 +111,7 @@ def _add_deals(
         for slot in range(size):
             found.cells[start + slot] = cells[slot]
             shortfall = best - deals.evs[deals.hold_outcomes[holds[slot], row]]
-            is_fined = deals.are_top_hands[row] and shortfall > 0
+            is_fined = deals.are_fined[row] and shortfall > 0
             found.losses[start + slot] += FINE if is_fined else shortfall * deals.chances[row]
     return count
 

@@ -41,6 +41,11 @@ _HEADINGS = {
     "denomination": r"denom(?:ination)?|coin (?:value|size)",
     "player": r"(?:player|patron|user)(?: ?(?:name|id))?",
 }
+_NOT_THE_CARDS = r"(?!.*\b(?:best|opt\w*|correct|ideal|final|ev|value|time|count|num\w*|no|id|type)\b)"
+_LOOSE_HEADINGS = {
+    "deal": rf"{_NOT_THE_CARDS}(?:.*(?:deal|initial|start|first|given|input|before).*|mano|main|mão|donne|blatt)",
+    "hold": rf"{_NOT_THE_CARDS}.*(?:h[oe]ld|keep|kept|cho[is]|pick|select|ret[ei]n|gard|mant[ie]|halten|tenut).*",
+}
 _DEALS, _HOLDS = "deal|cards|hand|card 4", "hold|choice|hold 4"
 _ROWS_AT_ONCE = 50_000
 _A_CARD = r"(?i)(?:^|\W)(?:[2-9qja][cdhs]|[cdhs][2-9qja])|[♣♦♥♠]"  # As no mask or word has it.
@@ -64,7 +69,11 @@ class HandLog(NamedTuple):
 
 def read_log(content: bytes) -> HandLog:
     within_limit(content, MAX_LOG_BYTES)
-    headed = read_tables(content, _HEADINGS, [_DEALS, _HOLDS]) or _without_header(content)
+    headed = (
+        read_tables(content, _HEADINGS, [_DEALS, _HOLDS])
+        or read_tables(content, _HEADINGS | _LOOSE_HEADINGS, [_DEALS, _HOLDS])
+        or _without_header(content)
+    )
     if len(headed) > 1:
         raise InputError("this has several tables of hands, whose lines cannot be told apart. Give each a file.")
     problems: dict[int, str] = {}

@@ -83,5 +83,6 @@ def _check_quotes(lines: list[str], separator: str, width: int) -> None:
     cells = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict='"' in "".join(lines[1:])))
     inner = [line for cell in cells for line in cell.split("\n")[1:]]
     is_open = "".join(cells[-1:]).endswith("\n") and not lines[-1].rstrip().endswith('"')
-    if is_open or any(line.count(separator) == width - 1 > 0 and re.search(r"\d", line) for line in inner):
+    with_numbers = [line.replace(f"{separator} ", "") for line in inner if re.search(r"\d", line)]  # Prose has ", ".
+    if is_open or any(line.count(separator) == width - 1 > 0 for line in with_numbers):
         raise csv.Error

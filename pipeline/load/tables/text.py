@@ -23,6 +23,8 @@ MAX_LINE_LENGTH = 5_000
 _LONGEST_ROW = 300
 _MOST_NUMBERS_IN_A_NAME = 4  # "Four 2s-4s with A 2 3 4"
 _FEWEST_ON_ONE_LINE = 5
+_SAMPLE_ROWS = 100
+_A_FLUSH = re.compile(r"(?i)flush|\bs?fl?\b")
 _MARKUP = re.compile(
     r"[\x1a`\u2700-\u27bf\U0001f300-\U0001faff]|\*\*|(?<!\w)__|__(?!\w)"  # With emoji.
     r"|^ *(?:#+|[-*+•>]|\d\d?[.)]) (?= *\S)|(?<=[\dxs)])(?:[.!,;]+| /) *$"
@@ -39,7 +41,10 @@ _WORD = re.compile(rf"(?P<value>(?:{PAY.pattern}|[\d.,]+ ?%|[-–—]|n/a)(?!\S)
 
 def merit(rows: list[Row]) -> int:
     """The most hands that have numbers beside them or head columns, in rows of one length."""
-    grid, hands = as_grid(rows), Counter[int]()
+    start = next(
+        (place for place, row in enumerate(rows) if _A_FLUSH.search(" ".join(row.cells))), 0
+    )  # After any prose.
+    grid, hands = as_grid(rows[max(start - 20, 0) :][:_SAMPLE_ROWS]), Counter[int]()
     lengths = {len(row) for row in grid if sum(is_number(cell.text) for cell in row) > 3}
     for row in grid:
         count = sum(is_hand(cell.text) for cell in row)
@@ -51,7 +56,8 @@ def merit(rows: list[Row]) -> int:
 def as_grid(sheet_rows: Iterable[Row]) -> Grid:
     rows = list(_plain_rows(sheet_rows))
     check_variety(text for row in rows for text in row.cells)
-    rows = [Row(line, texts) for line, cells in rows for texts in _one_hand_each(cells)]
+    if len(rows) <= _SAMPLE_ROWS:  # Among more, such a line is prose.
+        rows = [Row(line, texts) for line, cells in rows for texts in _one_hand_each(cells)]
     ways = {texts[0]: _ways_to_part(texts[0]) for _, texts in rows if len(texts) == 1}
     pay_count = _usual_pay_count([way for _, texts in rows if len(texts) == 1 for way in ways[texts[0]]])
     grid: Grid = []
