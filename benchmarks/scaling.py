@@ -131,7 +131,7 @@ class SimulatedCluster:
         self._send(pickled)
         free_at, core, held = heapq.heappop(self._cores)
         value, seconds = self._measured.compute(function, held)
-        seconds += self._costs.byte_sent * sum(size for _, size in {*needs.values()} - held)  # type: ignore[operator]
+        seconds += self._costs.byte_sent * sum(size for _, size in {*needs.values()} - held)
         end, size = max(self._clock, free_at) + seconds, len(pickle.dumps(value))
         heapq.heappush(self._cores, (end, core, held | {*needs.values()}))
         receiving, result = self._costs.unit / 2 + self._costs.byte_received * size, Future[T]()
