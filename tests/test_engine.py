@@ -22,7 +22,6 @@ from pipeline.cards.symmetry import relabel
 from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
-from pipeline.engine.shortlist import Shortlist
 from pipeline.engine.tables import load_table
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
@@ -142,7 +141,7 @@ def test_a_shortlist_changes_no_hold_and_loses_no_tie(name):
     far_off = [paytable.pays()[::-1]]
     pricings = [price(table.categories, pays) for pays in [*columns, *far_off, *columns[:3]]]
     solved = [optimize(table, pricing) for pricing in pricings]
-    assert {isinstance(best.contests, Shortlist) for best in solved[FULL_READS_PER_SHORTLIST:]} == {True, False}
+    assert {bool(best.contests.shortlist) for best in solved[FULL_READS_PER_SHORTLIST:]} == {True, False}
     for best in solved[FULL_READS_PER_SHORTLIST:]:
         values = (table.outcomes @ best.pricing.pays)[table.hold_outcomes]
         assert (best.values[best.outcomes] == values.max(axis=0)).all()
@@ -152,7 +151,7 @@ def test_a_shortlist_changes_no_hold_and_loses_no_tie(name):
 
 def test_new_pays_for_a_known_game_need_no_numba():
     analyze(JACKS)
-    write_paytable("new.toml", changes={"Four 9s": 26})
+    write_paytable("new.toml", changes={"Full House": 11})
     code = "import sys, pipeline; pipeline.analyze('new.toml'); sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -162,7 +162,7 @@ def test_multipliers_left_on_a_machine_are_valued():
         ),
         ("[dream_card]\nrate = 1.5", "chance from 0 to 1"),
         ('wild = ["2"]\n[quick_quads]', "does not work with wild cards"),
-        ("[pick_em]\n[dream_card]\nrate = 0.5", "one feature"),
+        ("[pick_em]\n[dream_card]\nrate = 0.5", "cannot be joined"),
     ],
 )
 def test_bad_settings_name_their_cause(head, message):

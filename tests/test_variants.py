@@ -1,4 +1,4 @@
-"""What holds for every game: each command answers or gives the one refusal, and no title is passed over."""
+"""What holds for every game: played with real cards it returns what the solver says, and no title is passed over."""
 
 import csv
 import json
@@ -11,40 +11,25 @@ import pytest
 import pipeline as vp
 from pipeline.api.choosing import choose_bet
 from pipeline.load.catalogue import catalogue
-from pipeline.play.machine import Phase
 from pipeline.variants.registry import VARIANTS
 from tests.support import DATA, JACKS, JACKS_PAYS, call, call_json, slow, stored, write_paytable
 
-# For each game, the head of a file that plays it on 9/6, and the commands that it refuses.
+# The head of a file that plays each game on 9/6.
 GAMES = {
-    "ordinary": ("", ""),
-    "split_card": (
-        'feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }',
-        "chart sweep progressive",
-    ),
-    "ultimate_x": (
-        "[ultimate_x]\nplays = 2\n[ultimate_x.multipliers]\n" + "\n".join(f'"{hand}" = 2' for hand in JACKS_PAYS),
-        "sweep progressive",
-    ),
-    "bonus_streak": ('[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', "chart breakeven sweep progressive"),
-    "modes": ('feature = "shockwave"', "sweep progressive"),
-    "dream_card": ("[dream_card]\nrate = 0.5", "chart sweep progressive"),
-    "quick_quads": ("[quick_quads]", "chart sweep progressive"),
-    "pick_em": ("[pick_em]", "chart sweep progressive"),
+    "ordinary": "",
+    "split_card": 'feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }',
+    "ultimate_x": "[ultimate_x]\nplays = 2\n[ultimate_x.multipliers]\n"
+    + "\n".join(f'"{hand}" = 2' for hand in JACKS_PAYS),
+    "bonus_streak": '[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }',
+    "pick_em": "[pick_em]",
+    "rules": 'feature = "fortune-x"',
+    "hot_roll": 'feature = "hot-roll"\nplays = 2',
+    "modes": 'feature = "multi-strike"',
+    "dream_card": "[dream_card]\nrate = 0.5",
+    "quick_quads": 'feature = "wheel-poker"\n[quick_quads]',
 }
-COMMANDS = {
-    "analyze": [],
-    "hand": [],
-    "chart": ["--max-lines", 8],
-    "risk": ["--hands", 50, "--bankroll", 40],
-    "simulate": ["--hands", 300_000],
-    "breakeven": ["--line", "Royal Flush"],
-    "progressive": ["--line", "Royal Flush", "--reset", 4000, "--contribution", "0.1%"],
-    "par": ["--to", "par.xlsx", "--force"],
-    "review": ["log.csv"],
-    "run": ["--local"],
-    "sweep": ["--local"],
-}
+EVERY_GAME = [*list(GAMES)[:1], *map(slow, list(GAMES)[1:])]
+NO_CHART = {"split_card": "the split card", "bonus_streak": "the queues", "pick_em": "the piles"}
 RETURNS = {
     row["paytable_id"]: float(row["rtp"])
     for row in csv.DictReader((DATA / "feature-returns.csv").read_text().splitlines())
@@ -55,62 +40,63 @@ ONE_OF_EACH = {
 
 
 def file_for(game, name="game.toml"):
-    return write_paytable(name, f'game = "jacks-or-better"\n{GAMES[game][0]}')
+    return write_paytable(name, f'game = "jacks-or-better"\n{GAMES[game]}')
 
 
 def test_every_game_is_tried_here():
-    assert sorted(GAMES) == sorted(variant.key for variant in VARIANTS)
+    assert {variant.key for variant in VARIANTS} <= set(GAMES)
     assert sorted(RETURNS) == sorted(paytable.id for paytable in catalogue() if paytable.feature)
 
 
-@pytest.mark.parametrize("game", [*list(GAMES)[:1], *map(slow, list(GAMES)[1:])])
-def test_every_command_answers_or_refuses(game, small_samples):
-    answers, deal = {}, "As Ks Qs 4d" if game == "pick_em" else "As Ks Qs 4d 4h"
-    state = vp.analyze_hand(file_for(game), deal).state or ""
-    Path("log.csv").write_text(f'deal,hold,state\n{deal},As Ks 4d,"{state}"')
-    for command, arguments in COMMANDS.items():
-        file = file_for(game, "game.sweep.toml" if command == "sweep" else "game.toml")
-        arguments = [deal] if command == "hand" else arguments
-        if command in GAMES[game][1].split():
-            with pytest.raises(vp.InputError, match=rf"does not work with `vpoker {command}`.*--feature none"):
-                call(command, file, *arguments)
-        else:
-            answers[command] = call_json(command, file, *arguments)
-            assert (
-                command in ("run", "sweep", "par")
-                or (game, command) == ("split_card", "breakeven")
-                or call(command, file, *arguments)
-            )
-    rtp, simulated = answers["analyze"]["rtp"], answers["simulate"]
-    assert stored(answers["run"]["path"], "paytables")["top_bet_rtp"].to_pylist() == [pytest.approx(rtp, abs=1e-9)]
-    assert ("returns" in answers["run"]["tables"]) == (game == "ordinary")
-    assert abs(simulated["rtp"] - rtp) < 4 * simulated["standard_error"]
-    assert all(abs(h["probability"] - h["expected_probability"]) < 5 * h["standard_error"] for h in simulated["hands"])
-    assert answers["hand"]["holds"][0]["cost"] == 0
-    assert answers.get("risk", {"rtp": rtp})["rtp"] == answers.get("chart", {"optimal_rtp": rtp})["optimal_rtp"] == rtp
-    assert answers["par"]["paytables"][0]["bets"][0]["rtp"] == answers["review"]["optimal_rtp"] == rtp
-    assert answers["review"]["mistakes"] == 1
-    if "breakeven" in answers:
-        meter = answers["breakeven"]["meter_coins"]
-        assert not meter or vp.analyze("game.toml", meter={"Royal Flush": meter - 1}).rtp < 1
-        assert vp.analyze("game.toml", meter={"Royal Flush": meter}).rtp >= 1
+@pytest.mark.parametrize("game", EVERY_GAME)
+def test_real_cards_give_the_solvers_figures_in_long_sessions_and_short(game, small_samples):
+    file = file_for(game)
+    simulated, analysis = vp.simulate(file, hands=300_000), vp.analyze(file)
+    assert simulated.expected_rtp == analysis.rtp
+    assert abs(simulated.rtp - analysis.rtp) < 4 * simulated.standard_error
+    assert all(abs(h.probability - h.expected_probability) < 5 * h.standard_error for h in simulated.hands)
+    risk, short = vp.assess_risk(file, hands=2), vp.simulate(file, hands=2, sessions=100_000, seed=1).sessions
+    assert abs(short.ahead - risk.results.chance_ahead) < 4 * short.ahead_standard_error + risk.results.error
 
 
-@pytest.mark.parametrize("game", [*list(GAMES)[:1], *map(slow, list(GAMES)[1:])])
-def test_the_trainer_agrees_with_its_own_best_holds(game):
-    def session():
-        machine = vp.train(file_for(game), seed=3, credits=10**4)
-        for _ in range(12):
-            machine.deal_or_draw()
-            best = machine.cabinet.rank([card for card in machine.cards if card is not None]).holds[0]
-            for position in set(best.positions) - machine.held:
-                machine.press_card(position)
-            machine.deal_or_draw()
-            assert machine.phase != Phase.HOLDING
-        return machine.hands, machine.mistakes, machine.credits + machine.win
+@pytest.mark.parametrize("game", EVERY_GAME)
+def test_every_command_is_about_the_same_game(game, small_samples):
+    file, deal = file_for(game), "As Ks Qs 4d" if game == "pick_em" else "As Ks Qs 4d 4h"
+    rtp = call_json("analyze", file)["rtp"]
+    Path("log.csv").write_text(f'deal,hold,state\n{deal},As Ks 4d,"{vp.analyze_hand(file, deal).state or ""}"')
+    review, run = call_json("review", file, "log.csv"), call_json("run", file, "--local")
+    assert (review["optimal_rtp"], review["mistakes"]) == (rtp, 1)
+    assert stored(run["path"], "paytables")["top_bet_rtp"].to_pylist() == [pytest.approx(rtp, abs=1e-9)]
+    assert call_json("par", file, "--to", "par.xlsx")["paytables"][0]["bets"][0]["rtp"] == rtp
+    if game in NO_CHART:
+        with pytest.raises(vp.InputError, match=f"the best hold depends on .*{NO_CHART[game]}.*--feature none"):
+            call("chart", file)
+    else:
+        chart = call_json("chart", file, "--max-lines", 8)
+        assert rtp - 0.1 < chart["rtp"] < chart["optimal_rtp"] == rtp
+    if game != "bonus_streak":
+        meter = call_json("breakeven", file, "--line", "Royal Flush")["meter_coins"]
+        assert not meter or vp.analyze(file, meter={"Royal Flush": meter - 1}).rtp < 1
+        assert vp.analyze(file, meter={"Royal Flush": meter}).rtp >= 1
 
-    assert session() == session()
-    assert session()[:2] == (12, 0)
+
+@pytest.mark.parametrize("game", EVERY_GAME)
+def test_the_trainer_pays_each_hand_by_its_line_multiplier_and_prize(game):
+    machine, multipliers = vp.train(file_for(game), seed=3, credits=10**4), set()
+    for _ in range(60):
+        before, stake = machine.credits + machine.win, machine.cabinet.stake
+        machine.deal_or_draw()
+        for position in (
+            set(machine.cabinet.rank([c for c in machine.cards if c is not None]).holds[0].positions) - machine.held
+        ):
+            machine.press_card(position)
+        machine.deal_or_draw()
+        for hand in machine.final_hands:
+            pay = (JACKS_PAYS | {"Five of a Kind": 200})[hand.line.name] if hand.line else 0
+            assert hand.win == 5 * pay * hand.multiplier + hand.prize
+            multipliers.add(hand.multiplier)
+        assert machine.credits + machine.win == before - stake + sum(h.win for h in machine.final_hands)
+    assert (len(multipliers) > 1) == (game in ("ultimate_x", "rules", "hot_roll", "modes")) or game == "bonus_streak"
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -164,7 +150,9 @@ def test_a_feature_is_found_by_name(source, options, same_as):
         (["all-american/40-8", "--feature", "dream-card"], r"not known. Give them in a \[dream_card\]"),
         (["9/6 ddb", "--feature", "multi-strike"], r"only for deuces-wild and jacks-or-better.*\[modes\]"),
         ([JACKS, "--feature", "ultimat-x"], "Did you mean 'ultimate-x'"),
-        (["9/6 job spin poker"], "Spin Poker is not solved"),
+        (["9/6 job max action"], "Max Action is not solved"),
+        (["9/6 job", "--feature", "big-times-draw"], r"not known for jacks-or-better.*write a rule for each highest"),
+        (["9/5 job", "--feature", "super-times-pay-wheel"], "known as 3-play or 5-play"),
         (["nsud", "--feature", "none", "--state", "2"], "The ordinary game does not work with --state"),
         (["pick-em/18-15", "--plays", 3], "Pick'em does not work with --plays"),
         (["hot-roll/jacks-or-better/9-6", "--coins", 11], "takes 10 coins"),
@@ -179,8 +167,9 @@ def test_what_is_not_known_is_refused(arguments, message):
     ("name", "title", "message"),
     [
         ("a.csv", "Ultimate X Five Play", "--feature ultimate-x --plays 5"),
-        ("a.txt", "DOUBLE SUPER TIMES PAY", "Double Super Times Pay, which is not solved"),
-        ("a.csv", "Jacks or Better Spin Poker Deluxe", "Spin Poker, which is not solved"),
+        ("a.txt", "DOUBLE SUPER TIMES PAY", "--feature double-super-times-pay"),
+        ("a.csv", "Jacks or Better Spin Poker", "--feature spin-poker"),
+        ("a.csv", "Mystery Bonus", "Mystery Bonus, which is not solved"),
         ("job_multistrike.csv", "Jacks or Better", "--feature multi-strike"),
         ("HotRoll.toml", "Jacks or Better", "--feature hot-roll"),
         ("a.toml", "Pick ’em", "--feature pick-em"),
@@ -201,7 +190,7 @@ def test_a_title_never_gets_the_ordinary_return(name, title, message):
 
 
 def test_titles_that_only_look_like_a_feature_are_ordinary():
-    for title in ("Bonus Poker Deluxe", "Split Card Jacks", "Triple Play", "Luxor bar top", "Super Double Bonus"):
+    for title in ("Bonus Poker Deluxe", "Triple Play", "Luxor bar top", "Super Double Bonus"):
         assert not vp.load_paytable(write_paytable("a.toml", f'name = "{title}"\ngame = "job"')).feature
 
 

@@ -14,7 +14,7 @@ from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
 from pipeline.api.choosing import ALL_BETS, LARGEST_BET, Source, choose_bet
 from pipeline.engine.doubts import doubts
 from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandFrequency, PayDistribution
-from pipeline.engine.optimizer import TIE_RULE
+from pipeline.engine.ties import TIE_RULE
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import MAX_COINS, Paytable
@@ -53,6 +53,7 @@ class Analysis(MoneyResult):
         *("paytable_id", "name", "game", "paytable_hash", "is_max_bet", "rtp", "rtp_exact", "rtp_error", "house_edge"),
         *("hit_frequency", "variance", "single_play_variance", "long_run_variance", "standard_deviation"),
         *("volatility_index", "confidence_bands", "total_combinations", "return_by_hand", "tie_rule"),
+        *("stake", "mean_pay_by_hand"),
     )
     headline = ("paytable_id", "coins", "rtp", "variance", "hit_frequency")
     tie_rule = TIE_RULE
@@ -118,7 +119,16 @@ class Analysis(MoneyResult):
         return self.figures.return_by_hand
 
     @property
-    def variance(self) -> Number:
+    def stake(self) -> Number:
+        """On each hand, on average, in the bets that wins are paid on."""
+        return self.figures.stake
+
+    @property
+    def mean_pay_by_hand(self) -> dict[str, Number]:
+        return self.figures.mean_pay_by_hand
+
+    @property
+    def variance(self) -> Number | None:
         return self.variance_at(self.plays)
 
     @property
@@ -126,15 +136,15 @@ class Analysis(MoneyResult):
         return None if self.covariance is None and self.plays > 1 else self.variance_at(1)
 
     @property
-    def long_run_variance(self) -> Number:
+    def long_run_variance(self) -> Number | None:
         return self.figures.long_run_variance_at(self.plays)
 
     @property
-    def standard_deviation(self) -> float:
-        return math.sqrt(self.variance)
+    def standard_deviation(self) -> float | None:
+        return None if self.variance is None else math.sqrt(self.variance)
 
     @property
-    def volatility_index(self) -> float:
+    def volatility_index(self) -> float | None:
         return self.figures.volatility_index_at(self.plays)
 
     @cached_property
@@ -156,7 +166,7 @@ class Analysis(MoneyResult):
         """Each bet that was asked for, the smallest first."""
         return (*self.smaller_bets, replace(self, smaller_bets=())) if self.smaller_bets else (self,)
 
-    def variance_at(self, plays: int) -> Number:
+    def variance_at(self, plays: int) -> Number | None:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
         return self.figures.variance_at(plays)
 
@@ -168,6 +178,11 @@ class Analysis(MoneyResult):
         beside = self.feature.beside_return if self.feature else ()
         return [
             {"coins": each.coins, **plain(hand), **{key: plain(getattr(each.feature, key, None)) for key in beside}}
+            | (
+                {"mean_pay": plain(each.mean_pay_by_hand[hand.hand_id]), "stake": plain(each.stake)}
+                if self.figures.line_wins
+                else {}
+            )
             for each in self.by_coins
             for hand in each.hands
         ]
@@ -184,6 +199,7 @@ def analyze(
     bet = choose_bet(paytable, LARGEST_BET if coins == ALL_BETS else coins, plays, **options)
     bet = bet.in_state(state_text(state))
     *smaller, top = map(analyze_bet, [*(every_bet(bet.paytable, bet.plays)[:-1] if coins == ALL_BETS else []), bet])
+    notices.assume(*(sentence for each in smaller for sentence in each.assumes))
     for doubt in doubts(bet.paytable, top.figures, bet.is_largest):
         notices.warn(doubt)
     return replace(top, smaller_bets=tuple(smaller))
@@ -197,6 +213,7 @@ def analyze_bet(bet: Bet) -> Analysis:
         solved=gross,
         bet=bet,
         title=bet.title,
+        assumes=bet.assumes,
         feature=gross.details,
         **money_fields(bet, gross, net),
     )

@@ -51,7 +51,7 @@ class ChartAnalysis(BetResult):
     rtp: Number
     rtp_exact: str | None
     optimal_rtp: Number
-    variance: Number
+    variance: Number | None
     lines: tuple[LineUse, ...]
     rules: tuple[str, ...]  # What a player must know to follow it exactly.
     exceptions: tuple[Mistake, ...]  # The costliest ways in which it falls short of perfect play.

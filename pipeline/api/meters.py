@@ -13,8 +13,7 @@ from pipeline.paytable.amounts import parse_return
 from pipeline.paytable.money import Money
 from pipeline.progressives.breakeven import Meter, StrategyChange
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
-from pipeline.spelling import option
-from pipeline.variants.solution import Metered, Swept, require
+from pipeline.spelling import command, option
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,11 +50,16 @@ def find_breakeven(paytable: Source, line: str, *, target: Amount = "100%", **op
     pattern, money = bet.paid_from.line(line).pattern, bet.paytable.money
     if not bet.is_largest:
         raise InputError(f"a meter is paid only at the largest bet. Leave out {option('coins')}.")
-    solution, meter = require(bet, Metered), Meter(bet, line)
+    if bet.variant.is_lengthy:
+        raise InputError(
+            f"finding a meter solves the game a dozen times, and {bet.variant.title} has too many states for that. "
+            f"Try a few with {command('analyze')} and {option('meter')}."
+        )
+    solution, meter = bet.solve(), Meter(bet, line)
     reached = meter.reaching(goal)
     coins = reached[0].start
     there = meter.at(coins).solve().figures
-    changes = tuple(meter.strategy_changes(*sorted((meter.current, coins)))) if isinstance(solution, Swept) else None
+    changes = tuple(meter.strategy_changes(*sorted((meter.current, coins)))) if solution.is_plain else None
     return Breakeven(
         *(pattern.hand_id, pattern.name, goal, coins, money.amount(coins) if money else None, meter.current, there.rtp),
         falls_short_again=tuple((earlier.stop, later.start - 1) for earlier, later in pairwise(reached)),

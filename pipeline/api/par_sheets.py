@@ -62,6 +62,8 @@ def make_par_sheet(
 ) -> ParSheet:
     """Every bet of each paytable, or only `coins`, played perfectly or by a `chart`. `to` ends in .xlsx or .html.
 
+    Bets whose pays are assumed are left out, unless `coins` names one or is "all".
+
     A file or a folder stands for all the paytables in it. `load_paytable` lists the other options.
     """
     path = None if to is None else Path(to)
@@ -73,12 +75,18 @@ def make_par_sheet(
         raise InputError(f"a PAR sheet has 1 to {MAX_PAR_PAYTABLES} paytables, not {len(found):,}.")
     settled = {key: value for key, value in options.items() if key not in HINT_KEYS or key == "plays"}
     tops = [choose_bet(paytable, LARGEST_BET if only is None else only, **settled) for paytable in found]
-    bets = [[top] if only is not None else every_bet(top.paytable, top.plays)[::-1] for top in tops]
+    bets = [[top] if only is not None else _bets(top, coins == ALL_BETS) for top in tops]
     assumes = tuple(dict.fromkeys(sentence for each in bets for bet in each for sentence in bet.assumes))
     sheet = ParSheet(tuple(_describe(each, chart) for each in bets), os.fspath(path) if path else None, assumes=assumes)
     if path:
         write_atomically(path, sheet.to_xlsx() if path.suffix.casefold() == ".xlsx" else sheet.to_html().encode())
     return sheet
+
+
+def _bets(top: Bet, with_assumed: bool) -> list[Bet]:
+    """The largest first. A bet whose pays are only assumed would pass for the machine's least return."""
+    *smaller, _ = every_bet(top.paytable, top.plays)
+    return [top, *(bet for bet in reversed(smaller) if with_assumed or bet.coins not in top.paytable.assumed_coins)]
 
 
 def _paytables(sources: Iterable[Source], options: dict[str, Any]) -> Iterator[Paytable]:

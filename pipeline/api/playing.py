@@ -32,7 +32,7 @@ class Simulation(BetResult):
     hands: tuple[ObservedHand, ...]
     sessions: ObservedSessions
     rtp: float
-    expected_rtp: Number
+    expected_rtp: Number | None
     standard_error: float
     variance: float
     expected_variance: Number | None
@@ -89,7 +89,7 @@ def simulate(
         *(observed.returns(is_net=True) if bet.paytable.money else ()),
         paid_coins=bet.paid_coins,
         title=bet.title,
-        feature=simulator.dealer.expected[0].details,
+        feature=simulator.dealer.expected.details,
     )
 
 

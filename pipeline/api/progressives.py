@@ -19,7 +19,6 @@ from pipeline.progressives.economy import Economy, Jackpot, Life, MeterPlayer, f
 from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
 from pipeline.variants.registry import place_bet
-from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet
 
 MAX_METERS = 8
@@ -100,8 +99,8 @@ def assess_progressive(
             f"{MAX_METERS} meters. They were given {len(lines)}, {len(resets)} and {len(shares)} times."
         )
     bet = choose_bet(paytable, **options)
-    if not isinstance(bet.solve(), Swept):
-        raise bet.solve().refusal(command("progressive"))
+    if not bet.solve().is_plain:
+        raise bet.refusal(command("progressive"))
     if not bet.is_largest or bet.plays > 1:
         raise InputError(
             f"a meter is for one hand at the largest bet. Leave out {option('coins')} and {option('plays')}."

@@ -170,7 +170,7 @@ class _Terms:
             if not money.hands_per_hour:
                 notices.assume(f"The speed is {USUAL_HANDS_PER_HOUR} deals an hour.")
         speed, coin = money.hands_per_hour or Fraction(USUAL_HANDS_PER_HOUR), money.denomination or Fraction(1)
-        edge, kelly, cycle = cycles.edge(bet, net), None, None
+        edge, variance, kelly, cycle = cycles.edge(bet, net), net.long_run_variance_at(bet.plays), None, None
         if chain := _chain(bet):
             cycle = cycles.hand_pays(chain, bet.paid_coins, threshold).cycle or math.inf
             kelly = ComputedRisk(Walk.bracket(chain, bet.paid_coins, money)).kelly_bankroll() if edge > 0 else None
@@ -179,7 +179,7 @@ class _Terms:
             rtp=gross.rtp,
             net_rtp=net.rtp + money.cashback,
             per_hour=float(edge * bet.paid_coins * coin * speed),
-            n0=cycles.n0(edge, net.long_run_variance_at(bet.plays) * bet.plays),
+            n0=None if variance is None else cycles.n0(edge, variance * bet.plays),
             kelly_bankroll=kelly and kelly * float(bet.paid_coins * coin),
             hand_pays_per_hour=cycle and float(speed) / cycle,
             assumes=tuple(dict.fromkeys([*seat.assumes, *heard.assumes])),

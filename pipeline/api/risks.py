@@ -38,7 +38,7 @@ _ANSWER = ("rtp", "hands", "bankroll", "ruin_probability", "ruin", "bankroll_nee
 @dataclass(frozen=True)
 class PlaysVariance:
     plays: int
-    variance: Number
+    variance: Number | None
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Risk(MoneyResult):
     hands: int | None
     bankroll: Fraction | None
     rtp: Number
-    variance: Number  # With any doubling.
-    long_run_variance: Number  # Without doubling.
+    variance: Number | None  # With any doubling.
+    long_run_variance: Number | None  # Without doubling.
     single_play_variance: Number | None
     covariance: Number | None
     ruin: Fraction  # The chance that `bankroll_needed` is for.
@@ -166,18 +166,16 @@ def assess_risk(
     else:
         exposure = chased.without_end(funds, allowed)
     money, variance = money_fields(bet, gross, net), gross.variance_at(bet.plays)
-    deal_variance = net.long_run_variance_at(bet.plays) * bet.plays
+    deal_variance = (net.long_run_variance_at(bet.plays) or 0) * bet.plays
     if doubling.doubles and isinstance(model, ComputedRisk):
         before, after = Wins.of(_chain(bet, holds), bet.paid_coins).kept(None, doubling), model.walk.wins
         variance = before.variance_of(before.amounts / bet.paid_coins) / bet.plays
         money |= {"net_variance": after.variance_of(after.amounts / bet.paid_coins) / bet.plays} if money else {}
         deal_variance = after.long_run_variance_of(model.walk.results)
     plays = [bet.plays] if gross.covariance is None else range(1, MAX_PLAYS + 1)
-    returns = {
-        each.coins: gross.rtp if each.coins == bet.coins else each.solve().figures.rtp
-        for each in every_bet(bet.paytable)
-        if not followed or each.coins == bet.coins
-    }
+    bets = [each for each in every_bet(bet.paytable) if not followed or each.coins == bet.coins]
+    returns = {each.coins: gross.rtp if each.coins == bet.coins else each.solve().figures.rtp for each in bets}
+    notices.assume(*(sentence for each in bets for sentence in each.assumes))
     return Risk(
         paytable_id=bet.paytable.id,
         coins=bet.coins,

@@ -9,7 +9,6 @@ from pipeline.api.arguments import Amount, whole, with_notices
 from pipeline.api.charting import ChartSource, read_chart_for
 from pipeline.api.choosing import Source, choose_bet, in_bets
 from pipeline.paytable.double_up import NO_DOUBLE_UP
-from pipeline.play.paths import session_path
 from pipeline.play.simulation import Simulator
 from pipeline.results import Listing
 from pipeline.runtime.arrays import Floats
@@ -49,7 +48,7 @@ def simulate_sessions(
         goal=None,
         seed=whole(seed, "seed", 0),
     )
-    paths = (session_path(simulator, number) for number in range(simulator.sessions))
+    paths = map(simulator.path, range(simulator.sessions))
     return Listing(tuple(_thinned(path, simulator.hands) for path in paths))
 
 

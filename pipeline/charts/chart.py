@@ -14,13 +14,11 @@ from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
 from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
-from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
-from pipeline.variants.solution import Charted, require
 from pipeline.variants.variant import Bet
 
 COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
@@ -97,8 +95,8 @@ class Judge:
     """A bet as a chart sees it: what each hold is worth, and which is best."""
 
     def __init__(self, bet: Bet) -> None:
-        self.bet, self.paytable, self.solution = bet, bet.paytable, require(bet, Charted)
-        self.table, self.pricing = load_table(bet.paytable.game), self.solution.pricing
+        self.bet, self.paytable, self.solution = bet, bet.paytable, bet.solve()
+        self.pricing, self.table = self.solution.pricing, self.solution.table
         self.classes, self.high_cards = self.table.classes, high_cards(bet)
 
     @cached_property

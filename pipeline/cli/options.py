@@ -78,7 +78,9 @@ bet_options = together(
 paytable_options = together(click.argument("paytable"), bet_options)
 
 state_option = click.option(
-    "--state", metavar="STATE", help="In a game with a memory: the multipliers (12,1,4), queues (2-4,,12) or mode."
+    "--state",
+    metavar="STATE",
+    help="In a game with a memory: multipliers (12,1,4), queues (2-4,,12), a mode or counters (pot=200).",
 )
 stored_option = click.option(
     "--out", metavar="DIR", help="The runs to take a slow game's solution from, if one has it."

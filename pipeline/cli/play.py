@@ -27,6 +27,7 @@ from pipeline.errors import InputError
 @click.command(cls=Command)
 @paytable_options
 @state_option
+@click.option("--rolled", multiple=True, metavar="NAME=VALUE", help="A rule's roll that is showing, as in Dice=7.")
 @click.argument("cards", nargs=-1, required=True)
 @stored_option
 @click.option("--chart-line", is_flag=True, help="Also derive the chart, and name its line. --json always does.")

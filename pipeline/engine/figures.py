@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from statistics import NormalDist
@@ -61,21 +61,38 @@ class PayDistribution:
 
     @cached_property
     def ev(self) -> Fraction:
-        return self._moment(1)
+        return self.moment(1)
 
     @property
     def variance(self) -> Fraction:
-        return self._moment(2) - self.ev**2
+        return self.moment(2) - self.ev**2
 
     @property
     def hit_frequency(self) -> Fraction:
         return Fraction(sum(hand.combinations or 0 for hand in self.hands if hand.pay), self.total_combinations)
 
-    def _moment(self, power: int) -> Fraction:
+    def moment(self, power: int) -> Fraction:
         ticks = math.lcm(*(hand.pay.denominator for hand in self.hands))
         pays = (hand.pay.numerator * ticks // hand.pay.denominator for hand in self.hands)
         total = sum((hand.combinations or 0) * pay**power for hand, pay in zip(self.hands, pays, strict=True))
         return Fraction(total, self.total_combinations * ticks**power)
+
+
+@dataclass(frozen=True)
+class PrizeChance:
+    coins: Fraction
+    chance: Number  # How often it is paid in a deal, on average.
+
+
+@dataclass(frozen=True)
+class RuleShare:
+    name: str
+    settings: str  # In words.
+    chance: Number | None  # That it fires in a deal. None where that hangs on a mean.
+    rtp: Number  # What it adds to the return, with the rules before it and the same holds.
+    share_of_return: Number  # The same as a share of the whole return.
+    times: Number  # In a deal, on average. It is more than the chance if each play has its own.
+    prizes: tuple[PrizeChance, ...]  # None are listed where a counter or a mean gives the prize.
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,6 +100,7 @@ class Details(Record):
     """What a feature adds to the figures that all games have. Each feature has its own subclass."""
 
     name: str
+    settings: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # In words, by label.
 
     headline: ClassVar[tuple[str, ...]] = ("name",)
     aliases: ClassVar[tuple[str, ...]] = ()  # Other keys than `feature` under which results have it.
@@ -95,7 +113,7 @@ class Details(Record):
 
     def facts(self) -> list[tuple[str, str]]:
         """Labels and sentences, to show wherever the return is."""
-        return []
+        return list(self.settings.items())
 
 
 @dataclass(frozen=True)
@@ -105,7 +123,7 @@ class Figures:
     hands: tuple[HandFrequency, ...]
     rtp: Number
     hit_frequency: Number
-    variance: Number  # Of one hand.
+    variance: Number | None  # Of one hand. None where only the mean of a deal is known.
     covariance: Number | None  # Between two hands that share a deal. None if `variance` is for the game's own plays.
     total_combinations: int | None
     stake: Number = Fraction(1)  # On each hand, on average.
@@ -114,6 +132,9 @@ class Figures:
     rtp_error: float = 0  # A proven bound.
     long_run_variance: float | None = None  # Where one deal bears on the next, or stakes differ.
     line_wins: Mapping[str, Number] | None = None  # By hand id, a hand's mean win from that line, where pays vary.
+    top_award: tuple[Number, Number] | None = (
+        None  # Where pays vary: the most that one play wins, in coins, and its odds.
+    )
 
     @classmethod
     def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
@@ -131,16 +152,28 @@ class Figures:
         wins = self.line_wins or {hand.hand_id: hand.pay * hand.probability for hand in self.hands}
         return {hand.hand_id: wins[hand.hand_id] / self.stake for hand in self.hands}
 
-    def variance_at(self, plays: int) -> Number:
+    @property
+    def mean_pay_by_hand(self) -> dict[str, Number]:
+        """With multipliers and prizes. Times the line's probability, over the stake, it is the line's return."""
+        wins = self.line_wins
+        return {
+            hand.hand_id: wins[hand.hand_id] / hand.probability if wins and hand.probability else hand.pay
+            for hand in self.hands
+        }
+
+    def variance_at(self, plays: int) -> Number | None:
         """For each hand of a multi-play game. That of a whole deal is `plays` times this."""
-        return self.variance + (plays - 1) * (self.covariance or 0)
+        return None if self.variance is None else self.variance + (plays - 1) * (self.covariance or 0)
 
-    def volatility_index_at(self, plays: int) -> float:
-        return NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(self.long_run_variance_at(plays))
-
-    def long_run_variance_at(self, plays: int) -> Number:
+    def long_run_variance_at(self, plays: int) -> Number | None:
         """What each hand adds to the variance of a long session."""
         return self.variance_at(plays) if self.long_run_variance is None else self.long_run_variance
+
+    def volatility_index_at(self, plays: int) -> float | None:
+        """Per unit of a deal's whole stake. The return's range over N deals is about this over the root of N."""
+        if (variance := self.long_run_variance_at(plays)) is None:
+            return None
+        return NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(variance / plays) / float(self.stake)
 
 
 def best_figures(paytable: Paytable, coins: int) -> Figures:

@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import relabel
 from pipeline.engine.figures import HandFrequency, PayDistribution, hand_frequencies
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table, scale_multipliers
+from pipeline.engine.ties import merits
 from pipeline.paytable.amounts import format_exact
 from pipeline.paytable.model import Game, Paytable
 from pipeline.results import NOT_A_KEY, Number, Record
+from pipeline.runtime.arrays import Ints
+
+
+class Appraisal(NamedTuple):
+    """Of a hold whose worth is more than its lines' pays. Amounts are in bets."""
+
+    worth: Number  # Over all plays, with the value of the next state.
+    spread: Number  # The variance that the tie rule goes by.
+    ev: Fraction  # Of one play.
+    variance: Fraction | None
 
 
 @dataclass(frozen=True, repr=False)
 class Hold(Record, PayDistribution):
-    """The cards kept, and how their draws end. `ev` and `variance` are those of one hand's pay."""
+    """The cards kept, and how their draws end. `ev` and `variance` are those of one hand's win."""
 
     hands: tuple[HandFrequency, ...] = field(metadata=NOT_A_KEY)
     cards: tuple[str, ...]
@@ -30,9 +42,19 @@ class Hold(Record, PayDistribution):
     _: KW_ONLY
     cost: Number = Fraction(0)  # What playing it loses against the best hold, in bets over all plays.
     net_ev: Fraction | None = field(default=None, metadata={"needs": "net_ev"})  # After taxes and tips.
+    appraisal: Appraisal | None = field(default=None, metadata=NOT_A_KEY)
 
     derived = ("ev", "ev_exact", "variance", "draws", "outcomes")
     headline = ("cards", "ev", "cost")
+
+    @cached_property
+    def ev(self) -> Fraction:
+        return self.appraisal.ev if self.appraisal else self.moment(1)
+
+    @property
+    def variance(self) -> Fraction | None:  # type: ignore[override]
+        """None where only the mean of a multiplier or prize is known."""
+        return self.appraisal.variance if self.appraisal else super().variance
 
     @property
     def ev_exact(self) -> str:
@@ -48,24 +70,58 @@ class Hold(Record, PayDistribution):
         return {hand.hand_id: hand.combinations or 0 for hand in self.hands}
 
 
+@dataclass(frozen=True)
+class Offer:
+    """An optional rule, and the best answer to it."""
+
+    name: str
+    take: bool
+    gain: float  # Of taking it over declining, in five-coin bets.
+
+
 class RankedHolds(NamedTuple):
     deal_class: str  # The deal that stands for this one in the strategy table.
     holds: tuple[Hold, ...]  # Best first.
+    offers: tuple[Offer, ...] = ()
+    showing: str = ""  # The rolls that these holds are for.
+
+    def multiplied(self, times: Fraction) -> RankedHolds:
+        """When every win counts so many times, on average over the plays."""
+
+        def scaled(hold: Hold) -> Hold:
+            own = Appraisal(0, 0, hold.ev * times, hold.variance and hold.variance * times**2)
+            return replace(hold, cost=hold.cost * times, appraisal=own)
+
+        return self._replace(holds=tuple(map(scaled, self.holds)))
 
 
-def rank_deal(
-    paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1, table: DrawTable | None = None
-) -> RankedHolds:
-    relabelled = relabel(paytable.deck, deal)
+class Located(NamedTuple):
+    """A deal in a draw table."""
+
+    names: list[str]
+    deal_class: str
+    row: int
+    positions: list[int]  # Bit i of a hold keeps the card at `names[positions[i]]`.
+    outcomes: Ints  # (32, categories) on the table's scale
+    draws: Ints  # The same as plain counts.
+
+
+def locate(deck: Deck, table: DrawTable, deal: Sequence[int]) -> Located:
+    relabelled = relabel(deck, deal)
     representative = sorted(relabelled, reverse=True)
-    table = table or load_table(paytable.game)
-    outcomes = table.outcomes[table.hold_outcomes[:, table.classes.row_of(representative)]]
-    multipliers = scale_multipliers(paytable.deck.card_count)[HOLD_SIZES, None]
-    counts = price_paytable(table.categories, paytable, coins).by_line(outcomes) // multipliers
+    row = table.classes.row_of(representative)
+    outcomes = table.outcomes[table.hold_outcomes[:, row]]
+    draws = outcomes // scale_multipliers(deck.card_count)[HOLD_SIZES, None]
     positions = [relabelled.index(card) for card in representative]
-    dealt = [card_name(card) for card in deal]
-    holds = rank_holds(paytable.game, paytable.pays(coins), counts.tolist(), dealt, positions, plays)
-    return RankedHolds(format_cards(representative), holds)
+    return Located(list(map(card_name, deal)), format_cards(representative), int(row), positions, outcomes, draws)
+
+
+def rank_deal(paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1) -> RankedHolds:
+    table = load_table(paytable.game)
+    found = locate(paytable.deck, table, deal)
+    counts = price_paytable(table.categories, paytable, coins).by_line(found.draws).tolist()
+    holds = rank_holds(paytable.game, paytable.pays(coins), counts, found.names, found.positions, plays)
+    return RankedHolds(found.deal_class, holds)
 
 
 def rank_holds(
@@ -75,22 +131,22 @@ def rank_holds(
     dealt: Sequence[str],
     positions: Sequence[int],
     plays: int = 1,
+    appraisals: Sequence[Appraisal] = (),
 ) -> tuple[Hold, ...]:
     """Order holds by value and the tie rule.
 
     `counts` (32, lines) has the draws of each hold, whose bit i keeps the card at `dealt[positions[i]]`.
     """
     results = [PayDistribution(hand_frequencies(game.patterns, pays, row)) for row in counts]
-    worths = [result.ev * plays for result in results]
-    holds_with_worth, best = Counter(worths), max(worths)
-
-    def merit(hold: int) -> tuple[object, ...]:
-        chances = [Fraction(count, sum(counts[hold])) for count in counts[hold]]
-        return (worths[hold], -results[hold].variance, chances, hold.bit_count(), -hold)
+    worths, spreads = zip(
+        *([each[:2] for each in appraisals] or [(it.ev * plays, it.variance) for it in results]), strict=True
+    )
+    merit = merits(worths, spreads, ([Fraction(count, sum(row)) for count in row] for row in counts))
 
     def describe(hold: int) -> Hold:
         kept = tuple(sorted(position for bit, position in enumerate(positions) if hold >> bit & 1))
-        cards, tied = tuple(dealt[position] for position in kept), holds_with_worth[worths[hold]] > 1
-        return Hold(results[hold].hands, cards, kept, tied, cost=best - worths[hold])
+        cards, tied = tuple(dealt[position] for position in kept), worths.count(worths[hold]) > 1
+        appraisal = appraisals[hold] if appraisals else None
+        return Hold(results[hold].hands, cards, kept, tied, cost=max(worths) - worths[hold], appraisal=appraisal)
 
-    return tuple(describe(hold) for hold in sorted(range(len(counts)), key=merit, reverse=True))
+    return tuple(map(describe, sorted(range(len(counts)), key=lambda hold: (-merit[hold], -hold.bit_count(), hold))))

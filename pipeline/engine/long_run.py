@@ -1,71 +1,214 @@
-"""The long run of a machine that moves between a few states, once the holds for each state are fixed.
+"""The best long-run return of a machine with a memory, by policy iteration.
 
-A state's *value* is how much better it is to start there than in the first state, over all the play that follows.
-It solves `value = win - rtp * stake + the next state's expected value`.
+In Multi-Strike any win leads to a deal that pays double. So from 6c 6d Ks Qs 2h one keeps the king and queen, which
+win more often, and not the sixes, which win more: a hand is worth its pay plus the *value* of the state that it leads
+to. A state's value is how much better it is to start there than in the first, and solves
 
-Choosing the holds that make `win + next value` largest gives a better strategy, and a few such passes reach the best.
-They also prove it: whatever the values, no strategy gains more on a deal than a pass adds to some state's value.
+    value = win - rtp * stake + the next state's expected value
+
+A *pass* takes a guess at the values, and chooses the holds that make `win + next value` largest. Solving the equations
+for those holds gives a better guess, and a few passes reach the best. The last also proves it: whatever the guess, no
+strategy gains more on a deal than a pass adds to some state's value. So the equations need only be solved roughly.
+
+That gain, over the smallest stake, bounds the error. If some deals are free, one more pass is needed: it shows that
+at a slightly higher return every state would lose, so that no strategy reaches it, and free play cannot go on for ever.
 """
 
-from typing import Any
+import base64
+import logging
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pipeline.errors import RunError
-from pipeline.runtime.arrays import Bools, Floats
+from pipeline import notices
+from pipeline.errors import InputError
+from pipeline.paytable.amounts import format_percent
+from pipeline.runtime.arrays import Floats
 
-MOST_PASSES = 60
-ROUNDING = 2.0**-40  # Allowed for in every bound, as a share of the largest value: thousands of last digits.
-_RESTART = 1e-10
+PROMISED_ERROR = 1e-9
+FEW_STATES = 20_000  # Up to so many take seconds, and are solved without a word.
+MOST_DENSE = 1200  # Up to so many, moves are one square array.
 
+_MOST_PASSES = 40
+_LEAST_STAKE = 1e-9  # Of the largest. A mean stake below this is taken for none.
+_ROUNDING = 2.0**-42  # Allowed for in every bound, as a share of the largest worth: a thousand last digits.
+_RESTART = 1e-13  # A strategy may trap play in either of two sets of states. This chance of leaving ties them together.
 
-def stationary(moves: NDArray[Any]) -> NDArray[Any]:
-    """The share of deals played in each state, from the chance (states, states) of going from each to each.
+log = logging.getLogger(__name__)
 
-    States are folded into the others one by one, with no subtraction. So rare states keep all their digits, and
-    Fractions stay exact.
-    """
-    moves = _joined(moves)
-    order = np.argsort(~reachable(moves > 0).all(axis=0), kind="stable")  # First, one that all play comes back to.
-    folded = moves[np.ix_(order, order)]
-    for last in range(len(order) - 1, 0, -1):
-        sources = np.flatnonzero(folded[:last, last])
-        folded[sources, last] /= folded[last, :last].sum()
-        folded[sources, :last] += np.outer(folded[sources, last], folded[last, :last])
-    shares = moves.sum(axis=1)  # Ones, of the right type.
-    for state in range(1, len(order)):
-        shares[state] = shares[:state] @ folded[:state, state]
-    return np.asarray((shares / shares.sum())[np.argsort(order)])
+S = TypeVar("S")
 
 
-def evaluate(moves: Floats, wins: Floats, stakes: Floats) -> tuple[float, Floats]:
-    """The return, and each state's value."""
-    equations = np.eye(len(wins)) - _joined(moves)
-    equations[:, 0] = stakes  # The first state's value is 0, which leaves its place for the return.
-    rtp, *values = np.linalg.solve(equations, wins).tolist()
+class Checkpoints(Protocol):
+    """Where passes are kept, so that work goes on after a kill."""
+
+    @property
+    def save(self) -> Callable[[str, Any], None]: ...
+
+    @property
+    def recall(self) -> Callable[[str], Any]: ...
+
+
+class Pass(NamedTuple, Generic[S]):
+    worths: Floats  # (states,) of the best play's win and next state
+    moves: Any  # (states, states) its chance of going from each to each: an array, or a SciPy matrix or operator
+    strategy: S  # Whatever else the game wants of it.
+
+
+class LongRun(NamedTuple, Generic[S]):
+    rtp: float
+    error: float  # Proven.
+    values: Floats  # (states,)
+    last: Pass[S]
+
+
+class Problem(NamedTuple, Generic[S]):
+    name: str
+    improve: Callable[[Floats, float], Pass[S]]  # From the values, and the error so far.
+    stakes: Floats  # (states,)
+    enough: float = PROMISED_ERROR / 20  # The error at which passes stop.
+
+
+class EndlessFreePlayError(Exception):
+    """Some strategy need never stake anything again."""
+
+
+def iterate(problem: Problem[S], guess: Callable[[], Floats], checkpoints: Checkpoints | None = None) -> LongRun[S]:
+    """Passes until the error is small enough, or falls no more. It raises InputError if that is above the promise."""
+    number, (error, rtp, values) = _resume(problem, checkpoints) or (0, (np.inf, 0.0, guess()))
+    stakes, errors = problem.stakes, [np.inf] * 3
+    while True:
+        number, last = number + 1, problem.improve(values, error)
+        if stakes.min() == stakes.max():  # Then the middle of the bounds is the best guess.
+            rtp = float((last.worths - values).max() + (last.worths - values).min()) / 2 / float(stakes[0])
+        gains, rounding = last.worths - values - rtp * stakes, _ROUNDING * (1 + np.abs(last.worths).max())
+        stake, extra_stakes = (stakes.min(), None) if stakes.min() else _mean_stake(last.moves, stakes)
+        error = float((np.abs(gains).max() + rounding) / stake)
+        if len(values) > FEW_STATES:
+            ends = (format_percent(rtp + side * error, 9) for side in (-1, 1))
+            log.info("%s: pass %d puts the return between %s and %s.", problem.name, number, *ends)
+        is_stuck = np.abs(gains).max() <= rounding or (error >= max(errors[-3:]) and number > 8)
+        if error <= problem.enough or is_stuck or number >= _MOST_PASSES:
+            found = LongRun(rtp, error, values, last)
+            return _promised(found if extra_stakes is None else _out_of_reach(problem, found, extra_stakes))
+        errors.append(error)
+        change = _solve(_equations(last.moves, stakes), gains, max(min(error, 1e-3), 1e-9))
+        rtp, values = rtp + float(change[0]), values + np.append(0, change[1:])
+        del last  # The next is as large.
+        if checkpoints:
+            checkpoints.save(_key(problem, number), [error, rtp, base64.b64encode(values.tobytes()).decode()])
+
+
+def _mean_stake(moves: Any, stakes: Floats) -> tuple[float, Floats]:
+    """Also how much more is staked in the long run from each state than from the first."""
+    mean, extra = evaluate(moves, stakes, np.ones(len(stakes)), 1e-6)
+    if not mean > _LEAST_STAKE * stakes.max():
+        raise EndlessFreePlayError
+    return mean, extra
+
+
+def _out_of_reach(problem: Problem[S], found: LongRun[S], extra_stakes: Floats) -> LongRun[S]:
+    margin = 3 * found.error
+    values = found.values - margin * extra_stakes
+    worths = problem.improve(values, np.inf).worths
+    gains = worths - values - (found.rtp + margin) * problem.stakes
+    return found._replace(error=margin if gains.max() < -_ROUNDING * (1 + np.abs(worths).max()) else np.inf)
+
+
+def _promised(long_run: LongRun[S]) -> LongRun[S]:
+    if not long_run.error <= PROMISED_ERROR * max(1, abs(long_run.rtp)):
+        raise InputError(
+            f"the return cannot be proven to within {PROMISED_ERROR:.0e}. Play can stay in some states for ever, or "
+            "leaves them too rarely. Give them a likelier way out."
+        )
+    return long_run
+
+
+def evaluate(moves: Any, wins: Floats, stakes: Floats, tolerance: float = 1e-13) -> tuple[float, Floats]:
+    """The return of fixed holds, and each state's value."""
+    rtp, *values = _solve(_equations(moves, stakes), wins, tolerance).tolist()
     return rtp, np.array([0, *values])
 
 
-def bound(gains: Floats, values: Floats) -> float:
-    """How far a strategy's gain on a deal can be from the best, given what a pass would add to each value."""
-    return float(max(gains.max(), 0) - min(gains.min(), 0) + ROUNDING * (1 + np.abs(values).max()))
+def with_stopping(moves: Any, profits: Floats) -> Floats:
+    """What each state is worth to a player who may walk away, given the mean profit of a deal there.
+
+    The player starts by playing only where a deal gains, and adds the states that this makes worth playing.
+    """
+    from scipy import sparse
+    from scipy.sparse.linalg import gcrotmk
+
+    values, playing = np.zeros(len(profits)), np.zeros(len(profits), np.bool_)
+    while (added := ~playing & (profits + moves @ values > PROMISED_ERROR)).any():
+        own = np.flatnonzero(playing := playing | added)
+        if isinstance(moves, np.ndarray):
+            values[own] = np.linalg.solve(np.eye(len(own)) - (1 - _RESTART) * moves[np.ix_(own, own)], profits[own])
+        else:
+            equations = sparse.identity(len(own), format="csr") - moves[own][:, own]
+            values[own] = gcrotmk(equations, profits[own], values[own], rtol=1e-9, m=30, k=15, maxiter=60)[0]
+    return values
 
 
-def reachable(steps: Bools) -> Bools:
-    """(states, states): play can get from one to the other, in any number of steps or none."""
-    reach = steps.astype(bool) | np.eye(len(steps), dtype=bool)
-    for _ in range(len(steps).bit_length()):
-        reach = reach.astype(np.float32) @ reach > 0
-    return np.asarray(reach)
+def stationary(moves: Any) -> Floats:
+    """The share of deals that is played in each state."""
+    if isinstance(moves, np.ndarray):
+        return _gth_elimination(moves)
+    ones = np.ones(moves.shape[0])
+    chances = _solve(_equations(moves, ones).T, np.eye(1, len(ones))[0], 1e-13).clip(min=0)
+    return np.asarray(chances / chances.sum())
 
 
-def unsettled(title: str) -> RunError:
-    return RunError(f"{title}: the strategy was still changing after {MOST_PASSES} passes, so there is no result.")
+def _gth_elimination(moves: Floats) -> Floats:
+    """States are folded into the others one by one, with no subtraction, so that rare ones keep all their digits."""
+    folded = moves.copy()
+    folded[:, 0] += 1e-100  # The first state may be one that play never comes back to.
+    for last in range(len(folded) - 1, 0, -1):
+        sources = np.flatnonzero(folded[:last, last])
+        folded[sources, last] /= folded[last, :last].sum()
+        folded[sources, :last] += np.outer(folded[sources, last], folded[last, :last])
+    shares = np.ones(len(folded))
+    for state in range(1, len(folded)):
+        shares[state] = shares[:state] @ folded[:state, state]
+        shares[: state + 1] /= shares[: state + 1].sum()
+    return np.where(shares > 1e-60, shares, 0)
 
 
-def _joined(moves: NDArray[Any]) -> NDArray[Any]:
-    """A strategy may trap play in either of two sets of states. A tiny chance of a restart gives it one long run."""
-    if reachable(moves > 0).all(axis=0).any():
-        return moves
-    return np.asarray(moves * (1 - _RESTART) + _RESTART * (np.arange(len(moves)) == 0))
+def _equations(moves: Any, stakes: Floats) -> Any:
+    """Their left-hand sides. The first state's value is 0, which leaves its place for the return."""
+    if isinstance(moves, np.ndarray):
+        equations = np.eye(len(stakes)) - (1 - _RESTART) * moves
+        equations[:, 0] = stakes
+        return equations
+    from scipy.sparse.linalg import LinearOperator
+
+    def forwards(unknowns: Floats) -> Floats:
+        values = np.append(0, unknowns[1:])
+        return np.asarray(values - moves @ values + unknowns[0] * stakes)
+
+    def backwards(chances: Floats) -> Floats:
+        return np.append(stakes @ chances, (chances - moves.T @ chances)[1:])
+
+    return LinearOperator(moves.shape, forwards, backwards, dtype=float)
+
+
+def _solve(equations: Any, knowns: Floats, tolerance: float) -> Floats:
+    if isinstance(equations, np.ndarray):
+        return np.linalg.solve(equations, knowns)
+    from scipy.sparse.linalg import gcrotmk
+
+    return np.asarray(gcrotmk(equations, knowns, rtol=tolerance, m=30, k=15, maxiter=60)[0])
+
+
+def _key(problem: Problem[S], number: int) -> str:
+    return f"{problem.name} pass {number}"
+
+
+def _resume(problem: Problem[S], checkpoints: Checkpoints | None) -> tuple[int, tuple[float, float, Floats]] | None:
+    """The passes that an unpublished run made; and the error, the return and the values after the last."""
+    latest = None
+    while checkpoints and (saved := checkpoints.recall(_key(problem, number := (latest[0] if latest else 0) + 1))):
+        latest = number, (saved[0], saved[1], np.frombuffer(base64.b64decode(saved[2])).copy())
+    if latest:
+        notices.tell(f"{problem.name}: going on after pass {latest[0]} of an unpublished run.")
+    return latest

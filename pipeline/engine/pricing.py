@@ -21,6 +21,11 @@ class Pricing:
     ticks: int  # Ticks to the coin.
     lines: int  # Counting "nothing".
 
+    @classmethod
+    def of_categories(cls, count: int) -> "Pricing":
+        """Each is a line of its own, and pays nothing."""
+        return cls(np.arange(count), np.zeros(count, np.int64), 1, count)
+
     def by_line(self, counts: Ints) -> Ints:
         """Regroup counts (..., categories) by the line that pays them: (..., lines)."""
         return counts @ np.equal.outer(self.line_of, np.arange(self.lines)).astype(np.int64)

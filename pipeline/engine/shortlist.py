@@ -1,126 +1,144 @@
-"""Dropping the holds that cannot win, so that the optimizer need not read all 32 of each deal.
+"""Dropping the holds that cannot win, and choosing among the rest for many sets of prices at once.
 
-A *box* gives each category a lowest and a highest pay. Take the hold that is best in the middle of the box. Any
-other hold that is worse even in the corner of the box that suits it most can never win or tie, and is dropped.
-Dealt Js Jh 9c 5d 2c in Jacks or Better, only the jacks survive any sensible box. Dealt Js Ts 9s 9h 2c, the straight
-flush draw and the nines both do: that is a *contest*, which the exact pays must decide.
+An outcome is worth the sum of its *traits*, such as its chance of a flush, each times a price. A *box* gives every
+price a lowest and a highest value. Take the hold that is best in the middle of the box. Any other that is worse even in
+the corner of the box that suits it most can never win or tie, and is dropped.
 
+Dealt Js Jh 9c 5d 2c in Jacks or Better, only the jacks survive any sensible box. Dealt Jh Js 9s 4s 2s, the jacks and
+the four spades both do, if a flush may also earn a multiplier: that is a *contest*, which the real prices must decide.
 Thousands of deals are left with the same contest, since their holds have the same outcomes, and it is decided once.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
+from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
+from pipeline.engine.ties import TIED, merits
 from pipeline.runtime.arrays import Bools, Floats, Ints
-
-T = TypeVar("T", bound=np.generic)
+from pipeline.runtime.jit import inlined, kernel, vectorised
 
 # Where the tie rule cannot tell holds apart by their outcomes, the earlier one here is played.
 HOLDS_BY_PREFERENCE = np.argsort(-HOLD_SIZES, kind="stable").astype(np.uint8)
 
-_ROUNDING = 1e-4  # Holds are dropped by sums of floats, so only if they lose by this share of their value.
-_DEALS_AT_ONCE = 4096
+_ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
+_COLUMNS_AT_ONCE = 32
 
 
-@dataclass(frozen=True)
-class Contests:
-    """The holds among which the optimizer chooses. Each contest has one in its first few *places*."""
+class Box(NamedTuple):
+    low: Floats  # (traits,)
+    high: Floats
 
-    entries: Ints  # The outcome in place p of contest c is `entries[starts[p] + c]`,
-    starts: Ints  # (places,)
-    lengths: Ints  # (places,) if c is below `lengths[p]`. The longest contests are first.
-    outcomes: Ints  # (outcomes,) which of the table's outcomes each of those numbers means
-    rough_outcomes: Floats  # (categories, outcomes) the same, as floats
-    weights: Ints  # (contests,) the deals that have each
+    def covers(self, other: "Box") -> bool:
+        return bool(((self.low <= other.low) & (other.high <= self.high)).all())
 
-    @classmethod
-    def of_all_holds(cls, table: DrawTable) -> "Contests":
-        """Each class of deals is a contest, with its 32 holds in order of preference."""
-        lengths, weights = np.full(HOLDS, len(table.classes)), table.classes.weights
-        layout = table.hold_outcomes.ravel(), HOLDS_BY_PREFERENCE * lengths, lengths
-        return cls(*layout, np.arange(len(table.outcomes)), table.outcomes.T.astype(np.float32), weights)
+
+class Contests(NamedTuple):
+    """One after another. An entrant's *place* is where it stands in its own."""
+
+    starts: Ints  # (contests + 1,) where each begins in `entrants`
+    entrants: Ints  # Outcomes. Of two that are worth the same, the lower number wins.
+    weights: Floats  # (contests,) the deals that have each
 
     @property
-    def entrants(self) -> list[Ints]:
-        """For each place, its outcome in each contest that has it."""
-        return [self.entries[start : start + length] for start, length in zip(self.starts, self.lengths, strict=True)]
+    def owners(self) -> Ints:
+        """The contest of each entrant."""
+        return np.repeat(np.arange(len(self.weights)), np.diff(self.starts))
 
-    def by_class(self, by_contest: NDArray[T]) -> NDArray[T]:
-        return by_contest
+    def places(self, worths: Floats) -> tuple[Ints, Bools]:
+        """From worths (outcomes, columns): where each winner stands (contests, columns), and the columns with a tie."""
+        places, tied = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.bool_)
+        _find_winners(self, np.ascontiguousarray(worths), places, tied)
+        return places, tied
 
-    def holds_in(self, places: Ints) -> Ints:
-        """Given a place for each contest, the hold there for each class."""
-        return HOLDS_BY_PREFERENCE.take(places)
+    def winners(self, places: Ints) -> Ints:
+        return self.entrants.take(self.starts[:-1, None] + places)
+
+    def tally(self, places: Ints, outcomes: int, weights: Floats | None = None) -> Floats:
+        """(outcomes, columns) the deals that play each. `weights` may give each column its own."""
+        deals = np.zeros((outcomes, places.shape[1]))
+        _tally(
+            self, places, np.broadcast_to(self.weights[:, None] if weights is None else weights, places.shape), deals
+        )
+        return deals
+
+    def shares(self, worths: Floats) -> Floats:
+        """(outcomes, columns) how often the best play has each outcome."""
+        return self.tally(self.places(worths)[0], len(worths)) / float(self.weights.sum())
+
+    def survivors(self, traits: Floats, box: Box) -> Bools:
+        """Of the entrants, given the traits (outcomes, traits)."""
+        middle, reach = (((box.high + sign * box.low) / 2).astype(traits.dtype) for sign in (1, -1))
+        sizes = np.abs(traits)
+        worths, swings = traits @ middle, sizes @ reach
+        allowances = _ROUNDING * (sizes @ np.abs(middle) + swings)
+        survive = np.empty(len(self.entrants), np.bool_)
+        _sift(self.starts, self.entrants, traits, reach, np.column_stack([worths, swings, allowances]), survive)
+        return survive
+
+    def narrowed(self, traits: Floats, box: Box) -> tuple["Contests", Ints, Floats]:
+        """For a smaller box: the contests that are still open, the outcomes that their new numbers stand for, and the
+        deals that play each outcome in all the others."""
+        survive = self.survivors(traits, box)
+        entrants, owners = self.entrants[survive], self.owners[survive]
+        sizes = np.bincount(owners)
+        is_open = sizes[owners] > 1
+        settled: Any = np.bincount(entrants[~is_open], self.weights[owners[~is_open]], len(traits))
+        outcomes, numbers = np.unique(entrants[is_open], return_inverse=True)
+        return Contests(starts_of(sizes[sizes > 1]), numbers, self.weights[sizes > 1]), outcomes, settled
 
 
-@dataclass(frozen=True)
-class Shortlist(Contests):
-    """Only the holds that can win somewhere in a box, still in order of preference."""
+def surviving_holds(table: DrawTable, traits: Floats, box: Box, rows: Ints | slice = slice(None)) -> Ints:
+    """Those of these classes that can win in the box, ascending. Each is 32 times its class's place in `rows`, plus
+    its own in HOLDS_BY_PREFERENCE."""
+    entrants = table.hold_outcomes[:, rows][HOLDS_BY_PREFERENCE].T.ravel()
+    every_hold = Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
+    return np.flatnonzero(every_hold.survivors(traits, box))
 
-    low: Floats  # (categories,) in coins
-    high: Floats
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """The holds that are left for some classes of deals."""
+
+    contests: Contests
+    outcomes: Ints  # (outcomes,) for each number in the contests, one of the table's that it stands for
     contest_of: Ints  # (classes,)
     first_hold: Ints  # (classes,) where the class's holds start in `holds`
     holds: Ints  # For each class in turn, the hold in each place of its contest.
 
-    def covers(self, pays: Floats) -> bool:
-        return bool(((self.low <= pays) & (pays <= self.high)).all())
-
-    def by_class(self, by_contest: NDArray[T]) -> NDArray[T]:
-        return by_contest.take(self.contest_of)
+    @classmethod
+    def of(cls, table: DrawTable, pricing: Pricing, kept: Ints, rows: Ints | slice = slice(None)) -> "Shortlist":
+        """`kept` is as `surviving_holds` gives it. Outcomes that the pricing's lines cannot tell apart become one."""
+        owners, holds = kept // HOLDS, HOLDS_BY_PREFERENCE[kept % HOLDS]
+        own = table.hold_outcomes[holds, np.arange(len(table.classes))[rows][owners]]
+        used = np.flatnonzero(np.bincount(own))
+        counts = table.outcomes[used]
+        squares = counts @ pricing.pays.astype(np.float64) ** 2
+        merit = merits(np.zeros(len(used)).tolist(), squares.tolist(), pricing.by_line(counts).tolist())
+        _, firsts, numbers = np.unique(-merit, return_index=True, return_inverse=True)
+        number_of = np.zeros(len(table.outcomes), np.int32)
+        number_of[used] = numbers
+        sizes = np.bincount(owners)
+        starts, entrants, contest_of = _distinct_contests(sizes, number_of[own])
+        weights: Any = np.bincount(contest_of, table.classes.weights[rows])
+        return cls(Contests(starts, entrants, weights), used[firsts], contest_of, starts_of(sizes)[:-1], holds)
 
     def holds_in(self, places: Ints) -> Ints:
-        return self.holds.take(self.first_hold + self.by_class(places))
+        """Given a place for each contest, the hold there for each class."""
+        return self.holds.take(self.first_hold + places.take(self.contest_of))
 
 
-def shortlist(table: DrawTable, low: Floats, high: Floats) -> Shortlist:
-    classes, holds = _survivors(table, low, high)
-    survivors, sizes = table.hold_outcomes[holds, classes], np.bincount(classes)
-    first_hold = np.cumsum(sizes) - sizes
-    is_used = np.bincount(survivors) > 0
-    outcomes, numbers = np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[survivors]
-    contest_of, by_size, count = np.empty(len(sizes), np.intp), [], 0
-    for size in np.flatnonzero(np.bincount(sizes))[::-1]:
-        alike = np.flatnonzero(sizes == size)
-        contests, which = distinct_rows(numbers[first_hold[alike, None] + np.arange(size)])
-        contest_of[alike] = count + which
-        by_size.append(contests)
-        count += len(contests)
-    entrants = [
-        np.concatenate([contests[:, place] for contests in by_size if place < contests.shape[1]], dtype=np.intp)
-        for place in range(sizes.max())
-    ]
-    rough_outcomes = table.outcomes[outcomes].T.astype(np.float32, order="C")
-    weights = np.bincount(contest_of, table.classes.weights).astype(np.int64)
-    lengths = np.array([*map(len, entrants)])
-    layout = np.concatenate(entrants), np.cumsum(lengths) - lengths, lengths
-    return Shortlist(*layout, outcomes, rough_outcomes, weights, low, high, contest_of, first_hold, holds)
-
-
-def _survivors(table: DrawTable, low: Floats, high: Floats) -> tuple[Ints, Ints]:
-    """The class and the hold of each survivor, by class and then by preference."""
-    outcomes = table.outcomes.astype(np.float32)
-    middle, reach = ((high + low) / 2).astype(np.float32), ((high - low) / 2).astype(np.float32)
-    value, swing = outcomes @ middle, outcomes @ reach
-    allowance = _ROUNDING * (outcomes @ (np.abs(middle) + reach))
-    most, least = value + swing + allowance, value - swing - allowance
-    survive: Bools = np.zeros((len(table.classes), HOLDS), bool)
-    for start in range(0, len(table.classes), _DEALS_AT_ONCE):
-        entrants = table.hold_outcomes[HOLDS_BY_PREFERENCE, start : start + _DEALS_AT_ONCE].T.astype(np.intp, order="C")
-        favourites = entrants[np.arange(len(entrants)), value.take(entrants).argmax(axis=1)]
-        # Most holds at their best are below the favourite at its worst, which is quicker to see.
-        near = np.flatnonzero(most.take(entrants) >= least.take(favourites)[:, None])
-        rival, favourite = entrants.take(near), favourites.take(near // HOLDS)
-        gain = np.abs(outcomes.take(rival, axis=0) - outcomes.take(favourite, axis=0)) @ reach
-        can_tie = (value + allowance).take(rival) + gain >= (value - allowance).take(favourite)
-        survive[start:].reshape(-1)[near] = can_tie
-    classes, places = np.divmod(np.flatnonzero(survive), HOLDS)
-    return classes, HOLDS_BY_PREFERENCE[places]
+def shortlist_by_line(
+    table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box
+) -> tuple[Shortlist, Floats]:
+    """Where an outcome's traits are the means of its lines' (lines, traits). Also gives each outcome's line chances."""
+    traits = table.outcomes.astype(np.float32) @ traits_of_lines[pricing.line_of].astype(np.float32)
+    listed = Shortlist.of(table, pricing, surviving_holds(table, traits, box))
+    return listed, pricing.by_line(table.outcomes[listed.outcomes]) / table.scale
 
 
 def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
@@ -128,3 +146,100 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
     _, firsts, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     return rows[firsts], inverse
+
+
+def _distinct_contests(sizes: Ints, entrants: Ints) -> tuple[Ints, Ints, Ints]:
+    """From a contest for each class: the starts and entrants of the distinct ones, longest first, and each class's."""
+    firsts, contest_of, by_size = starts_of(sizes), np.empty(len(sizes), np.intp), list[Ints]()
+    for size in np.flatnonzero(np.bincount(sizes))[::-1]:
+        alike = np.flatnonzero(sizes == size)
+        rows = entrants[firsts[alike, None] + np.arange(size)]
+        if size > 1:
+            distinct, which = distinct_rows(rows)
+        else:  # Most classes, and this needs no sorting.
+            is_used = np.bincount(rows[:, 0]) > 0
+            distinct, which = np.flatnonzero(is_used)[:, None], (np.cumsum(is_used) - 1)[rows[:, 0]]
+        contest_of[alike] = sum(map(len, by_size)) + which
+        by_size.append(distinct)
+    lengths = np.concatenate([np.full(*each.shape) for each in by_size])
+    return starts_of(lengths), np.concatenate([each.ravel() for each in by_size], dtype=np.intp), contest_of
+
+
+def starts_of(sizes: Ints | Sequence[int]) -> Ints:
+    """Where lists of these sizes start when they are laid end to end, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+@kernel
+def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: Floats, survive: Bools) -> None:
+    """`bounds` has each outcome's worth in the middle of the box, how far that can swing, and its rounding."""
+    for contest in range(len(starts) - 1):
+        favourite = entrants[starts[contest]]
+        for entry in range(starts[contest], starts[contest + 1]):
+            if bounds[entrants[entry], 0] > bounds[favourite, 0]:
+                favourite = entrants[entry]
+        for entry in range(starts[contest], starts[contest + 1]):
+            rival = entrants[entry]
+            behind = bounds[favourite, 0] - bounds[rival, 0] - bounds[favourite, 2] - bounds[rival, 2]
+            # Most holds at their best are below the favourite at its worst, which is quicker to see.
+            is_near = behind <= bounds[favourite, 1] + bounds[rival, 1]
+            survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
+
+
+@vectorised
+def _most_gained(rival: Floats, favourite: Floats, reach: Floats) -> float:
+    gain = reach[0] - reach[0]
+    for trait in range(len(reach)):
+        gain += abs(rival[trait] - favourite[trait]) * reach[trait]
+    return float(gain)
+
+
+@kernel
+def _find_winners(contests: Contests, worths: Floats, places: Ints, tied: Bools) -> None:
+    """Columns go in batches of a fixed size, which stay in the processor's cache."""
+    outcomes, columns = worths.shape
+    batch, level = np.zeros((outcomes, _COLUMNS_AT_ONCE)), np.empty(_COLUMNS_AT_ONCE)
+    leaders = np.empty((3, _COLUMNS_AT_ONCE), np.int64)
+    for first in range(0, columns, _COLUMNS_AT_ONCE):
+        count = min(_COLUMNS_AT_ONCE, columns - first)
+        for outcome in range(outcomes):
+            for column in range(count):
+                batch[outcome, column] = worths[outcome, first + column]
+        leaders[2] = 0
+        _find_in_batch(contests, batch, level, leaders, places[:, first : first + count])
+        for column in range(count):
+            tied[first + column] = leaders[2, column] != 0
+
+
+@inlined
+def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: Ints, places: Ints) -> None:
+    """A leader is 32 times its outcome, plus its place. `leaders` has the lowest, the highest, and how they differ."""
+    lowest, highest, differences = leaders[0], leaders[1], leaders[2]
+    for contest in range(len(places)):
+        entrants = contests.entrants[contests.starts[contest] : contests.starts[contest + 1]]
+        for column in range(len(level)):
+            level[column], lowest[column], highest[column] = -np.inf, 1 << 60, 0
+        for entrant in entrants:
+            worth = worths[entrant]
+            for column in range(len(level)):
+                level[column] = max(level[column], worth[column] - TIED * abs(worth[column]))
+        for place in range(len(entrants)):
+            worth, leader = worths[entrants[place]], entrants[place] * HOLDS + place
+            for column in range(len(level)):
+                leads = worth[column] >= level[column]
+                lowest[column] = min(lowest[column], leader if leads else 1 << 60)
+                highest[column] = max(highest[column], leader if leads else 0)
+        for column in range(len(level)):
+            differences[column] |= (lowest[column] ^ highest[column]) & -HOLDS
+        for column in range(places.shape[1]):
+            places[contest, column] = lowest[column] & HOLDS - 1
+
+
+@kernel
+def _tally(contests: Contests, places: Ints, weights: Floats, deals: Floats) -> None:
+    for contest in range(len(places)):
+        own, weight = places[contest], weights[contest]
+        for place in range(contests.starts[contest + 1] - contests.starts[contest]):
+            total = deals[contests.entrants[contests.starts[contest] + place]]
+            for column in range(len(total)):
+                total[column] += weight[column] if own[column] == place else 0.0

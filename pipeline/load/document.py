@@ -22,6 +22,7 @@ KEYS = (
     "jokers",
     "without",
     "coins",
+    "assumed_coins",
     "pays",
     "published",
     "money",
@@ -43,7 +44,8 @@ def read_draft(document: Section, default_id: str, origin: str) -> Draft:
         titles=[title for key in ("game", "name") if (title := document.get(key, str))],
         surroundings=[PurePath(origin).stem],
         without=stated_without(document),
-        coins=_read_coins(document),
+        coins=_read_coins(document, "coins"),
+        assumed_coins=_read_coins(document, "assumed_coins") or (),
         published=_read_published(document),
         money=_read_money(document),
         played=_read_played(document),
@@ -72,13 +74,13 @@ def stated_without(document: Section) -> tuple[str, ...] | None:
         return None if names is None else tuple(Deck.from_names(without=map(str, names)).without_names)
 
 
-def _read_coins(document: Section) -> tuple[int, ...] | None:
-    coins = document.get("coins", list)
+def _read_coins(document: Section, key: str) -> tuple[int, ...] | None:
+    coins = document.get(key, list)
     if coins is None:
         return None
     in_range = all(type(bet) is int and 1 <= bet <= MAX_COINS for bet in coins)
     if not (coins and in_range and coins == sorted(set(coins))):
-        raise InputError(f"{document.place('coins')}: coins must list bets from 1 to {MAX_COINS} in rising order.")
+        raise InputError(f"{document.place(key)}: {key} must list bets from 1 to {MAX_COINS} in rising order.")
     return tuple(coins)
 
 

@@ -26,6 +26,7 @@ class Draft:
     entries: list[Entry]
     name: str | None = None
     coins: tuple[int, ...] | None = None
+    assumed_coins: tuple[int, ...] = ()
     published: Published | None = None
     money: Money | None = None
     played: Played = field(default_factory=Played)
@@ -60,6 +61,7 @@ class Draft:
             money=self.money,
             origin=self.origin,
             played=self.played,
+            assumed_coins=self.assumed_coins,
         )
 
 

@@ -12,28 +12,33 @@ from pipeline.variants.multiplied import Multiplied
 from pipeline.variants.registry import FEATURES, find_feature, variant_of
 from pipeline.variants.variant import NO_FEATURE
 
-FEATURE_KEYS = ("feature", *(feature.key for feature in FEATURES))
+FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
 
 Known = Callable[[str], Sequence[Paytable]]  # The catalogue's paytables in a folder.
 
 
 def read_features(document: Section, paytable: Paytable, known: Known) -> Paytable:
     """The paytable with what its file says of features."""
-    described = [feature for feature in FEATURES if feature.key in document.values]
-    played = [feature for feature in described if not feature.is_optional]
+    given = {feature: key for feature in FEATURES for key in reversed(feature.file_keys()) if key in document.values}
+    played = [key for feature, key in given.items() if not feature.is_optional]
     if len(played) > 1:
         raise InputError(
-            f"{document.place(played[1].key)}: a paytable has at most one feature, "
-            f"and this has [{played[0].key}] and [{played[1].key}]. Make a file for each."
+            f"{document.place(played[1])}: [{played[0]}] is a game of its own, and cannot be joined with "
+            f"`{played[1]}`. Make a file for each."
         )
-    published = paytable.published  # It is the return of whatever the file plays.
-    for feature in described:
-        settings = feature.read(document.section(feature.key), paytable)
+    published, name = paytable.published, document.get("feature", str)  # It is the return of whatever the file plays.
+    for feature in given:
+        settings = feature.read(document, paytable)
         paytable = paytable.offering(settings) if feature.is_optional else paytable.with_feature(settings)
-    if (name := document.get("feature", str)) is not None:
+    if name is not None:
         with located(document.place("feature")):
-            paytable = with_named_feature(paytable, name, None, known)
-    return replace(paytable, published=published)
+            if not played or name.strip().casefold() == NO_FEATURE:
+                paytable = with_named_feature(paytable, name, None, known)
+            elif find_feature(name)[1] not in given:
+                raise InputError(f"{quoted(name)} cannot be joined with `{played[0]}`. Take one of them out.")
+    if (assumed := document.get("assumed", str)) is not None and paytable.feature:
+        paytable = replace(paytable, feature=replace(variant_of(paytable), assumed=assumed.strip()))
+    return replace(paytable, published=published, assumed="" if paytable.feature else (assumed or "").strip())
 
 
 def with_named_feature(paytable: Paytable, name: str, plays: int | None, known: Known) -> Paytable:

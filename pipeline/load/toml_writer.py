@@ -26,6 +26,7 @@ def to_toml(paytable: Paytable) -> str:
     if paytable.deck.without or any(map(mentions_short_deck, (paytable.id, paytable.name, paytable.game_id))):
         document["without"] = paytable.deck.without_names
     document["coins"] = list(paytable.coins)
+    document |= {key: value for key in ("assumed_coins", "assumed") if (value := getattr(paytable, key))}
     if paytable.feature and paytable.feature.is_optional:
         document["feature"] = paytable.feature.name
     if not paytable.feature and any(map(find_mention, (paytable.id, paytable.name, paytable.game_id))):
@@ -34,13 +35,16 @@ def to_toml(paytable: Paytable) -> str:
     document["pays"] = {line.pattern: _pays(line, paytable.coins) for line in best_first}
     if paytable.published:
         document["published"] = {key: value for key, value in vars(paytable.published).items() if value}
-    document |= {feature.key: feature.section() for feature in (paytable.offered, paytable.feature) if feature}
+    for feature in filter(None, (paytable.offered, paytable.feature)):
+        document |= feature.remarks() | feature.document()
     if paytable.money:
         document["money"] = money_settings(paytable.money)
     if played := {key: value for key, value in vars(paytable.played).items() if value}:
         document["played"] = played
+    rules = document.pop("rules", ())
     sections = {key: document.pop(key) for key in list(document) if isinstance(document[key], Mapping)}
     blocks = [_entries(document), *([f"[{key}]", *_entries(values)] for key, values in sections.items())]
+    blocks += [["[[rules]]", *_entries(rule)] for rule in rules]
     return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 

@@ -94,7 +94,9 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     page.add()
     page.add(ParCell(bet.title, "heading"))
     page.add("Mean stake, in the bets that wins are paid on", ParCell(bet.stake, "pay"))
-    page.add_headings("Hand", "Pay", "Combinations", "Probability", "1 in", "Return")
+    page.add_headings(
+        "Hand", "Pay", "Combinations", "Probability", "1 in", "Return", *(["Mean pay"] if bet.pays_vary else [])
+    )
     stake, first = f"B{page.last_row - 1}", page.last_row + 1
     last, total = first + len(bet.lines) - 1, first + len(bet.lines)
     are_numbers = (bet.total_combinations or _LARGEST_COUNT) < _LARGEST_COUNT
@@ -109,7 +111,8 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
             count(line.combinations),
             ParCell(line.probability, "percent", f"=C{row}/C${total}" if are_numbers else None),
             ParCell(line.frequency, "odds", f"=1/D{row}"),
-            ParCell(line.rtp, "percent", None if bet.pays_vary else f"=B{row}*D{row}/{stake}"),
+            ParCell(line.rtp, "percent", f"={'G' if bet.pays_vary else 'B'}{row}*D{row}/{stake}"),
+            ParCell(line.mean_pay if bet.pays_vary else None, "number"),
         )
     pays, counts, chances, returns = (f"{column}{first}:{column}{last}" for column in "BCDF")
     page.add(
@@ -131,12 +134,15 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
         "Long-run variance": ParCell(bet.long_run_variance, "number", None if bet.pays_vary else f"={variance}"),
         "Standard deviation": ParCell(bet.standard_deviation, "number", f"=SQRT({variance})"),
         "Volatility index": ParCell(
-            bet.volatility_index, "number", f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run})"
+            bet.volatility_index,
+            "number",
+            f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run}/{bet.plays})/{stake}",
         ),
     }
     if top := bet.top_award:
-        figures["Top award"] = ParCell(top.hand, "digits")
-        figures["Top award, 1 in"] = ParCell(top.frequency, "odds", f"=E{first + bet.lines.index(top)}")
+        figures["Top award"] = ParCell(top.coins, "count") if bet.pays_vary else ParCell(top.hand, "digits")
+        odds = None if bet.pays_vary else f"=1/SUMIF({pays},{float(top.pay)},{chances})"
+        figures["Top award, 1 in"] = ParCell(top.frequency, "odds", odds)
     if bet.net_rtp is not None:
         figures["Net return"] = ParCell(bet.net_rtp, "percent")
     references = {}
@@ -146,6 +152,46 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     page.add("Exact return", bet.rtp_exact or f"proven to within {bet.rtp_error:.0e}")
     for fact in bet.feature_facts:
         page.add(*fact)
+    if bet.rules:
+        _add_rules(page, bet, stake, (pays, chances), f"C${total}" if are_numbers else None)
+    if bet.ranges:
+        _add_ranges(page, bet)
+    return references
+
+
+def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], total: str | None) -> None:
+    """A second way to the return: the lines' own pays, each prize, and what else each rule adds."""
+    page.add()
+    page.add_headings("Rule", "Prize", "Combinations", "Times a deal", "Share of its prizes", "Return")
+    first, staked = page.last_row + 1, bet.stake * bet.plays * bet.paid_coins
+    own = sum(line.pay * line.probability for line in bet.lines) / bet.stake
+    blank = [ParCell(None)] * 4
+    page.add("The pays above", *blank, ParCell(own, "percent", f"=SUMPRODUCT({lines[0]},{lines[1]})/{stake}"))
+    if abs(rest := float(bet.rtp - own - sum(rule.rtp for rule in bet.rules))) > 1e-9:
+        page.add("Modes, and pays that always apply", *blank, ParCell(rest, "percent"))
+    for rule in bet.rules:
+        row, count = page.last_row + 1, rule.times * (bet.total_combinations or 0)
+        is_counted = total and count == int(count)
+        page.add(
+            rule.name,
+            ParCell(None),
+            ParCell(count if is_counted else None, "count"),
+            ParCell(rule.times, "percent", f"=C{row}/{total}" if is_counted else None),
+            ParCell(None),
+            ParCell(rule.rtp - sum(prize.coins * prize.chance for prize in rule.prizes) / staked, "percent"),
+        )
+        for own_row, prize in enumerate(rule.prizes if rule.times else (), row + 1):
+            paid = f"=B{own_row}*D{own_row}/({stake}*{bet.plays * bet.paid_coins})"
+            page.add(
+                *(ParCell(None), ParCell(prize.coins, "pay"), ParCell(None)),
+                ParCell(prize.chance, "percent", f"=D{row}*E{own_row}"),
+                ParCell(prize.chance / rule.times, "percent"),
+                ParCell(prize.coins * prize.chance / staked, "percent", paid),
+            )
+    page.add(ParCell("Total", "label"), *blank, ParCell(bet.rtp, "percent", f"=SUM(F{first}:F{page.last_row})"))
+
+
+def _add_ranges(page: Page, bet: ParBet) -> None:
     page.add()
     page.add_headings(
         "Range of the return after so many games",
@@ -159,4 +205,3 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
             *(ParCell(end, "range") for each in ranges for end in (each.low, each.high)),
             ranges[0].method,
         )
-    return references

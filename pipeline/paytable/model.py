@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Protocol
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.errors import InputError
-from pipeline.paytable.amounts import format_exact, parse_pay
+from pipeline.paytable.amounts import format_exact, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import NOTHING, SUITED_KINDS, Pattern
@@ -107,7 +107,9 @@ class Feature(Protocol):
     @property
     def name(self) -> str: ...
 
-    def section(self) -> dict[str | Pattern, Any]: ...
+    def document(self) -> dict[str, Any]: ...
+
+    def remarks(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,6 +128,8 @@ class Paytable:
     is_net: bool = False  # `pays` gives what the player keeps after the money rules.
     origin: str = field(default="", compare=False)  # Where it was read from, for messages.
     feature: Feature | None = None  # What the largest bet plays, if not the ordinary game.
+    assumed_coins: tuple[int, ...] = field(default=(), compare=False)  # Bets whose pays are usual, but not published.
+    assumed: str = field(default="", compare=False)  # Whatever else its file takes for granted.
     played: Played = field(default=Played(), compare=False)
 
     def __post_init__(self) -> None:
@@ -161,7 +165,7 @@ class Paytable:
         meaning: tuple[object, ...] = (self.deck.wild_cards, self.deck.jokers, self.coins, lines)
         meaning += (self.deck.without,) if self.deck.without else ()
         if self.feature and not self.feature.is_optional:
-            meaning += (self.feature.key, _canonical(self.feature.section()))
+            meaning += tuple(each for key, own in self.feature.document().items() for each in (key, _canonical(own)))
         return hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]
 
     def bet(self, coins: int | None = None) -> int:
@@ -170,6 +174,17 @@ class Paytable:
             described = ", ".join(map(str, self.coins))
             raise InputError(f"{self.id} has no pays for a bet of {coins}. The bets it describes: {described}.")
         return coins or self.max_bet
+
+    def assumes(self, coins: int) -> list[str]:
+        """What the figures of a bet take for granted, as sentences."""
+        sentences = [self.assumed.removesuffix(".") + "."] if self.assumed else []
+        if coins in self.assumed_coins:
+            top = max(self.lines, key=lambda line: line.pays[-1])
+            pay = format_number(top.pays[self.coins.index(coins)])
+            sentences.append(
+                f"No pays are published below {self.max_bet} coins. {top.pattern.name} is taken to pay {pay} a coin."
+            )
+        return sentences
 
     @property
     def net(self) -> "Paytable":

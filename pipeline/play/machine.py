@@ -12,7 +12,6 @@ from pipeline.paytable.money import Money
 from pipeline.results import Number
 from pipeline.variants.cabinet import Cabinet, FinalHand
 from pipeline.variants.registry import every_bet, variant_of
-from pipeline.variants.solution import Trained, require
 from pipeline.variants.variant import Bet
 
 COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))
@@ -58,7 +57,7 @@ class Machine:
     def _install(self, money: Money) -> None:
         """Each bet has its own cabinet, which keeps its own state. Taxes make them depend on the coin's size."""
         self.money, self.paytable = money, replace(self.paytable, money=money)
-        *smaller, top = [require(bet.net, Trained).cabinet() for bet in every_bet(self.paytable, self.plays)]
+        *smaller, top = [bet.net.solve().cabinet() for bet in every_bet(self.paytable, self.plays)]
         self.cabinets = {cabinet.bet.coins: cabinet for cabinet in (*map(top.for_fewer_coins, smaller), top)}
 
     @property
@@ -168,7 +167,7 @@ class Machine:
         self.total_cost += self.money.amount(cost) or 0
         self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
         self.cards = list(self.final_hands[0].cards)
-        self.win = sum((hand.win for hand in self.final_hands), Fraction(0))
+        self.win = self.money.kept(sum((hand.win for hand in self.final_hands), Fraction(0)))
         self.phase = Phase.WON if self.win else Phase.BETTING
 
     def _settle_double(self, position: int) -> None:

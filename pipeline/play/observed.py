@@ -21,7 +21,7 @@ _MOST_RUIN_WORK = 6e10  # Multiplications. Beyond it, the exact chance of ruin i
 
 class ObservedReturn(NamedTuple):
     rtp: float
-    expected_rtp: Number
+    expected_rtp: Number | None  # None where taxes on a total of many hands can only be sampled.
     standard_error: float
     variance: float
     expected_variance: Number | None  # None with doubling.
@@ -56,26 +56,28 @@ class Observed:
     def __init__(self, simulator: Simulator, tallies: Mapping[Piece, Tally]) -> None:
         self._simulator, self._bet, self._tallies = simulator, simulator.bet, tallies
         self._total = Tally(*(np.sum(each, axis=0) for each in zip(*tallies.values(), strict=True)))
-        self.deals = int(self._total.stakes.sum())
+        self.deals, self._coins_staked = self._total.played.tolist()
 
     def returns(self, is_net: bool) -> ObservedReturn:
         """Before taxes, tips and cash back, or after them."""
         simulator, plays = self._simulator, self._bet.plays
-        ticks, expected = simulator.terms[1], simulator.dealer.expected[is_net]
+        ticks, gross = simulator.terms[1], simulator.dealer.expected
+        expected, cashback = (simulator.expected_net, self._bet.paytable.cashback) if is_net else (gross, 0)
         mean, mean_square = (self._total.wins[int(is_net)] / [ticks, ticks**2] / self.deals).tolist()
-        staked = sum(n * each for n, each in zip(self._total.stakes.tolist(), simulator.stakes, strict=True))
-        stake, cashback = staked / self.deals, self._bet.paytable.cashback * is_net
-        variance = max(mean_square - mean**2, 0) / plays
-        exact = None if simulator.double_up.doubles else expected.variance_at(plays)
+        stake, variance = self._coins_staked / self._bet.paid_coins / self.deals, max(mean_square - mean**2, 0) / plays
+        exact = None if simulator.double_up.doubles or not expected else expected.variance_at(plays)
         # Doubling is an even bet, so what it adds to the variance does not carry over from deal to deal.
-        long_run = (exact or variance) + expected.long_run_variance_at(plays) - expected.variance_at(plays)
-        error = math.sqrt(max(long_run, 0) * plays / self.deals) / stake
-        return ObservedReturn(mean / stake + cashback, expected.rtp + cashback, error, variance, exact)
+        known = expected or gross
+        carried = (known.long_run_variance_at(plays) or 0) - (known.variance_at(plays) or 0)
+        error = math.sqrt(max((exact or variance) + carried, 0) * plays / self.deals) / stake
+        return ObservedReturn(
+            mean / stake + cashback, expected.rtp + cashback if expected else None, error, variance, exact
+        )
 
     def hands(self) -> tuple[ObservedHand, ...]:
         order = [pattern.hand_id for pattern in (*self._bet.paid_from.game.patterns, NOTHING)]
         deals, plays, observed = self.deals, self._bet.plays, []
-        for hand in self._simulator.dealer.expected[0].hands:
+        for hand in self._simulator.dealer.expected.hands:
             count, squares = self._total.lines[:2, order.index(hand.hand_id)].tolist()
             spread = max(squares / deals - (count / deals) ** 2, plays * hand.probability * (1 - hand.probability))
             seen = count, count / (deals * plays), hand.probability, math.sqrt(spread / deals) / plays

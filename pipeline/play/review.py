@@ -15,7 +15,6 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, quoted
-from pipeline.variants.solution import Swept
 from pipeline.variants.variant import Bet
 
 MOST_HANDS_ONE_BY_ONE = 20_000
@@ -30,7 +29,7 @@ def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     """Some rows of a `HandLog` as JUDGED, with costs in bets over all plays. Bad rows go into `problems`, by line."""
     if bet.variant.state_label and "state" not in rows.column_names:
         raise InputError(f"in {bet.variant.title} the best hold depends on the state. Add a column `state`.")
-    if isinstance(bet.solve(), Swept):
+    if bet.solve().is_plain:
         return _all_at_once(bet, rows, problems)
     if len(rows) > MOST_HANDS_ONE_BY_ONE:
         raise InputError(f"there are {len(rows):,} hands, and the limit for this game is {MOST_HANDS_ONE_BY_ONE:,}.")

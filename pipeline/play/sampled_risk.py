@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from pipeline.charts.chart import Chart
+from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.play.simulation import Simulator
@@ -21,6 +22,7 @@ from pipeline.units.executors import local_executor
 from pipeline.units.protocols import directly
 from pipeline.variants.odds import Chain, Odds
 from pipeline.variants.variant import Bet
+from pipeline.variants.wins import net_figures
 
 MOST_SAMPLED_SESSION = 500_000  # Hands, over all plays.
 _HANDS_SAMPLED = 40_000_000
@@ -133,13 +135,20 @@ class SampledRisk(RiskModel):
     def _simulator(self, hands: int = 1, sessions: int = 1, bankroll: Fraction | None = None) -> Simulator:
         return Simulator(self._bet, self._chart, NO_DOUBLE_UP, hands, sessions, bankroll, None, 0, True, "sampling")
 
+    def _figures(self) -> Figures:
+        return (
+            net_figures(self._bet, self._chart.play[1] if self._chart else None)
+            if self._bet.paytable.is_net
+            else self._simulator().dealer.expected
+        )
+
     def _edge(self) -> float:
         """Of a deal."""
-        figures = self._simulator().dealer.expected[1]
+        figures = self._figures()
         return float((figures.rtp + self._bet.paytable.cashback - 1) * figures.stake * self._bet.plays)
 
     def _variance(self) -> float:
-        return float(self._simulator().dealer.expected[1].long_run_variance_at(self._bet.plays) * self._bet.plays)
+        return float((self._figures().long_run_variance_at(self._bet.plays) or 0) * self._bet.plays)
 
     def _left_behind(self) -> float:
         """What the state in which a long session ends is worth, on average, above its first."""

@@ -1,7 +1,7 @@
-"""Keeping the accounts of simulated sessions, whatever the game. Money is in whole ticks of a bet.
+"""Keeping the accounts of simulated sessions, whatever the game. Money is in whole ticks of a coin.
 
-A session starts where the machine is in its starting state. In a game with a memory, the deals between the end of
-one session and the next such moment are passed over, which is the same as walking to a new machine.
+A session starts on a fresh machine. In a game with a memory, the deals between the end of one session and the next
+fresh one are passed over.
 """
 
 from typing import NamedTuple
@@ -17,9 +17,10 @@ RUINED, REACHED_GOAL, AHEAD = range(3)
 
 
 class Terms(NamedTuple):
-    prize_lines: Ints  # (prizes,)
-    prize_pays: Ints  # (2, prizes) before and after taxes and tips
-    stakes: Ints  # (2, stakes) of a whole deal, before and after cash back
+    ticks: int  # To the coin.
+    lines: int  # Counting "nothing".
+    bands: Ints  # (bands, 4) From this win up, the player keeps this many parts of so many, less this much.
+    cashback: int  # For each coin staked.
     doubles: int
     largest_doubled: int
     hands: int  # Deals in a session.
@@ -28,7 +29,7 @@ class Terms(NamedTuple):
 
 
 class Tally(NamedTuple):
-    stakes: Ints  # (stakes,) the deals played at each
+    played: Ints  # (2,) deals, and the coins staked on them
     wins: Floats  # (2, 2) before and after taxes and tips: the sum over deals, and of squares
     # (4, lines) the hands that made each; the sum over deals of their number squared; its last deal; its hands in that
     lines: Ints
@@ -38,10 +39,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def empty(cls, terms: Terms, sessions_kept: int = 0) -> "Tally":
-        stakes = np.zeros(terms.stakes.shape[1], np.int64)
-        lines = np.zeros((4, terms.prize_lines.max() + 1), np.int64)
-        endings, result, sessions = (np.zeros(shape, np.int64) for shape in (3, 2, (sessions_kept, 2)))
-        return cls(stakes, np.zeros((2, 2)), lines, endings, result, sessions)
+        played, *others = (np.zeros(shape, np.int64) for shape in (2, (4, terms.lines), 3, 2, (sessions_kept, 2)))
+        return cls(played, np.zeros((2, 2)), *others)
 
 
 @kernel
@@ -49,12 +48,10 @@ def play_block(
     block: Dealt, terms: Terms, tally: Tally, sessions: int, played: int, rng: np.random.Generator
 ) -> tuple[int, int]:
     """Go on with a session that is `played` deals old. Returns the sessions left, and the age of the current one."""
-    number, result, needed = tally.stakes.sum(), tally.result[0], tally.result[1]
+    number, result, needed = tally.played[0], tally.result[0], tally.result[1]
     for deal in range(len(block.fresh)):
-        stake = block.stakes[deal]
-        if played and (
-            played == terms.hands or result >= terms.goal or terms.bankroll + result < terms.stakes[0, stake]
-        ):
+        stake = block.stakes[deal] * terms.ticks
+        if played and (played == terms.hands or result >= terms.goal or terms.bankroll + result < stake):
             tally.endings[RUINED] += played < terms.hands and result < terms.goal
             tally.endings[REACHED_GOAL] += result >= terms.goal
             tally.endings[AHEAD] += result > 0
@@ -64,25 +61,26 @@ def play_block(
             if not sessions:
                 break
         if played or block.fresh[deal]:
-            won = _count_deal(block.prizes, deal, number, terms, tally, rng)
+            won = _count_deal(block, deal, number, terms, tally, rng)
             if not played:
                 result = needed = 0
-            result, needed = result + won - terms.stakes[1, stake], max(needed, terms.stakes[0, stake] - result)
+            result, needed = result + won - stake + block.stakes[deal] * terms.cashback, max(needed, stake - result)
             played, number = played + 1, number + 1
-            tally.stakes[stake] += 1
-    tally.result[0], tally.result[1] = result, needed
+            tally.played[1] += block.stakes[deal]
+    tally.played[0], tally.result[0], tally.result[1] = number, result, needed
     return sessions, played
 
 
 @inlined
-def _count_deal(prizes: Ints, deal: int, number: int, terms: Terms, tally: Tally, rng: np.random.Generator) -> int:
+def _count_deal(block: Dealt, deal: int, number: int, terms: Terms, tally: Tally, rng: np.random.Generator) -> int:
     """Returns what the player keeps."""
-    gross = net = 0
+    gross = net = int(block.wins[deal] * terms.ticks + 0.5)
+    for band in range(len(terms.bands)):
+        if gross >= terms.bands[band, 0]:
+            net = max(gross // terms.bands[band, 2] * terms.bands[band, 1] - terms.bands[band, 3], 0)
     lines = tally.lines
-    for play in range(prizes.shape[1]):
-        prize = np.uint64(prizes[deal, play])
-        line = np.uint64(terms.prize_lines[prize])
-        gross, net = gross + terms.prize_pays[0, prize], net + terms.prize_pays[1, prize]
+    for play in range(block.lines.shape[1]):
+        line = np.uint64(block.lines[deal, play])
         lines[2, line], lines[3, line] = number, lines[3, line] * (lines[2, line] == number) + 1
         lines[0, line] += 1
         lines[1, line] += 2 * lines[3, line] - 1

@@ -9,15 +9,18 @@ from fractions import Fraction
 import numpy as np
 
 from pipeline.charts.chart import Chart
+from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.paytable.double_up import DoubleUp
+from pipeline.paytable.money import Money
 from pipeline.play.sessions import Tally, Terms, play_block
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.units.executors import as_finished
 from pipeline.units.progress import progress
 from pipeline.units.protocols import Executor, Step
 from pipeline.variants.dealer import Dealer
-from pipeline.variants.solution import Simulated, require
 from pipeline.variants.variant import Bet
+from pipeline.variants.wins import kept, net_figures
 
 MAX_TOTAL_HANDS = 10**12
 MAX_SESSION_WITH_STOP = 10**9
@@ -42,7 +45,6 @@ class Simulator:
     name: str = "simulate"
 
     def __post_init__(self) -> None:
-        require(self.bet, Simulated)
         hands = self.hands * self.bet.plays
         if hands * self.sessions > MAX_TOTAL_HANDS:
             raise InputError(f"that is {hands * self.sessions:,} hands, and the limit is {MAX_TOTAL_HANDS:,}.")
@@ -60,38 +62,61 @@ class Simulator:
         return _dealer(self.bet, self.chart)
 
     @functools.cached_property
-    def stakes(self) -> list[Fraction]:
-        """Of a whole deal, in bets."""
-        return [Fraction(coins * self.bet.plays, self.bet.paid_coins) for coins in self.dealer.stakes]
-
-    @functools.cached_property
     def terms(self) -> tuple[Terms, int]:
         """In ticks, and how many of those make a bet."""
-        bet, prizes, doubles = self.bet, self.dealer.prizes, self.double_up.doubles
-        net = bet.paytable.net
-        pays = [[prize.pay for prize in prizes], [net.kept(prize.pay, bet.paid_coins) for prize in prizes]]
-        stakes = [self.stakes, [stake * (1 - net.cashback) for stake in self.stakes]]
-        ticks = math.lcm(*(amount.denominator for row in pays + stakes for amount in row))
-        if max(pays[0]) * ticks * bet.plays * 2**doubles > _LARGEST_WIN:
-            raise InputError("a win could be too large to count exactly. Use fewer doubles, or rounder pays and rates.")
-        if min(self.hands * bet.plays, MAX_SESSION_WITH_STOP) * ticks * bet.stake > _NEVER // 4:
+        bet, doubles, cashback = self.bet, self.double_up.doubles, self.bet.paytable.cashback
+        bands = [band for band in (bet.paytable.money or Money()).bands if band not in Money().bands]
+        ticks = self.dealer.ticks * math.lcm(*(share.denominator for _, share, _ in bands))
+        ticks = math.lcm(ticks, cashback.denominator, *(taken.denominator for _, _, taken in bands))
+        per_bet = ticks * bet.paid_coins
+        _check_size(self.dealer.pays.max() * bet.plays, ticks, doubles)
+        if min(self.hands * bet.plays, MAX_SESSION_WITH_STOP) * per_bet * bet.stake > _NEVER // 4:
             raise InputError("these pays and rates have too many decimal places for so many hands. Round them.")
 
         def in_ticks(bets: Fraction | None, rounded: Callable[[Fraction], int]) -> int:
-            return _NEVER if bets is None else min(rounded(bets * ticks), _NEVER)
+            return _NEVER if bets is None else min(rounded(bets * per_bet), _NEVER)
 
         largest_doubled = self.double_up.largest_stake
+        rows = [
+            (in_ticks(least / bet.paid_coins, math.ceil), *share.as_integer_ratio(), int(taken * ticks))
+            for least, share, taken in bands
+        ]
         terms = Terms(
-            np.array([prize.line for prize in prizes]),
-            np.array([[int(pay * ticks) for pay in row] for row in pays]),
-            np.array([[int(stake * ticks) for stake in row] for row in stakes]),
+            ticks,
+            len(self.dealer.pays),
+            np.array(rows, np.int64).reshape(-1, 4),
+            int(cashback * ticks),
             doubles,
             in_ticks(largest_doubled and largest_doubled / bet.paid_coins, math.floor),
             self.hands,
             in_ticks(self.bankroll, math.floor),
             in_ticks(self.goal, math.ceil),
         )
-        return terms, ticks
+        return terms, per_bet
+
+    @functools.cached_property
+    def expected_net(self) -> Figures | None:
+        """What its play comes to after taxes and tips. None where only playing can tell."""
+        if self.bet.net == self.bet:
+            return self.dealer.expected
+        try:
+            return net_figures(self.bet, self.chart.play[1] if self.chart else None)
+        except InputError:
+            return None
+
+    def path(self, number: int) -> Floats:
+        """One session's result in bets after 0, 1, 2... deals, counting the money rules. It ends early at ruin."""
+        bet, blocks = self.bet, self.dealer.deal(np.random.default_rng([self.seed, number]), self.hands)
+        wins, stakes = list[Floats](), list[Ints]()
+        while sum(map(len, wins)) < self.hands:
+            block = next(blocks)
+            wins.append(kept(bet.paytable.money, block.wins))
+            stakes.append(block.stakes.copy())
+        won, staked = (np.concatenate(each)[: self.hands] for each in (wins, stakes))
+        results = np.append(0, np.cumsum(won - staked * float(1 - bet.paytable.cashback)))
+        bankroll = np.inf if self.bankroll is None else float(self.bankroll * bet.paid_coins)
+        is_short = np.append(bankroll + results[:-1] < staked - 1e-9, True)
+        return np.asarray(results[: is_short.argmax() + 1] / bet.paid_coins)
 
     def __call__(self, executor: Executor, step: Step) -> dict[Piece, Tally]:
         return step("play", lambda: self._play_pieces(executor))
@@ -120,12 +145,19 @@ class Simulator:
         dealer, terms = self.dealer, self.terms[0]._replace(hands=hands)
         tally, played = Tally.empty(terms, sessions * self.keeps_sessions), 0
         while sessions:
-            if not played:  # A new machine saves waiting for this one to come back to its start.
-                blocks = dealer.deal(rng)
-            sessions, played = play_block(next(blocks), terms, tally, sessions, played, rng)
+            if not played:  # A new machine saves waiting for this one to be fresh.
+                blocks = dealer.deal(rng, hands)
+            block = next(blocks)
+            _check_size(block.wins.max(), terms.ticks, terms.doubles)
+            sessions, played = play_block(block, terms, tally, sessions, played, rng)
         return tally
+
+
+def _check_size(coins: float, ticks: int, doubles: int) -> None:
+    if coins * ticks * 2**doubles > _LARGEST_WIN:
+        raise InputError("a win could be too large to count exactly. Use fewer doubles, or rounder pays and rates.")
 
 
 @functools.lru_cache(maxsize=1)
 def _dealer(bet: Bet, chart: Chart | None) -> Dealer:
-    return require(bet, Simulated).dealer(chart.play[1] if chart else None)
+    return bet.solve().dealer(chart.play[1] if chart else None)

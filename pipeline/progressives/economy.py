@@ -17,10 +17,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.lookahead import TIED, Lookahead, TraitBox
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing, price_paytable
+from pipeline.engine.shortlist import Box, shortlist_by_line
 from pipeline.engine.tables import load_table
+from pipeline.engine.ties import TIED
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Paytable
@@ -167,11 +168,10 @@ class MeterPlayer:
             rises = face[1] > face[0]
             by_category = Pricing(np.arange(len(rises)), pricing.pays, pricing.ticks, len(rises))
             kept = pricing.pays / pricing.ticks
-            box = TraitBox(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
-            lookahead = Lookahead.of(table, by_category, np.eye(len(rises)), box)
-            starts, outcomes, weights = lookahead.field
-            deals = np.repeat(np.arange(len(weights)), np.diff(starts))
-            self._outcomes, self._choices = lookahead.line_chances, _Choices(deals, outcomes, weights[deals])
+            box = Box(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
+            listed, self._outcomes = shortlist_by_line(table, by_category, np.eye(len(rises)), box)
+            deals, (_, outcomes, weights) = listed.contests.owners, listed.contests
+            self._choices = _Choices(deals, outcomes, weights[deals] / weights.sum())
 
     def mean_pay(self, levels: Floats) -> float:
         """Per coin, with the meters at these levels."""

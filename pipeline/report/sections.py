@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
@@ -49,32 +50,43 @@ def published_fact(rtp: Number, published: Published) -> Fact:
     return Fact("Published return", f"{published.percent}%", "; ".join(details))
 
 
-def volatility_fact(index: float) -> Fact:
+def volatility_fact(index: float | None) -> Fact:
+    if index is None:
+        return Fact("Volatility index", "not known")
     return Fact("Volatility index", f"{index:,.4f}", "at 90% confidence, per unit of the whole stake")
 
 
 def variance_facts(figures: Figures, paid_coins: int, plays: int) -> Blocks:
-    variance, long_run = float(figures.variance_at(plays)), float(figures.long_run_variance_at(plays))
+    if figures.variance is None:
+        yield Fact("Variance", "not known", "the rules give only the mean of a deal's win")
+        return
+    variance, long_run = float(figures.variance_at(plays) or 0), float(figures.long_run_variance_at(plays) or 0)
     yield Fact("Variance", f"{variance:,.6f}", variance_unit(paid_coins, plays))
     if abs(long_run - variance) > 1e-6:
         yield Fact("Long-run variance", f"{long_run:,.6f}", "in the same unit; a bankroll depends on this one")
 
 
 def return_table(
-    hands: Sequence[HandFrequency | ParLine], returns: Mapping[str, Number], variances: Sequence[Number] = ()
+    hands: Sequence[HandFrequency | ParLine],
+    returns: Mapping[str, Number],
+    variances: Sequence[Number] = (),
+    stake: Number = 1,
 ) -> Table:
-    """`returns` has what each line adds, by hand id. In a feature game, fees and multipliers come into that."""
+    """`returns` has what each line adds, by hand id. Every row multiplies out, whatever the fees and multipliers."""
     is_counted = all(hand.combinations is not None for hand in hands)
+    means = [returns[hand.hand_id] * stake / hand.probability if hand.probability else hand.pay for hand in hands]
+    pays_vary = any(not math.isclose(mean, hand.pay) for mean, hand in zip(means, hands, strict=True))
     rows: list[dict[str, Cell]] = [
         {
             "Hand": hand.hand,
             "Pay": format_number(hand.pay, ","),
+            "Mean pay": f"{float(mean):,.4f}" if pays_vary else None,
             "Combinations": f"{hand.combinations:,}" if is_counted else None,
             "Probability": format_percent(hand.probability),
             "1 in": f"{float(1 / hand.probability):,.2f}" if hand.probability else "-",
             "Return": format_percent(returns[hand.hand_id], 4),
         }
-        for hand in hands
+        for hand, mean in zip(hands, means, strict=True)
     ]
     rows.append(
         {
@@ -87,18 +99,22 @@ def return_table(
     if variances:
         for row, share in zip(rows, [*variances, sum(variances)], strict=True):
             row["Variance"] = f"{float(share):,.5f}"
-    return Table(rows, "returns", wide=("Combinations", "Probability", "Variance"), has_total=True)
+    pay = "mean pay, with multipliers and prizes," if pays_vary else "pay"
+    fee = "" if stake == 1 else f", over the stake of {float(stake):.6g} five-coin bets"
+    caption = f"A line's return is its {pay} times its probability{fee}" if pays_vary or fee else ""
+    return Table(rows, "returns", caption, wide=("Combinations", "Probability", "Variance"), has_total=True)
 
 
 def main_figures(figures: Figures, paid_coins: int, plays: int) -> Blocks:
     # Where a line's pay varies, it has no one share of the variance.
     shares = [] if figures.line_wins else [hand.probability * (hand.pay - figures.ev) ** 2 for hand in figures.hands]
-    yield return_table(figures.hands, figures.return_by_hand, shares)
+    yield return_table(figures.hands, figures.return_by_hand, shares, figures.stake)
     yield return_fact(figures.rtp, figures.rtp_error)
     yield Fact("House edge", format_percent(1 - figures.rtp))
     yield Fact("Hit frequency", format_percent(figures.hit_frequency))
     yield from variance_facts(figures, paid_coins, plays)
-    yield Fact("Standard deviation", f"{float(figures.variance_at(plays)) ** 0.5:,.6f}", "in those bets")
+    if (variance := figures.variance_at(plays)) is not None:
+        yield Fact("Standard deviation", f"{float(variance) ** 0.5:,.6f}", "in those bets")
 
 
 def against_perfect(label: str, rtp: Number, optimal: Number, key: str = "") -> Fact:

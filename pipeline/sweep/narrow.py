@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.engine.optimizer import LIMB_BITS, LIMBS, prefers
+from pipeline.engine.ties import LIMB_BITS, LIMBS, prefers
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, vectorised
 

@@ -21,7 +21,6 @@ from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import command
 from pipeline.variants.registry import place_bet, variant_of
-from pipeline.variants.solution import Swept, require
 
 MAX_PAYTABLES = 10**11
 MAX_VALUES = 10**6  # For one line.
@@ -93,7 +92,8 @@ def load_sweep(path: str) -> Sweep:
         if not name.strip() or not name.isprintable():
             raise InputError("a sweep takes its name from its file's, up to the first dot. Rename the file.")
         paytable = from_document(replace(document, values=plain), name, path, NO_HINTS)
-        require(place_bet(paytable), Swept)
+        if not (bet := place_bet(paytable)).solve().is_plain:
+            raise bet.refusal(command("sweep"))
         if paytable.offered:
             refusal = variant_of(paytable.with_feature(paytable.offered)).inability(command("sweep"))
             notices.warn(f"{path}: {refusal} Its [{paytable.offered.key}] section is left out of these returns.")

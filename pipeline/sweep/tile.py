@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.engine.optimizer import prefers
+from pipeline.engine.ties import prefers
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
 from pipeline.sweep.narrow import Box, Choices, fill_breakers, pay_columns

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
 from pipeline.engine.figures import HandFrequency
 from pipeline.engine.holds import RankedHolds, rank_deal
-from pipeline.engine.lookahead import TIED
 from pipeline.engine.pricing import Pricing
+from pipeline.engine.ties import levelled
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats
-from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.solution import Solution
+from pipeline.variants.cabinet import Cabinet, FinalHand
+from pipeline.variants.multiplied import Multiplied
 
 _CHART_TICKS = 2**16
 
@@ -27,9 +29,13 @@ def line_pays(paytable: Paytable) -> Floats:
     return np.array([*paytable.pays(MAX_COINS), 0], np.float64)
 
 
-def frequencies(paytable: Paytable, chances: Sequence[Number]) -> tuple[HandFrequency, ...]:
+def frequencies(paytable: Paytable, chances: Sequence[Number], total: int | None = None) -> tuple[HandFrequency, ...]:
+    """Exact chances are also given as counts out of `total`."""
     lines = zip([*paytable.game.patterns, NOTHING], [*paytable.pays(MAX_COINS), Fraction(0)], chances, strict=True)
-    hands = [HandFrequency(line.hand_id, line.name, pay, None, chance) for line, pay, chance in lines]
+    hands = [
+        HandFrequency(line.hand_id, line.name, pay, total and int(chance * total), chance)
+        for line, pay, chance in lines
+    ]
     return tuple(sorted(hands, key=lambda hand: -hand.pay))
 
 
@@ -39,16 +45,14 @@ def by_hand(paytable: Paytable, amounts: Sequence[Number]) -> dict[str, Number]:
 
 def rank_by_worth(paytable: Paytable, deal: Sequence[int], worth: Callable[[Floats], Floats]) -> RankedHolds:
     """`worth` takes the line chances (32, lines) of the holds. Equal worths keep the tie rule's order."""
-    deal_class, holds = rank_deal(paytable, MAX_COINS, deal)
+    ranked = rank_deal(paytable, MAX_COINS, deal)
     lines = [line.hand_id for line in (*paytable.game.patterns, NOTHING)]
-    worths = worth(np.array([[hold.outcomes[line] / hold.draws for line in lines] for hold in holds]))
-    are_equal = np.abs(worths - worths[:, None]) <= TIED * np.abs(worths).max()
-    worths = np.where(are_equal, worths, -np.inf).max(axis=1)
-    ranked = [
-        replace(hold, cost=float(worths.max() - own), tied=bool(equals.sum() > 1))
-        for hold, own, equals in zip(holds, worths, are_equal, strict=True)
+    worths = levelled(worth(np.array([[hold.outcomes[line] / hold.draws for line in lines] for hold in ranked.holds])))
+    holds = [
+        replace(hold, cost=max(worths) - own, tied=worths.count(own) > 1)
+        for hold, own in zip(ranked.holds, worths, strict=True)
     ]
-    return RankedHolds(deal_class, tuple(sorted(ranked, key=lambda hold: hold.cost)))
+    return ranked._replace(holds=tuple(sorted(holds, key=lambda hold: hold.cost)))
 
 
 def chart_pricing(pricing: Pricing, worths: Floats) -> Pricing:
@@ -57,20 +61,16 @@ def chart_pricing(pricing: Pricing, worths: Floats) -> Pricing:
     return replace(pricing, pays=pays, ticks=_CHART_TICKS)
 
 
-class MemoryCabinet(Cabinet):
-    """It keeps the state between deals."""
+class MultipliedCabinet(Cabinet):
+    """Each play has a multiplier of its own."""
 
-    def __init__(self, solution: Solution) -> None:
-        super().__init__(solution)
-        self.state: Hashable = self.bet.showing
+    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
+        settings, paid = cast(Multiplied, self.bet.variant), super().settle(hands, are_dealt, rng)
+        lines = [[*self.paytable.game.patterns, None].index(hand.line) for hand in paid]
+        state, self.state = self.state, settings.next_state(self.paytable, self.state, lines)
+        return multiplied(paid, settings.multipliers_showing(state))
 
-    @property
-    def showing(self) -> str:
-        return f"{self.bet.variant.state_label}: {self.state_text if self.state_text.strip(',') else 'none'}"
 
-    @property
-    def state_text(self) -> str:
-        return self.bet.variant.format_state(self.state)
-
-    def rank(self, deal: Sequence[int]) -> RankedHolds:
-        return replace(self.bet, state=self.state).solve().rank(deal)
+def multiplied(hands: Sequence[FinalHand], multipliers: Sequence[int]) -> list[FinalHand]:
+    pairs = zip(hands, multipliers, strict=True)
+    return [replace(hand, win=hand.win * times, multiplier=Fraction(times)) for hand, times in pairs]

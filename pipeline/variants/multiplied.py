@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -50,6 +51,14 @@ class Multiplied(Variant):
         if bet and paytable.net != paytable:  # A threshold would make holds depend on each multiplier, not their sum.
             raise self.refusal("taxes or tips")
         return bet
+
+    @abstractmethod
+    def multipliers_showing(self, state: Hashable) -> list[int]:
+        """For each play of the next deal."""
+
+    @abstractmethod
+    def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> Hashable:
+        """After the plays end in these lines."""
 
     def split_state(self, text: str, separator: str, what: str) -> list[str]:
         """One item for each play."""

@@ -11,9 +11,10 @@ from pipeline.engine.figures import Figures
 from pipeline.errors import located
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import NOTHING
-from pipeline.results import Row
+from pipeline.results import Row, plain
 from pipeline.units.grouping import Numbered, by_game
 from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.units.rounds import Rounds
 from pipeline.variants import memory
 from pipeline.variants.rows import frequency_rows, return_row
 from pipeline.variants.solution import States
@@ -65,6 +66,28 @@ class FeaturePart:
         return write_summaries([summary for of_unit in summaries for summary in of_unit], write, 0)
 
 
+@dataclass(frozen=True)
+class LengthyPart:
+    """Games of many states: one after another, each on all the workers."""
+
+    bets: Sequence[Bet]
+    name: str
+    position: int  # Its own, in the tables that all features share.
+
+    def iterate(self, rounds: Rounds, write: Write) -> Combined:
+        summaries = []
+        for number, bet in enumerate(self.bets):
+            solution = bet.solve()
+            with located(bet.paytable.origin or bet.paytable.id):
+                solution.solve_over(rounds)
+                summaries.append(
+                    summarize(bet, solution.figures, solution.figures if bet.net == bet else net_figures(bet))
+                )
+            columns = dict(zip(("state", "probability", "value"), solution.states(), strict=True))
+            write("feature_states", {"paytable_id": bet.paytable.id, **columns}, self.position, number)
+        return write_summaries(summaries, write, self.position)
+
+
 def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
     """One paytable's rows and warnings, in a form that JSON can hold."""
     if abs(math.fsum(hand.probability for hand in gross.hands) - 1) > 1e-9:
@@ -77,7 +100,7 @@ def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
     return {
         "return": return_row(bet, gross, net)
         | own
-        | {"long_run_variance": float(gross.long_run_variance_at(bet.plays))},
+        | {"long_run_variance": plain(gross.long_run_variance_at(bet.plays))},
         "frequencies": [row | {"hand_rtp": float(shares[row["hand_id"]])} for row in frequency_rows(bet, gross)],
         "warnings": list(doubts(bet.paytable, gross)),
     }

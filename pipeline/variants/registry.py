@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.model import Paytable
 from pipeline.variants.bonus_streak.variant import BonusStreak
-from pipeline.variants.dream_card.variant import DreamCard
-from pipeline.variants.modes.variant import Modes
 from pipeline.variants.ordinary.variant import ORDINARY, Ordinary
 from pipeline.variants.pick_em.variant import PickEm
-from pipeline.variants.quick_quads.variant import QuickQuads
+from pipeline.variants.rules.variant import Rules
 from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.ultimate_x.variant import UltimateX
 from pipeline.variants.variant import FEATURES_PART, NO_FEATURE, Bet, Variant
@@ -21,15 +20,7 @@ if TYPE_CHECKING:
     from pipeline.units.protocols import Part, Wanted
     from pipeline.units.rounds import IteratedPart
 
-FEATURES: tuple[type[Variant], ...] = (
-    UltimateX,
-    BonusStreak,
-    Modes,
-    DreamCard,
-    QuickQuads,
-    PickEm,
-    SplitCard,
-)  # fmt: skip
+FEATURES: tuple[type[Variant], ...] = (UltimateX, BonusStreak, Rules, PickEm, SplitCard)
 VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)
 
 
@@ -53,10 +44,14 @@ def variant_of(paytable: Paytable) -> Variant:
 
 def place_bet(paytable: Paytable, coins: int | None = None, plays: int | None = None) -> Bet:
     """By default the largest. Fewer coins than a feature takes play the ordinary game."""
-    bet = variant_of(paytable).bet(paytable, coins, plays)
-    if bet and paytable.feature:
-        bet.variant.check_game(bet.paid_from.game)
-    return bet or ORDINARY.bet(paytable.with_feature(None), coins, plays)
+    variant = variant_of(paytable)
+    if not (bet := variant.bet(paytable, coins, plays)):
+        return replace(
+            ORDINARY.bet(paytable.with_feature(None), coins, plays), left_by=variant.bet(paytable, None, plays)
+        )
+    if paytable.feature:
+        variant.check_game(bet.paid_from.game)
+    return bet
 
 
 def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:
@@ -67,9 +62,13 @@ def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:
 
 def parts_for(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
     """The parts of a run that compute these paytables."""
-    for variant in VARIANTS:
-        yield from variant.parts(paytables, wanted)
-    if featured := [paytable for paytable in paytables if variant_of(paytable).part == FEATURES_PART]:
-        from pipeline.variants.part import FeaturePart
+    for kind in VARIANTS:
+        yield from kind.parts(paytables, wanted)
+    by_part: dict[str, list[Bet]] = {}
+    for paytable in paytables:
+        if (variant := variant_of(paytable)).part == FEATURES_PART or variant.is_lengthy:
+            by_part.setdefault(variant.part, []).append(place_bet(paytable))
+    for position, (name, bets) in enumerate(sorted(by_part.items()), 1):
+        from pipeline.variants.part import FeaturePart, LengthyPart
 
-        yield FeaturePart(list(map(place_bet, featured)))
+        yield FeaturePart(bets) if name == FEATURES_PART else LengthyPart(bets, name, position)

@@ -1,12 +1,12 @@
 """Reading a feature's settings: whole numbers, chances, and tables with a value for each line."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.errors import InputError, Problems, located, quoted, suggestion
 from pipeline.paytable.amounts import parse_number, parse_rate
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import Paytable
@@ -14,6 +14,8 @@ from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 
 T = TypeVar("T")
+
+MOST_BET = 1000
 
 ByLine = tuple[tuple[Pattern, T], ...]  # In the order of the paytable's lines.
 
@@ -47,6 +49,16 @@ def read_chance(value: object, what: str) -> Fraction:
 def format_chance(chance: Fraction) -> Fraction | str:
     """For a file: a decimal where a short one is exact."""
     return chance if 10**8 % chance.denominator == 0 else str(chance)
+
+
+def find_name(text: object, names: Collection[str], what: str = "mode") -> str:
+    for name in names:
+        if name.casefold() == str(text).strip().casefold():
+            return name
+    listed = ", ".join([*list(names)[:30], "..."] if len(names) > 30 else names)
+    raise InputError(
+        f"there is no {what} {quoted(text)}.{suggestion(str(text), names) or f' The {what}s are {listed}.'}"
+    )
 
 
 def read_by_line(

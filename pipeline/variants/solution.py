@@ -1,27 +1,27 @@
-"""A solved bet, and the things that only some games can do.
+"""A solved bet. What can be done with it follows from what it can say.
 
-Every solution has figures, and ranks the holds of a deal. It can do more by also inheriting from an `Ability`,
-which the rest of the program asks for through `require`.
+Every solution has figures, ranks the holds of a deal, and can be played with random cards. Risk is computed where it
+has a `chain`, and a chart is made where it has a `pricing`. Each refuses with the cause where the game allows none.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from pipeline.engine.figures import Figures
+from pipeline.engine.holds import RankedHolds
+from pipeline.engine.pricing import Pricing
+from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
-from pipeline.spelling import command, option
-from pipeline.variants.variant import Bet
-
-if TYPE_CHECKING:
-    from pipeline.engine.figures import Figures
-    from pipeline.engine.holds import RankedHolds
-    from pipeline.engine.pricing import Pricing
-    from pipeline.runtime.arrays import Floats, Ints
-    from pipeline.variants.cabinet import Cabinet
-    from pipeline.variants.dealer import Dealer
-    from pipeline.variants.odds import Chain
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.spelling import option
+from pipeline.units.rounds import Rounds
+from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer
+from pipeline.variants.odds import Chain
+from pipeline.variants.variant import NO_FEATURE, Bet
 
 
 class States(NamedTuple):
@@ -33,6 +33,9 @@ class States(NamedTuple):
 
 
 class Solution(ABC):
+    is_plain = False  # A hold is worth its expected pay by the paytable's draw table, and nothing else.
+    hold_depends_on = "more than the cards"  # Why it has no chart, if it has none.
+
     def __init__(self, bet: Bet) -> None:
         self.bet = bet
 
@@ -60,81 +63,47 @@ class Solution(ABC):
         """
         return None
 
-    def refusal(self, what: str) -> InputError:
-        return self.bet.variant.refusal(what)
-
-
-class Ability(Solution):
-    needed_by: ClassVar[str]  # A command.
-
-
-class Charted(Ability):
-    """One hold for each class of deals in the paytable's draw table is a strategy."""
-
-    needed_by = "chart"
-
-    @property
-    @abstractmethod
-    def pricing(self) -> Pricing:
-        """What a chart should aim for. A hold that is worth less by this loses about that much return."""
-
-    @abstractmethod
-    def figures_with(self, holds: Ints) -> Figures:
-        """Of playing these holds (classes,)."""
-
-
-class Simulated(Ability):
-    needed_by = "simulate"
+    # With random cards.
 
     @abstractmethod
     def dealer(self, holds: Ints | None) -> Dealer:
         """One who plays a chart's holds, or else what is best after taxes and tips."""
 
-    def refuse_chart(self, holds: Ints | None) -> None:
-        if holds is not None:
-            raise self.bet.variant.refusal(option("chart"))
-
-
-class Trained(Ability):
-    needed_by = "train"
-
-    @abstractmethod
     def cabinet(self) -> Cabinet:
-        """A machine in its starting state."""
+        """A machine to practise on, in the bet's state."""
+        return Cabinet(self.bet)
 
-
-class Metered(Ability):
-    """It is quick enough to solve again for each of a dozen meters."""
-
-    needed_by = "breakeven"
-
-
-class Lengthy(Ability):
-    """Solving it may take minutes, so what a run has stored is worth looking for."""
-
-    needed_by = "run"
+    # By a chart, which is one hold for each class of deals.
 
     @property
-    @abstractmethod
-    def would_take_long(self) -> bool: ...
+    def table(self) -> DrawTable:
+        return load_table(self.bet.paytable.game)
 
-    @abstractmethod
-    def restore(self, figures: Figures, states: States) -> None:
-        """Take these as solved, from now on."""
+    @property
+    def pricing(self) -> Pricing:
+        """What a chart should aim for. A hold that is worth less by this loses about that much return."""
+        raise self.no_chart()
 
+    def figures_with(self, holds: Ints) -> Figures:
+        """Of playing these holds (classes,)."""
+        raise self.no_chart()
 
-class Swept(Ability):
-    """A hold is worth its expected pay by the paytable's draw table, and nothing else."""
+    def no_chart(self) -> InputError:
+        ordinary = f" For the ordinary game, pass {option('feature', NO_FEATURE)}." if self.bet.paytable.feature else ""
+        return InputError(
+            f"a chart has one hold for any five cards, and in {self.bet.title} the best hold depends on "
+            f"{self.hold_depends_on}.{ordinary}"
+        )
 
-    needed_by = "sweep"
+    # Where the variant `is_lengthy`.
 
+    @property
+    def would_take_long(self) -> bool:
+        """It may take minutes, and has not been solved yet."""
+        return False
 
-A = TypeVar("A", bound=Ability)
+    def solve_over(self, rounds: Rounds) -> None:  # noqa: B027
+        """Solve it now, on these workers."""
 
-
-def require(bet: Bet, ability: type[A]) -> A:
-    """The bet's solution, if it has the ability. Nothing is computed yet, so a refusal is quick."""
-    solution = bet.solve()
-    if not isinstance(solution, ability):
-        raise solution.refusal(command(ability.needed_by))
-    return solution
+    def restore(self, figures: Figures, states: States) -> None:  # noqa: B027
+        """Make use of what a run has stored."""

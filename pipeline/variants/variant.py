@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -16,7 +16,6 @@ from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
 from pipeline.errors import InputError, located
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.units.tables import Storage
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from pipeline.variants.solution import Solution
 
 MAX_PLAYS = 100
+FEW_STATES = 20_000  # A game with up to so many is solved in seconds.
 NO_FEATURE = "none"
 FEATURES_PART = "features"
 
@@ -43,14 +43,18 @@ class Option(NamedTuple):
 class Variant(ABC):
     key: ClassVar[str]  # Its section in a paytable file.
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
-    in_words: ClassVar[str]  # Its rules in a few sentences, for a PAR sheet.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
-    is_lengthy: ClassVar[bool] = False  # Its solutions are `Lengthy`.
+    has_rolls: ClassVar[bool] = False  # The player may see dice or a wheel before holding.
     options: ClassVar[tuple[Option, ...]] = ()
-    part: ClassVar[str] = FEATURES_PART  # The part of a run that computes it. Any other, it must make itself.
     storage: ClassVar[Storage] = Storage()
     card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
-    state_label: ClassVar[str] = ""  # What its state is called, if it has a memory.
+
+    assumed: str = field(default="", compare=False, kw_only=True)  # What these settings take for granted.
+
+    @property
+    @abstractmethod
+    def in_words(self) -> str:
+        """Its rules in a few sentences, for a PAR sheet."""
 
     @property
     def name(self) -> str:
@@ -63,13 +67,30 @@ class Variant(ABC):
     # Its settings.
 
     @classmethod
+    def file_keys(cls) -> tuple[str, ...]:
+        """Those of a paytable file that are its settings."""
+        return (cls.key,)
+
+    @classmethod
     @abstractmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
-        """From its section of a file. `paytable` is the rest of that file."""
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        """From a file that has any of its keys. `paytable` is the rest of that file."""
 
     @abstractmethod
-    def section(self) -> dict[str | Pattern, Any]:
-        """The reverse of `read`, the same for settings that mean the same. Hands are Patterns, and pays Fractions."""
+    def document(self) -> dict[str, Any]:
+        """The reverse of `read`: all that bears on its figures. Hands are Patterns, and pays Fractions."""
+
+    def remarks(self) -> dict[str, Any]:
+        """Further keys for its file, which change no figure."""
+        return {"assumed": self.assumed} if self.assumed else {}
+
+    def settings_in_words(self) -> dict[str, str]:
+        """Labels and sentences, to show wherever its return is."""
+        return {}
+
+    def assumes(self, bet: Bet) -> list[str]:
+        """What its settings take for granted, as sentences."""
+        return [self.assumed.removesuffix(".") + "."] if self.assumed else []
 
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
@@ -80,9 +101,17 @@ class Variant(ABC):
             cause = "differ from one paytable to another" if settings else "are not known"
             raise InputError(
                 f"the settings of {cls.titles[name]} for {paytable.game_id} {cause}. "
-                f"Give them in a [{cls.key}] section of a paytable file."
+                f"Give them in {cls.where_settings_go(name)} of a paytable file."
             )
-        return settings.pop()
+        settings_found = settings.pop()
+        is_own = any(each.game == paytable.game and each.pays() == paytable.pays() for each in known)
+        source = next(each.id for each in alike if each.feature == settings_found)
+        borrowed = f"{cls.titles[name]} has the settings of {source}, as none are published for these pays."
+        return settings_found if is_own else replace(settings_found, assumed=borrowed)
+
+    @classmethod
+    def where_settings_go(cls, name: str) -> str:
+        return f"a [{cls.key}] section"
 
     def check(self, paytable: Paytable) -> None:  # noqa: B027
         """Refuse a paytable that the settings do not fit. It may have changed since they were read."""
@@ -142,6 +171,13 @@ class Variant(ABC):
         """Any cards that a deal can show, as a hold names them."""
         return list(map(card_name, parse_cards(text)))
 
+    # Its memory.
+
+    @property
+    def state_label(self) -> str:
+        """What its state is called, if it has one."""
+        return ""
+
     @property
     def first_state(self) -> Hashable:
         return None
@@ -151,6 +187,13 @@ class Variant(ABC):
 
     def format_state(self, state: Hashable) -> str:
         return str(state)
+
+    def state_in_words(self, state: Hashable) -> str:
+        return f"{self.state_label}: {self.format_state(state) if self.format_state(state).strip(',') else 'none'}"
+
+    def multiplier_left(self, state: Hashable) -> Fraction | None:
+        """The mean of those that a bet too small for the feature would use up. None if it leaves the state alone."""
+        return None
 
     @abstractmethod
     def solve(self, bet: Bet) -> Solution:
@@ -164,6 +207,16 @@ class Variant(ABC):
         return InputError(f"{self.inability(what)} For the ordinary game, pass {option('feature', NO_FEATURE)}.")
 
     # In a run.
+
+    @property
+    def part(self) -> str:
+        """The one that computes it."""
+        return FEATURES_PART
+
+    @property
+    def is_lengthy(self) -> bool:
+        """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
+        return False
 
     @classmethod
     def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
@@ -181,6 +234,8 @@ class Bet:
     paid_coins: int  # The column that wins are paid from. Pays and variances are in bets of this size.
     plays: int = 1
     state: Hashable = None  # In a game with a memory, the one that the user asks about.
+    rolled: tuple[tuple[str, str], ...] = ()  # The rules whose rolls are showing, by name, each with its value.
+    left_by: Bet | None = field(default=None, compare=False, repr=False)  # The feature that this bet is too small for.
 
     @property
     def showing(self) -> Hashable:
@@ -192,9 +247,14 @@ class Bet:
         with located(option("state", text)):
             return replace(self, state=self.variant.parse_state(text))
 
+    def with_rolls(self, rolled: Sequence[tuple[str, str]]) -> Bet:
+        if rolled and not self.variant.has_rolls:
+            raise InputError(f"{self.variant.inability(option('rolled'))} Nothing in it is rolled before the hold.")
+        return replace(self, rolled=tuple(rolled))
+
     @property
     def title(self) -> str:
-        played = self.variant.title if self.paytable.feature else f"{self.coins} coin{'s' * (self.coins > 1)}"
+        played = self.variant.title if self.paytable.feature else "1 coin" if self.coins == 1 else f"{self.coins} coins"
         title = self.paytable.name if played in self.paytable.name else f"{self.paytable.name}, {played}"
         if self.state is None:
             return title
@@ -212,7 +272,7 @@ class Bet:
     @property
     def assumes(self) -> tuple[str, ...]:
         """What its figures take for granted, as sentences."""
-        return ()
+        return (*self.paytable.assumes(self.paid_coins), *self.variant.assumes(self))
 
     @property
     def paid_from(self) -> Paytable:
@@ -222,6 +282,10 @@ class Bet:
     def net(self) -> Bet:
         """The same after taxes and tips."""
         return replace(self, paytable=self.paytable.net)
+
+    def refusal(self, what: str) -> InputError:
+        """Of something that needs each hold to be worth its expected pay, and no more."""
+        return self.variant.refusal(what) if self.paytable.feature else self.paytable.game.refusal(what)
 
     def parse_deal(self, text: str) -> list[int]:
         return self.variant.parse_deal(self.paytable.deck, text)

@@ -34,7 +34,7 @@ def analysis(found: Analysis) -> Blocks:
             {
                 "Coins": str(bet.coins),
                 "Return": format_percent(bet.rtp),
-                "Variance, in squared bets": f"{float(bet.variance):,.6f}",
+                "Variance, in squared bets": "-" if bet.variance is None else f"{float(bet.variance):,.6f}",
                 "Hit frequency": format_percent(bet.hit_frequency),
             }
             for bet in found.by_coins

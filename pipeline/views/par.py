@@ -26,7 +26,7 @@ def par_sheet(sheet: ParSheet) -> Blocks:
         yield from _summary(sheet.paytables)
     for paytable in sheet.paytables:
         yield Heading(f"PAR sheet: {paytable.name}", "par new-page")
-        yield from (Fact(label, text) for label, text in paytable.assumptions if label != "Chart")
+        yield from (Fact(label, text) for label, text in paytable.assumptions if label not in ("Chart", "Assumed"))
         if chart := [text for label, text in paytable.assumptions if label == "Chart"]:
             yield Verbatim("\n".join(chart))
         for bet in paytable.bets:
@@ -44,7 +44,7 @@ def _summary(paytables: Sequence[ParPaytable]) -> Blocks:
             "Return": format_percent(bet.rtp),
             "Hold": format_percent(bet.hold),
             "Hit frequency": format_percent(bet.hit_frequency),
-            "Volatility index": f"{bet.volatility_index:.4f}",
+            "Volatility index": "-" if bet.volatility_index is None else f"{bet.volatility_index:.4f}",
             "Top award, 1 in": f"{float(bet.top_award.frequency or 0):,.0f}" if bet.top_award else "-",
         }
         for paytable in paytables
@@ -55,22 +55,41 @@ def _summary(paytables: Sequence[ParPaytable]) -> Blocks:
 
 
 def _bet(bet: ParBet) -> Blocks:
-    yield return_table(bet.lines, {line.hand_id: line.rtp for line in bet.lines})
+    yield return_table(bet.lines, {line.hand_id: line.rtp for line in bet.lines}, stake=bet.stake)
     yield return_fact(bet.rtp, bet.rtp_error)
     if bet.net_rtp is not None:
         yield Fact("Net return", format_percent(bet.net_rtp), AFTER_MONEY_RULES)
     yield Fact("Hold", format_percent(bet.hold))
     yield Fact("Hit frequency", format_percent(bet.hit_frequency))
-    yield Fact("Standard deviation", f"{bet.standard_deviation:,.6f}", f"in bets of {plural(bet.paid_coins, 'coin')}")
-    yield Fact("Long-run variance", f"{float(bet.long_run_variance):,.6f}", variance_unit(bet.paid_coins, bet.plays))
+    if bet.standard_deviation is not None and bet.long_run_variance is not None:
+        yield Fact(
+            "Standard deviation", f"{bet.standard_deviation:,.6f}", f"in bets of {plural(bet.paid_coins, 'coin')}"
+        )
+        yield Fact(
+            "Long-run variance", f"{float(bet.long_run_variance):,.6f}", variance_unit(bet.paid_coins, bet.plays)
+        )
     yield volatility_fact(bet.volatility_index)
     if top := bet.top_award:
-        award = f"{top.hand}: {format_number(top.pay * bet.paid_coins, ',')} coins"
-        yield Fact("Top award", award, f"1 in {float(top.frequency or 0):,.2f}")
+        hand = "with multipliers and prizes" if bet.pays_vary else top.hand
+        yield Fact("Top award", f"{float(top.coins):,.10g} coins, {hand}", f"1 in {float(top.frequency):,.2f}")
     yield from (Fact(label, text) for label, text in bet.feature_facts)
+    if prizes := [(rule, prize) for rule in bet.rules for prize in rule.prizes]:
+        staked = bet.stake * bet.plays * bet.paid_coins
+        yield Table(
+            [
+                {
+                    "Rule": rule.name,
+                    "Prize": format_number(prize.coins, ","),
+                    "Chance a deal": format_percent(prize.chance, 8),
+                    "Return": format_percent(prize.coins * prize.chance / staked, 4),
+                }
+                for rule, prize in prizes
+            ]
+        )
     rows = []
     for games, group in groupby(bet.ranges, lambda each: each.games):
         ranges = list(group)
         spans = {f"{each.confidence:.0%} range of return": f"{each.low:.2%} to {each.high:.2%}" for each in ranges}
         rows.append({"Games": f"{games:,}", **spans, "Method": ranges[0].method})
-    yield Table(rows)
+    if rows:
+        yield Table(rows)

@@ -113,7 +113,7 @@ def _within(error: float | None) -> str:
 def _game(found: Risk) -> Blocks:
     yield Fact("Return", format_percent(found.rtp))
     yield from variance_facts(found.gross, found.bet.paid_coins, found.plays)
-    if found.doubles:
+    if found.doubles and found.variance is not None:
         yield Fact("Variance with double up", f"{float(found.variance):,.6f}", "in the same unit")
     yield from money_facts(found, found.bet.paytable.money)
     if royal := found.royal:

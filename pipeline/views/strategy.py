@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 
 def holds(ranked: HandAnalysis) -> Blocks:
     yield Heading(ranked.title)
+    for offer in ranked.offers:
+        yield Fact(
+            offer.name, "take it" if offer.take else "decline it", f"taking it gains {offer.gain:+.4f} five-coin bets"
+        )
+    if ranked.showing:
+        yield Fact("Showing", ranked.showing)
     yield Help(
         "EV is a hand's mean pay for each coin bet. Cost is what a hold gives up against the best, in bets over all "
         "plays, counting any taxes and tips and what it leaves for later deals. Open a hold to see what it can become."
@@ -75,7 +81,8 @@ def chart(found: ChartAnalysis) -> Blocks:
     yield against_perfect("Return", found.rtp, found.optimal_rtp, "rtp")
     if found.net_rtp is not None and found.optimal_net_rtp is not None and found.net_rtp != found.rtp:
         yield against_perfect(f"Return {AFTER_MONEY_RULES}", found.net_rtp, found.optimal_net_rtp, "net_rtp")
-    yield Fact("Variance", f"{float(found.variance):,.6f}", variance_unit(found.paid_coins), "variance")
+    if found.variance is not None:
+        yield Fact("Variance", f"{float(found.variance):,.6f}", variance_unit(found.paid_coins), "variance")
     yield from chart_lines(found.lines, found.rules)
     if found.exceptions:
         yield Heading("Exceptions: what is left to perfect play")

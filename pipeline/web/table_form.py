@@ -33,7 +33,6 @@ from pipeline.paytable.money import parse_amount
 from pipeline.paytable.section import Section
 from pipeline.report.templating import game_name
 from pipeline.variants.registry import variant_of
-from pipeline.variants.solution import Lengthy
 from pipeline.variants.variant import MAX_PLAYS, Bet
 from pipeline.web.problems import Marks, marking
 from pipeline.web.reply import Question, Whole
@@ -260,7 +259,7 @@ class TableQuestion(Question):
 
 
 def takes_minutes(bet: Bet) -> bool:
-    return isinstance(solution := bet.solve(), Lengthy) and solution.would_take_long
+    return bet.variant.is_lengthy and bet.solve().would_take_long
 
 
 def arguments_for(bet: Bet) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""The long run of one strategy. Too many states for a matrix: it is stepped forward until nothing changes."""
+"""Where one strategy leads. There are too many states for a matrix, so it is applied as an operator."""
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator
 
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
@@ -12,8 +13,6 @@ from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.passes import BlockPlay, polynomial_places
 from pipeline.variants.bonus_streak.space import QueueMoves, Space, StateBlock, list_steps
 
-_MOST_STEPS = 2000
-_STEPS_COMBINED = 8
 _LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
 
 
@@ -37,27 +36,9 @@ class StreakChain:
         lanes = _LANES if len(space.sums) > _FEWEST_FOR_LANES else 1
         self._lanes = [range(lane, len(self._links), lanes) for lane in range(lanes)]
 
-    def values(self, plays: Sequence[BlockPlay], wins: Floats, guess: Floats, tolerance: float) -> Floats:
-        """Of each state, above the first."""
-
-        def step(values: Floats) -> Floats:
-            earlier = wins + self._sum_over_blocks(_add_expected, plays, values)
-            return np.asarray(earlier - earlier[0])
-
-        return _fixed_point(step, guess, tolerance)
-
-    def chances(self, plays: Sequence[BlockPlay], states: int) -> Floats:
-        def step(chances: Floats) -> Floats:
-            later = self._sum_over_blocks(_add_flow, plays, chances)
-            return np.asarray(later / later.sum())
-
-        # Plain steps add only what is positive, so that rare states keep their digits.
-        chances: Floats = np.eye(1, states)[0]
-        for _ in range(_MOST_STEPS):
-            before, chances = chances, step(chances)
-            if np.abs(chances - before).sum() < 1e-13:
-                break
-        return chances
+    def moves(self, plays: Sequence[BlockPlay], states: int) -> LinearOperator:
+        forwards, backwards = (partial(self._sum_over_blocks, add, plays) for add in (_add_expected, _add_flow))
+        return LinearOperator((states, states), forwards, backwards, dtype=float)
 
     def _sum_over_blocks(self, add: Callable[..., None], plays: Sequence[BlockPlay], amounts: Floats) -> Floats:
         def sum_lane(blocks: range) -> Floats:
@@ -75,24 +56,6 @@ def _link(moves: QueueMoves, block: StateBlock) -> _Links:
     places = polynomial_places(steps._replace(products=columns), len(numbers)).astype(np.int32)
     room = np.empty((len(block.remainders), len(numbers)))
     return _Links(block.states, block.remainder_of, places, steps.following, steps.ways, room)
-
-
-def _fixed_point(step: Callable[[Floats], Floats], guess: Floats, tolerance: float) -> Floats:
-    """Anderson's method: go on from the mixture of the last few steps whose changes cancel best."""
-    results, changes = np.zeros((2, _STEPS_COMBINED, len(guess)))
-    overlaps = np.zeros((_STEPS_COMBINED, _STEPS_COMBINED))
-    for count in range(_MOST_STEPS):
-        slot, used = count % _STEPS_COMBINED, min(count + 1, _STEPS_COMBINED)
-        results[slot] = step(guess)
-        changes[slot] = results[slot] - guess
-        if np.ptp(changes[slot]) <= tolerance:
-            break
-        overlaps[slot] = overlaps[:, slot] = np.einsum("ks,s", changes, changes[slot])
-        lengths = np.sqrt(overlaps.diagonal()[:used])
-        angles = overlaps[:used, :used] / np.outer(lengths, lengths) + 1e-10 * np.eye(used)
-        mixture = np.linalg.solve(angles, 1 / lengths) / lengths
-        guess = np.einsum("k,ks", mixture / mixture.sum(), results[:used])
-    return np.array(results[slot])
 
 
 @kernel

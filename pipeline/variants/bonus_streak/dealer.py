@@ -1,28 +1,28 @@
 """Bonus Streak with random cards. There are too many states to list their holds, so each deal's is worked out."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from pipeline.engine.figures import Figures
-from pipeline.engine.lookahead import TIED, Field
 from pipeline.engine.pricing import price_paytable
+from pipeline.engine.shortlist import Contests
 from pipeline.engine.tables import categorize_hands
+from pipeline.engine.ties import TIED
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+from pipeline.variants.bonus_streak.queues import Queue
 from pipeline.variants.bonus_streak.solver import StreakRules
 from pipeline.variants.bonus_streak.space import QueueMoves, Steps, list_steps, sort_and_number
-from pipeline.variants.dealer import Dealer, Dealt, Prize
+from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
 from pipeline.variants.variant import Bet
 
 
 class _Player(NamedTuple):
-    field: Field
-    places: Ints  # The next four are the shortlist's, and lead from a deal to its holds.
-    contest_of: Ints
+    contests: Contests
+    contest_of: Ints  # This and the next two are the shortlist's, and lead from a deal to its holds.
     first_hold: Ints
     holds: Ints
     evs: Floats  # (outcomes,)
@@ -36,16 +36,15 @@ class _Player(NamedTuple):
 
 class BonusStreakDealer(Dealer):
     def __init__(self, bet: Bet, expected: Figures, rules: StreakRules, values: Floats) -> None:
-        super().__init__(bet, (expected, expected))
-        space, queues, lookahead = rules.space, rules.queues, rules.lookahead(rules.gains(values))
+        super().__init__(bet, expected)
+        space, queues, (shortlist, line_chances) = rules.space, rules.queues, rules.shortlist(rules.gains(values))
         steps = list_steps(space.moves, space.remainders)
-        outcomes = rules.outcomes(lookahead.line_chances)
+        outcomes = rules.outcomes(line_chances)
         self._player = _Player(
-            field=lookahead.field,
-            places=lookahead.places,
-            contest_of=lookahead.listed.contest_of,
-            first_hold=lookahead.listed.first_hold,
-            holds=lookahead.listed.holds,
+            contests=shortlist.contests,
+            contest_of=shortlist.contest_of,
+            first_hold=shortlist.first_hold,
+            holds=shortlist.holds,
             evs=outcomes.evs,
             fate_chances=outcomes.fate_chances,
             moves=space.moves,
@@ -58,19 +57,17 @@ class BonusStreakDealer(Dealer):
         self._shoe = Shoe.of(bet.paytable.deck, category_of_hand)
         self._line_of = price_paytable(categories, bet.paytable, MAX_COINS).line_of
         self._taken, earned = np.array(queues.taken), rules.settings.earned(bet.paytable)
+        self._start = [queues.number[queue] for queue in cast(tuple[Queue, ...], bet.showing)]
         self._following = np.array(
             [[queues.number[rules.settings.following(queue, streak)] for streak in earned] for queue in queues.all]
         )
 
-    @property
-    def prizes(self) -> Sequence[Prize]:
-        return self.multiplied_prizes(int(self._taken.max()))
+    def new_memory(self) -> Ints:
+        """The queues, and then those that a session starts with."""
+        return np.array([self._start] * 2)
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block, queues = self.new_block(), np.zeros(self.bet.plays, np.int64)
-        while True:
-            _play(self._shoe, self._player, self._line_of, self._taken, self._following, queues, block, rng)
-            yield block
+    def play(self, block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
+        _play(self._shoe, self._player, self._line_of, self.pays, self._taken, self._following, memory, block, rng)
 
 
 @kernel
@@ -78,36 +75,40 @@ def _play(
     shoe: Shoe,
     player: _Player,
     line_of: Ints,
+    pays: Floats,
     taken: Ints,
     following: Ints,
-    queues: Ints,
+    memory: Ints,
     block: Dealt,
     rng: np.random.Generator,
 ) -> None:
     """`following` (queues, lines) is the next queue."""
+    queues = memory[0]
     for deal in range(len(block.fresh)):
-        state, dealt = sort_and_number(player.moves, queues), deal_class(shoe, rng)
+        if block.fresh[deal]:
+            queues[:] = memory[1]
+        state, dealt, won = sort_and_number(player.moves, queues), deal_class(shoe, rng), 0.0
         hold = _best_hold(player, state, dealt)
-        block.fresh[deal] = state == 0
         for play in range(len(queues)):
-            line = line_of[draw_category(shoe, dealt, hold, rng)]
-            block.prizes[deal, play] = (taken[queues[play]] - 1) * following.shape[1] + line
-            queues[play] = following[queues[play], line]
+            line = block.lines[deal, play] = line_of[draw_category(shoe, dealt, hold, rng)]
+            won, queues[play] = won + taken[queues[play]] * pays[line], following[queues[play], line]
+        block.wins[deal] = won
 
 
 @inlined
 def _best_hold(player: _Player, state: int, dealt: int) -> int:
     contest, row, steps = player.contest_of[dealt], player.remainder_of[state], player.steps
-    start, stop = player.field.starts[contest], player.field.starts[contest + 1]
+    start, stop = player.contests.starts[contest], player.contests.starts[contest + 1]
     best, best_worth = start, -1e300
     for entry in range(start, stop if stop - start > 1 else start):
-        outcome = player.field.entrants[entry]
+        outcome = player.contests.entrants[entry]
         worth = player.sums[state] * player.evs[outcome]
         for step in range(steps.starts[row], steps.starts[row + 1]):
             term = player.step_values[step]
             for play in range(steps.fates.shape[1]):
                 term *= player.fate_chances[outcome, np.uint8(steps.fates[step, play])]
             worth += term
-        if worth > best_worth + TIED * abs(best_worth):
+        is_favoured = outcome < player.contests.entrants[best]  # By the tie rule.
+        if worth > best_worth + (-TIED if is_favoured else TIED) * abs(best_worth):
             best, best_worth = entry, worth
-    return int(player.holds[player.first_hold[dealt] + player.places[best]])
+    return int(player.holds[player.first_hold[dealt] + best - start])

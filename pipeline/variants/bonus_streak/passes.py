@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.engine.lookahead import Field, TraitBox
+from pipeline.engine.shortlist import Box, Contests
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 from pipeline.units.rounds import Rounds
@@ -52,7 +52,6 @@ class BlockPlay(NamedTuple):
     """The best play in each of a block's states."""
 
     worths: Floats  # (states,) of this deal's win and the next state
-    pays: Floats  # (states,) the mean of one hand, before multipliers
     products: Floats  # (states, products) the mean of each
     # Only when measuring: (states, lines + 3) each line's chance; the variance of a draw, and the mean squared value
     # of a hold, before multipliers; and the mean of the win times the next state's value.
@@ -61,13 +60,13 @@ class BlockPlay(NamedTuple):
 
 @dataclass(frozen=True)
 class Pass:
-    field: Field
+    contests: Contests
     outcomes: StreakOutcomes
     moves: QueueMoves
     taken: Ints  # (queues,)
     left: Ints  # (queues,)
     values: Floats  # (states,)
-    gains: TraitBox  # (queues, streaks) with that queue left, what each trait after the pay adds to the next value
+    gains: Box  # (queues, streaks) with that queue left, what each trait after the pay adds to the next value
     is_measuring: bool
 
     def spread(self, blocks: Sequence[StateBlock], rounds: Rounds) -> list[BlockPlay]:
@@ -103,18 +102,18 @@ class Pass:
         step_values = steps.ways * self.values[steps.following]
         polynomials = np.bincount(polynomial_places(steps, width), step_values).reshape(-1, width)
         weights = np.column_stack([sums, polynomials[block.remainder_of]])
-        field, contested, settled = self.field.narrowed(traits, worth_of_traits(self.gains, block, sums))
+        contests, contested, settled = self.contests.narrowed(traits, worth_of_traits(self.gains, block, sums))
         always, features = settled @ features, features[contested]
-        worths, shares = field.choose(features[:, : 1 + width] @ weights.T)
-        means, measures = shares.T @ features + always, None
+        places, _ = contests.places(features[:, : 1 + width] @ weights.T)
+        means = (contests.tally(places, len(features)).T @ features + always) / self.contests.weights.sum()
+        measures = None
         if self.is_measuring:
             paid = np.zeros((len(sums), self.outcomes.meets.shape[1], width))
             _weigh_by_multipliers(block, steps, step_values, self.taken, self.left, paid)
             with_next = np.einsum("sp,sp->s", paid.reshape(len(sums), -1), means[:, -paid[0].size :])
             measures = np.column_stack([means[:, 1 + width : -paid[0].size], with_next])
-        return BlockPlay(
-            worths + weights @ always[: 1 + width], means[:, 0].copy(), means[:, 1 : 1 + width].copy(), measures
-        )
+        worths = np.einsum("sp,sp->s", weights, means[:, : 1 + width])
+        return BlockPlay(worths, means[:, 1 : 1 + width].copy(), measures)
 
 
 def polynomial_places(steps: Steps, width: int) -> Ints:
@@ -122,10 +121,10 @@ def polynomial_places(steps: Steps, width: int) -> Ints:
     return np.repeat(np.arange(len(steps.starts) - 1) * width, np.diff(steps.starts)) + steps.products
 
 
-def worth_of_traits(gains: TraitBox, block: StateBlock, sums: Ints) -> TraitBox:
+def worth_of_traits(gains: Box, block: StateBlock, sums: Ints) -> Box:
     """Over a block's states, counting the pay as worth 1."""
     low, high = (each[block.remainders].sum(axis=1)[block.remainder_of] / sums[:, None] for each in gains)
-    return TraitBox(np.append(1, low.min(axis=0)), np.append(1, high.max(axis=0)))
+    return Box(np.append(1, low.min(axis=0)), np.append(1, high.max(axis=0)))
 
 
 @kernel

@@ -1,10 +1,8 @@
 from __future__ import annotations
 
 import math
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import cast
 
@@ -23,13 +21,14 @@ from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.dealer import BonusStreakDealer
 from pipeline.variants.bonus_streak.queues import Queue, format_queue
-from pipeline.variants.bonus_streak.solver import FEW_STATES, BestStreak, StreakRules, solve
+from pipeline.variants.bonus_streak.solver import BestStreak, StreakRules, solve
 from pipeline.variants.bonus_streak.space import list_steps, number_rows
 from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
-from pipeline.variants.memory import MemoryCabinet, rank_by_worth
-from pipeline.variants.solution import Lengthy, Simulated, States, Trained
+from pipeline.variants.memory import MultipliedCabinet, rank_by_worth
+from pipeline.variants.solution import Solution, States
+from pipeline.variants.variant import FEW_STATES
 
 _SECONDS_PER_STATE = 1.5e-4  # On one core, for telling the user.
 
@@ -47,10 +46,11 @@ class BonusStreakDetails(Details):
     def facts(self) -> list[tuple[str, str]]:
         worth = ("These queues", f"{self.state_value or 0:+.4f} five-coin bets against a machine with none")
         return [
+            *super().facts(),
             ("Average multiplier", f"{self.average_multiplier:.6f}"),
             ("States", f"{self.states:,}"),
             ("Without the feature", format_percent(self.ordinary_rtp)),
-            *[worth] * (self.state_value is not None),
+            *([] if self.state_value is None else [worth]),
         ]
 
 
@@ -58,7 +58,9 @@ _rules = lru_cache(maxsize=1)(StreakRules)
 _at_hand: dict[str, BestStreak] = {}  # The latest, by the paytable's hash.
 
 
-class BonusStreakSolution(Lengthy, Simulated, Trained):
+class BonusStreakSolution(Solution):
+    hold_depends_on = "the queues"
+
     @property
     def rules(self) -> StreakRules:
         return _rules(self.bet.paytable)
@@ -86,6 +88,9 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
     def would_take_long(self) -> bool:
         return self.rules.queues.state_count(self.bet.plays) > FEW_STATES and not self._recall()
 
+    def solve_over(self, rounds: Rounds) -> None:
+        self.keep(solve(self.bet.paytable, rounds))
+
     def restore(self, figures: Figures, states: States) -> None:
         firsts, merged = self._merged
         place = {name: row for row, name in enumerate(states.names)}
@@ -103,6 +108,7 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
             float(np.sum(best.chances * space.sums)) / self.bet.plays,
             best_figures(self.bet.paytable, MAX_COINS).rtp,
             None if self.bet.state is None else self.state_value,
+            settings=self.bet.variant.settings_in_words(),
         )
         return replace(best.figures, details=details)
 
@@ -126,11 +132,12 @@ class BonusStreakSolution(Lengthy, Simulated, Trained):
         return rank_by_worth(self.bet.paytable, deal, worth)
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        self.refuse_chart(holds)
+        if holds is not None:
+            raise self.no_chart()
         return BonusStreakDealer(self.bet, self.figures, self.rules, self.best.values)
 
     def cabinet(self) -> Cabinet:
-        return BonusStreakCabinet(self)
+        return MultipliedCabinet(self.bet)
 
     @property
     def _state(self) -> int:
@@ -164,11 +171,3 @@ def _solve_here(paytable: Paytable) -> BestStreak:
         )
     with local_executor() as executor:
         return solve(paytable, Rounds(executor))
-
-
-class BonusStreakCabinet(MemoryCabinet):
-    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
-        settings, queues = cast(BonusStreak, self.bet.variant), cast(tuple[Queue, ...], self.state)
-        earned = settings.earned(self.bet.paytable)
-        self.state = tuple(settings.following(queue, earned[line]) for queue, line in zip(queues, lines, strict=True))
-        return [pay * (queue or (1,))[0] for pay, queue in zip(super().settle(lines, rng), queues, strict=True)]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.model import Paytable
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.units.tables import Storage
 from pipeline.variants.bonus_streak.queues import Queue, Queues, format_queue
@@ -18,8 +17,6 @@ from pipeline.variants.settings import ByLine, read_by_line, read_whole, spread,
 from pipeline.variants.variant import Bet
 
 if TYPE_CHECKING:
-    from pipeline.units.protocols import Wanted
-    from pipeline.units.rounds import IteratedPart
     from pipeline.variants.solution import Solution
 
 USUAL_TOP = 12
@@ -51,7 +48,8 @@ class BonusStreak(Multiplied):
         return Queues((streak for _, streak in self.streaks), self.top)
 
     @classmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        section = document.section(cls.key)
         section.allow_only(("plays", "streaks", "top"))
         plays = whole_setting(section, "plays", 1, MOST_PLAYS)
         top = whole_setting(section, "top", 1, MOST_MULTIPLIER, USUAL_TOP)
@@ -70,8 +68,14 @@ class BonusStreak(Multiplied):
                 )
         return settings
 
-    def section(self) -> dict[str | Pattern, Any]:
-        return {"plays": self.plays, "top": self.top, "streaks": {line: list(each) for line, each in self.streaks}}
+    def document(self) -> dict[str, Any]:
+        return {
+            self.key: {
+                "plays": self.plays,
+                "top": self.top,
+                "streaks": {line: list(each) for line, each in self.streaks},
+            }
+        }
 
     def earned(self, paytable: Paytable) -> list[Queue]:
         """By each line, and then by "nothing"."""
@@ -81,6 +85,17 @@ class BonusStreak(Multiplied):
     def following(self, queue: Queue, earned: Queue) -> Queue:
         left = queue[1:]
         return ((self.top,) * len(left) or earned) if earned else left
+
+    def settings_in_words(self) -> dict[str, str]:
+        streaks = ", ".join(f"{line.name} {format_queue(streak)}" for line, streak in self.streaks)
+        return {"Streaks": streaks, "Top multiplier": str(self.top)}
+
+    def multipliers_showing(self, state: Hashable) -> list[int]:
+        return [queue[0] if queue else 1 for queue in cast(tuple[Queue, ...], state)]
+
+    def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> tuple[Queue, ...]:
+        earned = map(self.earned(paytable).__getitem__, lines)
+        return tuple(map(self.following, cast(tuple[Queue, ...], state), earned))
 
     @property
     def first_state(self) -> tuple[Queue, ...]:
@@ -103,14 +118,6 @@ class BonusStreak(Multiplied):
         from pipeline.variants.bonus_streak.solution import BonusStreakSolution
 
         return BonusStreakSolution(bet)
-
-    @classmethod
-    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[IteratedPart]:
-        own = [(each.feature, each) for each in paytables if isinstance(each.feature, cls)]
-        if bets := [bet for settings, paytable in own if (bet := settings.bet(paytable, None, None))]:
-            from pipeline.variants.bonus_streak.part import BonusStreakPart
-
-            yield BonusStreakPart(bets, cls.part)
 
 
 def _read_streak(value: object, hand: str) -> Queue:

@@ -1,7 +1,5 @@
 """The ordinary game with random cards. A set of cards is a 64-bit mask."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from pipeline.cards.dealing import draw_unseen, held_cards, number_of, spread_holds
@@ -11,21 +9,19 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.tables import categorize_hands
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
-from pipeline.variants.dealer import DEALS_AHEAD, Dealer, Dealt
+from pipeline.variants.dealer import DEALS_AHEAD, PlainDealer
 from pipeline.variants.variant import Bet
 
 
-class OrdinaryDealer(Dealer):
-    def __init__(self, bet: Bet, holds: Ints, line_of_category: Ints, expected: tuple[Figures, Figures]) -> None:
+class OrdinaryDealer(PlainDealer):
+    def __init__(self, bet: Bet, expected: Figures, holds: Ints, line_of_category: Ints) -> None:
         super().__init__(bet, expected)
         self._hold_of_deal = spread_holds(bet.paytable.deck, holds)
         self._line_of_hand = line_of_category.astype(np.uint8)[categorize_hands(bet.paytable.game)[1]]
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block, deck = self.new_block(), self.bet.paytable.deck
-        while True:
-            _play(deck.size, deck.removed, self._hold_of_deal, self._line_of_hand, block.prizes, rng)
-            yield block
+    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
+        deck = self.bet.paytable.deck
+        _play(deck.size, deck.removed, self._hold_of_deal, self._line_of_hand, lines, rng)
 
 
 @kernel

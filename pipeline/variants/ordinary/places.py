@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,13 +16,11 @@ from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_sets, in_every_order
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import table_ignoring_places
-from pipeline.errors import InputError
 from pipeline.runtime.arrays import Ints
-from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.dealer import Dealer, PlainDealer
 from pipeline.variants.odds import Chain, chances_of
 from pipeline.variants.ordinary.solution import OrdinarySolution
-from pipeline.variants.solution import Metered, Simulated, Trained
+from pipeline.variants.solution import Solution
 from pipeline.variants.variant import Bet
 
 
@@ -30,17 +28,16 @@ class DealtSolution(OrdinarySolution):
     """A pay for a dealt hand is in the draw table already, so only playing with cards differs."""
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        net = DealtSolution(self.bet.net)
-        holds = net.best.holds if holds is None else holds
-        expected = (self.figures_with(holds), net.figures_with(holds))
+        holds = DealtSolution(self.bet.net).best.holds if holds is None else holds
         held = holds[:, None] >> np.arange(HAND_SIZE) & 1
-        return PlacesDealer(self.bet, expected, self.table.classes.deals, self.table.classes.weights, held)
+        return PlacesDealer(
+            self.bet, self.figures_with(holds), self.table.classes.deals, self.table.classes.weights, held
+        )
 
-    def cabinet(self) -> Cabinet:
-        return PlacesCabinet(self)
 
+class PlacesSolution(Solution):
+    hold_depends_on = "the order of the cards"
 
-class PlacesSolution(Simulated, Trained, Metered):
     @cached_property
     def situations(self) -> OrderedDeals:
         paytable, coins = self.bet.paytable, self.bet.coins
@@ -54,9 +51,6 @@ class PlacesSolution(Simulated, Trained, Metered):
     @cached_property
     def figures(self) -> Figures:
         return self._figures_of(self.best)
-
-    def refusal(self, what: str) -> InputError:
-        return self.bet.paytable.game.refusal(what)
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         """The deal is taken in the order given."""
@@ -84,41 +78,28 @@ class PlacesSolution(Simulated, Trained, Metered):
         by_place = ORDERS.argsort(axis=1)[net.situations.orders]
         deals = np.take_along_axis(classes.deals, by_place, 1)
         held = net.best.holds[:, None] >> by_place & 1
-        return PlacesDealer(self.bet, (self._figures_of(net.best), net.figures), deals, classes.weights, held)
-
-    def cabinet(self) -> Cabinet:
-        return PlacesCabinet(self)
+        return PlacesDealer(self.bet, self._figures_of(net.best), deals, classes.weights, held)
 
     def _figures_of(self, best: BestHolds) -> Figures:
         pricing = price_paytable(best.table.categories, self.bet.paytable, self.bet.coins)
         return conclude(self.bet.paytable, self.bet.coins, total_up(best.table, pricing, best.outcomes))
 
 
-class PlacesCabinet(Cabinet):
-    def line_of(self, hand: Sequence[int], held: Collection[int]) -> int:
-        qualified = final_sets(self.paytable.game, np.array([hand]), len(held) == HAND_SIZE)
-        return int(price_paytable(qualified, self.paytable, self.bet.paid_coins).line_of[0])
-
-
-class PlacesDealer(Dealer):
+class PlacesDealer(PlainDealer):
     """A deal is played as the one that stands for its situation, which has the same draws."""
 
-    def __init__(self, bet: Bet, expected: tuple[Figures, Figures], deals: Ints, weights: Ints, held: Ints) -> None:
+    def __init__(self, bet: Bet, expected: Figures, deals: Ints, weights: Ints, held: Ints) -> None:
         """`deals` (n, 5) are as they lie, and `held` says which of their cards are kept."""
         super().__init__(bet, expected)
         self._deals, self._up_to, self._held = deals, np.cumsum(weights, dtype=np.int64), held > 0
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block, paytable = self.new_block(), self.bet.paytable
-        while True:
-            rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(block.prizes)), "right")
-            deals = self._deals[rows.repeat(self.bet.plays)]
-            held = self._held[rows.repeat(self.bet.plays)]
-            hands = np.where(held, deals, self._draws(deals, rng))
-            are_dealt = held.sum(axis=1) == HAND_SIZE
-            sets, set_of = np.unique(final_sets(paytable.game, hands, are_dealt), return_inverse=True)
-            block.prizes[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(len(rows), -1)
-            yield block
+    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
+        paytable = self.bet.paytable
+        rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(lines)), "right")
+        deals, held = self._deals[rows.repeat(self.bet.plays)], self._held[rows.repeat(self.bet.plays)]
+        hands = np.where(held, deals, self._draws(deals, rng))
+        sets, set_of = np.unique(final_sets(paytable.game, hands, held.sum(axis=1) == HAND_SIZE), return_inverse=True)
+        lines[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(lines.shape)
 
     def _draws(self, deals: Ints, rng: np.random.Generator) -> Ints:
         """An undealt card for each place. One that has been seen is drawn again."""

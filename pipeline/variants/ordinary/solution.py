@@ -2,26 +2,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from pipeline.engine.figures import Figures, conclude, total_up, total_up_best
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
-from pipeline.engine.tables import DrawTable, load_table
 from pipeline.runtime.arrays import Ints
-from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer
 from pipeline.variants.odds import Chain, chances_of
-from pipeline.variants.solution import Charted, Metered, Simulated, Swept, Trained
-
-if TYPE_CHECKING:
-    from pipeline.variants.dealer import Dealer
+from pipeline.variants.ordinary.dealer import OrdinaryDealer
+from pipeline.variants.solution import Solution
 
 
-class OrdinarySolution(Charted, Simulated, Trained, Metered, Swept):
-    @property
-    def table(self) -> DrawTable:
-        return load_table(self.bet.paytable.game)
+class OrdinarySolution(Solution):
+    is_plain = True
 
     @cached_property
     def pricing(self) -> Pricing:
@@ -46,16 +40,8 @@ class OrdinarySolution(Charted, Simulated, Trained, Metered, Swept):
         return Chain.paid_by_line(self.bet, chances_of(self.table, self.pricing, played))
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        from pipeline.variants.ordinary.dealer import OrdinaryDealer
-
-        net = OrdinarySolution(self.bet.net)
-        holds = net.best.holds if holds is None else holds
-        return OrdinaryDealer(
-            self.bet, holds, self.pricing.line_of, (self.figures_with(holds), net.figures_with(holds))
-        )
-
-    def cabinet(self) -> Cabinet:
-        return Cabinet(self)
+        holds = OrdinarySolution(self.bet.net).best.holds if holds is None else holds
+        return OrdinaryDealer(self.bet, self.figures_with(holds), holds, self.pricing.line_of)
 
     def _figures_of(self, outcomes: Ints) -> Figures:
         return conclude(self.bet.paytable, self.bet.coins, total_up(self.table, self.pricing, outcomes))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pipeline.errors import InputError
 from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.variants.variant import Bet, Variant
 
@@ -23,10 +22,10 @@ class Ordinary(Variant):
     part = "returns"
 
     @classmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
+    def read(cls, document: Section, paytable: Paytable) -> Self:
         return cls()
 
-    def section(self) -> dict[str | Pattern, Any]:
+    def document(self) -> dict[str, Any]:
         return {}
 
     @property

@@ -7,7 +7,7 @@ is the hands that contain those three cards, less the hands that contain all fou
 from __future__ import annotations
 
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -24,14 +24,15 @@ from pipeline.engine.holds import Hold, RankedHolds
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import categorize_hands
+from pipeline.engine.ties import merits
 from pipeline.paytable.model import MAX_COINS, Game, Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
-from pipeline.variants.dealer import Dealer, Dealt
+from pipeline.variants.dealer import Dealer, PlainDealer
 from pipeline.variants.odds import Chain
 from pipeline.variants.pick_em.variant import SHOWN
-from pipeline.variants.solution import Metered, Simulated, Trained
+from pipeline.variants.solution import Solution
 from pipeline.variants.variant import Bet
 
 
@@ -56,8 +57,7 @@ class Piles:
         self._in_deck = np.isin(all_subsets(paytable.deck.size, SHOWN), paytable.deck.cards).all(axis=1)
         outcomes, merged = distinct_rows(pricing.by_line(draws))
         pays = np.array([*paytable.pays(MAX_COINS), 0])
-        merits = list(zip(outcomes @ pays, -outcomes @ pays**2, outcomes.tolist(), strict=True))
-        order = sorted(range(len(merits)), key=merits.__getitem__)
+        order = np.argsort(merits(outcomes @ pays, outcomes @ pays**2, outcomes.tolist()))
         self.outcomes: Ints = outcomes[order]  # (outcomes, lines) the worst first, ties settled
         self.outcome_of: Ints = np.argsort(order)[merged][which].reshape(SHOWN, -1)  # (the card passed over, fours)
 
@@ -74,7 +74,9 @@ class Piles:
 _piles = lru_cache(maxsize=2)(Piles)
 
 
-class PickEmSolution(Simulated, Trained, Metered):
+class PickEmSolution(Solution):
+    hold_depends_on = "which two of four cards are the piles"
+
     @property
     def piles(self) -> Piles:
         return _piles(self.bet.paytable)
@@ -112,12 +114,13 @@ class PickEmSolution(Simulated, Trained, Metered):
         return Chain.paid_by_line(self.bet, (np.ones(1), counts[None] / counts.sum()))
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        self.refuse_chart(holds)
-        net = PickEmSolution(self.bet.net)
-        return PickEmDealer(self.bet, (self._figures_of(net.piles), net.figures), net.piles)
+        if holds is not None:
+            raise self.no_chart()
+        piles = PickEmSolution(self.bet.net).piles
+        return PickEmDealer(self.bet, self._figures_of(piles), piles)
 
     def cabinet(self) -> Cabinet:
-        return PickEmCabinet(self)
+        return PickEmCabinet(self.bet)
 
 
 class PickEmCabinet(Cabinet):
@@ -137,16 +140,14 @@ class PickEmCabinet(Cabinet):
         return [*deal[:3], *stub[:2]] if 2 in held else [*deal[:2], deal[3], *stub[2:4]]
 
 
-class PickEmDealer(Dealer):
-    def __init__(self, bet: Bet, expected: tuple[Figures, Figures], piles: Piles) -> None:
+class PickEmDealer(PlainDealer):
+    def __init__(self, bet: Bet, expected: Figures, piles: Piles) -> None:
         super().__init__(bet, expected)
         self._piles = piles
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block, deck = self.new_block(), self.bet.paytable.deck
-        while True:
-            _play(deck.size, deck.removed, self._piles.outcome_of, self._piles.line_of_hand, block.prizes, rng)
-            yield block
+    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
+        deck = self.bet.paytable.deck
+        _play(deck.size, deck.removed, self._piles.outcome_of, self._piles.line_of_hand, lines, rng)
 
 
 @kernel

@@ -8,7 +8,6 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import parse_cards
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.variants.variant import Bet, Variant
@@ -28,13 +27,14 @@ class PickEm(Variant):
     )
 
     @classmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        section = document.section(cls.key)
         for key in section.values:
             raise InputError(f"{section.place(key)}: unknown key {quoted(key)}. [pick_em] has no settings.")
         return cls()
 
-    def section(self) -> dict[str | Pattern, Any]:
-        return {}
+    def document(self) -> dict[str, Any]:
+        return {self.key: {}}
 
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:

@@ -1,6 +1,5 @@
 """Split Card with random cards. A set of cards is a 64-bit mask, in which the split card has its original's bit."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from pipeline.cards.notation import ACE, HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined, kernel
-from pipeline.variants.dealer import DEALS_AHEAD, Dealer, Dealt
+from pipeline.variants.dealer import DEALS_AHEAD, PlainDealer
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import LOWER, SAME
 from pipeline.variants.split_card.symmetry import spread_split_holds, symmetry_deck
@@ -30,7 +29,7 @@ class SplitLookups(NamedTuple):
     split_holds: Ints  # (4, sets of four, 26) bit 0 for the split card, and the rest as `held_cards` takes them
 
 
-class SplitCardDealer(Dealer):
+class SplitCardDealer(PlainDealer):
     def __init__(self, gross: SplitGame, net: SplitGame, chart_holds: Ints | None) -> None:
         """A chart plays only the deals without the split card."""
         deck, table = gross.bet.paytable.deck, net.table
@@ -39,8 +38,7 @@ class SplitCardDealer(Dealer):
         else:
             hold_of_deal = spread_holds(deck, chart_holds)
         holds = gather_holds(net.plain[0].deals, hold_of_deal), net.split[1].holds
-        kept = net.figures_with(*holds)
-        super().__init__(gross.bet, (kept if gross is net else gross.figures_with(*holds), kept))
+        super().__init__(gross.bet, gross.figures_with(*holds))
         self._lookups = SplitLookups(
             deck.size,
             float(gross.settings.rate_played),
@@ -51,11 +49,8 @@ class SplitCardDealer(Dealer):
             spread_split_holds(deck, net.split[1].holds),
         )
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block = self.new_block()
-        while True:
-            _play(self._lookups, block.prizes, rng)
-            yield block
+    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
+        _play(self._lookups, lines, rng)
 
 
 @kernel

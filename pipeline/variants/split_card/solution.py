@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,18 +14,20 @@ from pipeline.engine.holds import RankedHolds
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Ints
 from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.dealer import Dealer
 from pipeline.variants.odds import Chain
-from pipeline.variants.solution import Metered, Simulated, Trained
+from pipeline.variants.solution import Solution
+from pipeline.variants.split_card.dealer import SplitCardDealer
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import faces_of, shown_split
-
-if TYPE_CHECKING:
-    from pipeline.variants.dealer import Dealer
+from pipeline.variants.variant import Bet
 
 _game = lru_cache(maxsize=1)(SplitGame)  # Asking about one deal after another builds the tables once.
 
 
-class SplitCardSolution(Simulated, Trained, Metered):
+class SplitCardSolution(Solution):
+    hold_depends_on = "the split card"
+
     @cached_property
     def game(self) -> SplitGame:
         return _game(self.bet)
@@ -47,18 +49,16 @@ class SplitCardSolution(Simulated, Trained, Metered):
         return Chain.paid_by_line(self.bet, (np.ones(1), np.array([by_line], np.float64)))
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        from pipeline.variants.split_card.dealer import SplitCardDealer
-
         return SplitCardDealer(self.game, _game(self.bet.net), holds)
 
     def cabinet(self) -> Cabinet:
-        return SplitCardCabinet(self)
+        return SplitCardCabinet(self.bet, self.game.settings.rate_played)
 
 
 class SplitCardCabinet(Cabinet):
-    def __init__(self, solution: SplitCardSolution) -> None:
-        super().__init__(solution)
-        self._rate = solution.game.settings.rate_played
+    def __init__(self, bet: Bet, rate: Fraction) -> None:
+        super().__init__(bet)
+        self._rate = rate
 
     @property
     def showing(self) -> str:

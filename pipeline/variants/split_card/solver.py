@@ -15,7 +15,7 @@ import numpy as np
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
-from pipeline.engine.optimizer import prefers
+from pipeline.engine.ties import prefers
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import inlined, kernel
 from pipeline.variants.split_card import values

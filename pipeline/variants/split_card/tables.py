@@ -17,10 +17,10 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
 from pipeline.engine.draws import count_subsets
-from pipeline.engine.optimizer import tie_breakers
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import categorize_hands, scale_multipliers
+from pipeline.engine.ties import tie_breakers
 from pipeline.errors import InputError
 from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime import cache

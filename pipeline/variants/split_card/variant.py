@@ -54,19 +54,27 @@ class SplitCard(Variant):
         return ASSUMED_RATE if self.rate is None else self.rate
 
     @classmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        section = document.section(cls.key)
         section.allow_only(("rate", "pays"))
         with located(section.place("rate")):
             rate = parse_rate(section.values["rate"], "the rate") if "rate" in section.values else None
         lines = read_lines(section.section("pays").entries(), (MAX_COINS,))
         return cls(rate, tuple((line.pattern, line.pays[0]) for line in lines))
 
-    def section(self) -> dict[str | Pattern, Any]:
-        return {**({} if self.rate is None else {"rate": format_rate(self.rate)}), "pays": dict(self.pays)}
+    def document(self) -> dict[str, Any]:
+        return {self.key: {**({} if self.rate is None else {"rate": format_rate(self.rate)}), "pays": dict(self.pays)}}
 
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
         return paytable.offered if isinstance(paytable.offered, cls) else cls()
+
+    def assumes(self, bet: Bet) -> list[str]:
+        return (
+            []
+            if self.rate is not None
+            else ["The split card is dealt in 25% of games. IGT has not published the rate."]
+        )
 
     def with_options(self, values: Mapping[str, Any]) -> Self:
         rate = values.get("split_rate")

@@ -1,14 +1,12 @@
 """Ultimate X with random cards."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
 from pipeline.engine.figures import Figures
 from pipeline.engine.tables import categorize_hands
-from pipeline.runtime.arrays import Ints
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
-from pipeline.variants.dealer import Dealer, Dealt, Prize
+from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.shoe import Shoe, deal_class, draw_category
 from pipeline.variants.ultimate_x.solver import XRules
 from pipeline.variants.variant import Bet
@@ -17,29 +15,35 @@ from pipeline.variants.variant import Bet
 class UltimateXDealer(Dealer):
     def __init__(self, bet: Bet, expected: Figures, rules: XRules, holds: Ints) -> None:
         """`holds` is (sums, classes)."""
-        super().__init__(bet, (expected, expected))
+        super().__init__(bet, expected)
         self._rules, self._holds = rules, holds
         self._shoe = Shoe.of(bet.paytable.deck, categorize_hands(bet.paytable.game)[1])
 
-    @property
-    def prizes(self) -> Sequence[Prize]:
-        return self.multiplied_prizes(int(self._rules.multipliers[-1]))
+    def new_memory(self) -> Ints:
+        """The multipliers showing, and then those that a session starts with."""
+        return np.array([self.bet.showing] * 2)
 
-    def deal(self, rng: np.random.Generator) -> Iterator[Dealt]:
-        block, showing = self.new_block(), np.ones(self.bet.plays, np.int64)
-        while True:
-            _play(self._shoe, self._holds, self._rules.pricing.line_of, self._rules.earned, showing, block, rng)
-            yield block
+    def play(self, block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
+        _play(self._shoe, self._holds, self._rules.pricing.line_of, self.pays, self._rules.earned, memory, block, rng)
 
 
 @kernel
 def _play(
-    shoe: Shoe, holds: Ints, line_of: Ints, earned: Ints, showing: Ints, block: Dealt, rng: np.random.Generator
+    shoe: Shoe,
+    holds: Ints,
+    line_of: Ints,
+    pays: Floats,
+    earned: Ints,
+    memory: Ints,
+    block: Dealt,
+    rng: np.random.Generator,
 ) -> None:
+    showing = memory[0]
     for deal in range(len(block.fresh)):
-        state, dealt = showing.sum() - len(showing), deal_class(shoe, rng)
-        block.fresh[deal] = state == 0
+        if block.fresh[deal]:
+            showing[:] = memory[1]
+        state, dealt, won = showing.sum() - len(showing), deal_class(shoe, rng), 0.0
         for play in range(len(showing)):
-            line = line_of[draw_category(shoe, dealt, holds[state, dealt], rng)]
-            block.prizes[deal, play] = (showing[play] - 1) * len(earned) + line
-            showing[play] = earned[line]
+            line = block.lines[deal, play] = line_of[draw_category(shoe, dealt, holds[state, dealt], rng)]
+            won, showing[play] = won + showing[play] * pays[line], earned[line]
+        block.wins[deal] = won

@@ -16,20 +16,14 @@ from pipeline.engine.pricing import Pricing
 from pipeline.paytable.amounts import format_percent
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.cabinet import Cabinet, FinalHand
 from pipeline.variants.dealer import Dealer
-from pipeline.variants.memory import MemoryCabinet, chart_pricing, rank_by_worth
+from pipeline.variants.memory import MultipliedCabinet, chart_pricing, multiplied, rank_by_worth
 from pipeline.variants.odds import Chain, Odds, chances_of
-from pipeline.variants.solution import (
-    Charted,
-    Metered,
-    Simulated,
-    Solution,
-    States,
-    Trained,
-)
+from pipeline.variants.solution import Solution, States
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
+from pipeline.variants.variant import Bet
 
 _CHART_PASSES = 4
 
@@ -55,6 +49,7 @@ class UltimateXDetails(Details):
 
     def facts(self) -> list[tuple[str, str]]:
         facts = [
+            *super().facts(),
             ("Average multiplier", f"{self.average_multiplier:.6f}"),
             ("Without the feature", format_percent(self.ordinary_rtp)),
         ]
@@ -67,7 +62,7 @@ class UltimateXDetails(Details):
         return facts
 
 
-class UltimateXSolution(Charted, Simulated, Trained, Metered):
+class UltimateXSolution(Solution):
     @property
     def best(self) -> BestX:
         return solve(self.bet.paytable)
@@ -146,14 +141,15 @@ class UltimateXSolution(Charted, Simulated, Trained, Metered):
     def dealer(self, holds: Ints | None) -> Dealer:
         best = self.best
         if holds is None:
-            by_sum = list(map(best.lookahead.holds, best.strategy.outcomes.worths(best.values).T))
+            places, _ = best.shortlist.contests.places(best.strategy.outcomes.worths(best.values))
+            by_sum = list(map(best.shortlist.holds_in, places.T))
             figures = self.figures
         else:
             by_sum, figures = [holds] * len(best.values), self.figures_with(holds)
         return UltimateXDealer(self.bet, figures, best.rules, np.array(by_sum, np.uint8))
 
     def cabinet(self) -> Cabinet:
-        return UltimateXCabinet(self)
+        return UltimateXCabinet(self.bet)
 
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
         """Their line chances, and how often each is played."""
@@ -166,30 +162,23 @@ class UltimateXSolution(Charted, Simulated, Trained, Metered):
         if self.bet.state is not None:
             win = ordinary * sum(self._showing)
             left = LeftMultipliers(self._showing, win / plays, win - plays, self.state_value)
-        details = UltimateXDetails(self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left)
+        settings = self.bet.variant.settings_in_words()
+        details = UltimateXDetails(
+            self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left, settings=settings
+        )
         return replace(strategy.figures(rtp_error), details=details)
 
 
-class UltimateXCabinet(MemoryCabinet):
-    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
-        pays = self.multiply(super().settle(lines, rng))
-        self.state = tuple(solve(self.bet.paytable).rules.earned[list(lines)].tolist())
-        return pays
-
-    def multiply(self, pays: Sequence[Fraction]) -> list[Fraction]:
-        """This uses the multipliers up."""
-        showing, self.state = cast(tuple[int, ...], self.state), self.bet.variant.first_state
-        return [pay * multiplier for pay, multiplier in zip(pays, showing, strict=True)]
-
+class UltimateXCabinet(MultipliedCabinet):
     def for_fewer_coins(self, ordinary: Cabinet) -> Cabinet:
-        return _FewerCoins(ordinary.solution, self)
+        return _FewerCoins(ordinary.bet, self)
 
 
 class _FewerCoins(Cabinet):
     """It uses the multipliers showing, and earns none."""
 
-    def __init__(self, solution: Solution, feature: UltimateXCabinet) -> None:
-        super().__init__(solution)
+    def __init__(self, bet: Bet, feature: UltimateXCabinet) -> None:
+        super().__init__(bet)
         self._feature = feature
 
     @property
@@ -197,9 +186,13 @@ class _FewerCoins(Cabinet):
         return self._feature.showing
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
-        deal_class, holds = super().rank(deal)
-        mean = Fraction(sum(cast(tuple[int, ...], self._feature.state)), self.bet.plays)
-        return RankedHolds(deal_class, tuple(replace(hold, cost=hold.cost * mean) for hold in holds))
+        return super().rank(deal).multiplied(Fraction(sum(self._multipliers), self.bet.plays))
 
-    def settle(self, lines: Sequence[int], rng: random.Random) -> list[Fraction]:
-        return self._feature.multiply(super().settle(lines, rng))
+    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
+        paid = multiplied(super().settle(hands, are_dealt, rng), self._multipliers)
+        self._feature.state = self._feature.bet.variant.first_state
+        return paid
+
+    @property
+    def _multipliers(self) -> tuple[int, ...]:
+        return cast(tuple[int, ...], self._feature.state)

@@ -6,6 +6,7 @@ own, so the next sum is that of `plays` independent multipliers. Arrays run over
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
@@ -13,8 +14,8 @@ import numpy as np
 
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, best_figures
-from pipeline.engine.lookahead import Lookahead, TraitBox
 from pipeline.engine.pricing import price_paytable
+from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
@@ -98,6 +99,12 @@ class XStrategy:
         # A win also earns multipliers. Its covariance with all later wins is that with the next sum's value.
         with_next = values @ outcomes.with_one_more(rules.earns.T @ (lines * rules.pays).T) @ multiplied
         carried = with_next - mean * (chances @ values)
+        # One play's multiplier is the largest, and then it ends in the best line.
+        largest = (
+            outcomes.with_one_more(outcomes.earning * (rules.multipliers == rules.multipliers[-1])[:, None]) @ played
+        )
+        top = (rules.pays == rules.pays[played @ lines > 0].max()) * 1.0
+        award = Fraction(str(rules.pays @ top / top.sum())) * int(rules.multipliers[-1]) * MAX_COINS
         return Figures(
             frequencies(rules.paytable, (played @ lines).tolist()),
             rtp,
@@ -105,8 +112,9 @@ class XStrategy:
             variance=float(variance) / plays,
             covariance=None,
             total_combinations=None,
-            stake=STAKE,
+            stake=Fraction(STAKE),
             rtp_error=rtp_error,
+            top_award=(award, float(lines @ top @ self.shares @ largest)),
             long_run_variance=float(variance + 2 * carried) / plays,
             line_wins=by_hand(rules.paytable, (multiplied @ lines * rules.pays / plays).tolist()),
         )
@@ -114,7 +122,7 @@ class XStrategy:
 
 class BestX(NamedTuple):
     rules: XRules
-    lookahead: Lookahead
+    shortlist: Shortlist
     strategy: XStrategy
     values: Floats  # (sums,)
     rtp_error: float
@@ -133,15 +141,15 @@ def _solve_between(rules: XRules, least: float, most: float) -> BestX:
     """The best play, if one more on the sum is worth between these amounts."""
     steps = np.diff(rules.multipliers)
     traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
-    box = TraitBox(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
-    lookahead = Lookahead.of(rules.table, rules.pricing, traits, box)
-    outcomes = XOutcomes(rules, lookahead.line_chances)
-    shares = lookahead.field.choose(outcomes.worths(most * (rules.sums - rules.plays)))[1]
-    for _ in range(long_run.MOST_PASSES):
-        strategy, stake = XStrategy(outcomes, shares), STAKE * rules.plays
-        rtp, values = strategy.evaluated
-        worths, shares = lookahead.field.choose(outcomes.worths(values))
-        error = long_run.bound(worths - rtp * stake - values, worths)
-        if error <= 2 * long_run.bound(np.zeros(1), worths):
-            return BestX(rules, lookahead, strategy, values, error / stake)
-    raise long_run.unsettled(rules.paytable.id)
+    box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
+    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box)
+    outcomes, stake = XOutcomes(rules, line_chances), float(STAKE * rules.plays)
+
+    def improve(values: Floats, error: float) -> long_run.Pass[XStrategy]:
+        worths = outcomes.worths(values)
+        strategy = XStrategy(outcomes, shortlist.contests.shares(worths))
+        return long_run.Pass(np.einsum("os,os->s", worths, strategy.shares), strategy.moves, strategy)
+
+    problem = long_run.Problem(rules.paytable.id, improve, np.full(len(rules.sums), stake), enough=0)
+    best = long_run.iterate(problem, lambda: most * (rules.sums - rules.plays))
+    return BestX(rules, shortlist, best.last.strategy, best.values, best.error)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 from pipeline.variants.multiplied import MOST_MULTIPLIER, MOST_PLAYS, Multiplied, read_multiplier
 from pipeline.variants.settings import ByLine, read_by_line, read_whole, spread, whole_setting
@@ -33,15 +33,16 @@ class UltimateX(Multiplied):
     state_label = "Multipliers"
 
     @classmethod
-    def read(cls, section: Section, paytable: Paytable) -> Self:
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        section = document.section(cls.key)
         section.allow_only(("plays", "multipliers"))
         plays = whole_setting(section, "plays", 1, MOST_PLAYS)
         settings = cls(plays, read_by_line(section.section("multipliers"), paytable, read_multiplier))
         settings.check(paytable)
         return settings
 
-    def section(self) -> dict[str | Pattern, Any]:
-        return {"plays": self.plays, "multipliers": dict(self.multipliers)}
+    def document(self) -> dict[str, Any]:
+        return {self.key: {"plays": self.plays, "multipliers": dict(self.multipliers)}}
 
     def check(self, paytable: Paytable) -> None:
         given = spread(self.multipliers, paytable)
@@ -55,12 +56,24 @@ class UltimateX(Multiplied):
         """By each line, and then by "nothing"."""
         return [*spread(self.multipliers, paytable).values(), 1]
 
+    def settings_in_words(self) -> dict[str, str]:
+        return {"Multipliers": ", ".join(f"{line.name} {times}x" for line, times in self.multipliers)}
+
+    def multipliers_showing(self, state: Hashable) -> list[int]:
+        return list(cast(tuple[int, ...], state))
+
+    def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> tuple[int, ...]:
+        return tuple(map(self.earned(paytable).__getitem__, lines))
+
+    def multiplier_left(self, state: Hashable) -> Fraction:
+        return Fraction(sum(self.multipliers_showing(state)), self.plays)
+
     @property
     def first_state(self) -> tuple[int, ...]:
         return (1,) * self.plays
 
     def parse_state(self, text: str) -> tuple[int, ...]:
-        items = self.split_state(text, "," * ("," in text), "multipliers")
+        items = self.split_state(text, "," if "," in text else "", "multipliers")
         state = tuple(read_whole(item or 1, "a multiplier", 1, MOST_MULTIPLIER) for item in items)
         possible = sorted({1, *(multiplier for _, multiplier in self.multipliers)})
         for multiplier in sorted(set(state) - set(possible)):

@@ -1,1 +1,0 @@
-"""Dream Card: some deals are four random cards, and the fifth that suits them best."""

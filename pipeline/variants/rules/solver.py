@@ -1,0 +1,194 @@
+"""The long run of a game of rules. `engine/long_run.py` has the method, and this gives it its passes.
+
+A pass goes through the states in blocks, which workers can share. Each block gives back its states' worths, and the
+chances that the best play goes from them to each other state.
+"""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from pipeline import notices
+from pipeline.engine import long_run
+from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.blas import one_blas_thread
+from pipeline.units.rounds import Rounds
+from pipeline.variants.rules import modes, reading
+from pipeline.variants.rules.choices import Choice, Chooser, Shortlists
+from pipeline.variants.rules.dreams import Dreams
+from pipeline.variants.rules.hands import Hands
+from pipeline.variants.rules.model import Model
+from pipeline.variants.rules.states import Space, explore
+from pipeline.variants.variant import FEW_STATES, Bet
+
+T = TypeVar("T")
+
+# Among many states, moves with less than these chances are left out. The bound on the return does not rest on them.
+_ROUGHLY, _CLOSELY = 1e-8, 1e-14
+_NEARLY = 1e-6  # After a pass with less error than this, the next is likely to be the last.
+_TASKS_PER_SLOT = 4
+_SAMPLE = 256  # States, whose prices size the shortlists before a pass starts.
+
+_shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
+
+
+@functools.lru_cache(maxsize=4)
+def chooser_for(bet: Bet) -> Chooser:
+    """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
+    model = Model(bet)
+    hands: Hands = model.hands
+    shortlists = _shared_shortlists(hands) if model.state_count == 1 else Shortlists(hands, model.pays(()).coins)
+    return Chooser(model, shortlists)
+
+
+@functools.lru_cache(maxsize=4)
+def space_of(bet: Bet) -> Space:
+    return explore(chooser_for(bet).model)
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """The play that is best by some values, but for a chart's holds. It is small enough to send to a worker."""
+
+    bet: Bet
+    space: Space
+    values: Floats  # (states,) in coins
+    chart: Ints | None = None
+    charted_state: int | None = None  # The place of the only state in which the chart is played.
+    is_gross: bool = False  # Its holds are the best after taxes and tips, but what it wins is counted before them.
+
+    @property
+    def model(self) -> Model:
+        return chooser_for(self.bet).model
+
+    def by_code(self, values: Floats) -> Floats:
+        spread = np.zeros(self.model.state_count)
+        spread[self.space.codes] = values
+        return spread
+
+    def blocks(self, places: Ints | None = None) -> list[Ints]:
+        blocks, own = self.space.blocks(places), self.charted_state
+        if own is None:
+            return blocks
+        return [
+            part for block in blocks for part in np.split(block, np.searchsorted(block, [own, own + 1])) if len(part)
+        ]
+
+    def play(
+        self, blocks: Sequence[Ints], settles_ties: bool = True
+    ) -> Iterator[tuple[Ints, list[Choice], list[Dreams]]]:
+        best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
+        if len(blocks) > 1:
+            best.choose(
+                codes[np.linspace(0, len(codes) - 1, min(_SAMPLE, self.space.states_per_block), dtype=int)],
+                values,
+                False,
+            )
+        for block in notices.counted(blocks, "blocks of states"):
+            chooser = replace(best, chart=self.chart) if self.charted_state in (None, block[0]) else best
+            with one_blas_thread():  # With many states, the outcomes' own order settles ties.
+                choices, dreams = chooser.choose(codes[block], values, settles_ties and len(codes) <= FEW_STATES)
+                for choice in choices if self.is_gross else ():
+                    choice.batches = [replace(batch, is_gross=True) for batch in choice.batches]
+                    choice.prices = [chooser.prices(batch, values) for batch in choice.batches]
+                yield block, choices, dreams
+
+    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints | None = None) -> list[T]:
+        """`work` on all the blocks, a run of them at a time."""
+        blocks = self.blocks(places)
+        if not rounds or len(blocks) == 1:
+            return [work(blocks)]
+        size = -(-len(blocks) // (_TASKS_PER_SLOT * max(rounds.executor.slots(), 1)))
+        return rounds.spread([functools.partial(work, blocks[at : at + size]) for at in range(0, len(blocks), size)])
+
+    def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
+        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds)
+        worths, moves = zip(*(each for part in parts for each in part), strict=True)
+        if len(self.values) <= MOST_DENSE:
+            return Pass(np.concatenate(worths), np.vstack(moves), least)
+        from scipy import sparse
+
+        return Pass(np.concatenate(worths), sparse.vstack(moves, "csr"), least)
+
+    def _pass_over(self, least: float, settles_ties: bool, blocks: Sequence[Ints]) -> list[tuple[Floats, Any]]:
+        count, results = len(self.values), list[tuple[Floats, Any]]()
+        place_of, least = (
+            self.by_code(np.arange(count, dtype=float)).astype(np.int32),
+            least if count > MOST_DENSE else 0,
+        )
+        for block, choices, _ in self.play(blocks, settles_ties):
+            worths, moves = np.zeros(len(block)), []
+            for choice in choices:
+                for batch, prices in zip(choice.batches, choice.prices, strict=True):
+                    played, shares = choice.shares(batch)
+                    means = choice.listed.traits(batch.endings)[played].T @ shares.T  # (traits, rows)
+                    worths += np.bincount(batch.rows.start, np.einsum("tr,rt->r", means, prices), len(block))
+                    sets = means[len(batch.endings.pays.coins) :]
+                    occurs = sets.max(axis=1) > least
+                    for place, chance, codes in (way for way in batch.ways_on if occurs[way[0]]):
+                        rows = np.flatnonzero(sets[place] * chance > least)
+                        moves.append((sets[place, rows] * chance, batch.rows.start[rows], place_of[codes[rows]]))
+            chances, starts, ends = map(np.concatenate, zip(*moves, strict=True))
+            results.append((worths, _matrix(chances, starts, ends, block, count)))
+        return results
+
+
+def _matrix(chances: Floats, starts: Ints, ends: Ints, block: Ints, count: int) -> Any:
+    if count <= MOST_DENSE:
+        return np.bincount(starts * count + ends, chances, len(block) * count).reshape(-1, count)
+    from scipy import sparse
+
+    # What was left out stays where it is, so that each state's chances add up to 1.
+    chances = np.append(chances, 1 - np.bincount(starts, chances))
+    places = np.append(starts, np.arange(len(block))).astype(np.int32), np.append(ends, block).astype(np.int32)
+    return sparse.csr_array((chances, places), (len(block), count))
+
+
+class Run(NamedTuple):
+    """What a strategy comes to in the long run."""
+
+    rtp: float
+    error: float  # Proven, for the best play.
+    values: Floats  # (states,) in coins
+    chances: Floats  # (states,)
+    wins: Floats  # (states,) the mean of a deal
+
+
+def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple[Space, Run]:
+    """`guess` has a value for every code, as a like game's solution gives them."""
+    model, space = chooser_for(bet).model, space_of(bet)
+    stakes = model.stakes(space.codes).astype(float)
+    start = Strategy(bet, space, np.zeros(len(stakes)))
+    free = next((reading.label(rule, model.rules) for rule in model.rules if rule.bet == 0), "this game")
+    if not stakes.max():
+        raise modes.endless_free_play(free)
+    if model.state_count == 1:
+        return space, Run(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
+
+    def improve(values: Floats, error: float) -> Pass[float]:
+        return replace(start, values=values).make_pass(rounds, _CLOSELY if error < _NEARLY else _ROUGHLY, False)
+
+    problem = Problem(f"{bet.paytable.id} ({bet.paytable.hash})", improve, stakes)
+    with one_blas_thread():
+        try:
+            best = long_run.iterate(problem, lambda: start.values if guess is None else guess[space.codes], rounds)
+        except long_run.EndlessFreePlayError:
+            raise modes.endless_free_play(free) from None
+        last = best.last
+        if len(stakes) <= FEW_STATES or last.strategy != _CLOSELY:
+            last = replace(start, values=best.values).make_pass(rounds)
+        wins = last.worths - last.moves @ best.values
+        return space, Run(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
+
+
+def evaluate(strategy: Strategy, rounds: Rounds | None) -> Run:
+    """The long run of a strategy that may not be the best."""
+    stakes = strategy.model.stakes(strategy.space.codes).astype(float)
+    worths, moves, _ = strategy.make_pass(rounds)
+    wins = worths - moves @ strategy.values
+    rtp, values = long_run.evaluate(moves, wins, stakes)
+    return Run(rtp, 0, values, long_run.stationary(moves), wins)
