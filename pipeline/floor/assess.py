@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pipeline import notices
-from pipeline.floor.file import FloorRow, Meters
+from pipeline.floor.file import ROUNDING, FloorRow, Meters
 from pipeline.floor.games import METHODS, UNKNOWN, SolvedBet
 from pipeline.floor.names import SHORT_ROYAL
 from pipeline.paytable.words import bare_words
@@ -157,9 +157,10 @@ def _smallest_deals(row: FloorRow) -> int:
     largest, smallest = row.named.bet, row.named.smallest
     if not row.meters or not row.meters.games or smallest.coins == largest.coins:
         return 0
-    short = row.meters.games * largest.coins * largest.plays * row.denomination - row.meters.coin_in
-    deals = round(short / row.denomination / largest.plays / (largest.coins - smallest.coins))
-    return 0 if short < 1 else min(deals, row.meters.games)  # Less than that is rounding.
+    coin = float(row.denomination) * largest.plays
+    short = row.meters.games * largest.coins * coin - float(row.meters.coin_in)
+    deals = round(short / coin / (largest.coins - smallest.coins))
+    return 0 if short < ROUNDING else min(deals, row.meters.games)
 
 
 def holds(rows: Sequence[Played]) -> Holds:

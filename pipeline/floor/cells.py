@@ -1,5 +1,6 @@
 """Numbers as slot systems and spreadsheets write them: `$1,234.50`, `1.234,50 €`, `(12.00)`, `25¢`."""
 
+import functools
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -44,6 +45,7 @@ def read_number(cell: str, what: str, mark: str | None = None) -> Fraction:
     return -number if signed else number
 
 
+@functools.lru_cache(maxsize=256)
 def read_denomination(cell: str) -> Fraction:
     """From `$0.25`, `25¢`, `25c` or `Quarters`."""
     text = cell.casefold().replace("pennies", "penny")

@@ -24,6 +24,7 @@ from pipeline.spelling import option
 
 MAX_ROWS = 100_000
 MAX_FLOOR_BYTES = 50_000_000
+ROUNDING = 1  # Of money. An export may round each figure to this.
 
 _NUMBER = "( (id|no|nr|num|number))?"
 _MONEY = "( (amount|amt|usd|cad|eur|gbp|meter|mtd|ytd))?"
@@ -44,7 +45,6 @@ _HEADINGS = {
 _FIGURES = ("coin_in", "coin_out", "win", "games")
 _TOTAL = re.compile(r"(.* )?((sub|grand) ?)?totals?( .*)?|sum|average|all( games| machines)?")
 _JACKPOTS = re.compile(r"jackpots?|jackpot (amount|paid)|hand ?pays?|attendant paid.*")
-_ROUNDING = 1  # Of money. An export may round each figure to this.
 _MOST_LISTED = 1_000  # Problems, or lines of one problem.
 
 
@@ -217,9 +217,9 @@ def _meters(cells: dict[str, str], others: dict[str, str], mark: str | None) -> 
     if out is None and win is None:
         raise InputError("the coin-out and the win are both missing.")
     coin_out = coin_in - (win or 0) if out is None else out
-    if win is not None and abs(coin_in - coin_out - win) > 2 * _ROUNDING:
+    if win is not None and abs(coin_in - coin_out - win) > 2 * ROUNDING:
         coin_out += sum(read_number(others[name] or "0", quoted(name), mark) for name in _jackpots(others))
-        if abs(coin_in - coin_out - win) > 2 * _ROUNDING:
+        if abs(coin_in - coin_out - win) > 2 * ROUNDING:
             raise InputError(
                 f"the win is {cells['win']}, and coin-in less coin-out is {float(coin_in - coin_out):,.2f}."
             )
@@ -237,11 +237,11 @@ def _jackpots(others: Mapping[str, str]) -> list[str]:
 
 
 def _check_games(coin_in: Fraction, games: int, game: Named, denomination: Fraction) -> None:
-    least, most = (games * bet.coins * bet.plays * denomination for bet in (game.smallest, game.bet))
-    if not least - _ROUNDING < coin_in < most + _ROUNDING:
+    least, most = (games * bet.coins * bet.plays * float(denomination) for bet in (game.smallest, game.bet))
+    if not least - ROUNDING < float(coin_in) < most + ROUNDING:
         size, limit = ("more", most) if coin_in > most else ("less", least)
         raise InputError(
-            f"the coin-in of {float(coin_in):,.2f} is {size} than {games:,} games allow, which is {float(limit):,.2f}. "
+            f"the coin-in of {float(coin_in):,.2f} is {size} than {games:,} games allow, which is {limit:,.2f}. "
             "Check the denomination and the plays, and that games count deals."
         )
 

@@ -23,7 +23,7 @@ _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
 _ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
-_SLOPES = 2.0 ** np.arange(-30, 8, 0.5)  # For Chernoff's bound, per unit of money.
+_SLOPES = 2.0 ** np.arange(-27, 7)  # For Chernoff's bound, per unit of money.
 
 
 class Wager:
