@@ -241,6 +241,11 @@ def test_multi_play_taxes_go_by_the_deals_total():
     assert analyze("double-double-bonus/9-6", **options).net_rtp == found.net_rtp
 
 
+def test_a_tax_on_every_win_is_not_rounded_away():
+    found = assess_risk(JACKS, hands=300, denomination=1, tax="0:7%", bankroll=200)
+    assert found.results_within_bankroll.mean == pytest.approx(300 * (0.93 * found.rtp - 1))
+
+
 def test_a_session_cannot_lose_more_than_its_bankroll():
     found = assess_risk(JACKS, hands=100, denomination=0.25, bankroll="$5")
     assert (found.bankroll, found.bankroll_amount, found.results_within_bankroll.percentiles[1]) == (4, 5, -4)

@@ -71,7 +71,8 @@ class GameNames:
 
     def _loaded(self, name: str, hints: Hints) -> Paytable:
         if (name, hints) not in self._shorthand:
-            with notices.collected() as heard:
+            # The results name each row's paytable. A notice of how each was read would bury them.
+            with notices.collected() as heard, notices.held_back():
                 self._shorthand[name, hints] = load_content(name, hints=hints)[0], heard.assumes
         paytable, assumes = self._shorthand[name, hints]
         notices.assume(*assumes)

@@ -24,16 +24,17 @@ def totals(machines: Sequence[Row]) -> Blocks:
     )
     flags = sum(bool(row["flag"]) for row in machines)
     yield Heading(f"A floor of {plural(len(machines), 'machine')}")
-    yield Fact("Coin-in", amount(coin_in), key="coin-in")
+    yield Fact("Coin-in", f"{coin_in:,.0f}", key="coin-in")
     if coin_in:
         yield Fact("Theoretical hold", f"{theoretical / coin_in:.4%}", f"a win of {amount(theoretical)}", "theoretical")
         yield Fact("Actual hold", f"{actual / coin_in:.4%}", f"a win of {amount(actual)}", "actual")
-    yield Fact("Difference", amount(actual - theoretical, "+"), key="difference")
+    yield Fact("Difference", f"{actual - theoretical:+z,.0f}", key="difference")
     yield Fact("Flags", f"{flags:,}", "an honest floor has any at most 1 time in 100", "flags")
 
 
 def each_machine(machines: Sequence[Row], most: int) -> Blocks:
-    """Flags come first, and then the least likely results."""
+    """Every flag, and then the least likely results."""
+    most = max(most, sum(bool(row["flag"]) for row in machines))
     ordered = sorted(machines, key=lambda row: (not row["flag"], min(_chances(row), default=1)))
     if plotted := [row for row in ordered if row["games"] and row["hold_low"] is not None]:
         yield Heading("Hold against games played")

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,10 @@ from pipeline.variants.variant import Bet
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
 MOST_POINTS = 2**24
-FINEST_TICKS = 20  # Where amounts must lie on a grid, it has at most this many points to the bet.
+FINEST_TICKS = 20  # Amounts that fit a grid of up to this many points to the bet are never rounded.
 
+_MOST_TICKS = 100
+_NEGLIGIBLE = 1e-5  # Of the mean win.
 _MOST_TRANSFORMED = 4e8  # Points over all outcomes: about half a minute.
 _SLACK = 1e-7  # Of a tick. An amount this near to a point of a grid is on it.
 
@@ -40,11 +42,17 @@ def round_up(amounts: Floats) -> Ints:
 
 
 def ticks_for(bets: Floats, chances: Floats, coarsest: int = 1) -> int:
-    """Points to the bet, a multiple of `coarsest`, that hold these amounts. If none do, the rarest are left off."""
-    grids = range(coarsest, FINEST_TICKS + 1, coarsest)
-    missed = [chances @ (round_down(bets * ticks) != round_up(bets * ticks)) for ticks in grids]
-    ticks = grids[int(np.argmin(missed))]
-    return ticks * max(FINEST_TICKS // 4 // ticks, 1) if min(missed) else ticks
+    """Points to the bet, a multiple of `coarsest`, that hold these amounts; or else that leave only rare ones off."""
+
+    @cache
+    def rounding(ticks: int) -> float:
+        """The most that it could move the mean."""
+        return float(chances @ (round_down(bets * ticks) != round_up(bets * ticks))) / ticks
+
+    grids = range(coarsest, _MOST_TICKS + 1, coarsest)
+    exact = (ticks for ticks in grids if ticks <= FINEST_TICKS and not rounding(ticks))
+    near = (ticks for ticks in grids if rounding(ticks) <= _NEGLIGIBLE * (chances @ bets))
+    return next(exact, 0) or next(near, 0) or min(grids, key=rounding)
 
 
 @dataclass(frozen=True)
