@@ -47,6 +47,7 @@ def long_report(tmp_path_factory):
     own.append(write_paytable(folder / "taxed.toml", '[money]\ndenomination = 1\ntax = ["1200:25%"]'))
     own.append(write_paytable(folder / "wrong.toml", '[published]\npercent = "98.00"'))
     named = [JACKS, "8/5 job", "9/6 ddb", "nsud", "8/5 super double double bonus", ULTIMATE_X]
+    named += ["8/5 bp wheel poker", "8/5 bp dstp"]  # Of the second's multipliers only the mean is known.
     return Path(call_json("run", *own, *named, "--local", "--out", folder / "out")["report"]).as_uri()
 
 
@@ -106,6 +107,18 @@ def test_a_feature_game_is_filtered_for_and_has_its_states(page, long_report):
     expect(page.locator(".tiles")).to_contain_text(f"{analysis['rtp']:.4%}")
     expect(page.locator(".returns tbody tr").first).to_contain_text(f"{analysis['return_by_hand']['royal_flush']:.4%}")
     expect(page.locator("#states tbody tr").first).to_have_text(re.compile(r"3[\d.]+%\+0.0000"))
+
+
+def test_a_game_of_rules_has_its_rules_and_rows_that_multiply_out(page, long_report):
+    page.goto(long_report)
+    assert search(page, "dstp") == ["8/5 Bonus Poker, Double Super Times Pay"]
+    expect(page.locator("#all tbody tr:visible")).to_contain_text("not known")
+    search(page, "wheel poker")
+    page.click("#all a:visible")
+    expect(page.locator("#returns")).to_contain_text(
+        re.compile("stake of 1.2 five.*final Natural Four of a Kind", re.S)
+    )
+    expect(page.locator(".returns tbody tr").first.locator("td").nth(2)).to_have_text("800.0000")
 
 
 def test_one_game_alone_in_the_plot_has_numbers_on_both_axes(page, long_report):

@@ -70,11 +70,13 @@ def return_table(
     hands: Sequence[HandFrequency | ParLine],
     returns: Mapping[str, Number],
     variances: Sequence[Number] = (),
-    stake: Number = 1,
+    stake: Number | None = 1,
 ) -> Table:
-    """`returns` has what each line adds, by hand id. Every row multiplies out, whatever the fees and multipliers."""
+    """`returns` has what each line adds, by hand id. Given the `stake`, in bets, every row multiplies out."""
     is_counted = all(hand.combinations is not None for hand in hands)
-    means = [returns[hand.hand_id] * stake / hand.probability if hand.probability else hand.pay for hand in hands]
+    means = [
+        returns[hand.hand_id] * stake / hand.probability if hand.probability and stake else hand.pay for hand in hands
+    ]
     pays_vary = any(not math.isclose(mean, hand.pay) for mean, hand in zip(means, hands, strict=True))
     rows: list[dict[str, Cell]] = [
         {
@@ -100,7 +102,7 @@ def return_table(
         for row, share in zip(rows, [*variances, sum(variances)], strict=True):
             row["Variance"] = f"{float(share):,.5f}"
     pay = "mean pay, with multipliers and prizes," if pays_vary else "pay"
-    fee = "" if stake == 1 else f", over the stake of {float(stake):.6g} five-coin bets"
+    fee = "" if stake in (1, None) else f", over the stake of {float(stake or 1):.6g} five-coin bets"
     caption = f"A line's return is its {pay} times its probability{fee}" if pays_vary or fee else ""
     return Table(rows, "returns", caption, wide=("Combinations", "Probability", "Variance"), has_total=True)
 
@@ -109,6 +111,10 @@ def main_figures(figures: Figures, paid_coins: int, plays: int) -> Blocks:
     # Where a line's pay varies, it has no one share of the variance.
     shares = [] if figures.line_wins else [hand.probability * (hand.pay - figures.ev) ** 2 for hand in figures.hands]
     yield return_table(figures.hands, figures.return_by_hand, shares, figures.stake)
+    yield from main_facts(figures, paid_coins, plays)
+
+
+def main_facts(figures: Figures, paid_coins: int, plays: int) -> Blocks:
     yield return_fact(figures.rtp, figures.rtp_error)
     yield Fact("House edge", format_percent(1 - figures.rtp))
     yield Fact("Hit frequency", format_percent(figures.hit_frequency))

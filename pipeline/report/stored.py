@@ -31,7 +31,6 @@ def _as(kind: type[T], row: Mapping[str, Any]) -> T:
 
 
 def figures(paytable: Row) -> Blocks:
-    is_feature = bool(paytable["feature"])
     stored = Figures(
         hands=tuple(_as(HandFrequency, hand | {"pay": exact_pay(hand["pay"])}) for hand in paytable["hands"]),
         rtp=Fraction(paytable["rtp_exact"]) if paytable["rtp_exact"] else paytable["rtp"],
@@ -41,10 +40,14 @@ def figures(paytable: Row) -> Blocks:
         total_combinations=paytable["total_combinations"],
         rtp_error=paytable["rtp_error"] or 0,
         long_run_variance=paytable["long_run_variance"],
-        line_wins=paytable["return_by_hand"] if is_feature else None,
     )
     yield Heading("Return table")
-    yield from sections.main_figures(stored, MAX_COINS if is_feature else paytable["coins"], paytable["plays"] or 1)
+    if paytable["feature"]:
+        stake = paytable["mean_coins"] / MAX_COINS if paytable.get("mean_coins") else None  # Older runs lack it.
+        yield sections.return_table(stored.hands, paytable["return_by_hand"], stake=stake)
+        yield from sections.main_facts(stored, MAX_COINS, paytable["plays"] or 1)
+    else:
+        yield from sections.main_figures(stored, paytable["coins"], 1)
     if paytable["published_percent"]:
         yield sections.published_fact(paytable["rtp"], Published(paytable["published_percent"], paytable["source"]))
     yield from (Fact(label, text) for label, text in json.loads(paytable.get("facts") or "[]"))
@@ -59,7 +62,7 @@ def bets(rows: Sequence[Row]) -> Blocks:
                 "Coins": str(bet["coins"]),
                 "Return": format_percent(bet["rtp"], 4),
                 "After tax": None if bet["net_rtp"] is None else format_percent(bet["net_rtp"], 4),
-                "Variance, in squared bets": f"{bet['variance']:,.2f}",
+                "Variance, in squared bets": "not known" if bet["variance"] is None else f"{bet['variance']:,.2f}",
             }
             for bet in rows
         ]

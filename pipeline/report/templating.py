@@ -58,8 +58,8 @@ def percent(share: Number | None, places: int = 4) -> str:
     return "" if share is None else f"{number(100 * share, places)}%"
 
 
-def number(value: Number, places: int = 0, sign: str = "") -> str:
-    return f"{float(value):{sign}z,.{places}f}".replace("-", "−")
+def number(value: Number | None, places: int = 0, sign: str = "") -> str:
+    return "not known" if value is None else f"{float(value):{sign}z,.{places}f}".replace("-", "−")
 
 
 def game_name(game_id: str) -> str:

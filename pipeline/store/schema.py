@@ -49,6 +49,7 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "plays": (int, "Hands to a deal."),
     "rtp_error": (float, "A proven bound on the error of `rtp`. 0 if it is exact."),
     "long_run_variance": (float, "What each hand adds to the variance of a long session. Deals may be correlated."),
+    "mean_coins": (float, "The coins staked on a play, on average. Free deals make it less than `coins`."),
     "hand_rtp": (float, "What this line adds to `rtp`, with any multipliers."),
     "state": (str, "The least that decides the hold: a mode, a sum of multipliers, or that and the queues left."),
     "value": (float, "What the state is worth above the starting one, in five-coin bets."),
@@ -132,7 +133,7 @@ TABLES = {
             "feature_returns",
             "paytable with a feature, at the feature's bet",
             "paytable_id game coins is_max_bet rtp rtp_exact net_rtp variance covariance "
-            "hit_frequency total_combinations feature plays rtp_error long_run_variance assumes facts",
+            "hit_frequency total_combinations feature plays rtp_error long_run_variance assumes facts mean_coins",
         ),
         StoredTable(
             "feature_hit_frequencies",

@@ -96,6 +96,7 @@ def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
         raise failed_check(f"{bet.paytable.id}: the lines do not add up to the return.")
     own = {"feature": bet.variant.name, "plays": bet.plays, "rtp_error": float(gross.rtp_error)}
     own["facts"] = json.dumps(gross.details.facts() if gross.details else [])
+    own["mean_coins"] = float(gross.stake * bet.paid_coins)
     shares = gross.return_by_hand
     return {
         "return": return_row(bet, gross, net)

@@ -71,7 +71,7 @@ def _bet(bet: ParBet) -> Blocks:
     yield volatility_fact(bet.volatility_index)
     if top := bet.top_award:
         hand = "with multipliers and prizes" if bet.pays_vary else top.hand
-        yield Fact("Top award", f"{float(top.coins):,.10g} coins, {hand}", f"1 in {float(top.frequency):,.2f}")
+        yield Fact("Top award", f"{float(top.coins):,.10g} coins, {hand}", f"1 in {float(top.frequency or 0):,.2f}")
     yield from (Fact(label, text) for label, text in bet.feature_facts)
     if prizes := [(rule, prize) for rule in bet.rules for prize in rule.prizes]:
         staked = bet.stake * bet.plays * bet.paid_coins
