@@ -466,7 +466,28 @@ def test_import_stays_in_its_folder_and_overwrites_nothing_unasked():
 
 
 def test_what_a_reader_takes_for_granted_goes_with_the_figure():
-    assert "250 a coin" in pipeline.analyze(lines("{} {}").replace("800", "250")).assumes[0]
+    assert "royal of 250" in pipeline.analyze(lines("{} {}").replace("800", "250")).assumes[0]
     assert "natural" in pipeline.analyze("Deuces Wild\n" + WILD_LINES.replace("Wild Royal 25\n", "")).assumes[0]
     listed = load_paytable("25c Triple Play 9/6 DDB")
     assert (listed.played.plays, listed.money.denomination) == (3, 0.25)
+
+
+RULE = {"final": "Flush", "prize": 10}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"rule": [RULE]}, {"Rules": [RULE]}, {"counter": {"a": [1, 2]}}, {"bets": 7}, {"multiplier": "add"},
+     {"dreamCard": {"rate": "50%"}}, {"ultimate_x_multipliers": {"Flush": 2}}],
+)  # fmt: skip
+def test_a_mistyped_key_of_a_feature_is_not_passed_over_in_json(keys):
+    with pytest.raises(InputError, match="unknown key"):
+        read(json.dumps({"pays": JACKS_PAYS} | keys))
+
+
+def test_rules_in_json_are_read_or_refused_but_a_description_is_not():
+    assert read(json.dumps({"pays": JACKS_PAYS, "rules": [RULE]}))[0].feature
+    assert not read(json.dumps({"pays": JACKS_PAYS, "rules": "Five-card draw", "mode": "demo"}))[0].feature
+    assert not read(json.dumps({"pays": JACKS_PAYS, "bet": 1}))[0].feature
+    with pytest.raises(InputError, match="'rules' is read only beside an object `pays`"):
+        read(json.dumps({"paytable": JACKS_PAYS, "rules": [RULE]}))

@@ -96,7 +96,7 @@ def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
             f"{origin}: the royal is taken to pay 250 a coin, but at five coins it usually pays 800. "
             f"If it does here, add {option('pay', 'Royal Flush=800')}."
         )
-        notices.assume("The royal pays 250 a coin even at five coins, where most machines pay 800.")
+        notices.assume("The pays listed are those at five coins. A royal of 250 is more often that of fewer coins.")
 
 
 def check_label(what: str, text: str) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import chain, islice
 from typing import Any
 
@@ -11,14 +12,18 @@ from pipeline import notices
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.load.cells.rows import Row, Sheet, cell_text
 from pipeline.load.document import KEYS
+from pipeline.load.features import FEATURE_KEYS
 from pipeline.load.tables.grid import check_size, check_variety
 from pipeline.load.tables.labels import bet_in, is_corner, is_pay, says
 from pipeline.load.tables.numbers import is_number
+from pipeline.load.titles import find_mention
 from pipeline.paytable.grammar import is_hand, resembles_hand
-from pipeline.paytable.model import MAX_LINES
+from pipeline.paytable.model import MAX_COINS, MAX_LINES
 from pipeline.paytable.section import Section
 
 _MAX_DEPTH = 6
+_SETTINGS = {"final", "dealt", "chance", "multiply", "extra_plays", "multipliers", "streaks", "rate", "lasts"}
+_COMMON_KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays")
 
 
 def json_parts(text: str, origin: str) -> list[Section | Sheet]:
@@ -34,17 +39,29 @@ def json_parts(text: str, origin: str) -> list[Section | Sheet]:
 
 
 def _own_keys(document: Section, origin: str) -> Section:
-    """Other programs add keys. Only one that speaks of the deck, or looks like ours misspelt, is an error."""
+    """Other programs add keys. Only one that speaks of the deck or a feature, or is ours misspelt, is an error."""
 
     def is_foreign(key: str) -> bool:
-        is_misspelt = len(key) < 8 and suggestion(key.casefold(), KEYS[:8])
-        is_of_the_deck = key.casefold().startswith(("wild", "joker", "without")) or _deck({key: document.values[key]})
-        return not (key in KEYS or is_misspelt or is_of_the_deck)
+        value, word = document.values[key], key.casefold()
+        if key in ("rules", "multipliers"):  # Others use these for a description, and for another list of pays.
+            return all(isinstance(each, str) for each in _spread(value)) == (key == "rules") and bool(value)
+        if key == "bet" and value in range(1, MAX_COINS) and "rules" not in document.values:
+            return True  # Their bet is in coins at these pays. Ours would buy five-coin wins for so few.
+        is_misspelt = len(key) < 8 and suggestion(word, _COMMON_KEYS)
+        is_of_the_deck = word.startswith(("wild", "joker", "without")) or _deck({key: value})
+        return not (key in KEYS or is_misspelt or is_of_the_deck or _is_of_a_feature(key, value))
 
     check_variety(document.values)
     if foreign := list(filter(is_foreign, document.values)):
         notices.tell(f"{origin}: passed over the keys {', '.join(map(quoted, foreign))}.")
     return replace(document, values={key: value for key, value in document.values.items() if key not in foreign})
+
+
+def _is_of_a_feature(key: str, value: Any) -> bool:
+    """Text is no setting of one, but for how multipliers combine."""
+    is_a_setting = value in ("add", "multiply") or not all(isinstance(each, str | bool) for each in _spread(value))
+    is_named = find_mention(key) or get_close_matches(_spaced(key).casefold(), FEATURE_KEYS, n=1, cutoff=0.8)
+    return bool(is_a_setting and is_named)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,6 +81,9 @@ def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Sec
         yield Section(value, text)
         return
     if isinstance(value, dict):
+        for key in value.keys() & set(FEATURE_KEYS) - {"bet", "plays", "multipliers"}:
+            if _is_of_a_feature(key, value[key]) and _has_settings(value[key]):
+                raise InputError(f"{quoted(key)} is read only beside an object `pays`, with a key for each hand.")
         titles = _titles(value) or titles
         value = {key: member for key, member in value.items() if not _titles({key: member})}
     if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
@@ -84,6 +104,11 @@ def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Sec
     else:
         for member in value:
             yield from _parts(member, titles, text, depth + 1)
+
+
+def _has_settings(value: Any) -> bool:
+    """Whether it has the keys of a rule or of a feature, and is not just what another program calls its pays."""
+    return any(isinstance(each, dict) and each.keys() & _SETTINGS for each in _spread(value))
 
 
 def _spaced(key: str) -> str:

@@ -161,7 +161,6 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
             f"{label} {game.name} is not in the catalogue. It sets {_listed(stated)}; "
             f"its other pays are those of {base.id}: {_listed(assumed)}."
         )
-        notices.assume(f"The pays that {label} {game.name} leaves out are those of {base.id}.")
     return replace(
         base,
         id=f"{game.id}/{label}",
@@ -169,6 +168,7 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
         coins=(MAX_COINS,),
         lines=tuple(Line(pattern, (pay,)) for pattern, pay in pays.items()),
         published=None,
+        assumed=f"The pays that {label} {game.name} leaves out are those of {base.id}." if assumed else "",
         origin=f"{game.id}/{label}",
     )
 
@@ -194,8 +194,7 @@ def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:
     if not customary_id:
         raise InputError(f"this could be {choices}. Give more of its pays.")
     notices.warn(f"these pays fit {choices}.")
-    notices.assume(f"The pays that were not given are those of {customary_id}.")
-    return catalogue_paytable(customary_id)
+    return replace(catalogue_paytable(customary_id), assumed=f"The pays not given are those of {customary_id}.")
 
 
 def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
