@@ -237,3 +237,11 @@ def test_a_saved_chart_states_its_meter_and_tax():
     comments = " ".join(chart.text.replace("# ", "").split())
     assert "Royal Flush meter 6000" in comments
     assert "denomination 5, tax 1200:25%" in comments
+
+
+@pytest.mark.slow
+def test_a_chart_of_quick_quads_keeps_them_and_draws_to_them():
+    found = pipeline.make_chart("quick-quads/bonus-poker/8-5")
+    for deal, kept in [("8c 8d 8h 5s 3s", 5), ("8c 8d 8h 5s Ks", 4), ("8c 8d 8h Qs Ks", 3), ("4c 4d 4h As 3s", 5)]:
+        assert len(found.chart.line_for(Deck().parse_deal(deal))[1]) == kept
+    assert found.optimal_rtp - found.rtp < 3e-4

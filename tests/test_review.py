@@ -161,6 +161,13 @@ def test_a_game_with_a_memory_is_reviewed_in_each_hands_state():
     assert review.cost == pytest.approx(sum(costs))
 
 
+def test_a_roll_that_is_showing_multiplies_a_cost():
+    game, row = "hot-roll/jacks-or-better/9-6", "Ac Qd Td 3s 5d,Qd Td"
+    review = vp.review_hands(game, f"deal,hold,rolled\n{row},\n{row},Dice=7".encode())
+    assert [each.cost for each in review.costliest] == pytest.approx([7 * 73 / 16215, 73 / 16215])
+    assert any("`rolled`" in each for each in vp.review_hands(game, f"deal,hold\n{row}".encode()).assumes)
+
+
 def test_sql_joins_real_hands_to_the_strategy():
     call("run", *GAMES, "--local", "--workers", 1)
     for paytable in GAMES:

@@ -28,7 +28,7 @@ from pipeline.load.hints import Hints
 from pipeline.load.money import MONEY_KEYS
 from pipeline.load.sources import load_content
 from pipeline.paytable.model import Paytable
-from pipeline.play.review import judge_hands
+from pipeline.play.review import judge_hands, lacks_rolls
 from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import refuse_to_replace, write_atomically
@@ -226,6 +226,7 @@ class _Hands:
             table = table.append_column("player", log.rows["player"].take(pc.index_in(table["line"], log.rows["line"])))
         self.table, self.costs = table, table["cost"].to_numpy()
 
+        self.lack_rolls = np.array([lacks_rolls(bet, log.rows) for bet in self.bets])
         figures = [bet.solve().figures for bet in self.bets]
         self.returns = [each.rtp + bet.paytable.cashback for bet, each in zip(self.bets, figures, strict=True)]
         coin_values = list(map(_coin_value, self.bets))
@@ -248,7 +249,8 @@ class _Hands:
         # A log with no mistakes still cannot rule out one more, of a whole stake.
         error = max(float(losses.std() * math.sqrt(len(rows)) / stakes.sum()), 1 / len(rows))
         is_a_sample = len(self.table["deal"].take(rows[: 100 * FEWEST_DEALS]).unique()) >= FEWEST_DEALS
-        is_told = is_a_sample and error <= max(_WIDEST_ERROR, loss / 10) and loss + 3 * error < optimal
+        is_told = is_a_sample and not self.lack_rolls[bets].any()
+        is_told &= error <= max(_WIDEST_ERROR, loss / 10) and loss + 3 * error < optimal
         return Score(
             hands=len(rows),
             mistakes=mistakes,

@@ -23,7 +23,7 @@ from pipeline.variants.variant import Bet
 
 COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
 
-_TOP_PAY = 20  # Times the least pay. It takes in wild royals.
+_TOP_PAY = 19  # Times the mean pay. It takes in wild royals.
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,9 @@ class Judge:
     def are_top_hands(self) -> Bools:
         """The classes that are dealt a large pay, or the best that there is, and that perfect play does not break."""
         pat = self.evs[self.table.hold_outcomes[HOLD_ALL]]
-        least = min(pat.max(), _TOP_PAY * pat[pat > 0].min(initial=pat.max()))
-        return np.asarray((pat > 0) & (pat >= least) & (pat == self.evs[self.best.outcomes]))
+        best = self.evs[self.best.outcomes]
+        is_large = pat - pat.min() >= min(np.ptp(pat), _TOP_PAY * (self.chances @ best - pat.min()))
+        return np.asarray(is_large & (pat > pat.min()) & (pat == best))
 
 
 def high_cards(bet: Bet) -> int:

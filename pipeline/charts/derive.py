@@ -8,7 +8,7 @@ the least loss for the lines allowed.
 import functools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -48,7 +48,8 @@ class _Option:
 def derive(judge: Judge, max_lines: int | None = None) -> Chart:
     """The best chart found with at most this many lines, the closing ones included."""
     deck = judge.paytable.deck
-    key = repr((judge.paytable.game, judge.pricing.pays.tolist(), judge.pricing.ticks, judge.high_cards, max_lines))
+    worths = judge.table.categories.tolist(), judge.pricing.pays.tolist(), judge.pricing.ticks
+    key = repr((judge.paytable.game, judge.solution.has_quick_quads, worths, judge.high_cards, max_lines))
     return Chart(deck, judge.high_cards, cache.cached(__name__, key, lambda: find_lines(judge, max_lines)))
 
 
@@ -76,6 +77,9 @@ def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[
             for search, each, start in zip(searches, options, plain, strict=True):
                 each += search.options_with_penalties(start, reach) if start.loss > _worth_more(judge) else []
     by_length = functools.reduce(_combined, options, {0: _Option(0, ())})
+    # Rules may pay for a hand that no line can name. No length then saves its fines.
+    unsaved = min(by_length.values()).loss // FINE * FINE if with_fines else 0
+    by_length = {length: replace(option, loss=option.loss - unsaved) for length, option in by_length.items()}
 
     def length_within(loss: float, most: int) -> int:
         return min([most, *(length for length, option in by_length.items() if option.loss <= loss)])
@@ -108,7 +112,7 @@ class _Search:
     def __init__(self, judge: Judge, wilds: int, rows: Ints, with_fines: bool, with_penalties: bool = False) -> None:
         self.judge, self.wilds, self.rows, self.with_fines = judge, wilds, rows, with_fines
         self.closing = ChartLine(wilds, ONLY_WILDS if wilds else DISCARD_ALL)
-        words = vocabulary(judge.paytable.game, judge.high_cards, wilds, with_penalties)
+        words = vocabulary(judge.paytable.game, judge.high_cards, wilds, with_penalties, judge.solution.has_quick_quads)
         need, worth = best_cells(judge, rows, words.cell_of_shape)
         kept = _worth_trying(words, need > 0)
         fits, meant = words.fits[kept], words.meant[kept]

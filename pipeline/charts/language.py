@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from pipeline.cards.notation import HAND_SIZE, RANKS
+from pipeline.cards.notation import HAND_SIZE, RANKS, TEN
 from pipeline.charts.shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLUSH_PENALTIES, Shapes
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 from pipeline.engine.scoring import ROYAL_RANKS
@@ -25,6 +25,7 @@ from pipeline.runtime.arrays import Bools, Ints
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"
 _MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL)]
+_PIPS = np.array([*range(2, 11), 99, 99, 99, 1])  # By rank. Court cards never count in a Quick Quad.
 _EXAMPLES = (
     *(DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind"),
     *("four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush"),
@@ -100,6 +101,11 @@ class Language:
     def _made_hand(self, words: str) -> Bools | None:
         if words in ("high pair", "low pair"):
             return self._group(2, self.high_cards if words == "high pair" else ~self.high_cards)
+        if quick := re.fullmatch("quick quads?|(.+) with (an? quick|a half|(?:2|two) quick) kickers?", words):
+            group = _pattern(quick[1] or "three of a kind")
+            if not group or GROUP_SIZES.get(group.kind) not in (2, 3):
+                return None
+            return self._quick(GROUP_SIZES[group.kind], group.ranks, quick[2] or "2 quick")
         if kicked := re.fullmatch(f"(.+) with an? ({_RANK_LIST}) kicker", words):
             group = _pattern(kicked[1])
             if not group or group.kickers or GROUP_SIZES.get(group.kind, HAND_SIZE) == HAND_SIZE:
@@ -146,6 +152,20 @@ class Language:
             # Four Deuces is all wild cards; any other group has a natural.
             is_group = (count + shapes.wilds[rows] == size) & ((count > 0) | (ranks == ranks & shapes.wild_ranks))
             fits[rows] |= is_group & ((others & kickers > 0) | (kickers == 0))
+        return fits
+
+    def _quick(self, size: int, ranks: tuple[int, ...], which: str) -> Bools:
+        """Two kickers add up to the group's rank, as in 8 8 8 5 3. One is low enough to be among two that do.
+
+        A half kicker, such as a 4 with 8s, is worse: it needs one of only three cards.
+        """
+        kickers = 1 if which.startswith("a") else 2
+        counts, fits = self.shapes.rank_counts, np.zeros(len(self.highs), np.bool_)
+        for rank in (rank for rank in ranks if rank <= TEN):
+            rest = counts @ _PIPS - size * _PIPS[rank]
+            is_low = (rest < _PIPS[rank]) & ((2 * rest == _PIPS[rank]) == (which == "a half"))
+            adds_up = rest == _PIPS[rank] if kickers == 2 else is_low
+            fits |= (counts[:, rank] == size) & (self.shapes.size == size + kickers) & adds_up
         return fits
 
     def _suits(self, word: str | None) -> Bools:

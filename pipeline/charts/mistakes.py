@@ -12,7 +12,7 @@ from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language
 from pipeline.charts.shapes import neighbour_ranks
-from pipeline.charts.vocabulary import made_hands, one_card, rank_list
+from pipeline.charts.vocabulary import QUICK_HOLDS, made_hands, one_card, rank_list
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.engine.scoring import are_wild
 from pipeline.runtime import cache
@@ -51,7 +51,10 @@ class Mistake:
 def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> list[Mistake]:
     """The costliest groups of mistakes in playing `holds` (classes,)."""
     deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
-    choices, (names, name_of_shape) = load_choices(deck), shape_names(deck, judge.high_cards)
+    choices, (names, name_of_shape) = (
+        load_choices(deck),
+        shape_names(deck, judge.high_cards, judge.solution.has_quick_quads),
+    )
     played_shapes, losses = choices.shapes_of(holds), judge.losses(holds)
     wrong = np.flatnonzero(losses > 0)
     best_shapes = choices.shapes_of(judge.best.holds)
@@ -164,13 +167,15 @@ def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
 
 
 @functools.lru_cache(maxsize=2)
-def shape_names(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
+def shape_names(deck: Deck, high_cards: int, with_quick_quads: bool) -> tuple[list[str], Ints]:
     """Lines that describe holds, and the first that fits each shape."""
-    return cache.cached(__name__, repr((deck, high_cards)), lambda: _name_shapes(deck, high_cards))
+    key = deck, high_cards, with_quick_quads
+    return cache.cached(__name__, repr(key), lambda: _name_shapes(*key))
 
 
-def _name_shapes(deck: Deck, high_cards: int) -> tuple[list[str], Ints]:
-    names = [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *made_hands(deck.wild_count)[:-1]]
+def _name_shapes(deck: Deck, high_cards: int, with_quick_quads: bool) -> tuple[list[str], Ints]:
+    names = list(QUICK_HOLDS) if with_quick_quads else []
+    names += [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *made_hands(deck.wild_count)[:-1]]
     names += [*(["high pair", "low pair"] if high_cards else []), "pair", "two pair"]
     names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]
     names += [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)]

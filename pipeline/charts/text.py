@@ -46,6 +46,8 @@ def legend(chart: Chart) -> list[str]:
         "wild": "Keep every wild card, except for a natural royal. They count in a line's size, and have no rank.",
         "high ": f"The high cards are {high_card_names(chart.high_cards)}.",
         "straight penalt": "A straight penalty is a discarded rank that could have made a straight with the hold.",
+        "quick": "A quick quad is three 2s to 10s and two quick kickers, which add up to that rank. An ace is 1. "
+        "One quick kicker is an ace or a card below the rank, but a half kicker if it is half of it.",
         "within": "An ace is next to both the K and the 2. A discard of a held rank does not count.",
         "bonus card": f"The bonus cards, which a line pays for by suit, are {_bonus_card_names(deck)}.",
         "wild suit": "A wild suit is one that has a wild card.",

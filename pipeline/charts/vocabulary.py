@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE, RANKS, rank_of
+from pipeline.cards.notation import HAND_SIZE, RANKS, TEN, rank_of
 from pipeline.charts.choices import load_choices
 from pipeline.charts.language import Language, rank_mask
 from pipeline.charts.wording import DISCARD_ALL, ONLY_WILDS
@@ -27,6 +27,11 @@ MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",
     "straight", "three of a kind", "two pair",
 )  # fmt: skip
+_QUICK_DRAWS = (
+    *("three {} with a quick kicker", "three {} with a half kicker", "pair of {} with 2 quick kickers"),
+    *("pair of {} with a quick kicker", "pair of {} with a half kicker"),
+)
+QUICK_HOLDS = ("quick quad", *(draw.replace("of {} ", "").format("of a kind") for draw in _QUICK_DRAWS))
 _DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
 _BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
 _BASIC_LINES |= {"natural royal flush"}
@@ -68,9 +73,11 @@ class _Ranks(NamedTuple):
 
 
 @functools.lru_cache(maxsize=12)
-def vocabulary(game: Game, high_cards: int, wilds: int, with_penalties: bool = False) -> Vocabulary:
+def vocabulary(
+    game: Game, high_cards: int, wilds: int, with_penalties: bool = False, with_quick_quads: bool = False
+) -> Vocabulary:
     """For the deals with one number of wild cards."""
-    key = game.deck, _own_ranks(game), high_cards, wilds, with_penalties
+    key = game.deck, _own_ranks(game), high_cards, wilds, with_penalties, with_quick_quads
     return cache.cached(__name__, repr(key), lambda: _gather(*key))
 
 
@@ -84,7 +91,9 @@ def _own_ranks(game: Game) -> list[_Ranks]:
     return sorted({*lines, *(_Ranks(tuple(ranks)) for ranks in alike.values())} - {_Ranks(ALL_RANKS)})
 
 
-def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_penalties: bool) -> Vocabulary:
+def _gather(
+    deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_penalties: bool, with_quick_quads: bool
+) -> Vocabulary:
     every_shape = load_choices(deck).shapes
     rows = np.flatnonzero(every_shape.dealt_wilds == wilds)
     shapes, row_of = every_shape[rows].as_seen(with_discards=with_penalties)
@@ -94,6 +103,7 @@ def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_pen
     extras += ["not in a wild suit"] if len(deck.suit_groups) > 1 else []
     extras += ["with a bonus card"] if deck.bonus_cards else []
     bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds) if with_penalties else ())
+    bases = chain(bases, ((line, [()]) for line in _quick_lines() if with_quick_quads))
     candidates = []
     for base, condition_sets in bases:
         fitting, (size, _, hand) = np.flatnonzero(language.base(base)), base.partition(" to a ")
@@ -112,7 +122,7 @@ def _gather(deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_pen
     fits = np.zeros((2 * len(texts), cells.max() + 1), np.bool_)
     for line, members in zip(fits, [*fitted, *meant], strict=True):
         line[cells[members]] = True
-    basic = {*_BASIC_LINES, *_groups(wilds, own)}
+    basic = {*_BASIC_LINES, *QUICK_HOLDS, *_groups(wilds, own)}
     is_basic = {fitted.tobytes() for text, fitted, _ in candidates if text in basic}
     return Vocabulary(list(texts), [key in is_basic for key in distinct], cell_of_shape, *np.split(fits, 2))
 
@@ -148,6 +158,13 @@ def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str
     yield from ((line, alone) for line in plain)
     yield "two pair", [(f"{word} {ranks}",) for ranks in ("A", "J-A", "A-4", *named) for word in ("with", "no")]
     yield from ((draw, conditions) for draw in _DRAWS if int(draw[0]) > wilds + 1)
+
+
+def _quick_lines() -> Iterator[str]:
+    yield from QUICK_HOLDS
+    for low, high in combinations_with_replacement(range(TEN + 1), 2):
+        ranks = rank_list(tuple(range(low, high + 1)), "s").replace("T", "10")
+        yield from (draw.format(ranks) for draw in _QUICK_DRAWS)
 
 
 def _groups(wilds: int, sets: list[_Ranks]) -> Iterator[str]:

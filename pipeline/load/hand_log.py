@@ -33,7 +33,8 @@ _HEADINGS = {
     "choice": rf"{_WHOSE}(?:choice|decision|selection|played|action|move)",
     **{f"card {place}": rf"(?:(?:dealt? ?)?c(?:ard)?|dealt?) ?{place}" for place in _PLACES},
     **{f"hold {place}": rf"(?:h|hold|held|keep|kept)(?: ?card)? ?{place}" for place in _PLACES},
-    "state": "state",
+    "state": "state|counters",
+    "rolled": "rolled|rolls?",
     "game": r"game(?: ?(?:name|type|title))?|pay ?table(?: ?(?:id|name))?|variant",
     "coins": r"(?:coins|credits) ?(?:bet|played|wagered|in)|coins?|(?:bet|num) ?(?:coins|credits)",
     "bet": r"(?:bet|wager|stake)(?: ?(?:size|amount))?",
@@ -58,7 +59,7 @@ _DISCARDED = {*_BLANKS, "0", "d", "n", "f", "x", "false", "no", "discard", "draw
 
 
 class HandLog(NamedTuple):
-    """`rows` has `line`, `deal` and `hold`; and `state`, `player` and any of BET_COLUMNS that the file has.
+    """`rows` has `line`, `deal` and `hold`; and `state`, `rolled`, `player` and any of BET_COLUMNS that the file has.
 
     A hold is cards, or a mask such as "11000". An empty one discards all.
     """

@@ -1,5 +1,6 @@
 """What each hold in a log of real hands cost."""
 
+import re
 from collections import Counter
 from functools import cache
 
@@ -28,7 +29,13 @@ _MASK = "^[01]{5}$"
 def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     """Some rows of a `HandLog` as JUDGED, with costs in bets over all plays. Bad rows go into `problems`, by line."""
     if bet.variant.state_label and "state" not in rows.column_names:
-        raise InputError(f"in {bet.variant.title} the best hold depends on the state. Add a column `state`.")
+        raise InputError(f"in {bet.title} the best hold depends on the state. Add a column `state`.")
+    if lacks_rolls(bet, rows):
+        notices.assume(
+            "No roll was showing on any deal, as the log has no column `rolled`. A multiplier adds to a cost."
+        )
+    if bet.left_by and "state" in rows.column_names:
+        notices.assume("Hands at a bet below the feature's are scored with no multipliers showing.")
     if bet.solve().is_plain:
         return _all_at_once(bet, rows, problems)
     if len(rows) > MOST_HANDS_ONE_BY_ONE:
@@ -36,15 +43,20 @@ def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     return _one_by_one(bet, rows, problems)
 
 
+def lacks_rolls(bet: Bet, rows: pa.Table) -> bool:
+    return bet.solve().depends_on_rolls and "rolled" not in rows.column_names
+
+
 def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     @cache
-    def rank(deal: str, state: str | None) -> tuple[Hold, ...]:
-        return bet.in_state(state).solve().rank(bet.parse_deal(deal)).holds
+    def rank(deal: str, state: str | None, rolled: str) -> tuple[Hold, ...]:
+        rolls = [(name.strip(), value.strip()) for name, value in re.findall(r"([^=;,]+)=?([^;,]*)", rolled)]
+        return bet.in_state(state).with_rolls(rolls).solve().rank(bet.parse_deal(deal)).holds
 
     judged = []
     for row in notices.counted(rows.to_pylist(), "hands"):
         try:
-            holds = rank(row["deal"], row["state"] if bet.variant.state_label else None)
+            holds = rank(row["deal"], row["state"] if bet.variant.state_label else None, row.get("rolled", ""))
             dealt = bet.variant.name_cards(row["deal"])
             held = _find_hold(bet, holds, dealt, row["hold"])
         except InputError as error:

@@ -34,6 +34,7 @@ class States(NamedTuple):
 
 class Solution(ABC):
     is_plain = False  # A hold is worth its expected pay by the paytable's draw table, and nothing else.
+    has_quick_quads = False  # A chart then needs lines for them.
     hold_depends_on = "more than the cards"  # Why it has no chart, if it has none.
 
     def __init__(self, bet: Bet) -> None:
@@ -47,6 +48,11 @@ class Solution(ABC):
     @abstractmethod
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         """Every hold of a deal in the bet's state, best first."""
+
+    @property
+    def depends_on_rolls(self) -> bool:
+        """Whether a roll that shows before the hold changes what holds are worth."""
+        return False
 
     def states(self) -> States:
         return States()

@@ -59,6 +59,7 @@ class RulesSolution(Solution):
     def __init__(self, bet: Bet) -> None:
         super().__init__(bet)
         self.settings, self._game = cast(Rules, bet.variant), replace(bet, state=None, rolled=())
+        self.has_quick_quads = self.settings.quick_quads is not None
         self._key = repr((bet.paytable.hash, bet.plays, bet.paytable.is_net and bet.paytable.money))
 
     @property
@@ -248,6 +249,13 @@ class RulesSolution(Solution):
             yield ModeShare(name, self.settings.usual_bet, chance, share, 0)
 
     # One deal.
+
+    @property
+    def depends_on_rolls(self) -> bool:
+        early = (rule for rule in self.model.rules if not self.model.is_late(rule))
+        return any(
+            (rule.is_random or rule.has_mean) and (rule.multiply or rule.extra_plays or rule.pays) for rule in early
+        )
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         if len(deal) < HAND_SIZE:
