@@ -126,7 +126,8 @@ class Total:
     def _transform(self, parts: Sequence[Deals]) -> Any:
         """At the frequencies from 1 up, until they fade."""
         turns, blocks = [part.coin / self.unit / self._size for part in parts], []
-        may_revive = len(parts) > 1 and sum(part.number for part in parts) < _FEW_DEALS
+        is_few = sum(part.number for part in parts) < _FEW_DEALS
+        may_revive = len(parts) > 1 and is_few and self._size < _MOST_BLOCKS * _BLOCK
         for block in range(min(math.ceil(self._size // 2 / _BLOCK), _MOST_BLOCKS)):
             logs = (part.wager.log_transform(turn, block, part.number) for part, turn in zip(parts, turns, strict=True))
             blocks.append(np.nan_to_num(np.exp(sum(logs))))
