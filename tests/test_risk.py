@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline import InputError, analyze, assess_risk
+from pipeline import InputError, analyze, assess_risk, simulate
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.paytable.money import Deduction, Money
 from pipeline.risk import ruin
@@ -120,11 +120,11 @@ def naive_deal(odds, money, double_up):
     for outcome, picks in product(range(2), product(range(len(odds.pays)), repeat=odds.plays)):
         chance = odds.outcome_chances[outcome] * math.prod(odds.pay_chances[outcome, pick] for pick in picks)
         win = odds.prize + sum(odds.pays[pick] for pick in picks)
-        win -= sum(win * tax.rate for tax in money.taxes if win >= tax.threshold)
         for _ in range(double_up.times):
             if 0 < win <= double_up.up_to:
                 win, chance = 2 * win, chance / 2
                 totals[0] += chance
+        win -= sum(win * tax.rate for tax in money.taxes if win >= tax.threshold)
         totals[win / 5] += chance
     return totals
 
@@ -239,6 +239,26 @@ def test_multi_play_taxes_go_by_the_deals_total():
     assert found.results.mean == pytest.approx(1000 * (found.net_rtp - 1))
     assert found.results.mean == pytest.approx(1000 * (found.rtp - 1) - found.hand_pays.expected_sum / 4, abs=1e-3)
     assert analyze("double-double-bonus/9-6", **options).net_rtp == found.net_rtp
+
+
+def test_a_win_doubled_past_a_threshold_is_taxed():
+    options = {"denomination": 1, "tax": "150:25%", "double_up": 3}
+    hands = analyze(JACKS, pay={"Royal Flush": 600, "Straight Flush": 37.5}).hands
+    face = {"royal_flush": 800, "straight_flush": 50}
+    pays = [(hand.probability, face.get(hand.hand_id, hand.pay)) for hand in hands]
+    found = assess_risk(JACKS, hand_pay=150, **options)
+    assert found.net_rtp == pytest.approx(sum(chance * pay * (0.75 if pay >= 4 else 1) for chance, pay in pays))
+    assert 1 / found.hand_pays.cycle == pytest.approx(sum(chance / 8 for chance, pay in pays if pay >= 4))
+    played = simulate(JACKS, hands=2_000_000, **options)
+    assert played.expected_net_rtp == found.net_rtp
+    assert abs(played.net_rtp - found.net_rtp) < 4 * played.net_standard_error < 0.04
+
+
+def test_a_meter_is_also_followed_only_until_it_hits():
+    options = {"meter": "Royal Flush=12000", "bankroll": 3000}
+    for_life, chase = assess_risk("8/5 job", **options), assess_risk("8/5 job", until_hit="royal", **options)
+    assert for_life.until_meter_hits.ruin_probability == chase.ruin_probability < for_life.ruin_probability
+    assert "every deal" in for_life.assumes[0]
 
 
 def test_a_tax_on_every_win_is_not_rounded_away():

@@ -179,7 +179,7 @@ class _Terms:
             rtp=gross.rtp,
             net_rtp=net.rtp + money.cashback,
             per_hour=float(edge * bet.paid_coins * coin * speed),
-            n0=None if variance is None else cycles.n0(edge, variance * bet.plays),
+            n0=cycles.n0(bet, net),
             kelly_bankroll=kelly and kelly * float(bet.paid_coins * coin),
             hand_pays_per_hour=cycle and float(speed) / cycle,
             assumes=tuple(dict.fromkeys([*seat.assumes, *heard.assumes])),

@@ -6,13 +6,13 @@ from typing import Any
 
 from pipeline import notices
 from pipeline.api.arguments import Amount, State, not_both, state_text, whole_or_none, with_notices
-from pipeline.api.bet_results import MoneyResult, gross_and_net, money_fields
+from pipeline.api.bet_results import MoneyResult, money_fields
 from pipeline.api.charting import ChartSource, read_chart_for
-from pipeline.api.choosing import Source, choose_bet, in_bets, read_double_up
+from pipeline.api.choosing import Source, choose_bet, in_bets, pay_settings, read_double_up
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_percent, parse_rate
-from pipeline.paytable.double_up import MOST_DOUBLES
+from pipeline.paytable.double_up import MOST_DOUBLES, NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import parse_amount
 from pipeline.play.sampled_risk import risk_model
 from pipeline.results import NOT_A_KEY, Number, Row
@@ -26,7 +26,7 @@ from pipeline.spelling import option
 from pipeline.variants.odds import Chain
 from pipeline.variants.registry import every_bet
 from pipeline.variants.variant import MAX_PLAYS, Bet
-from pipeline.variants.wins import Wins
+from pipeline.variants.wins import kept_figures, net_figures
 
 MAX_HANDS = 100_000_000
 USUAL_RUIN = Fraction(1, 100)
@@ -72,6 +72,7 @@ class Risk(MoneyResult):
     results: Results | None  # With every deal played, whatever the bankroll.
     results_within_bankroll: Results | None  # For a player who stops at ruin.
     until_hit: cycles.Chase | None
+    until_meter_hits: Exposure | None  # For life with a meter: the same, if one stops when the first meter hits.
     rebate: Rebate | None
     hand_pays: cycles.HandPays | None
     sessions_sampled: int | None  # None if the figures are computed. Otherwise their errors are three standard errors.
@@ -149,29 +150,27 @@ def assess_risk(
     holds = followed.play[1] if followed else None
 
     model = risk_model(bet, hands, followed, doubling)
-    gross, net = gross_and_net(bet, holds)
-    edge, chased, chase = cycles.edge(bet, net), model, None
+    gross, net = kept_figures(bet, holds, NO_DOUBLE_UP), net_figures(bet, holds, doubling)
+    doubled, edge, chase = kept_figures(bet, holds, doubling), cycles.edge(bet, net), None
     if awaited:
         missed = _independent(model, bet, "until-hit").chain.without_line(bet.paid_from.lines.index(awaited))
         chase = cycles.chase(bet, net, missed, awaited.pattern)
-        chased = ComputedRisk(Walk.bracket(missed, bet.paid_coins, bet.paytable.money, doubling))
-    promotion = (
-        share if share is None else assess_rebate(_independent(model, bet, "rebate"), float(edge), share, hands, funds)
-    )
-    hand_pays = (
-        None if threshold is None else cycles.hand_pays(_chain(bet.net, holds), bet.paid_coins, threshold, hands)
-    )
-    if hands:
+        exposure = _until_hit(bet, missed, doubling).without_end(funds, allowed)
+    elif hands:
         exposure = _over_hands(model, hands, funds, allowed, is_asked=funds is not None or ruin is not None)
     else:
-        exposure = chased.without_end(funds, allowed)
-    money, variance = money_fields(bet, gross, net), gross.variance_at(bet.plays)
-    deal_variance = (net.long_run_variance_at(bet.plays) or 0) * bet.plays
-    if doubling.doubles and isinstance(model, ComputedRisk):
-        before, after = Wins.of(_chain(bet, holds), bet.paid_coins).kept(None, doubling), model.walk.wins
-        variance = before.variance_of(before.amounts / bet.paid_coins) / bet.plays
-        money |= {"net_variance": after.variance_of(after.amounts / bet.paid_coins) / bet.plays} if money else {}
-        deal_variance = after.long_run_variance_of(model.walk.results)
+        exposure = model.without_end(funds, allowed)
+    promotion = hand_pays = None
+    if share is not None:
+        promotion = assess_rebate(_independent(model, bet, "rebate"), float(edge), share, hands, funds)
+    if threshold is not None:
+        hand_pays = cycles.hand_pays(_chain(bet.net, holds), bet.paid_coins, threshold, hands, doubling)
+    meter_chase = None
+    if (meters := [hand for _, hand, _ in pay_settings("meter", options.get("meter"))]) and not awaited:
+        notices.assume("A meter stands this high on every deal, as if one moved to another machine each time it hit.")
+        if not hands and isinstance(model, ComputedRisk) and model.walk.chain.is_independent:
+            missed = model.walk.chain.without_line(bet.paid_from.lines.index(bet.paid_from.line(meters[0])))
+            meter_chase = _until_hit(bet, missed, doubling).without_end(funds, allowed)
     plays = [bet.plays] if gross.covariance is None else range(1, MAX_PLAYS + 1)
     bets = [each for each in every_bet(bet.paytable) if not followed or each.coins == bet.coins]
     returns = {each.coins: gross.rtp if each.coins == bet.coins else each.solve().figures.rtp for each in bets}
@@ -183,16 +182,17 @@ def assess_risk(
         hands=hands,
         bankroll=funds,
         rtp=gross.rtp,
-        variance=variance,
+        variance=doubled.variance_at(bet.plays),
         long_run_variance=gross.long_run_variance_at(bet.plays),
         single_play_variance=gross.variance if 1 in plays else None,
         covariance=gross.covariance,
         ruin=allowed,
         **vars(exposure),
         kelly_bankroll=model.kelly_bankroll() if edge > 0 and not hands else None,
-        n0=cycles.n0(edge, deal_variance),
+        n0=cycles.n0(bet, net),
         results=model.results(hands) if hands else None,
         until_hit=chase,
+        until_meter_hits=meter_chase,
         rebate=promotion,
         hand_pays=hand_pays,
         sessions_sampled=model.sessions_sampled(hands),
@@ -204,7 +204,7 @@ def assess_risk(
         doubles=doubling.doubles,
         title=f"{bet.title}, by a chart" if followed else bet.title,
         feature=gross.details,
-        **money,
+        **money_fields(bet, gross, net),
     )
 
 
@@ -213,6 +213,10 @@ def _independent(model: RiskModel, bet: Bet, asked: str) -> Walk:
         return model.walk
     cause = "one deal bears on the next" if bet.variant.state_label else "the wins can only be sampled"
     raise InputError(f"{option(asked)} needs independent deals with known odds, and in {bet.variant.title} {cause}.")
+
+
+def _until_hit(bet: Bet, missed: Chain, doubling: DoubleUp) -> RiskModel:
+    return ComputedRisk(Walk.bracket(missed, bet.paid_coins, bet.paytable.money, doubling))
 
 
 def _chain(bet: Bet, holds: Ints | None) -> Chain:

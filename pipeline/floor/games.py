@@ -1,7 +1,8 @@
 """Each distinct bet of a floor, solved once: its return, and the distribution of its deals."""
 
+import functools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -28,6 +29,8 @@ class SolvedBet:
 
     @classmethod
     def of(cls, bet: Bet) -> "SolvedBet":
+        if bet.plays > 1 and not bet.paytable.feature:
+            return _one_play(replace(bet, plays=1))._on_plays(bet.plays)
         with located(bet.paytable.id):
             solution = bet.solve()
             rtp, stake = float(solution.figures.rtp), solution.figures.stake * bet.plays * bet.paid_coins
@@ -42,6 +45,11 @@ class SolvedBet:
         return cls(
             rtp, coins, SAMPLED, (*bet.assumes, said), {size: Wager(sample.stretch(size)) for size in _STRETCHES}
         )
+
+    def _on_plays(self, plays: int) -> "SolvedBet":
+        """In the ordinary game, the holds are the same for any number."""
+        (step,), stake = self.wagers[1].chain.steps, self.stake * plays
+        return replace(self, stake=stake, wagers={1: Wager(Chain.independent(stake, replace(step.odds, plays=plays)))})
 
     def deals(self, number: int, coin: Fraction) -> Iterator[Deals]:
         """A sampled game's last few deals count as a whole stretch."""
@@ -64,6 +72,9 @@ class SolvedBet:
     def from_json(cls, stored: dict[str, Any]) -> "SolvedBet":
         wagers = {size: Wager(_chain_from_json(*chain)) for size, chain in stored["wagers"]}
         return cls(stored["rtp"], Fraction(stored["stake"]), stored["method"], tuple(stored["assumes"]), wagers)
+
+
+_one_play = functools.lru_cache(maxsize=256)(SolvedBet.of)
 
 
 def _chain_to_json(chain: Chain) -> list[Any]:

@@ -43,7 +43,7 @@ class Machine:
         self.paytable, self.plays, self.coins = bet.paytable, bet.plays, bet.coins
         self._install(replace(money, denomination=money.denomination or Fraction(1, 4)))
         self.credits, self.rng, self.hard, self.caps = Fraction(credits), rng, hard, caps
-        self.phase, self.win, self.doubled = Phase.BETTING, Fraction(0), 0
+        self.phase, self._won, self.doubled = Phase.BETTING, Fraction(0), 0
         self.cards: list[int | None] = [None] * HAND_SIZE  # As shown; None is face down.
         self.held: set[int] = set()
         self.final_hands: list[FinalHand] = []  # One for each play.
@@ -76,8 +76,13 @@ class Machine:
         return self._is_between_hands and self.credits + self.win >= self.cabinet.stake
 
     @property
+    def win(self) -> Fraction:
+        """What collecting now would leave, after taxes and tips."""
+        return self.money.kept(self._won)
+
+    @property
     def can_double(self) -> bool:
-        return self.phase == Phase.WON and self.caps.is_offered(self.win, self.doubled)
+        return self.phase == Phase.WON and self.caps.is_offered(self._won, self.doubled)
 
     def judge(self) -> Verdict | None:
         """Of the cards held now, before the draw. None if the game does not allow that hold."""
@@ -143,7 +148,7 @@ class Machine:
     def _collect(self) -> bool:
         """False in the middle of a hand."""
         if self._is_between_hands:
-            self.credits, self.win, self.phase = self.credits + self.win, Fraction(0), Phase.BETTING
+            self.credits, self._won, self.phase = self.credits + self.win, Fraction(0), Phase.BETTING
         return self._is_between_hands
 
     def _deal(self) -> None:
@@ -167,7 +172,7 @@ class Machine:
         self.total_cost += self.money.amount(cost) or 0
         self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
         self.cards = list(self.final_hands[0].cards)
-        self.win = self.money.kept(sum((hand.win for hand in self.final_hands), Fraction(0)))
+        self._won = sum((hand.win for hand in self.final_hands), Fraction(0))
         self.phase = Phase.WON if self.win else Phase.BETTING
 
     def _settle_double(self, position: int) -> None:
@@ -175,5 +180,5 @@ class Machine:
         self.cards = list(self._stub)
         self.held = {position}
         self.doubled += own > house
-        self.win *= 2 if own > house else 1 if own == house else 0
+        self._won *= 2 if own > house else 1 if own == house else 0
         self.phase = Phase.WON if self.win else Phase.BETTING

@@ -74,7 +74,11 @@ def play_block(
 @inlined
 def _count_deal(block: Dealt, deal: int, number: int, terms: Terms, tally: Tally, rng: np.random.Generator) -> int:
     """Returns what the player keeps."""
-    gross = net = int(block.wins[deal] * terms.ticks + 0.5)
+    gross = int(block.wins[deal] * terms.ticks + 0.5)
+    for _ in range(terms.doubles):
+        if 0 < gross <= terms.largest_doubled:
+            gross *= _double(rng)
+    net = gross
     for band in range(len(terms.bands)):
         if gross >= terms.bands[band, 0]:
             net = max(gross // terms.bands[band, 2] * terms.bands[band, 1] - terms.bands[band, 3], 0)
@@ -84,10 +88,6 @@ def _count_deal(block: Dealt, deal: int, number: int, terms: Terms, tally: Tally
         lines[2, line], lines[3, line] = number, lines[3, line] * (lines[2, line] == number) + 1
         lines[0, line] += 1
         lines[1, line] += 2 * lines[3, line] - 1
-    for _ in range(terms.doubles):
-        if 0 < net <= terms.largest_doubled:
-            factor = _double(rng)
-            gross, net = gross * factor, net * factor
     for kind, won in enumerate((float(gross), float(net))):
         tally.wins[kind, 0] += won
         tally.wins[kind, 1] += won * won

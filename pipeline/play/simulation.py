@@ -100,7 +100,7 @@ class Simulator:
         if self.bet.net == self.bet:
             return self.dealer.expected
         try:
-            return net_figures(self.bet, self.chart.play[1] if self.chart else None)
+            return net_figures(self.bet, self.chart.play[1] if self.chart else None, self.double_up)
         except InputError:
             return None
 

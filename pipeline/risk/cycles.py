@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
 from pipeline.variants.odds import Chain
@@ -19,9 +20,10 @@ def edge(bet: Bet, net: Figures) -> Number:
     return (net.rtp + bet.paytable.cashback - 1) * net.stake * bet.plays
 
 
-def n0(mean: Number, variance: Number | None) -> float | None:
+def n0(bet: Bet, net: Figures) -> float | None:
     """The number of deals at which the expected gain is one standard deviation. None for a losing game."""
-    return float(variance / mean**2) if mean > 0 and variance is not None else None
+    mean, variance = edge(bet, net), net.long_run_variance_at(bet.plays)
+    return float(variance * bet.plays / mean**2) if mean > 0 and variance is not None else None
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def royal(net: Figures, cashback: Fraction) -> RoyalCycle | None:
 
 @dataclass(frozen=True)
 class HandPays:
-    """Deals whose whole win is the threshold or more, before taxes and tips."""
+    """Deals whose whole win is the threshold or more, after any doubling and before taxes and tips."""
 
     threshold: Fraction
     cycle: float | None  # Deals from one to the next, on average. None if there never is one.
@@ -71,8 +73,10 @@ class HandPays:
     chance_of_any: float | None
 
 
-def hand_pays(chain: Chain, bet_coins: int, threshold: Fraction, hands: int | None = None) -> HandPays:
-    wins = Wins.of(chain, bet_coins)
+def hand_pays(
+    chain: Chain, bet_coins: int, threshold: Fraction, hands: int | None = None, double_up: DoubleUp = NO_DOUBLE_UP
+) -> HandPays:
+    wins = Wins.of(chain, bet_coins).kept(None, double_up)
     is_large = wins.amounts >= float(threshold * bet_coins)
     paid = wins.amounts * is_large / bet_coins
     chance = wins.mean_of(is_large)

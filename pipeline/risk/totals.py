@@ -21,6 +21,7 @@ from pipeline.variants.wins import TAIL
 
 _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
+_OUTLINE_POINTS = 2048
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
 _ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
 _SLOPES = 2.0 ** np.arange(-27, 7)  # For Chernoff's bound, per unit of money.
@@ -31,8 +32,8 @@ class Wager:
 
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
-        self._waves: dict[tuple[Fraction, int], Any] = {}
-        self._growths: dict[Fraction, Any] = {}
+        self._waves: dict[tuple[float, int], Any] = {}
+        self._growths: dict[float, Any] = {}
 
     @classmethod
     def of(cls, chain: Chain | None) -> "Wager | None":
@@ -45,18 +46,18 @@ class Wager:
         odds = [step.odds for step in self.chain.steps]
         return _gcd({*self.chain.stakes, *(amount for each in odds for amount in (each.prize, *each.pays))})
 
-    def log_transform(self, turn: Fraction, block: int, deals: int) -> Any:
+    def log_transform(self, turn: float, block: int, deals: int) -> Any:
         """For a block of frequencies. At frequency 1, a coin is this share of a full turn."""
         if (turn, block) not in self._waves:
-            matrices = self._matrices(2j * np.pi * float(turn) * _frequencies(block))
+            matrices = self._matrices(2j * np.pi * turn * _frequencies(block))
             self._waves[turn, block] = np.log(matrices.ravel()) if self.chain.is_independent else matrices
         waves = self._waves[turn, block]
         return deals * waves if self.chain.is_independent else np.log(self.chain.session_transform(waves, deals))
 
-    def log_growth(self, coin: Fraction, deals: int) -> Any:
+    def log_growth(self, coin: float, deals: int) -> Any:
         """The logarithm of the mean of exp(slope * total), for each slope down and then up. An overflow is infinite."""
         if coin not in self._growths:
-            matrices = self._matrices(float(coin) * np.append(-_SLOPES, _SLOPES))
+            matrices = self._matrices(coin * np.append(-_SLOPES, _SLOPES))
             square = self.chain.landings @ matrices
             is_finite = np.isfinite(square).all(axis=(1, 2))
             factors = np.full(len(square), np.inf)
@@ -86,7 +87,7 @@ class Total:
     def __init__(self, parts: Sequence[Deals]) -> None:
         self.unit = _gcd({part.wager.spacing * part.coin for part in parts})
         with np.errstate(all="ignore"):
-            growths = sum(part.wager.log_growth(part.coin, part.number) for part in parts)
+            growths = sum(part.wager.log_growth(float(part.coin), part.number) for part in parts)
             bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / _SLOPES
             down, up = bounds.min(axis=1) / float(self.unit)
             self._first: int = math.floor(-down)
@@ -108,13 +109,24 @@ class Total:
 
     def quantile(self, share: float) -> Fraction:
         """The least result that is not passed with this chance."""
-        below: int = bisect_left(range(self._first, self._last), share, key=self._up_to)
-        return self.unit * (self._first + below)
+        cell = int(np.searchsorted(self._outline, share))
+        low, high = (self._first + edge * self._size // len(self._outline) for edge in (cell - 2, cell + 1))
+        if not self._up_to(low) < share <= self._up_to(high):  # Between a few deals' totals, the outline ripples.
+            low, high = self._first, self._last
+        below: int = bisect_left(range(low, high), share, key=self._up_to)
+        return self.unit * (low + below)
 
     def return_range(self, staked: Number, confidence: float) -> tuple[float, float]:
         """With as much chance below it as above it."""
         low, high = (float(1 + self.quantile((1 + side * confidence) / 2) / staked) for side in (-1, 1))
         return low, high
+
+    @cached_property
+    def _outline(self) -> Any:
+        """`_up_to` at evenly spaced totals, by one Fourier transform. It narrows the search for a quantile."""
+        points = max(2 ** len(self._series).bit_length(), _OUTLINE_POINTS)
+        waves = (np.fft.fft(np.append(0, self._series), points) - self._series.sum()).real
+        return np.maximum.accumulate(np.arange(points) / points + 2 * waves / self._size)
 
     def _up_to(self, units: int) -> float:
         if not self._first <= units < self._last:
@@ -125,7 +137,8 @@ class Total:
 
     def _transform(self, parts: Sequence[Deals]) -> Any:
         """At the frequencies from 1 up, until they fade."""
-        turns, blocks = [part.coin / self.unit / self._size for part in parts], []
+        width = self.unit * self._size
+        turns, blocks = [float(part.coin / width) for part in parts], []
         is_few = sum(part.number for part in parts) < _FEW_DEALS
         may_revive = len(parts) > 1 and is_few and self._size < _MOST_BLOCKS * _BLOCK
         for block in range(min(math.ceil(self._size // 2 / _BLOCK), _MOST_BLOCKS)):

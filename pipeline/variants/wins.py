@@ -1,4 +1,4 @@
-"""What the player keeps of each deal: the total of its hands, less taxes and tips, and then doubled.
+"""What the player keeps of each deal: the total of its hands, perhaps doubled, less taxes and tips.
 
 On a quarter machine a royal wins $1,000, which a tax from $1,200 never touches. At ten plays, two royals from one hold
 of four to a royal win $2,000, and it does. So the hands are added up first.
@@ -78,13 +78,14 @@ class Wins:
         return cls(chain, states, ends, *map(np.concatenate, zip(*totals, strict=True)))._merged()
 
     def kept(self, money: Money | None, double_up: DoubleUp = NO_DOUBLE_UP) -> "Wins":
-        amounts, chances = kept(money, self.amounts), self.chances
+        """A win is doubled before it is paid, so taxes and tips go by where the doubling ends."""
+        amounts, chances = self.amounts, self.chances
         largest = math.inf if double_up.largest_stake is None else float(double_up.largest_stake)
         for _ in range(double_up.doubles):
             is_doubled = (amounts > 0) & (amounts <= largest)
             amounts, chances = amounts * (1 + is_doubled), chances / (1 + is_doubled)
         states, ends = np.tile(self.states, 2), np.tile(self.ends, 2)
-        amounts, chances = np.append(amounts, 0 * amounts), np.append(chances, self.chances - chances)
+        amounts, chances = np.append(kept(money, amounts), 0 * amounts), np.append(chances, self.chances - chances)
         return Wins(self.chain, states, ends, amounts, chances)._merged()
 
     def weighted(self, weights: Any) -> Floats:
@@ -148,27 +149,37 @@ def kept(money: Money | None, totals: Floats) -> Floats:
     return np.asarray(np.maximum(totals * shares[band] - taken[band], 0))
 
 
-def net_figures(bet: Bet, holds: Ints | None = None) -> Figures:
+def net_figures(bet: Bet, holds: Ints | None = None, double_up: DoubleUp = NO_DOUBLE_UP) -> Figures:
     """After taxes and tips: of a chart's holds, or else of those that would be best if each hand were taxed alone."""
-    solution: Any = bet.net.solve()
-    figures: Figures = solution.figures if holds is None else solution.figures_with(holds)
-    if not bet.net.paytable.is_net:
+    return kept_figures(bet.net, holds, double_up)
+
+
+def kept_figures(bet: Bet, holds: Ints | None, double_up: DoubleUp) -> Figures:
+    """After doubling; and after taxes and tips, if the bet is `net`."""
+    solution, money = bet.solve(), bet.paytable.money if bet.paytable.is_net else None
+    figures = solution.figures if holds is None else solution.figures_with(holds)
+    if not (money or double_up.doubles):
         return figures
-    chain = solution.chain(holds)
-    if not chain and bet.plays > 1:
+    if not (chain := solution.chain(holds)) and (bet.plays > 1 or double_up.doubles):
         raise InputError(
-            f"taxes and tips go by a deal's total win, and at {bet.plays} plays the totals of {bet.variant.title} "
-            "are too many to list. Leave them out, or simulate the game with them."
+            f"taxes, tips and double up go by a deal's total win, and those of {bet.title} are too many to list. "
+            "Leave them out, or simulate the game with them."
         )
-    if not chain or all(step.odds.plays == 1 and not step.odds.prize for step in chain.steps):
-        return figures
+    if not chain or not (double_up.doubles or any(step.odds.plays > 1 or step.odds.prize for step in chain.steps)):
+        return figures  # The solver has taxed each hand, which is all that a deal wins.
     gross, unit = Wins.of(chain, bet.paid_coins), bet.plays * bet.paid_coins**2
-    net = kept(bet.paytable.money, gross.amounts)
+    net = gross.kept(money, double_up)
     won = sum(gross.state_chances[step.state] * step.odds.mean for step in chain.steps)  # With no pay rounded.
-    rtp = (won - gross.mean_of(gross.amounts - net)) / gross.mean_of(gross.stakes)
-    long_run = None if chain.is_independent else gross.long_run_variance_of(net - rtp * gross.stakes) / unit
-    variance = gross.variance_of(net) / unit
-    return replace(figures, rtp=float(rtp), variance=variance, covariance=None, long_run_variance=long_run)
+    rtp = float(won - gross.mean_of(gross.amounts) + net.mean_of(net.amounts)) / net.mean_of(net.stakes)
+    return replace(
+        figures,
+        rtp=rtp if money else figures.rtp,
+        variance=net.variance_of(net.amounts) / unit,
+        covariance=None,
+        long_run_variance=None
+        if chain.is_independent
+        else net.long_run_variance_of(net.amounts - rtp * net.stakes) / unit,
+    )
 
 
 def _total_of_hands(odds: Odds, bet_coins: int, ticks: int, rounded: Rounding) -> tuple[Floats, Floats]:

@@ -89,11 +89,15 @@ def _answer(found: Risk, amounts: _Amounts) -> Blocks:
         yield Fact("Cycle", f"{chase.cycle:,.1f} deals", "with its pay fixed", "cycle")
         yield amounts.fact("Expected cost before it", chase.expected_cost, "cost")
         yield amounts.fact("Expected result with it", chase.expected_result, "mean", "+")
-    elif found.bankroll_needed is None:
-        yield Note("Ruin is certain: the game returns no more than 100%, so no bankroll is enough.")
+    if until := found.until_meter_hits:
+        if until.ruin_probability is not None:
+            yield Fact(
+                "Ruin before the meter hits", f"{until.ruin_probability:.4%}", _within(until.ruin_error), "meter"
+            )
+        yield amounts.fact("Bankroll until the meter hits", until.bankroll_needed or 0, "meter-needed")
+    if not (found.hands or found.bankroll_needed):
+        yield Note("Ruin is certain: the game returns no more than 100%, so no bankroll is enough for life.")
         return
-    else:
-        yield Note("A meter resets when it hits, but here every pay is taken as fixed.")
     if found.ruin_probability is not None and found.bankroll is not None:
         details = filter(None, [f"with {amounts.text(found.bankroll)}", _within(found.ruin_error)])
         yield Fact("Chance of ruin", f"{found.ruin_probability:.4%}", "; ".join(details), "ruin")
