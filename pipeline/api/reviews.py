@@ -138,7 +138,7 @@ def review_hands(
     games = _Games(load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}}), folder)
     with located("the hands" if isinstance(file, bytes) else os.fspath(file)):
         log = read_log(file if isinstance(file, bytes) else read_bytes(os.fspath(file), MAX_LOG_BYTES))
-        hands = _Hands(log, games.rows_by_bet(log, options), skip_bad_rows)
+        hands = _ScoredHands(log, games.rows_by_bet(log, options), skip_bad_rows)
     if to:
         write_atomically(Path(to), _as_file(hands.table, Path(to).suffix.casefold()))
         notices.tell(f"Saved every hand's cost as {to}.")
@@ -207,7 +207,7 @@ class _Games:
         return self.given if is_given else named
 
 
-class _Hands:
+class _ScoredHands:
     """Every hand's cost, in the order of the file, and the scores of any of them."""
 
     def __init__(self, log: HandLog, rows_by_bet: dict[Bet, Ints], skip_bad_rows: bool) -> None:

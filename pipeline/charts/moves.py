@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.charts.situations import Situations
+from pipeline.charts.situations import ChartSituations
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
@@ -57,7 +57,7 @@ class PairSums(NamedTuple):
         return cls(np.full((situations, 2), -1, np.int16), np.zeros(shape[:2], np.int64), np.zeros(shape[:3]), changes)
 
 
-class Moves(NamedTuple):
+class ChartMoves(NamedTuple):
     """A move is its change in loss, a new line, and a place."""
 
     loss: float  # Of the chart as it is.
@@ -67,19 +67,23 @@ class Moves(NamedTuple):
     takeovers: Floats  # (places + 1, lines) the change in loss if the line played what it fits of the place's deals
 
 
-def weigh_moves(situations: Situations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, costs: Floats) -> Moves:
+def weigh_moves(
+    situations: ChartSituations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, costs: Floats
+) -> ChartMoves:
     """Bring `sums` up to date for these lines in these seats. `costs` (lines,) is a charge for using each line."""
     length, (lines, cells) = len(order), fits.by_line.shape
     cell_places = np.full((cells, 2), length << _SLOT_BITS, np.int32)
     _update(situations, fits, sums, order, seats, cell_places, np.zeros(lines, np.int32))
-    moves = Moves(0.0, -costs[order], np.zeros((length, 3)), np.zeros((length + 1, 3)), np.zeros((length + 1, lines)))
+    moves = ChartMoves(
+        0.0, -costs[order], np.zeros((length, 3)), np.zeros((length + 1, 3)), np.zeros((length + 1, lines))
+    )
     scratch = np.zeros((length + 1, length + 1)), *np.zeros((3, lines))
     return moves._replace(loss=_weigh(sums, order, seats, costs, scratch, moves))
 
 
 @kernel
 def _update(
-    situations: Situations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, cell_places: Ints, taken: Ints
+    situations: ChartSituations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, cell_places: Ints, taken: Ints
 ) -> None:
     for place in range(len(order) - 1, -1, -1):  # The first two places that fit each cell.
         for cell in range(len(cell_places)):
@@ -103,7 +107,9 @@ def _update(
 
 
 @inlined
-def _add_situation(situations: Situations, fits: Fits, sums: PairSums, situation: int, sign: int, taken: Ints) -> None:
+def _add_situation(
+    situations: ChartSituations, fits: Fits, sums: PairSums, situation: int, sign: int, taken: Ints
+) -> None:
     start = situations.starts[situation]
     first = sums.choices[situation, 0]
     second = sums.choices[situation, 1]
@@ -125,7 +131,9 @@ def _add_situation(situations: Situations, fits: Fits, sums: PairSums, situation
 
 
 @kernel
-def _weigh(sums: PairSums, order: Ints, seats: Ints, costs: Floats, scratch: tuple[Floats, ...], moves: Moves) -> float:
+def _weigh(
+    sums: PairSums, order: Ints, seats: Ints, costs: Floats, scratch: tuple[Floats, ...], moves: ChartMoves
+) -> float:
     """Fill in the moves, and return the chart's loss."""
     (drops, free_costs, inserted, changes), takeovers = scratch, moves.takeovers
     length, loss = len(order), 0.0

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.charts.moves import SEATS, SMALLEST_GAIN, Fits, Moves, PairSums, weigh_moves
-from pipeline.charts.situations import Situations
+from pipeline.charts.moves import SEATS, SMALLEST_GAIN, ChartMoves, Fits, PairSums, weigh_moves
+from pipeline.charts.situations import ChartSituations
 from pipeline.runtime.arrays import Bools, Floats
 
 _NOISE = 1e-13
@@ -23,7 +23,7 @@ _OVERSHOOT = 5  # Growing past the length wanted and cutting back escapes many l
 class Orders:
     """A local search. A line is a row of `fits` (lines, cells), and an order is a list of lines."""
 
-    def __init__(self, situations: Situations, fits: Bools, values: Floats) -> None:
+    def __init__(self, situations: ChartSituations, fits: Bools, values: Floats) -> None:
         self._situations, self._fits, self._values = situations, Fits.of(fits), values
         self._sums = PairSums.empty(len(situations.starts) - 1, len(fits))
         self._seat_of: dict[int, int] = {}
@@ -50,7 +50,7 @@ class Orders:
         """The same play in the shortest words."""
         return self._by_value(*self._settle(order, lengths * 2 * SMALLEST_GAIN))
 
-    def _by_value(self, order: list[int], moves: Moves) -> list[int]:
+    def _by_value(self, order: list[int], moves: ChartMoves) -> list[int]:
         """The same play with the more valuable line first wherever order does not matter."""
         must_precede = np.triu(np.abs(moves.takeovers[:, order]) > _NOISE, 1)
         left = list(range(len(order)))
@@ -62,8 +62,8 @@ class Orders:
         return result
 
     def _shake(
-        self, order: list[int], moves: Moves, longest: int, costs: Floats, goal: float
-    ) -> tuple[list[int], Moves]:
+        self, order: list[int], moves: ChartMoves, longest: int, costs: Floats, goal: float
+    ) -> tuple[list[int], ChartMoves]:
         """Until the loss is down to `goal`, ban the line that loses most and grow again, keeping what helps.
 
         No single move breaks a full house for three aces while "full house or better" also plays four of them.
@@ -80,7 +80,7 @@ class Orders:
             moves = self._weigh(order, costs)
         return order, moves
 
-    def _grow(self, order: list[int], longest: int, costs: Floats) -> tuple[list[int], Moves]:
+    def _grow(self, order: list[int], longest: int, costs: Floats) -> tuple[list[int], ChartMoves]:
         order, moves = self._settle(order, costs)
         while len(order) < longest and moves.growths[:, 0].min() < -SMALLEST_GAIN:
             pushed = int(moves.growths[:, 0].argmin())
@@ -89,7 +89,7 @@ class Orders:
             order, moves = self._settle(_edited(order, pushed, added), costs)
         return order, moves
 
-    def _settle(self, order: list[int], costs: Floats) -> tuple[list[int], Moves]:
+    def _settle(self, order: list[int], costs: Floats) -> tuple[list[int], ChartMoves]:
         """Take the best removal or swap until none helps."""
         while True:
             moves = self._weigh(order, costs)
@@ -103,7 +103,7 @@ class Orders:
             else:
                 return order, moves
 
-    def _weigh(self, order: list[int], costs: Floats) -> Moves:
+    def _weigh(self, order: list[int], costs: Floats) -> ChartMoves:
         kept = {line: seat for line, seat in self._seat_of.items() if line in order}
         free_seats = iter(sorted(set(range(1, SEATS)) - set(kept.values())))
         self._seat_of = {line: kept.get(line) or next(free_seats) for line in order}

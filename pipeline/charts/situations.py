@@ -22,7 +22,7 @@ MOST_SITUATIONS = 30_000  # A search takes a sample of about this many, where th
 FINE = 2.0  # The loss counted for breaking a top hand: more than any saving of lines can make up for.
 
 
-class Situations(NamedTuple):
+class ChartSituations(NamedTuple):
     """Situation i has the slots from `starts[i]` to `starts[i + 1]`. The first is the closing line's, with cell 0."""
 
     starts: Ints
@@ -48,15 +48,15 @@ def best_cells(judge: Judge, rows: Ints, cell_of_shape: Ints) -> tuple[Floats, F
     return need, worth
 
 
-def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints, with_fines: bool = False) -> Situations:
+def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints, with_fines: bool = False) -> ChartSituations:
     """Those of some classes of deals. Cell 0 is for the shapes that no line fits."""
     most_slots = len(rows) * (HOLDS + 1)  # Room that is never touched takes no memory.
-    found = Situations(np.zeros(len(rows) + 1, np.uint32), np.zeros(most_slots, np.uint16), np.zeros(most_slots))
+    found = ChartSituations(np.zeros(len(rows) + 1, np.uint32), np.zeros(most_slots, np.uint16), np.zeros(most_slots))
     known = np.zeros(len(rows), np.int64), np.zeros(2 << len(rows).bit_length(), np.uint32)
     scratch = np.full(int(cell_of_shape.max()) + 1, -1), *np.zeros((2, HOLDS + 1), np.int64)
     count = _add_deals(_deals_of(judge, with_fines), rows, cell_of_shape, known, scratch, found)
     slots = found.starts[count]
-    return _sample(Situations(found.starts[: count + 1], found.cells[:slots], found.losses[:slots]))
+    return _sample(ChartSituations(found.starts[: count + 1], found.cells[:slots], found.losses[:slots]))
 
 
 def _deals_of(judge: Judge, with_fines: bool = False) -> _Deals:
@@ -88,7 +88,7 @@ def _add_deals(
     cell_of_shape: Ints,
     known: tuple[Ints, ...],
     scratch: tuple[Ints, ...],
-    found: Situations,
+    found: ChartSituations,
 ) -> int:
     """Returns how many situations there are. Each is known by a hash of its cells, and `numbers` counts from 1."""
     (hashes, numbers), (last_seen, cells, holds), count = known, scratch, 0
@@ -116,7 +116,7 @@ def _add_deals(
     return count
 
 
-def _sample(every: Situations) -> Situations:
+def _sample(every: ChartSituations) -> ChartSituations:
     """Keep each situation with a chance that follows its worst loss, and scale up its losses to stand for the rest.
 
     So those in which a careless line would cost much, such as a dealt royal, are all kept as they are.
@@ -130,4 +130,6 @@ def _sample(every: Situations) -> Situations:
     is_kept = np.diff(np.floor(np.cumsum(chances)), prepend=0) > 0  # Evenly spaced, which errs less than chance.
     slots = np.repeat(is_kept, sizes)
     starts = np.concatenate([[0], np.cumsum(sizes[is_kept])]).astype(np.uint32)
-    return Situations(starts, every.cells[slots], every.losses[slots] / np.repeat(chances[is_kept], sizes[is_kept]))
+    return ChartSituations(
+        starts, every.cells[slots], every.losses[slots] / np.repeat(chances[is_kept], sizes[is_kept])
+    )

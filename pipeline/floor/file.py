@@ -16,7 +16,7 @@ from pipeline.errors import InputError, located, quoted
 from pipeline.floor.cells import decimal_mark, read_denomination, read_number
 from pipeline.floor.names import MAX_PAYTABLES, GameNames, Named, UnknownGameError
 from pipeline.floor.request import FloorRequest
-from pipeline.load.cells.headed import Table, read_tables
+from pipeline.load.cells.headed import HeadedTable, read_tables
 from pipeline.load.files import read_bytes, within_limit
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.words import bare_words
@@ -142,7 +142,7 @@ def _read(
     return FloorFile(rows, unknown, assumes)
 
 
-def _tables(content: bytes, has_meters: bool) -> list[Table]:
+def _tables(content: bytes, has_meters: bool) -> list[HeadedTable]:
     found = read_tables(content, _HEADINGS, ["asset"])
     needs = [("paytable", "game"), *([("coin_in",), ("coin_out", "win")] if has_meters else [])]
     tables = [table for table in found if all(table.places.keys() & names for names in needs)]
@@ -153,7 +153,9 @@ def _tables(content: bytes, has_meters: bool) -> list[Table]:
     return tables
 
 
-def _entries(table: Table, problems: dict[str, list[int]]) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
+def _entries(
+    table: HeadedTable, problems: dict[str, list[int]]
+) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
     """The rows that are games: the line, the cells by name, and the other cells by heading."""
     headings = {at: text.strip() for at, text in enumerate(table.header.cells) if at not in table.places.values()}
     asset, remarks = "", []

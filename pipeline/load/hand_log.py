@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, parse_cards
 from pipeline.errors import InputError
-from pipeline.load.cells.headed import MAX_TAGS, Table, filled, read_tables
+from pipeline.load.cells.headed import MAX_TAGS, HeadedTable, filled, read_tables
 from pipeline.load.cells.rows import Row
 from pipeline.load.cells.sheets import read_sheets
 from pipeline.load.files import within_limit
@@ -92,7 +92,7 @@ def refuse_bad_rows(problems: dict[int, str], most: int = 20) -> None:
         raise InputError(*(f"line {line}: {problems[line]}" for line in lines[:most]), *rest)
 
 
-def _batches(table: Table, problems: dict[int, str]) -> Iterator[pa.Table]:
+def _batches(table: HeadedTable, problems: dict[int, str]) -> Iterator[pa.Table]:
     width = len(table.header.cells)
     while True:
         lines, cells = [], []  # Flat, as the garbage collector is slow over many small lists.
@@ -109,7 +109,7 @@ def _batches(table: Table, problems: dict[int, str]) -> Iterator[pa.Table]:
         yield pa.table({"line": lines} | {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()})
 
 
-def _fitted(row: Row, table: Table) -> list[str]:
+def _fitted(row: Row, table: HeadedTable) -> list[str]:
     """A row that stops before its hold may have been cut off, so it is not taken to discard all."""
     cells = _with_lists_whole(row.cells)
     if len(cells) <= max(place for name, place in table.places.items() if name.startswith(("hold", "choice"))):
@@ -181,7 +181,7 @@ def _numbers_as_masks(texts: list[str]) -> dict[str, str]:
     return {text: "".join("1" if name in listed else "0" for name in names) for text, listed in places.items()}
 
 
-def _without_header(content: bytes) -> list[Table]:
+def _without_header(content: bytes) -> list[HeadedTable]:
     """A deal, and its hold in the next cell. Under a header of other words, that cell might be the discards."""
     for sheet in read_sheets(content, lambda rows: sum(_place_of_deal(row) is not None for row in rows), MAX_TAGS):
         rows = filled(sheet.rows)
@@ -189,7 +189,7 @@ def _without_header(content: bytes) -> list[Table]:
             cells, place = _with_lists_whole(row.cells), _place_of_deal(row)
             if place is not None and not any(map(names_a_game, cells)):
                 notices.tell(f"there is no header, so column {place + 1} is read as the deal and the next as the hold.")
-                return [Table(Row(0, cells), {"deal": place, "hold": place + 1}, chain([row], rows))]
+                return [HeadedTable(Row(0, cells), {"deal": place, "hold": place + 1}, chain([row], rows))]
             if sum(map(bool, cells)) > 1 or _cards_in(cells[0]):
                 break
     raise InputError(

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 
 from pipeline import notices
 from pipeline.errors import InputError, located, quoted
-from pipeline.load.cells.headed import Table, filled
+from pipeline.load.cells.headed import HeadedTable, filled
 from pipeline.load.cells.rows import Row
 from pipeline.load.cells.sheets import read_sheets
 from pipeline.load.draft import check_label
@@ -158,7 +158,10 @@ def _text(path: Path) -> pa.Table | None:
         above.append(" ".join(header.cells).strip())
     else:
         return None
-    headed, batches = Table(header, {}, (row for row in islice(rows, MAX_ROWS + 1) if row.cells != header.cells)), []
+    headed, batches = (
+        HeadedTable(header, {}, (row for row in islice(rows, MAX_ROWS + 1) if row.cells != header.cells)),
+        [],
+    )
     names = [*(cell.strip() for cell in header.cells), _LINE]
     while some := list(islice(headed.rows, _ROWS_AT_ONCE)):
         columns = zip(*(_cells(headed, row) for row in some), strict=True)
@@ -168,7 +171,7 @@ def _text(path: Path) -> pa.Table | None:
     return pa.concat_tables(batches).replace_schema_metadata({"title": " ".join(above)})
 
 
-def _cells(table: Table, row: Row) -> list[str]:
+def _cells(table: HeadedTable, row: Row) -> list[str]:
     if len(row.cells) == len(table.header.cells):
         return row.cells
     with located(f"line {row.line}"):

@@ -15,7 +15,7 @@ MAX_TAGS = 10_000_000
 _ROWS_ABOVE_A_HEADER = 50
 
 
-class Table(NamedTuple):
+class HeadedTable(NamedTuple):
     header: Row
     places: dict[str, int]  # Of the columns that were asked for, and found.
     rows: Iterator[Row]  # Without blank rows and repeats of the header. Go through them once.
@@ -32,7 +32,7 @@ class Table(NamedTuple):
         return cells[:width] + [""] * (width - len(cells))
 
 
-def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[str]) -> list[Table]:
+def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[str]) -> list[HeadedTable]:
     """A table for each sheet that has a header with the `needed` columns. What stands above it is passed over.
 
     `headings` has, for each column's name, a regular expression for its heading in bare lower-case words. Where
@@ -52,7 +52,7 @@ def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[
         for row in islice(rows, _ROWS_ABOVE_A_HEADER):
             found = _matches(row, headings)
             if all(found.keys() & names.split("|") for names in needed):
-                tables.append(Table(row, _places(row, found), _without(row, rows), "".join(sheet.titles[:1])))
+                tables.append(HeadedTable(row, _places(row, found), _without(row, rows), "".join(sheet.titles[:1])))
                 break
     return tables
 
