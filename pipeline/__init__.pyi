@@ -47,6 +47,7 @@ from .api.reviews import review_hands as review_hands
 from .api.risks import Risk as Risk
 from .api.risks import assess_risk as assess_risk
 from .api.running import PublishedRun as PublishedRun
+from .api.running import PublishedSweep as PublishedSweep
 from .api.running import estimate_sweep as estimate_sweep
 from .api.running import run as run
 from .api.running import run_sweep as run_sweep

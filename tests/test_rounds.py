@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import Future
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,7 +14,7 @@ import pytest
 import pipeline as vp
 from pipeline.play import simulation
 from pipeline.units.rounds import Rounds
-from pipeline.variants.bonus_streak import passes, solution, solver
+from pipeline.variants.bonus_streak import solution
 from tests.support import DaskCluster, call_json, same_tables, write_paytable
 
 STREAKS = '[bonus_streak]\nplays = 3\nstreaks = { "Three of a Kind" = [2, 4], Flush = [2, 4, 8] }'
@@ -42,21 +42,10 @@ def test_one_worker_and_two_give_the_same_digits(prefect, streak, undisturbed, t
             )
 
 
-def test_a_large_cluster_is_not_sent_a_pass_for_each_core(streak, monkeypatch):
-    def submit(function, memory):
-        future = Future()
-        future.set_result(function())
-        return future
-
-    def spread(rounds, tasks):
-        sizes.append(len(tasks) * (rounds.executor.slots() == 1000))
-        return real_spread(rounds, tasks)
-
-    real_spread, sizes, paytable = Rounds.spread, [], vp.load_paytable(streak)
-    monkeypatch.setattr(Rounds, "spread", spread)
-    monkeypatch.setattr(passes, "_MOST_TASKS", 4)
-    solver.solve(paytable, Rounds(SimpleNamespace(submit=submit, slots=lambda: 1000)))
-    assert 1 < max(sizes) <= 4 < len(solver.StreakRules(paytable).space.blocks)
+def test_a_round_has_tasks_for_every_slot_but_not_many_more():
+    for slots, count in ((2, 12), (40, 64), (500, 500)):
+        shares = Rounds(SimpleNamespace(slots=lambda slots=slots: slots)).shares(range(32_000))
+        assert (len(shares), [*chain(*shares)]) == (count, [*range(32_000)])
 
 
 KILLED_AFTER_TWO_PASSES = """

@@ -180,10 +180,8 @@ def test_a_run_has_their_returns_and_no_strategy_for_places():
 
 
 def test_what_cannot_be_solved_is_refused():
-    Path("a.sweep.toml").write_text('[pays]\n"Sequential Royal" = { values = [1, 2] }\nFlush = 1')
     for ask in (
         lambda: vp.make_chart(JACKS, add_pay="Sequential Royal=10000"),
-        lambda: vp.run_sweep("a.sweep.toml", local=True),
         lambda: vp.analyze(JACKS, add_pay="ACE$=800", feature="hot-roll"),
         lambda: vp.analyze(JACKS, add_pay="Dealt Royal=2000", split_card=True),
     ):

@@ -109,7 +109,7 @@ def test_a_dry_run_writes_nothing():
         ({"Flush": "{ from = 5, to = 6, step = 0 }"}, "", "step for Flush is zero"),
         ({"Flush": "{ from = 5, to = 8, step = 2 }"}, "", "Use to = 7"),
         ({"Flush": "{ values = [] }"}, "", "one or more"),
-        ({"Flush": "{ form = 5, to = 6 }"}, "", "write the pays for Flush"),
+        ({"Flush": "{ form = 5, to = 6 }"}, "", "write the values for Flush"),
         ({}, "[keep]\nrtp = [97, 98]", '"97%"'),
         ({}, "[keep]\nrtp = [0.98, 0.97]", "empty"),
         ({}, "[keep]\nreturn = [0.97, 0.98]", "unknown key"),
@@ -131,7 +131,7 @@ def test_a_sweep_too_large_for_the_disk_is_refused(monkeypatch):
 
 
 def test_the_example_specs_load():
-    sizes = {path.name: load_sweep(str(path)).grid.size for path in (ROOT / "paytables/sweeps").iterdir()}
+    sizes = {path.name: load_sweep(str(path)).games.size for path in (ROOT / "paytables/sweeps").iterdir()}
     assert len(sizes) == 3
     assert sizes["jacks-million.sweep.toml"] == 1_000_000
 

@@ -1,32 +1,39 @@
 """Work that is stored as a run: paytables, a sweep, and the same each night."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from pipeline import notices
 from pipeline.api.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
 from pipeline.api.choosing import HINT_KEYS, Source, allow_only, read_hints
 from pipeline.api.performing import perform, take_cluster
 from pipeline.batch.nightly import Nightly
 from pipeline.batch.notify import check_webhook
 from pipeline.batch.run_job import run_work
-from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Cluster, Output, RunRequest, out_folder
-from pipeline.batch.summary import Summary
+from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Output, RunRequest, out_folder
 from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.errors import InputError
 from pipeline.floor.request import FloorRequest
 from pipeline.high_low.rules import Rules
+from pipeline.load.toml_writer import to_toml
 from pipeline.paytable.model import Paytable
-from pipeline.results import NOT_A_KEY, Result, Row
+from pipeline.results import NOT_A_KEY, Record, Result, Row
+from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
 from pipeline.store.location import Location
-from pipeline.sweep.spec import load_sweep
-from pipeline.units.protocols import Work
+from pipeline.store.query import QueryAnswer, View, connect
+from pipeline.store.runs import Run
+from pipeline.sweep.family import family_files, member
+from pipeline.sweep.spec import Sweep, load_sweep
 
 MAX_DEAL_PARTITIONS = 1024
 
+_FAR_FROM_TARGET = 0.005
+_NEAREST = "SELECT * FROM sweep ORDER BY abs(rtp - ?), variance, COLUMNS(*) LIMIT 1"
 _FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
 
 
@@ -39,12 +46,25 @@ class PublishedRun(Result):
     timings: dict[str, float]
     units: dict[str, dict[str, int]]
     warnings: list[str]
+    omits: list[str]  # What the run leaves out, in sentences.
     text: str = field(metadata=NOT_A_KEY)  # A summary to read.
 
     headline = ("run_id", "path")
 
     def rows(self) -> list[Row]:
         return [{"table": table, "rows": rows} for table, rows in self.tables.items()]
+
+
+@dataclass(frozen=True, repr=False)
+class FamilyMember(Record):
+    target: float
+    rtp: float
+    path: str
+
+
+@dataclass(frozen=True, repr=False)
+class PublishedSweep(PublishedRun):
+    family: tuple[FamilyMember, ...] = ()
 
 
 @with_notices
@@ -59,15 +79,50 @@ def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, *
     It also takes the hints of `load_paytable`.
     """
     cluster, output = take_cluster(options), _take_output(out_folder(out), options)
-    return _publish(run_work(_request(paths, options), output), cluster)
+    summary = perform(run_work(_request(paths, options), output), cluster)
+    return PublishedRun(**summary.to_json(), text=summary.to_text())
 
 
 @with_notices
-def run_sweep(spec: PathName, *, out: PathName | None = None, **options: Any) -> PublishedRun:
-    """Compute every paytable of a grid into Parquet. `run` lists the options for storing and for the cluster."""
+def run_sweep(
+    spec: PathName,
+    *,
+    family: object = (),
+    to: PathName | None = None,
+    force: bool = False,
+    out: PathName | None = None,
+    **options: Any,
+) -> PublishedSweep:
+    """Compute every paytable of a grid into Parquet. `run` lists the options for storing and for the cluster.
+
+    family   returns, such as "96%,97%". The row that is nearest to each is written as a paytable file
+    to       the folder for those files; by default the sweep's name with "-family"
+    force    replace files that are there
+    """
     cluster, output = take_cluster(options), _take_output(out_folder(out), options)
     allow_only(options, ())
-    return _publish(prepare_sweep(load_sweep(os.fspath(spec)), output), cluster)
+    sweep, targets = load_sweep(os.fspath(spec)), _names(map(str, several(family)))
+    if to and not targets:
+        raise InputError(f"{option('to')} is the folder for a family. Add {option('family', '96%,97%')}.")
+    files = family_files(sweep, targets, Path(to or f"{sweep.name}-family"), force)
+    summary = perform(prepare_sweep(sweep, output), cluster)
+    members = tuple(_write_family(sweep, summary.run, files))
+    listed = "".join(f"\n  {each.rtp:.4%} for {each.target:.2%}: {each.path}" for each in members)
+    text = summary.to_text() + (f"\n\nFamily:{listed}" if members else "")
+    return PublishedSweep(**summary.to_json(), text=text, family=members)
+
+
+def _write_family(sweep: Sweep, run: Run, files: dict[Fraction, Path]) -> Iterator[FamilyMember]:
+    if files and not run.row_counts["sweep"]:
+        raise InputError(f"{sweep.origin}: no paytable matches [keep], so there is no family. Widen it.")
+    for target, path in files.items():
+        with connect({"sweep": View("sweep", [run])}, _NEAREST, verify=False) as connection:
+            answer = QueryAnswer(connection, _NEAREST, [float(target)])
+            row = dict(zip(answer.columns, next(answer.rows), strict=True))
+        if abs(row["rtp"] - target) > _FAR_FROM_TARGET:
+            notices.warn(f"the nearest to {float(target):.2%} returns {row['rtp']:.2%}. Widen the grid, or its [keep].")
+        write_atomically(path, to_toml(member(sweep, target, row)).encode())
+        yield FamilyMember(float(target), row["rtp"], str(path))
 
 
 @with_notices
@@ -144,11 +199,6 @@ def _floor(options: dict[str, Any]) -> FloorRequest | None:
     if not isinstance(file, str | os.PathLike) or file == "-":
         raise InputError(f"a run reads its floor from a file. Give {option('floor')} that file's name.")
     return FloorRequest.of(Path(file).absolute(), **{key: options.get(key) for key in _FLOOR_KEYS})
-
-
-def _publish(job: Work[Summary], cluster: Cluster) -> PublishedRun:
-    summary = perform(job, cluster)
-    return PublishedRun(**summary.to_json(), text=summary.to_text())
 
 
 def _absolute(source: Source) -> str:

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
+from pipeline import notices
 from pipeline.charts.chart import Chart, Judge
 from pipeline.charts.derive import find_lines
 from pipeline.charts.mistakes import line_uses
 from pipeline.charts.text import legend, write_chart
+from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 from pipeline.results import Row, plain
+from pipeline.spelling import command
 from pipeline.units.grouping import Numbered, by_game, class_count
 from pipeline.units.protocols import Combined, Write, failed_check
 from pipeline.variants.registry import place_bet
@@ -25,8 +29,15 @@ class ChartsUnit:
 
     paytables: tuple[Numbered, ...]
 
-    def compute(self, write: Write) -> list[dict[str, Any]]:
-        return [_chart(numbered.paytable) for numbered in self.paytables]
+    def compute(self, write: Write) -> dict[str, list[Any]]:
+        charts, omitted = [], []
+        for _, paytable in self.paytables:
+            try:
+                with notices.held_back():  # The part that solved it has given them.
+                    charts.append(_chart(paytable))
+            except InputError as error:
+                omitted.append(f"{paytable.id} has no chart: {error}")
+        return {"charts": charts, "omitted": omitted}
 
 
 @dataclass(frozen=True)
@@ -41,17 +52,21 @@ class ChartsPart:
         return [ChartsUnit(group) for group in groups]
 
     def combine(self, units: Sequence[ChartsUnit], summaries: Sequence[Any], write: Write) -> Combined:
-        charts = sorted((chart for summary in summaries for chart in summary), key=lambda chart: chart["paytable_id"])
+        charts = sorted(
+            (chart for each in summaries for chart in each["charts"]), key=lambda chart: chart["paytable_id"]
+        )
         write.rows("charts", [chart | {"lines": len(chart["lines"])} for chart in charts])
         write.rows("chart_lines", [chart | line for chart in charts for line in chart["lines"]])
-        return Combined()
+        return Combined(omits=sorted(reason for each in summaries for reason in each["omitted"]))
 
 
 def _chart(paytable: Paytable) -> Row:
-    judge = Judge(place_bet(paytable))
+    if (bet := place_bet(paytable)).solve().has_many_states:
+        raise InputError(f"it has too many states to chart in a run. Use {command('chart')}.")
+    judge = Judge(bet)
     chart = Chart(paytable.deck, judge.high_cards, find_lines(judge))
     played = judge.figures_with(chart.play[1])
-    if played.rtp > judge.optimal_rtp:
+    if played.rtp > judge.optimal_rtp + 10 * Fraction(judge.solution.figures.rtp_error):
         raise failed_check(f"{paytable.id}: its chart returns more than perfect play.")
     return return_row(judge.bet, played, played) | {
         "optimal_rtp": float(judge.optimal_rtp),

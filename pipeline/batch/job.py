@@ -44,6 +44,7 @@ class Job:
     conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
     left_out: Sequence[str] = ()  # The catalogue's paytables whose part was not asked for. They are not removed.
     skip: Sequence[str] = ()
+    omits: Sequence[str] = ()  # What it is known to leave out, in sentences.
 
     @property
     def key(self) -> str:
@@ -55,7 +56,7 @@ class Job:
             return self._take_steps(writer, executor, step, direct)
 
     def _take_steps(self, writer: RunWriter, executor: Executor, step: Step, direct: bool) -> Summary:
-        untold = 0
+        untold, omits = 0, list(self.omits)
         timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
         for part in self.parts:
             started = time.perf_counter()
@@ -64,6 +65,7 @@ class Job:
             timings[part.name] = round(time.perf_counter() - started, 3)
             units[part.name] = {"planned": report.units, "reused": report.reused}
             warnings += report.combined.warnings
+            omits += report.combined.omits[:MOST_WARNINGS]
             untold += report.combined.untold_warnings
             returns |= report.combined.top_bet_returns
         if untold := untold + len(warnings[MOST_WARNINGS:]):
@@ -78,6 +80,7 @@ class Job:
             "inputs": self.inputs,
             "left_out": list(self.left_out),
             "skipped": sorted(set(self.skip)),
+            "omits": omits,
             "versions": _versions(),
             "timings": timings,
             "units": units,
@@ -89,6 +92,8 @@ class Job:
         changed = self._record_changes(writer, details)
         run = writer.as_run(details)
         has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
+        for omission in details["omits"]:
+            notices.tell(omission)
         for warning in details["warnings"]:
             notices.warn(warning)
         flags = self._new_flags(writer.as_run(details))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
-from pipeline import notices
 from pipeline.batch.floor_part import FloorPart
 from pipeline.batch.job import Job
 from pipeline.batch.reading import Inputs, Unread
@@ -16,6 +16,7 @@ from pipeline.floor.file import read_floor
 from pipeline.load.catalogue import catalogue
 from pipeline.load.sources import check_hints
 from pipeline.paytable.model import Paytable
+from pipeline.report.blocks import plural
 from pipeline.results import Number
 from pipeline.spelling import option
 from pipeline.store.location import Location
@@ -69,18 +70,33 @@ def _job(
     left_out: Sequence[str] = (),
 ) -> Job:
     parts, query = [*_parts(request, inputs), *([floor] if floor else [])], query_command(output.out, _QUERY)
-    conclude = partial(_list_feature_games, inputs.special)
-    return Job("run", store, output, parts, inputs.listed, query, conclude, left_out, request.skip)
+    conclude, omits = partial(_list_feature_games, inputs.special), list(_omissions(request, inputs))
+    return Job("run", store, output, parts, inputs.listed, query, conclude, left_out, request.skip, omits)
 
 
 def _asked_for(parts: Sequence[str]) -> list[Paytable]:
     """Those of the catalogue's paytables that belong to an optional part are computed only with it."""
-    unasked = Counter(
-        part for paytable in catalogue() if (part := variant_of(paytable).part) in {*OPTIONAL_PARTS} - {*parts}
-    )
-    for part, count in unasked.items():
-        notices.tell(f"{count} of the catalogue's paytables take long, and are left out. Add {option('with', part)}.")
-    return [paytable for paytable in catalogue() if variant_of(paytable).part not in unasked]
+    return [paytable for paytable in catalogue() if variant_of(paytable).part not in {*OPTIONAL_PARTS} - {*parts}]
+
+
+def _omissions(request: RunRequest, inputs: Inputs) -> Iterator[str]:
+    for part, count in Counter(
+        variant_of(paytable).part for paytable in (() if request.paths else catalogue())
+    ).items():
+        if part in {*OPTIONAL_PARTS} - {*request.parts}:
+            yield f"{count} of the catalogue's paytables take long, and are left out. Add {option('with', part)}."
+    if "strategy" in request.skip:
+        yield "The table strategy was skipped."
+        return
+    if count := sum(len(batch) for batch in inputs.ordinary if batch.first.game.has_places):
+        yield f"No holds are stored for {plural(count, 'paytable')} whose best hold depends on the order of the cards."
+    if "feature-strategy" not in request.parts and (count := len(_lacking_holds(inputs))):
+        yield f"No holds are stored for {plural(count, 'feature game')}. Add {option('with', 'feature-strategy')}."
+
+
+def _lacking_holds(inputs: Inputs) -> list[Paytable]:
+    """The feature games that have no tables of their own, as Split Card does."""
+    return [each for each in inputs.special if each.feature and not variant_of(each).storage.tables]
 
 
 def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]:
@@ -88,11 +104,14 @@ def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]
     if inputs.ordinary:
         yield ReturnsPart(inputs.ordinary, "strategy" not in request.skip, request.deal_partitions)
     yield from parts_for(inputs.special, Wanted(request.parts, request.deal_partitions))
+    if "feature-strategy" in request.parts and (featured := _lacking_holds(inputs)):
+        from pipeline.batch.holds_part import HoldsPart
+
+        yield HoldsPart(featured)
     if "charts" in request.parts:
         from pipeline.batch.charts_part import ChartsPart
 
-        if charted := [paytable for batch in inputs.ordinary if not batch.first.game.has_places for paytable in batch]:
-            yield ChartsPart(charted)
+        yield ChartsPart([*chain(*inputs.ordinary), *(each for each in inputs.special if each.feature)])
     if "high-low" in request.parts:
         from pipeline.batch.high_low_part import HighLowPart
 

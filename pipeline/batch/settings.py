@@ -12,7 +12,12 @@ from pipeline.spelling import option
 from pipeline.variants.registry import VARIANTS
 
 DEFAULT_OUT, NIGHTLY_OUT = "outputs", "outputs/nightly"
-OPTIONAL_PARTS = ("charts", *(part for variant in VARIANTS for part in variant.storage.optional_parts), "high-low")
+OPTIONAL_PARTS = (
+    "charts",
+    "feature-strategy",
+    *(part for variant in VARIANTS for part in variant.storage.optional_parts),
+    "high-low",
+)
 SKIPPABLE = ("strategy", "report")
 CLUSTER_TIMEOUT_SECONDS = 30
 

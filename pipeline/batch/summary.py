@@ -43,7 +43,7 @@ class Summary:
             "path": self.run.folder.url,
             "report": self.run.report.url if self.has_report else None,
             "tables": self.run.row_counts,
-            **{key: manifest[key] for key in ("timings", "units", "warnings")},
+            **{key: manifest[key] for key in ("timings", "units", "warnings", "omits")},
         }
 
     def to_text(self) -> str:

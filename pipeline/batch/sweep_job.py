@@ -3,6 +3,7 @@
 import hashlib
 import random
 import shutil
+import statistics
 import time
 from dataclasses import dataclass
 from itertools import islice
@@ -16,10 +17,12 @@ from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.query import sweep_view_name
 from pipeline.store.runs import Store
-from pipeline.sweep.spec import FIGURES, Sweep
+from pipeline.sweep.games import Solver
+from pipeline.sweep.spec import Sweep
 
 BYTES_PER_ROW = 22  # Three doubles hardly compress; the pays compress to almost nothing.
 _SAMPLED_PAYTABLES = 400
+_SAMPLING_SECONDS = 5
 _TIMED_PAYTABLES = 250_000
 
 
@@ -40,8 +43,8 @@ def prepare_sweep(sweep: Sweep, output: Output) -> Job:
 
     from pipeline.batch.sweep_part import SweepPart
 
-    digest = hashlib.sha256(repr((sweep.grid, sweep.keep)).encode()).hexdigest()[:16]
-    inputs = [{"from": sweep.origin, "paytables": sweep.grid.size, "keep": repr(sweep.keep), "spec_hash": digest}]
+    digest = hashlib.sha256(repr((sweep.games, sweep.keep)).encode()).hexdigest()[:16]
+    inputs = [{"from": sweep.origin, "paytables": sweep.games.size, "keep": repr(sweep.keep), "spec_hash": digest}]
     sql = f"SELECT * FROM {sweep_view_name(sweep.name)} ORDER BY rtp DESC LIMIT 10"
     return Job("sweep", store, output, [SweepPart(sweep)], inputs, query_command(output.out, sql))
 
@@ -52,7 +55,9 @@ def estimate(sweep: Sweep) -> SweepEstimate:
     from pipeline.batch.sweep_part import SweepUnit
     from pipeline.sweep.evaluate import Columns
 
-    grid = sweep.grid
+    if not (grid := sweep.grid):
+        rows, seconds = _sample(sweep)
+        return SweepEstimate(sweep.games.size, rows, rows * BYTES_PER_ROW, round(seconds, 1), bool(sweep.keep))
     SweepUnit(0, next(grid.boxes(1)), Columns.of(grid), {}).compute(Files(""))  # Loads the kernels and the table.
     *_, box = islice(grid.boxes(_TIMED_PAYTABLES), 1 + min(grid.size // (2 * _TIMED_PAYTABLES), 10_000))
     started = time.perf_counter()
@@ -63,25 +68,24 @@ def estimate(sweep: Sweep) -> SweepEstimate:
 
 
 def _estimate_rows(sweep: Sweep) -> int:
-    """With [keep], from a seeded sample of the grid, so only a rough figure when few rows match."""
-    if not sweep.keep:
-        return sweep.grid.size
-    from pipeline.engine.figures import distribution_under_best_play
+    return _sample(sweep)[0] if sweep.keep else sweep.games.size
 
-    rng, kept = random.Random(0), 0
-    for _ in range(_SAMPLED_PAYTABLES):
-        pays = sweep.grid.pays_at([rng.randrange(length) for length in sweep.grid.shape])
-        result = distribution_under_best_play(sweep.grid.game, pays)
-        figures = dict(zip(FIGURES, (result.ev, result.variance, result.hit_frequency), strict=True))
-        kept += all(low <= figures[name] <= high for name, (low, high) in sweep.keep.items())
-    return sweep.grid.size * kept // _SAMPLED_PAYTABLES
+
+def _sample(sweep: Sweep) -> tuple[int, float]:
+    """The rows and the seconds of the whole grid, from a seeded sample. The rows are rough when few match [keep]."""
+    rng, solver, kept, seconds = random.Random(0), Solver(sweep.games), 0, list[float]()
+    while len(seconds) < min(_SAMPLED_PAYTABLES, sweep.games.size) and sum(seconds[1:]) < _SAMPLING_SECONDS:
+        started, places = time.perf_counter(), [rng.randrange(length) for length in sweep.games.shape]
+        kept += len(list(solver.kept(tuple(range(place, place + 1) for place in places), sweep.keep)))
+        seconds.append(time.perf_counter() - started)
+    return sweep.games.size * kept // len(seconds), sweep.games.size * statistics.median(seconds)
 
 
 def _check_disk(sweep: Sweep, folder: Location) -> None:
     if not folder.path:
         return
     free = shutil.disk_usage(next(path for path in (folder.path, *folder.path.parents) if path.exists())).free
-    if sweep.grid.size * BYTES_PER_ROW > free and (needed := _estimate_rows(sweep) * BYTES_PER_ROW) > free:
+    if sweep.games.size * BYTES_PER_ROW > free and (needed := _estimate_rows(sweep) * BYTES_PER_ROW) > free:
         raise InputError(
             f"{sweep.origin}: its rows need about {needed / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. "
             f"Narrow [keep], use larger steps, or choose another {option('out')}."

@@ -7,15 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from pipeline import notices
 from pipeline.engine.figures import distribution_under_best_play
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.evaluate import Columns, evaluate
+from pipeline.sweep.games import Games, Keep, Point, Solver
+from pipeline.sweep.ranges import Box, boxes
 from pipeline.sweep.spec import FIGURES, Grid, Sweep
 from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.registry import place_bet
+from pipeline.variants.rows import assumes_text
+from pipeline.variants.solution import Outline
 
 ROWS_PER_FILE = 1_000_000
 SMALLEST_UNIT = 125_000  # Below this, narrowing all deals to the unit's box outweighs the rest.
 ENOUGH_UNITS = 200  # Unless they would be too large: sending out more takes the driver longer than it saves.
+_MOST_UNITS = 50_000
 LARGEST_FILTERED_UNIT = 8_000_000  # Even if all of it is kept, it fits a worker's memory.
 
 
@@ -24,7 +31,7 @@ class SweepUnit:
     number: int
     box: Grid
     columns: Columns
-    keep: dict[str, tuple[float, float]]
+    keep: Keep
 
     def compute(self, write: Write) -> int:
         numbers, figures = evaluate(self.box, self.columns, self.keep)
@@ -45,25 +52,58 @@ class SweepUnit:
 
 
 @dataclass(frozen=True)
+class GamesUnit:
+    """The same for a game that is solved one point at a time."""
+
+    number: int
+    box: Box
+    games: Games
+    keep: Keep
+
+    def compute(self, write: Write) -> int:
+        if kept := list(Solver(self.games).kept(self.box, self.keep)):
+            self._check(*kept[len(kept) // 2])
+            write("sweep", _game_columns(self.games, kept), self.number, 0)
+        return len(kept)
+
+    def _check(self, point: Point, found: Outline) -> None:
+        """One row of each unit is solved again as `analyze` would, unless that takes long."""
+        with notices.held_back():
+            bet = place_bet(self.games.paytable_at(point))
+            if not (bet.solve().has_many_states or math.isclose(found.rtp, bet.solve().figures.rtp, rel_tol=1e-8)):
+                raise failed_check(f"the sweep and the engine disagree {self.games.describe(point)}.")
+
+
+@dataclass(frozen=True)
 class SweepPart:
     sweep: Sweep
     name: str = "sweep"
 
-    def plan(self, slots: int) -> list[SweepUnit]:
-        grid, keep = self.sweep.grid, self.sweep.keep
+    def plan(self, slots: int) -> Sequence[SweepUnit | GamesUnit]:
+        games, grid, keep = self.sweep.games, self.sweep.grid, self.sweep.keep
+        if not grid:
+            with notices.held_back():
+                bet = place_bet(games.paytable_at([0] * len(games.dials)))
+            least, most = (
+                (1, 1) if bet.solve().has_many_states else (4, 250) if bet.variant.state_label else (50, 5_000)
+            )
+            size = min(max(games.size // min(2 * slots, ENOUGH_UNITS), least), most * (8 if keep and most > 1 else 1))
+            size = max(size, games.size // _MOST_UNITS)
+            return [GamesUnit(number, box, games, keep) for number, box in enumerate(boxes(games.shape, size))]
         size = min(
             max(grid.size // min(2 * slots, ENOUGH_UNITS), SMALLEST_UNIT),
             LARGEST_FILTERED_UNIT if keep else ROWS_PER_FILE,
         )
         return [SweepUnit(number, box, Columns.of(grid), keep) for number, box in enumerate(grid.boxes(size))]
 
-    def combine(self, units: Sequence[SweepUnit], summaries: Sequence[int], write: Write) -> Combined:
-        grid, rows = self.sweep.grid, sum(summaries)
-        if sum(unit.box.size for unit in units) != grid.size or (not self.sweep.keep and rows != grid.size):
-            raise failed_check(f"the sweep does not cover its {grid.size:,} paytables.")
+    def combine(self, units: Sequence[SweepUnit | GamesUnit], summaries: Sequence[int], write: Write) -> Combined:
+        games, rows = self.sweep.games, sum(summaries)
+        covered = sum(unit.box.size if isinstance(unit, SweepUnit) else math.prod(map(len, unit.box)) for unit in units)
+        if covered != games.size or (not self.sweep.keep and rows != games.size):
+            raise failed_check(f"the sweep does not cover its {games.size:,} paytables.")
         if rows:
             return Combined()
-        write("sweep", _columns(grid, np.empty(0, np.int64), np.empty((len(FIGURES), 0))))
+        write("sweep", _game_columns(games, []))
         return Combined([f"{self.sweep.origin}: no paytable of the grid matches [keep]."])
 
 
@@ -75,3 +115,15 @@ def _columns(box: Grid, numbers: Ints, figures: Floats) -> dict[str, Any]:
             numbers, places = np.divmod(numbers, len(values))
         pays[box.game.patterns[axis.line].hand_id] = values[places] if len(values) > 1 else float(values[0])
     return {**pays, **dict(zip(FIGURES, figures, strict=True))}
+
+
+def _game_columns(games: Games, kept: list[tuple[Point, Outline]]) -> dict[str, Any]:
+    """The highest pay first, as in any sweep, and then the settings."""
+    dials = [(dial, [float(dial.values[point[axis]]) for point, _ in kept]) for axis, dial in enumerate(games.dials)]
+    ordered = [*(each for each in dials[::-1] if each[0].is_pay), *(each for each in dials if not each[0].is_pay)]
+    columns: dict[str, Any] = {dial.column: values for dial, values in ordered}
+    with notices.held_back():
+        bet = place_bet(games.paytable_at(kept[0][0] if kept else [0] * len(games.dials)))
+    if bet.paytable.feature:
+        columns |= {"feature": bet.variant.name, "assumes": assumes_text(bet)}
+    return columns | {name: [getattr(figures, name) for _, figures in kept] for name in FIGURES}

@@ -70,13 +70,17 @@ def schedule(**options: Any) -> None:
 @click.command(cls=Command)
 @click.argument("spec")
 @click.option("--dry-run", is_flag=True, help="Only count the paytables, and estimate time and disk.")
+@click.option("--family", multiple=True, metavar="RETURNS", help="Write the paytable nearest to each, as in 96%,97%.")
+@click.option("--to", metavar="DIR", help="The folder for a family.  [default: NAME-family]")
+@click.option("--force", is_flag=True, help="Replace a family's files.")
 @output_options()
 @cluster_options
 @json_option
 def sweep(spec: str, dry_run: bool, form: Form, **options: Any) -> None:
-    """Every paytable of a grid, exactly, into Parquet.
+    """Every paytable of a grid, of any game, into Parquet.
 
-    SPEC is a paytable file in which a pay may be { from = 6, to = 10 } or { values = [6, 9] }.
+    SPEC is a paytable file in which a pay, or a number of a feature, may be
+    { from = 6, to = 10 } or { values = [6, 9] }.
     """
     if dry_run:
         show(vp.estimate_sweep(spec), form)

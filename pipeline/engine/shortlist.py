@@ -36,6 +36,9 @@ class Box(NamedTuple):
     def covers(self, other: "Box") -> bool:
         return bool(((self.low <= other.low) & (other.high <= self.high)).all())
 
+    def joined(self, other: "Box") -> "Box":
+        return Box(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
 
 class Contests(NamedTuple):
     """One after another. An entrant's *place* is where it stands in its own."""
@@ -57,6 +60,12 @@ class Contests(NamedTuple):
 
     def winners(self, places: Ints) -> Ints:
         return self.entrants.take(self.starts[:-1, None] + places)
+
+    def are_tied(self, worths: Floats) -> Bools:
+        """From worths (outcomes,): the contests in which another entrant is worth as much as the winner."""
+        entered, firsts = worths[self.entrants], self.starts[:-1]
+        best = np.maximum.reduceat(entered, firsts)[self.owners]
+        return np.asarray(np.add.reduceat(entered >= best - TIED * np.abs(best), firsts) > 1)
 
     def tally(self, places: Ints, outcomes: int, weights: Floats | None = None) -> Floats:
         """(outcomes, columns) the deals that play each. `weights` may give each column its own."""
@@ -100,6 +109,20 @@ def surviving_holds(table: DrawTable, traits: Floats, box: Box, rows: Ints | sli
     return np.flatnonzero(every_hold.survivors(traits, box))
 
 
+class Candidates(NamedTuple):
+    """The holds that can win in a box of prices for the categories. A shortlist inside it looks only at these."""
+
+    box: Box
+    holds: Ints  # As `surviving_holds` gives them.
+    contests: Contests  # One for each class.
+
+    @classmethod
+    def within(cls, table: DrawTable, box: Box) -> "Candidates":
+        kept = surviving_holds(table, table.outcomes.astype(np.float32), box)
+        entrants = table.hold_outcomes[HOLDS_BY_PREFERENCE[kept % HOLDS], kept // HOLDS]
+        return cls(box, kept, Contests(starts_of(np.bincount(kept // HOLDS)), entrants, np.empty(0)))
+
+
 @dataclass(frozen=True, eq=False)
 class Shortlist:
     """The holds that are left for some classes of deals."""
@@ -133,11 +156,12 @@ class Shortlist:
 
 
 def shortlist_by_line(
-    table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box
+    table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box, among: Candidates | None = None
 ) -> tuple[Shortlist, Floats]:
     """Where an outcome's traits are the means of its lines' (lines, traits). Also gives each outcome's line chances."""
     traits = table.outcomes.astype(np.float32) @ traits_of_lines[pricing.line_of].astype(np.float32)
-    listed = Shortlist.of(table, pricing, surviving_holds(table, traits, box))
+    kept = among.holds[among.contests.survivors(traits, box)] if among else surviving_holds(table, traits, box)
+    listed = Shortlist.of(table, pricing, kept)
     return listed, pricing.by_line(table.outcomes[listed.outcomes]) / table.scale
 
 

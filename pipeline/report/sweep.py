@@ -1,10 +1,11 @@
 """What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.grammar import find_hand
 from pipeline.report import plots
 from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
@@ -31,8 +32,8 @@ def describe_sweep(run: Run) -> dict[str, Any]:
     found: dict[str, Any] = {"best": best, "rows_read": sum(file["rows"] for file in read), "heat_map": None}
     if not best:
         return found
-    # A `hand_id` has only letters, digits and underscores, which `parse_hand` confirms.
-    names = {name: parse_hand(name).name for name in best[0] if name not in TABLES["sweep"].columns}
+    others = (*TABLES["sweep"].columns, "feature", "assumes")
+    names = {name: _title(name) for name in best[0] if name not in others and re.fullmatch(r"\w+", name)}
     (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
     varied = [name for name in names if len(values[name]) > 1]
     if varied and len(names) > 1:
@@ -41,6 +42,11 @@ def describe_sweep(run: Run) -> dict[str, Any]:
         means = ask(f"SELECT {cells}, avg(rtp) FROM sweep GROUP BY ALL ORDER BY ALL")
         found["heat_map"] = plots.heat_map([tuple(cell.values()) for cell in means], names[across], names[down])
     return found | {"names": names, "varied": varied}
+
+
+def _title(column: str) -> str:
+    line = find_hand(column)
+    return line.name if line and line.hand_id == column else column.replace("_", " ").capitalize()
 
 
 def _cell(name: str, values: list[float]) -> str:

@@ -31,6 +31,7 @@ class _Manifest(_Checked):
     parts: list[str]
     inputs: list[dict[str, Any]]
     left_out: list[str] = []
+    omits: list[str] = []
     skipped: list[str] = []
     versions: dict[str, str]
     timings: dict[str, float]

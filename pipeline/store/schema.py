@@ -51,13 +51,17 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "long_run_variance": (float, "What each hand adds to the variance of a long session. Deals may be correlated."),
     "mean_coins": (float, "The coins staked on a play, on average. Free deals make it less than `coins`."),
     "hand_rtp": (float, "What this line adds to `rtp`, with any multipliers."),
-    "state": (str, "The least that decides the hold: a mode, a sum of multipliers, or that and the queues left."),
+    "state": (
+        str,
+        "The least that decides the hold: counters, a mode, a sum of multipliers, or that and the queues left.",
+    ),
     "value": (float, "What the state is worth above the starting one, in five-coin bets."),
     "deal": (str, "The representative of a class of deals. `vpoker hand` gives it as `deal_class`."),
     "weight": (int, "How many deals the class has."),
     "hold": (str, "The cards to keep. Empty to discard all."),
     "ev": (float, "The hold's expected pay, per unit bet."),
     "tied": (bool, "Another hold has the same expected value."),
+    "takes": (str, "The optional rules that the best play takes with this deal. Null if none."),
     "optimal_rtp": (float, "The return of perfect play."),
     "lines": (int, "How many lines the chart has, the closing ones included."),
     "chart": (str, "The chart as the text that `vpoker chart --score` reads."),
@@ -142,6 +146,12 @@ TABLES = {
         ),
         StoredTable("feature_states", "state of such a paytable with a memory", "paytable_id state probability value"),
         StoredTable(
+            "feature_strategy",
+            "such paytable, state and class of deals",
+            "paytable_id state deal weight hold ev tied takes",
+            "feature-strategy",
+        ),
+        StoredTable(
             "charts",
             "paytable",
             "paytable_id coins lines rtp rtp_exact optimal_rtp variance chart legend assumes",
@@ -188,7 +198,7 @@ TABLES = {
         ),
         StoredTable(
             "sweep",
-            "paytable of a grid; a column for each `hand_id` holds its pays",
+            "paytable of a grid; a column for each `hand_id` holds its pays, and [a feature adds more](sweeps.md)",
             "rtp variance hit_frequency",
             "sweep",
         ),
@@ -203,10 +213,16 @@ TABLES = {
 }
 
 
-def arrow_schema(table: StoredTable, pay_columns: Iterable[str] = ()) -> pa.Schema:
-    """Only a sweep has `pay_columns`: one for each line of its game."""
+def arrow_schema(table: StoredTable, own_columns: Iterable[str] = ()) -> pa.Schema:
+    """Only a sweep has `own_columns`: its pays and settings, and any `feature` and `assumes`."""
     run_id, *others = [(name, _ARROW_TYPES[COLUMNS[name][0]]) for name in table.columns]
-    return pa.schema([run_id, *((name, pa.float64()) for name in pay_columns), *others])
+    return pa.schema(
+        [
+            run_id,
+            *((name, pa.string() if name in ("feature", "assumes") else pa.float64()) for name in own_columns),
+            *others,
+        ]
+    )
 
 
 def parts_with(table_names: Iterable[str]) -> list[str]:

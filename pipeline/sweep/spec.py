@@ -1,31 +1,33 @@
-"""A sweep spec: a paytable file in which any pay may be a set of values."""
+"""A sweep spec: a paytable file in which any pay, or any number of a feature, may be a set of values."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
 from pathlib import Path
-from typing import Any
 
 from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.load.document import KEYS
 from pipeline.load.files import read_text
 from pipeline.load.formats import from_document
-from pipeline.load.hints import NO_HINTS
-from pipeline.paytable.amounts import format_number, parse_number, parse_pay
+from pipeline.load.hints import Hints
+from pipeline.paytable.amounts import parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import Game
-from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
-from pipeline.spelling import command
-from pipeline.variants.registry import place_bet, variant_of
+from pipeline.sweep.games import Dial, Games, Keep, at_lowest, feature_keys, find_dials, replaces_pays, with_features
+from pipeline.sweep.ranges import Values, boxes, read_values
+from pipeline.variants.registry import place_bet
+from pipeline.variants.solution import Outline
+from pipeline.variants.variant import NO_FEATURE
 
 MAX_PAYTABLES = 10**11
-MAX_VALUES = 10**6  # For one line.
+MAX_OTHER_GAMES = 10**8  # Of those that are solved one at a time.
 MAX_INTEGER_PAY = 2 * 10**8  # Keeps every sum in the kernels below 2**53, where doubles are exact.
-FIGURES = ("rtp", "variance", "hit_frequency")
+FIGURES = Outline._fields
+COLUMNS_TAKEN = (*FIGURES, "run_id", "feature", "assumes")
 
 
 @dataclass(frozen=True)
@@ -57,99 +59,77 @@ class Grid:
 
     def boxes(self, most: int) -> Iterator["Grid"]:
         """The grid as consecutive runs of at most `most` paytables, each a grid itself."""
-        cut = next(axis for axis in range(len(self.axes)) if math.prod(self.shape[axis + 1 :]) <= most)
-        length = self.shape[cut]
-        pieces = math.ceil(length / (most // math.prod(self.shape[cut + 1 :])))
-        runs = [slice(length * piece // pieces, length * (piece + 1) // pieces) for piece in range(pieces)]
-        for *leading, run in product(*map(range, self.shape[:cut]), range(pieces)):
-            slices = [*(slice(place, place + 1) for place in leading), runs[run]]
-            cut_axes = [Axis(axis.line, axis.pays[part]) for axis, part in zip(self.axes, slices, strict=False)]
-            yield replace(self, axes=(*cut_axes, *self.axes[cut + 1 :]))
+        for box in boxes(self.shape, most):
+            cut = (Axis(axis.line, axis.pays[at.start : at.stop]) for axis, at in zip(self.axes, box, strict=True))
+            yield replace(self, axes=tuple(cut))
 
 
 @dataclass(frozen=True)
 class Sweep:
     name: str
     origin: str
-    grid: Grid
-    keep: dict[str, tuple[float, float]]  # Inclusive ranges, for any of FIGURES.
+    games: Games
+    grid: Grid | None  # The same in whole numbers, for the kernels that sweep ordinary games.
+    keep: Keep
 
 
 def load_sweep(path: str) -> Sweep:
     with located(path):
         document = Section.parse(read_text(path))
         document.allow_only([*(key for key in KEYS if key != "money"), "keep"])
-        pays = document.section("pays")
-        problems, sets = Problems(), dict[str, _Values]()
-        for hand, value in pays.values.items():
-            if isinstance(value, dict):
-                with problems.gather(), located(pays.place(hand)):
-                    sets[hand] = _read_values(hand, value)
-        problems.raise_any()
-        lowest = {**pays.values, **{hand: values.lowest for hand, values in sets.items()}}
-        plain = {key: lowest if key == "pays" else value for key, value in document.values.items() if key != "keep"}
         name = Path(path).name.partition(".")[0]
         if not name.strip() or not name.isprintable():
             raise InputError("a sweep takes its name from its file's, up to the first dot. Rename the file.")
-        paytable = from_document(replace(document, values=plain), name, path, NO_HINTS)
-        if not (bet := place_bet(paytable)).solve().is_plain:
-            raise bet.refusal(command("sweep"))
-        if paytable.offered:
-            refusal = variant_of(paytable.with_feature(paytable.offered)).inability(command("sweep"))
-            notices.warn(f"{path}: {refusal} Its [{paytable.offered.key}] section is left out of these returns.")
-        values = {
-            pattern: _Values([1], pay) for pattern, pay in zip(paytable.game.patterns, paytable.pays(), strict=True)
-        }
-        values.update({parse_hand(hand): each for hand, each in sets.items()})
-        return Sweep(name, path, _grid(paytable.game, values), _read_keep(document.section("keep")))
+        games = _read_games(document, name, path)
+        lowest = games.paytable_at([0] * len(games.dials))
+        if lowest.offered and not lowest.feature:
+            notices.warn(
+                f'{path}: its [{lowest.offered.key}] is not played. To play it, add feature = "{lowest.offered.name}".'
+            )
+        is_plain = place_bet(lowest).solve().is_plain
+        limit = MAX_PAYTABLES if is_plain else MAX_OTHER_GAMES
+        if games.size > limit:
+            raise InputError(f"the grid has {games.size:,} paytables, and the limit is {limit:,}. Use larger steps.")
+        with located(games.describe(top := [length - 1 for length in games.shape])), notices.held_back():
+            place_bet(games.paytable_at(top))
+        return Sweep(name, path, games, _grid(games) if is_plain else None, _read_keep(document.section("keep")))
 
 
-@dataclass(frozen=True)
-class _Values:
-    multiples: Sequence[int]
-    unit: Fraction
-
-    @property
-    def lowest(self) -> Fraction:
-        return self.multiples[0] * self.unit
-
-    def scaled(self, ticks: int) -> Sequence[int]:
-        factor = int(self.unit * ticks)
-        if isinstance(self.multiples, range):
-            return range(self.multiples.start * factor, self.multiples.stop * factor, self.multiples.step * factor)
-        return tuple(multiple * factor for multiple in self.multiples)
-
-
-def _read_values(hand: str, given: dict[str, Any]) -> _Values:
-    if given.keys() == {"values"} and isinstance(given["values"], list):
-        listed = sorted(parse_pay(value, hand) for value in given["values"])
-        if not listed or len(set(listed)) < len(listed):
-            raise InputError(f"the values for {hand} must be one or more different pays.")
-        ticks = math.lcm(*(value.denominator for value in listed))
-        return _Values([int(value * ticks) for value in listed], Fraction(1, ticks))
-    if not {"from", "to"} <= given.keys() <= {"from", "to", "step"}:
-        raise InputError(f"write the pays for {hand} as {{ from = 6, to = 10, step = 1 }} or {{ values = [6, 9] }}.")
-    if parse_number(given.get("step", 1), f"the step for {hand}") == 0:
-        raise InputError(f"the step for {hand} is zero. It must be above zero.")
-    first, last, step = (parse_pay(given.get(key, 1), hand) for key in ("from", "to", "step"))
-    if last < first:
-        raise InputError(f"the range for {hand} is empty: `from` is above `to`.")
-    if (last - first) % step:
-        nearest = format_number(last - (last - first) % step)
-        raise InputError(f"steps of {format_number(step)} do not land on `to` for {hand}. Use to = {nearest}.")
-    if (last - first) / step >= MAX_VALUES:
-        raise InputError(f"{hand} has more than the limit of {MAX_VALUES:,} values.")
-    ticks = math.lcm(first.denominator, step.denominator)
-    return _Values(range(int(first * ticks), int(last * ticks) + 1, int(step * ticks)), Fraction(1, ticks))
-
-
-def _grid(game: Game, values: dict[Pattern, _Values]) -> Grid:
+def _read_games(document: Section, name: str, origin: str) -> Games:
     """Low pays come first. They move the return most, so neighbouring rows have similar returns."""
-    ticks = math.lcm(*(each.unit.denominator for each in values.values()))
-    axes = [Axis(line, values[pattern].scaled(ticks)) for line, pattern in enumerate(game.patterns)]
-    grid = Grid(game, tuple(sorted(axes, key=lambda axis: (axis.pays[-1], -axis.line))), ticks)
-    if grid.size > MAX_PAYTABLES:
-        raise InputError(f"the grid has {grid.size:,} paytables, and the limit is {MAX_PAYTABLES:,}. Use larger steps.")
+    pays, problems, ranges = document.section("pays"), Problems(), dict[str, Values]()
+    for hand, value in pays.values.items():
+        if isinstance(value, dict):
+            with problems.gather(), located(pays.place(hand)):
+                ranges[hand] = read_values(hand, value, parse_pay)
+    problems.raise_any()
+    features, settings = feature_keys(document), find_dials(document)
+    lowest = {key: value for key, value in document.values.items() if key not in ("keep", "published", *features)}
+    lowest["pays"] = {**pays.values, **{hand: values[0] for hand, values in ranges.items()}}
+    # A title may name the feature that the file goes on to describe.
+    ordinary = from_document(
+        replace(document, values=lowest), name, origin, Hints(feature=NO_FEATURE if features else None)
+    )
+    first = with_features(ordinary, at_lowest(features, settings))
+    if first.offered and settings:  # Only its own settings can be the ones that vary.
+        features = {"feature": first.offered.name, **features}
+    varied = {parse_hand(hand, ordinary.deck): values for hand, values in ranges.items()}
+    only_helps = not replaces_pays(first)
+    dials = [
+        Dial(pattern.hand_id, (line,), varied.get(pattern, Values([1], pay)), only_helps)
+        for line, (pattern, pay) in enumerate(zip(ordinary.game.patterns, ordinary.pays(), strict=True))
+    ]
+    dials = [*sorted(dials, key=lambda dial: (dial.values[-1], -int(dial.path[0]))), *settings]
+    columns = Counter([*(dial.column for dial in dials), *COLUMNS_TAKEN])
+    for column in (column for column, count in columns.items() if count > 1):
+        raise InputError(f"two of the sweep's columns would be called {column}. Rename a rule.")
+    return Games(ordinary, features, tuple(dials))
+
+
+def _grid(games: Games) -> Grid:
+    ticks = math.lcm(*(dial.values.unit.denominator for dial in games.dials))
+    axes = tuple(Axis(int(dial.path[0]), dial.values.scaled(ticks)) for dial in games.dials)
+    grid = Grid(games.ordinary.game, axes, ticks)
     if grid.axes[-1].pays[-1] > MAX_INTEGER_PAY:
         raise InputError(f"with these decimals, the limit for a pay in a sweep is {MAX_INTEGER_PAY // ticks:,}.")
     return grid

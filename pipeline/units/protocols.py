@@ -46,6 +46,7 @@ class LargeUnit(Protocol):
 class Combined:
     warnings: Sequence[str] = ()
     top_bet_returns: Mapping[str, Fraction | float] = field(default_factory=dict)  # Of feature games, by id.
+    omits: Sequence[str] = ()  # What the part could not store, in sentences.
     untold_warnings: int = 0  # How many more there were.
 
 

@@ -13,6 +13,8 @@ import numpy as np
 from pipeline.engine.figures import HandFrequency
 from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.pricing import Pricing
+from pipeline.engine.shortlist import Shortlist
+from pipeline.engine.tables import DrawTable
 from pipeline.engine.ties import levelled
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
@@ -20,6 +22,7 @@ from pipeline.results import Number
 from pipeline.runtime.arrays import Floats
 from pipeline.variants.cabinet import Cabinet, FinalHand
 from pipeline.variants.multiplied import Multiplied
+from pipeline.variants.solution import StateHolds
 
 _CHART_TICKS = 2**16
 
@@ -53,6 +56,14 @@ def rank_by_worth(paytable: Paytable, deal: Sequence[int], worth: Callable[[Floa
         for hold, own in zip(ranked.holds, worths, strict=True)
     ]
     return ranked._replace(holds=tuple(sorted(holds, key=lambda hold: hold.cost)))
+
+
+def listed_holds(state: str, table: DrawTable, shortlist: Shortlist, worths: Floats, evs: Floats) -> StateHolds:
+    """From what each of the shortlist's outcomes is worth in one state, and what it pays before any multiplier."""
+    contests, contest_of = shortlist.contests, shortlist.contest_of
+    places, _ = contests.places(worths[:, None])
+    evs, tied = evs[contests.winners(places)[:, 0]], contests.are_tied(worths)
+    return StateHolds(state, table.classes, shortlist.holds_in(places[:, 0]), evs[contest_of], tied[contest_of])
 
 
 def chart_pricing(pricing: Pricing, worths: Floats) -> Pricing:

@@ -1,5 +1,6 @@
 """Reading a feature's settings: whole numbers, chances, and tables with a value for each line."""
 
+import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
@@ -92,6 +93,7 @@ def spread(named: Iterable[tuple[Pattern, T]], paytable: Paytable) -> Mapping[Pa
     return by_line
 
 
+@functools.lru_cache(maxsize=4096)
 def covers(hand: Pattern, line: Pattern) -> bool:
     """The line is that hand, or a special case of it."""
 

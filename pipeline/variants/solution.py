@@ -7,15 +7,16 @@ has a `chain`, and a chart is made where it has a `pricing`. Each refuses with t
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
-from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.spelling import option
 from pipeline.units.rounds import Rounds
 from pipeline.variants.cabinet import Cabinet
@@ -30,6 +31,25 @@ class States(NamedTuple):
     names: Sequence[str] = ()  # The least that decides the hold.
     chances: Floats | Sequence[float] = ()
     values: Floats | Sequence[float] = ()  # In five-coin bets above the starting state's.
+
+
+class StateHolds(NamedTuple):
+    """The best play of some classes of deals in one state."""
+
+    name: str
+    classes: DealClasses
+    holds: Ints
+    evs: Floats  # As `rank` gives them.
+    tied: Bools
+    takes: Any = None  # For each, the names of the optional rules to take.
+
+
+class Outline(NamedTuple):
+    """What a sweep keeps of the best play."""
+
+    rtp: float
+    variance: float | None  # For each hand, at the bet's plays.
+    hit_frequency: float
 
 
 class Solution(ABC):
@@ -54,8 +74,17 @@ class Solution(ABC):
         """Whether a roll that shows before the hold changes what holds are worth."""
         return False
 
+    def outline(self, near: Solution | None) -> Outline:
+        """`near` is that of a game with nearly the same numbers, which may give this one a start."""
+        figures = self.figures
+        variance = figures.variance_at(self.bet.plays)
+        return Outline(float(figures.rtp), None if variance is None else float(variance), float(figures.hit_frequency))
+
     def states(self) -> States:
         return States()
+
+    def holds_by_state(self) -> Iterator[StateHolds]:
+        raise InputError(f"its best hold depends on {self.hold_depends_on}.")
 
     @property
     def state_value(self) -> float:
@@ -102,6 +131,10 @@ class Solution(ABC):
         )
 
     # Where the variant `is_lengthy`.
+
+    @property
+    def has_many_states(self) -> bool:
+        return self.bet.variant.is_lengthy
 
     @property
     def would_take_long(self) -> bool:

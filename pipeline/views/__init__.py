@@ -33,6 +33,7 @@ _VIEWS: dict[str, Callable[[Any], Blocks]] = {
     "DrawAnalysis": high_low.draws,
     "TableSimulation": high_low.tables,
     "PublishedRun": runs.published,
+    "PublishedSweep": runs.published,
     "SweepEstimate": runs.estimate,
     "Runs": runs.history,
     "LatestRun": runs.latest,

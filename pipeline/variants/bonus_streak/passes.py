@@ -4,7 +4,6 @@
 in its chances. So one matrix product values all outcomes in all of a block's states.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -18,10 +17,6 @@ from pipeline.runtime.jit import kernel
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.queues import FIRST_STREAK
 from pipeline.variants.bonus_streak.space import QueueMoves, StateBlock, Steps, list_steps
-
-_TASKS_PER_SLOT = 6
-# Each task carries the whole pass, 5 MB at ten plays. Beyond this many, sending one more takes longer than it saves.
-_MOST_TASKS = 32
 
 
 @dataclass(frozen=True)
@@ -69,11 +64,10 @@ class Pass:
     gains: Box  # (queues, streaks) with that queue left, what each trait after the pay adds to the next value
     is_measuring: bool
 
-    def spread(self, blocks: Sequence[StateBlock], rounds: Rounds) -> list[BlockPlay]:
+    def spread(self, shares: Sequence[Sequence[StateBlock]], rounds: Rounds) -> list[BlockPlay]:
         """`play` on the workers."""
-        size = math.ceil(len(blocks) / min(_TASKS_PER_SLOT * rounds.executor.slots(), _MOST_TASKS))
-        tasks = [partial(self.play, blocks[start : start + size]) for start in range(0, len(blocks), size)]
-        return [play for some in rounds.spread(tasks[::-1])[::-1] for play in some]  # The last take longest.
+        tasks = [partial(self.play, share) for share in shares]
+        return [play for some in rounds.spread(tasks[::-1], self)[::-1] for play in some]  # The last take longest.
 
     def play(self, blocks: Sequence[StateBlock]) -> list[BlockPlay]:
         traits, known, plays = self.outcomes.line_chances @ self.outcomes.traits_of_lines, None, []

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import cast
 
 import numpy as np
@@ -26,8 +26,8 @@ from pipeline.variants.bonus_streak.space import list_steps, number_rows
 from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
-from pipeline.variants.memory import MultipliedCabinet, rank_by_worth
-from pipeline.variants.solution import Solution, States
+from pipeline.variants.memory import MultipliedCabinet, listed_holds, rank_by_worth
+from pipeline.variants.solution import Solution, StateHolds, States
 from pipeline.variants.variant import FEW_STATES
 
 _SECONDS_PER_STATE = 1.5e-4  # On one core, for telling the user.
@@ -85,8 +85,12 @@ class BonusStreakSolution(Solution):
         return best
 
     @property
+    def has_many_states(self) -> bool:
+        return self.rules.queues.state_count(self.bet.plays) > FEW_STATES
+
+    @property
     def would_take_long(self) -> bool:
-        return self.rules.queues.state_count(self.bet.plays) > FEW_STATES and not self._recall()
+        return self.has_many_states and not self._recall()
 
     def solve_over(self, rounds: Rounds) -> None:
         self.keep(solve(self.bet.paytable, rounds))
@@ -121,15 +125,19 @@ class BonusStreakSolution(Solution):
         return float(self.best.values[self._state])
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
-        space, state, values = self.rules.space, self._state, self.best.values
+        return rank_by_worth(self.bet.paytable, deal, partial(self._worths, self._state))
+
+    def holds_by_state(self) -> Iterator[StateHolds]:
+        shortlist, line_chances = self.rules.shortlist(self.rules.gains(self.best.values))
+        evs = self.rules.outcomes(line_chances).evs
+        for name, state in zip(self._names(), self._merged[0].tolist(), strict=True):
+            yield listed_holds(name, self.table, shortlist, self._worths(state, line_chances), evs)
+
+    def _worths(self, state: int, line_chances: Floats) -> Floats:
+        space, outcomes = self.rules.space, self.rules.outcomes(line_chances)
         steps = list_steps(space.moves, space.remainders[[space.remainder_of[state]]])
-
-        def worth(line_chances: Floats) -> Floats:
-            outcomes = self.rules.outcomes(line_chances)
-            following = outcomes.products(steps.fates) @ (steps.ways * values[steps.following])
-            return np.asarray(space.sums[state] * outcomes.evs + following)
-
-        return rank_by_worth(self.bet.paytable, deal, worth)
+        following = outcomes.products(steps.fates) @ (steps.ways * self.best.values[steps.following])
+        return np.asarray(space.sums[state] * outcomes.evs + following)
 
     def dealer(self, holds: Ints | None) -> Dealer:
         if holds is not None:

@@ -4,6 +4,7 @@ A pass takes a value for every state, finds each state's best holds, and bounds 
 of that strategy, which are quick to find, start the next pass. `engine/long_run.py` says why this works.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -23,7 +24,7 @@ from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.chain import StreakChain
 from pipeline.variants.bonus_streak.passes import BlockPlay, Pass, StreakOutcomes
 from pipeline.variants.bonus_streak.queues import FIRST_STREAK, HIT, MISS
-from pipeline.variants.bonus_streak.space import Space, space_of
+from pipeline.variants.bonus_streak.space import Space, StateBlock, space_of
 from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.memory import by_hand, frequencies, line_pays
 
@@ -94,14 +95,16 @@ def solve(paytable: Paytable, rounds: Rounds) -> BestStreak:
     """Between passes the workers wait, so this process takes as many threads as there are of them."""
     with local_executor(min(max(rounds.executor.slots(), 1), available_cores())) as threads:
         rules = StreakRules(paytable)
-        return _improve(rules, StreakChain(rules.space, Rounds(threads)), rounds)
+        shares = rounds.shares(rules.space.blocks)
+        with rounds.executor.keeping(rules.space.moves, *shares):
+            return _improve(rules, StreakChain(rules.space, Rounds(threads)), shares, rounds)
 
 
-def _improve(rules: StreakRules, chain: StreakChain, rounds: Rounds) -> BestStreak:
+def _improve(rules: StreakRules, chain: StreakChain, shares: list[Sequence[StateBlock]], rounds: Rounds) -> BestStreak:
     space, stake = rules.space, float(STAKE * rules.settings.plays)
 
     def improve(values: Floats, error: float) -> long_run.Pass[list[BlockPlay]]:
-        plays = rules.new_pass(values, is_measuring=error < _NEARLY).spread(space.blocks, rounds)
+        plays = rules.new_pass(values, is_measuring=error < _NEARLY).spread(shares, rounds)
         return long_run.Pass(_by_state(space, [play.worths for play in plays]), chain.moves(plays, len(values)), plays)
 
     name = f"{rules.paytable.id} ({rules.paytable.hash})"

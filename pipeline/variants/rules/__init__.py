@@ -11,7 +11,8 @@ Solving, in the order in which to read it:
     endings        all that can happen after it
     choices        the best holds, which offers to take, and with `dreams` the Dream Card
     states, solver the long run of a game with counters
-    moments, details, chain, advice   the figures, what risk reads, and the holds of one deal
+    moments, details, chain   the figures, and what risk reads
+    advice, listing   the holds of one deal, and of all
 
 Playing with real dice:
     program, book, player, playing   the rules and the strategy as arrays, the kernels, the simulator and the trainer

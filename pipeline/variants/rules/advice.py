@@ -47,7 +47,7 @@ class Adviser:
         for offered in np.flatnonzero(rows.offers.any(axis=1)):
             worths[offered] = self._worths(*priced[offered]).max()
         reached = answer_offers(self._model, rows, worths[None])[0]
-        place = max(wanted, key=lambda each: (reached[each], -self._lucky(rows, each), rows.chance[each]))
+        place = max(wanted, key=lambda each: (reached[each], -lucky_rules(self._model, rows, each), rows.chance[each]))
         offers = tuple(self._offers(rows, place, worths))
         return self._ranked(*priced[place])._replace(offers=offers, showing=in_words(self._model, rows, place))
 
@@ -66,7 +66,7 @@ class Adviser:
             rows = expand(quick, codes, self._group)
             if fitting := np.flatnonzero(fits(rows)).tolist():
                 return self.in_situation(
-                    int(codes[rows.start[min(fitting, key=lambda each: self._lucky(rows, each))]]), fits
+                    int(codes[rows.start[min(fitting, key=lambda each: lucky_rules(quick, rows, each))]]), fits
                 )
         if not itself:
             raise InputError(f"the rules never lead to the state {self._model.settings.format_state(shown)}.")
@@ -74,13 +74,6 @@ class Adviser:
             raise InputError(f"{option('rolled')} names a rule that cannot fire with this deal and these counters.")
         notices.tell("The counters cannot show that after this deal, so they are taken as they were before it.")
         return self.in_situation(shown, has_rolls)
-
-    def _lucky(self, rows: Situations, place: int) -> int:
-        """How many rules fired by chance. The player would have named them."""
-        model = self._model
-        return sum(
-            rows.fired[place, n] for n, rule in enumerate(model.rules) if rule.chance < 1 and not model.is_late(rule)
-        )
 
     def _offers(self, rows: Situations, place: int, worths: Floats) -> Any:
         for column, number in enumerate(optional_rules(self._model)):
@@ -133,6 +126,13 @@ def advise(strategy: Strategy, deal: Sequence[int], shown: int, rolled: Sequence
                 rules[number] = _with_roll(rules[number], text)
                 sure_to_fire.append(number)
     return Adviser(strategy, deal, rules).as_described(shown, sure_to_fire)
+
+
+def lucky_rules(model: Model, rows: Situations, place: int) -> int:
+    """How many rules fired by chance. The player would have named them."""
+    return sum(
+        rows.fired[place, n] for n, rule in enumerate(model.rules) if rule.chance < 1 and not model.is_late(rule)
+    )
 
 
 def in_words(model: Model, rows: Situations, place: int) -> str:

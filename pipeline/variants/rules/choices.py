@@ -67,7 +67,7 @@ class Shortlists:
             kept, needs = self._kept[group], dict[Any, tuple[Endings, Box]]()
             for batch, prices in priced:
                 signature, box = batch.endings.signature, _box_around(batch, prices)
-                needs[signature] = batch.endings, _union(box, needs.get(signature, (None, box))[1])
+                needs[signature] = batch.endings, box.joined(needs.get(signature, (None, box))[1])
             for signature, (endings, box) in needs.items():
                 if signature in kept and kept[signature][0].covers(box):
                     continue
@@ -96,12 +96,8 @@ def _box_around(batch: Batch, prices: Floats) -> Box:
     return Box(plain.min(axis=0), plain.max(axis=0))
 
 
-def _union(first: Box, second: Box) -> Box:
-    return Box(np.minimum(first.low, second.low), np.maximum(first.high, second.high))
-
-
 def _widened(old: Box, needed: Box) -> Box:
-    low, high = _union(old, needed)
+    low, high = old.joined(needed)
     margin = _WIDENING * (high - low)
     return Box(np.where(low < old.low, low - margin, low), np.where(high > old.high, high + margin, high))
 

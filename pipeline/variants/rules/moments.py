@@ -13,11 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.engine.exact import Numbers, as_array
+from pipeline.paytable.model import MAX_COINS
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
+from pipeline.variants.rules.choices import Chooser
 from pipeline.variants.rules.endings import Batch
 from pipeline.variants.rules.situations import PRIZE
 from pipeline.variants.rules.solver import Run, Strategy
+from pipeline.variants.solution import Outline
 
 Totals = dict[Any, Any]  # By name, or by name and rule. Each is a number or an array, in coins for a whole deal.
 
@@ -45,6 +48,20 @@ def measure(strategy: Strategy, run: Run, blocks: Sequence[Ints]) -> tuple[Total
                     totals[name] = totals[name] + amount
                 awards += sums.top_award()
     return totals, awards
+
+
+def outline(chooser: Chooser) -> Outline:
+    """Of a game with no counters: only the sums that a sweep keeps."""
+    model, only_state, totals = chooser.model, np.zeros(1, np.int32), np.zeros(3)
+    for choice in chooser.choose(only_state, np.zeros(1))[0]:
+        for batch in choice.batches:
+            played, shares = choice.shares(batch)
+            sums = _Sums(batch, shares, choice.listed.kinds(played, False))
+            wins = sums.wins()
+            totals += wins["win"], wins["square"], sums.hits()
+    win, square, hits = totals.tolist()
+    variance = None if model.unknown_distribution() else (square - win**2) / (model.bet.plays * MAX_COINS**2)
+    return Outline(win / float(model.stakes(only_state)[0]), variance, hits)
 
 
 def merge(parts: Sequence[tuple[Totals, list[Award]]]) -> tuple[Totals, Award]:
@@ -99,8 +116,10 @@ class _Sums:
             weights = chances.sum(axis=0) * np.array(self.model.meets_final(number, endings.pays))
             wins = wins + weights * (means.sum() / (weights.sum() or 1))
         by_line = np.equal.outer(endings.pays.line_of, range(len(endings.pays.by_line) + 1)).astype(np.int64)
-        hits = (chances * batch.mean_by_kind((self._awards()[0] > 0).astype(np.int64))).sum()
-        return {"lines": chances.sum(axis=0) @ by_line, "line wins": wins @ by_line, "hits": hits}
+        return {"lines": chances.sum(axis=0) @ by_line, "line wins": wins @ by_line, "hits": self.hits()}
+
+    def hits(self) -> Any:
+        return (self.kind_chances * self.batch.mean_by_kind((self._awards()[0] > 0).astype(np.int64))).sum()
 
     def rules(self) -> Totals:
         batch, endings, rules = self.batch, self.endings, self.model.rules

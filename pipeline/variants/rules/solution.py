@@ -33,12 +33,13 @@ from pipeline.variants.rules import moments, solver
 from pipeline.variants.rules.advice import advise
 from pipeline.variants.rules.chain import chain_of
 from pipeline.variants.rules.details import ModeShare, RulesDetails
+from pipeline.variants.rules.listing import holds_by_state
 from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.playing import RulesCabinet, RulesDealer
 from pipeline.variants.rules.solver import Run, Strategy
 from pipeline.variants.rules.states import Space
 from pipeline.variants.rules.variant import Rules
-from pipeline.variants.solution import Solution, States
+from pipeline.variants.solution import Outline, Solution, StateHolds, States
 from pipeline.variants.variant import Bet
 
 _KEPT_AT_HAND = 4
@@ -136,6 +137,14 @@ class RulesSolution(Solution):
             details = replace(details, state_value=self.state_value, state_profit=profit, worth_playing=profit != 0)
         return replace(figures, details=details)
 
+    def outline(self, near: Solution | None) -> Outline:
+        if self.settings.state_count == 1:
+            return moments.outline(solver.quick_chooser(self._game))
+        is_alike = isinstance(near, RulesSolution) and near.settings.state_count == self.settings.state_count
+        guess = cast(RulesSolution, near).strategy if is_alike else None
+        self.best = self._solve(None, guess.by_code(guess.values) if guess else None)
+        return super().outline(near)
+
     def _in_own_words(self, figures: Figures) -> RulesDetails:
         """A solution is shared by all files that mean the same."""
         details, settings = cast(RulesDetails, figures.details), self.settings
@@ -165,6 +174,9 @@ class RulesSolution(Solution):
             return States()
         space, run, _ = self.best
         return States(list(map(self.settings.format_state, space.codes.tolist())), run.chances, run.values / MAX_COINS)
+
+    def holds_by_state(self) -> Iterator[StateHolds]:
+        return holds_by_state(self.strategy)
 
     def _measure(self, strategy: Strategy, run: Run, rounds: Rounds | None) -> Figures:
         model, plays, paytable = self.model, self.bet.plays, self.bet.paid_from

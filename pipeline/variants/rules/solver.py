@@ -30,7 +30,6 @@ T = TypeVar("T")
 # Among many states, moves with less than these chances are left out. The bound on the return does not rest on them.
 _ROUGHLY, _CLOSELY = 1e-8, 1e-14
 _NEARLY = 1e-6  # After a pass with less error than this, the next is likely to be the last.
-_TASKS_PER_SLOT = 4
 _SAMPLE = 256  # States, whose prices size the shortlists before a pass starts.
 
 _shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
@@ -43,6 +42,12 @@ def chooser_for(bet: Bet) -> Chooser:
     hands: Hands = model.hands
     shortlists = _shared_shortlists(hands) if model.state_count == 1 else Shortlists(hands, model.pays(()).coins)
     return Chooser(model, shortlists)
+
+
+def quick_chooser(bet: Bet) -> Chooser:
+    """For a game with no counters, in floats where `chooser_for` has fractions."""
+    model = Model(bet, is_exact=False)
+    return Chooser(model, _shared_shortlists(model.hands))
 
 
 @functools.lru_cache(maxsize=4)
@@ -102,8 +107,7 @@ class Strategy:
         blocks = self.blocks(places)
         if not rounds or len(blocks) == 1:
             return [work(blocks)]
-        size = -(-len(blocks) // (_TASKS_PER_SLOT * max(rounds.executor.slots(), 1)))
-        return rounds.spread([functools.partial(work, blocks[at : at + size]) for at in range(0, len(blocks), size)])
+        return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
         parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,16 +13,26 @@ from pipeline.engine.figures import Details, Figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing
+from pipeline.engine.shortlist import Candidates
 from pipeline.paytable.amounts import format_percent
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.cabinet import Cabinet, FinalHand
 from pipeline.variants.dealer import Dealer
-from pipeline.variants.memory import MultipliedCabinet, chart_pricing, multiplied, rank_by_worth
+from pipeline.variants.memory import MultipliedCabinet, chart_pricing, listed_holds, multiplied, rank_by_worth
 from pipeline.variants.odds import Chain, Odds, chances_of
-from pipeline.variants.solution import Solution, States
+from pipeline.variants.solution import Outline, Solution, StateHolds, States
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
-from pipeline.variants.ultimate_x.solver import STAKE, BestX, XOutcomes, XStrategy, solve
+from pipeline.variants.ultimate_x.solver import (
+    STAKE,
+    BestX,
+    XOutcomes,
+    XRules,
+    XStrategy,
+    candidates,
+    solve,
+    solve_among,
+)
 from pipeline.variants.variant import Bet
 
 _CHART_PASSES = 4
@@ -63,9 +73,23 @@ class UltimateXDetails(Details):
 
 
 class UltimateXSolution(Solution):
-    @property
+    _candidates: Candidates | None = None
+
+    @cached_property
     def best(self) -> BestX:
         return solve(self.bet.paytable)
+
+    def outline(self, near: Solution | None) -> Outline:
+        rules = XRules(self.bet.paytable)
+        self._candidates = candidates(rules, near._candidates if isinstance(near, UltimateXSolution) else None)
+        self.best = solve_among(rules, self._candidates)
+        return super().outline(near)
+
+    def holds_by_state(self) -> Iterator[StateHolds]:
+        best, outcomes = self.best, self.best.strategy.outcomes
+        worths = outcomes.worths(best.values)
+        for place in np.flatnonzero(best.strategy.chances):
+            yield listed_holds(str(best.rules.sums[place]), self.table, best.shortlist, worths[:, place], outcomes.evs)
 
     @property
     def _showing(self) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ import numpy as np
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, best_figures
 from pipeline.engine.pricing import price_paytable
-from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
+from pipeline.engine.shortlist import Box, Candidates, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
@@ -23,6 +23,8 @@ from pipeline.variants.memory import by_hand, frequencies, line_pays
 from pipeline.variants.ultimate_x.variant import UltimateX
 
 STAKE = 2  # On each play, in five-coin bets.
+
+_MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
 
 
 class XRules:
@@ -128,21 +130,38 @@ class BestX(NamedTuple):
     rtp_error: float
 
 
+def candidates(rules: XRules, known: Candidates | None) -> Candidates:
+    """For this game and those like it. Their box has what a category is worth for each multiplier showing."""
+    pays, earned = (each[rules.pricing.line_of] for each in (rules.pays, rules.earned))
+    needed = Box(pays, pays + _most_gain(rules) * (earned - 1))
+    if known and known.box.covers(needed):
+        return known
+    box = Box((1 - _MARGIN) * needed.low, (1 + _MARGIN) * needed.high)
+    return Candidates.within(rules.table, box.joined(known.box) if known else box)
+
+
+def _most_gain(rules: XRules) -> float:
+    return 1.001 * float(rules.ordinary_rtp)
+
+
 @lru_cache(maxsize=2)
 def solve(paytable: Paytable) -> BestX:
+    return solve_among(XRules(paytable), None)
+
+
+def solve_among(rules: XRules, holds: Candidates | None) -> BestX:
     """One more on the sum is worth one more hand's pay, which is at most the ordinary return and seldom much less."""
-    rules = XRules(paytable)
-    most = 1.001 * float(rules.ordinary_rtp)
-    best = _solve_between(rules, 0.9 * most, most)
-    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most)
+    most = _most_gain(rules)
+    best = _solve_between(rules, 0.9 * most, most, holds)
+    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most, holds)
 
 
-def _solve_between(rules: XRules, least: float, most: float) -> BestX:
+def _solve_between(rules: XRules, least: float, most: float, among: Candidates | None) -> BestX:
     """The best play, if one more on the sum is worth between these amounts."""
     steps = np.diff(rules.multipliers)
     traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
     box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
-    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box)
+    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box, among)
     outcomes, stake = XOutcomes(rules, line_chances), float(STAKE * rules.plays)
 
     def improve(values: Floats, error: float) -> long_run.Pass[XStrategy]:
