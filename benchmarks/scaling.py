@@ -2,7 +2,7 @@
 
 The job really runs, on one core, planned for the large cluster. A clock of our own says when each thing would happen:
 a unit starts when the driver has sent it and a core is free, and the driver can do one thing at a time. A core pays
-for a draw table that it does not have yet, and for copying what workers keep from another.
+for a draw table or a shortlist that it does not have yet, and for copying what workers keep from another.
 """
 
 import hashlib
@@ -40,6 +40,7 @@ T = TypeVar("T")
 
 CORES = (10, 100, 1000)
 _SEARCH = str(Path(__file__).with_name("sweeps") / "double-double-billion.sweep.toml")
+_LADDERS = str(Path(__file__).with_name("long-ladders.toml"))
 _STRATEGIES_TIMED = 1_000  # Later units of that game are charged the same for each, and do not write theirs.
 
 
@@ -115,6 +116,7 @@ class SimulatedCluster:
         self._cores: list[tuple[float, int, set[object]]] = [(0.0, core, set()) for core in range(cores)]
         self._running: list[tuple[float, int, float, Future[Any], Any]] = []
         self._kept: dict[int, dict[int, tuple[int, int]]] = {}  # A handle is a number and a size.
+        self._preparing: dict[object, float] = {}
         self._order, self._clock, self._read_at = count(), 0.0, time.process_time()
         self.units, self.unit_seconds, self.dask_seconds, self.driver_seconds, self.bytes = 0, 0.0, 0.0, 0.0, 0
 
@@ -130,7 +132,9 @@ class SimulatedCluster:
         pickled, needs = pack(function, self._kept)
         self._send(pickled)
         free_at, core, held = heapq.heappop(self._cores)
-        value, seconds = self._measured.compute(function, held)
+        value, seconds = (
+            self._in_round(function, max(needs.values()), held) if needs else self._measured.compute(function, held)
+        )
         seconds += self._costs.byte_sent * sum(size for _, size in {*needs.values()} - held)
         end, size = max(self._clock, free_at) + seconds, len(pickle.dumps(value))
         heapq.heappush(self._cores, (end, core, held | {*needs.values()}))
@@ -139,6 +143,13 @@ class SimulatedCluster:
         self.units, self.unit_seconds, self.bytes = self.units + 1, self.unit_seconds + seconds, self.bytes + size
         self._read_at = time.process_time()
         return result
+
+    def _in_round(self, function: Callable[[], T], kept: object, held: set[object]) -> tuple[T, float]:
+        """A round's first task is run twice. What the second saves, such as a shortlist, each core must make too."""
+        if kept not in self._preparing:
+            self._preparing[kept] = max(_timed(function)[1] - _timed(function)[1], 0)
+        value, seconds = _timed(function)
+        return value, seconds + (0 if kept in held else self._preparing[kept])
 
     @contextmanager
     def keeping(self, *values: object) -> Iterator[None]:
@@ -196,6 +207,7 @@ def jobs(folder: str) -> list[Scaled]:
         Scaled("100,000 paytables", partial(run_work, RunRequest((write_table(100_000, folder),))), (1000, 10)),
         Scaled("A search of a billion paytables", lambda output: prepare_sweep(load_sweep(_SEARCH), output)),
         Scaled("Ten-play Bonus Streak", partial(run_work, RunRequest((TEN_PLAYS,)))),
+        Scaled("Long ladders", partial(run_work, RunRequest((_LADDERS,))), (100, 5)),
     ]
 
 

@@ -111,6 +111,13 @@ def sweeps() -> Iterator[Figure]:
     )
 
 
+def game_sweeps() -> Iterator[Figure]:
+    for name, what, target in (("wheel", "games with no counters", 2), ("ultimate-x", "ten-play Ultimate X games", 50)):
+        count = vpoker("sweep", spec := SWEEPS / f"{name}.sweep.toml", "--dry-run", "--json").json["paytables"]
+        seconds = stored("sweep", spec, "--workers", 2).cpu_seconds
+        yield Figure(f"Each of {count:,} {what}", 1e3 * seconds / count, "ms of CPU", target)
+
+
 def parts() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as empty:
         yield Figure(
@@ -214,6 +221,7 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         engine,
         run,
         sweeps,
+        game_sweeps,
         parts,
         split_card,
         charts,
