@@ -1,7 +1,7 @@
 """Errors as the page needs them: in plain words, each with the field that it is about."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,10 @@ from pipeline.spelling import option
 from pipeline.variants.variant import NO_FEATURE
 from pipeline.web.reply import TEMPLATES
 
+FieldOf = Callable[[str], str | None]
+
 _MOST_PROBLEMS = 100
+_ABOUT_A_RULE = re.compile(r"rule (\d+)(?: \(.*?\))?: (?:`(\w+)`:? )?")  # In reading it, or later in solving it.
 
 # By the type of pydantic's error. Any other is a program's mistake, and keeps pydantic's words.
 _PLAIN_WORDS = {
@@ -53,11 +56,11 @@ class Marks:
         self._found: list[Problem] = []
 
     @contextmanager
-    def gather(self, field: str) -> Iterator[None]:
+    def gather(self, field: str, field_of: FieldOf = lambda _: None) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            found = (Problem(message=message, field=field) for message in error.problems)
+            found = (Problem(message=message, field=field_of(message) or field) for message in error.problems)
             self._found += [problem for problem in found if problem not in self._found]
 
     def raise_any(self) -> None:
@@ -66,10 +69,10 @@ class Marks:
 
 
 @contextmanager
-def marking(field: str) -> Iterator[None]:
-    """Whatever is wrong inside is wrong with this field."""
+def marking(field: str, field_of: FieldOf = lambda _: None) -> Iterator[None]:
+    """Whatever is wrong inside is wrong with this field, unless `field_of` knows better from its message."""
     marks = Marks()
-    with marks.gather(field):
+    with marks.gather(field, field_of):
         yield
     marks.raise_any()
 
@@ -84,7 +87,10 @@ def _for_page(problem: str | Problem) -> Problem:
     if isinstance(problem, str):
         problem = Problem(message=problem, field="table.feature" if option("feature", NO_FEATURE) in problem else None)
     message = re.sub(r"\b[Pp]ass (?=“)", lambda verb: "Choose " if verb[0].istitle() else "choose ", problem.message)
-    return Problem(message=message.replace(' or write feature = "none"', ""), field=problem.field)
+    field = problem.field
+    if rule := _ABOUT_A_RULE.match(message):
+        field = ".".join(filter(None, ["table.rules", str(int(rule[1]) - 1), rule[2]]))
+    return Problem(message=message.replace(' or write feature = "none"', ""), field=field)
 
 
 def _in_plain_words(error: Mapping[str, Any]) -> Problem:

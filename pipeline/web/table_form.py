@@ -19,7 +19,7 @@ from pipeline.api.arguments import several
 from pipeline.api.choosing import allow_only, choose_bet
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import MAX_JOKERS
-from pipeline.errors import InputError
+from pipeline.errors import InputError, quoted
 from pipeline.load.catalogue import catalogue
 from pipeline.load.draft import Draft
 from pipeline.load.features import FEATURE_KEYS, read_features
@@ -34,12 +34,14 @@ from pipeline.paytable.section import Section
 from pipeline.report.templating import game_name
 from pipeline.variants.registry import variant_of
 from pipeline.variants.variant import MAX_PLAYS, Bet
-from pipeline.web.problems import Marks, marking
+from pipeline.web.problems import FieldError, Marks, marking
 from pipeline.web.reply import Question, Whole
+from pipeline.web.rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting
 
 Coins = Annotated[list[Annotated[int, Field(ge=1, le=MAX_COINS)]], Field(min_length=1, max_length=MAX_COINS)]
 
 _MOST_CHANGES_NAMED = 3
+_MOST_RULES = 100  # The reader of files has the real limit.
 
 
 class LineForm(Question):
@@ -145,7 +147,49 @@ class Opened(Question):
         return f"{name[:180]} (edited: {', '.join(changes)})" if is_listed else f"{name[:180]} (edited)"
 
 
-class TableForm(Question):
+class FeatureForm(Question):
+    """All that a paytable file says of its feature."""
+
+    rules: list[RuleForm] = Field(default=[], max_length=_MOST_RULES)
+    counters: list[CounterForm] = Field(default=[], max_length=_MOST_RULES)
+    stake: str = Field(default="", description="The file's `bet`.")
+    multipliers: str = ""
+    settings: Setting = Field(default="", description="Its other keys and sections, as TOML.")
+
+    @staticmethod
+    def given_by(paytable: Paytable) -> "FeatureForm":
+        document = tomlkit.parse(vp.write_paytable(paytable))
+        for key in [key for key in document if key not in FEATURE_KEYS or (key == "feature" and not paytable.feature)]:
+            del document[key]
+        counters = document.pop("counters", {})
+        return FeatureForm(
+            rules=list(map(write_rule, document.pop("rules", []))),
+            counters=[CounterForm(name=name, values=write_setting(values)) for name, values in counters.items()],
+            stake=str(document.pop("bet", "")),
+            multipliers=str(document.pop("multipliers", "")),
+            settings=document.as_string().strip(),
+        )
+
+    def played_on(self, paytable: Paytable) -> Paytable:
+        own = read_rules(self.rules, self.counters) | ({"multipliers": self.multipliers} if self.multipliers else {})
+        if self.stake.strip():
+            with marking("table.stake"):
+                own["bet"] = read_setting(self.stake)
+                read_features(Section({"bet": own["bet"]}), paytable, catalogue)
+        with marking("table.settings", self._field_of):
+            others = Section.parse(self.settings)
+            others.allow_only(FEATURE_KEYS)
+            for key in own.keys() & others.values.keys():
+                raise InputError(f"{others.place(key)}: `{key}` is also given in the fields above. Keep one.")
+            return read_features(replace(others, values={**others.values, **own}), paytable, catalogue)
+
+    def _field_of(self, message: str) -> str | None:
+        """The reader of files starts a message with the counter that it is about."""
+        starts = [f"counter {quoted(counter.name.strip())}" for counter in self.counters]
+        return next((f"table.counters.{n}.values" for n, start in enumerate(starts) if message.startswith(start)), None)
+
+
+class TableForm(FeatureForm):
     id: str = "paytable"
     name: str = ""
     game: str = ""
@@ -156,7 +200,6 @@ class TableForm(Question):
     lines: list[LineForm] = Field(max_length=MAX_LINES)
     meters: list[MeterForm] = Field(default=[], max_length=MAX_LINES)
     money: MoneyForm = MoneyForm()
-    settings: str = Field(default="", max_length=20_000, description="A feature's sections of a paytable file.")
     feature: str = Field(default="", description="A feature to play with its usual settings, or `none`.")
     options: dict[str, str] = Field(default={}, max_length=10, description="Those of the feature, such as a rate.")
     plays: Annotated[Whole, Field(ge=1, le=MAX_PLAYS)] | None = None
@@ -167,9 +210,6 @@ class TableForm(Question):
     def of(cls, paytable: Paytable) -> "TableForm":
         text = vp.write_paytable(paytable)
         money = {key: " ".join(map(str, several(each))) for key, each in tomllib.loads(text).get("money", {}).items()}
-        settings = tomlkit.parse(text)
-        for key in [key for key in settings if key not in FEATURE_KEYS or (key == "feature" and not paytable.feature)]:
-            del settings[key]
         return cls(
             id=paytable.id,
             name=paytable.name,
@@ -180,10 +220,10 @@ class TableForm(Question):
             coins=list(paytable.coins),
             lines=[LineForm.of(line, paytable.coins) for line in sorted(paytable.lines, key=lambda n: -n.pays[-1])],
             money=MoneyForm(**money),
-            settings=settings.as_string().strip(),
             plays=paytable.played.plays,
             bet=paytable.played.coins,
             opened=Opened.of(paytable),
+            **vars(FeatureForm.given_by(paytable)),
         )
 
     def arguments(self, out: str) -> dict[str, Any]:
@@ -241,10 +281,11 @@ class TableForm(Question):
         return list(entries.values())
 
     def _with_feature(self, paytable: Paytable) -> Paytable:
-        with marking("table.settings"):
-            settings = Section.parse(self.settings)
-            settings.allow_only(FEATURE_KEYS)
-            paytable = read_features(settings, paytable, catalogue)
+        try:
+            paytable = self.played_on(paytable)
+        except FieldError:
+            if not self.feature:  # One that is chosen by name replaces whatever could not be read.
+                raise
         with marking("table.feature"):
             paytable = vp.load_paytable(paytable, feature=self.feature or None, plays=self.plays)
         for key, value in self.options.items():

@@ -22,7 +22,7 @@ from pipeline.results import Row
 from pipeline.variants.registry import place_bet
 from pipeline.variants.variant import Bet
 from pipeline.web.reply import Answer, Question, Reply, Whole
-from pipeline.web.table_form import Coins, LineForm, TableForm, TableQuestion, own_options, takes_minutes
+from pipeline.web.table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
 
 router = APIRouter(tags=["Paytable"])
 
@@ -113,7 +113,7 @@ class Description(BaseModel):
     plays: int
     feature: str | None
     feature_title: str | None = Field(description="If the bet plays it.")
-    settings: str
+    feature_form: FeatureForm
     state_label: str = Field(description="What the state is called, in a game with a memory.")
     first_state: str
     options: tuple[str, ...] = Field(description="The keys that the table's `options` may have.")
@@ -137,7 +137,7 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         plays=bet.plays,
         feature=paytable.feature.name if paytable.feature else None,
         feature_title=bet.variant.title if bet.paytable.feature else None,
-        settings=TableForm.of(paytable).settings,
+        feature_form=FeatureForm.given_by(paytable),
         state_label=bet.variant.state_label,
         first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
         options=own_options(paytable),

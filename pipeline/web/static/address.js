@@ -24,8 +24,8 @@ function encode(table) {
 
 function decode(text) {
   const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
-  const table = JSON.parse(new TextDecoder().decode(bytes));
-  const lists = [table.coins, table.meters, ...table.lines.map((line) => line.pays)];
+  const table = { rules: [], counters: [], ...JSON.parse(new TextDecoder().decode(bytes)) };
+  const lists = [table.coins, table.rules, table.counters, table.meters, ...table.lines.map((line) => line.pays)];
   if (!lists.every(Array.isArray) || !table.money || !table.options) throw new TypeError("This is no table.");
   return table;
 }

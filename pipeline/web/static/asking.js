@@ -74,18 +74,19 @@ function drawProblems() {
 }
 
 function drawProblem({ form, status }, { field: name, message }) {
-  const named = name && form?.elements.namedItem(name);
+  const named = name && (form?.elements.namedItem(name) ?? form?.elements.namedItem(name.replace(/\.\w+$/, "")));
   const field = named && named.type !== "hidden" ? named : null;
   const words = sentence(message).split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
   const isElsewhere = !field && name?.startsWith("table.") && form?.id !== "editor" && !status.closest("dialog, [data-page=paytable]");
   const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, "Go to the paytable.");
   const note = element("p", { class: "problem", id: `problem-${marks.length}`, role: "alert" }, words, " ", link);
   if (field) {
-    const label = !field.closest("[role=row]") && field.labels?.[0]?.querySelector("span")?.textContent;
+    const label = !field.closest("[role=row], .setting") && field.labels?.[0]?.querySelector("span")?.textContent;
     if (label?.length < 25 && !message.includes(`“${label}`)) note.prepend(element("b", {}, `${label}: `));
     field.ariaInvalid = true;
     field.setAttribute("aria-describedby", note.id);
-    (marks.findLast(([, other]) => other === field)?.[0] ?? field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field).after(note);
+    const above = field.matches("fieldset") ? field.lastChild : (field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field);
+    (marks.findLast(([, other]) => other === field)?.[0] ?? above).after(note);
     field.closest("details")?.setAttribute("open", "");
   } else status.append(note);
   marks.push([note, field]);

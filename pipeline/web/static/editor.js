@@ -3,20 +3,33 @@
 
 import { app, isSame } from "./address.js";
 import { ask, sentence } from "./asking.js";
+import { drawRules, newCounter, newRule, newSetting, remover } from "./rules.js";
 
 const form = document.getElementById("editor");
 const byId = (id) => document.getElementById(id);
 const OPTIONAL_NUMBERS = ["table.plays", "table.bet"];
 
-function placeOf(name) {
+const IN_FEATURE = /^table\.(settings|rules|counters|stake|multipliers)\b/;
+const NO_FEATURE = { settings: "", rules: [], counters: [], stake: "", multipliers: "" };
+
+let usual = NO_FEATURE; // While a feature is chosen by name, its settings as the server gave them.
+
+/** The table as it is shown. */
+const shownTable = () => (app.table.feature ? { ...app.table, ...usual } : app.table);
+
+function placeOf(name, table = app.table) {
   const keys = name.split(".");
-  return [keys.slice(0, -1).reduce((owner, key) => owner[key], app), keys.at(-1)];
+  return [keys.slice(1, -1).reduce((owner, key) => owner[key], table), keys.at(-1)];
+}
+
+/** Before any of a feature's usual settings is edited, they become the table's own. */
+function placeToEdit(name) {
+  if (IN_FEATURE.test(name)) Object.assign(app.table, structuredClone(app.table.feature ? usual : {}), { feature: "", options: {} });
+  return placeOf(name);
 }
 
 const isTied = ({ pays }) => pays.filter((pay) => pay !== null).length === 1;
 const cellName = (row, column) => `table.lines.${row}.pays.${column}`;
-
-const remover = (label, list, index) => element("button", { type: "button", class: "remove", "aria-label": label, "data-removes": `table.${list}.${index}` }, "×");
 
 function drawPays() {
   const { coins, lines } = app.table;
@@ -26,7 +39,7 @@ function drawPays() {
   const rows = lines.map((line, row) => element("div", { role: "row" },
     field("textarea", `table.lines.${row}.hand`, `Hand of line ${row + 1}`, { rows: 1, placeholder: "Four Aces with 2-4" }),
     coins.map((bet, at) => field("input", cellName(row, at), `${line.hand || "New line"}, ${bet} coin${bet > 1 ? "s" : ""}`, { inputmode: "decimal", "data-bet": bet })),
-    cell(remover(`Remove ${line.hand || "the new line"}`, "lines", row)),
+    cell(remover(`Remove ${line.hand || "the new line"}`, `table.lines.${row}`)),
   ));
   const headings = [heading("Coins bet"), ...coins.map(heading), heading(element("span", { class: "unseen" }, "Remove"))];
   byId("pays").replaceChildren(element("div", { role: "row" }, headings), ...rows);
@@ -43,7 +56,7 @@ function drawMeters() {
     return element("div", { class: "row bottom" },
       field("Line", element("select", { name: `table.meters.${row}.hand` }, [...hands].map((hand) => element("option", { value: hand }, hand)))),
       field("Coins, or money", element("input", { name: `table.meters.${row}.amount`, placeholder: "4880 or $1,220", autocomplete: "off" })),
-      remover("Remove this meter", "meters", row),
+      remover("Remove this meter", `table.meters.${row}`),
     );
   }));
 }
@@ -99,27 +112,34 @@ function setPay(cell) {
 export function drawEditor() {
   drawPays();
   drawMeters();
+  drawRules(shownTable());
   drawOptions(Object.keys(app.table.options));
   fillFields(form);
   fillCells();
 }
 
 function fillFields(place) {
-  for (const field of place.querySelectorAll("[name]")) {
-    const [owner, key] = placeOf(field.name);
+  for (const field of place.querySelectorAll("[name]:not(fieldset)")) {
+    const [owner, key] = placeOf(field.name, shownTable());
     field.value = owner[key] ?? "";
     if (field.value && /money|meters/.test(field.name)) field.closest("details").open = true;
   }
 }
 
+function showUsual(given) {
+  usual = given;
+  drawRules(shownTable());
+  for (const place of form.querySelectorAll(".of-feature")) fillFields(place);
+}
+
 /** What the server made of the feature. The user's own text stays as typed. */
-export function showFeature({ feature, settings, plays, options }) {
+export function showFeature({ feature, feature_form: given, plays, options }) {
   const [choice, text] = ["table.feature", "table.settings"].map((name) => form.elements[name]);
   const isListed = [...choice.options].some((option) => option.value === feature);
   if (!app.table.feature) choice.value = isListed ? feature : feature ? "" : "none";
-  text.value = app.table.feature ? settings : app.table.settings;
+  if (app.table.feature && !isSame(usual, given)) showUsual(given);
   form.elements["table.plays"].placeholder = plays;
-  if (feature && feature !== text.dataset.feature) text.closest("details").open = true;
+  if (feature && text.value && feature !== text.dataset.feature) text.closest("details").open = true;
   text.dataset.feature = feature;
   drawOptions(options);
 }
@@ -137,15 +157,15 @@ export function startEditor(changed) {
 
   form.addEventListener("input", ({ target }) => {
     if (!target.name) return;
-    const [owner, key] = placeOf(target.name);
+    const [owner, key] = placeToEdit(target.name);
     if (target.dataset.bet) setPay(target);
     else owner[key] = OPTIONAL_NUMBERS.includes(target.name) ? target.value.trim() || null : target.value;
     if (target.name === "table.jokers") owner[key] ||= 0;
-    if (target.name === "table.settings") app.table.feature = "";
-    if (["table.settings", "table.feature"].includes(target.name)) {
+    if (target.name === "table.feature") {
       app.table.options = {};
-      fillFields(byId("options"));
+      showUsual(NO_FEATURE);
     }
+    if (target.name === "table.feature" || IN_FEATURE.test(target.name)) fillFields(byId("options"));
     if (/^table\.lines\.\d+\.hand$/.test(target.name)) {
       drawMeters();
       fillFields(byId("meters"));
@@ -163,10 +183,28 @@ export function startEditor(changed) {
   });
 
   form.addEventListener("click", ({ target }) => {
-    if (!target.dataset.removes) return;
-    const [list, index] = placeOf(target.dataset.removes);
-    restructure(() => list.splice(index, 1), () => (list === app.table.lines ? "#add-line" : "#add-meter"));
+    const { removes, raises } = target.dataset;
+    if (!removes && !raises) return;
+    const [owner, key] = placeToEdit(removes ?? raises);
+    const adder = `#add-${(removes ?? raises).split(".")[1].slice(0, -1)}`;
+    if (raises) restructure(() => owner.splice(key - 1, 0, ...owner.splice(key, 1)), () => `[name="table.rules.${key - 1}.name"]`);
+    else if (Array.isArray(owner)) restructure(() => owner.splice(key, 1), () => adder);
+    else restructure(() => delete owner[key], () => `[data-adds-to="${removes.replace(/\.\w+$/, "")}"]`);
   });
+
+  form.addEventListener("change", ({ target }) => {
+    if (!target.dataset.addsTo || !target.value) return;
+    const name = `${target.dataset.addsTo}.${target.value}`;
+    const [rule, key] = placeToEdit(name);
+    restructure(() => (rule[key] = newSetting(key)), () => `[name="${name}"]`);
+  });
+
+  for (const [list, make] of [["rules", newRule], ["counters", newCounter]]) {
+    byId(`add-${list.slice(0, -1)}`).onclick = () => {
+      const [table] = placeToEdit(`table.${list}`);
+      restructure(() => table[list].push(make(table[list].length)), () => `[name="table.${list}.${table[list].length - 1}.name"]`);
+    };
+  }
 
   byId("add-line").onclick = () => restructure(
     ({ lines, coins }) => lines.push({ hand: "", pays: coins.map((_, at) => (at ? null : "")) }),

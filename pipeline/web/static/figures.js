@@ -2,6 +2,7 @@
 
 import { app, currentTable, isSame } from "./address.js";
 import { ask, Panel, saveFor } from "./asking.js";
+import { showRuleShares } from "./rules.js";
 
 const byId = (id) => document.getElementById(id);
 const figures = new Panel(byId("figures"), byId("editor"));
@@ -58,6 +59,7 @@ function showFigures(html, table) {
   byId("value-lines").onclick = () => valueLines(table);
   if (now.feature) byId("value-lines").hidden = false;
   else worthTimer = setTimeout(valueLines, PAUSE, table);
+  showRuleShares(now.feature?.rules ?? []);
   showSummary(now, null);
   if (!isSame(app.table, app.start)) analysisOf(app.start).then((before) => now === shown && showSummary(now, before), () => {});
   showComparison();
