@@ -267,8 +267,87 @@ def test_a_feature_game_has_its_return_and_its_state(page, app):
     expect(page.locator(".holds summary").nth(1)).to_contain_text(f"{second.cost:.6f}")
     go_to(page, "Practice")
     page.locator("#deal").click()
-    expect(page.locator("#machine-showing")).to_contain_text("1,1,1")
+    expect(page.locator("#machine-showing")).to_have_text("No multipliers")
     expect(page.locator("[data-meter=Bet]")).to_have_text("30")
+
+
+def add_setting(rule, label, text):
+    rule.get_by_label("Add a condition or an effect").select_option(label=label)
+    rule.page.keyboard.type(text)
+
+
+def share_of(rule):
+    return f"{100 * float(rule.rtp):+.4f} points of return"
+
+
+@in_both_browsers
+def test_a_designer_adds_rules_and_counters_and_sees_their_shares(page, app):
+    visit(page, app, "paytable")
+    page.get_by_text("Rules: invent").click()
+    page.get_by_label("Coins staked on a play").press_sequentially("6")
+    page.get_by_text("Add a rule").click()
+    page.keyboard.type("Wheel")
+    first, second = (page.get_by_role("group", name=f"Rule {number}") for number in (1, 2))
+    retype(first.get_by_label("Add coins", exact=True), "100 = 3, 500 = 1")
+    text = f"bet = 6\n{vp.write_paytable(JACKS).partition('[published]')[0]}"
+    text += '[[rules]]\nfinal = "Four of a Kind"\nprize = { 100 = 3, 500 = 1 }\n'
+    expect(first.locator(".share b")).to_have_text(share_of(vp.analyze(text).feature.rules[0]))
+
+    page.get_by_text("Add a rule").click()
+    retype(hand := second.get_by_label("The final hand is", exact=True), "Four Bananas")
+    expect(hand).to_have_accessible_description(re.compile("Bananas"))
+    retype(hand, "Flush; Straight")
+    add_setting(second, "Step counters", "pot = 1")
+    expect(second.locator(".problem")).to_contain_text("no counter 'pot'")
+    page.get_by_text("Add a counter").click()
+    retype(page.get_by_label("Counter", exact=True), "pot")
+    retype(values := page.get_by_label("Its values"), "5, 5")
+    expect(values).to_have_accessible_description(re.compile("same value twice"))
+    retype(values, "5, 10, 20")
+    retype(second.get_by_label("Add coins", exact=True), "pot")
+    add_setting(first, "Set counters", "pot = 5")
+    page.reload()
+    text += 'set = { pot = 5 }\n[[rules]]\nfinal = ["Flush", "Straight"]\nprize = "pot"\nstep = { pot = 1 }\n'
+    expected = vp.analyze(f"{text}[counters]\npot = [5, 10, 20]")
+    expect(page.locator(".share b")).to_have_text(list(map(share_of, expected.feature.rules)))
+    expect(figure(page, "rtp")).to_have_text(percent(expected.rtp))
+    assert vp.analyze(download(page, "Download TOML")).rtp == pytest.approx(expected.rtp, abs=1e-9)
+
+
+def test_a_named_features_rules_are_shown_and_can_be_changed(page, app):
+    visit(page, app, "paytable")
+    page.get_by_role("combobox", name="Feature").select_option("double-super-times-pay")
+    expect(figure(page, "variance")).to_have_text("Not known")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS, feature="double-super-times-pay").rtp))
+    page.get_by_label("Remove rule 2").click()
+    retype(page.get_by_label("Multiply by", exact=True), "4")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(JACKS).rtp * (14 + 4) / 15 * 5 / 7))
+    expect(page.locator("#played")).not_to_contain_text("Times Pay")
+    go_to(page, "Hand")
+    page.get_by_label("Rolled").press_sequentially("On the deal")
+    expect(page.locator("[data-path=hand] .facts")).to_contain_text("On the deal: 4x")
+    go_to(page, "Progressive")
+    expect(page.locator("[data-path=progressive]")).to_contain_text("Reaches 100.0000% at")
+
+
+def test_each_play_shows_its_hand_multiplier_and_win_together(page, app):
+    visit(page, app, f"practice?open={ULTIMATE_X}&practice.seed=4&practice.warn=after")
+    machine, captions = vp.train(ULTIMATE_X, seed=4), page.locator("#own-play, #other-hands .caption")
+    expect(page.locator("#machine-message")).to_contain_text("Press Deal")
+    while not (multiplied := [hand for hand in machine.final_hands if hand.win and hand.multiplier > 1]):
+        machine.deal_or_draw()
+        best = machine.cabinet.rank(machine.cards).holds[0].positions
+        machine.held = set(best)
+        machine.deal_or_draw()
+        press_space(page)
+        expect(page.locator("#deal")).to_have_text("Draw")
+        page.keyboard.type("".join(str(position + 1) for position in best))
+        press_space(page)
+        expect(page.locator("#deal")).to_have_text("Deal")
+    hand = multiplied[0]
+    words = f"{hand.line.name} {hand.win / hand.multiplier} × {hand.multiplier} = {hand.win} next "
+    expect(captions.filter(has_text=words).first).to_be_visible()
+    expect(page.locator("#machine-showing")).to_contain_text("Next deal: Multipliers")
 
 
 def test_a_short_deck_and_a_sequential_royal_survive_the_address(page, app):

@@ -13,6 +13,7 @@ import pytest
 
 import pipeline as vp
 from pipeline.web.app import make_app
+from pipeline.web.rule_form import read_setting
 from pipeline.web.table_form import TableForm
 from tests.support import JACKS, call_json, vpoker, wait_until, write_paytable
 
@@ -73,6 +74,12 @@ def test_the_openapi_document_types_questions_and_answers(client):
         ({"plays": "ten"}, "table.plays", "'ten' is not a whole number"),
         ({"settings": "[split_card]\nrate = 7"}, "table.settings", "rate"),
         ({"settings": "[split_card"}, "table.settings", "TOML"),
+        ({"stake": "six"}, "table.stake", "six"),
+        ({"rules": [{"final": "Flush", "prize": "4,000"}]}, "table.rules.0.prize", "write 4000"),
+        ({"rules": [{"final": "Flush", "prize": " "}]}, "table.rules.0.prize", "fill this in"),
+        ({"rules": [{"prize": "1"}, {"chance": "7/6", "prize": "1"}]}, "table.rules.1.chance", "7/6"),
+        ({"rules": [{"final": "Five of a Kind", "prize": "1"}]}, "table.rules.0", "never fire"),
+        ({"rules": [{"prize": "1"}], "settings": "[[rules]]\nprize = 2"}, "table.settings", "Keep one"),
         ({"feature": "spin"}, "table.feature", "unknown feature"),
         ({"options": {"pay": "Flush=9"}}, "table.options.pay", "no option"),
         ({"money": {"cashback": "5"}}, "table.money.cashback", "5%"),
@@ -88,6 +95,24 @@ def test_the_openapi_document_types_questions_and_answers(client):
 )
 def test_a_fault_names_its_field(client, table, change, field, cause):
     assert cause in problems(client.post("api/analyze", json={"table": table | change}))[field]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Four 2s, 3s or 4s", "Four 2s, 3s or 4s"),
+        ("Flush; Jacks or Better", ["Flush", "Jacks or Better"]),
+        ("50, 100, 200", [50, 100, 200]),
+        ("1/6", "1/6"),
+        ("1.5 = 1/3, 10 = 2", {"1.5": "1/3", "10": 2}),
+        ("free = 1 to 20, pot = 2, 3", {"free": {"from": 1, "to": 20}, "pot": [2, 3]}),
+        ("Four Aces = 400\nFlush = 7", {"Four Aces": 400, "Flush": 7}),
+        ('[{ A = 2, "J-K" = [0, 1] }, "win"]', [{"A": 2, "J-K": [0, 1]}, "win"]),
+        ("A = 2; win", [{"A": 2}, "win"]),
+    ],
+)
+def test_a_rules_setting_needs_no_quotes_or_brackets(text, value):
+    assert read_setting(text) == value
 
 
 def test_it_answers_only_its_own_pages_on_loopback(client, app):

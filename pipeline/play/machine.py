@@ -33,6 +33,7 @@ class Verdict:
     held: Hold
     best: Hold
     cost: Number  # In coins. A tied hold costs nothing.
+    equally_good: tuple[Hold, ...]  # The best, and any that tie with it.
 
 
 class Machine:
@@ -68,6 +69,12 @@ class Machine:
         return variant_of(self.paytable).card_names[card]
 
     @property
+    def showing(self) -> str:
+        """Between deals it is about the next one, and must not pass for the one whose win is on the screen."""
+        words = self.cabinet.showing
+        return f"Next deal: {words}" if words and self.phase != Phase.HOLDING else words
+
+    @property
     def accuracy(self) -> float:
         return 1 - self.mistakes / max(self.hands, 1)
 
@@ -90,7 +97,8 @@ class Machine:
         if not (held := next((hold for hold in holds if set(hold.positions) == self.held), None)):
             return None
         deal = tuple(self.name_of(card) for card in self.cards if card is not None)
-        return Verdict(deal, held, holds[0], held.cost * self.cabinet.bet.paid_coins)
+        best = tuple(hold for hold in holds if not hold.cost)
+        return Verdict(deal, held, holds[0], held.cost * self.cabinet.bet.paid_coins, best)
 
     def bet_one(self) -> None:
         if self._collect():

@@ -143,7 +143,7 @@ def _message(machine: Machine) -> Text:
 def _meters(machine: Machine) -> Text:
     balance = format_number(round(machine.credits, 2), ",")
     credits = f"CREDITS {balance}   BET {machine.cabinet.stake}   COIN {machine.money.show(1)}"
-    return Text("\n".join([credits, score(machine), machine.cabinet.showing]))
+    return Text("\n".join([credits, score(machine), machine.showing]))
 
 
 def score(machine: Machine) -> str:

@@ -46,11 +46,6 @@ class Cabinet:
         return self.bet.variant.state_in_words(self.state) if self.bet.variant.state_label else ""
 
     @property
-    def state_text(self) -> str | None:
-        """In a game with a memory, its state as `hand` takes it."""
-        return self.bet.variant.format_state(self.state) if self.bet.variant.state_label else None
-
-    @property
     def always_held(self) -> set[int]:
         return set()
 

@@ -56,6 +56,14 @@ class Multiplied(Variant):
     def multipliers_showing(self, state: Hashable) -> list[int]:
         """For each play of the next deal."""
 
+    def state_by_play(self, state: Hashable) -> list[str]:
+        queues = [text.split("-") for text in self.format_state(state).split(",")]
+        return ["" if queue in ([""], ["1"]) else " → ".join(f"{times}x" for times in queue) for queue in queues]
+
+    def state_in_words(self, state: Hashable) -> str:
+        by_play = self.state_by_play(state)
+        return f"Multipliers {', '.join(each or '1x' for each in by_play)}" if any(by_play) else "No multipliers"
+
     @abstractmethod
     def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> Hashable:
         """After the plays end in these lines."""

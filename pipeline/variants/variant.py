@@ -44,7 +44,6 @@ class Variant(ABC):
     key: ClassVar[str]  # Its section in a paytable file.
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
-    has_rolls: ClassVar[bool] = False  # The player may see dice or a wheel before holding.
     options: ClassVar[tuple[Option, ...]] = ()
     storage: ClassVar[Storage] = Storage()
     card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
@@ -190,6 +189,15 @@ class Variant(ABC):
 
     def state_in_words(self, state: Hashable) -> str:
         return f"{self.state_label}: {self.format_state(state) if self.format_state(state).strip(',') else 'none'}"
+
+    @property
+    def has_rolls(self) -> bool:
+        """The player may see dice or a wheel before holding."""
+        return False
+
+    def state_by_play(self, state: Hashable) -> list[str]:
+        """In words, where each play has a state of its own."""
+        return []
 
     def multiplier_left(self, state: Hashable) -> Fraction | None:
         """The mean of those that a bet too small for the feature would use up. None if it leaves the state alone."""

@@ -59,8 +59,9 @@ def to_html(result: Result, is_page: bool) -> str:
 
 
 def _with_caveats(blocks: list[Block], result: Result) -> list[Block]:
-    feature = getattr(result, "feature", None)
-    facts = [Fact(label, text) for label, text in feature.facts()] if feature else []
+    feature, bet = getattr(result, "feature", None), getattr(result, "bet", None)
+    settings = bet.variant.settings_in_words().items() if bet else ()
+    facts = [Fact(label, text) for label, text in (feature.facts() if feature else settings)]
     at = max((at + 1 for at, block in enumerate(blocks) if isinstance(block, Fact)), default=len(blocks))
     return [*blocks[:at], *facts, *assumptions(result.assumes), *blocks[at:]]
 

@@ -64,12 +64,14 @@ def read_setting(text: str) -> Any:
             return Section.parse(f"value = {text}").values["value"]
     if re.search(r"\d,\d{3}\b", text):
         raise InputError("a comma here parts two numbers. Put a space after it, or write 4000 for 4,000.")
+    if ";" in text:
+        return [read_setting(item) for item in text.split(";") if item.strip()]
     if "=" in text:
         return _read_pairs(text.removeprefix("{").removesuffix("}") if text.startswith("{") else text)
     if ends := re.fullmatch(rf"({_NUMBER})\s+to\s+({_NUMBER})", text):
         return {"from": read_setting(ends[1]), "to": read_setting(ends[2])}
-    if ";" in text or re.fullmatch(rf"{_NUMBER}([\s,]+{_NUMBER})+,?", text):
-        return [read_setting(item) for item in re.split(";" if ";" in text else r"[\s,]+", text) if item.strip()]
+    if re.fullmatch(rf"{_NUMBER}([\s,]+{_NUMBER})+,?", text):
+        return [read_setting(item) for item in re.findall(_NUMBER, text)]
     return text
 
 
@@ -99,7 +101,7 @@ def _plainly(value: Any) -> str:
     if isinstance(value, Mapping) and list(value) == ["from", "to"]:
         return f"{_plainly(value['from'])} to {_plainly(value['to'])}"
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} = {_plainly(each)}" for key, each in value.items())
+        return ", ".join(f"{key}={_plainly(each)}" for key, each in value.items())
     if isinstance(value, list):
         return ("; " if any(isinstance(each, str | Mapping) for each in value) else ", ").join(map(_plainly, value))
     return str(value if isinstance(value, str) else tomlkit.item(value).as_string().strip())

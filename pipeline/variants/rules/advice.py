@@ -147,7 +147,7 @@ def in_words(model: Model, rows: Situations, place: int) -> str:
                 if each
             ]
             effects += ["its own pays"] if rule.pays else []
-            said += [f"{rule.name}: {', '.join(effects)}"] if effects else []
+            said += [f"{rule.name if rule.is_written else 'This mode'}: {', '.join(effects)}"] if effects else []
     return "; ".join(said)
 
 

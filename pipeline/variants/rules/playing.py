@@ -142,7 +142,7 @@ class RulesCabinet(Cabinet):
     @property
     def showing(self) -> str:
         if not self._ranked:
-            return f"Next deal: {super().showing}" if super().showing else ""
+            return super().showing
         return ". ".join(filter(None, [self._counters_in_words(), self._said]))
 
     def _counters_in_words(self) -> str:

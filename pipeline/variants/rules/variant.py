@@ -62,7 +62,6 @@ class Rules(Variant):
     known_as: str | None = field(default=None, compare=False)
 
     key = "rules"
-    has_rolls = True
     titles: ClassVar = {name: about["title"] for name, about in _NAMED.items()}
 
     @property
@@ -353,6 +352,11 @@ class Rules(Variant):
             code, place = divmod(code, len(counter.values))
             items.append(f"{counter.name}={counter.label(place)}")
         return ",".join([*items, *self.mode_states[code : code + 1]])
+
+    @property
+    def has_rolls(self) -> bool:
+        is_rolled = any(not rule.final and (rule.is_random or rule.has_mean) for rule in self.rules)
+        return is_rolled or bool(modes.drawn_afresh(self.modes))
 
     def state_in_words(self, state: Hashable) -> str:
         text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))

@@ -12,6 +12,7 @@ from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import Paytable, Played
 from pipeline.variants.registry import place_bet
+from pipeline.views import describe
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply
 from pipeline.web.routes.strategy import ChartChoice
@@ -59,8 +60,8 @@ class ParBetAnswer(Answer):
     rtp: float
     hold: float
     hit_frequency: float
-    standard_deviation: float
-    volatility_index: float
+    standard_deviation: float | None
+    volatility_index: float | None
 
 
 class ParPaytableAnswer(Answer):
@@ -117,6 +118,10 @@ def assess_progressive(question: ProgressiveQuestion, reply: Reply) -> Any:
             resets.append(in_coins(meter.reset or usual, "the reset", paytable))
         with marking(f"meters.{number}.contribution"):
             parse_share_of_bet(meter.contribution, "the contribution")
+    if reply.wants_html and not bet.solve().is_plain:
+        reply.notices.append("a meter's growth is followed only in ordinary games. This is where it breaks even.")
+        levels = [vp.find_breakeven(line=meter.line, **arguments_for(bet)) for meter in question.meters]
+        return reply(levels[0], [block for level in levels for block in describe(level)])
     lines, shares = zip(*((meter.line, meter.contribution) for meter in question.meters), strict=True)
     found = vp.assess_progressive(line=lines, reset=resets, contribution=shares, **arguments_for(bet))
     return reply(found)

@@ -116,6 +116,7 @@ class Description(BaseModel):
     feature_form: FeatureForm
     state_label: str = Field(description="What the state is called, in a game with a memory.")
     first_state: str
+    has_rolls: bool = Field(description="A rule may be rolled before the hold.")
     options: tuple[str, ...] = Field(description="The keys that the table's `options` may have.")
     cards: list[str] = Field(description="All that a deal can show.")
     wild_cards: list[str]
@@ -140,6 +141,7 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         feature_form=FeatureForm.given_by(paytable),
         state_label=bet.variant.state_label,
         first_state=bet.variant.format_state(bet.showing) if bet.variant.state_label else "",
+        has_rolls=bet.variant.has_rolls,
         options=own_options(paytable),
         cards=(cards := _cards_of(bet)),
         wild_cards=[card_name(card) for card in bet.paytable.deck.cards if bet.paytable.deck.is_wild(card)],
@@ -182,7 +184,7 @@ class Frequency(Answer):
 class AnalysisAnswer(Answer):
     rtp: float
     rtp_exact: str | None
-    variance: float
+    variance: float | None
     covariance: float | None
     hit_frequency: float
     total_combinations: int | None

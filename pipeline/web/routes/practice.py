@@ -27,18 +27,20 @@ class Judgement(BaseModel):
     deal: list[str]
     held: list[int] = Field(description="Positions in the deal, from 0.")
     best: list[int]
+    equally_good: list[list[int]]
     cost: float = Field(description="In coins.")
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Judgement":
         held, best = list(verdict.held.positions), list(verdict.best.positions)
-        return cls(deal=list(verdict.deal), held=held, best=best, cost=float(verdict.cost))
+        ties = [list(hold.positions) for hold in verdict.equally_good]
+        return cls(deal=list(verdict.deal), held=held, best=best, equally_good=ties, cost=float(verdict.cost))
 
 
 class DrawnHand(BaseModel):
     cards: list[str]
     hand: str | None
-    pay: float = Field(description="In coins, as are the prize and the win.")
+    pay: float = Field(description="In coins, as are the prize and the win. All are before any tax.")
     multiplier: float
     prize: float
     win: float
@@ -54,7 +56,7 @@ class Display(BaseModel):
     always_held: set[int]
     pays: dict[str, float] = Field(description="Coins, at the bet played.")
     showing: str
-    state: str | None
+    showing_by_play: list[str] = Field(description="Such as each play's multiplier, for this deal or else the next.")
     credits: float
     stake: int
     paid_coins: int
@@ -112,18 +114,19 @@ def _is_holding(machine: Machine) -> bool:
 
 def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
     bet, paytable = machine.cabinet.bet, machine.cabinet.paytable
-    pays = zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True)
+    best_first = sorted(zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True), key=lambda n: -n[1])
+    pays = {line.pattern.name: float(pay * bet.paid_coins) for line, pay in best_first}
     return Display(
         machine=key,
         deals=machine.hands + _is_holding(machine),
-        plays=bet.plays,
+        plays=machine.cabinet.plays,
         is_holding=_is_holding(machine),
         can_deal=machine.can_deal,
         cards=[None if card is None else machine.name_of(card) for card in machine.cards],
         always_held=machine.cabinet.always_held,
-        pays={line.pattern.name: float(pay * bet.paid_coins) for line, pay in sorted(pays, key=lambda each: -each[1])},
-        showing=machine.cabinet.showing,
-        state=machine.cabinet.state_text,
+        pays=pays,
+        showing=machine.showing,
+        showing_by_play=bet.variant.state_by_play(machine.cabinet.state),
         credits=float(machine.credits + machine.win),
         stake=machine.cabinet.stake,
         paid_coins=bet.paid_coins,
@@ -132,9 +135,9 @@ def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
             DrawnHand(
                 cards=list(map(machine.name_of, hand.cards)),
                 hand=hand.line.name if hand.line else None,
-                pay=float(hand.win),
-                multiplier=1,
-                prize=0,
+                pay=pays[hand.line.name] if hand.line else 0,
+                multiplier=float(hand.multiplier),
+                prize=float(hand.prize),
                 win=float(hand.win),
             )
             for hand in machine.final_hands

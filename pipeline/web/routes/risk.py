@@ -64,7 +64,7 @@ class RiskAnswer(Answer):
     """Amounts are in bets."""
 
     rtp: float
-    variance: float
+    variance: float | None
     ruin_probability: float | None
     bankroll_needed: float | None
 

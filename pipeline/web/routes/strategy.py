@@ -19,13 +19,14 @@ router = APIRouter(tags=["Strategy"])
 class HandQuestion(TableQuestion):
     cards: str = Field(examples=["As Td 2c 2d 9h"])
     state: str | None = None
+    rolled: str = Field(default="", examples=["Dice=7"], description="Several have commas between them.")
 
 
 class HoldAnswer(Answer):
     cards: list[str]
     positions: list[int]
     ev: float
-    ev_exact: str
+    ev_exact: str | None
     cost: float
 
 
@@ -36,8 +37,8 @@ class HandAnswer(Answer):
 
 @router.post("/hand", response_model=HandAnswer)
 def analyze_hand(question: HandQuestion, reply: Reply) -> Any:
-    ranked = vp.analyze_hand(cards=question.cards, state=question.state, **question.table.arguments(reply.out))
-    return reply(ranked)
+    rolled, arguments = list(filter(str.strip, question.rolled.split(","))), question.table.arguments(reply.out)
+    return reply(vp.analyze_hand(cards=question.cards, state=question.state, rolled=rolled, **arguments))
 
 
 class ChartChoice(Question):

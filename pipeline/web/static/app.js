@@ -57,6 +57,7 @@ async function describe() {
   if (app.page === "hand") drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
   byId("played").textContent = [...played, game.deck].filter(Boolean).join(" · ");
+  for (const label of all(".field.rolled")) label.hidden = label.control.disabled = !game.has_rolls;
   for (const label of all(".field.state")) {
     label.hidden = label.control.disabled = !game.state_label;
     label.firstChild.textContent = game.state_label;

@@ -24,10 +24,11 @@ export function tile(key, label, value, below = null) {
 }
 
 function showSummary(now, before) {
-  const assumed = now.assumes.length || figures.body.querySelector("[data-assumed]") ? " (with assumptions)" : "";
+  const assumed = now.assumes.length ? " (with assumptions)" : "";
   const tax = now.net_rtp == null ? "" : ", before tax";
   const figure = (key, label, scale, places, unit) => {
-    const change = before ? Number((scale * (now[key] - (before[key] ?? before.rtp))).toFixed(places)) : 0;
+    if (now[key] === null) return tile(key, label, "Not known", element("small", {}, "only a mean is given"));
+    const change = before && (before[key] !== null || key === "net_rtp") ? Number((scale * (now[key] - (before[key] ?? before.rtp))).toFixed(places)) : 0;
     const kind = key.endsWith("rtp") && change ? (change > 0 ? "good" : "bad") : "";
     const below = element("small", { class: kind }, change ? `${formatNumber(change, places, true)} from the start` : "\u00a0");
     return tile(key, label, formatNumber(scale * now[key], places) + unit, below);
@@ -51,6 +52,7 @@ function valueLines(table) {
 function showFigures(html, table) {
   figures.body.innerHTML = html;
   const now = (shown = embeddedJson(figures.body));
+  figures.body.prepend(...figures.body.querySelectorAll(".blocks .notice")); // What is assumed goes right below the return.
   const returns = figures.body.querySelector("table.returns");
   returns.tHead.rows[0].append(element("th", { scope: "col" }, "+1 coin"));
   for (const row of returns.tBodies[0].rows) row.append(element("td", { class: "good", "data-worth": row.cells[0].textContent }));

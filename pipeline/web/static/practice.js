@@ -33,23 +33,31 @@ function drawCards() {
     if (button.firstChild?.dataset.card !== (name ?? "")) button.replaceChildren(cardFace(name));
     Object.assign(button, { ariaPressed: held.has(at), ariaDisabled: !display.is_holding, ariaLabel: name ? `Hold the ${spoken(name)}` : "Face down" });
   }
-  drawOtherPlays();
+  drawPlays();
 }
 
 /** What one play won, as "Flush 30 × 4 = 120". */
 function winOf({ hand, pay, multiplier, prize, win }) {
-  const sum = [formatPay(pay), multiplier !== 1 && `× ${formatPay(multiplier)}`, prize > 0 && `+ ${formatPay(prize)}`].filter(Boolean);
-  if (!win) return multiplier === 1 ? "" : `× ${formatPay(multiplier)}`;
-  return `${hand ?? "Prize"} ${sum.length > 1 && pay ? `${sum.join(" ")} = ` : ""}${formatPay(win)}`;
+  const more = [multiplier !== 1 && `× ${formatPay(multiplier)}`, prize > 0 && `+ prize ${formatPay(prize)}`].filter(Boolean);
+  if (!pay) return win ? `Prize ${formatPay(win)}` : "";
+  return [hand, formatPay(pay), ...more, ...(more.length ? ["=", formatPay(win)] : [])].join(" ");
 }
 
-/** Until the draw they show the cards held, as on a real machine, so nothing on the screen moves. */
-function drawOtherPlays() {
+/** Under each play: its win, and any multiplier of its own, which after the draw is for the next deal. */
+function captionOf(play) {
+  const { hands, showing_by_play: own, is_holding: isHolding } = onScreen().display;
+  const multiplier = own[play] && element("b", { class: isHolding ? "now" : "next" }, isHolding ? own[play] : `next ${own[play]}`);
+  return [element("span", {}, hands[play] ? winOf(hands[play]) : ""), " ", multiplier ?? ""];
+}
+
+/** Until the draw the other plays show the cards held, as on a real machine, so nothing on the screen moves. */
+function drawPlays() {
   const { display, held } = onScreen();
   const waiting = { cards: display.cards.map((name, at) => (display.is_holding && held.has(at) ? name : null)) };
-  const others = display.hands.length ? display.hands.slice(1) : Array(drill ? 0 : display.plays - 1).fill(waiting);
-  const play = (each) => element("div", { class: each.win > 0 && "won" }, smallCards(each.cards), element("small", {}, each === waiting ? "" : winOf(each)));
+  const others = display.hands.length ? display.hands.slice(1) : Array(display.plays - 1).fill(waiting);
+  const play = ({ cards }, at) => element("div", {}, smallCards(cards), element("small", { class: "caption" }, captionOf(at + 1)));
   byId("other-hands").replaceChildren(...others.map(play));
+  byId("own-play").replaceChildren(...captionOf(0));
 }
 
 function draw() {
@@ -60,7 +68,6 @@ function draw() {
   const meters = [meter("Bet", display.stake), meter("Win", display.win), meter("Credits", display.credits)];
   byId("machine-pays").replaceChildren(...Object.entries(display.pays).map(line));
   byId("machine-showing").textContent = display.showing;
-  byId("own-win").textContent = display.hands.length ? winOf(display.hands[0]) : "";
   byId("machine-meters").replaceChildren(...(drill ? [`${record.mistakes.length} to learn`] : meters));
   byId("deal").textContent = display.is_holding ? (drill ? "Check" : "Draw") : "Deal";
   byId("machine-message").replaceChildren(...message);
@@ -79,24 +86,23 @@ function toggle(at) {
 
 const dealtWords = (cards) => say("Choose the cards to hold.", element("span", { class: "unseen" }, ` ${cards.filter(Boolean).map(spoken).join(", ")}`));
 
-function correction({ deal, best, cost }, opening) {
-  if (!cost) return say("That was the best hold.");
-  return element("p", { class: "wrong" }, `${opening} ${coins(cost)}. ${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best));
-}
+const bestHold = ({ deal, best }, opening) => element("p", { class: "wrong" }, `${opening} ${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best));
+const correction = (verdict, opening) => (verdict.cost ? bestHold(verdict, `${opening} ${coins(verdict.cost)}.`) : say("That was the best hold."));
 
 /** The machine as the server now has it, which after a lost reply may not be what this press asked for. */
 function showMachine(display) {
   const { verdict, hands, win } = display;
-  const { state, showing } = machine.display; // As they were at the hold.
+  const { showing } = machine.display; // As it was at the hold.
   if (display.deals !== machine.display.deals) Object.assign(machine, { held: new Set(display.always_held), isJudged: false });
-  if (verdict && !machine.isJudged) record.add({ ...verdict, state, showing }); // Only a first choice goes on the record.
+  if (verdict && !machine.isJudged) record.add({ ...verdict, showing }); // Only a first choice goes on the record.
   machine.isJudged ||= Boolean(verdict);
   machine.display = display;
   if (!verdict) machine.message = [display.is_holding ? dealtWords(display.cards) : say("The credits have run out. Start a new machine.")];
   else if (display.is_holding) machine.message = [correction(verdict, "Wait: this hold costs"), say("Change it, or draw again to play it anyway.")];
   else {
     machine.held = new Set(display.cards.length === verdict.deal.length ? verdict.held : []); // Or else the cards have moved.
-    const result = win ? `You win ${formatPay(win)}${hands.length > 1 ? " in all" : ""}` : "No win";
+    const isTaxed = hands.reduce((sum, hand) => sum + hand.win, 0) > win + 1e-6;
+    const result = win ? `You win ${formatPay(win)}${isTaxed ? " after taxes and tips" : ""}` : "No win";
     machine.message = [element("p", { class: "result" }, result), correction(verdict, "Your hold cost")];
   }
   draw();
@@ -117,19 +123,15 @@ function pressInDrill() {
   const { display, mistake } = drill;
   if (!display.is_holding) {
     const [next] = record.mistakes;
-    if (next) drill = { mistake: next, held: new Set(display.always_held), display: { ...display, is_holding: true, cards: next.deal, showing: next.showing ?? "" } };
+    if (next) drill = { mistake: next, held: new Set(display.always_held), display: { ...display, is_holding: true, cards: next.deal, showing: next.showing ?? next.state ?? "" } };
     drill.message = [next ? dealtWords(next.deal) : say("No mistakes are left to learn.")];
     return draw();
   }
-  const [asked, held] = [drill, heldPositions()];
-  status.run(() => ask("hand", { table: opened.table, cards: mistake.deal.join(" "), state: mistake.state }), ({ holds }) => {
-    const hold = holds.find(({ positions }) => isSame(positions, held));
-    if (hold) record.drilled(mistake, !hold.cost);
-    display.is_holding = !hold;
-    const verdict = hold && { deal: mistake.deal, best: holds[0].positions, cost: hold.cost * display.paid_coins };
-    asked.message = [hold ? correction(verdict, "Your hold cost") : say("This game does not allow that hold.")];
-    draw();
-  });
+  const isRight = (mistake.equally_good ?? [mistake.best]).some((hold) => isSame(hold, heldPositions()));
+  record.drilled(mistake, isRight);
+  display.is_holding = false;
+  drill.message = [isRight ? say("That was the best hold.") : bestHold(mistake, "Not yet.")];
+  draw();
 }
 
 function dealOrDraw() {
@@ -140,7 +142,7 @@ function dealOrDraw() {
 }
 
 function chooseDeals() {
-  const atRest = { ...machine.display, is_holding: false, cards: machine.display.cards.map(() => null), hands: [], showing: "" };
+  const atRest = { ...machine.display, is_holding: false, cards: machine.display.cards.map(() => null), hands: [], plays: 1, showing: "", showing_by_play: [] };
   if (form.elements.drill.value !== "mistakes") drill = null;
   else drill ??= { display: atRest, held: new Set(), message: [say("Press Deal.")] };
   draw();

@@ -81,6 +81,6 @@ export function showRuleShares(found) {
   for (const [at, place] of places.entries()) {
     const { chance, rtp } = (found.length === places.length && found[at]) || {};
     const fires = chance ? `fires in ${formatPercent(chance, chance < 0.001 ? 4 : 2)} of deals` : "";
-    place.replaceChildren(...(rtp == null ? [] : [element("b", {}, `${formatNumber(100 * rtp, 4, true)} points of return`), element("small", {}, fires)]));
+    place.replaceChildren(element("b", {}, rtp ? `${formatNumber(100 * rtp, 4, true)} points of return` : ""), element("small", {}, fires));
   }
 }
