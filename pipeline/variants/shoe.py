@@ -38,6 +38,6 @@ def deal_class(shoe: Shoe, rng: np.random.Generator) -> int:
 def draw_category(shoe: Shoe, deal: int, hold: int, rng: np.random.Generator) -> int:
     seen, held = shoe.removed, 0
     for position in range(HAND_SIZE):
-        card = 1 << shoe.deals[deal, position]
-        seen, held = seen | card, held | card * (hold >> position & 1)
+        card = 1 << int(shoe.deals[deal, position])
+        seen, held = seen | card, held | card * (int(hold) >> position & 1)
     return int(shoe.category_of_hand[number_of(held | draw_unseen(shoe.size, seen, HAND_SIZE - HOLD_SIZES[hold], rng))])

@@ -25,9 +25,11 @@ from pipeline.variants.rules.program import (
     MULTIPLIES,
     Program,
 )
-from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PATH_FACTOR, PRIZE
+from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, onward
 
 LINE, WON, MULTIPLIER, PRIZES = range(4)  # A play's results.
+
+_onward = inlined(onward)
 
 
 class Display(NamedTuple):
@@ -78,7 +80,7 @@ def open_deal(
 ) -> tuple[int, int, int]:
     """Try the rules that come before the hold, on a deal of this class. Gives the path, the hold and the plays."""
     group, plays = program.group_of_class[dealt], program.plays
-    path = (np.int64(code_of(program, display)) * PATH_FACTOR + group + 1) * PATH_FACTOR
+    path = _onward(_onward(np.int64(0), code_of(program, display)), group)
     for line in range(len(display.pays)):
         display.pays[line] = program.pays[line]
     dealt_line = _line_of(program, display, program.kind_of_class[dealt])
@@ -96,10 +98,10 @@ def open_deal(
         is_early = not program.facts[rule, IS_LATE]
         if fires and is_early and program.facts[rule, CHANCE] < 1:
             fires = rng.random() < program.facts[rule, CHANCE]
-            path = _branch(path, int(fires))
+            path = _onward(path, int(fires))
         if fires and program.facts[rule, IS_OPTIONAL]:
             fires = look_up(book, path, dealt)[0] == 1
-            path = _branch(path, int(fires))
+            path = _onward(path, int(fires))
         display.fired[rule] = fires
         if fires and is_early:
             roll, path = _throw(program.first_roll, program.rolls, rule, path, rng)
@@ -140,7 +142,7 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
         for play in range(plays):
             if is_late and (is_per_play or play == 0):
                 fires = program.facts[rule, CHANCE] == 1 or rng.random() < program.facts[rule, CHANCE]
-                roll = _throw(program.first_roll, program.rolls, rule, 0, rng)[0]
+                roll = _throw(program.first_roll, program.rolls, rule, np.int64(0), rng)[0]
             line, bit = int(results[play, LINE]), int(program.facts[rule, FINAL_BIT])
             by_cards = bit >= 0 and program.kinds[kinds[play]] >> bit & 1 > 0
             if not (fires and (by_cards or program.lines[rule, FINAL, line, int(display.pays[line] > 0)])):
@@ -157,7 +159,7 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
             has_fired = True
         display.fired[rule] = has_fired
         if is_late and has_fired:
-            _move(program, display, rule, 0, rng)
+            _move(program, display, rule, np.int64(0), rng)
     for play in range(plays):
         results[play, WON] = display.pays[int(results[play, LINE])] * results[play, MULTIPLIER] + results[play, PRIZES]
         total += results[play, WON]
@@ -183,11 +185,6 @@ def _line_of(program: Program, display: Display, kind: int) -> int:
 
 
 @inlined
-def _branch(path: int, branch: int) -> int:
-    return (path + branch + 1) * PATH_FACTOR
-
-
-@inlined
 def _throw(firsts: Ints, table: Floats, rule: int, path: int, rng: np.random.Generator) -> tuple[int, int]:
     """One of a rule's rows, whose last column has the chance of it or an earlier one; and the path after it."""
     row, last = firsts[rule], firsts[rule + 1] - 1
@@ -196,7 +193,7 @@ def _throw(firsts: Ints, table: Floats, rule: int, path: int, rng: np.random.Gen
     luck = rng.random()
     while row < last and table[row, -1] <= luck:
         row += 1
-    return row, _branch(path, row - firsts[rule])
+    return row, _onward(path, row - firsts[rule])
 
 
 @inlined

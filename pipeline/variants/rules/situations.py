@@ -39,8 +39,9 @@ class Situations(NamedTuple):
         return Situations._make(each[rows] for each in self)
 
 
-def first_path(code: Any, group: Any) -> Any:
-    return (code * PATH_FACTOR + group + 1) * PATH_FACTOR
+def onward(path: Any, branch: Any) -> Any:
+    """A path starts at 0, and its first two branches are the state's code and the group."""
+    return (path + branch + 1) * PATH_FACTOR
 
 
 def expand(model: Model, codes: Ints, group: int) -> Situations:
@@ -51,7 +52,7 @@ def expand(model: Model, codes: Ints, group: int) -> Situations:
         model.numbers([Fraction(1)]).repeat(count),
         codes.copy(),
         codes.copy(),
-        first_path(codes.astype(np.int64), group),
+        onward(onward(0, codes.astype(np.int64)), group),
         np.zeros((count, len(rules)), np.bool_),
         np.zeros((count, len(rules), len(AMOUNTS)), model.numbers([]).dtype),
         np.zeros((count, len(optional_rules(model))), np.int64),
@@ -141,5 +142,5 @@ def _split(
     branches = np.where(among[parents], np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents], -1)
     rows, split = rows.take(parents), branches >= 0
     rows.chance[split] *= model.numbers(chances)[branches[split]]
-    rows.path[split] = (rows.path[split] + branches[split] + 1) * PATH_FACTOR
+    rows.path[split] = onward(rows.path[split], branches[split])
     return rows, branches
