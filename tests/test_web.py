@@ -13,6 +13,7 @@ from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, call_json, sheets
 
 pytestmark = pytest.mark.slow
 
+# Playwright hears of no download from this Firefox, so the tests that save a file are left to Chromium.
 in_both_browsers = pytest.mark.parametrize("page", ["browser", "firefox"], ids=["chromium", "firefox"], indirect=True)
 
 HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
@@ -280,7 +281,6 @@ def share_of(rule):
     return f"{100 * float(rule.rtp):+.4f} points of return"
 
 
-@in_both_browsers
 def test_a_designer_adds_rules_and_counters_and_sees_their_shares(page, app):
     visit(page, app, "paytable")
     page.get_by_text("Rules: invent").click()
