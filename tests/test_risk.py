@@ -261,6 +261,31 @@ def test_a_meter_is_also_followed_only_until_it_hits():
     assert "every deal" in for_life.assumes[0]
 
 
+def test_hot_roll_has_independent_deals_from_the_first():
+    found = assess_risk(JACKS, feature="hot-roll", hands=1, rebate="10%", double_up=1)
+    assert found.results.mean == pytest.approx(2 * (0.99543904 - 1), abs=1e-7)
+    assert found.results.standard_deviation**2 == pytest.approx(found.variance)
+    assert found.rebate.expected_rebate > 0.1 * 2 * (1 - 0.4546)  # At least the deals that win nothing.
+
+
+def test_a_session_starts_in_the_state_that_is_named():
+    rules = """[counters]
+free = { from = 0, to = 3 }
+[[rules]]
+if = { free = [1, 2, 3] }
+bet = 0
+step = { free = -1 }
+[[rules]]
+final = "Royal Flush"
+set = { free = 3 }"""
+    file = write_paytable("free.toml", rules)
+    usual, left = (
+        call_json("risk", file, "--hands", 3, "--bankroll", 0.5, *state) for state in ([], ["--state", "free=3"])
+    )
+    assert (usual["ruin_probability"], left["ruin_probability"]) == (1, 0)
+    assert left["results"]["mean"] == pytest.approx(3 * 0.995439, abs=1e-4)
+
+
 def test_a_tax_on_every_win_is_not_rounded_away():
     found = assess_risk(JACKS, hands=300, denomination=1, tax="0:7%", bankroll=200)
     assert found.results_within_bankroll.mean == pytest.approx(300 * (0.93 * found.rtp - 1))

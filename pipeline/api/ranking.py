@@ -170,7 +170,7 @@ class _Terms:
             if not money.hands_per_hour:
                 notices.assume(f"The speed is {USUAL_HANDS_PER_HOUR} deals an hour.")
         speed, coin = money.hands_per_hour or Fraction(USUAL_HANDS_PER_HOUR), money.denomination or Fraction(1)
-        edge, variance, kelly, cycle = cycles.edge(bet, net), net.long_run_variance_at(bet.plays), None, None
+        edge, kelly, cycle = cycles.edge(bet, net), None, None
         if chain := _chain(bet):
             cycle = cycles.hand_pays(chain, bet.paid_coins, threshold).cycle or math.inf
             kelly = ComputedRisk(Walk.bracket(chain, bet.paid_coins, money)).kelly_bankroll() if edge > 0 else None
