@@ -1,3 +1,3 @@
 # The public API. `__init__.py` reads this list.
-from .public import run_flow as run_flow
-from .public import sweep_flow as sweep_flow
+from .orchestrate import run_flow as run_flow
+from .orchestrate import sweep_flow as sweep_flow

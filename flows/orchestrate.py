@@ -1,16 +1,25 @@
-"""A job as a Prefect flow: each step is one coarse task that fans out plain Dask futures."""
+"""A job as a Prefect flow: each step is one coarse task that fans out plain Dask futures.
+
+`run_flow` and `sweep_flow` are for other Prefect code to call or deploy.
+"""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from prefect import flow, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 
+from pipeline.batch.run_job import run_work
+from pipeline.batch.settings import DEFAULT_OUT, Cluster, Output, RunRequest
 from pipeline.batch.summary import Summary
+from pipeline.batch.sweep_job import prepare_sweep
+from pipeline.sweep.spec import load_sweep
 from pipeline.units.protocols import Executor, Work
+
+from .cluster import executor_for
 
 T = TypeVar("T")
 
@@ -44,3 +53,28 @@ def _attach(name: str, summary: Summary) -> None:
     create_markdown_artifact("\n".join(f"    {line}" for line in text.splitlines()), key=f"vpoker-{name}-summary")
     if summary.changes is not None:
         create_table_artifact(list(map(asdict, summary.changes[:_MOST_CHANGES_SHOWN])), key=f"vpoker-{name}-changes")
+
+
+@flow(name="vpoker-run")
+def run_flow(
+    paths: Sequence[str] = (),
+    out: str = DEFAULT_OUT,
+    parts: Sequence[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    skip: Sequence[str] = (),
+) -> dict[str, Any]:
+    """What `vpoker run` does. Returns what `vpoker run --json` prints."""
+    job = run_work(RunRequest(tuple(paths), tuple(parts), skip=tuple(skip)), Output(out))
+    with executor_for(Cluster(workers, scheduler)) as executor:
+        return run_steps(job, executor).to_json()
+
+
+@flow(name="vpoker-sweep")
+def sweep_flow(
+    spec: str, out: str = DEFAULT_OUT, workers: int | None = None, scheduler: str | None = None
+) -> dict[str, Any]:
+    """What `vpoker sweep` does. Returns what `vpoker sweep --json` prints."""
+    job = prepare_sweep(load_sweep(spec), Output(out))
+    with executor_for(Cluster(workers, scheduler)) as executor:
+        return run_steps(job, executor).to_json()

@@ -29,8 +29,7 @@ from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from pipeline.batch.job import Job
-from pipeline.batch.nightly import Nightly
-from pipeline.batch.notify import change_message, failure_message, send
+from pipeline.batch.nightly import Nightly, change_message, failure_message, send
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled

@@ -10,7 +10,7 @@ from scipy.stats import kstest
 
 import pipeline as vp
 from pipeline import InputError, assess_floor, rank_plays
-from pipeline.batch.notify import change_message
+from pipeline.batch.nightly import change_message
 from pipeline.batch.run_job import prepare_run
 from pipeline.batch.settings import Output, RunRequest
 from pipeline.floor.request import FloorRequest

@@ -182,3 +182,8 @@ def test_lines_in_order_and_an_optional_feature_can_be_swept():
     sweep(split.format('{ values = ["20%", "30%"] }'), pays={"Flush": 6})
     expected = float(vp.analyze(write_paytable("one.toml", split.format('"30%"')), split_card=True).rtp)
     assert call_json("query", "SELECT rtp FROM sweep WHERE split_card_rate = 0.3") == [{"rtp": expected}]
+
+
+def test_what_an_ordinary_spec_assumes_goes_with_its_rows():
+    assert "The flush is a guess." in Path(sweep('assumed = "The flush is a guess."')["report"]).read_text()
+    assert call_json("query", "SELECT DISTINCT assumes FROM sweep") == [{"assumes": "The flush is a guess."}]

@@ -1,39 +1,30 @@
 """Work that is stored as a run: paytables, a sweep, and the same each night."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from pipeline import notices
 from pipeline.api.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
 from pipeline.api.choosing import HINT_KEYS, Source, allow_only, read_hints
 from pipeline.api.performing import perform, take_cluster
-from pipeline.batch.nightly import Nightly
-from pipeline.batch.notify import check_webhook
+from pipeline.batch.family import FamilyMember, family_files, write_family
+from pipeline.batch.nightly import Nightly, check_webhook
 from pipeline.batch.run_job import run_work
 from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS, Output, RunRequest, out_folder
 from pipeline.batch.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.errors import InputError
 from pipeline.floor.request import FloorRequest
 from pipeline.high_low.rules import Rules
-from pipeline.load.toml_writer import to_toml
 from pipeline.paytable.model import Paytable
-from pipeline.results import NOT_A_KEY, Record, Result, Row
-from pipeline.runtime.files import write_atomically
+from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.spelling import option
 from pipeline.store.location import Location
-from pipeline.store.query import QueryAnswer, View, connect
-from pipeline.store.runs import Run
-from pipeline.sweep.family import family_files, member
-from pipeline.sweep.spec import Sweep, load_sweep
+from pipeline.sweep.spec import load_sweep
 
 MAX_DEAL_PARTITIONS = 1024
 
-_FAR_FROM_TARGET = 0.005
-_NEAREST = "SELECT * FROM sweep ORDER BY abs(rtp - ?), variance, COLUMNS(*) LIMIT 1"
 _FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
 
 
@@ -53,13 +44,6 @@ class PublishedRun(Result):
 
     def rows(self) -> list[Row]:
         return [{"table": table, "rows": rows} for table, rows in self.tables.items()]
-
-
-@dataclass(frozen=True, repr=False)
-class FamilyMember(Record):
-    target: float
-    rtp: float
-    path: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,23 +90,10 @@ def run_sweep(
         raise InputError(f"{option('to')} is the folder for a family. Add {option('family', '96%,97%')}.")
     files = family_files(sweep, targets, Path(to or f"{sweep.name}-family"), force)
     summary = perform(prepare_sweep(sweep, output), cluster)
-    members = tuple(_write_family(sweep, summary.run, files))
+    members = tuple(write_family(sweep, summary.run, files))
     listed = "".join(f"\n  {each.rtp:.4%} for {each.target:.2%}: {each.path}" for each in members)
     text = summary.to_text() + (f"\n\nFamily:{listed}" if members else "")
     return PublishedSweep(**summary.to_json(), text=text, family=members)
-
-
-def _write_family(sweep: Sweep, run: Run, files: dict[Fraction, Path]) -> Iterator[FamilyMember]:
-    if files and not run.row_counts["sweep"]:
-        raise InputError(f"{sweep.origin}: no paytable matches [keep], so there is no family. Widen it.")
-    for target, path in files.items():
-        with connect({"sweep": View("sweep", [run])}, _NEAREST, verify=False) as connection:
-            answer = QueryAnswer(connection, _NEAREST, [float(target)])
-            row = dict(zip(answer.columns, next(answer.rows), strict=True))
-        if abs(row["rtp"] - target) > _FAR_FROM_TARGET:
-            notices.warn(f"the nearest to {float(target):.2%} returns {row['rtp']:.2%}. Widen the grid, or its [keep].")
-        write_atomically(path, to_toml(member(sweep, target, row)).encode())
-        yield FamilyMember(float(target), row["rtp"], str(path))
 
 
 @with_notices

@@ -24,8 +24,10 @@ from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
-from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, Step, Write, directly
+from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, Write, directly
 from pipeline.units.rounds import IteratedPart
+
+_MOST_COMPARED = 250_000  # Paytables. Pairing more could take the driver over 2 GB.
 
 log = logging.getLogger(__name__)
 
@@ -50,12 +52,12 @@ class Job:
     def key(self) -> str:
         return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
 
-    def __call__(self, executor: Executor, step: Step = directly) -> Summary:
+    def __call__(self, executor: Executor, step: TakeStep = directly) -> Summary:
         direct = self.output.direct_write or executor.writes_directly
         with tidy_run(self.store, self.key, direct) as writer:
             return self._take_steps(writer, executor, step, direct)
 
-    def _take_steps(self, writer: RunWriter, executor: Executor, step: Step, direct: bool) -> Summary:
+    def _take_steps(self, writer: RunWriter, executor: Executor, step: TakeStep, direct: bool) -> Summary:
         untold, omits = 0, list(self.omits)
         timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
         for part in self.parts:
@@ -115,6 +117,11 @@ class Job:
         try:
             previous = next(self.store.newest_first(), None)
             if not (previous or self.output.scheduled):
+                return None
+            if max(each.row_counts.get("paytables", 0) for each in (run, previous or run)) > _MOST_COMPARED:
+                details["omits"].append(
+                    f"Runs this large are not compared as they are published. Use {command('diff')}."
+                )
                 return None
             changed = changes(previous, run)
         except RunError as error:  # Damage to the last run must not stop the one that replaces it.

@@ -21,7 +21,7 @@ from pipeline.results import Number
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.runs import Store
-from pipeline.units.protocols import Executor, Part, Step, Wanted, Write
+from pipeline.units.protocols import Executor, Part, TakeStep, Wanted, Write
 from pipeline.units.rounds import IteratedPart
 from pipeline.variants.registry import parts_for, variant_of
 
@@ -36,7 +36,7 @@ class _ReadFirst:
     job_for: Callable[[Inputs], Job]
     name: str = "run"
 
-    def __call__(self, executor: Executor, step: Step) -> Summary:
+    def __call__(self, executor: Executor, step: TakeStep) -> Summary:
         return self.job_for(step("read", partial(self.unread.read, executor)))(executor, step)
 
 

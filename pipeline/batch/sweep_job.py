@@ -8,6 +8,8 @@ import time
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from pipeline.batch.job import Job
 from pipeline.batch.settings import Output
 from pipeline.batch.summary import query_command
@@ -72,13 +74,16 @@ def _estimate_rows(sweep: Sweep) -> int:
 
 
 def _sample(sweep: Sweep) -> tuple[int, float]:
-    """The rows and the seconds of the whole grid, from a seeded sample. The rows are rough when few match [keep]."""
-    rng, solver, kept, seconds = random.Random(0), Solver(sweep.games), 0, list[float]()
-    while len(seconds) < min(_SAMPLED_PAYTABLES, sweep.games.size) and sum(seconds[1:]) < _SAMPLING_SECONDS:
-        started, places = time.perf_counter(), [rng.randrange(length) for length in sweep.games.shape]
-        kept += len(list(solver.kept(tuple(range(place, place + 1) for place in places), sweep.keep)))
+    """The rows and seconds of the whole grid, from a seeded sample. If it has no match, it counts half of one."""
+    games, solver, kept, seconds = sweep.games, Solver(sweep.games), 0, list[float]()
+    for number in random.Random(0).sample(range(games.size), min(_SAMPLED_PAYTABLES, games.size)):
+        started, point = time.perf_counter(), map(int, np.unravel_index(number, games.shape))
+        kept += len(list(solver.kept(tuple(range(place, place + 1) for place in point), sweep.keep)))
         seconds.append(time.perf_counter() - started)
-    return sweep.games.size * kept // len(seconds), sweep.games.size * statistics.median(seconds)
+        if sum(seconds[1:]) > _SAMPLING_SECONDS:
+            break
+    rows = kept if len(seconds) == games.size else games.size * max(2 * kept, 1) // (2 * len(seconds))
+    return rows, games.size * statistics.median(seconds)
 
 
 def _check_disk(sweep: Sweep, folder: Location) -> None:

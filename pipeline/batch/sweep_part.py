@@ -12,10 +12,9 @@ from pipeline.engine.figures import distribution_under_best_play
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.evaluate import Columns, evaluate
 from pipeline.sweep.games import Games, Keep, Point, Solver
-from pipeline.sweep.ranges import Box, boxes
-from pipeline.sweep.spec import FIGURES, Grid, Sweep
+from pipeline.sweep.ranges import Region, boxes
+from pipeline.sweep.spec import FIGURES, PayGrid, Sweep
 from pipeline.units.protocols import Combined, Write, failed_check
-from pipeline.variants.registry import place_bet
 from pipeline.variants.rows import assumes_text
 from pipeline.variants.solution import Outline
 
@@ -29,9 +28,10 @@ LARGEST_FILTERED_UNIT = 8_000_000  # Even if all of it is kept, it fits a worker
 @dataclass(frozen=True)
 class SweepUnit:
     number: int
-    box: Grid
+    box: PayGrid
     columns: Columns
     keep: Keep
+    assumes: str | None = None
 
     def compute(self, write: Write) -> int:
         numbers, figures = evaluate(self.box, self.columns, self.keep)
@@ -39,7 +39,8 @@ class SweepUnit:
             self._check(int(numbers[len(numbers) // 2]), figures[:, len(numbers) // 2])
         for file, start in enumerate(range(0, len(numbers), ROWS_PER_FILE)):
             rows = slice(start, start + ROWS_PER_FILE)
-            write("sweep", _columns(self.box, numbers[rows], figures[:, rows]), self.number, file)
+            columns = _columns(self.box, numbers[rows], figures[:, rows])
+            write("sweep", columns | ({"assumes": self.assumes} if self.assumes else {}), self.number, file)
         return len(numbers)
 
     def _check(self, number: int, figures: Floats) -> None:
@@ -56,7 +57,7 @@ class GamesUnit:
     """The same for a game that is solved one point at a time."""
 
     number: int
-    box: Box
+    box: Region
     games: Games
     keep: Keep
 
@@ -69,7 +70,7 @@ class GamesUnit:
     def _check(self, point: Point, found: Outline) -> None:
         """One row of each unit is solved again as `analyze` would, unless that takes long."""
         with notices.held_back():
-            bet = place_bet(self.games.paytable_at(point))
+            bet = self.games.bet_at(point)
             if not (bet.solve().has_many_states or math.isclose(found.rtp, bet.solve().figures.rtp, rel_tol=1e-8)):
                 raise failed_check(f"the sweep and the engine disagree {self.games.describe(point)}.")
 
@@ -81,9 +82,8 @@ class SweepPart:
 
     def plan(self, slots: int) -> Sequence[SweepUnit | GamesUnit]:
         games, grid, keep = self.sweep.games, self.sweep.grid, self.sweep.keep
+        bet = games.bet_at([0] * len(games.dials))
         if not grid:
-            with notices.held_back():
-                bet = place_bet(games.paytable_at([0] * len(games.dials)))
             least, most = (
                 (1, 1) if bet.solve().has_many_states else (4, 250) if bet.variant.state_label else (50, 5_000)
             )
@@ -94,7 +94,10 @@ class SweepPart:
             max(grid.size // min(2 * slots, ENOUGH_UNITS), SMALLEST_UNIT),
             LARGEST_FILTERED_UNIT if keep else ROWS_PER_FILE,
         )
-        return [SweepUnit(number, box, Columns.of(grid), keep) for number, box in enumerate(grid.boxes(size))]
+        return [
+            SweepUnit(number, box, Columns.of(grid), keep, assumes_text(bet))
+            for number, box in enumerate(grid.boxes(size))
+        ]
 
     def combine(self, units: Sequence[SweepUnit | GamesUnit], summaries: Sequence[int], write: Write) -> Combined:
         games, rows = self.sweep.games, sum(summaries)
@@ -107,7 +110,7 @@ class SweepPart:
         return Combined([f"{self.sweep.origin}: no paytable of the grid matches [keep]."])
 
 
-def _columns(box: Grid, numbers: Ints, figures: Floats) -> dict[str, Any]:
+def _columns(box: PayGrid, numbers: Ints, figures: Floats) -> dict[str, Any]:
     pays: dict[str, Any] = {}
     for axis in reversed(box.axes):
         values = np.array(axis.pays) / box.ticks
@@ -122,8 +125,7 @@ def _game_columns(games: Games, kept: list[tuple[Point, Outline]]) -> dict[str, 
     dials = [(dial, [float(dial.values[point[axis]]) for point, _ in kept]) for axis, dial in enumerate(games.dials)]
     ordered = [*(each for each in dials[::-1] if each[0].is_pay), *(each for each in dials if not each[0].is_pay)]
     columns: dict[str, Any] = {dial.column: values for dial, values in ordered}
-    with notices.held_back():
-        bet = place_bet(games.paytable_at(kept[0][0] if kept else [0] * len(games.dials)))
-    if bet.paytable.feature:
-        columns |= {"feature": bet.variant.name, "assumes": assumes_text(bet)}
+    bet = games.bet_at(kept[0][0] if kept else [0] * len(games.dials))
+    if bet.paytable.feature or bet.assumes:
+        columns |= {"feature": bet.paytable.feature and bet.variant.name, "assumes": assumes_text(bet)}
     return columns | {name: [getattr(figures, name) for _, figures in kept] for name in FIGURES}

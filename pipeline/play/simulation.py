@@ -15,9 +15,8 @@ from pipeline.paytable.double_up import DoubleUp
 from pipeline.paytable.money import Money
 from pipeline.play.sessions import Tally, Terms, play_block
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.units.executors import as_finished
-from pipeline.units.progress import progress
-from pipeline.units.protocols import Executor, Step
+from pipeline.units.executors import as_finished, progress
+from pipeline.units.protocols import Executor, TakeStep
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.variant import Bet
 from pipeline.variants.wins import kept, net_figures
@@ -118,7 +117,7 @@ class Simulator:
         is_short = np.append(bankroll + results[:-1] < staked - 1e-9, True)
         return np.asarray(results[: is_short.argmax() + 1] / bet.paid_coins)
 
-    def __call__(self, executor: Executor, step: Step) -> dict[Piece, Tally]:
+    def __call__(self, executor: Executor, step: TakeStep) -> dict[Piece, Tally]:
         return step("play", lambda: self._play_pieces(executor))
 
     def _play_pieces(self, executor: Executor) -> dict[Piece, Tally]:

@@ -1,8 +1,6 @@
 """What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
 
 import re
-from dataclasses import replace
-from itertools import accumulate
 from typing import Any
 
 from pipeline.paytable.grammar import find_hand
@@ -11,17 +9,13 @@ from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
 
-MOST_ROWS_READ = 100_000_000
+MOST_ROWS_MAPPED = 100_000_000
 ROWS_SHOWN = 200
 _MOST_CELLS_ACROSS = 120
 
 
 def describe_sweep(run: Run) -> dict[str, Any]:
-    files = run.manifest["files"]
-    read = [
-        file for file, rows in zip(files, accumulate(f["rows"] for f in files), strict=True) if rows <= MOST_ROWS_READ
-    ]
-    view = View("sweep", [replace(run, manifest=run.manifest | {"files": read})])
+    view = View("sweep", [run])
 
     def ask(sql: str) -> list[dict[str, Any]]:
         with connect({"sweep": view}, sql, verify=False) as connection:
@@ -29,14 +23,15 @@ def describe_sweep(run: Run) -> dict[str, Any]:
             return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
     best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")
-    found: dict[str, Any] = {"best": best, "rows_read": sum(file["rows"] for file in read), "heat_map": None}
+    found: dict[str, Any] = {"best": best, "heat_map": None}
     if not best:
         return found
     others = (*TABLES["sweep"].columns, "feature", "assumes")
     names = {name: _title(name) for name in best[0] if name not in others and re.fullmatch(r"\w+", name)}
-    (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
-    varied = [name for name in names if len(values[name]) > 1]
-    if varied and len(names) > 1:
+    (differ,) = ask("SELECT " + ", ".join(f'min("{name}") < max("{name}") "{name}"' for name in names) + " FROM sweep")
+    varied = [name for name in names if differ[name]]
+    if varied and len(names) > 1 and run.row_counts["sweep"] <= MOST_ROWS_MAPPED:
+        (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
         across, down = sorted(names, key=lambda name: -len(values[name]))[:2]
         cells = ", ".join(_cell(name, values[name]) for name in (across, down))
         means = ask(f"SELECT {cells}, avg(rtp) FROM sweep GROUP BY ALL ORDER BY ALL")

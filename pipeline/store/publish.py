@@ -5,18 +5,22 @@ unit of work in `_work/`, so that a later run can take those units over.
 """
 
 import json
+import logging
 import secrets
 import socket
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import psutil
 
+from pipeline import notices
 from pipeline.errors import RunError
-from pipeline.store.latest import link_latest
+from pipeline.spelling import command
 from pipeline.store.location import Location
 from pipeline.store.manifest import count_rows
 from pipeline.store.parquet import StoredFile
@@ -26,6 +30,8 @@ from pipeline.store.schema import FORMAT_VERSION
 WORK = "_work"
 OWNER = f"{WORK}/owner.json"
 DRAFT_MANIFEST = "manifest.draft.json"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -113,3 +119,38 @@ def remove_files(folder: Location, names: Iterable[str]) -> None:
     for name in names:
         (folder / name).remove_file()
     folder.remove_empty_folders()
+
+
+def link_latest(store: Store) -> None:
+    """For other tools. It leads to the newest complete run, or it is not there. Looking again settles a race of two."""
+    root, linked = store.root.path, None
+    while root and (newest := next(store.published()).name) != linked:
+        try:
+            _link(root / "latest", Path("runs") / newest)
+        except OSError as error:
+            _do_without(root / "latest", error)
+            return
+        linked = newest
+
+
+def _link(link: Path, target: Path) -> None:
+    draft = link.with_name(f".latest-{secrets.token_hex(4)}")
+    draft.symlink_to(target, target_is_directory=True)
+    try:
+        draft.replace(link)
+    except PermissionError:  # Windows does not rename over a link to a folder.
+        link.unlink()
+        draft.replace(link)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _do_without(link: Path, error: OSError) -> None:
+    with suppress(OSError):
+        if link.is_symlink():
+            link.unlink()
+    advice = f"{command('latest')} gives the newest run's folder on every system."
+    if link.exists():  # Such as a folder, which a copy made of the link. It is not ours to remove.
+        notices.warn(f"{link} is not the newest run, and cannot be replaced ({error.strerror}). Remove it. {advice}")
+    else:
+        log.info("There is no link %s here (%s). %s", link, error.strerror, advice)

@@ -13,7 +13,7 @@ import numpy as np
 
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
-from pipeline.sweep.narrow import Box, Choices, narrow, pay_columns
+from pipeline.sweep.narrow import Choices, PayBox, narrow, pay_columns
 from pipeline.sweep.tile import TILE_SIZE, Axes, Scale, Tile, evaluate_tile
 
 _SLACK = 1e-9  # Bounds are rounded doubles, so a box is skipped only if it misses by more than this.
@@ -37,7 +37,9 @@ class _Stack(NamedTuple):
     lasts: Ints
 
 
-def descend(vectors: Ints, choices: Choices, settled: Ints, box: Box, axes: Axes, scale: Scale) -> tuple[Ints, Floats]:
+def descend(
+    vectors: Ints, choices: Choices, settled: Ints, box: PayBox, axes: Axes, scale: Scale
+) -> tuple[Ints, Floats]:
     """The number in the grid (n,) and the return, variance and hit frequency (3, n) of each paytable kept."""
     size = int(axes.shape.prod())
     depth = 2 + sum(length.bit_length() for length in axes.shape.tolist())
@@ -57,7 +59,7 @@ def _descend(
     vectors: Ints,
     levels: _Levels,
     stack: _Stack,
-    box: Box,
+    box: PayBox,
     axes: Axes,
     scale: Scale,
     tile: Tile,
@@ -103,7 +105,7 @@ def _descend(
 
 
 @inlined
-def _axis_to_halve(box: Box, axis_lines: Ints, importance: Floats) -> int:
+def _axis_to_halve(box: PayBox, axis_lines: Ints, importance: Floats) -> int:
     best, best_score = 0, -1.0
     for axis, line in enumerate(axis_lines):
         if box.line_high[line] > box.line_low[line]:

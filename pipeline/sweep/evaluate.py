@@ -13,8 +13,8 @@ from pipeline.engine.tables import load_table
 from pipeline.paytable.model import Game
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.descend import descend
-from pipeline.sweep.narrow import Box, Choices, narrow
-from pipeline.sweep.spec import FIGURES, Grid
+from pipeline.sweep.narrow import Choices, PayBox, narrow
+from pipeline.sweep.spec import FIGURES, PayGrid
 from pipeline.sweep.tile import Axes, Scale
 
 _LANES = 16  # Vectors are padded to a multiple of this, so that no loop over them has a scalar tail.
@@ -29,7 +29,7 @@ class Columns:
     highest: tuple[int, ...]
 
     @classmethod
-    def of(cls, grid: Grid) -> "Columns":
+    def of(cls, grid: PayGrid) -> "Columns":
         axes = sorted(grid.axes, key=lambda axis: axis.line)
         return cls(grid.game, tuple(axis.pays[0] for axis in axes), tuple(axis.pays[-1] for axis in axes))
 
@@ -42,11 +42,11 @@ class Columns:
         )
 
 
-def evaluate(box: Grid, columns: Columns, keep: Mapping[str, tuple[float, float]]) -> tuple[Ints, Floats]:
+def evaluate(box: PayGrid, columns: Columns, keep: Mapping[str, tuple[float, float]]) -> tuple[Ints, Floats]:
     """The numbers in the box (n,), ascending, and the figures (3, n) of the paytables that `keep` lets through."""
     vectors, choices, column_lines, total = _all_choices(columns)
     low, high = (np.array([*pays, 0], np.float64) for pays in (Columns.of(box).lowest, Columns.of(box).highest))
-    whole = Box.of(column_lines, low, high)
+    whole = PayBox.of(column_lines, low, high)
     narrowed = Choices(
         np.empty_like(choices.weights), np.zeros_like(choices.starts), np.empty(len(choices.members) + 1, np.uint32)
     )

@@ -20,9 +20,10 @@ from pipeline.load.features import FEATURE_KEYS, read_features
 from pipeline.paytable.amounts import format_number, to_decimal
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.section import Section
-from pipeline.sweep.ranges import Box, Values, read_setting, read_values
+from pipeline.sweep.ranges import Region, Values, read_setting, read_values
 from pipeline.variants.registry import place_bet
 from pipeline.variants.solution import Outline, Solution
+from pipeline.variants.variant import Bet
 
 Point = tuple[int, ...]  # A place on each dial.
 Keep = Mapping[str, tuple[float, float]]  # Inclusive ranges, for any figure of an Outline.
@@ -68,11 +69,15 @@ class Games:
                 lines[line] = Line(lines[line].pattern, (dial.values[place],) * len(self.ordinary.coins))
         return with_features(replace(self.ordinary, lines=tuple(lines)), features)
 
+    def bet_at(self, point: Sequence[int]) -> Bet:
+        with notices.held_back():  # The lowest point gave the same when the spec was read.
+            return place_bet(self.paytable_at(point))
+
     def describe(self, point: Sequence[int]) -> str:
         varied = ((dial, place) for dial, place in zip(self.dials, point, strict=True) if len(dial.values) > 1)
         return "with " + ", ".join(f"{dial.column} {format_number(dial.values[place])}" for dial, place in varied)
 
-    def rises_across(self, box: Box) -> bool:
+    def rises_across(self, box: Region) -> bool:
         """No point of the box returns less than its first, or more than its last."""
         if not all(dial.only_helps for dial, places in zip(self.dials, box, strict=True) if len(places) > 1):
             return False
@@ -96,15 +101,15 @@ class Solver:
     def outline(self, point: Point) -> Outline:
         if point not in self._solved:
             try:
-                with notices.held_back():  # The lowest point gave the same when the spec was read.
-                    solution = place_bet(self._games.paytable_at(point)).solve()
+                with notices.held_back():
+                    solution = self._games.bet_at(point).solve()
                     self._solved[point], self._last = solution.outline(self._last), solution
             except InputError:
                 with located(self._games.describe(point)):
                     raise
         return self._solved[point]
 
-    def kept(self, box: Box, keep: Keep) -> Iterator[tuple[Point, Outline]]:
+    def kept(self, box: Region, keep: Keep) -> Iterator[tuple[Point, Outline]]:
         """In the grid's order."""
         for point in sorted(self._candidates(box, *keep["rtp"]) if "rtp" in keep else product(*box)):
             figures = self.outline(point)
@@ -113,7 +118,7 @@ class Solver:
             if all(low <= getattr(figures, name) <= high for name, (low, high) in keep.items()):
                 yield point, figures
 
-    def _candidates(self, box: Box, low: float, high: float) -> Iterator[Point]:
+    def _candidates(self, box: Region, low: float, high: float) -> Iterator[Point]:
         if math.prod(map(len, box)) < _FEWEST_TO_SKIP:
             yield from product(*box)
             return

@@ -25,7 +25,7 @@ class Choices(NamedTuple):
     members: Ints
 
 
-class Box(NamedTuple):
+class PayBox(NamedTuple):
     column_lines: Ints  # (columns, n) the lines that may pay each column, senior first, padded by repeats
     line_low: Floats  # (lines + 1,) the last is "nothing"
     line_high: Floats
@@ -34,7 +34,7 @@ class Box(NamedTuple):
     breakers: Ints  # (LIMBS + lines + 1, columns) room for `fill_breakers`
 
     @classmethod
-    def of(cls, column_lines: Ints, line_low: Floats, line_high: Floats) -> "Box":
+    def of(cls, column_lines: Ints, line_low: Floats, line_high: Floats) -> "PayBox":
         low, high = (pays[column_lines].max(axis=1) for pays in (line_low, line_high))
         return cls(column_lines, line_low, line_high, low, high, np.zeros((LIMBS + len(line_low), len(low)), np.int64))
 
@@ -53,7 +53,7 @@ def narrow(
     vectors: Ints,
     choices: Choices,
     count: int,
-    box: Box,
+    box: PayBox,
     narrowed: Choices,
     settled: Ints,
     doubt: Floats,
@@ -140,7 +140,7 @@ def _compare(vectors: Ints, first: int, second: int, low: Floats, high: Floats) 
 
 
 @inlined
-def fill_breakers(box: Box) -> int:
+def fill_breakers(box: PayBox) -> int:
     """As `optimizer.tie_breakers`, for the columns whose pay is the same all over the box.
 
     Returns how many rows count. Those for lines do not if such a column is paid by one line here and another there.

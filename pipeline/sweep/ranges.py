@@ -12,7 +12,7 @@ from pipeline.paytable.amounts import format_number, parse_number
 
 MAX_VALUES = 10**6
 
-Box = tuple[range, ...]  # Part of a grid: some places along each axis.
+Region = tuple[range, ...]  # Part of a grid: some places along each axis.
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def read_setting(value: object, what: str) -> Fraction:
     return parse_number(top, what) / divisor / (100 if text.endswith("%") else 1)
 
 
-def boxes(shape: Sequence[int], most: int) -> Iterator[Box]:
+def boxes(shape: Sequence[int], most: int) -> Iterator[Region]:
     """A grid, whose last axis changes fastest, as consecutive runs of at most `most` points."""
     cut = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
     pieces = math.ceil(shape[cut] / (most // math.prod(shape[cut + 1 :])))

@@ -37,7 +37,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PayGrid:
     """Every combination of pays, in the order in which the last axis changes fastest."""
 
     game: Game
@@ -57,7 +57,7 @@ class Grid:
         pays = {axis.line: axis.pays[place] for axis, place in zip(self.axes, index, strict=True)}
         return [Fraction(pays[line], self.ticks) for line in sorted(pays)]
 
-    def boxes(self, most: int) -> Iterator["Grid"]:
+    def boxes(self, most: int) -> Iterator["PayGrid"]:
         """The grid as consecutive runs of at most `most` paytables, each a grid itself."""
         for box in boxes(self.shape, most):
             cut = (Axis(axis.line, axis.pays[at.start : at.stop]) for axis, at in zip(self.axes, box, strict=True))
@@ -69,7 +69,7 @@ class Sweep:
     name: str
     origin: str
     games: Games
-    grid: Grid | None  # The same in whole numbers, for the kernels that sweep ordinary games.
+    grid: PayGrid | None  # The same in whole numbers, for the kernels that sweep ordinary games.
     keep: Keep
 
 
@@ -90,8 +90,8 @@ def load_sweep(path: str) -> Sweep:
         limit = MAX_PAYTABLES if is_plain else MAX_OTHER_GAMES
         if games.size > limit:
             raise InputError(f"the grid has {games.size:,} paytables, and the limit is {limit:,}. Use larger steps.")
-        with located(games.describe(top := [length - 1 for length in games.shape])), notices.held_back():
-            place_bet(games.paytable_at(top))
+        with located(games.describe(top := [length - 1 for length in games.shape])):
+            games.bet_at(top)
         return Sweep(name, path, games, _grid(games) if is_plain else None, _read_keep(document.section("keep")))
 
 
@@ -108,7 +108,10 @@ def _read_games(document: Section, name: str, origin: str) -> Games:
     lowest["pays"] = {**pays.values, **{hand: values[0] for hand, values in ranges.items()}}
     # A title may name the feature that the file goes on to describe.
     ordinary = from_document(
-        replace(document, values=lowest), name, origin, Hints(feature=NO_FEATURE if features else None)
+        replace(document, values=lowest),
+        name,
+        origin,
+        Hints(feature=NO_FEATURE if features.keys() - {"assumed"} else None),
     )
     first = with_features(ordinary, at_lowest(features, settings))
     if first.offered and settings:  # Only its own settings can be the ones that vary.
@@ -126,10 +129,10 @@ def _read_games(document: Section, name: str, origin: str) -> Games:
     return Games(ordinary, features, tuple(dials))
 
 
-def _grid(games: Games) -> Grid:
+def _grid(games: Games) -> PayGrid:
     ticks = math.lcm(*(dial.values.unit.denominator for dial in games.dials))
     axes = tuple(Axis(int(dial.path[0]), dial.values.scaled(ticks)) for dial in games.dials)
-    grid = Grid(games.ordinary.game, axes, ticks)
+    grid = PayGrid(games.ordinary.game, axes, ticks)
     if grid.axes[-1].pays[-1] > MAX_INTEGER_PAY:
         raise InputError(f"with these decimals, the limit for a pay in a sweep is {MAX_INTEGER_PAY // ticks:,}.")
     return grid

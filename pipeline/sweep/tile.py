@@ -15,7 +15,7 @@ import numpy as np
 from pipeline.engine.ties import prefers
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
-from pipeline.sweep.narrow import Box, Choices, fill_breakers, pay_columns
+from pipeline.sweep.narrow import Choices, PayBox, fill_breakers, pay_columns
 
 TILE_SIZE = 256
 _LANES_AT_ONCE = 32  # Passes cover a multiple of this many lanes, so that none has a scalar tail.
@@ -62,7 +62,7 @@ class Tile(NamedTuple):
 def evaluate_tile(
     left: tuple[Ints, Choices, int, Ints],
     corners: tuple[Ints, Ints],
-    box: Box,
+    box: PayBox,
     axes: Axes,
     scale: Scale,
     tile: Tile,
@@ -98,7 +98,7 @@ def evaluate_tile(
 
 
 @inlined
-def _lay_out(first: Ints, last: Ints, box: Box, axes: Axes, tile: Tile) -> int:
+def _lay_out(first: Ints, last: Ints, box: PayBox, axes: Axes, tile: Tile) -> int:
     """Give each paytable from `first` to `last` its lane. Returns how many there are."""
     index, lanes, axis = tile.steps, 0, 0
     for column in range(len(box.low)):
@@ -121,7 +121,7 @@ def _lay_out(first: Ints, last: Ints, box: Box, axes: Axes, tile: Tile) -> int:
 
 
 @inlined
-def _decide(vectors: Ints, members: Ints, weight: int, box: Box, tile: Tile, lanes: int) -> None:
+def _decide(vectors: Ints, members: Ints, weight: int, box: PayBox, tile: Tile, lanes: int) -> None:
     """Add to each lane's combinations what its best vector has over the first."""
     first, winners, best, work = vectors[members[0]], tile.winners, tile.best, tile.work
     padded = lanes + -lanes % _LANES_AT_ONCE
@@ -158,7 +158,7 @@ def _add_multiple(target: Floats, source: Floats, factor: int, count: int) -> No
 
 
 @inlined
-def _wins_tie(vectors: Ints, vector: int, holder: int, box: Box, tile: Tile, lane: int) -> bool:
+def _wins_tie(vectors: Ints, vector: int, holder: int, box: PayBox, tile: Tile, lane: int) -> bool:
     """By the tie rule, which the variances nearly always decide."""
     more_squares = size = 0.0
     for column in range(vectors.shape[1]):

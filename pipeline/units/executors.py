@@ -1,9 +1,11 @@
-"""Feeding an executor, and the executor of `--local`."""
+"""Feeding an executor and showing its progress, and the executor of `--local`."""
 
+import logging
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import islice
+from itertools import count, islice
 from typing import TypeVar
 
 from pipeline.units.protocols import Executor
@@ -12,6 +14,8 @@ K = TypeVar("K")
 T = TypeVar("T")
 
 _POLL_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
 def as_finished(
@@ -73,3 +77,24 @@ def local_executor(workers: int | None = None) -> Iterator[Executor]:
         yield LocalExecutor(pool, threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, or a line at each tenth in a log. Yields a function to call as each unit finishes."""
+    if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress
+
+        with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
+            task = bar.add_task(title, total=total)
+            yield lambda: bar.advance(task)
+        return
+    finished = count(1)
+
+    def advance() -> None:
+        done = next(finished)
+        if 10 * done // total > 10 * (done - 1) // total:
+            log.info("%s: %d of %d units done", title, done, total)
+
+    yield advance

@@ -88,7 +88,7 @@ class Executor(Protocol):
         """Its workers are other processes of this machine, so they write their files instead of sending them."""
 
 
-class Step(Protocol):
+class TakeStep(Protocol):
     def __call__(self, name: str, action: Callable[[], T]) -> T:
         """Take one step. In a flow each is a Prefect task."""
 
@@ -103,7 +103,7 @@ class Work(Protocol[T_co]):
     @property
     def name(self) -> str: ...
 
-    def __call__(self, executor: Executor, step: Step) -> T_co: ...
+    def __call__(self, executor: Executor, step: TakeStep) -> T_co: ...
 
 
 def failed_check(problem: str) -> RunError:

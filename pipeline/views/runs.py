@@ -37,6 +37,6 @@ def difference(found: Difference) -> Blocks:
 def estimate(cost: SweepEstimate) -> Blocks:
     bound = "at most about" if cost.is_sampled else "about"
     yield Fact("Paytables", f"{cost.paytables:,}")
-    yield Fact("Rows", f"{cost.estimated_rows:,}", "from a sample" if cost.is_sampled else "")
+    yield Fact("Rows", f"{cost.estimated_rows:,}", "from a sample, so rough if few match" if cost.is_sampled else "")
     yield Fact("Disk", f"about {cost.estimated_bytes / 1e6:,.1f} MB")
     yield Fact("Time", f"{bound} {cost.estimated_core_seconds:,.1f} s on one core like this one")

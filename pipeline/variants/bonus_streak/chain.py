@@ -11,7 +11,7 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.passes import BlockPlay, polynomial_places
-from pipeline.variants.bonus_streak.space import QueueMoves, Space, StateBlock, list_steps
+from pipeline.variants.bonus_streak.space import QueueMoves, QueueSpace, StateBlock, list_steps
 
 _LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
 
@@ -30,7 +30,7 @@ class _Links(NamedTuple):
 class StreakChain:
     """Its blocks are dealt into a fixed number of lanes, so that no digit depends on how many threads take them."""
 
-    def __init__(self, space: Space, threads: Rounds) -> None:
+    def __init__(self, space: QueueSpace, threads: Rounds) -> None:
         self._threads = threads
         self._links = threads.spread([partial(_link, space.moves, block) for block in space.blocks])
         lanes = _LANES if len(space.sums) > _FEWEST_FOR_LANES else 1

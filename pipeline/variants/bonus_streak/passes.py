@@ -54,7 +54,7 @@ class BlockPlay(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pass:
+class StreakPass:
     contests: Contests
     outcomes: StreakOutcomes
     moves: QueueMoves

@@ -22,9 +22,9 @@ from pipeline.runtime.arrays import Floats
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds
 from pipeline.variants.bonus_streak.chain import StreakChain
-from pipeline.variants.bonus_streak.passes import BlockPlay, Pass, StreakOutcomes
+from pipeline.variants.bonus_streak.passes import BlockPlay, StreakOutcomes, StreakPass
 from pipeline.variants.bonus_streak.queues import FIRST_STREAK, HIT, MISS
-from pipeline.variants.bonus_streak.space import Space, StateBlock, space_of
+from pipeline.variants.bonus_streak.space import QueueSpace, StateBlock, space_of
 from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.memory import by_hand, frequencies, line_pays
 
@@ -48,8 +48,8 @@ class StreakRules:
         self._shortlists: dict[bytes, tuple[Shortlist, Floats]] = {}
 
     @cached_property
-    def space(self) -> Space:
-        return space_of(self.settings) if self.settings.plays > 1 else Space(self.settings)
+    def space(self) -> QueueSpace:
+        return space_of(self.settings) if self.settings.plays > 1 else QueueSpace(self.settings)
 
     def outcomes(self, line_chances: Floats) -> StreakOutcomes:
         return replace(self._lines, line_chances=line_chances)
@@ -75,13 +75,13 @@ class StreakRules:
             self._shortlists[key] = shortlist_by_line(table, pricing, self._lines.traits_of_lines, box)
         return self._shortlists[key]
 
-    def new_pass(self, values: Floats, is_measuring: bool) -> Pass:
+    def new_pass(self, values: Floats, is_measuring: bool) -> StreakPass:
         gains = self.gains(values)
         shortlist, line_chances = self.shortlist(gains)
         taken = np.array(self.queues.taken)
         left = np.array(self.queues.left)
         outcomes = self.outcomes(line_chances)
-        return Pass(shortlist.contests, outcomes, self.space.moves, taken, left, values, gains, is_measuring)
+        return StreakPass(shortlist.contests, outcomes, self.space.moves, taken, left, values, gains, is_measuring)
 
     def first_guess(self, rounds: Rounds) -> Floats:
         """A state is worth about the sum of what its queues would be on machines of one play."""
@@ -116,7 +116,7 @@ def _improve(rules: StreakRules, chain: StreakChain, shares: list[Sequence[State
     return BestStreak(_figures(rules, last.strategy, values, chances, rtp, error), values, chances)
 
 
-def _by_state(space: Space, by_block: list[Floats]) -> Floats:
+def _by_state(space: QueueSpace, by_block: list[Floats]) -> Floats:
     gathered = np.empty((len(space.sums), *by_block[0].shape[1:]))
     for block, amounts in zip(space.blocks, by_block, strict=True):
         gathered[block.states] = amounts

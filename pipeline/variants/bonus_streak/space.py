@@ -69,7 +69,7 @@ def number_rows(moves: QueueMoves, rows: Ints) -> Ints:
     return np.asarray(sum(terms[column] for terms, column in zip(moves.terms, np.sort(rows).T, strict=True)))
 
 
-class Space:
+class QueueSpace:
     def __init__(self, settings: BonusStreak) -> None:
         self.settings, self.moves = settings, moves_of(settings)
         self.queues = ascending_rows(len(settings.queues.all), settings.plays)  # (states, plays)
@@ -103,7 +103,7 @@ class Space:
         return np.array([number_rows(self.moves, np.hstack([others, ones * queue])) for queue in kinds], np.int32)
 
 
-space_of = lru_cache(maxsize=1)(Space)
+space_of = lru_cache(maxsize=1)(QueueSpace)
 
 
 def list_steps(moves: QueueMoves, remainders: Ints) -> Steps:
