@@ -40,7 +40,7 @@ from .api.playing import simulate as simulate
 from .api.playing import train as train
 from .api.progressives import Progressive as Progressive
 from .api.progressives import assess_progressive as assess_progressive
-from .api.ranking import Ranking as Ranking
+from .api.ranking import PlayRanking as PlayRanking
 from .api.ranking import rank_plays as rank_plays
 from .api.reviews import Review as Review
 from .api.reviews import review_hands as review_hands

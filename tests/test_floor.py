@@ -182,6 +182,8 @@ def test_a_change_of_pays_is_worth_the_change_of_return():
     found = assess_floor(FLOOR.encode(), pay={"Full House": 8}, paytable="9/6 job")
     assert [each.earns for each in found.changes] == pytest.approx([25_000 * (0.995439 - 0.983927)], abs=0.05)
     assert "unchanged" in found.assumes[-1]
+    short = floor_of("1,8/4 job,1,,1000,3000,3000", pay="Full House=7")
+    assert short.changes[0].earns == pytest.approx(3000 * 0.0115, rel=0.01)  # A full house is 1 hand in 87.
     with pytest.raises(InputError, match="no machine with"):
         assess_floor(FLOOR.encode(), pay={"Full House": 8}, paytable="10/7 db")
 

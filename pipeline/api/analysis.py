@@ -157,7 +157,8 @@ class Analysis(MoneyResult):
 
         def band(games: int) -> tuple[float, float] | tuple[None, None]:
             staked = games * self.figures.stake * bet.plays * bet.paid_coins
-            return Total([Deals(wager, games)]).return_range(staked, VOLATILITY_CONFIDENCE) if wager else (None, None)
+            total = wager and Total.of([Deals(wager, games)])
+            return total.return_range(staked, VOLATILITY_CONFIDENCE) if total else (None, None)
 
         return tuple(ConfidenceBand(games, VOLATILITY_CONFIDENCE, *band(games)) for games in GAMES)
 

@@ -12,9 +12,10 @@ from pipeline.api.choosing import Source, load_paytable
 from pipeline.api.stored_solutions import restore_from_runs
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.floor import assess
-from pipeline.floor.assess import FloorGame, Group, Holds, Machine, PaytableHolds, Played
+from pipeline.floor.assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
 from pipeline.floor.file import LeftOut, read_floor
 from pipeline.floor.games import SolvedBet
+from pipeline.floor.names import smallest_bet
 from pipeline.floor.request import FloorRequest
 from pipeline.paytable.amounts import format_number
 from pipeline.results import Result, Row, plain
@@ -22,7 +23,7 @@ from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
 from pipeline.variants.registry import place_bet
 
-_GROUPINGS: dict[str, Callable[[Played], str]] = {
+_GROUPINGS: dict[str, Callable[[PlayedRow], str]] = {
     "denomination": lambda each: format_number(each.row.denomination),
     "game": lambda each: each.row.named.paytable.game_id,
     "paytable": lambda each: each.row.named.paytable.id,
@@ -48,10 +49,10 @@ class PayChange:
 
 @dataclass(frozen=True, repr=False)
 class Floor(Result):
-    machines: tuple[Machine, ...]
+    machines: tuple[FloorMachine, ...]
     games: tuple[FloorGame, ...]  # One for each row of the file.
     paytables: tuple[PaytableHolds, ...]
-    groups: tuple[Group, ...]
+    groups: tuple[GroupHolds, ...]
     total: Holds
     changes: tuple[PayChange, ...]
     left_out: tuple[LeftOut, ...]
@@ -146,7 +147,7 @@ def assess_floor(
     return floor
 
 
-def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[Played], str]]:
+def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[PlayedRow], str]]:
     key, keys = assess.column_key(heading.strip()), [*map(assess.column_key, others), *_GROUPINGS]
     key = "denomination" if key == "denom" else key
     if key not in keys:
@@ -155,7 +156,7 @@ def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[Playe
     return key, _GROUPINGS.get(key) or (lambda each: each.columns.get(key, ""))
 
 
-def _changes(rows: Sequence[Played], pay: Any, chosen: Source | None) -> Iterator[PayChange]:
+def _changes(rows: Sequence[PlayedRow], pay: Any, chosen: Source | None) -> Iterator[PayChange]:
     wanted, problem, changed_any = None if chosen is None else load_paytable(chosen), None, False
     for paytable_id, own in assess.grouped(rows, _GROUPINGS["paytable"]).items():
         before = own[0].row.named.paytable
@@ -169,7 +170,8 @@ def _changes(rows: Sequence[Played], pay: Any, chosen: Source | None) -> Iterato
         if after.hash != before.hash and (sums := assess.holds(own)).coin_in:
             changed_any, earns = True, 0.0
             for bet, staked in assess.staked_by_bet(own).items():
-                old, new = (each.solve().figures.rtp for each in (bet, place_bet(after, bet.coins, bet.plays)))
+                changed = smallest_bet(after, bet.plays) if bet.coins == 1 else place_bet(after, bet.coins, bet.plays)
+                old, new = (each.solve().figures.rtp for each in (bet, changed))
                 earns += float(staked * (old - new))
             hold, count = sums.theoretical_win / sums.coin_in, len({each.row.asset for each in own})
             yield PayChange(paytable_id, after.name, count, sums.coin_in, hold, hold + earns / sums.coin_in, earns)

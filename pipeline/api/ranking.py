@@ -60,7 +60,7 @@ class RankedPlay:
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking(Result):
+class PlayRanking(Result):
     plays: tuple[RankedPlay, ...]  # The best `per_hour` first.
     left_out: tuple[LeftOut, ...]
 
@@ -78,7 +78,7 @@ def rank_plays(
     hand_pay: Amount | None = None,
     skip_unknown: bool = False,
     **options: Any,
-) -> Ranking:
+) -> PlayRanking:
     """Every row of a floor file (or of its bytes), or some paytables, by what perfect play makes in an hour.
 
     promotion      such as "four 3s pay double" or "Four 3s=2x", for every paytable that pays the hand
@@ -110,7 +110,7 @@ def rank_plays(
     if unused := terms.unused():
         raise InputError(*(f"{each} changes none of these paytables." for each in unused))
     notices.assume(*(sentence for play in plays for sentence in play.assumes))
-    return Ranking(tuple(sorted(plays, key=lambda play: -play.per_hour)), tuple(left_out))
+    return PlayRanking(tuple(sorted(plays, key=lambda play: -play.per_hour)), tuple(left_out))
 
 
 @dataclass(frozen=True)

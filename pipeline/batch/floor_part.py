@@ -48,6 +48,6 @@ class FloorPart:
         write.rows("floor_games", [self._stored(game) | {"file_line": game.line} for game in assess.games(rows)])
         return Combined(self.file.assumes)
 
-    def _stored(self, record: assess.Machine | assess.FloorGame) -> Row:
+    def _stored(self, record: assess.FloorMachine | assess.FloorGame) -> Row:
         own = {"other_columns": json.dumps(record.columns), "assumes": " ".join(record.assumes) or None}
         return dict(record.to_dict()) | own

@@ -75,7 +75,7 @@ class FloorGame(_WithColumns):
 
 
 @dataclass(frozen=True, repr=False)
-class Machine(_WithColumns):
+class FloorMachine(_WithColumns):
     asset: str
     paytable_ids: tuple[str, ...]
     hold_low: float | None  # Perfect play of these deals holds from this...
@@ -88,7 +88,7 @@ class Machine(_WithColumns):
 
 
 @dataclass(frozen=True, repr=False)
-class Group(Holds):
+class GroupHolds(Holds):
     by: str
     value: str
     machines: int
@@ -105,7 +105,7 @@ class PaytableHolds(Holds):
     method: str
 
 
-class Played(NamedTuple):
+class PlayedRow(NamedTuple):
     """A row, with what its meters say was played."""
 
     row: FloorRow
@@ -134,10 +134,10 @@ def bets_of(rows: Iterable[FloorRow]) -> list[Bet]:
     return list(dict.fromkeys(bet for each in named for bet in (each.bet, each.smallest)[: 1 + (each in smaller)]))
 
 
-def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> list[Played]:
+def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> list[PlayedRow]:
     by_name = {each: (solutions[each.bet], solutions.get(each.smallest)) for each in {row.named for row in rows}}
 
-    def played(row: FloorRow, meters: Meters) -> Played:
+    def played(row: FloorRow, meters: Meters) -> PlayedRow:
         (largest, smallest), small = by_name[row.named], _smallest_deals(row)
         coins = meters.coin_in / row.denomination - (small * smallest.stake if smallest else 0)
         solved = [(largest, max(round(coins / largest.stake), 0)), *([(smallest, small)] if smallest and small else [])]
@@ -147,7 +147,7 @@ def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> l
         assumes = tuple(
             dict.fromkeys([*row.named.assumes, *said, *(text for own, _ in solved for text in own.assumes)])
         )
-        return Played(row, meters, 1 - largest.rtp, solved, assumes)
+        return PlayedRow(row, meters, 1 - largest.rtp, solved, assumes)
 
     return [played(row, row.meters) for row in rows if row.meters]
 
@@ -163,7 +163,7 @@ def _smallest_deals(row: FloorRow) -> int:
     return 0 if short < ROUNDING else min(deals, row.meters.games)
 
 
-def holds(rows: Sequence[Played]) -> Holds:
+def holds(rows: Sequence[PlayedRow]) -> Holds:
     coin_in = sum((each.meters.coin_in for each in rows), Fraction(0))
     coin_out = sum((each.meters.coin_out for each in rows), Fraction(0))
     games = sum(each.meters.games or sum(deals for _, deals in each.solved) for each in rows)
@@ -172,7 +172,7 @@ def holds(rows: Sequence[Played]) -> Holds:
     return Holds(coin_in, coin_out, games, expected, actual, theoretical, win, float(win) - theoretical)
 
 
-def staked_by_bet(rows: Sequence[Played]) -> dict[Bet, Fraction]:
+def staked_by_bet(rows: Sequence[PlayedRow]) -> dict[Bet, Fraction]:
     staked = defaultdict[Bet, Fraction](Fraction)
     for each in rows:
         small = sum(solved.stake * deals for solved, deals in each.solved[1:]) * each.row.denomination
@@ -181,7 +181,7 @@ def staked_by_bet(rows: Sequence[Played]) -> dict[Bet, Fraction]:
     return {bet: amount for bet, amount in staked.items() if amount}
 
 
-def games(rows: Sequence[Played]) -> Iterator[FloorGame]:
+def games(rows: Sequence[PlayedRow]) -> Iterator[FloorGame]:
     for each in rows:
         row, bet = each.row, each.row.named.bet
         yield FloorGame(
@@ -199,7 +199,7 @@ def games(rows: Sequence[Played]) -> Iterator[FloorGame]:
         )
 
 
-def machines(rows: Sequence[Played], player_error: Fraction) -> Iterator[Machine]:
+def machines(rows: Sequence[PlayedRow], player_error: Fraction) -> Iterator[FloorMachine]:
     """Each machine has two tests, and they all share the chance of a false alarm equally (Bonferroni's rule)."""
     cabinets = grouped(rows, lambda each: each.row.asset)
     threshold = FALSE_ALARMS / (2 * len(cabinets))
@@ -215,7 +215,7 @@ def machines(rows: Sequence[Played], player_error: Fraction) -> Iterator[Machine
             elif tight < threshold and perfect.total.at_most(result + player_error * sums.coin_in) < threshold:
                 flag = "tight"
         shared = own[0].columns.items()
-        yield Machine(
+        yield FloorMachine(
             **vars(sums),
             columns={
                 key: text if all(each.columns.get(key) in (text, "") for each in own) else "" for key, text in shared
@@ -227,12 +227,12 @@ def machines(rows: Sequence[Played], player_error: Fraction) -> Iterator[Machine
             chance_loose=loose,
             chance_tight=tight,
             flag=flag,
-            method=_method(own),
+            method=UNKNOWN if sums.games and not perfect else _method(own),
             assumes=tuple(dict.fromkeys(sentence for each in own for sentence in each.assumes)),
         )
 
 
-def paytables(rows: Sequence[Played], flagged: Collection[str]) -> Iterator[PaytableHolds]:
+def paytables(rows: Sequence[PlayedRow], flagged: Collection[str]) -> Iterator[PaytableHolds]:
     """A flagged machine may not be playing its paytable, so it says nothing of the players."""
     for paytable_id, own in grouped(rows, lambda each: each.row.named.paytable.id).items():
         sums, given_up, low, high = holds(own), None, None, None
@@ -254,12 +254,12 @@ def paytables(rows: Sequence[Played], flagged: Collection[str]) -> Iterator[Payt
         )
 
 
-def groups(rows: Sequence[Played], by: str, value_of: Callable[[Played], str]) -> Iterator[Group]:
+def groups(rows: Sequence[PlayedRow], by: str, value_of: Callable[[PlayedRow], str]) -> Iterator[GroupHolds]:
     for value, own in grouped(rows, value_of).items():
-        yield Group(**vars(holds(own)), by=by, value=value, machines=len({each.row.asset for each in own}))
+        yield GroupHolds(**vars(holds(own)), by=by, value=value, machines=len({each.row.asset for each in own}))
 
 
-def grouped(rows: Sequence[Played], key: Callable[[Played], str]) -> dict[str, list[Played]]:
+def grouped(rows: Sequence[PlayedRow], key: Callable[[PlayedRow], str]) -> dict[str, list[PlayedRow]]:
     """In the order of the file."""
     found = defaultdict(list)
     for each in rows:
@@ -267,7 +267,7 @@ def grouped(rows: Sequence[Played], key: Callable[[Played], str]) -> dict[str, l
     return found
 
 
-def _method(rows: Sequence[Played]) -> str:
+def _method(rows: Sequence[PlayedRow]) -> str:
     return max((each.method for each in rows), key=METHODS.index)
 
 
@@ -279,7 +279,7 @@ class _PerfectPlay(NamedTuple):
     hold: float  # On average.
 
     @classmethod
-    def of(cls, rows: Sequence[Played]) -> "_PerfectPlay | None":
+    def of(cls, rows: Sequence[PlayedRow]) -> "_PerfectPlay | None":
         """None if nothing was played, or some game's distribution is not known."""
         counts = Counter[tuple[SolvedBet, Fraction]]()
         for each in rows:
@@ -289,7 +289,8 @@ class _PerfectPlay(NamedTuple):
         parts: list[Deals] = [part for (solved, coin), deals in counts.items() for part in solved.deals(deals, coin)]
         stakes = [(solved, deals * solved.stake * coin) for (solved, coin), deals in counts.items()]
         staked = sum((stake for _, stake in stakes), Fraction(0))
-        return cls(Total(parts), staked, 1 - sum(solved.rtp * float(stake) for solved, stake in stakes) / float(staked))
+        total, won = Total.of(parts), sum(solved.rtp * float(stake) for solved, stake in stakes)
+        return cls(total, staked, 1 - won / float(staked)) if total else None
 
     def hold_range(self) -> tuple[float, float]:
         low, high = self.total.return_range(self.staked, CONFIDENCE)

@@ -67,7 +67,7 @@ class GameNames:
             self._by_id[paytable.id.casefold()] = paytable
         largest = place_bet(paytable, paytable.played.coins, plays or paytable.played.plays)
         bet = place_bet(paytable, _read_coins(coins, largest, denomination), largest.plays) if coins else largest
-        return Named(paytable, bet, _smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
+        return Named(paytable, bet, smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
 
     def _loaded(self, name: str, hints: Hints) -> Paytable:
         if (name, hints) not in self._shorthand:
@@ -94,7 +94,7 @@ class GameNames:
         raise UnknownGameError(problems[0] if problems else "there is no game.")
 
 
-def _smallest_bet(paytable: Paytable, plays: int) -> Bet:
+def smallest_bet(paytable: Paytable, plays: int) -> Bet:
     """Many paytables describe only five coins, but their machines take one too."""
     bet = every_bet(paytable, plays)[0]
     if bet.coins == 1 or bet.paytable.feature:

@@ -31,6 +31,6 @@ def return_ranges(bet: Bet, chart: Chart | None, figures: Figures) -> Iterator[R
         wager = Wager(sample.stretch(stretch))
         method = f"sampled from {sample.sessions_sampled(stretch):,} sessions of {stretch:,} games"
     for games in GAMES:
-        total = Total([Deals(wager, games // stretch)])
-        for confidence in CONFIDENCES:
-            yield ReturnRange(games, confidence, *total.return_range(games * stake, confidence), method)
+        if total := Total.of([Deals(wager, games // stretch)]):
+            for confidence in CONFIDENCES:
+                yield ReturnRange(games, confidence, *total.return_range(games * stake, confidence), method)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import xlsxwriter
 from xlsxwriter.utility import quote_sheetname
 
-from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE
+from pipeline.engine.figures import VOLATILITY_CONFIDENCE
 from pipeline.par.ranges import CONFIDENCES
 from pipeline.par.sheet import ParBet, ParPaytable
 from pipeline.results import Number
@@ -198,7 +198,7 @@ def _add_ranges(page: Page, bet: ParBet) -> None:
         *(f"{c:.0%} {end}" for c in CONFIDENCES for end in ("low", "high")),
         "Method",
     )
-    for games in GAMES:
+    for games in dict.fromkeys(each.games for each in bet.ranges):
         ranges = [each for each in bet.ranges if each.games == games]
         page.add(
             ParCell(games, "count"),

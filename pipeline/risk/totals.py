@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.results import Number
-from pipeline.risk.walk import FEW_LANDINGS
 from pipeline.variants.odds import Chain
 from pipeline.variants.wins import TAIL
 
+_MOST_LANDINGS = 16  # A game with a memory takes a power of a matrix this wide at each frequency.
 _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
 _OUTLINE_POINTS = 2048
@@ -38,7 +38,7 @@ class Wager:
     @classmethod
     def of(cls, chain: Chain | None) -> "Wager | None":
         """None for a game with too many states."""
-        return cls(chain) if chain and len(chain.landings) <= FEW_LANDINGS else None
+        return cls(chain) if chain and len(chain.landings) <= _MOST_LANDINGS else None
 
     @cached_property
     def spacing(self) -> Fraction:
@@ -101,6 +101,13 @@ class Total:
         self._series = transform * np.exp(-1j * self._angles * (self._first % self._size))
         self._series /= np.expm1(-1j * self._angles)
 
+    @classmethod
+    def of(cls, parts: Sequence[Deals]) -> "Total | None":
+        """None if a giant award makes the window so wide that its frequencies cannot tell one bet from the next."""
+        total, stake = cls(parts), max(part.coin * max(part.wager.chain.stakes) for part in parts)
+        has_faded = len(total._series) < _BLOCK * (_MOST_BLOCKS - 1)
+        return total if has_faded or total.unit * total._size <= 2 * len(total._series) * stake else None
+
     def at_most(self, result: Fraction) -> float:
         return self._up_to(math.floor(result / self.unit))
 
@@ -147,9 +154,8 @@ class Total:
             if not may_revive and np.abs(blocks[-1][_BLOCK // 2 :]).max() < TAIL:
                 break
         transform = np.concatenate(blocks)[: self._size // 2]
-        transform[(self._size - 1) // 2 :] /= (
-            2  # Each frequency also stands for its mirror image, unless it is its own.
-        )
+        # Each frequency also stands for its mirror image, unless it is its own.
+        transform[(self._size - 1) // 2 :] /= 2
         return transform[: np.flatnonzero(np.abs(transform) > TAIL / 100).max(initial=0) + 1]
 
 

@@ -20,7 +20,7 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.odds import Chain
 from pipeline.variants.wins import FINEST_TICKS, TAIL, Rounding, Wins, round_down, round_up, ticks_for
 
-FEW_LANDINGS = 16  # Up to this many, powers of the matrix are cheap.
+_FEW_LANDINGS = 16  # With more, eigenvalues are slow, so fewer slopes are tried.
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Walk:
             factor, weights = self.growth(sign * slope)
             return slope, math.log(max(factor, 1)), math.log(weights[self.chain.start] / weights.min())
 
-        slopes = np.geomspace(1e-6, 60, 80 if len(self.chain.landings) <= FEW_LANDINGS else 16)
+        slopes = np.geomspace(1e-6, 60, 80 if len(self.chain.landings) <= _FEW_LANDINGS else 16)
         return {
             sign: [bound(sign, s) for s in (slopes / max((sign * self.results).max(), 1)).tolist()] for sign in (-1, 1)
         }

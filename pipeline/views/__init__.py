@@ -23,7 +23,7 @@ _VIEWS: dict[str, Callable[[Any], Blocks]] = {
     "ChartAnalysis": strategy.chart,
     "Review": strategy.review,
     "Floor": floor.floor,
-    "Ranking": floor.ranking,
+    "PlayRanking": floor.ranking,
     "Risk": risk.risk,
     "Simulation": risk.simulation,
     "Breakeven": meters.breakeven,

@@ -11,7 +11,7 @@ from pipeline.report.floor import amount, each_machine, hold_cells, share, total
 
 if TYPE_CHECKING:
     from pipeline.api.floors import Floor
-    from pipeline.api.ranking import Ranking
+    from pipeline.api.ranking import PlayRanking
     from pipeline.floor.file import LeftOut
 
 _MOST_ROWS = 40
@@ -58,7 +58,7 @@ def floor(found: Floor) -> Blocks:
     yield from _left_out(found.left_out)
 
 
-def ranking(found: Ranking) -> Blocks:
+def ranking(found: PlayRanking) -> Blocks:
     yield Heading(f"{plural(len(found.plays), 'play')}, the best an hour first")
     rows = [
         {
