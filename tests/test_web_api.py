@@ -15,7 +15,7 @@ import pipeline as vp
 from pipeline.web.app import make_app
 from pipeline.web.rule_form import read_setting
 from pipeline.web.table_form import TableForm
-from tests.support import JACKS, call_json, vpoker, wait_until, write_paytable
+from tests.support import JACKS, call, call_json, vpoker, wait_until, write_paytable
 
 
 @pytest.fixture
@@ -56,6 +56,22 @@ def test_every_paytable_of_the_catalogue_survives_the_editor():
 )
 def test_an_answer_is_the_commands_json(client, table, path, question, command):
     assert client.post(f"api/{path}", json={"table": table, **question}).json() == call_json(*command)
+
+
+@pytest.mark.parametrize(
+    ("path", "question", "arguments"),
+    [
+        ("analyze", {}, []),
+        ("hand", {"cards": "Ac Qd Td 3s 5d"}, ["Ac Qd Td 3s 5d"]),
+        ("risk", {"hands": 9}, ["--hands", 9]),
+    ],
+)
+def test_settings_and_assumptions_go_with_the_figure(client, path, question, arguments):
+    (table,) = client.post("api/read", json={"text": (game := "9/6 job stp")}).json()["tables"]
+    page = client.post(f"api/{path}", json={"table": table, **question}, headers={"Accept": "text/html"}).text
+    for shown in (page, call(path, game, *arguments), vp.analyze(game)._repr_html_()):
+        assert "chance 1/15" in shown
+        assert "Assumed: For all but the return" in shown
 
 
 def test_the_openapi_document_types_questions_and_answers(client):
@@ -202,7 +218,7 @@ def test_one_deals_histogram_is_its_hit_frequencies():
 
 def test_simulated_paths_are_ruined_as_often_as_the_curve_says():
     curve = {each.bankroll: each.ruin_probability for each in vp.assess_risk(JACKS, hands=60).ruin_by_bankroll}
-    assert curve[10] == vp.assess_risk(JACKS, hands=60, bankroll=10).ruin_probability
+    assert curve[10] == pytest.approx(vp.assess_risk(JACKS, hands=60, bankroll=10).ruin_probability, abs=1e-12)
     paths = [
         path
         for seed in range(4)

@@ -3,9 +3,9 @@
 import click
 
 from pipeline.cli import design, floor, hilo, history, play, run
-from pipeline.cli.program import Group, run_program
+from pipeline.cli.program import CommandGroup, run_program
 
-vpoker = Group("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
+vpoker = CommandGroup("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
 click.version_option(package_name="video-poker-pipeline")(vpoker)
 
 for _command in (

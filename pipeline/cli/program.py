@@ -32,7 +32,7 @@ class Command(click.Command):
             return super().invoke(ctx)
 
 
-class Group(click.Group):
+class CommandGroup(click.Group):
     command_class = Command
 
     def __init__(self, name: str, help: str) -> None:

@@ -10,7 +10,7 @@ from pipeline.load.draft import Draft
 from pipeline.load.features import FEATURE_KEYS
 from pipeline.load.games import find_game
 from pipeline.load.money import MONEY_KEYS, read_money
-from pipeline.paytable.model import MAX_COINS, Played, Published
+from pipeline.paytable.model import MAX_COINS, Published, UsualPlay
 from pipeline.paytable.money import Money
 from pipeline.paytable.section import Section
 
@@ -95,13 +95,13 @@ def _read_published(document: Section) -> Published | None:
     return Published(percent, section.get("source", str))
 
 
-def _read_played(document: Section) -> Played:
+def _read_played(document: Section) -> UsualPlay:
     section = document.section("played")
     section.allow_only(("coins", "plays"))
     for key in section.values:
         if (section.get(key, int) or 0) < 1:
             raise InputError(f"{section.place(key)}: {key} must be 1 or more.")
-    return Played(**section.values)
+    return UsualPlay(**section.values)
 
 
 def _read_money(document: Section) -> Money | None:

@@ -11,7 +11,7 @@ from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import rounded_pay
 from pipeline.paytable.grammar import find_hand, says_natural_royal
 from pipeline.paytable.lines import Entry, read_lines
-from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Played, Published
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
@@ -29,7 +29,7 @@ class Draft:
     assumed_coins: tuple[int, ...] = ()
     published: Published | None = None
     money: Money | None = None
-    played: Played = field(default_factory=Played)
+    played: UsualPlay = field(default_factory=UsualPlay)
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.

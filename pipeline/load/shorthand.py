@@ -23,7 +23,7 @@ from pipeline.load.money import read_money
 from pipeline.load.titles import Mention, find_mention, take_plays
 from pipeline.paytable.amounts import format_number, parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import MAX_COINS, Line, Paytable, Played, Published
+from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import command, option
 from pipeline.variants.registry import place_bet
@@ -51,7 +51,7 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
         plays, name = take_plays(name)
         paytable = _ordinary(name, hints, stated)
         if paytable and plays:
-            paytable = replace(paytable, played=Played(plays=plays))
+            paytable = replace(paytable, played=UsualPlay(plays=plays))
     if not paytable:
         return None
     notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")

@@ -91,7 +91,7 @@ class Published:
 
 
 @dataclass(frozen=True)
-class Played:
+class UsualPlay:
     """The bet and the plays that a question is about, unless it says otherwise."""
 
     coins: int | None = None
@@ -130,7 +130,7 @@ class Paytable:
     feature: Feature | None = None  # What the largest bet plays, if not the ordinary game.
     assumed_coins: tuple[int, ...] = field(default=(), compare=False)  # Bets whose pays are usual, but not published.
     assumed: str = field(default="", compare=False)  # Whatever else its file takes for granted.
-    played: Played = field(default=Played(), compare=False)
+    played: UsualPlay = field(default=UsualPlay(), compare=False)
 
     def __post_init__(self) -> None:
         check_line_count(len(self.lines))

@@ -87,6 +87,10 @@ class Variant(ABC):
         """Labels and sentences, to show wherever its return is."""
         return {}
 
+    def facts(self) -> list[tuple[str, str]]:
+        """Its settings and any rules, for a result that has no figures of the whole game to go with them."""
+        return list(self.settings_in_words().items())
+
     def assumes(self, bet: Bet) -> list[str]:
         """What its settings take for granted, as sentences."""
         return [self.assumed.removesuffix(".") + "."] if self.assumed else []

@@ -60,8 +60,8 @@ def to_html(result: Result, is_page: bool) -> str:
 
 def _with_caveats(blocks: list[Block], result: Result) -> list[Block]:
     feature, bet = getattr(result, "feature", None), getattr(result, "bet", None)
-    settings = bet.variant.settings_in_words().items() if bet else ()
-    facts = [Fact(label, text) for label, text in (feature.facts() if feature else settings)]
+    described = feature or (bet.variant if bet else None)
+    facts = [Fact(label, text) for label, text in described.facts()] if described else []
     at = max((at + 1 for at, block in enumerate(blocks) if isinstance(block, Fact)), default=len(blocks))
     return [*blocks[:at], *facts, *assumptions(result.assumes), *blocks[at:]]
 

@@ -36,31 +36,31 @@ _PLAIN_WORDS = {
 }
 
 
-class Problem(BaseModel):
+class FieldProblem(BaseModel):
     message: str
     field: str | None = Field(default=None, description="Its path in the question, such as `table.lines.3.pays.4`.")
 
 
 class Refusal(BaseModel):
-    problems: list[Problem]
+    problems: list[FieldProblem]
 
 
 class FieldError(Exception):
-    """Its arguments are Problems."""
+    """Its arguments are FieldProblems."""
 
 
 class Marks:
     """Gathers the problems of several fields, so that all are marked at once."""
 
     def __init__(self) -> None:
-        self._found: list[Problem] = []
+        self._found: list[FieldProblem] = []
 
     @contextmanager
     def gather(self, field: str, field_of: FieldOf = lambda _: None) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            found = (Problem(message=message, field=field_of(message) or field) for message in error.problems)
+            found = (FieldProblem(message=message, field=field_of(message) or field) for message in error.problems)
             self._found += [problem for problem in found if problem not in self._found]
 
     def raise_any(self) -> None:
@@ -77,26 +77,28 @@ def marking(field: str, field_of: FieldOf = lambda _: None) -> Iterator[None]:
     marks.raise_any()
 
 
-def refusal(status: int, *problems: str | Problem) -> Response:
+def refusal(status: int, *problems: str | FieldProblem) -> Response:
     listed = [_for_page(each) for each in problems[:_MOST_PROBLEMS]]
     return Response(Refusal(problems=listed).model_dump_json(), status, media_type="application/json")
 
 
-def _for_page(problem: str | Problem) -> Problem:
+def _for_page(problem: str | FieldProblem) -> FieldProblem:
     """One passes an option to a command, but chooses it on a page."""
     if isinstance(problem, str):
-        problem = Problem(message=problem, field="table.feature" if option("feature", NO_FEATURE) in problem else None)
+        problem = FieldProblem(
+            message=problem, field="table.feature" if option("feature", NO_FEATURE) in problem else None
+        )
     message = re.sub(r"\b[Pp]ass (?=“)", lambda verb: "Choose " if verb[0].istitle() else "choose ", problem.message)
     field = problem.field
     if rule := _ABOUT_A_RULE.match(message):
         field = ".".join(filter(None, ["table.rules", str(int(rule[1]) - 1), rule[2]]))
-    return Problem(message=message.replace(' or write feature = "none"', ""), field=field)
+    return FieldProblem(message=message.replace(' or write feature = "none"', ""), field=field)
 
 
-def _in_plain_words(error: Mapping[str, Any]) -> Problem:
+def _in_plain_words(error: Mapping[str, Any]) -> FieldProblem:
     words = _PLAIN_WORDS.get(error["type"])
     message = words.format(typed=quoted(error["input"]), **error.get("ctx", {})) if words else f"{error['msg']}."
-    return Problem(message=message, field=".".join(map(str, error["loc"][1:])))
+    return FieldProblem(message=message, field=".".join(map(str, error["loc"][1:])))
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -107,7 +109,7 @@ def _explain(request: Request, error: Exception) -> Response:
     return refusal(status, *problems)
 
 
-def _causes(error: Exception) -> tuple[int, list[str | Problem]]:
+def _causes(error: Exception) -> tuple[int, list[str | FieldProblem]]:
     match error:
         case InputError() | FieldError():
             return 422, list(error.args)

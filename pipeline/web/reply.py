@@ -42,7 +42,7 @@ class Answer(BaseModel):
 
 
 @dataclass(eq=False)
-class Work:
+class OpenQuestion:
     """A question that has been asked and not yet answered."""
 
     ticket: str | None  # The asker's own name for it, by which to ask how it is going.
@@ -61,10 +61,10 @@ class Lane:
     """Each route has its own, so that slow work on one page never holds up another."""
 
     turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_MOST_WORKING))
-    questions: set[Work] = field(default_factory=set)
+    questions: set[OpenQuestion] = field(default_factory=set)
 
     @asynccontextmanager
-    async def turn(self, work: Work) -> AsyncIterator[None]:
+    async def turn(self, work: OpenQuestion) -> AsyncIterator[None]:
         """A question that is withdrawn while it waits gives up its place at once."""
         if len(self.questions) >= _MOST_WORKING + _MOST_WAITING:
             raise HTTPException(429, "too many questions of this kind are waiting. Ask again in a moment.")
@@ -101,7 +101,7 @@ class Replier:
 
 async def _take_turn(request: Request) -> AsyncIterator[Replier]:
     state = request.app.state
-    work = Work(request.headers.get("x-ticket"), asyncio.create_task(_until_hung_up(request)))
+    work = OpenQuestion(request.headers.get("x-ticket"), asyncio.create_task(_until_hung_up(request)))
     try:
         async with state.lanes[request.scope["endpoint"]].turn(work):
             with notices.collected() as (told, _), notices.watched(work.watch):

@@ -28,7 +28,7 @@ from pipeline.load.titles import find_mention, take_plays
 from pipeline.paytable.amounts import DECIMAL_PLACES, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
-from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Played, Published
+from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import parse_amount
 from pipeline.paytable.section import Section
 from pipeline.report.templating import game_name
@@ -236,7 +236,7 @@ class TableForm(FeatureForm):
     def read(self) -> Paytable:
         paytable = self._with_feature(self._ordinary())
         name = " ".join("".join(each if each.isprintable() else " " for each in self.name).split())
-        paytable = replace(paytable, name=name or self.id, played=Played(self.bet, self.plays))
+        paytable = replace(paytable, name=name or self.id, played=UsualPlay(self.bet, self.plays))
         if self.opened:
             paytable = self.opened.identify(paytable)
         for key in MONEY_KEYS:

@@ -192,6 +192,9 @@ class Rules(Variant):
             words["At six coins"] = ", ".join(f"{line.name} {format_number(pay)}" for line, pay in self.quick_quads)
         return words
 
+    def facts(self) -> list[tuple[str, str]]:
+        return [*super().facts(), *zip((rule.name for rule in self.rules), self.rules_in_words(), strict=True)]
+
     def rules_in_words(self) -> list[str]:
         return list(map(reading.describe_rule, self.written.get("rules", ())))
 

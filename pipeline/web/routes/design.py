@@ -10,7 +10,7 @@ import pipeline as vp
 from pipeline.api.choosing import in_coins
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_share_of_bet
-from pipeline.paytable.model import Paytable, Played
+from pipeline.paytable.model import Paytable, UsualPlay
 from pipeline.variants.registry import place_bet
 from pipeline.views import describe
 from pipeline.web.problems import marking
@@ -34,7 +34,7 @@ class ParQuestion(TableQuestion):
 
     def answer(self, out: str) -> vp.ParSheet:
         bets = [table.place_bet(out) for table in (*self.family, self.table)]
-        paytables = _told_apart([replace(arguments_for(bet)["paytable"], played=Played()) for bet in bets])
+        paytables = _told_apart([replace(arguments_for(bet)["paytable"], played=UsualPlay()) for bet in bets])
         plays = {bet.plays for bet in bets}
         if len(plays) > 1 and [place_bet(each).plays for each in paytables] != [bet.plays for bet in bets]:
             raise InputError("the tables of a family need the same number of plays, unless their feature sets it.")

@@ -46,7 +46,7 @@ class DrawnHand(BaseModel):
     win: float
 
 
-class Display(BaseModel):
+class MachineDisplay(BaseModel):
     machine: str
     deals: int = Field(description="How many have been dealt.")
     plays: int
@@ -70,7 +70,7 @@ class MachineQuestion(TableQuestion):
 
 
 @router.post("/practice")
-def open_machine(question: MachineQuestion, reply: Reply) -> Display:
+def open_machine(question: MachineQuestion, reply: Reply) -> MachineDisplay:
     bet = question.table.place_bet(reply.out)
     credits = _DEALS_COVERED * bet.coins * bet.plays
     machine = vp.train(credits=credits, seed=question.seed, **arguments_for(bet))
@@ -89,7 +89,7 @@ class Press(Question):
 
 
 @router.post("/practice/{key}")
-def press(key: str, question: Press, _: Reply) -> Display:
+def press(key: str, question: Press, _: Reply) -> MachineDisplay:
     """A button that is not lit does nothing, so a press whose reply was lost can be sent again."""
     with _lock:
         if not (machine := _machines.get(key)):
@@ -112,11 +112,11 @@ def _is_holding(machine: Machine) -> bool:
     return machine.phase == Phase.HOLDING
 
 
-def _display(key: str, machine: Machine, verdict: Verdict | None) -> Display:
+def _display(key: str, machine: Machine, verdict: Verdict | None) -> MachineDisplay:
     bet, paytable = machine.cabinet.bet, machine.cabinet.paytable
     best_first = sorted(zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True), key=lambda n: -n[1])
     pays = {line.pattern.name: float(pay * bet.paid_coins) for line, pay in best_first}
-    return Display(
+    return MachineDisplay(
         machine=key,
         deals=machine.hands + _is_holding(machine),
         plays=machine.cabinet.plays,
