@@ -51,8 +51,12 @@ def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTabl
 
 @functools.lru_cache(maxsize=1)  # A worker often takes the next unit of the same game.
 def table_for_run(game: Game, partition: int, partitions: int) -> DrawTable:
-    """A whole table that is in the cache is used. None is added, as a run's many games would push out the user's."""
-    return (partitions == 1 and cache.recall(__name__, repr(game))) or build_table(game, partition, partitions)
+    """A whole table joins the cache only while that has room, or a run's many games would push out the user's."""
+    if partitions > 1:
+        return build_table(game, partition, partitions)
+    if cache.has_room():
+        return table_ignoring_places(game)
+    return cache.recall(__name__, repr(game)) or build_table(game)
 
 
 def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:

@@ -54,6 +54,7 @@ _ROWS_AT_ONCE = 20_000
 _ROWS_ABOVE_A_HEADER = 50
 _LABELS = {"id": "(paytable )?id", "name": "name|title|paytable|asset|machine", "game": "game", "rtp": "rtp|return"}
 _RESULTS = ("run id", "variance", "hit frequency")  # A sweep writes these too.
+_SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|average|mean")
 _LINE = "\0line"  # The column that says where each row stands in a text file.
 
 
@@ -159,7 +160,7 @@ def _text(path: Path) -> pa.Table | None:
     else:
         return None
     headed, batches = (
-        HeadedTable(header, {}, (row for row in islice(rows, MAX_ROWS + 1) if row.cells != header.cells)),
+        HeadedTable(header, {}, (row for row in islice(rows, MAX_ROWS + 1) if _is_a_paytable(row, header))),
         [],
     )
     names = [*(cell.strip() for cell in header.cells), _LINE]
@@ -169,6 +170,10 @@ def _text(path: Path) -> pa.Table | None:
     if not batches:
         raise InputError("the table has no rows.")
     return pa.concat_tables(batches).replace_schema_metadata({"title": " ".join(above)})
+
+
+def _is_a_paytable(row: Row, header: Row) -> bool:
+    return row.cells != header.cells and not _SUMMARY.fullmatch(row.cells[0].strip())
 
 
 def _cells(table: HeadedTable, row: Row) -> list[str]:
@@ -195,6 +200,10 @@ def _games(table: pa.Table, source: str, hints: Hints) -> Iterator[PayRows]:
     title = (table.schema.metadata or {}).get(b"title", b"").decode()[:200]
     for rows in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
         paid = {hand: column for column, hand in enumerate(hands) if ticks[rows[0], column] != _EMPTY}
+        if lacking := [hand for hand in hands if hand not in paid]:
+            notices.warn(
+                f"{source}: {_place(table, rows[0])}, and any row like it, has no line for {', '.join(lacking)}."
+            )
         document = {
             "game": games[rows[0]],
             "name": title or (labels["name"][rows[0]] if "name" in labels else ""),
@@ -239,7 +248,7 @@ def _pays(table: pa.Table, hands: dict[str, int], hints: Hints) -> Ints:
     mark = hints.decimal_mark or find_decimal_mark(str(cell).strip() for each in texts for cell in each.unique())
 
     def read(hand: str, is_text: bool, cell: str) -> int:
-        number = plain_number(cell, mark, is_jackpot=False) if is_text else cell
+        number = plain_number(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell), mark, is_jackpot=False) if is_text else cell
         return int(parse_pay(parse_pay(number, hand, coins) / coins, hand) * _TICKS)
 
     coins = hints.pays_for or 1
@@ -262,7 +271,7 @@ def _read_column(table: pa.Table, place: int, read: Callable[[str], Any], empty:
     codes, values = coded.indices.fill_null(len(coded.dictionary)).to_numpy(), []
     try:
         for cell in coded.dictionary.to_pylist():
-            text = str(cell).strip()
+            text = " ".join(str(cell).split())
             values.append(empty if text in ("", "-") or cell != cell else read(text))  # A data frame's gap is NaN.
     except InputError as error:
         raise InputError(f"{_place(table, np.argmax(codes == len(values)))}: {error}") from None

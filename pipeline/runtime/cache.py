@@ -41,6 +41,13 @@ def is_empty() -> bool:
     return not any(cache_folder().glob("*.cached"))
 
 
+def has_room() -> bool:
+    """It is less than half full."""
+    with suppress(OSError):  # Another process may be evicting.
+        return sum(path.stat().st_size for path in cache_folder().glob("*.cached")) < _size_limit() / 2
+    return False
+
+
 @functools.cache
 def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: all that it imports, however indirectly. By default, of all."""
