@@ -55,7 +55,7 @@ def web() -> Iterator[Figure]:
             waits = []
             for pay in range(41, 56):
                 page.wait_for_timeout(600)
-                page.wait_for_selector("[data-worth=flush]:has-text('+')")
+                page.wait_for_selector("[data-worth=Flush]:has-text('+')")
                 page.get_by_label("Full House, 5 coins").focus()
                 waits.append(page.evaluate(_KEYSTROKE, f"{pay}.5"))
             yield Figure(f"From a key to the new return, `{name}`", statistics.median(waits), "ms", 100)
