@@ -124,7 +124,7 @@ def assess_progressive(
         )
     start = place_bet(at_reset)
     fixed, adapting = (follow_meters(MeterPlayer(at_reset, jackpots, adapts)) for adapts in (False, True))
-    terms = tuple(_terms(start, life) for life in adapting.lives)
+    terms = tuple(_terms(start, life) for life in notices.counted(adapting.lives, "break-even levels"))
     return Progressive(
         paytable_id=at_reset.id,
         coins=bet.coins,

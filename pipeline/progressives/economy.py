@@ -23,6 +23,7 @@ from pipeline.engine.shortlist import Box, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.engine.ties import TIED
 from pipeline.errors import InputError
+from pipeline.notices import counted
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Paytable
 from pipeline.runtime.arrays import Floats, Ints
@@ -228,7 +229,7 @@ class Economy(NamedTuple):
 def follow_meters(player: MeterPlayer) -> Economy:
     levels, returns = player.resets, []
     for _ in range(_ROUNDS if len(levels) > 1 else 1):
-        followed = [player.follow(meter, levels) for meter in range(len(levels))]
+        followed = [player.follow(meter, levels) for meter in counted(range(len(levels)), "meters")]
         there = player.mean_pay(levels)
         returns.append(float(there + sum(pay - there for _, pay in followed)))
         lives = [life for life, _ in followed]
