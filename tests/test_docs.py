@@ -36,6 +36,7 @@ def outputs(tmp_path_factory):
 @pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_examples_work(page, outputs):
     shutil.copytree(outputs, "outputs", symlinks=True)
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
     names = {}
     for language, code in blocks(page):
         if language in ("toml", "csv"):

@@ -13,7 +13,7 @@ import pipeline as vp
 from pipeline.variants.rules import solver
 from tests.naive import rules as naive
 from tests.naive.features import DECK, PAYS, keep, ranks
-from tests.support import JACKS, ULTIMATE_X, call, call_json, vpoker, write_paytable
+from tests.support import JACKS, ROOT, ULTIMATE_X, call, call_json, vpoker, write_paytable
 
 pytestmark = pytest.mark.slow
 
@@ -121,6 +121,15 @@ def test_free_deals_and_a_machine_left_with_some():
     assert vp.assess_risk(file, hands=4, state="free=4").results.chance_ahead > 0.8
     showing = vp.analyze_hand(file, "Js Jh 9c 5d 2c", state="free=3")
     assert (showing.showing, showing.best.ev) == ("Free: 2x", 2 * vp.analyze_hand("8/5 job", "Js Jh 9c 5d 2c").best.ev)
+
+
+def test_the_example_of_ultimate_x_gold_is_solved_and_played_alike():
+    example = ROOT / "docs/examples/ultimate-x-gold.toml"
+    analysis, simulated = vp.analyze(example), vp.simulate(example, hands=3_000_000)
+    assert analysis.rtp == pytest.approx(1.0686761749, abs=1e-9)  # From a separate solver.
+    assert abs(simulated.rtp - analysis.rtp) < 4 * simulated.standard_error < 0.01
+    assert "placeholders" in analysis.assumes[0]
+    assert simulated.assumes == analysis.assumes
 
 
 def test_a_sessions_first_deal_is_like_any_other():
