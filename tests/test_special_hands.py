@@ -10,7 +10,7 @@ import pytest
 import pipeline as vp
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from tests.naive import special
 from tests.naive.special import ACES, FALLING, RISING, count, counts, is_flush, is_royal, is_straight
 from tests.support import JACKS, JACKS_PAYS
@@ -158,7 +158,7 @@ def test_real_cards_agree_with_the_figures(make):
 
 def test_the_trainer_pays_the_cards_as_they_lie():
     ours = with_places()[0]
-    cabinet = place_bet(ours).solve().cabinet()
+    cabinet = solve(place_bet(ours)).cabinet()
 
     def paid(cards, held):
         deal, stub = ours.deck.parse_deal(cards), ours.deck.parse_deal("Kh Kd Kc Ks As")

@@ -20,7 +20,7 @@ from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain
 from pipeline.risk.totals import Deals, Total, Wager
-from pipeline.variants.registry import every_bet, place_bet
+from pipeline.variants.registry import every_bet, place_bet, solve
 from pipeline.variants.variant import Bet
 
 
@@ -151,7 +151,7 @@ class Analysis(MoneyResult):
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
         bet = self.bet or place_bet(self.paytable, self.coins, self.plays)
         try:
-            wager = Wager.of(bet.solve().chain())
+            wager = Wager.of(solve(bet).chain())
         except InputError:  # Only the mean of some amount is known.
             wager = None
 

@@ -7,6 +7,7 @@ from typing import Any
 from pipeline.engine.figures import Details, Figures
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result
 from pipeline.runtime.arrays import Ints
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 from pipeline.variants.wins import net_figures
 
@@ -43,7 +44,7 @@ class MoneyResult(BetResult):
 
 def gross_and_net(bet: Bet, holds: Ints | None = None) -> tuple[Figures, Figures]:
     """Before taxes and tips, and after them: of the play that is best for each, or of a chart's holds."""
-    solution = bet.solve()
+    solution = solve(bet)
     gross = solution.figures if holds is None else solution.figures_with(holds)
     return gross, gross if bet.net == bet else net_figures(bet, holds)
 

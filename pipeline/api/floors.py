@@ -21,7 +21,7 @@ from pipeline.paytable.amounts import format_number
 from pipeline.results import Result, Row, plain
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 
 _GROUPINGS: dict[str, Callable[[PlayedRow], str]] = {
     "denomination": lambda each: format_number(each.row.denomination),
@@ -171,7 +171,7 @@ def _changes(rows: Sequence[PlayedRow], pay: Any, chosen: Source | None) -> Iter
             changed_any, earns = True, 0.0
             for bet, staked in assess.staked_by_bet(own).items():
                 changed = smallest_bet(after, bet.plays) if bet.coins == 1 else place_bet(after, bet.coins, bet.plays)
-                old, new = (each.solve().figures.rtp for each in (bet, changed))
+                old, new = (solve(each).figures.rtp for each in (bet, changed))
                 earns += float(staked * (old - new))
             hold, count = sums.theoretical_win / sums.coin_in, len({each.row.asset for each in own})
             yield PayChange(paytable_id, after.name, count, sums.coin_in, hold, hold + earns / sums.coin_in, earns)

@@ -15,6 +15,7 @@ from pipeline.cards.notation import card_name
 from pipeline.engine.holds import Hold, Offer, RankedHolds
 from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.spelling import command, option
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 _MOST_CLASSES_CHARTED = 1_000_000
@@ -143,7 +144,7 @@ def analyze_hand(
 
 
 def _rank(bet: Bet, deal: list[int], times: Fraction | None) -> RankedHolds:
-    ranked = bet.solve().rank(deal)
+    ranked = solve(bet).rank(deal)
     if times is None:
         return ranked
     showing = f"The multipliers average {float(times):.4g}x. This bet uses them up, and earns none"

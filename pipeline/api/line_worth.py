@@ -9,7 +9,7 @@ from pipeline.notices import counted
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import Line
 from pipeline.results import Listing, Number
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.variant import Bet
 
 
@@ -27,10 +27,10 @@ def value_lines(paytable: Source, **options: Any) -> Listing[LineWorth]:
     A line at the largest pay allowed is left out. `load_paytable` lists the options.
     """
     bet = choose_bet(paytable, **options)
-    rtp = bet.solve().figures.rtp
+    rtp = solve(bet).figures.rtp
     return Listing(
         tuple(
-            LineWorth(line.pattern.hand_id, line.pattern.name, _raised(bet, line).solve().figures.rtp - rtp)
+            LineWorth(line.pattern.hand_id, line.pattern.name, solve(_raised(bet, line)).figures.rtp - rtp)
             for line in counted(bet.paytable.lines, "lines")
             if max(line.pays) + 1 <= MAX_PAY
         )

@@ -14,6 +14,7 @@ from pipeline.paytable.money import Money
 from pipeline.progressives.breakeven import Meter, StrategyChange
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.spelling import command, option
+from pipeline.variants.registry import solve
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,10 +56,10 @@ def find_breakeven(paytable: Source, line: str, *, target: Amount = "100%", **op
             f"finding a meter solves the game a dozen times, and {bet.variant.title} has too many states for that. "
             f"Try a few with {command('analyze')} and {option('meter')}."
         )
-    solution, meter = bet.solve(), Meter(bet, line)
+    solution, meter = solve(bet), Meter(bet, line)
     reached = meter.reaching(goal)
     coins = reached[0].start
-    there = meter.at(coins).solve().figures
+    there = solve(meter.at(coins)).figures
     changes = tuple(meter.strategy_changes(*sorted((meter.current, coins)))) if solution.is_plain else None
     return Breakeven(
         *(pattern.hand_id, pattern.name, goal, coins, money.amount(coins) if money else None, meter.current, there.rtp),

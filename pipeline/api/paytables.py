@@ -15,7 +15,7 @@ from pipeline.load.sources import load_all, load_content, with_hinted_feature
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
 from pipeline.runtime.files import refuse_to_replace, write_atomically
-from pipeline.variants.registry import feature_names, find_feature, place_bet
+from pipeline.variants.registry import feature_names, find_feature, place_bet, solve
 from pipeline.variants.variant import NO_FEATURE
 
 
@@ -113,7 +113,7 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
     allow_only(hints, HINT_KEYS)
     imported, contents = [], dict[Path, str]()
     for paytable in load_all([os.fspath(file)], read_hints(hints)):
-        figures = place_bet(paytable).solve().figures
+        figures = solve(place_bet(paytable)).figures
         path = _free_name(Path(to), paytable.id, contents)
         for doubt in doubts(paytable, figures):
             notices.warn(doubt)

@@ -18,7 +18,7 @@ from pipeline.progressives.breakeven import Meter, StrategyChange
 from pipeline.progressives.economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
 from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.variant import Bet
 
 MAX_METERS = 8
@@ -99,7 +99,7 @@ def assess_progressive(
             f"{MAX_METERS} meters. They were given {len(lines)}, {len(resets)} and {len(shares)} times."
         )
     bet = choose_bet(paytable, **options)
-    if not bet.solve().is_plain:
+    if not solve(bet).is_plain:
         raise bet.refusal(command("progressive"))
     if not bet.is_largest or bet.plays > 1:
         raise InputError(
@@ -128,7 +128,7 @@ def assess_progressive(
     return Progressive(
         paytable_id=at_reset.id,
         coins=bet.coins,
-        reset_rtp=start.solve().figures.rtp,
+        reset_rtp=solve(start).figures.rtp,
         meters=terms,
         fixed=_player(start, terms, fixed, adapts=False),
         adapting=_player(start, terms, adapting, adapts=True),

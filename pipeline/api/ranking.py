@@ -30,6 +30,7 @@ from pipeline.risk.model import ComputedRisk
 from pipeline.risk.walk import Walk
 from pipeline.spelling import option
 from pipeline.variants.odds import Chain
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 USUAL_HANDS_PER_HOUR = 600
@@ -225,6 +226,6 @@ def _meter(paytable: Paytable, hand: str, cell: str) -> Fraction:
 
 def _chain(bet: Bet) -> Chain | None:
     try:
-        return bet.net.solve().chain()
+        return solve(bet.net).chain()
     except InputError:  # Only the mean of some amount is known.
         return None

@@ -33,6 +33,7 @@ from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 MAX_LISTED = 10_000
@@ -153,7 +154,7 @@ def review_hands(
         costliest=tuple(Misplay(**row) for row in costliest),
         skipped=tuple(Skipped(*problem) for problem in sorted(log.problems.items())),
         title=f"{len(hands.bets)} games or bets" if others else first.title,
-        feature=None if others else first.solve().figures.details,
+        feature=None if others else solve(first).figures.details,
     )
 
 
@@ -227,7 +228,7 @@ class _ScoredHands:
         self.table, self.costs = table, table["cost"].to_numpy()
 
         self.lack_rolls = np.array([lacks_rolls(bet, log.rows) for bet in self.bets])
-        figures = [bet.solve().figures for bet in self.bets]
+        figures = [solve(bet).figures for bet in self.bets]
         self.returns = [each.rtp + bet.paytable.cashback for bet, each in zip(self.bets, figures, strict=True)]
         coin_values = list(map(_coin_value, self.bets))
         self.is_money = all(coin_values)

@@ -24,7 +24,7 @@ from pipeline.risk.walk import Walk
 from pipeline.runtime.arrays import Ints
 from pipeline.spelling import option
 from pipeline.variants.odds import Chain
-from pipeline.variants.registry import every_bet
+from pipeline.variants.registry import every_bet, solve
 from pipeline.variants.variant import MAX_PLAYS, Bet
 from pipeline.variants.wins import kept_figures, net_figures
 
@@ -173,7 +173,7 @@ def assess_risk(
             meter_chase = _until_hit(bet, missed, doubling).without_end(funds, allowed)
     plays = [bet.plays] if gross.covariance is None else range(1, MAX_PLAYS + 1)
     bets = [each for each in every_bet(bet.paytable) if not followed or each.coins == bet.coins]
-    returns = {each.coins: gross.rtp if each.coins == bet.coins else each.solve().figures.rtp for each in bets}
+    returns = {each.coins: gross.rtp if each.coins == bet.coins else solve(each).figures.rtp for each in bets}
     notices.assume(*(sentence for each in bets for sentence in each.assumes))
     return Risk(
         paytable_id=bet.paytable.id,
@@ -220,7 +220,7 @@ def _until_hit(bet: Bet, missed: Chain, doubling: DoubleUp) -> RiskModel:
 
 
 def _chain(bet: Bet, holds: Ints | None) -> Chain:
-    if chain := bet.solve().chain(holds):
+    if chain := solve(bet).chain(holds):
         return chain
     raise InputError(f"{option('hand-pay')} needs the odds of every win, and those of {bet.title} can only be sampled.")
 

@@ -10,13 +10,14 @@ from pipeline.results import Row
 from pipeline.store.location import Location
 from pipeline.store.runs import Run, Store
 from pipeline.variants.part import read_figures
+from pipeline.variants.registry import solve
 from pipeline.variants.solution import States
 from pipeline.variants.variant import Bet
 
 
 def restore_from_runs(bet: Bet, out: PathName | None) -> None:
     """The paytable is known by its hash, so the run may have had it under another id."""
-    solution = bet.solve()
+    solution = solve(bet)
     if not solution.would_take_long:
         return
     for folder in dict.fromkeys([out_folder(out), out_folder(out, NIGHTLY_OUT)]):

@@ -17,7 +17,7 @@ from pipeline.results import Row, plain
 from pipeline.spelling import command
 from pipeline.units.grouping import Numbered, by_game, class_count
 from pipeline.units.protocols import Combined, Write, failed_check
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.rows import return_row
 
 PAYTABLES_PER_UNIT = 8
@@ -61,7 +61,7 @@ class ChartsPart:
 
 
 def _chart(paytable: Paytable) -> Row:
-    if (bet := place_bet(paytable)).solve().has_many_states:
+    if solve(bet := place_bet(paytable)).has_many_states:
         raise InputError(f"it has too many states to chart in a run. Use {command('chart')}.")
     judge = Judge(bet)
     chart = Chart(paytable.deck, judge.high_cards, find_lines(judge))

@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 from pipeline.units.grouping import Numbered, by_game
 from pipeline.units.protocols import Combined, Write
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.solution import StateHolds
 
 MOST_ROWS = 20_000_000  # For one paytable. Ten-play Ultimate X has up to 17,000,000.
@@ -49,11 +49,11 @@ class HoldsPart:
 
 def _listed(paytable: Paytable) -> list[StateHolds]:
     bet, too_many = place_bet(paytable), InputError(f"its states would take more than the limit of {MOST_ROWS:,} rows.")
-    if bet.solve().has_many_states:
+    if solve(bet).has_many_states:
         raise too_many
     listed, rows = [], 0
     with notices.held_back():  # The part that solved it has given them.
-        for state in bet.solve().holds_by_state():
+        for state in solve(bet).holds_by_state():
             listed.append(state)
             if (rows := rows + len(state.holds)) > MOST_ROWS:
                 raise too_many

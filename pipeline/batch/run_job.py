@@ -23,7 +23,8 @@ from pipeline.store.location import Location
 from pipeline.store.runs import Store
 from pipeline.units.protocols import Executor, Part, TakeStep, Wanted, Write
 from pipeline.units.rounds import IteratedPart
-from pipeline.variants.registry import parts_for, variant_of
+from pipeline.variants.part import parts_for
+from pipeline.variants.registry import variant_of
 
 _QUERY = "SELECT paytable_id, top_bet_rtp, assumes FROM paytables ORDER BY top_bet_rtp DESC LIMIT 10"
 

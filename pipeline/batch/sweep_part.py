@@ -15,6 +15,7 @@ from pipeline.sweep.games import Games, Keep, Point, Solver
 from pipeline.sweep.ranges import Region, boxes
 from pipeline.sweep.spec import FIGURES, PayGrid, Sweep
 from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.variants.registry import solve
 from pipeline.variants.rows import assumes_text
 from pipeline.variants.solution import Outline
 
@@ -71,7 +72,7 @@ class GamesUnit:
         """One row of each unit is solved again as `analyze` would, unless that takes long."""
         with notices.held_back():
             bet = self.games.bet_at(point)
-            if not (bet.solve().has_many_states or math.isclose(found.rtp, bet.solve().figures.rtp, rel_tol=1e-8)):
+            if not (solve(bet).has_many_states or math.isclose(found.rtp, solve(bet).figures.rtp, rel_tol=1e-8)):
                 raise failed_check(f"the sweep and the engine disagree {self.games.describe(point)}.")
 
 
@@ -84,9 +85,7 @@ class SweepPart:
         games, grid, keep = self.sweep.games, self.sweep.grid, self.sweep.keep
         bet = games.bet_at([0] * len(games.dials))
         if not grid:
-            least, most = (
-                (1, 1) if bet.solve().has_many_states else (4, 250) if bet.variant.state_label else (50, 5_000)
-            )
+            least, most = (1, 1) if solve(bet).has_many_states else (4, 250) if bet.variant.state_label else (50, 5_000)
             size = min(max(games.size // min(2 * slots, ENOUGH_UNITS), least), most * (8 if keep and most > 1 else 1))
             size = max(size, games.size // _MOST_UNITS)
             return [GamesUnit(number, box, games, keep) for number, box in enumerate(boxes(games.shape, size))]

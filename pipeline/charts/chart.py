@@ -19,6 +19,7 @@ from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
@@ -95,7 +96,7 @@ class Judge:
     """A bet as a chart sees it: what each hold is worth, and which is best."""
 
     def __init__(self, bet: Bet) -> None:
-        self.bet, self.paytable, self.solution = bet, bet.paytable, bet.solve()
+        self.bet, self.paytable, self.solution = bet, bet.paytable, solve(bet)
         self.pricing, self.table = self.solution.pricing, self.solution.table
         self.classes, self.high_cards = self.table.classes, high_cards(bet)
 

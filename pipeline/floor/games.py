@@ -12,6 +12,7 @@ from pipeline.errors import InputError, located
 from pipeline.play.sampled_risk import SampledRisk
 from pipeline.risk.totals import Deals, Wager
 from pipeline.variants.odds import Chain, Odds, Step
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 EXACT, SAMPLED, UNKNOWN = METHODS = ("exact", "sampled", "unknown")  # From the best known to the least.
@@ -32,7 +33,7 @@ class SolvedBet:
         if bet.plays > 1 and not bet.paytable.feature:
             return _one_play(replace(bet, plays=1))._on_plays(bet.plays)
         with located(bet.paytable.id):
-            solution = bet.solve()
+            solution = solve(bet)
             rtp, stake = float(solution.figures.rtp), solution.figures.stake * bet.plays * bet.paid_coins
         coins = Fraction(stake).limit_denominator(10**6)
         try:

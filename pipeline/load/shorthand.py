@@ -26,7 +26,7 @@ from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import command, option
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.variant import NO_FEATURE
 
 Pays: TypeAlias = dict[Pattern, Fraction]
@@ -68,7 +68,7 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
 
 
 def _returns(paytable: Paytable, stated: Published) -> bool:
-    return stated.agrees_with(Fraction(place_bet(paytable).solve().figures.rtp))
+    return stated.agrees_with(Fraction(solve(place_bet(paytable)).figures.rtp))
 
 
 def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:

@@ -7,6 +7,7 @@ from pipeline.charts.chart import Chart
 from pipeline.engine.figures import GAMES, Figures
 from pipeline.play.sampled_risk import SampledRisk
 from pipeline.risk.totals import Deals, Total, Wager
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 CONFIDENCES = (0.90, 0.95, 0.99)
@@ -26,7 +27,7 @@ class ReturnRange:
 def return_ranges(bet: Bet, chart: Chart | None, figures: Figures) -> Iterator[ReturnRange]:
     """`bet` has no money rules. Where stakes vary, a result is set against the mean stake."""
     stake, stretch, method = figures.stake * bet.plays * bet.paid_coins, 1, "exact"
-    if not (wager := Wager.of(bet.solve().chain(chart.play[1] if chart else None))):
+    if not (wager := Wager.of(solve(bet).chain(chart.play[1] if chart else None))):
         sample, stretch = SampledRisk(bet, chart), GAMES[0]
         wager = Wager(sample.stretch(stretch))
         method = f"sampled from {sample.sessions_sampled(stretch):,} sessions of {stretch:,} games"

@@ -11,7 +11,7 @@ from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import Money
 from pipeline.results import Number
 from pipeline.variants.cabinet import Cabinet, FinalHand
-from pipeline.variants.registry import every_bet, variant_of
+from pipeline.variants.registry import every_bet, solve, variant_of
 from pipeline.variants.variant import Bet
 
 COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))
@@ -58,7 +58,7 @@ class Machine:
     def _install(self, money: Money) -> None:
         """Each bet has its own cabinet, which keeps its own state. Taxes make them depend on the coin's size."""
         self.money, self.paytable = money, replace(self.paytable, money=money)
-        *smaller, top = [bet.net.solve().cabinet() for bet in every_bet(self.paytable, self.plays)]
+        *smaller, top = [solve(bet.net).cabinet() for bet in every_bet(self.paytable, self.plays)]
         self.cabinets = {cabinet.bet.coins: cabinet for cabinet in (*map(top.for_fewer_coins, smaller), top)}
 
     @property

@@ -16,6 +16,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import load_table
 from pipeline.errors import InputError, quoted
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 MOST_HANDS_ONE_BY_ONE = 20_000
@@ -36,7 +37,7 @@ def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
         )
     if bet.left_by and "state" in rows.column_names:
         notices.assume("Hands at a bet below the feature's are scored with no multipliers showing.")
-    if bet.solve().is_plain:
+    if solve(bet).is_plain:
         return _all_at_once(bet, rows, problems)
     if len(rows) > MOST_HANDS_ONE_BY_ONE:
         raise InputError(f"there are {len(rows):,} hands, and the limit for this game is {MOST_HANDS_ONE_BY_ONE:,}.")
@@ -44,14 +45,14 @@ def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
 
 
 def lacks_rolls(bet: Bet, rows: pa.Table) -> bool:
-    return bet.solve().depends_on_rolls and "rolled" not in rows.column_names
+    return solve(bet).depends_on_rolls and "rolled" not in rows.column_names
 
 
 def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     @cache
     def rank(deal: str, state: str | None, rolled: str) -> tuple[Hold, ...]:
         rolls = [(name.strip(), value.strip()) for name, value in re.findall(r"([^=;,]+)=?([^;,]*)", rolled)]
-        return bet.in_state(state).with_rolls(rolls).solve().rank(bet.parse_deal(deal)).holds
+        return solve(bet.in_state(state).with_rolls(rolls)).rank(bet.parse_deal(deal)).holds
 
     judged = []
     for row in notices.counted(rows.to_pylist(), "hands"):

@@ -21,6 +21,7 @@ from pipeline.spelling import command, option
 from pipeline.units.executors import local_executor
 from pipeline.units.protocols import directly
 from pipeline.variants.odds import Chain, Odds
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 from pipeline.variants.wins import net_figures
 
@@ -38,7 +39,7 @@ def computed_risk(
     bet: Bet, hands: int | None, chart: Chart | None = None, double_up: DoubleUp = NO_DOUBLE_UP
 ) -> ComputedRisk | None:
     """After taxes and tips. None if sessions of so many deals can only be sampled."""
-    chain = bet.net.solve().chain(chart.play[1] if chart else None)
+    chain = solve(bet.net).chain(chart.play[1] if chart else None)
     risk = ComputedRisk(Walk.bracket(chain, bet.paid_coins, bet.paytable.money, double_up)) if chain else None
     return risk if risk and risk.is_within_reach(hands) else None
 
@@ -152,7 +153,7 @@ class SampledRisk(RiskModel):
 
     def _left_behind(self) -> float:
         """What the state in which a long session ends is worth, on average, above its first."""
-        solution = self._bet.solve()
+        solution = solve(self._bet)
         _, chances, values = solution.states()
         return float(np.dot(chances, values)) - solution.state_value
 

@@ -18,6 +18,7 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.units.executors import as_finished, progress
 from pipeline.units.protocols import Executor, TakeStep
 from pipeline.variants.dealer import Dealer
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 from pipeline.variants.wins import kept, net_figures
 
@@ -159,4 +160,4 @@ def _check_size(coins: float, ticks: int, doubles: int) -> None:
 
 @functools.lru_cache(maxsize=1)
 def _dealer(bet: Bet, chart: Chart | None) -> Dealer:
-    return bet.solve().dealer(chart.play[1] if chart else None)
+    return solve(bet).dealer(chart.play[1] if chart else None)

@@ -21,7 +21,7 @@ from pipeline.paytable.amounts import format_number, to_decimal
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.section import Section
 from pipeline.sweep.ranges import Region, Values, read_setting, read_values
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.solution import Outline, Solution
 from pipeline.variants.variant import Bet
 
@@ -102,7 +102,7 @@ class Solver:
         if point not in self._solved:
             try:
                 with notices.held_back():
-                    solution = self._games.bet_at(point).solve()
+                    solution = solve(self._games.bet_at(point))
                     self._solved[point], self._last = solution.outline(self._last), solution
             except InputError:
                 with located(self._games.describe(point)):

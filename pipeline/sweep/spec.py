@@ -19,7 +19,7 @@ from pipeline.paytable.model import Game
 from pipeline.paytable.section import Section
 from pipeline.sweep.games import Dial, Games, Keep, at_lowest, feature_keys, find_dials, replaces_pays, with_features
 from pipeline.sweep.ranges import Values, boxes, read_values
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.solution import Outline
 from pipeline.variants.variant import NO_FEATURE
 
@@ -86,7 +86,7 @@ def load_sweep(path: str) -> Sweep:
             notices.warn(
                 f'{path}: its [{lowest.offered.key}] is not played. To play it, add feature = "{lowest.offered.name}".'
             )
-        is_plain = place_bet(lowest).solve().is_plain
+        is_plain = solve(place_bet(lowest)).is_plain
         limit = MAX_PAYTABLES if is_plain else MAX_OTHER_GAMES
         if games.size > limit:
             raise InputError(f"the grid has {games.size:,} paytables, and the limit is {limit:,}. Use larger steps.")

@@ -1,9 +1,10 @@
 """A game played one deal at a time, as the trainer takes it. A feature overrides the steps that it changes."""
 
 import random
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import Protocol
 
 import numpy as np
 
@@ -25,10 +26,18 @@ class FinalHand:
     prize: Fraction = Fraction(0)
 
 
+class Solved(Protocol):
+    """What a cabinet needs of a solution."""
+
+    bet: Bet
+
+    def rank_in(self, state: Hashable, deal: Sequence[int]) -> RankedHolds: ...
+
+
 class Cabinet:
-    def __init__(self, bet: Bet) -> None:
-        """The bet is after taxes and tips."""
-        self.bet, self.state = bet, bet.showing
+    def __init__(self, solution: Solved) -> None:
+        """Its bet is after taxes and tips."""
+        self.solution, self.bet, self.state = solution, solution.bet, solution.bet.showing
 
     @property
     def stake(self) -> int:
@@ -59,7 +68,7 @@ class Cabinet:
         return deck[:HAND_SIZE], deck[HAND_SIZE:]
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
-        return replace(self.bet, state=self.state).solve().rank(deal)
+        return self.solution.rank_in(self.state, deal)
 
     def draw(self, deal: Sequence[int], held: Collection[int], stub: list[int], rng: random.Random) -> list[FinalHand]:
         """Each play draws from its own copy of the stub."""

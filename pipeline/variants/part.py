@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,10 @@ from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Row, plain
 from pipeline.units.grouping import Numbered, by_game
-from pipeline.units.protocols import Combined, Write, failed_check
-from pipeline.units.rounds import Rounds
+from pipeline.units.protocols import Combined, Part, Wanted, Write, failed_check
+from pipeline.units.rounds import IteratedPart, Rounds
 from pipeline.variants import memory
+from pipeline.variants.registry import own_parts, place_bet, solve, variant_of
 from pipeline.variants.rows import frequency_rows, return_row
 from pipeline.variants.solution import States
 from pipeline.variants.variant import FEATURES_PART, Bet
@@ -43,7 +44,7 @@ class FeatureUnit:
         summaries, states = [], []
         for _, bet in self.bets:
             with located(bet.paytable.origin or bet.paytable.id):
-                solution = bet.solve()
+                solution = solve(bet)
                 net = solution.figures if bet.net == bet else net_figures(bet)
                 summaries.append(summarize(bet, solution.figures, net))
             states += state_rows(bet.paytable, solution.states())
@@ -77,7 +78,7 @@ class LengthyPart:
     def iterate(self, rounds: Rounds, write: Write) -> Combined:
         summaries = []
         for number, bet in enumerate(self.bets):
-            solution = bet.solve()
+            solution = solve(bet)
             with located(bet.paytable.origin or bet.paytable.id):
                 solution.solve_over(rounds)
                 summaries.append(
@@ -86,6 +87,17 @@ class LengthyPart:
             columns = dict(zip(("state", "probability", "value"), solution.states(), strict=True))
             write("feature_states", {"paytable_id": bet.paytable.id, **columns}, self.position, number)
         return write_summaries(summaries, write, self.position)
+
+
+def parts_for(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
+    """The parts of a run that compute these paytables."""
+    yield from own_parts(paytables, wanted)
+    by_part: dict[str, list[Bet]] = {}
+    for paytable in paytables:
+        if (variant := variant_of(paytable)).part == FEATURES_PART or variant.is_lengthy:
+            by_part.setdefault(variant.part, []).append(place_bet(paytable))
+    for position, (name, bets) in enumerate(sorted(by_part.items()), 1):
+        yield FeaturePart(bets) if name == FEATURES_PART else LengthyPart(bets, name, position)
 
 
 def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:

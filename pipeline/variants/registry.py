@@ -1,4 +1,4 @@
-"""Every variant, and the bets that a paytable offers."""
+"""Every variant, the bets that a paytable offers, and what solves each."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from pipeline.variants.pick_em.variant import PickEm
 from pipeline.variants.rules.variant import Rules
 from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.ultimate_x.variant import UltimateX
-from pipeline.variants.variant import FEATURES_PART, NO_FEATURE, Bet, Variant
+from pipeline.variants.variant import NO_FEATURE, Bet, Variant
 
 if TYPE_CHECKING:
     from pipeline.units.protocols import Part, Wanted
-    from pipeline.units.rounds import IteratedPart
+    from pipeline.variants.solution import Solution
 
 FEATURES: tuple[type[Variant], ...] = (UltimateX, BonusStreak, Rules, PickEm, SplitCard)
 VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)
@@ -60,15 +60,43 @@ def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:
     return [*(ORDINARY.bet(paytable.with_feature(None), n, top.plays) for n in paytable.coins if n < top.coins), top]
 
 
-def parts_for(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
-    """The parts of a run that compute these paytables."""
-    for kind in VARIANTS:
-        yield from kind.parts(paytables, wanted)
-    by_part: dict[str, list[Bet]] = {}
-    for paytable in paytables:
-        if (variant := variant_of(paytable)).part == FEATURES_PART or variant.is_lengthy:
-            by_part.setdefault(variant.part, []).append(place_bet(paytable))
-    for position, (name, bets) in enumerate(sorted(by_part.items()), 1):
-        from pipeline.variants.part import FeaturePart, LengthyPart
+def solve(bet: Bet) -> Solution:
+    """This returns at once, as a solution does its work when it is asked for something.
 
-        yield FeaturePart(bets) if name == FEATURES_PART else LengthyPart(bets, name, position)
+    Solutions need NumPy and Numba, so each is imported only when its game is played.
+    """
+    match bet.variant:
+        case Rules():
+            from pipeline.variants.rules.solution import RulesSolution
+
+            return RulesSolution(bet)
+        case UltimateX():
+            from pipeline.variants.ultimate_x.solution import UltimateXSolution
+
+            return UltimateXSolution(bet)
+        case BonusStreak():
+            from pipeline.variants.bonus_streak.solution import BonusStreakSolution
+
+            return BonusStreakSolution(bet)
+        case PickEm():
+            from pipeline.variants.pick_em.solution import PickEmSolution
+
+            return PickEmSolution(bet)
+        case SplitCard():
+            from pipeline.variants.split_card.solution import SplitCardSolution
+
+            return SplitCardSolution(bet)
+    if (game := bet.paytable.game).has_places or game.has_dealt_lines:
+        from pipeline.variants.ordinary.places import DealtSolution, PlacesSolution
+
+        return PlacesSolution(bet) if game.has_places else DealtSolution(bet)
+    from pipeline.variants.ordinary.solution import OrdinarySolution
+
+    return OrdinarySolution(bet)
+
+
+def own_parts(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
+    """Those of the features that have tables of their own in a run."""
+    from pipeline.variants.split_card.part import split_card_parts
+
+    return split_card_parts(paytables, wanted)

@@ -7,7 +7,8 @@ has a `chain`, and a chart is made where it has a `pricing`. Each refuses with t
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pipeline.cards.symmetry import DealClasses
@@ -69,6 +70,9 @@ class Solution(ABC):
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         """Every hold of a deal in the bet's state, best first."""
 
+    def rank_in(self, state: Hashable, deal: Sequence[int]) -> RankedHolds:
+        return type(self)(replace(self.bet, state=state)).rank(deal)
+
     @property
     def depends_on_rolls(self) -> bool:
         """Whether a roll that shows before the hold changes what holds are worth."""
@@ -106,7 +110,7 @@ class Solution(ABC):
 
     def cabinet(self) -> Cabinet:
         """A machine to practise on, in the bet's state."""
-        return Cabinet(self.bet)
+        return Cabinet(self)
 
     # By a chart, which is one hold for each class of deals.
 

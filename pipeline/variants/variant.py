@@ -6,10 +6,10 @@ A variant's own `variant.py` must import neither NumPy nor Numba, as every comma
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
@@ -19,11 +19,6 @@ from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.units.tables import Storage
-
-if TYPE_CHECKING:
-    from pipeline.units.protocols import Part, Wanted
-    from pipeline.units.rounds import IteratedPart
-    from pipeline.variants.solution import Solution
 
 MAX_PLAYS = 100
 FEW_STATES = 20_000  # A game with up to so many is solved in seconds.
@@ -207,10 +202,6 @@ class Variant(ABC):
         """The mean of those that a bet too small for the feature would use up. None if it leaves the state alone."""
         return None
 
-    @abstractmethod
-    def solve(self, bet: Bet) -> Solution:
-        """This must return at once. A solution does its work when it is asked for something."""
-
     def inability(self, what: str) -> str:
         """The one wording for whatever a game cannot do."""
         return f"{self.title} does not work with {what}."
@@ -229,11 +220,6 @@ class Variant(ABC):
     def is_lengthy(self) -> bool:
         """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
         return False
-
-    @classmethod
-    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part | IteratedPart]:
-        """Its own parts of a run over all these paytables."""
-        return iter(())
 
 
 @dataclass(frozen=True)
@@ -301,6 +287,3 @@ class Bet:
 
     def parse_deal(self, text: str) -> list[int]:
         return self.variant.parse_deal(self.paytable.deck, text)
-
-    def solve(self) -> Solution:
-        return self.variant.solve(self)

@@ -19,6 +19,7 @@ from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import Money
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.odds import Chain, Odds, power
+from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
@@ -156,7 +157,7 @@ def net_figures(bet: Bet, holds: Ints | None = None, double_up: DoubleUp = NO_DO
 
 def kept_figures(bet: Bet, holds: Ints | None, double_up: DoubleUp) -> Figures:
     """After doubling; and after taxes and tips, if the bet is `net`."""
-    solution, money = bet.solve(), bet.paytable.money if bet.paytable.is_net else None
+    solution, money = solve(bet), bet.paytable.money if bet.paytable.is_net else None
     figures = solution.figures if holds is None else solution.figures_with(holds)
     if not (money or double_up.doubles):
         return figures

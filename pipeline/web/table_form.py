@@ -32,7 +32,7 @@ from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line,
 from pipeline.paytable.money import parse_amount
 from pipeline.paytable.section import Section
 from pipeline.report.templating import game_name
-from pipeline.variants.registry import variant_of
+from pipeline.variants.registry import solve, variant_of
 from pipeline.variants.variant import MAX_PLAYS, Bet
 from pipeline.web.problems import FieldError, Marks, marking
 from pipeline.web.reply import Question, Whole
@@ -300,7 +300,7 @@ class TableQuestion(Question):
 
 
 def takes_minutes(bet: Bet) -> bool:
-    return bet.variant.is_lengthy and bet.solve().would_take_long
+    return bet.variant.is_lengthy and solve(bet).would_take_long
 
 
 def arguments_for(bet: Bet) -> dict[str, Any]:

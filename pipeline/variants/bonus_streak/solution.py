@@ -145,7 +145,7 @@ class BonusStreakSolution(Solution):
         return BonusStreakDealer(self.bet, self.figures, self.rules, self.best.values)
 
     def cabinet(self) -> Cabinet:
-        return MultipliedCabinet(self.bet)
+        return MultipliedCabinet(self)
 
     @property
     def _state(self) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.model import Paytable
@@ -14,10 +14,6 @@ from pipeline.units.tables import Storage
 from pipeline.variants.bonus_streak.queues import Queue, Queues, format_queue
 from pipeline.variants.multiplied import MOST_MULTIPLIER, MOST_PLAYS, Multiplied, read_multiplier
 from pipeline.variants.settings import ByLine, read_by_line, read_whole, spread, whole_setting
-from pipeline.variants.variant import Bet
-
-if TYPE_CHECKING:
-    from pipeline.variants.solution import Solution
 
 USUAL_TOP = 12
 LONGEST_STREAK = 12
@@ -113,11 +109,6 @@ class BonusStreak(Multiplied):
 
     def format_state(self, state: Hashable) -> str:
         return ",".join(map(format_queue, cast(tuple[Queue, ...], state)))
-
-    def solve(self, bet: Bet) -> Solution:
-        from pipeline.variants.bonus_streak.solution import BonusStreakSolution
-
-        return BonusStreakSolution(bet)
 
 
 def _read_streak(value: object, hand: str) -> Queue:

@@ -1,15 +1,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pipeline.errors import InputError
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.section import Section
 from pipeline.variants.variant import Bet, Variant
-
-if TYPE_CHECKING:
-    from pipeline.variants.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -34,15 +31,6 @@ class Ordinary(Variant):
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
         return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins), plays or 1)
-
-    def solve(self, bet: Bet) -> Solution:
-        if (game := bet.paytable.game).has_places or game.has_dealt_lines:
-            from pipeline.variants.ordinary.places import DealtSolution, PlacesSolution
-
-            return PlacesSolution(bet) if game.has_places else DealtSolution(bet)
-        from pipeline.variants.ordinary.solution import OrdinarySolution
-
-        return OrdinarySolution(bet)
 
     def refusal(self, what: str) -> InputError:
         return InputError(self.inability(what))

@@ -120,7 +120,7 @@ class PickEmSolution(Solution):
         return PickEmDealer(self.bet, self._figures_of(piles), piles)
 
     def cabinet(self) -> Cabinet:
-        return PickEmCabinet(self.bet)
+        return PickEmCabinet(self)
 
 
 class PickEmCabinet(Cabinet):

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import parse_cards
@@ -11,9 +11,6 @@ from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.variants.variant import Bet, Variant
-
-if TYPE_CHECKING:
-    from pipeline.variants.solution import Solution
 
 SHOWN = 4
 
@@ -55,8 +52,3 @@ class PickEm(Variant):
                 f"Pick'em shows your two cards, and then the top of each pile. {quoted(text)} has {len(cards)} cards."
             )
         return deck.take(cards)
-
-    def solve(self, bet: Bet) -> Solution:
-        from pipeline.variants.pick_em.solution import PickEmSolution
-
-        return PickEmSolution(bet)

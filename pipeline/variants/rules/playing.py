@@ -16,7 +16,7 @@ from pipeline.engine.holds import RankedHolds, locate
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
-from pipeline.variants.cabinet import Cabinet, FinalHand
+from pipeline.variants.cabinet import Cabinet, FinalHand, Solved
 from pipeline.variants.dealer import Dealer, Dealt
 from pipeline.variants.rules import player
 from pipeline.variants.rules.advice import Adviser
@@ -115,14 +115,14 @@ def _close(program: Program, display: Display, kinds: Ints, rng: np.random.Gener
 class RulesCabinet(Cabinet):
     """It answers offers as is best, and says what it did."""
 
-    def __init__(self, bet: Bet, strategy: Strategy, opening: Opening) -> None:
-        super().__init__(bet)
+    def __init__(self, solution: Solved, strategy: Strategy, opening: Opening) -> None:
+        super().__init__(solution)
         self._opening = opening
         self._strategy, self._model = strategy, strategy.model
         self._program = compile_rules(self._model)
         self._display = player.new_display(self._model, self._program)
         self._books: dict[int, tuple[Book, dict[int, Dreams]]] = {}
-        self._has_played, self._plays, self._said = False, bet.plays, ""
+        self._has_played, self._plays, self._said = False, self.bet.plays, ""
         self._ranked: RankedHolds | None = None  # Of the deal in play.
 
     @property

@@ -271,7 +271,7 @@ class RulesSolution(Solution):
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         if len(deal) < HAND_SIZE:
-            net = cast(RulesSolution, self.bet.net.solve())
+            net = RulesSolution(self.bet.net)
             ((_, _, (dreams,)),) = net.strategy.play([np.array([net._place])])
             deal = [*deal, int(dreams.cards[hand_numbers(np.array([deal]))[0]])]
             notices.tell(f"The Dream Card for these four is {card_name(deal[-1])}.")
@@ -340,7 +340,7 @@ class RulesSolution(Solution):
 
     def dealer(self, holds: Ints | None) -> Dealer:
         self._with_distribution()
-        strategy = cast(RulesSolution, self.bet.net.solve())._playing(holds)
+        strategy = RulesSolution(self.bet.net)._playing(holds)
         if (
             self.bet.net != self.bet and self.model.is_single
         ):  # The holds that are best after tax, at the pays before it.
@@ -351,7 +351,7 @@ class RulesSolution(Solution):
 
     def cabinet(self) -> Cabinet:
         self._with_distribution()
-        return RulesCabinet(self.bet, self.strategy, self._opening())
+        return RulesCabinet(self, self.strategy, self._opening())
 
 
 def _plain(number: Any) -> Any:

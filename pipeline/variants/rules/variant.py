@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, parse_cards
@@ -36,9 +36,6 @@ from pipeline.variants.settings import (
     whole_setting,
 )
 from pipeline.variants.variant import FEW_STATES, MAX_PLAYS, Bet, Variant
-
-if TYPE_CHECKING:
-    from pipeline.variants.solution import Solution
 
 MOST_STATES = 2_500_000
 MOST_STATES_WITH_DREAM_CARD = 200
@@ -365,11 +362,6 @@ class Rules(Variant):
         text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))
         text = re.sub(r"(?<=[^\W\d])(\d+)$", r" \1", text).replace("=", " ").replace("_", " ")
         return text[:1].upper() + text[1:]
-
-    def solve(self, bet: Bet) -> Solution:
-        from pipeline.variants.rules.solution import RulesSolution
-
-        return RulesSolution(bet)
 
 
 def _plays(document: Section) -> int | None:

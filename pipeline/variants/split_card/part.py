@@ -1,27 +1,30 @@
 """Split Card as a part of a run: the paytables that have a [split_card] section."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 
+from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.symmetry import DealClasses
 from pipeline.cards.text_columns import cards_column
 from pipeline.engine.figures import PayDistribution
 from pipeline.engine.tables import common_scale
+from pipeline.errors import Problems
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Row
 from pipeline.runtime.arrays import Ints
 from pipeline.units.grouping import Numbered, by_game
-from pipeline.units.protocols import Combined, Write, failed_check
+from pipeline.units.protocols import Combined, Wanted, Write, failed_check
 from pipeline.variants.rows import frequency_rows, return_row
 from pipeline.variants.split_card.game import SplitCardDetails, SplitGame
 from pipeline.variants.split_card.rules import BET, SHOWN_NAMES
 from pipeline.variants.split_card.solver import Played
-from pipeline.variants.split_card.storage import RETURNS_PART
+from pipeline.variants.split_card.storage import RETURNS_PART, STRATEGY_PART
+from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.variant import Bet, Variant
 
 PAYTABLES_PER_UNIT = 4
@@ -80,6 +83,24 @@ class SplitCardPart:
         write.rows("split_card_hit_frequencies", [row for each in solved for row in each["frequencies"]])
         played = {row["paytable_id"]: row["rtp"] for row in returns if row["paytable_id"] in self.played}
         return Combined(top_bet_returns=played)
+
+
+def split_card_parts(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[SplitCardPart]:
+    """For the paytables that play it; if it is asked for, also for those that only describe it."""
+    is_asked = bool({RETURNS_PART, STRATEGY_PART} & set(wanted.parts))
+    featured, problems = [], Problems()
+    played = frozenset(paytable.id for paytable in paytables if isinstance(paytable.feature, SplitCard))
+    for paytable in paytables:
+        if paytable.id in played or (is_asked and paytable.offered and not paytable.feature):
+            settings = SplitCard.usual(RETURNS_PART, paytable, None, ())
+            featured.append(paytable.with_feature(settings))
+            with problems.gather():
+                settings.paid_from(paytable)
+    problems.raise_any()
+    if featured:
+        yield SplitCardPart(featured, STRATEGY_PART in wanted.parts, played)
+    elif is_asked:
+        notices.warn("No paytable has a [split_card] section, so the run has no Split Card part.")
 
 
 def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDistribution, naturals: int) -> None:

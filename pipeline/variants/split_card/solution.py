@@ -13,14 +13,13 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Ints
-from pipeline.variants.cabinet import Cabinet
+from pipeline.variants.cabinet import Cabinet, Solved
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.odds import Chain
 from pipeline.variants.solution import Solution
 from pipeline.variants.split_card.dealer import SplitCardDealer
 from pipeline.variants.split_card.game import SplitGame
 from pipeline.variants.split_card.rules import faces_of, shown_split
-from pipeline.variants.variant import Bet
 
 _game = lru_cache(maxsize=1)(SplitGame)  # Asking about one deal after another builds the tables once.
 
@@ -52,12 +51,12 @@ class SplitCardSolution(Solution):
         return SplitCardDealer(self.game, _game(self.bet.net), holds)
 
     def cabinet(self) -> Cabinet:
-        return SplitCardCabinet(self.bet, self.game.settings.rate_played)
+        return SplitCardCabinet(self, self.game.settings.rate_played)
 
 
 class SplitCardCabinet(Cabinet):
-    def __init__(self, bet: Bet, rate: Fraction) -> None:
-        super().__init__(bet)
+    def __init__(self, solution: Solved, rate: Fraction) -> None:
+        super().__init__(solution)
         self._rate = rate
 
     @property

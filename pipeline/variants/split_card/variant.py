@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import JOKER_RANK
-from pipeline.errors import InputError, Problems, located
+from pipeline.errors import InputError, located
 from pipeline.paytable.amounts import format_rate, parse_pay, parse_rate
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import read_lines
@@ -19,12 +18,8 @@ from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.variants.split_card import rules
-from pipeline.variants.split_card.storage import RETURNS_PART, STORAGE, STRATEGY_PART
+from pipeline.variants.split_card.storage import RETURNS_PART, STORAGE
 from pipeline.variants.variant import Bet, Option, Variant
-
-if TYPE_CHECKING:
-    from pipeline.units.protocols import Part, Wanted
-    from pipeline.variants.solution import Solution
 
 ASSUMED_RATE = Fraction(1, 4)
 
@@ -150,31 +145,6 @@ class SplitCard(Variant):
 
     def name_cards(self, text: str) -> list[str]:
         return rules.name_cards(text) if "/" in text else super().name_cards(text)
-
-    def solve(self, bet: Bet) -> Solution:
-        from pipeline.variants.split_card.solution import SplitCardSolution
-
-        return SplitCardSolution(bet)
-
-    @classmethod
-    def parts(cls, paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:
-        """For the paytables that play it; if it is asked for, also for those that only describe it."""
-        is_asked = bool({RETURNS_PART, STRATEGY_PART} & set(wanted.parts))
-        featured, problems = [], Problems()
-        for paytable in paytables:
-            if isinstance(paytable.feature, cls) or (is_asked and paytable.offered and not paytable.feature):
-                settings = cls.usual(RETURNS_PART, paytable, None, ())
-                featured.append(paytable.with_feature(settings))
-                with problems.gather():
-                    settings.paid_from(paytable)
-        problems.raise_any()
-        if featured:
-            from pipeline.variants.split_card.part import SplitCardPart
-
-            played = frozenset(paytable.id for paytable in paytables if isinstance(paytable.feature, cls))
-            yield SplitCardPart(featured, STRATEGY_PART in wanted.parts, played)
-        elif is_asked:
-            notices.warn("No paytable has a [split_card] section, so the run has no Split Card part.")
 
 
 def _added_line(paytable: Paytable) -> Pattern | None:

@@ -17,7 +17,7 @@ from pipeline.engine.shortlist import Candidates
 from pipeline.paytable.amounts import format_percent
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.variants.cabinet import Cabinet, FinalHand
+from pipeline.variants.cabinet import Cabinet, FinalHand, Solved
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MultipliedCabinet, chart_pricing, listed_holds, multiplied, rank_by_worth
 from pipeline.variants.odds import Chain, Odds, chances_of
@@ -33,7 +33,6 @@ from pipeline.variants.ultimate_x.solver import (
     solve,
     solve_among,
 )
-from pipeline.variants.variant import Bet
 
 _CHART_PASSES = 4
 
@@ -173,7 +172,7 @@ class UltimateXSolution(Solution):
         return UltimateXDealer(self.bet, figures, best.rules, np.array(by_sum, np.uint8))
 
     def cabinet(self) -> Cabinet:
-        return UltimateXCabinet(self.bet)
+        return UltimateXCabinet(self)
 
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
         """Their line chances, and how often each is played."""
@@ -195,14 +194,14 @@ class UltimateXSolution(Solution):
 
 class UltimateXCabinet(MultipliedCabinet):
     def for_fewer_coins(self, ordinary: Cabinet) -> Cabinet:
-        return _FewerCoins(ordinary.bet, self)
+        return _FewerCoins(ordinary.solution, self)
 
 
 class _FewerCoins(Cabinet):
     """It uses the multipliers showing, and earns none."""
 
-    def __init__(self, bet: Bet, feature: UltimateXCabinet) -> None:
-        super().__init__(bet)
+    def __init__(self, solution: Solved, feature: UltimateXCabinet) -> None:
+        super().__init__(solution)
         self._feature = feature
 
     @property

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
 from pipeline.variants.multiplied import MOST_MULTIPLIER, MOST_PLAYS, Multiplied, read_multiplier
 from pipeline.variants.settings import ByLine, read_by_line, read_whole, spread, whole_setting
-from pipeline.variants.variant import Bet
-
-if TYPE_CHECKING:
-    from pipeline.variants.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -82,8 +78,3 @@ class UltimateX(Multiplied):
 
     def format_state(self, state: Hashable) -> str:
         return ",".join(map(str, cast(tuple[int, ...], state)))
-
-    def solve(self, bet: Bet) -> Solution:
-        from pipeline.variants.ultimate_x.solution import UltimateXSolution
-
-        return UltimateXSolution(bet)

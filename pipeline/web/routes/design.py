@@ -11,7 +11,7 @@ from pipeline.api.choosing import in_coins
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import Paytable, UsualPlay
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.views import describe
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply
@@ -118,7 +118,7 @@ def assess_progressive(question: ProgressiveQuestion, reply: Reply) -> Any:
             resets.append(in_coins(meter.reset or usual, "the reset", paytable))
         with marking(f"meters.{number}.contribution"):
             parse_share_of_bet(meter.contribution, "the contribution")
-    if reply.wants_html and not bet.solve().is_plain:
+    if reply.wants_html and not solve(bet).is_plain:
         reply.notices.append("a meter's growth is followed only in ordinary games. This is where it breaks even.")
         levels = [vp.find_breakeven(line=meter.line, **arguments_for(bet)) for meter in question.meters]
         return reply(levels[0], [block for level in levels for block in describe(level)])

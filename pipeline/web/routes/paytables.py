@@ -19,7 +19,7 @@ from pipeline.paytable.model import MAX_LINES
 from pipeline.report.search import VOCABULARY, search_terms
 from pipeline.report.sections import rounds_to
 from pipeline.results import Row
-from pipeline.variants.registry import place_bet
+from pipeline.variants.registry import place_bet, solve
 from pipeline.variants.variant import Bet
 from pipeline.web.reply import Answer, Question, Reply, Whole
 from pipeline.web.table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
@@ -60,7 +60,7 @@ def solve_listed(paytable_id: str, reply: Reply) -> ListedReturn:
     bet = choose_bet(catalogue_paytable(paytable_id), out=reply.out)
     if takes_minutes(bet):
         return ListedReturn(rtp=None)
-    rtp, published = bet.solve().figures.rtp, bet.paytable.published
+    rtp, published = solve(bet).figures.rtp, bet.paytable.published
     is_rounded = not published or rounds_to(rtp, published.percent)
     return ListedReturn(rtp=float(rtp), is_assumed=bool(bet.assumes), rounds_to_published=is_rounded)
 
