@@ -245,9 +245,11 @@ def test_rules_are_played_without_compiling():
         ),
         ("[counters]\na = { from = 1, to = 9999 }\nb = { from = 1, to = 999 }", "9,989,001 states, and the limit"),
         (
-            '[modes.a]\nnext = { any = { a = "999999999999999999/1000000000000000000", b = "1/1000000000000000000" } }\n'
-            '[modes.b]\nbet = 6\nnext = { any = { b = "999999999999999999/1000000000000000000", a = "1/1000000000000000000" } }',
-            "cannot be proven|decimal|digits",
+            "".join(
+                f'[modes.{own}]\nbet = {bet}\nnext.any = {{ {own} = "{10**15 - 1}/{10**15}", {other} = 1e-15 }}\n'
+                for own, other, bet in ("ab5", "ba6")
+            ),
+            "cannot be proven",
         ),
     ],
 )

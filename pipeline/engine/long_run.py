@@ -93,7 +93,7 @@ def iterate(problem: Problem[S], guess: Callable[[], Floats], checkpoints: Check
             found = LongRun(rtp, error, values, last)
             return _promised(found if extra_stakes is None else _out_of_reach(problem, found, extra_stakes))
         errors.append(error)
-        change = _solve(_equations(last.moves, stakes), gains, max(min(error, 1e-3), 1e-9))
+        change = _solve(_equations(last.moves, stakes), gains, max(min(error / 10, 1e-4), 1e-9))
         rtp, values = rtp + float(change[0]), values + np.append(0, change[1:])
         del last  # The next is as large.
         if checkpoints:

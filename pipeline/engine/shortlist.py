@@ -79,34 +79,45 @@ class Contests(NamedTuple):
         """(outcomes, columns) how often the best play has each outcome."""
         return self.tally(self.places(worths)[0], len(worths)) / float(self.weights.sum())
 
-    def survivors(self, traits: Floats, box: Box) -> Bools:
-        """Of the entrants, given the traits (outcomes, traits)."""
+    def survivors(self, traits: Floats, box: Box, paired: int | None = None) -> Bools:
+        """Of the entrants, given the traits (outcomes, traits).
+
+        Only the first `paired` traits are compared hold against hold. The others, which should be small, are only
+        allowed for, which is quicker.
+        """
         middle, reach = (((box.high + sign * box.low) / 2).astype(traits.dtype) for sign in (1, -1))
-        sizes = np.abs(traits)
-        worths, swings = traits @ middle, sizes @ reach
-        allowances = _ROUNDING * (sizes @ np.abs(middle) + swings)
-        survive = np.empty(len(self.entrants), np.bool_)
-        _sift(self.starts, self.entrants, traits, reach, np.column_stack([worths, swings, allowances]), survive)
+        sizes, paired = np.abs(traits), paired or len(reach)
+        worths, swings = traits @ middle, sizes[:, :paired] @ reach[:paired]
+        allowances = _ROUNDING * (sizes @ np.abs(middle) + swings) + sizes[:, paired:] @ reach[paired:]
+        survive, bounds = np.empty(len(self.entrants), np.bool_), np.column_stack([worths, swings, allowances])
+        _sift(self.starts, self.entrants, np.ascontiguousarray(traits[:, :paired]), reach[:paired], bounds, survive)
         return survive
 
-    def narrowed(self, traits: Floats, box: Box) -> tuple["Contests", Ints, Floats]:
+    def narrowed(self, traits: Floats, box: Box, paired: int | None = None) -> tuple["Contests", Ints, Floats]:
         """For a smaller box: the contests that are still open, the outcomes that their new numbers stand for, and the
         deals that play each outcome in all the others."""
-        survive = self.survivors(traits, box)
-        entrants, owners = self.entrants[survive], self.owners[survive]
-        sizes = np.bincount(owners)
-        is_open = sizes[owners] > 1
-        settled: Any = np.bincount(entrants[~is_open], self.weights[owners[~is_open]], len(traits))
-        outcomes, numbers = np.unique(entrants[is_open], return_inverse=True)
-        return Contests(starts_of(sizes[sizes > 1]), numbers, self.weights[sizes > 1]), outcomes, settled
+        starts, weights, entrants = (
+            np.zeros_like(self.starts),
+            np.empty_like(self.weights),
+            np.empty_like(self.entrants),
+        )
+        settled, still_open = np.zeros(len(traits)), Contests(starts, entrants, weights)
+        count = _narrow(self, self.survivors(traits, box, paired), still_open, settled)
+        is_open = np.bincount(entrants[: starts[count]], minlength=len(traits)) > 0
+        numbers = (np.cumsum(is_open) - 1).take(entrants[: starts[count]])
+        return Contests(starts[: count + 1], numbers, weights[:count]), np.flatnonzero(is_open), settled
 
 
-def surviving_holds(table: DrawTable, traits: Floats, box: Box, rows: Ints | slice = slice(None)) -> Ints:
-    """Those of these classes that can win in the box, ascending. Each is 32 times its class's place in `rows`, plus
-    its own in HOLDS_BY_PREFERENCE."""
+def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
+    """A contest of all 32 for each of these classes. An entry's number is then 32 times its class's place in `rows`,
+    plus its hold's in HOLDS_BY_PREFERENCE."""
     entrants = table.hold_outcomes[:, rows][HOLDS_BY_PREFERENCE].T.ravel()
-    every_hold = Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
-    return np.flatnonzero(every_hold.survivors(traits, box))
+    return Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
+
+
+def surviving_holds(table: DrawTable, traits: Floats, box: Box) -> Ints:
+    """The entries of `every_hold` that can win in the box."""
+    return np.flatnonzero(every_hold(table).survivors(traits, box))
 
 
 class Candidates(NamedTuple):
@@ -208,6 +219,23 @@ def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: F
             # Most holds at their best are below the favourite at its worst, which is quicker to see.
             is_near = behind <= bounds[favourite, 1] + bounds[rival, 1]
             survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
+
+
+@kernel
+def _narrow(contests: Contests, survive: Bools, still_open: Contests, settled: Floats) -> int:
+    """Gives the number of contests that are still open."""
+    count = 0
+    for contest in range(len(contests.weights)):
+        end = start = still_open.starts[count]
+        for entry in range(contests.starts[contest], contests.starts[contest + 1]):
+            still_open.entrants[end] = contests.entrants[entry]
+            end += survive[entry]
+        if end - start == 1:
+            settled[still_open.entrants[start]] += contests.weights[contest]
+        else:
+            still_open.weights[count], still_open.starts[count + 1] = contests.weights[contest], end
+            count += 1
+    return count
 
 
 @vectorised

@@ -12,9 +12,8 @@ from pipeline.runtime.arrays import Floats
 from pipeline.variants.odds import Chain, Odds, Step
 from pipeline.variants.rules.endings import Batch
 from pipeline.variants.rules.situations import PRIZE
-from pipeline.variants.rules.solver import Strategy
+from pipeline.variants.rules.solver import MOST_STATES_IN_DETAIL, Strategy
 
-MOST_STATES = 300
 _MOST_CHANCES = 10_000_000  # In all the steps together.
 
 Landing = tuple[tuple[int, float], ...]  # States, with their chances.
@@ -23,15 +22,14 @@ Landing = tuple[tuple[int, float], ...]  # States, with their chances.
 def chain_of(strategy: Strategy, opening: Sequence[tuple[int, Fraction]]) -> Chain | None:
     """`opening` has the codes that play may start in. None if it would be too large to work with."""
     codes, model = strategy.space.codes, strategy.model
-    if len(codes) > MOST_STATES:
+    if len(codes) > MOST_STATES_IN_DETAIL:
         return None
     landings, steps, size = dict[Landing, int](), list[Step](), 0
     for block, choices, _ in strategy.play(strategy.blocks()):
         for choice in choices:
-            for batch in choice.batches:
-                played, shares = choice.shares(batch)
-                kinds = choice.listed.kinds(played, False)
-                for row, own in enumerate(shares):
+            for batch, _, shares in choice.played():
+                kinds = choice.listed.kinds(shares.outcomes, False)
+                for row, own in enumerate(shares.pieces[0].deals * shares.weights[:, None]):
                     for marks, odds in _odds_of(batch, row, own[own > 0], kinds[own > 0]):
                         ways = [
                             (int(np.searchsorted(codes, to[row])), chance)

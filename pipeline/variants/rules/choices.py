@@ -7,25 +7,36 @@ last offer is decided first, since the earlier ones must know what it will be an
 
 import functools
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers, as_array
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import HOLDS_BY_PREFERENCE, Box, Shortlist, surviving_holds
+from pipeline.engine.shortlist import HOLDS_BY_PREFERENCE, Box, Shortlist
 from pipeline.engine.ties import TIED, merits
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.variants.rules.dreams import Dreams, choose_dreams, sets_of_four
 from pipeline.variants.rules.endings import Batch, Endings, batches
 from pipeline.variants.rules.hands import Hands
 from pipeline.variants.rules.model import Model
+from pipeline.variants.rules.shares import ENTRANTS_WORTH_HALVING, Piece, Shares, by_halving
 from pipeline.variants.rules.situations import Situations, expand, optional_rules
 
-_WIDENING = 0.1  # A box that has to grow goes this share of its width further than it must.
+_TRAITS_KEPT = 32
+_WIDENING = 0.04  # Of its width, on each side of a box.
+
+
+class Detail(Enum):
+    """How much is wanted of a choice, from the least work to the most."""
+
+    TOTALS = auto()  # How often each outcome is played.
+    HOLDS = auto()  # The hold of every deal. Ties go by the variance at the paytable's own pays.
+    TIES = auto()  # The same, with ties settled by each situation's own variance.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +46,7 @@ class Listed:
     shortlist: Shortlist
     counts: Ints  # (outcomes, kinds) adding up to `scale`
     scale: int
-    _traits: dict[Any, Floats] = field(default_factory=dict)
+    _traits: dict[Any, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, hands: Hands, group: int, kept: Ints, pays: Sequence[Fraction] = ()) -> "Listed":
@@ -46,8 +57,15 @@ class Listed:
         return cls(shortlist, table.outcomes[shortlist.outcomes], table.scale)
 
     def traits(self, endings: Endings) -> Floats:
+        return self._both(endings)[0]
+
+    def traits_apart(self, endings: Endings) -> Floats:
+        return self._both(endings)[1]
+
+    def _both(self, endings: Endings) -> tuple[Floats, Floats]:
         if endings.signature not in self._traits:
-            self._traits[endings.signature] = endings.traits(self.counts / self.scale)
+            traits = endings.traits(self.counts / self.scale)
+            self._traits[endings.signature] = traits, endings.traits_apart(traits)
         return self._traits[endings.signature]
 
     def kinds(self, outcomes: Ints | slice, is_exact: bool) -> Numbers:
@@ -61,6 +79,7 @@ class Shortlists:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
         self._kept: list[dict[Any, tuple[Box, Ints]]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}
+        self._traits: dict[Any, Floats] = {}
 
     def covering(self, group: int, priced: Sequence[tuple[Batch, Floats]]) -> Listed:
         with self._lock:
@@ -71,7 +90,7 @@ class Shortlists:
             for signature, (endings, box) in needs.items():
                 if signature in kept and kept[signature][0].covers(box):
                     continue
-                box = _widened(kept[signature][0], box) if signature in kept else box
+                box = _widened(kept[signature][0].joined(box) if signature in kept else box, endings.main_traits)
                 kept[signature] = box, self._survivors(group, endings, box)
                 self._listed.pop(group, None)
             if group not in self._listed:
@@ -80,26 +99,31 @@ class Shortlists:
             return self._listed[group]
 
     def _survivors(self, group: int, endings: Endings, box: Box) -> Ints:
-        table, members = self._hands.table, self._hands.members[group]
-        is_used = np.zeros(len(table.outcomes), np.bool_)
-        is_used[table.hold_outcomes[:, members] if len(members) < len(table.classes) else slice(None)] = True
-        traits = np.zeros((len(table.outcomes), len(box.low)), np.float32)
-        traits[is_used] = endings.traits(table.outcomes[is_used] / table.scale)
-        return surviving_holds(table, traits, box, members)
+        contests, kinds = self._hands.every_hold[group]
+        if (key := (group, endings.signature)) not in self._traits:
+            self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
+            pieces = np.array_split(kinds, 1 + len(kinds) // 1024)  # Each stays in the processor's cache.
+            self._traits[key] = np.vstack([endings.traits_apart(endings.traits(each)) for each in pieces])
+        return np.flatnonzero(contests.survivors(self._traits[key], box, endings.main_traits))
 
 
 def _box_around(batch: Batch, prices: Floats) -> Box:
-    """Neither a factor on all prices nor an amount added to every set's changes a hold, so both are taken out."""
-    kinds = len(batch.endings.pays.coins)
-    plain = np.column_stack([prices[:, :kinds], prices[:, kinds:] - prices[:, kinds, None]])
-    plain /= np.where(batch.factors > 0, batch.factors, 1)[:, None]
-    return Box(plain.min(axis=0), plain.max(axis=0))
+    plain = _prices_apart(batch, prices)
+    return Box(plain.min(axis=0).astype(float), plain.max(axis=0).astype(float))
 
 
-def _widened(old: Box, needed: Box) -> Box:
-    low, high = old.joined(needed)
-    margin = _WIDENING * (high - low)
-    return Box(np.where(low < old.low, low - margin, low), np.where(high > old.high, high + margin, high))
+def _prices_apart(batch: Batch, prices: Floats) -> Floats:
+    """A factor on all of a row's prices changes no hold, so it is taken out."""
+    apart = batch.endings.prices_apart(prices)
+    apart /= np.where(batch.factors > 0, batch.factors, 1).astype(np.float32)[:, None]
+    return apart
+
+
+def _widened(box: Box, main_traits: int) -> Box:
+    """Room for the next pass. The small prices cost little to allow for, and change the most."""
+    margins = _WIDENING * (box.high - box.low)
+    margins[main_traits:] = (box.high - box.low)[main_traits:].max()
+    return Box(box.low - margins, box.high + margins)
 
 
 @dataclass
@@ -114,6 +138,7 @@ class Choice:
     places: Ints  # (contests, rows) where the hold that is played stands
     reached: Bools | None = None  # (contests, rows) the player's answers to offers lead there
     dreams: Ints | None = None  # (contests, states) the sets of four cards that their Dream Card takes there
+    halved: Sequence[Shares] = ()  # For each batch, in place of `places`, where only totals are wanted.
 
     def worths(self) -> Floats:
         """(contests, rows)"""
@@ -123,26 +148,25 @@ class Choice:
             worths[:, batch.places] = np.take_along_axis(of_outcomes, winners[:, batch.places], 0)
         return worths
 
-    def shares(self, batch: Batch, is_exact: bool = False) -> tuple[Ints, Numbers]:
-        """The outcomes played, and (rows, outcomes) the chance of each situation and outcome, given the state."""
-        model, contests = batch.model, self.listed.shortlist.contests
-        rows = slice(None) if len(self.batches) == 1 else batch.places
-        rate, deck = model.settings.dream_rate or Fraction(0), model.paytable.deck
+    def played(self, is_exact: bool = False) -> Iterator[tuple[Batch, Floats, Shares]]:
+        """Each batch with its prices, and the chance of each situation and outcome, given the state."""
+        for number, (batch, prices) in enumerate(zip(self.batches, self.prices, strict=True)):
+            yield batch, prices, self.halved[number] if self.halved else self._shares(batch, is_exact)
+
+    def _shares(self, batch: Batch, is_exact: bool) -> Shares:
+        contests, rows = self.listed.shortlist.contests, slice(None) if len(self.batches) == 1 else batch.places
+        rate, deck = batch.model.settings.dream_rate or Fraction(0), batch.model.paytable.deck
         sources: list[tuple[Fraction, Any]] = [((1 - rate) / deck.deal_count, contests.weights[:, None])]
         if self.dreams is not None:
             sources.append((rate / sets_of_four(deck), self.dreams[:, batch.rows.start].astype(float)))
         reached = 1 if self.reached is None else self.reached[:, rows]
         tallies = [contests.tally(self.places[:, rows], len(self.listed.counts), each * reached) for _, each in sources]
-        played = np.flatnonzero(sum(tally.any(axis=1) for tally in tallies))
-        shares: Any = 0
+        played, deals = np.flatnonzero(sum(tally.any(axis=1) for tally in tallies)), cast(Any, 0)
         for (chance, _), tally in zip(sources, tallies, strict=True):
-            chances = (
-                batch.rows.chance[:, None] * chance
-                if is_exact
-                else float(chance) * batch.rows.chance[:, None].astype(float)
-            )
-            shares = shares + (Exact.of(tally[played].T.astype(np.int64)) if is_exact else tally[played].T) * chances
-        return played, shares
+            own = tally[played].T
+            deals = deals + (Exact.of(own.astype(np.int64)) * chance if is_exact else own * float(chance))
+        weights = batch.rows.chance if is_exact else batch.rows.chance.astype(float)
+        return Shares(played, [Piece(slice(None), slice(None), deals)], weights)
 
 
 @dataclass(frozen=True)
@@ -152,12 +176,11 @@ class Chooser:
     model: Model
     shortlists: Shortlists
     chart: Ints | None = None  # (classes,)
+    _charted_lists: dict[int, Listed] = field(default_factory=dict, init=False)
 
-    def choose(self, codes: Ints, values: Floats, settles_ties: bool = True) -> tuple[list[Choice], list[Dreams]]:
+    def choose(self, codes: Ints, values: Floats, detail: Detail = Detail.TIES) -> tuple[list[Choice], list[Dreams]]:
         """`values` has one for every code. Also gives each state's Dream Cards, if the game has them."""
-        choices = [
-            self.choose_for(group, codes, values, settles_ties) for group in range(len(self.model.hands.members))
-        ]
+        choices = [self._choose_for(group, codes, values, detail) for group in range(len(self.model.hands.members))]
         if self.model.settings.dream_rate is None:
             return choices, []
         merits_by_group = [_deal_merits(choice, len(codes)) for choice in choices]
@@ -168,19 +191,31 @@ class Chooser:
             choice.dreams = np.array(by_state, np.int64).T
         return choices, dreams
 
-    def choose_for(self, group: int, codes: Ints, values: Floats, settles_ties: bool = True) -> Choice:
+    def prepare(self, group: int, codes: Ints, values: Floats) -> tuple[Situations, list[tuple[Batch, Floats]], Listed]:
+        """A group's situations, their batches with their prices, and a shortlist that covers those."""
         rows = expand(self.model, codes, group)
         priced = [(batch, self.prices(batch, values)) for batch in batches(self.model, rows)]
-        listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted(group, self.chart)
+        return (
+            rows,
+            priced,
+            self.shortlists.covering(group, priced) if self.chart is None else self._charted(group, self.chart),
+        )
+
+    def _choose_for(self, group: int, codes: Ints, values: Floats, detail: Detail) -> Choice:
+        rows, priced, listed = self.prepare(group, codes, values)
+        choice = Choice(
+            group, rows, [batch for batch, _ in priced], listed, [prices for _, prices in priced], np.empty(0, np.uint8)
+        )
+        if detail == Detail.TOTALS and not rows.offers.any() and self.model.settings.dream_rate is None:
+            return replace(choice, halved=[_by_halving(listed, *each) for each in priced])
         contests = listed.shortlist.contests
-        places = np.empty((len(contests.weights), len(rows.start)), np.uint8)
+        places = choice.places = np.empty((len(contests.weights), len(rows.start)), np.uint8)
         for batch, prices in priced:
             worths = listed.traits(batch.endings) @ _above_zero(batch, prices).T
             own, tied = contests.places(worths)
-            if settles_ties and tied.any():
+            if detail == Detail.TIES and tied.any():
                 own[:, tied] = _settle(listed, batch, np.flatnonzero(tied), worths[:, tied], own[:, tied])
             places[:, slice(None) if len(priced) == 1 else batch.places] = own
-        choice = Choice(group, rows, [batch for batch, _ in priced], listed, [prices for _, prices in priced], places)
         if rows.offers.any():
             choice.reached = answer_offers(self.model, rows, choice.worths())
         return choice
@@ -191,11 +226,15 @@ class Chooser:
         of_sets = batch.next_values(values)
         if batch.deal_prizes:
             of_sets += batch.set_prizes[0].astype(float)
-        return np.column_stack([of_kinds, of_sets])
+        return np.vstack([of_kinds.T, of_sets.T]).T
 
     def _charted(self, group: int, chart: Ints) -> Listed:
-        holds = np.argsort(HOLDS_BY_PREFERENCE)[chart[self.model.hands.members[group]]]
-        return Listed.of(self.model.hands, group, np.arange(len(holds)) * len(HOLDS_BY_PREFERENCE) + holds)
+        if group not in self._charted_lists:
+            places = np.argsort(HOLDS_BY_PREFERENCE)[chart[self.model.hands.members[group]]]
+            self._charted_lists[group] = Listed.of(
+                self.model.hands, group, np.arange(len(places)) * len(HOLDS_BY_PREFERENCE) + places
+            )
+        return self._charted_lists[group]
 
     def _dream(self, choices: Sequence[Choice], merits_by_group: Sequence[Floats]) -> Dreams:
         ranks, firsts = _rank_rows(np.vstack(merits_by_group)), np.cumsum([0, *map(len, merits_by_group)])
@@ -203,6 +242,25 @@ class Chooser:
         for choice, members, first in zip(choices, self.model.hands.members, firsts, strict=False):
             by_class[members] = ranks[first + choice.listed.shortlist.contest_of]
         return choose_dreams(self.model.scorer.game.deck, by_class)
+
+
+def _by_halving(listed: Listed, batch: Batch, prices: Floats) -> Shares:
+    endings, contests = batch.endings, listed.shortlist.contests
+    traits, weights = listed.traits(endings), batch.rows.chance / batch.model.paytable.deck.deal_count
+    if len(contests.entrants) == len(contests.weights):  # As with a chart.
+        deals: Any = np.bincount(contests.entrants, contests.weights)
+        return Shares(np.arange(len(traits)), [Piece(np.arange(len(prices)), slice(None), deals)], weights)
+    if len(contests.entrants) <= ENTRANTS_WORTH_HALVING:
+        deals = contests.tally(contests.places(traits @ prices.T)[0], len(traits)).T
+        return Shares(np.arange(len(traits)), [Piece(slice(None), slice(None), deals)], weights)
+    apart = _prices_apart(batch, prices)
+    (main, small), (main_prices, small_prices) = (
+        np.hsplit(each, [endings.main_traits]) for each in (listed.traits_apart(endings), apart)
+    )
+    low, high = small_prices.min(axis=0), small_prices.max(axis=0)
+    rough_traits = np.column_stack([main, small @ (np.column_stack([high + low, high - low]) / 2).astype(np.float32)])
+    rough = rough_traits, np.column_stack([main_prices, np.ones((len(prices), 2))])
+    return by_halving(contests, traits, np.ascontiguousarray(prices), weights, rough)
 
 
 def _above_zero(batch: Batch, prices: Floats) -> Floats:

@@ -13,7 +13,7 @@ So an outcome's worth is a sum of *traits* times prices: its chance of each kind
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -24,6 +24,7 @@ import numpy as np
 from pipeline.engine.exact import Exact, Numbers
 from pipeline.errors import InputError
 from pipeline.runtime.arrays import Floats, Ints
+from pipeline.variants.odds import power
 from pipeline.variants.rules.model import Model, Pays
 from pipeline.variants.rules.rule import Amount, Rule
 from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, Situations, by_pattern, paying_rules
@@ -31,6 +32,10 @@ from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, Sit
 MOST_ENDINGS = 20_000  # Branches times events.
 MOST_SETS = 2048
 
+Term = tuple[Any, Numbers]  # Prices (rows, n), and features (outcomes, n).
+Weigh = Callable[[Term, Term | None], Any]  # Of one term, or of the product of two.
+
+_NOISE = 4e-15  # What subtraction leaves of a chance that is 0.
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
@@ -123,13 +128,35 @@ class Endings:
             per_event * self.event_chances, np.flatnonzero(np.diff(self.kind_of, prepend=-1)), axis=-1
         )
 
-    def by_kind_alone(self, prices: Floats) -> Floats:
-        """(rows, traits) -> (rows, kinds): what each kind adds on every play, if no other play makes a mark."""
-        kinds = len(self.pays.coins)
-        atoms = np.tensordot(self.branch_chances, self.atom_chances, 1).astype(float)
-        return np.asarray(
-            prices[:, :kinds] + float(self.plays) * prices[:, kinds:][:, self.sets.joined[:, 0]] @ atoms.T
+    # A box loses least where prices vary apart from each other. So for boxes, what a set adds is split three ways: what
+    # each kind would add on its own, a correction for each atom, which a deal counts only once, and the little left.
+
+    @functools.cached_property
+    def _plays_by_atom(self) -> Floats:
+        """(kinds, atoms)"""
+        return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
+
+    @property
+    def main_traits(self) -> int:
+        return sum(self._plays_by_atom.shape)
+
+    def traits_apart(self, traits: Floats) -> Floats:
+        kinds, sets = np.hsplit(traits, [len(self.pays.coins)])
+        return np.column_stack([kinds, sets @ self.sets.within.T - kinds @ self._plays_by_atom, sets]).astype(
+            np.float32
         )
+
+    def prices_apart(self, prices: Floats) -> Floats:
+        """They count from the first kind and the first set, which takes the same from every worth."""
+        kinds, sets = np.vsplit(prices.T, [len(self.pays.coins)])  # They are laid out trait by trait.
+        apart = np.empty((self.main_traits + len(sets), len(prices)), np.float32)
+        own_kinds, atoms, left = np.vsplit(apart, [len(kinds), self.main_traits])
+        np.subtract(sets, sets[0], out=left, casting="same_kind")
+        atoms[:] = left[self.sets.joined[:, 0]]
+        alone = kinds + self._plays_by_atom @ (sets[self.sets.joined[:, 0]] - sets[0])
+        own_kinds[:] = alone - alone[0]
+        left -= self.sets.within.T.astype(np.float32) @ atoms
+        return apart.T
 
     @functools.cached_property
     def atom_chances(self) -> Any:
@@ -148,17 +175,23 @@ class Endings:
 
     def set_chances(self, kinds: Numbers, branch: int, plays: int) -> Numbers:
         """From the chances of the kinds (outcomes, kinds), those of the sets (outcomes, sets) after so many plays."""
-        atoms = self.atom_chances[branch] if isinstance(kinds, Exact) else self.atom_chances[branch].astype(float)
-        return (kinds @ (atoms @ self.sets.within)) ** plays @ self.sets.exactly
+        if isinstance(kinds, Exact):
+            return (kinds @ (self.atom_chances[branch] @ self.sets.within)) ** plays @ self.sets.exactly
+        atoms = kinds @ self.atom_chances[branch].astype(float)
+        if plays == 1:  # With no subtraction, the rarest keep their digits.
+            return atoms @ np.equal.outer(self.sets.joined[:, 0], range(len(self.sets.members))).astype(float)
+        within = atoms @ self.sets.within.astype(float)
+        chances = (power(within, plays) if plays else np.ones_like(within)) @ self.sets.exactly.astype(float)
+        chances[chances < _NOISE] = 0
+        return chances
 
     def traits(self, kinds: Floats) -> Floats:
         """(outcomes, kinds + sets)"""
         if not self.signature:
             return np.column_stack([kinds, np.ones(len(kinds))])
         branches = enumerate(self.branch_chances.astype(float))
-        return np.column_stack(
-            [kinds, sum(chance * self.set_chances(kinds, n, int(self.plays)) for n, chance in branches)]
-        )
+        sets = sum(chance * self.set_chances(kinds, n, int(self.plays)) for n, chance in branches)
+        return np.column_stack([kinds, sets])
 
 
 def _falls(rule: Rule, with_prizes: bool) -> list[Fall]:
@@ -279,7 +312,7 @@ class Batch:
     @functools.cached_property
     def ways_on(self) -> list[tuple[int, float, Ints]]:
         """Each way to the next state: the set of marks, its chance given that set, and the code (rows,)."""
-        rules = self.model.rules
+        rules, are_always_allowed = self.model.rules, np.asarray(self.rows.fired.all(axis=0))
 
         @functools.cache
         def after(marks: int) -> list[tuple[float, Ints]]:
@@ -290,7 +323,10 @@ class Batch:
             for (chance, codes), (its_chance, moves) in product(after(marks - (1 << last)), rules[last].moves):
                 moved = self.model.after(moves).take(codes)
                 ways.append(
-                    (chance * float(its_chance), moved if is_allowed.all() else np.where(is_allowed, moved, codes))
+                    (
+                        chance * float(its_chance),
+                        moved if are_always_allowed[last] else np.where(is_allowed, moved, codes),
+                    )
                 )
             if len(ways) > MOST_ENDINGS:
                 raise self.model.error(
@@ -302,40 +338,47 @@ class Batch:
         after.cache_clear()  # It refers to itself, and would keep its arrays until the collector came.
         return ways
 
-    def next_values(self, values: Floats, power: int = 1) -> Floats:
+    def next_values(self, values: Floats) -> Floats:
         """(rows, sets) the mean value of the next state, given that of every code."""
         means = np.zeros((len(self.endings.sets.members), len(self.places)))
         for place, chance, codes in self.ways_on:
-            means[place] += chance * values.take(codes) ** power
+            means[place] += values.take(codes) if chance == 1 else chance * values.take(codes)
         return means.T
 
-    def moments(self, kinds: Numbers, extras: tuple[Any, Any] | None = None) -> "Moments":
+    def moments(self, kinds: Numbers, weigh: Weigh | None = None, extras: tuple[Any, Any] | None = None) -> "Moments":
         """Of the deal's whole win, for outcomes with these chances (outcomes, kinds).
 
         `extras` has the mean and the variance (rows, sets) of what each set adds: by default, its prizes.
         """
-        endings, (extra, extra_variance) = self.endings, extras or self.set_prizes
+        endings, (extra, extra_variance), weigh = self.endings, extras or self.set_prizes, weigh or _one_by_one
         plays = endings.plays if isinstance(kinds, Exact) else float(endings.plays)
-        alone = sum(chance * endings.by_kind(self.wins[:, n] ** 2) for n, chance in enumerate(endings.branch_chances))
-        own, mean, paired, with_extra = alone @ kinds.T, 0, 0, 0
+        own = weigh((self.mean_by_kind(self.wins**2), kinds), None)
+        mean, paired, with_extra = weigh((self.mean_by_kind(self.wins), kinds), None) * plays, 0, 0
         for branch, chance in enumerate(endings.branch_chances):
             wins = self.wins[:, branch]
-            one = endings.by_kind(wins) @ kinds.T
-            mean, paired = mean + one * (chance * plays), paired + one**2 * chance
+            one = endings.by_kind(wins), kinds
+            paired = paired + weigh(one, one) * chance
             if extra.any():
                 all_plays, others = (endings.set_chances(kinds, branch, math.ceil(plays) - n) for n in (0, 1))
-                mean = mean + extra @ all_plays.T * chance
-                with_extra = with_extra + (extra**2 + extra_variance) @ all_plays.T * chance
+                mean = mean + weigh((extra, all_plays), None) * chance
+                with_extra = with_extra + weigh((extra**2 + extra_variance, all_plays), None) * chance
                 # One play's win, times what its own marks add together with those of the other plays.
+                others = others[:, : endings.sets.joined.shape[1]]
                 for atom, unions in enumerate(endings.sets.joined):
-                    if (its_wins := endings.by_kind(wins * (endings.atom_of[branch] == atom))).any():
-                        added = extra[:, unions] @ others[:, : len(unions)].T
-                        with_extra = with_extra + (its_wins @ kinds.T) * added * (2 * plays * chance)
+                    its_wins = endings.by_kind(wins * (endings.atom_of[branch] == atom))
+                    if len(won := np.flatnonzero((its_wins != 0).any(axis=0))):
+                        both = weigh((its_wins[:, won], kinds[:, won]), (extra[:, unions], others))
+                        with_extra = with_extra + both * (2 * plays * chance)
         return Moments(mean, own * plays + paired * (plays * (plays - 1)) + with_extra, own, paired)
 
 
+def _one_by_one(first: Term, second: Term | None) -> Numbers:
+    """(rows, outcomes)"""
+    return first[0] @ first[1].T * (second[0] @ second[1].T if second else 1)
+
+
 class Moments(NamedTuple):
-    """Means, each (rows, outcomes)."""
+    """Means: by default, for each row and outcome."""
 
     win: Numbers
     square: Numbers

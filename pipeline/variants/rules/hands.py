@@ -17,13 +17,13 @@ from pipeline.cards.classify import classify
 from pipeline.cards.notation import JOKER_RANK, TEN
 from pipeline.cards.subsets import HOLD_ALL
 from pipeline.engine.scoring import line_sets
-from pipeline.engine.shortlist import distinct_rows
+from pipeline.engine.shortlist import Contests, distinct_rows, every_hold
 from pipeline.engine.tables import DrawTable, categorize_hands, table_ignoring_places, tabulate_classes
 from pipeline.errors import InputError
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.runtime import cache
-from pipeline.runtime.arrays import Bools, Ints
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.variants.rules.rule import ANY, NOTHING, WIN, Condition, Counts, Lines
 from pipeline.variants.settings import covers
 
@@ -145,6 +145,17 @@ class Hands:
     group_of: Ints  # (classes,)
     members: Sequence[Ints]  # The classes of each group.
     dealt_tests: Bools  # (groups, tests) which tests of the cards its deals meet
+
+    @functools.cached_property
+    def every_hold(self) -> list[tuple[Contests, Floats]]:
+        """For each group, with the chances (outcomes, kinds) of the outcomes that its numbers stand for."""
+        found: list[tuple[Contests, Floats]] = []
+        for members in self.members:
+            contests = every_hold(self.table, members)
+            is_used = np.bincount(contests.entrants, minlength=len(self.table.outcomes)) > 0
+            numbers = (np.cumsum(is_used, dtype=np.int32) - 1).take(contests.entrants)
+            found.append((contests._replace(entrants=numbers), self.table.outcomes[is_used] / self.table.scale))
+        return found
 
 
 @functools.lru_cache(maxsize=2)

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.exact import Numbers, as_array
+from pipeline.engine.exact import Numbers
 from pipeline.paytable.model import MAX_COINS
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.rules.choices import Chooser
 from pipeline.variants.rules.endings import Batch
+from pipeline.variants.rules.shares import Shares
 from pipeline.variants.rules.situations import PRIZE
 from pipeline.variants.rules.solver import Run, Strategy
 from pipeline.variants.solution import Outline
@@ -34,13 +35,12 @@ def measure(strategy: Strategy, run: Run, blocks: Sequence[Ints]) -> tuple[Total
     """The totals of these states, and the largest award of each batch."""
     model, totals, awards = strategy.model, defaultdict[Any, Any](int), list[Award]()
     values = strategy.by_code(run.values)
-    for block, choices, _ in strategy.play(blocks):
+    for block, choices, _ in strategy.play(blocks, strategy.for_totals):
         fair_wins = run.values[block] + run.rtp * model.stakes(strategy.space.codes[block])
         for choice in choices:
-            for batch in choice.batches:
-                played, shares = choice.shares(batch, model.is_exact)
-                shares = shares if model.is_exact else shares * run.chances[block][batch.rows.start, None]
-                sums = _Sums(batch, shares, choice.listed.kinds(played, model.is_exact))
+            for batch, _, shares in choice.played(model.is_exact):
+                shares = shares if model.is_exact else shares.times(run.chances[block][batch.rows.start])
+                sums = _Sums(batch, shares, choice.listed.kinds(shares.outcomes, model.is_exact))
                 own = sums.wins() | sums.lines() | sums.rules()
                 if model.state_count > 1:
                     own["swing"] = sums.swing(values, fair_wins[batch.rows.start])
@@ -54,9 +54,8 @@ def outline(chooser: Chooser) -> Outline:
     """Of a game with no counters: only the sums that a sweep keeps."""
     model, only_state, totals = chooser.model, np.zeros(1, np.int32), np.zeros(3)
     for choice in chooser.choose(only_state, np.zeros(1))[0]:
-        for batch in choice.batches:
-            played, shares = choice.shares(batch)
-            sums = _Sums(batch, shares, choice.listed.kinds(played, False))
+        for batch, _, shares in choice.played():
+            sums = _Sums(batch, shares, choice.listed.kinds(shares.outcomes, False))
             wins = sums.wins()
             totals += wins["win"], wins["square"], sums.hits()
     win, square, hits = totals.tolist()
@@ -73,40 +72,36 @@ def merge(parts: Sequence[tuple[Totals, list[Award]]]) -> tuple[Totals, Award]:
 
 
 class _Sums:
-    def __init__(self, batch: Batch, shares: Numbers, kinds: Numbers) -> None:
-        """`shares` is (rows, outcomes), and `kinds` (outcomes, kinds)."""
+    def __init__(self, batch: Batch, shares: Shares, kinds: Numbers) -> None:
+        """`kinds` has the chances (outcomes, kinds) of the outcomes played."""
         self.batch, self.endings, self.model, self.shares, self.kinds = batch, batch.endings, batch.model, shares, kinds
         self.plays = batch.plays_by(batch.fired)[:, None]
-        self.kind_chances = as_array(shares @ kinds)  # (rows, kinds)
+        self.kind_chances = shares.mean(kinds)  # (rows, kinds)
         self.row_chances = self.kind_chances.sum(axis=1)
         self.deal_prizes = {
             number: self._firing(number) * mean for number, (_, mean, _) in batch.deal_prizes.items()
         }  # (rows,)
-
-    def _total(self, by_outcome: Numbers) -> Any:
-        return as_array((self.shares * by_outcome).sum(axis=1)).sum()
 
     def _firing(self, number: int) -> Any:
         """(rows,) the chance of being there, and that the rule then fires on any play."""
         endings, chances = self.endings, self.row_chances
         if number in endings.late:
             misses = endings.by_kind((~endings.fires[:, :, endings.late.index(number)]).astype(np.int64))
-            never = (self.kinds @ misses.T) ** math.ceil(endings.plays) @ endings.branch_chances
-            chances = chances - as_array(self.shares @ never)
+            never = (self.kinds @ misses.T) ** math.ceil(endings.plays)
+            chances = chances - self.shares.mean(never) @ endings.branch_chances
         return chances * self.batch.rows.fired[:, number]
 
     def wins(self) -> Totals:
-        return {name: self._total(each) for name, each in self.batch.moments(self.kinds)._asdict().items()}
+        return self.batch.moments(self.kinds, self.shares.total)._asdict()
 
     def swing(self, values: Floats, fair_wins: Floats) -> float:
         """Count each deal's win, plus its change in value, less what its stake returns on average. These have mean 0
         whatever came before, so in a long session their variances simply add up."""
         (prizes, variances), following = self.batch.set_prizes, self.batch.next_values(values)
         if len(self.batch.ways_on) > following.shape[1]:
-            variances = variances + self.batch.next_values(values, 2) - following**2
-        return float(
-            self._total(self.batch.moments(self.kinds, (prizes + following - fair_wins[:, None], variances)).square)
-        )
+            variances = variances + self.batch.next_values(values**2) - following**2
+        extras = prizes + following - fair_wins[:, None], variances
+        return float(self.batch.moments(self.kinds, self.shares.total, extras).square)
 
     def lines(self) -> Totals:
         """A prize that is paid once for the deal is shared among the lines that it comes with."""

@@ -4,7 +4,7 @@ It knows nothing of branches, marks or sets, so that playing it is a check on th
 a `Book`, in which it looks up the hold and the answer to each offer.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, onw
 
 LINE, WON, MULTIPLIER, PRIZES = range(4)  # A play's results.
 
+_NO_PATH: Any = np.int64(0)  # After the hold, none is followed.
 _onward = inlined(onward)
 
 
@@ -142,7 +143,7 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
         for play in range(plays):
             if is_late and (is_per_play or play == 0):
                 fires = program.facts[rule, CHANCE] == 1 or rng.random() < program.facts[rule, CHANCE]
-                roll = _throw(program.first_roll, program.rolls, rule, np.int64(0), rng)[0]
+                roll = _throw(program.first_roll, program.rolls, rule, _NO_PATH, rng)[0]
             line, bit = int(results[play, LINE]), int(program.facts[rule, FINAL_BIT])
             by_cards = bit >= 0 and program.kinds[kinds[play]] >> bit & 1 > 0
             if not (fires and (by_cards or program.lines[rule, FINAL, line, int(display.pays[line] > 0)])):
@@ -159,7 +160,7 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
             has_fired = True
         display.fired[rule] = has_fired
         if is_late and has_fired:
-            _move(program, display, rule, np.int64(0), rng)
+            _move(program, display, rule, _NO_PATH, rng)
     for play in range(plays):
         results[play, WON] = display.pays[int(results[play, LINE])] * results[play, MULTIPLIER] + results[play, PRIZES]
         total += results[play, WON]

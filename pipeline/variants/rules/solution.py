@@ -291,11 +291,13 @@ class RulesSolution(Solution):
         strategy, worths, weight = self.strategy, np.zeros(len(self.table.categories)), 0.0
         is_one = self.bet.state is not None or len(strategy.values) == 1
         chances = np.eye(1, len(strategy.values), self._place)[0] if is_one else self.best.run.chances
-        for block, choices, _ in strategy.play(strategy.blocks(np.flatnonzero(chances > 1e-7 * chances.max()))):
+        for block, choices, _ in strategy.play(
+            strategy.blocks(np.flatnonzero(chances > 1e-7 * chances.max())), strategy.for_totals
+        ):
             for choice in choices:
-                for batch, prices in zip(choice.batches, choice.prices, strict=True):
-                    rows = choice.shares(batch)[1].sum(axis=1) * chances[block][batch.rows.start]
-                    worths += rows @ batch.endings.by_kind_alone(prices)
+                for batch, prices, shares in choice.played():
+                    rows = shares.mean(np.ones((len(shares.outcomes), 1)))[:, 0] * chances[block][batch.rows.start]
+                    worths += rows @ batch.endings.prices_apart(prices)[:, : len(worths)]
                     weight += rows @ batch.factors if self.bet.state is not None else 0
         stake = weight * MAX_COINS or float(chances @ self.model.stakes(strategy.space.codes))
         pays = self.model.pays(())

@@ -14,23 +14,26 @@ import numpy as np
 from pipeline import notices
 from pipeline.engine import long_run
 from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import price
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.rounds import Rounds
 from pipeline.variants.rules import modes, reading
-from pipeline.variants.rules.choices import Choice, Chooser, Shortlists
+from pipeline.variants.rules.choices import Choice, Chooser, Detail, Shortlists
 from pipeline.variants.rules.dreams import Dreams
 from pipeline.variants.rules.hands import Hands
 from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.states import Space, explore
-from pipeline.variants.variant import FEW_STATES, Bet
+from pipeline.variants.variant import Bet
 
 T = TypeVar("T")
 
+MOST_STATES_IN_DETAIL = 300  # Beyond so many, no chain is listed, and ties go by the paytable's own pays.
+
 # Among many states, moves with less than these chances are left out. The bound on the return does not rest on them.
 _ROUGHLY, _CLOSELY = 1e-8, 1e-14
-_NEARLY = 1e-6  # After a pass with less error than this, the next is likely to be the last.
-_SAMPLE = 256  # States, whose prices size the shortlists before a pass starts.
+_NEARLY = 3e-5  # After a pass with less error than this, the next is likely to be the last.
 
 _shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
 
@@ -84,23 +87,28 @@ class Strategy:
         ]
 
     def play(
-        self, blocks: Sequence[Ints], settles_ties: bool = True
+        self, blocks: Sequence[Ints], detail: Detail = Detail.TIES
     ) -> Iterator[tuple[Ints, list[Choice], list[Dreams]]]:
         best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
-        if len(blocks) > 1:
-            best.choose(
-                codes[np.linspace(0, len(codes) - 1, min(_SAMPLE, self.space.states_per_block), dtype=int)],
-                values,
-                False,
-            )
+        charted = replace(best, chart=self.chart)
+        if detail == Detail.TIES and len(codes) > MOST_STATES_IN_DETAIL:
+            detail = Detail.HOLDS
+        if len(blocks) > 1 and self.chart is None:
+            sample = np.random.default_rng(0).choice(codes, min(len(codes), self.space.states_per_block), replace=False)
+            for group in range(len(best.model.hands.members)):  # So that each shortlist is made once.
+                best.prepare(group, sample, values)
         for block in notices.counted(blocks, "blocks of states"):
-            chooser = replace(best, chart=self.chart) if self.charted_state in (None, block[0]) else best
-            with one_blas_thread():  # With many states, the outcomes' own order settles ties.
-                choices, dreams = chooser.choose(codes[block], values, settles_ties and len(codes) <= FEW_STATES)
+            chooser = charted if self.charted_state in (None, block[0]) else best
+            with one_blas_thread():
+                choices, dreams = chooser.choose(codes[block], values, detail)
                 for choice in choices if self.is_gross else ():
                     choice.batches = [replace(batch, is_gross=True) for batch in choice.batches]
                     choice.prices = [chooser.prices(batch, values) for batch in choice.batches]
                 yield block, choices, dreams
+
+    @property
+    def for_totals(self) -> Detail:
+        return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
 
     def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints | None = None) -> list[T]:
         """`work` on all the blocks, a run of them at a time."""
@@ -124,18 +132,20 @@ class Strategy:
             self.by_code(np.arange(count, dtype=float)).astype(np.int32),
             least if count > MOST_DENSE else 0,
         )
-        for block, choices, _ in self.play(blocks, settles_ties):
+        for block, choices, _ in self.play(
+            blocks, self.for_totals if settles_ties or self.for_totals == Detail.TOTALS else Detail.HOLDS
+        ):
             worths, moves = np.zeros(len(block)), []
             for choice in choices:
-                for batch, prices in zip(choice.batches, choice.prices, strict=True):
-                    played, shares = choice.shares(batch)
-                    means = choice.listed.traits(batch.endings)[played].T @ shares.T  # (traits, rows)
-                    worths += np.bincount(batch.rows.start, np.einsum("tr,rt->r", means, prices), len(block))
-                    sets = means[len(batch.endings.pays.coins) :]
-                    occurs = sets.max(axis=1) > least
-                    for place, chance, codes in (way for way in batch.ways_on if occurs[way[0]]):
-                        rows = np.flatnonzero(sets[place] * chance > least)
-                        moves.append((sets[place, rows] * chance, batch.rows.start[rows], place_of[codes[rows]]))
+                for batch, prices, shares in choice.played():
+                    traits = choice.listed.traits(batch.endings)[shares.outcomes]
+                    occur = np.flatnonzero(traits.any(axis=0))  # From a pat hand, few sets do.
+                    means = shares.mean(traits[:, occur]).T.copy()  # (traits, rows)
+                    worths += np.bincount(batch.rows.start, np.einsum("tr,tr->r", means, prices.T[occur]), len(block))
+                    sets = dict(zip((occur - len(batch.endings.pays.coins)).tolist(), means, strict=True))
+                    for place, chance, codes in (way for way in batch.ways_on if way[0] in sets):
+                        rows = np.flatnonzero(sets[place] > least / chance)
+                        moves.append((sets[place][rows] * chance, batch.rows.start[rows], place_of[codes[rows]]))
             chances, starts, ends = map(np.concatenate, zip(*moves, strict=True))
             results.append((worths, _matrix(chances, starts, ends, block, count)))
         return results
@@ -176,14 +186,23 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
     def improve(values: Floats, error: float) -> Pass[float]:
         return replace(start, values=values).make_pass(rounds, _CLOSELY if error < _NEARLY else _ROUGHLY, False)
 
+    def first_guess() -> Floats:
+        """The values of playing for the pays alone are near enough to keep the shortlists short."""
+        if guess is not None:
+            return guess[space.codes]
+        table = model.hands.table
+        holds = optimize(table, price(table.categories, model.pays(()).by_line)).holds
+        worths, moves, _ = replace(start, chart=holds).make_pass(rounds, _ROUGHLY, False)
+        return long_run.evaluate(moves, worths, stakes, 1e-4)[1]
+
     problem = Problem(f"{bet.paytable.id} ({bet.paytable.hash})", improve, stakes)
     with one_blas_thread():
         try:
-            best = long_run.iterate(problem, lambda: start.values if guess is None else guess[space.codes], rounds)
+            best = long_run.iterate(problem, first_guess, rounds)
         except long_run.EndlessFreePlayError:
             raise modes.endless_free_play(free) from None
         last = best.last
-        if len(stakes) <= FEW_STATES or last.strategy != _CLOSELY:
+        if len(stakes) <= MOST_STATES_IN_DETAIL or last.strategy != _CLOSELY:
             last = replace(start, values=best.values).make_pass(rounds)
         wins = last.worths - last.moves @ best.values
         return space, Run(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
