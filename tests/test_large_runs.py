@@ -46,7 +46,8 @@ def test_a_sweeps_rows_run_as_a_folder_a_file_or_csv_and_agree_with_it():
     "text",
     [
         f"id,{HANDS}\na,{NINE_SIX}\nb,{EIGHT_FIVE}",
-        f"Our floor\r\n\r\nID,{HANDS.replace('_', ' ').title()},Notes\r\na,{NINE_SIX},old\r\n\r\nb,{EIGHT_FIVE},\r\nTotal{',9' * 10}",
+        f"Our floor\r\n\r\nID,{HANDS.replace('_', ' ').title()},Notes\r\n"
+        f"a,{NINE_SIX},old\r\n\r\nb,{EIGHT_FIVE},\r\nTotal{',9' * 10}",
         f"\ufeffid,{HANDS}\na,{NINE_SIX}\nb,{EIGHT_FIVE}".replace(",", ";").replace(";9;", ";9,0;"),
         f"id,{HANDS},four_aces\na,{NINE_SIX},\nb,{EIGHT_FIVE},25".replace(",", "\t"),
     ],
