@@ -38,6 +38,9 @@ _EMBEDDED_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,  # It feeds only the dashboard, and takes a tenth of a small machine.
+    # So do these two, which would keep a twenty-fifth of a core busy in each process.
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
     # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }

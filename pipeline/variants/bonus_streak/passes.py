@@ -107,7 +107,10 @@ class StreakPass:
             with_next = np.einsum("sp,sp->s", paid.reshape(len(sums), -1), means[:, -paid[0].size :])
             measures = np.column_stack([means[:, 1 + width : -paid[0].size], with_next])
         worths = np.einsum("sp,sp->s", weights, means[:, : 1 + width])
-        return BlockPlay(worths, means[:, 1 : 1 + width].copy(), measures)
+        # Until the last pass they only guide the next guess, and they are most of what the driver is sent.
+        return BlockPlay(
+            worths, means[:, 1 : 1 + width].astype(np.float64 if self.is_measuring else np.float32), measures
+        )
 
 
 def polynomial_places(steps: Steps, width: int) -> Ints:
