@@ -132,6 +132,14 @@ def test_the_example_of_ultimate_x_gold_is_solved_and_played_alike():
     assert simulated.assumes == analysis.assumes
 
 
+def test_a_meter_that_climbs_through_thousands_of_values():
+    rules = [{"chance": "1/2", "step": {"meter": 1}}, {"chance": "1/2000", "prize": "meter", "set": {"meter": 0}}]
+    analysis = vp.analyze(small({"counters": {"meter": {"from": 0, "to": 2999}}, "rules": rules}))
+    # From a reset, the first step comes before a hit with chance 2000/2001, and each further one with 1999/2001.
+    mean = sum(2000 / 2001 * (1999 / 2001) ** step for step in range(2999))
+    assert analysis.rtp - vp.analyze(small({})).rtp == pytest.approx(mean / 2000 / 5, rel=1e-6)
+
+
 def test_a_sessions_first_deal_is_like_any_other():
     assert vp.assess_risk(HOT_ROLL, hands=1).results.mean == pytest.approx(2 * (float(vp.analyze(JACKS).rtp) - 1))
     assert vp.assess_risk(HOT_ROLL, hands=20, bankroll=40, rebate="10%").rebate

@@ -17,6 +17,7 @@ at a slightly higher return every state would lose, so that no strategy reaches 
 import base64
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -31,8 +32,9 @@ FEW_STATES = 20_000  # Up to so many take seconds, and are solved without a word
 MOST_DENSE = 1200  # Up to so many, moves are one square array.
 
 _MOST_PASSES = 40
+_KRYLOV_ROUNDS = 10
 _LEAST_STAKE = 1e-9  # Of the largest. A mean stake below this is taken for none.
-_ROUNDING = 2.0**-42  # Allowed for in every bound, as a share of the largest worth: a thousand last digits.
+_ROUNDING = 2.0**-43  # Allowed for in every bound, as a share of the largest worth: 500 last digits.
 _RESTART = 1e-13  # A strategy may trap play in either of two sets of states. This chance of leaving ties them together.
 
 log = logging.getLogger(__name__)
@@ -93,7 +95,7 @@ def iterate(problem: Problem[S], guess: Callable[[], Floats], checkpoints: Check
             found = LongRun(rtp, error, values, last)
             return _promised(found if extra_stakes is None else _out_of_reach(problem, found, extra_stakes))
         errors.append(error)
-        change = _solve(_equations(last.moves, stakes), gains, max(min(error / 10, 1e-4), 1e-9))
+        change = _solve(last.moves, stakes, gains, max(min(error / 10, 1e-4), 1e-9))
         rtp, values = rtp + float(change[0]), values + np.append(0, change[1:])
         del last  # The next is as large.
         if checkpoints:
@@ -109,7 +111,7 @@ def _mean_stake(moves: Any, stakes: Floats) -> tuple[float, Floats]:
 
 
 def _out_of_reach(problem: Problem[S], found: LongRun[S], extra_stakes: Floats) -> LongRun[S]:
-    margin = 3 * found.error
+    margin = 2.5 * found.error
     values = found.values - margin * extra_stakes
     worths = problem.improve(values, np.inf).worths
     gains = worths - values - (found.rtp + margin) * problem.stakes
@@ -117,7 +119,7 @@ def _out_of_reach(problem: Problem[S], found: LongRun[S], extra_stakes: Floats) 
 
 
 def _promised(long_run: LongRun[S]) -> LongRun[S]:
-    if not long_run.error <= PROMISED_ERROR * max(1, abs(long_run.rtp)):
+    if not long_run.error <= PROMISED_ERROR * max(1, abs(long_run.rtp) / 100):
         raise InputError(
             f"the return cannot be proven to within {PROMISED_ERROR:.0e}. Play can stay in some states for ever, or "
             "leaves them too rarely. Give them a likelier way out."
@@ -127,7 +129,7 @@ def _promised(long_run: LongRun[S]) -> LongRun[S]:
 
 def evaluate(moves: Any, wins: Floats, stakes: Floats, tolerance: float = 1e-13) -> tuple[float, Floats]:
     """The return of fixed holds, and each state's value."""
-    rtp, *values = _solve(_equations(moves, stakes), wins, tolerance).tolist()
+    rtp, *values = _solve(moves, stakes, wins, tolerance).tolist()
     return rtp, np.array([0, *values])
 
 
@@ -136,18 +138,22 @@ def with_stopping(moves: Any, profits: Floats) -> Floats:
 
     The player starts by playing only where a deal gains, and adds the states that this makes worth playing.
     """
-    from scipy import sparse
-    from scipy.sparse.linalg import gcrotmk
-
     values, playing = np.zeros(len(profits)), np.zeros(len(profits), np.bool_)
     while (added := ~playing & (profits + moves @ values > PROMISED_ERROR)).any():
         own = np.flatnonzero(playing := playing | added)
-        if isinstance(moves, np.ndarray):
-            values[own] = np.linalg.solve(np.eye(len(own)) - (1 - _RESTART) * moves[np.ix_(own, own)], profits[own])
-        else:
-            equations = sparse.identity(len(own), format="csr") - moves[own][:, own]
-            values[own] = gcrotmk(equations, profits[own], values[own], rtol=1e-9, m=30, k=15, maxiter=60)[0]
+        values[own] = _until_stopping(moves[own][:, own], profits[own])
     return values
+
+
+def _until_stopping(moves: Any, profits: Floats) -> Floats:
+    """With a first state added, in which play has stopped, these are the usual equations with no stake."""
+    if isinstance(moves, np.ndarray):
+        padded = np.pad(moves, (1, 0))
+    else:
+        from scipy import sparse
+
+        padded = sparse.block_diag([sparse.csr_array((1, 1)), moves], "csr")
+    return evaluate(padded, np.append(0, profits), np.eye(1, len(profits) + 1)[0], 1e-9)[1][1:]
 
 
 def stationary(moves: Any) -> Floats:
@@ -155,7 +161,7 @@ def stationary(moves: Any) -> Floats:
     if isinstance(moves, np.ndarray):
         return _gth_elimination(moves)
     ones = np.ones(moves.shape[0])
-    chances = _solve(_equations(moves, ones).T, np.eye(1, len(ones))[0], 1e-13).clip(min=0)
+    chances = _solve(moves, ones, np.eye(1, len(ones))[0], 1e-13, is_backwards=True).clip(min=0)
     return np.asarray(chances / chances.sum())
 
 
@@ -174,13 +180,18 @@ def _gth_elimination(moves: Floats) -> Floats:
     return np.where(shares > 1e-60, shares, 0)
 
 
-def _equations(moves: Any, stakes: Floats) -> Any:
-    """Their left-hand sides. The first state's value is 0, which leaves its place for the return."""
+def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_backwards: bool = False) -> Floats:
+    """The equations for the values, or their transpose. The first state's is 0, which leaves its place for the return.
+
+    Most games forget their state within some thousand deals, and a Krylov method is quick. A counter that climbs
+    through thousands of values is too slow for it alone, but its equations factor with little fill.
+    """
     if isinstance(moves, np.ndarray):
         equations = np.eye(len(stakes)) - (1 - _RESTART) * moves
         equations[:, 0] = stakes
-        return equations
-    from scipy.sparse.linalg import LinearOperator
+        return np.linalg.solve(equations.T if is_backwards else equations, knowns)
+    from scipy.sparse import issparse
+    from scipy.sparse.linalg import LinearOperator, gcrotmk
 
     def forwards(unknowns: Floats) -> Floats:
         values = np.append(0, unknowns[1:])
@@ -189,15 +200,23 @@ def _equations(moves: Any, stakes: Floats) -> Any:
     def backwards(chances: Floats) -> Floats:
         return np.append(stakes @ chances, (chances - moves.T @ chances)[1:])
 
-    return LinearOperator(moves.shape, forwards, backwards, dtype=float)
+    operator = LinearOperator(moves.shape, backwards if is_backwards else forwards, dtype=float)
+    solve = partial(gcrotmk, operator, knowns, rtol=tolerance, m=30, k=15)
+    found, has_failed = solve(maxiter=_KRYLOV_ROUNDS if (is_matrix := issparse(moves)) else 6 * _KRYLOV_ROUNDS)
+    if has_failed and is_matrix:
+        found, _ = solve(M=_rough_inverse(moves, stakes, is_backwards), maxiter=_KRYLOV_ROUNDS)
+    return np.asarray(found)
 
 
-def _solve(equations: Any, knowns: Floats, tolerance: float) -> Floats:
-    if isinstance(equations, np.ndarray):
-        return np.linalg.solve(equations, knowns)
-    from scipy.sparse.linalg import gcrotmk
+def _rough_inverse(moves: Any, stakes: Floats, is_backwards: bool) -> Any:
+    """Of the same equations, by an incomplete LU factorisation."""
+    from scipy import sparse
+    from scipy.sparse.linalg import LinearOperator, spilu
 
-    return np.asarray(gcrotmk(equations, knowns, rtol=tolerance, m=30, k=15, maxiter=60)[0])
+    others = sparse.csc_array(sparse.eye_array(len(stakes)) - moves * (1 - _RESTART))[:, 1:]
+    equations: Any = sparse.hstack([sparse.csc_array(stakes[:, None]), others], "csc")
+    factors = spilu(equations, drop_tol=1e-9, fill_factor=8)
+    return LinearOperator(moves.shape, partial(factors.solve, trans="T" if is_backwards else "N"), dtype=np.float64)
 
 
 def _key(problem: Problem[S], number: int) -> str:
