@@ -60,7 +60,7 @@ def test_smaller_bets_are_documented_or_said_to_be_assumed():
         else:
             assert royal.pays[:-1] == (250,) * 4
             assert all(len(set(line.pays)) == 1 for line in others)
-            assert "is assumed" in catalogue_files()[paytable.id].read_text()
+            assert paytable.assumed_coins == (1, 2, 3, 4)
 
 
 @pytest.mark.parametrize(

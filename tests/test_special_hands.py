@@ -185,7 +185,7 @@ def test_what_cannot_be_solved_is_refused():
         lambda: vp.analyze(JACKS, add_pay="ACE$=800", feature="hot-roll"),
         lambda: vp.analyze(JACKS, add_pay="Dealt Royal=2000", split_card=True),
     ):
-        with pytest.raises(vp.InputError, match=r"depends on the (order of the cards|deal), so"):
+        with pytest.raises(vp.InputError, match=r"depends on the (order of the cards|deal)\b"):
             ask()
     with pytest.raises(vp.InputError, match="does not work with a short deck"):
         vp.analyze(paytable(JACKS_PAYS, "TJQKA"), split_card=True)

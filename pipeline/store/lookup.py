@@ -28,16 +28,15 @@ from pipeline.runtime.arrays import Ints
 from pipeline.store.runs import Run
 from pipeline.variants.variant import NO_FEATURE
 
-# With an inner join, DuckDB may first pair the two strategies by run alone: ten billion rows.
+# The run and the class are one key, or DuckDB may first pair the two strategies by run alone: ten billion rows.
 _COMPARE = """
 CREATE MACRO compare_strategies(first_id, second_id) AS TABLE
 SELECT a.run_id, shared.deal, shared.weight,
-    own_hold(first_id, shared.deal, a.hold) first_hold,
-    CASE WHEN b.hold IS NOT NULL THEN own_hold(second_id, shared.deal, b.hold) END second_hold,
+    own_hold(first_id, shared.deal, a.hold) first_hold, own_hold(second_id, shared.deal, b.hold) second_hold,
     a.ev first_ev, b.ev second_ev, a.tied first_tied, b.tied second_tied
 FROM (SELECT unnest(_shared_deals(first_id, second_id), recursive := true)) shared
 JOIN strategy a ON a.paytable_id = first_id AND a.deal = first_class
-LEFT JOIN strategy b ON b.paytable_id = second_id AND b.deal = second_class AND b.run_id = a.run_id
+JOIN strategy b ON b.paytable_id = second_id AND b.run_id || b.deal = a.run_id || second_class
 """
 _SHARED = "STRUCT(deal VARCHAR, weight BIGINT, first_class VARCHAR, second_class VARCHAR)[]"
 

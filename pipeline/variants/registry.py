@@ -11,7 +11,7 @@ from pipeline.paytable.model import Paytable
 from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.ordinary.variant import ORDINARY, Ordinary
 from pipeline.variants.pick_em.variant import PickEm
-from pipeline.variants.rules.variant import Rules
+from pipeline.variants.rules.variant import GameOfRules
 from pipeline.variants.split_card.variant import SplitCard
 from pipeline.variants.ultimate_x.variant import UltimateX
 from pipeline.variants.variant import NO_FEATURE, Bet, Variant
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pipeline.units.protocols import Part, Wanted
     from pipeline.variants.solution import Solution
 
-FEATURES: tuple[type[Variant], ...] = (UltimateX, BonusStreak, Rules, PickEm, SplitCard)
+FEATURES: tuple[type[Variant], ...] = (UltimateX, BonusStreak, GameOfRules, PickEm, SplitCard)
 VARIANTS: tuple[type[Variant], ...] = (Ordinary, *FEATURES)
 
 
@@ -66,7 +66,7 @@ def solve(bet: Bet) -> Solution:
     Solutions need NumPy and Numba, so each is imported only when its game is played.
     """
     match bet.variant:
-        case Rules():
+        case GameOfRules():
             from pipeline.variants.rules.solution import RulesSolution
 
             return RulesSolution(bet)

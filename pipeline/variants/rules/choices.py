@@ -22,7 +22,7 @@ from pipeline.engine.ties import TIED, merits
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.variants.rules.dreams import Dreams, choose_dreams, sets_of_four
 from pipeline.variants.rules.endings import Batch, Endings, batches
-from pipeline.variants.rules.hands import Hands
+from pipeline.variants.rules.hands import SortedHands
 from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.shares import ENTRANTS_WORTH_HALVING, Piece, Shares, by_halving
 from pipeline.variants.rules.situations import Situations, expand, optional_rules
@@ -49,7 +49,7 @@ class Listed:
     _traits: dict[Any, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, hands: Hands, group: int, kept: Ints, pays: Sequence[Fraction] = ()) -> "Listed":
+    def of(cls, hands: SortedHands, group: int, kept: Ints, pays: Sequence[Fraction] = ()) -> "Listed":
         """Where holds tie, the earlier outcome has the lower variance by these pays for the kinds."""
         table, count = hands.table, len(hands.table.categories)
         pricing = Pricing(np.arange(count), np.array(pays or np.zeros(count), np.float64), 1, count)
@@ -75,7 +75,7 @@ class Listed:
 class Shortlists:
     """One for each group. It grows whenever it is asked about prices outside the boxes that it was made for."""
 
-    def __init__(self, hands: Hands, pays: Sequence[Fraction] = ()) -> None:
+    def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = ()) -> None:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
         self._kept: list[dict[Any, tuple[Box, Ints]]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}

@@ -25,7 +25,7 @@ from pipeline.engine.exact import Exact, Numbers
 from pipeline.errors import InputError
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.odds import power
-from pipeline.variants.rules.model import Model, Pays
+from pipeline.variants.rules.model import Model, PaysInForce
 from pipeline.variants.rules.rule import Amount, Rule
 from pipeline.variants.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, Situations, by_pattern, paying_rules
 
@@ -79,7 +79,7 @@ class Endings:
 
     def __init__(self, model: Model, paying: tuple[int, ...], plays: Fraction, late: tuple[int, ...]) -> None:
         self.model, self.paying, self.plays, self.late = model, paying, plays, late
-        self.pays: Pays = model.pays(paying)
+        self.pays: PaysInForce = model.pays(paying)
         rules = [model.rules[number] for number in late]
         each_play = [model.rolls_for_each_play(rule) for rule in rules]
         unrolled, missed = [Fall(_ONE, True)], [Fall(_ONE, False)]

@@ -138,7 +138,7 @@ def kinds_of(categories: Ints, least: Sequence[Fraction], most: Sequence[Fractio
 
 
 @dataclass(frozen=True, eq=False)
-class Hands:
+class SortedHands:
     table: DrawTable  # Its categories are the kinds.
     kind_of: Ints  # (the scorer's categories,)
     kind_of_class: Ints  # (classes,) as dealt
@@ -165,7 +165,7 @@ def sort_hands(
     kind_of: tuple[int, ...],
     alike: tuple[int, ...],
     tests: tuple[CardTest, ...],
-) -> Hands:
+) -> SortedHands:
     """`alike` has a number for each kind, the same for those that no `dealt` condition tells apart by their line."""
     whole = scorer.table
     outcomes = whole.outcomes.astype(np.float64) @ np.equal.outer(kind_of, range(len(kinds)))
@@ -176,4 +176,4 @@ def sort_hands(
     if len(groups) > MOST_GROUPS:
         raise InputError(f"the rules tell {len(groups):,} sorts of deal apart, and the limit is {MOST_GROUPS}.")
     members = [np.flatnonzero(group_of == group) for group in range(len(groups))]
-    return Hands(table, np.array(kind_of), dealt_kinds.astype(np.int16), group_of, members, groups[:, 1:] > 0)
+    return SortedHands(table, np.array(kind_of), dealt_kinds.astype(np.int16), group_of, members, groups[:, 1:] > 0)

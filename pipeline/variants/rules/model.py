@@ -13,14 +13,14 @@ from pipeline.errors import InputError
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.variants.rules import reading
-from pipeline.variants.rules.hands import CardTest, Hands, Scorer, Test, kinds_of, sort_hands
+from pipeline.variants.rules.hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
 from pipeline.variants.rules.rule import Move, Rule
-from pipeline.variants.rules.variant import Rules
+from pipeline.variants.rules.variant import GameOfRules
 from pipeline.variants.settings import spread
 from pipeline.variants.variant import Bet
 
 
-class Pays(NamedTuple):
+class PaysInForce(NamedTuple):
     """Those in force on one deal."""
 
     by_line: Sequence[Fraction]  # For each coin bet.
@@ -32,7 +32,7 @@ class Model:
     """`rules` may replace the bet's own, to ask what a deal is worth once a roll is known."""
 
     def __init__(self, bet: Bet, rules: Sequence[Rule] | None = None, is_exact: bool | None = None) -> None:
-        self.bet, self.settings = bet, cast(Rules, bet.variant)
+        self.bet, self.settings = bet, cast(GameOfRules, bet.variant)
         self.paytable, modes = bet.paid_from, self.settings.as_rules(bet.paytable)
         self.rules = tuple(rules or (*modes.rules, *self.settings.rules))
         self.counters = (*self.settings.counters, *filter(None, [modes.counter]))
@@ -79,17 +79,17 @@ class Model:
         possible = [[pay, *(own[line] for own in self.own_pays if line in own)] for line, pay in usual]
         return kinds_of(self.scorer.table.categories, list(map(min, possible)), list(map(max, possible)))
 
-    def _pays(self, fired: tuple[int, ...]) -> Pays:
+    def _pays(self, fired: tuple[int, ...]) -> PaysInForce:
         """After these rules, which have `pays`."""
         by_line = dict(enumerate(self.paytable.face_pays(MAX_COINS)))
         for number in fired:
             by_line |= self.own_pays[number]
         pays = list(by_line.values())
         line_of = price(self._kinds[0], pays).line_of.tolist()
-        return Pays(pays, line_of, [by_line.get(line, Fraction(0)) * MAX_COINS for line in line_of])
+        return PaysInForce(pays, line_of, [by_line.get(line, Fraction(0)) * MAX_COINS for line in line_of])
 
     @functools.cached_property
-    def hands(self) -> Hands:
+    def hands(self) -> SortedHands:
         kinds, kind_of = self._kinds
         pays, tests = self.pays(()), [test for test in self.dealts if test.depends_on_line]
         changed = sum(1 << line for line in set().union(*self.own_pays)) if tests else 0
@@ -104,7 +104,7 @@ class Model:
     def _dealt_cards(self) -> tuple[CardTest, ...]:
         return tuple(dict.fromkeys(test.cards for test in self.dealts if test.cards))
 
-    def meets_dealt(self, number: int, group: int, pays: Pays) -> bool:
+    def meets_dealt(self, number: int, group: int, pays: PaysInForce) -> bool:
         test, kind = self.dealts[number], self.hands.kind_of_class[self.hands.members[group][0]]
         return self.meets_cards(number, group) or test.met_by_line(pays.line_of[kind], pays.coins[kind])
 
@@ -112,7 +112,7 @@ class Model:
         cards = self.dealts[number].cards
         return bool(cards and self.hands.dealt_tests[group, self._dealt_cards.index(cards)])
 
-    def meets_final(self, number: int, pays: Pays) -> list[bool]:
+    def meets_final(self, number: int, pays: PaysInForce) -> list[bool]:
         """For each kind."""
         test = self.finals[number]
         bit = 1 << len(pays.by_line) + self.scorer.tests.index(test.cards) if test.cards else 0

@@ -20,7 +20,7 @@ from pipeline.variants.rules.choices import Chooser
 from pipeline.variants.rules.endings import Batch
 from pipeline.variants.rules.shares import Shares
 from pipeline.variants.rules.situations import PRIZE
-from pipeline.variants.rules.solver import Run, Strategy
+from pipeline.variants.rules.solver import SteadyState, Strategy
 from pipeline.variants.solution import Outline
 
 Totals = dict[Any, Any]  # By name, or by name and rule. Each is a number or an array, in coins for a whole deal.
@@ -31,15 +31,15 @@ class Award(NamedTuple):
     chance: Number  # For one play.
 
 
-def measure(strategy: Strategy, run: Run, blocks: Sequence[Ints]) -> tuple[Totals, list[Award]]:
+def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> tuple[Totals, list[Award]]:
     """The totals of these states, and the largest award of each batch."""
     model, totals, awards = strategy.model, defaultdict[Any, Any](int), list[Award]()
-    values = strategy.by_code(run.values)
+    values = strategy.by_code(steady.values)
     for block, choices, _ in strategy.play(blocks, strategy.for_totals):
-        fair_wins = run.values[block] + run.rtp * model.stakes(strategy.space.codes[block])
+        fair_wins = steady.values[block] + steady.rtp * model.stakes(strategy.space.codes[block])
         for choice in choices:
             for batch, _, shares in choice.played(model.is_exact):
-                shares = shares if model.is_exact else shares.times(run.chances[block][batch.rows.start])
+                shares = shares if model.is_exact else shares.times(steady.chances[block][batch.rows.start])
                 sums = _Sums(batch, shares, choice.listed.kinds(shares.outcomes, model.is_exact))
                 own = sums.wins() | sums.lines() | sums.rules()
                 if model.state_count > 1:

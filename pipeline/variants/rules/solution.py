@@ -36,9 +36,9 @@ from pipeline.variants.rules.details import ModeShare, RulesDetails
 from pipeline.variants.rules.listing import holds_by_state
 from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.playing import RulesCabinet, RulesDealer
-from pipeline.variants.rules.solver import Run, Strategy
+from pipeline.variants.rules.solver import SteadyState, Strategy
 from pipeline.variants.rules.states import Space
-from pipeline.variants.rules.variant import Rules
+from pipeline.variants.rules.variant import GameOfRules
 from pipeline.variants.solution import Outline, Solution, StateHolds, States
 from pipeline.variants.variant import Bet
 
@@ -47,7 +47,7 @@ _KEPT_AT_HAND = 4
 
 class Best(NamedTuple):
     space: Space
-    run: Run
+    steady: SteadyState
     figures: Figures
 
 
@@ -59,7 +59,7 @@ class RulesSolution(Solution):
 
     def __init__(self, bet: Bet) -> None:
         super().__init__(bet)
-        self.settings, self._game = cast(Rules, bet.variant), replace(bet, state=None, rolled=())
+        self.settings, self._game = cast(GameOfRules, bet.variant), replace(bet, state=None, rolled=())
         self.has_quick_quads = self.settings.quick_quads is not None
         self._key = repr((bet.paytable.hash, bet.plays, bet.paytable.is_net and bet.paytable.money))
 
@@ -83,8 +83,8 @@ class RulesSolution(Solution):
             return self._solve(Rounds(executor))
 
     def _solve(self, rounds: Rounds | None, guess: Floats | None = None) -> Best:
-        space, run = solver.solve(self._game, rounds, guess)
-        best = Best(space, run, self._measure(Strategy(self._game, space, run.values), run, rounds))
+        space, steady = solver.solve(self._game, rounds, guess)
+        best = Best(space, steady, self._measure(Strategy(self._game, space, steady.values), steady, rounds))
         if self.settings.is_lengthy:
             cache.remember(__name__, self._key, best)
         return self._keep(best)
@@ -117,7 +117,7 @@ class RulesSolution(Solution):
     def strategy(self) -> Strategy:
         if self.settings.state_count == 1:  # Then no value is needed, and so no figure.
             return Strategy(self._game, solver.space_of(self._game), np.zeros(1))
-        return Strategy(self._game, self.best.space, self.best.run.values)
+        return Strategy(self._game, self.best.space, self.best.steady.values)
 
     @property
     def _place(self) -> int:
@@ -155,9 +155,11 @@ class RulesSolution(Solution):
 
     def _profits(self) -> Floats:
         def stop_at_the_best_time() -> Floats:
-            run, stakes = self.best.run, self.model.stakes(self.best.space.codes)
+            steady, stakes = self.best.steady, self.model.stakes(self.best.space.codes)
             moves = self.strategy.make_pass(None).moves
-            return long_run.with_stopping(moves, run.wins - stakes * float(1 - self.bet.paytable.cashback)) / MAX_COINS
+            return (
+                long_run.with_stopping(moves, steady.wins - stakes * float(1 - self.bet.paytable.cashback)) / MAX_COINS
+            )
 
         if not self.settings.is_lengthy:
             return stop_at_the_best_time()
@@ -172,18 +174,20 @@ class RulesSolution(Solution):
     def states(self) -> States:
         if self.settings.state_count == 1:
             return States()
-        space, run, _ = self.best
-        return States(list(map(self.settings.format_state, space.codes.tolist())), run.chances, run.values / MAX_COINS)
+        space, steady, _ = self.best
+        return States(
+            list(map(self.settings.format_state, space.codes.tolist())), steady.chances, steady.values / MAX_COINS
+        )
 
     def holds_by_state(self) -> Iterator[StateHolds]:
         return holds_by_state(self.strategy)
 
-    def _measure(self, strategy: Strategy, run: Run, rounds: Rounds | None) -> Figures:
+    def _measure(self, strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -> Figures:
         model, plays, paytable = self.model, self.bet.plays, self.bet.paid_from
-        work = partial(moments.measure, strategy, run)
-        totals, award = moments.merge(strategy.spread(work, rounds, np.flatnonzero(run.chances)))
+        work = partial(moments.measure, strategy, steady)
+        totals, award = moments.merge(strategy.spread(work, rounds, np.flatnonzero(steady.chances)))
         stakes = model.stakes(strategy.space.codes)
-        stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(run.chances @ stakes)
+        stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(steady.chances @ stakes)
         mean, unit = totals["win"], plays * MAX_COINS**2
         variance, covariance, long_run_variance = (totals["square"] - mean**2) / unit, None, totals.get("swing")
         if model.has_plays_alike:
@@ -195,7 +199,7 @@ class RulesSolution(Solution):
             total = math.lcm(
                 paytable.deck.deal_count * model.hands.table.scale, *(each.denominator for each in chances)
             )
-        rtp = mean / stake if model.is_exact else run.rtp
+        rtp = mean / stake if model.is_exact else steady.rtp
         is_top_known = not any(rule.has_mean for rule in model.rules)
         return Figures(
             memory.frequencies(paytable, chances, total),
@@ -206,17 +210,17 @@ class RulesSolution(Solution):
             total,
             stake=stake / (plays * MAX_COINS),
             unpayable=model.unpayable(),
-            details=self._details(strategy, run, totals, stake),
-            rtp_error=run.error,
+            details=self._details(strategy, steady, totals, stake),
+            rtp_error=steady.error,
             long_run_variance=long_run_variance and float(long_run_variance) / unit,
             line_wins=memory.by_hand(paytable, (totals["line wins"] / (plays * MAX_COINS)).tolist()),
             top_award=(_plain(award.coins), _plain(award.chance)) if is_top_known else None,
         )
 
-    def _details(self, strategy: Strategy, run: Run, totals: moments.Totals, stake: Any) -> RulesDetails:
+    def _details(self, strategy: Strategy, steady: SteadyState, totals: moments.Totals, stake: Any) -> RulesDetails:
         settings, won = self.settings, totals["win"]
         ordinary = win_with_card = None
-        if settings.dream_rate and settings == Rules(
+        if settings.dream_rate and settings == GameOfRules(
             dream_rate=settings.dream_rate, own_bet=settings.own_bet, plays=settings.plays
         ):
             ordinary = best_figures(self.bet.paytable, MAX_COINS).rtp
@@ -225,8 +229,8 @@ class RulesSolution(Solution):
             *(
                 settings.name,
                 tuple(self._rules(totals, stake)),
-                tuple(self._modes(strategy.space, run)),
-                len(run.values),
+                tuple(self._modes(strategy.space, steady)),
+                len(steady.values),
                 stake / self.bet.plays,
             ),
             *(_plain(totals["plain"] / stake), ordinary, settings.dream_rate, win_with_card),
@@ -248,14 +252,18 @@ class RulesSolution(Solution):
                 tuple(PrizeChance(coins, chance * times) for coins, chance in prizes),
             )
 
-    def _modes(self, space: Space, run: Run) -> Iterator[ModeShare]:
-        model, states, wins = self.model, self.settings.mode_states, run.chances * run.wins
+    def _modes(self, space: Space, steady: SteadyState) -> Iterator[ModeShare]:
+        model, states, wins = self.model, self.settings.mode_states, steady.chances * steady.wins
         for mode in self.settings.modes if states else ():
             entry, places = states.index(mode.states[0]), model.places(space.codes, len(model.sizes) - 1)
             is_in = (entry <= places) & (places < entry + len(mode.states))
-            value = run.values[np.argmax(places == entry)] / MAX_COINS
+            value = steady.values[np.argmax(places == entry)] / MAX_COINS
             yield ModeShare(
-                mode.name, mode.bet, float(run.chances @ is_in), float(wins @ is_in / (wins.sum() or 1)), float(value)
+                mode.name,
+                mode.bet,
+                float(steady.chances @ is_in),
+                float(wins @ is_in / (wins.sum() or 1)),
+                float(value),
             )
         for name, chance, share in self.settings.memoryless_shares():
             yield ModeShare(name, self.settings.usual_bet, chance, share, 0)
@@ -290,7 +298,7 @@ class RulesSolution(Solution):
         """The mean, over all situations or those of the bet's state, of what each kind of hand adds on one play."""
         strategy, worths, weight = self.strategy, np.zeros(len(self.table.categories)), 0.0
         is_one = self.bet.state is not None or len(strategy.values) == 1
-        chances = np.eye(1, len(strategy.values), self._place)[0] if is_one else self.best.run.chances
+        chances = np.eye(1, len(strategy.values), self._place)[0] if is_one else self.best.steady.chances
         for block, choices, _ in strategy.play(
             strategy.blocks(np.flatnonzero(chances > 1e-7 * chances.max())), strategy.for_totals
         ):
@@ -309,8 +317,8 @@ class RulesSolution(Solution):
         return self._figures_of(self._playing(holds))
 
     def _figures_of(self, strategy: Strategy) -> Figures:
-        run = self.best.run if self.model.is_exact else solver.evaluate(strategy, None)
-        figures = self._measure(strategy, run, None)
+        steady = self.best.steady if self.model.is_exact else solver.evaluate(strategy, None)
+        figures = self._measure(strategy, steady, None)
         return replace(figures, details=self._in_own_words(figures))
 
     def _playing(self, holds: Ints | None) -> Strategy:

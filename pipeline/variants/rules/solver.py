@@ -22,7 +22,7 @@ from pipeline.units.rounds import Rounds
 from pipeline.variants.rules import modes, reading
 from pipeline.variants.rules.choices import Choice, Chooser, Detail, Shortlists
 from pipeline.variants.rules.dreams import Dreams
-from pipeline.variants.rules.hands import Hands
+from pipeline.variants.rules.hands import SortedHands
 from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.states import Space, explore
 from pipeline.variants.variant import Bet
@@ -42,7 +42,7 @@ _shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
 def chooser_for(bet: Bet) -> Chooser:
     """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
     model = Model(bet)
-    hands: Hands = model.hands
+    hands: SortedHands = model.hands
     shortlists = _shared_shortlists(hands) if model.state_count == 1 else Shortlists(hands, model.pays(()).coins)
     return Chooser(model, shortlists)
 
@@ -111,7 +111,7 @@ class Strategy:
         return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
 
     def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints | None = None) -> list[T]:
-        """`work` on all the blocks, a run of them at a time."""
+        """`work` on all the blocks, several at a time."""
         blocks = self.blocks(places)
         if not rounds or len(blocks) == 1:
             return [work(blocks)]
@@ -162,7 +162,7 @@ def _matrix(chances: Floats, starts: Ints, ends: Ints, block: Ints, count: int) 
     return sparse.csr_array((chances, places), (len(block), count))
 
 
-class Run(NamedTuple):
+class SteadyState(NamedTuple):
     """What a strategy comes to in the long run."""
 
     rtp: float
@@ -172,7 +172,7 @@ class Run(NamedTuple):
     wins: Floats  # (states,) the mean of a deal
 
 
-def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple[Space, Run]:
+def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple[Space, SteadyState]:
     """`guess` has a value for every code, as a like game's solution gives them."""
     model, space = chooser_for(bet).model, space_of(bet)
     stakes = model.stakes(space.codes).astype(float)
@@ -181,7 +181,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
     if not stakes.max():
         raise modes.endless_free_play(free)
     if model.state_count == 1:
-        return space, Run(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
+        return space, SteadyState(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
 
     def improve(values: Floats, error: float) -> Pass[float]:
         return replace(start, values=values).make_pass(rounds, _CLOSELY if error < _NEARLY else _ROUGHLY, False)
@@ -205,13 +205,13 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         if len(stakes) <= MOST_STATES_IN_DETAIL or last.strategy != _CLOSELY:
             last = replace(start, values=best.values).make_pass(rounds)
         wins = last.worths - last.moves @ best.values
-        return space, Run(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
+        return space, SteadyState(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
 
 
-def evaluate(strategy: Strategy, rounds: Rounds | None) -> Run:
+def evaluate(strategy: Strategy, rounds: Rounds | None) -> SteadyState:
     """The long run of a strategy that may not be the best."""
     stakes = strategy.model.stakes(strategy.space.codes).astype(float)
     worths, moves, _ = strategy.make_pass(rounds)
     wins = worths - moves @ strategy.values
     rtp, values = long_run.evaluate(moves, wins, stakes)
-    return Run(rtp, 0, values, long_run.stationary(moves), wins)
+    return SteadyState(rtp, 0, values, long_run.stationary(moves), wins)

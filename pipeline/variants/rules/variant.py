@@ -45,7 +45,7 @@ _NAMED = bundled.NAMES
 
 
 @dataclass(frozen=True)
-class Rules(Variant):
+class GameOfRules(Variant):
     counters: tuple[Counter, ...] = ()
     rules: tuple[Rule, ...] = ()
     modes: tuple[Mode, ...] = ()
@@ -127,7 +127,7 @@ class Rules(Variant):
         return replace(self, rules=tuple(replace(rule, name="") for rule in self.rules))
 
     def document(self) -> dict[str, Any]:
-        is_bare = self == Rules()  # Without a key, it would read back as the ordinary game.
+        is_bare = self == GameOfRules()  # Without a key, it would read back as the ordinary game.
         document = {
             "bet": MAX_COINS if is_bare else self.own_bet,
             "plays": self.plays,
