@@ -1,6 +1,6 @@
 """A Prefect server that ends when its standard input does. `flows.server` runs this as a program.
 
-It prints "ready" once it has its port. If it cannot start, the last line that it prints is the cause.
+It prints "ready" once it can answer. If it cannot start, the last line that it prints is the cause.
 """
 
 import asyncio
@@ -35,6 +35,8 @@ def main(host: str, port: str, kind: str) -> None:
 
 async def _serve(server: uvicorn.Server, is_temporary: bool) -> None:
     try:
+        # First of all, or the driver's Dask could be given this port while Prefect loads.
+        listener = socket.create_server((server.config.host, server.config.port))
         from prefect.server.api.server import create_app
         from starlette.middleware.trustedhost import TrustedHostMiddleware
 
@@ -45,7 +47,6 @@ async def _serve(server: uvicorn.Server, is_temporary: bool) -> None:
         gc.freeze()
         gc.set_threshold(200_000, 20, 20)
         gc.enable()
-        listener = socket.create_server((server.config.host, server.config.port))
         print("ready", flush=True)
         await server.serve([listener])
     except Exception as error:
