@@ -5,7 +5,6 @@ group's shortlist in all of its situations. An offer is taken where the deal is 
 last offer is decided first, since the earlier ones must know what it will be answered.
 """
 
-import functools
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -77,7 +76,7 @@ class Shortlists:
 
     def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = ()) -> None:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
-        self._kept: list[dict[Any, tuple[Box, Ints]]] = [{} for _ in hands.members]  # By the traits' signature.
+        self._kept: list[dict[Any, tuple[Box, Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}
         self._traits: dict[Any, Floats] = {}
 
@@ -94,17 +93,17 @@ class Shortlists:
                 kept[signature] = box, self._survivors(group, endings, box)
                 self._listed.pop(group, None)
             if group not in self._listed:
-                union = functools.reduce(np.union1d, (holds for _, holds in kept.values()))
+                union = np.flatnonzero(np.any([survive for _, survive in kept.values()], axis=0))
                 self._listed[group] = Listed.of(self._hands, group, union, self._pays)
             return self._listed[group]
 
-    def _survivors(self, group: int, endings: Endings, box: Box) -> Ints:
+    def _survivors(self, group: int, endings: Endings, box: Box) -> Bools:
         contests, kinds = self._hands.every_hold[group]
         if (key := (group, endings.signature)) not in self._traits:
             self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
             pieces = np.array_split(kinds, 1 + len(kinds) // 1024)  # Each stays in the processor's cache.
             self._traits[key] = np.vstack([endings.traits_apart(endings.traits(each)) for each in pieces])
-        return np.flatnonzero(contests.survivors(self._traits[key], box, endings.main_traits))
+        return contests.survivors(self._traits[key], box, endings.main_traits)
 
 
 def _box_around(batch: Batch, prices: Floats) -> Box:

@@ -23,7 +23,7 @@ import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers
 from pipeline.errors import InputError
-from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.variants.odds import power
 from pipeline.variants.rules.model import Model, PaysInForce
 from pipeline.variants.rules.rule import Amount, Rule
@@ -312,31 +312,28 @@ class Batch:
     @functools.cached_property
     def ways_on(self) -> list[tuple[int, float, Ints]]:
         """Each way to the next state: the set of marks, its chance given that set, and the code (rows,)."""
-        rules, are_always_allowed = self.model.rules, np.asarray(self.rows.fired.all(axis=0))
+        known: dict[int, list[tuple[float, Ints]]] = {0: [(1, self.rows.state)]}
+        members = enumerate(self.endings.sets.members)
+        return [(place, *way) for place, marks in members for way in self._ways_after(marks, known)]
 
-        @functools.cache
-        def after(marks: int) -> list[tuple[float, Ints]]:
-            if not marks:
-                return [(1, self.rows.state)]
+    def _ways_after(self, marks: int, known: dict[int, list[tuple[float, Ints]]]) -> list[tuple[float, Ints]]:
+        """The last of these rules moves the counters on from wherever the others leave them."""
+        if marks not in known:
             last = marks.bit_length() - 1
-            is_allowed, ways = self.rows.fired[:, last], []
-            for (chance, codes), (its_chance, moves) in product(after(marks - (1 << last)), rules[last].moves):
+            rule, before = self.model.rules[last], self._ways_after(marks - (1 << last), known)
+            if len(before) * len(rule.moves) > MOST_ENDINGS:
+                raise self.model.error(rule, f"with it, the counters can move in over {MOST_ENDINGS:,} ways at once.")
+            known[marks] = []
+            for (chance, codes), (its_chance, moves) in product(before, rule.moves):
                 moved = self.model.after(moves).take(codes)
-                ways.append(
-                    (
-                        chance * float(its_chance),
-                        moved if are_always_allowed[last] else np.where(is_allowed, moved, codes),
-                    )
-                )
-            if len(ways) > MOST_ENDINGS:
-                raise self.model.error(
-                    rules[last], f"with it, the counters can move in over {MOST_ENDINGS:,} ways at once."
-                )
-            return ways
+                if not self._fired_in_all[last]:
+                    moved = np.where(self.rows.fired[:, last], moved, codes)
+                known[marks].append((chance * float(its_chance), moved))
+        return known[marks]
 
-        ways = [(place, *way) for place, marks in enumerate(self.endings.sets.members) for way in after(marks)]
-        after.cache_clear()  # It refers to itself, and would keep its arrays until the collector came.
-        return ways
+    @functools.cached_property
+    def _fired_in_all(self) -> Bools:
+        return np.asarray(self.rows.fired.all(axis=0))
 
     def next_values(self, values: Floats) -> Floats:
         """(rows, sets) the mean value of the next state, given that of every code."""

@@ -110,8 +110,9 @@ class _Sums:
         for number, means in self.deal_prizes.items():
             weights = chances.sum(axis=0) * np.array(self.model.meets_final(number, endings.pays))
             wins = wins + weights * (means.sum() / (weights.sum() or 1))
-        by_line = np.equal.outer(endings.pays.line_of, range(len(endings.pays.by_line) + 1)).astype(np.int64)
-        return {"lines": chances.sum(axis=0) @ by_line, "line wins": wins @ by_line, "hits": self.hits()}
+        by_line = np.zeros((len(endings.pays.by_line) + 1, 2), chances.dtype)
+        np.add.at(by_line, list(endings.pays.line_of), np.column_stack([chances.sum(axis=0), wins]))
+        return {"lines": by_line[:, 0], "line wins": by_line[:, 1], "hits": self.hits()}
 
     def hits(self) -> Any:
         return (self.kind_chances * self.batch.mean_by_kind((self._awards()[0] > 0).astype(np.int64))).sum()

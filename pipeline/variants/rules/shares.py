@@ -5,7 +5,7 @@ by one price, again and again. At each step, the contests that those left all de
 all. Only the few that stay open to the end are decided situation by situation.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -63,27 +63,31 @@ def by_halving(
 ) -> Shares:
     """`rough` has fewer traits and prices, which are apart from each other, and whose last pair bounds what is left."""
     rough_traits, rough_prices = rough
-
-    def halve(open_: Contests, outcomes: Ints, rows: Ints) -> Iterator[Piece]:
+    pieces, waiting = list[Piece](), [(contests, np.arange(len(traits)), np.arange(len(prices)))]
+    while waiting:
+        open_, outcomes, rows = waiting.pop()
         low, high = rough_prices[rows].min(axis=0), rough_prices[rows].max(axis=0)
         low[-1], own_traits = -high[-1], rough_traits[outcomes]
         open_, still_open, settled = open_.narrowed(own_traits, Box(low, high), paired=len(low) - 1)
-        yield Piece(rows, outcomes[settled > 0], settled[settled > 0])
+        pieces.append(Piece(rows, outcomes[settled > 0], settled[settled > 0]))
         outcomes = outcomes[still_open]
         if len(rows) > _ROWS_DECIDED_TOGETHER and len(open_.entrants) > ENTRANTS_WORTH_HALVING:
-            some = open_.starts[:-1][:: 1 + len(open_.weights) // 500]
-            gaps = np.abs(np.subtract(*(own_traits[still_open[open_.entrants[some + place]]] for place in (0, 1))))
-            shares_of_swing = (gaps * (high - low)) / (gaps @ (high - low) + 1e-30)[:, None]
-            widest = np.argmax(shares_of_swing.sum(axis=0)[:-1])
-            for half in np.array_split(rows[np.argsort(rough_prices[rows, widest], kind="stable")], 2):
-                yield from halve(open_, outcomes, half)
+            price = _most_telling(open_, own_traits[still_open], high - low)
+            by_price = np.argsort(rough_prices[rows, price], kind="stable")
+            waiting += [(open_, outcomes, half) for half in np.array_split(rows[by_price], 2)]
         elif len(outcomes):
             deals = open_.tally(open_.places(traits[outcomes] @ prices[rows].T)[0], len(outcomes))
             is_played = deals.any(axis=1)
-            yield Piece(rows, outcomes[is_played], deals[is_played].T.copy())
-
-    pieces = list(halve(contests, np.arange(len(traits)), np.arange(len(prices))))
+            pieces.append(Piece(rows, outcomes[is_played], deals[is_played].T.copy()))
     is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
     places = np.cumsum(is_played) - 1
     pieces = [piece._replace(outcomes=places[piece.outcomes]) for piece in pieces if len(piece.outcomes)]
     return Shares(np.flatnonzero(is_played), pieces, weights)
+
+
+def _most_telling(contests: Contests, traits: Floats, widths: Floats) -> int:
+    """The price whose range does most to keep a sample of the contests open. The last is only a bound."""
+    some = contests.starts[:-1][:: 1 + len(contests.weights) // 500]
+    gaps = np.abs(traits[contests.entrants[some]] - traits[contests.entrants[some + 1]])
+    shares_of_swing = gaps * widths / (gaps @ widths + 1e-30)[:, None]
+    return int(np.argmax(shares_of_swing.sum(axis=0)[:-1]))
