@@ -22,14 +22,17 @@ def _solving(paytable: str) -> Callable[[], object]:
 
 def features() -> Iterator[Figure]:
     for name, paytable, target in (
+        ("Hot Roll", "hot-roll/jacks-or-better/9-6", 0.1),
+        ("Wheel Poker", "wheel-poker/jacks-or-better/9-6", 0.1),
+        ("Big Times Draw", "big-times-draw/double-double-bonus/9-6", 0.1),
+        ("Dream Card", "dream-card/jacks-or-better/9-6", 1),
+        ("Pick'em", "pick-em/18-15", None),
+        ("A counter of 200 states", str(Path(__file__).with_name("two-hundred-states.toml")), 1),
+        ("Multi-Strike, 7 modes", "multi-strike/jacks-or-better/9-6", 1),
+        ("Shockwave, 11 states", "shockwave/12-8", 1),
         ("Ultimate X, ten plays", "ultimate-x/jacks-or-better/8-6/10-play", 0.5),
         ("Bonus Streak, three plays", "bonus-streak/double-double-bonus/9-5/3-play", 2),
         ("Bonus Streak, five plays", "bonus-streak/double-double-bonus/9-5/5-play", None),
-        ("Multi-Strike, 7 modes", "multi-strike/jacks-or-better/9-6", 0.3),
-        ("Shockwave, 11 states", "shockwave/12-8", 0.3),
-        ("Hot Roll, 12 modes", "hot-roll/jacks-or-better/9-6", 0.3),
-        ("Dream Card", "dream-card/jacks-or-better/9-6", 1),
-        ("Pick'em", "pick-em/18-15", None),
     ):
         yield Figure(f"{name}, CPU", cpu_seconds(_solving(paytable), 3), "s", target)
 

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from benchmarks.many_paytables import write_files, write_table
 from benchmarks.measure import Figure
-from benchmarks.workers import TEN_PLAYS
+from benchmarks.workers import LONG_LADDERS, TEN_PLAYS
 from pipeline.batch.compute import Files
 from pipeline.batch.returns_part import ReturnsUnit
 from pipeline.batch.run_job import run_work
@@ -40,7 +40,6 @@ T = TypeVar("T")
 
 CORES = (10, 100, 1000)
 _SEARCH = str(Path(__file__).with_name("sweeps") / "double-double-billion.sweep.toml")
-_LADDERS = str(Path(__file__).with_name("long-ladders.toml"))
 _STRATEGIES_TIMED = 1_000  # Later units of that game are charged the same for each, and do not write theirs.
 
 
@@ -207,7 +206,7 @@ def jobs(folder: str) -> list[Scaled]:
         Scaled("100,000 paytables", partial(run_work, RunRequest((write_table(100_000, folder),))), (1000, 10)),
         Scaled("A search of a billion paytables", lambda output: prepare_sweep(load_sweep(_SEARCH), output)),
         Scaled("Ten-play Bonus Streak", partial(run_work, RunRequest((TEN_PLAYS,)))),
-        Scaled("Long ladders", partial(run_work, RunRequest((_LADDERS,))), (100, 5)),
+        Scaled("Long ladders", partial(run_work, RunRequest((LONG_LADDERS,))), (100, 5)),
     ]
 
 

@@ -16,7 +16,7 @@ from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, tim
 from benchmarks.random_tables import random_table
 from benchmarks.scaling import scaling, simulation_check
 from benchmarks.web import web
-from benchmarks.workers import start_up, ten_plays
+from benchmarks.workers import ladders, longer_ladders, start_up, ten_plays
 from pipeline import analyze, load_paytable, make_chart, query
 from pipeline.load.catalogue import catalogue
 from pipeline.paytable.model import Paytable
@@ -236,6 +236,8 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         web,
         start_up,
         ten_plays,
+        ladders,
+        longer_ladders,
         many_paytables,
         driver_share,
         million,
