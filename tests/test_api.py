@@ -2,6 +2,9 @@
 
 import ast
 import dataclasses
+import doctest
+import inspect
+import re
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
@@ -76,6 +79,19 @@ def test_a_run_is_queried_as_an_arrow_table():
     run = vp.run([JACKS], local=True, out="here")
     table = vp.query("SELECT run_id, rtp FROM returns WHERE is_max_bet", out="here")
     assert table.to_pylist() == [{"run_id": run.run_id, "rtp": float(vp.analyze(JACKS).rtp)}]
+
+
+FUNCTIONS = [name for name in vp.__all__ if inspect.isfunction(getattr(vp, name))]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_public_function_explains_its_parameters_and_its_examples_run(name):
+    function = getattr(vp, name)
+    words = {*re.findall(r"\w+", function.__doc__), "paytable", "options"}
+    assert [each for each in inspect.signature(function).parameters if each not in words] == []
+    names = {each: getattr(vp, each) for each in FUNCTIONS}
+    example = doctest.DocTestParser().get_doctest(function.__doc__, names, name, None, 0)
+    assert not doctest.DocTestRunner().run(example).failed
 
 
 def test_no_class_name_has_two_meanings():

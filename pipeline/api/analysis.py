@@ -193,9 +193,16 @@ class Analysis(MoneyResult):
 def analyze(
     paytable: Source, coins: int | str | None = None, *, plays: int | None = None, state: State = None, **options: Any
 ) -> Analysis:
-    """The figures of the best play. `coins` is by default the largest bet, and may be "all".
+    """The figures of the best play.
 
-    With a `state`, `feature` also says what a machine left in it is worth. `load_paytable` lists the other options.
+    coins    the bet; by default the largest. With "all", each bet has its figures
+    plays    the hands that are drawn from each deal
+    state    in a game with a memory, what a machine was left showing. `feature` then says what that is worth
+
+    `load_paytable` lists the other options.
+
+    >>> analyze("9/6 job").rtp
+    Fraction(1653526326983, 1661102543100)
     """
     bet = choose_bet(paytable, LARGEST_BET if coins == ALL_BETS else coins, plays, **options)
     bet = bet.in_state(state_text(state))

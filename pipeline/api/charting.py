@@ -93,10 +93,18 @@ def make_chart(
     force: bool = False,
     **options: Any,
 ) -> ChartAnalysis:
-    """A ranked list of holds, with exactly what following it returns.
+    """A ranked list of holds, with exactly what following it returns. With taxes or tips, it is for what one keeps.
 
-    With taxes or tips, the chart is for what the player keeps. In a game with a memory it is for all states, or else
-    for one `state`, with perfect play in the others. `load_paytable` lists the other options.
+    max_lines     the best chart of at most this length
+    state         a chart for this state alone, with perfect play in the others. By default one serves all states
+    versus        another paytable, to list where its perfect play differs
+    save, force   a text or .html file to write, and whether it may replace one
+
+    `load_paytable` lists the other options.
+
+    >>> chart = make_chart("9/6 job", max_lines=16)
+    >>> len(chart.lines), chart.optimal_rtp - chart.rtp < 0.001
+    (16, True)
     """
     longest = whole_or_none(max_lines, "max-lines", 1, MAX_CHART_LINES)
     return _assess(choose_bet(paytable, **options).in_state(state_text(state)), None, longest, versus, save, force)
@@ -113,7 +121,10 @@ def score_chart(
     force: bool = False,
     **options: Any,
 ) -> ChartAnalysis:
-    """Exactly what following a chart returns: a file, its text, or one from `make_chart`."""
+    """Exactly what following a `chart` returns: a file, its text, or one from `make_chart`.
+
+    `state`, `versus`, `save`, `force` and the other options are as they are there.
+    """
     return _assess(choose_bet(paytable, **options).in_state(state_text(state)), chart, None, versus, save, force)
 
 

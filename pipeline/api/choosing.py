@@ -36,7 +36,7 @@ _KEYS = ("pay", "add_pay", "meter", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
 
 
 def load_paytable(source: Source, game: str | None = None, **options: Any) -> Paytable:
-    """Read a catalogue id, a file, `FILE#2`, shorthand such as "9/6 job", or several lines of pasted text.
+    """Read a `source`: a catalogue id, a file, `FILE#2`, shorthand such as "9/6 job", or lines of pasted text.
 
     Every function that takes a paytable also takes these options:
 
@@ -45,6 +45,9 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     feature        "ultimate-x", with `plays`; or "none". A feature may have options of its own
     denomination, currency, cashback, tax, tip, hands_per_hour     money rules
     game, wild, jokers, without, pays_for, decimal_mark     settle a table that does not say
+
+    >>> load_paytable("9/6 ddb").id
+    'double-double-bonus/9-6'
     """
     allow_only(options, _KEYS)
     paytable = _read(source, read_hints({"game": game, **options, "feature": _named_feature(options)}))

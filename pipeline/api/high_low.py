@@ -54,7 +54,12 @@ class Showdown(Result):
 
 @with_notices
 def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rules.STANDARD) -> Showdown:
-    """Name each player's high and low, and divide the pot. Hands are in seat order, from the dealer's left."""
+    """Name each player's high and low in High/Low, and divide the pot.
+
+    hands   five cards for each player, in seat order from the dealer's left. Jk is the bug
+    pot     a number of chips to divide too
+    rules   "standard" or "cardroom"
+    """
     rule_set, pot = one_of(Rules, rules, "rules"), whole_or_none(pot, "pot", 1, MAX_POT)
     seats = ranking.showdown(list(map(as_text, several(hands))), rule_set, pot)
     return Showdown(rule_set, pot, tuple(map(_shown, seats)))
@@ -106,7 +111,13 @@ class PotShares(Result):
 def equity(
     holds: Iterable[Cards], *, dead: Cards = "", samples: int | None = None, seed: int = 0, rules: str = Rules.STANDARD
 ) -> PotShares:
-    """Pot shares of known holds that draw to five cards. Exact up to 100 million ways to draw, and sampled beyond."""
+    """Pot shares of known holds in High/Low. Exact up to 100 million ways to draw, and sampled beyond.
+
+    holds           the cards that each player keeps before drawing to five
+    dead            cards known to be out of the deck
+    samples, seed   sample so many showdowns, even if they could all be counted
+    rules           "standard" or "cardroom"
+    """
     from pipeline.high_low import equity as engine
 
     rule_set = one_of(Rules, rules, "rules")
@@ -155,7 +166,12 @@ class DrawAnalysis(Result):
 
 @with_notices
 def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STANDARD) -> DrawAnalysis:
-    """The legal draws of a deal, by pot share against unknown hands."""
+    """The legal draws of a deal in High/Low, by pot share against unknown hands.
+
+    cards     the five that were dealt, such as "Ac 2d 3h 7s Kc"
+    players   at the table, from 3 to 8
+    rules     "standard" or "cardroom"
+    """
     rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
     check_players(players := whole(players, "players", 0))
 
@@ -195,7 +211,13 @@ def simulate_high_low(
     seed: int = 0,
     rules: str = Rules.STANDARD,
 ) -> TableSimulation:
-    """Play whole tables from one real deck. `policies` are for the players in turn, repeating."""
+    """Play whole tables of High/Low from one real deck.
+
+    players       at the table, from 3 to 8
+    games, seed   how many to play, and which random cards
+    policies      "share", "call" or "naive", for the players in turn, repeating
+    rules         "standard" or "cardroom"
+    """
     check_players(players := whole(players, "players", 0))
     rule_set = one_of(Rules, rules, "rules")
     games = whole(games, "games", 100, MAX_GAMES)

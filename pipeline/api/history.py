@@ -83,14 +83,26 @@ class LatestRun(Result):
 
 @with_notices
 def latest_run(*, sweep: str | None = None, out: PathName | None = None) -> LatestRun:
-    """Where the newest complete run is. Unlike the `latest` link, this works on every system, and on S3."""
+    """Where the newest complete run in the folder `out` is, or that of a `sweep`.
+
+    Unlike the `latest` link, this works on every system, and on S3.
+    """
     found = _store(out).find(None, sweep)
     folders = {table: (found.folder / table).url for table in found.row_counts}
     return LatestRun(found.id, found.folder.url, found.report.url if found.report.exists() else None, folders)
 
 
 def query(sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None) -> pa.Table:
-    """DuckDB SQL over a run, by default the newest, with each table as a view."""
+    """Run DuckDB `sql`, with each stored table as a view.
+
+    run        its id; by default the newest
+    all_runs   each view spans every run
+    out        the folder of runs
+
+    >>> _ = run(["9/6 job", "8/5 job"], local=True, skip="report", out="mine")
+    >>> query("SELECT paytable_id FROM paytables WHERE top_bet_rtp > 0.99", out="mine").to_pylist()
+    [{'paytable_id': 'jacks-or-better/9-6'}]
+    """
     with query_rows(sql, run=run, all_runs=all_runs, out=out) as answer:
         return answer.to_arrow()
 
@@ -98,7 +110,10 @@ def query(sql: str, *, run: str | None = None, all_runs: bool = False, out: Path
 def query_rows(
     sql: str, *, run: str | None = None, all_runs: bool = False, out: PathName | None = None
 ) -> AbstractContextManager[QueryAnswer]:
-    """`query`, for an answer too large to hold: it has `columns`, and gives its `rows` one at a time."""
+    """`query`, for an answer too large to hold: it has `columns`, and gives its `rows` one at a time.
+
+    `sql`, `run`, `all_runs` and `out` are as they are there.
+    """
     from pipeline.store import query as engine
 
     not_both(run=run, all_runs=all_runs)
@@ -107,7 +122,7 @@ def query_rows(
 
 @with_notices
 def list_runs(*, out: PathName | None = None) -> Runs:
-    """The complete runs in a folder, oldest first."""
+    """The complete runs in the folder `out`, oldest first."""
     store = _store(out)
     runs = Runs(tuple(map(_entry, store.readable_runs())))
     if not runs:
@@ -117,7 +132,7 @@ def list_runs(*, out: PathName | None = None) -> Runs:
 
 @with_notices
 def diff(*runs: str, out: PathName | None = None) -> Difference:
-    """What changed between two runs. By default the newest two; given one, that run and the newest."""
+    """What changed between two `runs` in `out`. By default the newest two; given one, that and the newest."""
     store = _store(out)
     chosen = [store.run(run_id) for run_id in runs] or list(islice(store.newest_first(), 2))[::-1]
     chosen += [store.run()] if len(runs) == 1 else []
@@ -130,7 +145,7 @@ def diff(*runs: str, out: PathName | None = None) -> Difference:
 
 @with_notices
 def make_report(*, run: str | None = None, sweep: str | None = None, out: PathName | None = None) -> BuiltReport:
-    """Build a run's HTML report again, from its Parquet."""
+    """Build an HTML report again, from the Parquet in `out`: that of a `run`, a `sweep`, or else the newest run."""
     from pipeline.report.build import build_report
 
     found = _store(out).find(run, sweep)

@@ -40,9 +40,12 @@ class Breakeven(BetResult):
 
 @with_notices
 def find_breakeven(paytable: Source, line: str, *, target: Amount = "100%", **options: Any) -> Breakeven:
-    """The smallest meter on a line that reaches the `target` return, with play adjusted.
+    """The smallest meter on a `line` that reaches the `target` return, with play adjusted.
 
     Cash back, taxes and tips count towards the target. `load_paytable` lists the other options.
+
+    >>> find_breakeven("8/5 job", line="Royal Flush").meter_coins
+    8666
     """
     bet = choose_bet(paytable, **options)
     # A number in Python cannot be a percentage that has lost its sign, unless it is far too large.

@@ -60,11 +60,13 @@ def make_par_sheet(
     force: bool = False,
     **options: Any,
 ) -> ParSheet:
-    """Every bet of each paytable, or only `coins`, played perfectly or by a `chart`. `to` ends in .xlsx or .html.
+    """A test lab's account of each of the `paytables`. A file or a folder stands for all that it holds.
 
-    Bets whose pays are assumed are left out, unless `coins` names one or is "all".
+    to, force   an .xlsx or .html file to write, and whether it may replace one
+    coins       one bet, or "all". By default, every bet whose pays are not assumed
+    chart       a chart to play by, in place of perfect play
 
-    A file or a folder stands for all the paytables in it. `load_paytable` lists the other options.
+    `load_paytable` lists the other options.
     """
     path = None if to is None else Path(to)
     if path and path.suffix.casefold() not in (".xlsx", ".html", ".htm"):

@@ -103,9 +103,10 @@ def list_features() -> dict[str, str]:
 
 @with_notices
 def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hints: Any) -> Imported:
-    """Write each paytable of a CSV, a workbook or pasted text into the folder `to`, as TOML.
+    """Write each paytable of a CSV, a workbook or a `file` of pasted text into the folder `to`, as TOML.
 
-    None is written if one is bad, or one's file is in the way. The hints are those of `load_paytable`.
+    None is written if one is bad, or one's file is in the way and `force` is not given.
+    The hints are those of `load_paytable`.
     """
     from pipeline.engine.doubts import doubts
     from pipeline.load.toml_writer import to_toml
@@ -129,5 +130,6 @@ def _free_name(folder: Path, paytable_id: str, taken: Collection[Path]) -> Path:
     """An id is the user's text, so only its letters and digits reach the file system."""
     stem = re.sub(r"\W+", "-", paytable_id.lower()).strip("-")[:60] or "paytable"
     stem = f"paytable-{stem}" if stem.startswith("readme") else stem  # A run passes over READMEs.
-    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.toml" for number in range(1, len(taken) + 2))
+    stems = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    names = (folder / f"{each}.toml" for each in stems)
     return next(path for path in names if path not in taken)

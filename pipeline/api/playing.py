@@ -65,10 +65,17 @@ def simulate(
     double_cap: Amount | None = None,
     **options: Any,
 ) -> Simulation:
-    """Play `sessions` of so many `hands` (deals), perfectly or by a `chart`.
+    """Play with random cards, and compare with the exact figures.
 
-    A session ends early when its `bankroll` is gone, or it is `goal` ahead. The work is done in this process, unless
-    `workers` or `scheduler` asks for a cluster. `load_paytable` lists the other options.
+    hands, sessions            the deals of a session, and how many sessions
+    bankroll, goal             a session ends early when the one is gone, or it is the other ahead
+    chart                      a chart to play by, in place of perfect play
+    seed                       the same one gives the same cards, on any number of workers
+    double_up, double_up_to    double each win so many times, if it is at most so many coins
+    max_doubles, double_cap    the machine's limits on doubles, and on a doubled win
+
+    The work is done in this process, unless `workers` or `scheduler` asks for a cluster.
+    `load_paytable` lists the other options.
     """
     cluster = take_cluster(options)
     bet = choose_bet(paytable, **options)
@@ -105,7 +112,12 @@ def train(
 ) -> Machine:
     """A machine whose buttons are methods. After each draw, its `verdict` says what the hold cost.
 
-    With `hard`, it deals hands whose two best holds are close. `load_paytable` lists the other options.
+    credits                    the play money to start with
+    hard                       deal hands whose two best holds are close
+    seed                       the same one gives the same cards
+    max_doubles, double_cap    the machine's limits on doubles, and on a doubled win
+
+    `load_paytable` lists the other options.
     """
     bet = choose_bet(paytable, **options)
     rng = random.Random(whole_or_none(seed, "seed", 0))

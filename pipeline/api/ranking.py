@@ -82,6 +82,7 @@ def rank_plays(
 ) -> PlayRanking:
     """Every row of a floor file (or of its bytes), or some paytables, by what perfect play makes in an hour.
 
+    sources        the file, or the paytables
     promotion      such as "four 3s pay double" or "Four 3s=2x", for every paytable that pays the hand
     hand_pay       the win, in money, from which one is paid by hand; by default the lowest tax's threshold, or 1,200
     skip_unknown   leave out the rows whose game is not known

@@ -129,14 +129,22 @@ def assess_risk(
     double_cap: Amount | None = None,
     **options: Any,
 ) -> Risk:
-    """The risk of playing so many `hands` (deals), until a line hits, or for life.
+    """The risk of playing so many deals, until a line hits, or for life. Ruin is being unable to cover the next deal.
 
-    Ruin is being unable to cover the next deal. `bankroll` is 400, "400 bets" or "$500". `ruin` is the chance
-    to find the bankroll for, by default 1%. Play is perfect, or by a `chart`. `rebate` is the share of a session's loss
-    that comes back. `hand_pay` is the amount of money from which a win is paid by hand. In a game with a memory,
-    play starts in `state`.
+    hands, until_hit           the deals of a session; or the line whose hit ends it
+    state                      where a game with a memory starts
+    bankroll                   400, "400 bets" or "$500"
+    ruin                       the chance of ruin to find the bankroll for; by default 1%
+    chart                      a chart to play by, in place of perfect play
+    rebate                     the share of a session's loss that comes back
+    hand_pay                   the win, in money, from which one is paid by hand
+    double_up, double_up_to    double each win so many times, if it is at most so many coins
+    max_doubles, double_cap    the machine's limits on doubles, and on a doubled win
 
     `load_paytable` lists the other options.
+
+    >>> round(assess_risk("9/6 job", hands=2000, bankroll=200).ruin_probability, 4)
+    0.0527
     """
     hands = whole_or_none(hands, "hands", 1, MAX_HANDS)
     not_both(hands=hands, until_hit=until_hit)

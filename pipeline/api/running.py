@@ -53,11 +53,12 @@ class PublishedSweep(PublishedRun):
 
 @with_notices
 def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, **options: Any) -> PublishedRun:
-    """Compute files, folders, catalogue ids or Paytables into Parquet; by default the whole catalogue.
+    """Compute paytables into Parquet.
 
+    paths, out     files, folders, catalogue ids or Paytables, by default the whole catalogue; and the folder of runs
     parts, all, skip, rules, deal_partitions     what to compute
     floor, denomination, skip_unknown, player_error     a floor file, as for `assess_floor`
-    fresh, direct_write                    how to store it
+    fresh, direct_write     how to store it
     workers, scheduler, local, cluster_timeout, tls_ca, tls_cert, tls_key     where to compute it
 
     It also takes the hints of `load_paytable`.
@@ -79,6 +80,8 @@ def run_sweep(
 ) -> PublishedSweep:
     """Compute every paytable of a grid into Parquet. `run` lists the options for storing and for the cluster.
 
+    spec     its file
+    out      the folder of runs
     family   returns, such as "96%,97%". The row that is nearest to each is written as a paytable file
     to       the folder for those files; by default the sweep's name with "-family"
     force    replace files that are there
@@ -98,7 +101,7 @@ def run_sweep(
 
 @with_notices
 def estimate_sweep(spec: PathName) -> SweepEstimate:
-    """Count a grid's paytables, and estimate the time and disk that they take."""
+    """Count the paytables of a sweep's `spec`, and estimate the time and disk that they take."""
     return estimate(load_sweep(os.fspath(spec)))
 
 
@@ -115,9 +118,14 @@ def schedule(
     out: PathName | None = None,
     **options: Any,
 ) -> None:
-    """Do what `run` does, and recompute each `sweep`, on a schedule until stopped.
+    """Do what `run` does with these `paths` and options, on a schedule until stopped.
 
-    The webhook `notify`, by default VPOKER_NOTIFY, is told of each night that fails or changes a result.
+    cron, timezone   when: "0 2 * * *" is 2:00 each night
+    out, keep        the folder of runs, and how many of the schedule's own to keep there
+    sweep            specs to recompute too
+    retry_delay      the seconds before a failed night is tried again
+    port             of our own Prefect server
+    notify           a webhook, by default VPOKER_NOTIFY, for each night that fails, changes a result or flags a machine
     """
     # Scheduled runs may start in another folder.
     cluster = take_cluster(options)

@@ -36,7 +36,10 @@ def simulate_sessions(
     seed: int = 0,
     **options: Any,
 ) -> Listing[SessionPath]:
-    """The running result of each session. The arguments are those of `simulate`, which gives only totals."""
+    """The running result of each session, where `simulate` gives only totals.
+
+    `hands`, `sessions`, `bankroll`, `chart`, `seed` and the other options are as they are there.
+    """
     bet = choose_bet(paytable, **options)
     simulator = Simulator(
         bet=bet,

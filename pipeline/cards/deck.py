@@ -89,7 +89,8 @@ class Deck:
         without = f" (no {', '.join(self.without_names)})" if self.without else ""
         count = ("", "a joker", "two jokers", "three jokers", "four jokers", "five jokers")[self.jokers]
         wild = f", {' and '.join(self.wild_names)} wild" if self.wild_cards else ""
-        return f"{self.card_count - self.jokers} cards{without}{' and ' * bool(count)}{count}{wild}"
+        jokers = f" and {count}" if count else ""
+        return f"{self.card_count - self.jokers} cards{without}{jokers}{wild}"
 
     @property
     def suit_groups(self) -> list[list[int]]:

@@ -72,7 +72,7 @@ class Money:
         amount = self.amount(coins)
         if amount is None:
             return f"{float(coins):,.2f} coins"
-        sign, symbol = "-" * (amount < 0), _SYMBOLS.get(self.currency or "USD")
+        sign, symbol = "-" if amount < 0 else "", _SYMBOLS.get(self.currency or "USD")
         figure = f"{abs(float(amount)):,.2f}"
         return f"{sign}{symbol}{figure}" if symbol else f"{sign}{figure} {self.currency}"
 

@@ -25,7 +25,8 @@ log = logging.getLogger(__name__)
 def serve(*, port: int = USUAL_PORT, host: str = LOOPBACK, browser: bool = True, out: PathName | None = None) -> None:
     """Serve the web app until interrupted, and print its address. A `port` of 0 is any free one.
 
-    `out` is the folder whose runs it shows. It has no login, so another `host` opens it to whoever can reach that.
+    With `browser`, it opens in one. `out` is the folder whose runs it shows.
+    It has no login, so another `host` opens it to whoever can reach that.
     """
     app = make_app(host, out_folder(out))
     with _listen(host, whole(port, "port", 0, 65535)) as listener:

@@ -1,9 +1,22 @@
-"""The counts from which any hold's draws follow, in any case, without a pass for each of the 156 decks.
+"""The counts from which every hold's draws follow in Split Card.
 
-Each *row* counts, by line, the final hands that contain some cards. For Qh Qd there is a row for the ordinary hands
-with them. Then, for each suit, there are 52 *columns*: four for each card of that suit. For the jack of clubs these
-give the rows of the hands with Qh Qd and Tc/Jc, with Jc/Jc, with Jc/Qc, and with the jack whole. One last row sums
-what splitting changes over the whole suit. Sets that differ only by a renaming of suits share their rows.
+A *case* says which card is split, and what its second face is. There are 156: 52 cards, each with the rank below, the
+same rank or the rank above. Each case is another deck, but to count all of them one by one would be 156 passes.
+
+So we count once, and by difference. Hold Qh Qd in the case Jc/Qc. The hands that one can draw are
+
+    the ordinary hands with Qh Qd  -  those with Qh Qd and a whole Jc  +  those with Qh Qd and Jc/Qc
+
+Each of those terms is one *row* of the table: for each line, how many final hands contain some cards. A set of cards
+such as Qh Qd has these rows:
+
+    1 natural row    the ordinary hands that contain it
+    52 split rows    for a *marked* suit, say clubs, a *column* for each of its cards in four forms: the jack's are
+                     Tc/Jc, Jc/Jc, Jc/Qc and the jack whole
+    1 suit row       what splitting changes, summed over all 39 cases of the marked suit
+
+Sets that differ only by a renaming of suits are one *class*, and share their split and suit rows. `terms.py` takes the
+discards out, by inclusion-exclusion over these rows.
 """
 
 import functools
