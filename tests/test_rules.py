@@ -140,6 +140,18 @@ def test_a_meter_that_climbs_through_thousands_of_values():
     assert analysis.rtp - vp.analyze(small({})).rtp == pytest.approx(mean / 2000 / 5, rel=1e-6)
 
 
+def test_a_counter_that_wanders_up_and_down_is_as_often_at_each_value():
+    rules = [
+        {"chance": "1/2", "step": {"level": 1}},
+        {"chance": "1/2", "step": {"level": -1}},
+        {"chance": "1/1000000", "prize": "level"},
+    ]
+    analysis = vp.analyze(small({"counters": {"level": {"from": 0, "to": 1500}}, "rules": rules}))
+    # The top is left more often than it is reached from below: it has half the chance of any other value.
+    mean = (sum(range(1500)) + 1500 / 2) / 1500.5
+    assert analysis.rtp - vp.analyze(small({})).rtp == pytest.approx(mean / 10**6 / 5, abs=1e-9)
+
+
 def test_a_sessions_first_deal_is_like_any_other():
     assert vp.assess_risk(HOT_ROLL, hands=1).results.mean == pytest.approx(2 * (float(vp.analyze(JACKS).rtp) - 1))
     assert vp.assess_risk(HOT_ROLL, hands=20, bankroll=40, rebate="10%").rebate

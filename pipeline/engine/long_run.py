@@ -32,7 +32,9 @@ FEW_STATES = 20_000  # Up to so many take seconds, and are solved without a word
 MOST_DENSE = 1200  # Up to so many, moves are one square array.
 
 _MOST_PASSES = 40
-_KRYLOV_ROUNDS = 10
+_QUICK_ROUNDS, _MOST_ROUNDS = 10, 60  # Of the Krylov method: alone, and then with a rough inverse.
+_LIKELY = 0.005  # Of a state's chance of being left.
+_NOT_SINGULAR = 1e-9
 _LEAST_STAKE = 1e-9  # Of the largest. A mean stake below this is taken for none.
 _ROUNDING = 2.0**-43  # Allowed for in every bound, as a share of the largest worth: 500 last digits.
 _RESTART = 1e-13  # A strategy may trap play in either of two sets of states. This chance of leaving ties them together.
@@ -120,11 +122,15 @@ def _out_of_reach(problem: Problem[S], found: LongRun[S], extra_stakes: Floats) 
 
 def _promised(long_run: LongRun[S]) -> LongRun[S]:
     if not long_run.error <= PROMISED_ERROR * max(1, abs(long_run.rtp) / 100):
-        raise InputError(
-            f"the return cannot be proven to within {PROMISED_ERROR:.0e}. Play can stay in some states for ever, or "
-            "leaves them too rarely. Give them a likelier way out."
-        )
+        raise _unsettled("the return cannot be proven")
     return long_run
+
+
+def _unsettled(what: str) -> InputError:
+    return InputError(
+        f"{what} to within {PROMISED_ERROR:.0e}. Play can stay in some states for ever, or leaves them too rarely. "
+        "Give them a likelier way out."
+    )
 
 
 def evaluate(moves: Any, wins: Floats, stakes: Floats, tolerance: float = 1e-13) -> tuple[float, Floats]:
@@ -162,7 +168,10 @@ def stationary(moves: Any) -> Floats:
         return _gth_elimination(moves)
     ones = np.ones(moves.shape[0])
     chances = _solve(moves, ones, np.eye(1, len(ones))[0], 1e-13, is_backwards=True).clip(min=0)
-    return np.asarray(chances / chances.sum())
+    chances /= chances.sum()
+    if not np.abs(moves.T @ chances - chances).sum() <= PROMISED_ERROR:
+        raise _unsettled("the chance of each state cannot be found")
+    return np.asarray(chances)
 
 
 def _gth_elimination(moves: Floats) -> Floats:
@@ -184,7 +193,7 @@ def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_back
     """The equations for the values, or their transpose. The first state's is 0, which leaves its place for the return.
 
     Most games forget their state within some thousand deals, and a Krylov method is quick. A counter that climbs
-    through thousands of values is too slow for it alone, but its equations factor with little fill.
+    through thousands of values or moves only on a rare hand is too slow for it alone.
     """
     if isinstance(moves, np.ndarray):
         equations = np.eye(len(stakes)) - (1 - _RESTART) * moves
@@ -202,21 +211,30 @@ def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_back
 
     operator = LinearOperator(moves.shape, backwards if is_backwards else forwards, dtype=float)
     solve = partial(gcrotmk, operator, knowns, rtol=tolerance, m=30, k=15)
-    found, has_failed = solve(maxiter=_KRYLOV_ROUNDS if (is_matrix := issparse(moves)) else 6 * _KRYLOV_ROUNDS)
-    if has_failed and is_matrix:
-        found, _ = solve(M=_rough_inverse(moves, stakes, is_backwards), maxiter=_KRYLOV_ROUNDS)
+    found, has_failed = solve(maxiter=_QUICK_ROUNDS)
+    if has_failed:
+        inverse = _rough_inverse(moves, is_backwards) if issparse(moves) else None
+        found, _ = solve(found, M=inverse, maxiter=_MOST_ROUNDS)
     return np.asarray(found)
 
 
-def _rough_inverse(moves: Any, stakes: Floats, is_backwards: bool) -> Any:
-    """Of the same equations, by an incomplete LU factorisation."""
+def _rough_inverse(moves: Any, is_backwards: bool) -> Any:
+    """An incomplete LU factorisation of the equations, with only each state's likelier ways out."""
     from scipy import sparse
     from scipy.sparse.linalg import LinearOperator, spilu
 
-    others = sparse.csc_array(sparse.eye_array(len(stakes)) - moves * (1 - _RESTART))[:, 1:]
-    equations: Any = sparse.hstack([sparse.csc_array(stakes[:, None]), others], "csc")
-    factors = spilu(equations, drop_tol=1e-9, fill_factor=8)
-    return LinearOperator(moves.shape, partial(factors.solve, trans="T" if is_backwards else "N"), dtype=np.float64)
+    staying, likely = moves.diagonal(), sparse.csr_array(moves, copy=True)
+    likely.data[likely.data < _LIKELY * np.repeat(1 - staying, np.diff(likely.indptr))] = 0
+    likely.eliminate_zeros()
+    diagonal = 1 + _NOT_SINGULAR - staying + likely.diagonal()
+    equations: Any = sparse.csc_array(sparse.diags_array(diagonal) - likely)[1:, 1:]
+    # States are in the order of their counters already, and with so many, finding another takes minutes.
+    factors: Any = spilu(equations, drop_tol=1e-2, fill_factor=2, permc_spec="NATURAL", diag_pivot_thresh=0)
+
+    def solve(knowns: Floats) -> Floats:
+        return np.append(knowns[0], factors.solve(knowns[1:], "T" if is_backwards else "N"))
+
+    return LinearOperator(moves.shape, solve, dtype=float)
 
 
 def _key(problem: Problem[S], number: int) -> str:
