@@ -79,12 +79,12 @@ class Strategy:
         return spread
 
     def blocks(self, places: Ints | None = None) -> list[Ints]:
+        """A state that has a chart is a block of its own."""
         blocks, own = self.space.blocks(places), self.charted_state
         if own is None:
             return blocks
-        return [
-            part for block in blocks for part in np.split(block, np.searchsorted(block, [own, own + 1])) if len(part)
-        ]
+        parts = (np.split(block, np.flatnonzero(np.diff(block == own)) + 1) for block in blocks)
+        return [part for each in parts for part in each]
 
     def play(
         self, blocks: Sequence[Ints], detail: Detail = Detail.TIES
@@ -110,21 +110,25 @@ class Strategy:
     def for_totals(self) -> Detail:
         return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
 
-    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints | None = None) -> list[T]:
-        """`work` on all the blocks, several at a time."""
+    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints) -> list[T]:
+        """`work` on the blocks of these states, several at a time."""
         blocks = self.blocks(places)
         if not rounds or len(blocks) == 1:
             return [work(blocks)]
         return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
-        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds)
+        places = self.space.by_likeness(np.arange(len(self.values)))
+        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, places)
         worths, moves = zip(*(each for part in parts for each in part), strict=True)
+        back = np.argsort(places)
         if len(self.values) <= MOST_DENSE:
-            return Pass(np.concatenate(worths), np.vstack(moves), least)
+            return Pass(np.concatenate(worths)[back], np.vstack(moves)[back], least)
         from scipy import sparse
 
-        return Pass(np.concatenate(worths), sparse.vstack(moves, "csr"), least)
+        stacked: Any = sparse.vstack(moves, "csr")
+        del parts, moves  # Or there would be three copies at once.
+        return Pass(np.concatenate(worths)[back], stacked[back], least)
 
     def _pass_over(self, least: float, settles_ties: bool, blocks: Sequence[Ints]) -> list[tuple[Floats, Any]]:
         count, results = len(self.values), list[tuple[Floats, Any]]()
