@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -88,7 +89,9 @@ def playwright():
 @pytest.fixture(scope="module")
 def browser(playwright):
     quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    return playwright.chromium.launch(executable_path=program("chromium", "apt has it"), args=quiet)
+    # The shell opens a page in a third of the time.
+    path = shutil.which("chromium-headless-shell") or program("chromium", "apt has it")
+    return playwright.chromium.launch(executable_path=path, args=quiet)
 
 
 @pytest.fixture(scope="module")
