@@ -140,6 +140,20 @@ def test_a_meter_that_climbs_through_thousands_of_values():
     assert analysis.rtp - vp.analyze(small({})).rtp == pytest.approx(mean / 2000 / 5, rel=1e-6)
 
 
+def test_the_order_of_the_states_in_a_pass_changes_no_figure(monkeypatch):
+    hands = {"rare": "Full House", "common": "Three of a Kind"}
+    rules = [{"final": hand, "multiply": name, "set": {name: 1}} for name, hand in hands.items()]
+    rules.append({"chance": "1/3", "step": dict.fromkeys(hands, 1)})
+    game = {"counters": {name: {"from": 1, "to": 40} for name in hands}, "rules": rules}
+    plain = vp.analyze(small(game))
+    monkeypatch.setattr("pipeline.variants.rules.solver._FEWEST_TO_SORT", 0)
+    monkeypatch.setattr("pipeline.variants.rules.states._ROWS_PER_BLOCK", 256)
+    for bet, counters in ((6, game["counters"]), (7, dict(reversed(game["counters"].items())))):
+        other = vp.analyze(small(game | {"counters": counters, "bet": bet}))
+        assert other.rtp * bet == pytest.approx(plain.rtp * 5, abs=1e-8)
+        assert other.variance == pytest.approx(plain.variance, rel=1e-7)
+
+
 def test_a_counter_that_wanders_up_and_down_is_as_often_at_each_value():
     rules = [
         {"chance": "1/2", "step": {"level": 1}},

@@ -90,14 +90,14 @@ class Shortlists:
                 if signature in kept and kept[signature][0].covers(box):
                     continue
                 box = _widened(kept[signature][0].joined(box) if signature in kept else box, endings.main_traits)
-                kept[signature] = box, self._survivors(group, endings, box)
+                kept[signature] = box, self.survivors(group, endings, box)
                 self._listed.pop(group, None)
             if group not in self._listed:
                 union = np.flatnonzero(np.any([survive for _, survive in kept.values()], axis=0))
                 self._listed[group] = Listed.of(self._hands, group, union, self._pays)
             return self._listed[group]
 
-    def _survivors(self, group: int, endings: Endings, box: Box) -> Bools:
+    def survivors(self, group: int, endings: Endings, box: Box) -> Bools:
         contests, kinds = self._hands.every_hold[group]
         if (key := (group, endings.signature)) not in self._traits:
             self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
@@ -199,6 +199,13 @@ class Chooser:
             priced,
             self.shortlists.covering(group, priced) if self.chart is None else self._charted(group, self.chart),
         )
+
+    def holds_to_weigh(self, codes: Ints, values: Floats) -> int:
+        """How many can win in some of these states, among the deals of the largest group."""
+        group = int(np.argmax(list(map(len, self.model.hands.members))))
+        batch = next(batches(self.model, expand(self.model, codes, group)))
+        box = _box_around(batch, self.prices(batch, values))
+        return int(self.shortlists.survivors(group, batch.endings, box).sum())
 
     def _choose_for(self, group: int, codes: Ints, values: Floats, detail: Detail) -> Choice:
         rows, priced, listed = self.prepare(group, codes, values)

@@ -185,7 +185,7 @@ class RulesSolution(Solution):
     def _measure(self, strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -> Figures:
         model, plays, paytable = self.model, self.bet.plays, self.bet.paid_from
         work = partial(moments.measure, strategy, steady)
-        places = strategy.space.by_likeness(np.flatnonzero(steady.chances))
+        places = strategy.by_likeness(np.flatnonzero(steady.chances))
         totals, award = moments.merge(strategy.spread(work, rounds, places))
         stakes = model.stakes(strategy.space.codes)
         stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(steady.chances @ stakes)

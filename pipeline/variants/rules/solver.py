@@ -34,6 +34,7 @@ MOST_STATES_IN_DETAIL = 300  # Beyond so many, no chain is listed, and ties go b
 # Among many states, moves with less than these chances are left out. The bound on the return does not rest on them.
 _ROUGHLY, _CLOSELY = 1e-8, 1e-14
 _NEARLY = 3e-5  # After a pass with less error than this, the next is likely to be the last.
+_FEWEST_TO_SORT = 10_000
 
 _shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
 
@@ -86,6 +87,22 @@ class Strategy:
         parts = (np.split(block, np.flatnonzero(np.diff(block == own)) + 1) for block in blocks)
         return [part for each in parts for part in each]
 
+    def by_likeness(self, places: Ints) -> Ints:
+        """These states in the order that solves sooner: with the first counters changing fastest, or the last.
+
+        A block is quick if its states play alike. Mostly, they may differ in four aces' ladder but not in the flush's.
+        """
+        if len(places) <= _FEWEST_TO_SORT or self.chart is not None:
+            return places
+        chooser, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
+        counters = [self.model.places(codes[places], counter) for counter in range(len(self.model.sizes))]
+
+        def holds_to_weigh(order: Ints) -> int:
+            blocks = self.space.blocks(order)
+            return chooser.holds_to_weigh(codes[blocks[len(blocks) // 2]], values)
+
+        return min(places, places[np.lexsort(counters[::-1])], key=holds_to_weigh)
+
     def play(
         self, blocks: Sequence[Ints], detail: Detail = Detail.TIES
     ) -> Iterator[tuple[Ints, list[Choice], list[Dreams]]]:
@@ -118,7 +135,7 @@ class Strategy:
         return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
-        places = self.space.by_likeness(np.arange(len(self.values)))
+        places = self.by_likeness(np.arange(len(self.values)))
         parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, places)
         worths, moves = zip(*(each for part in parts for each in part), strict=True)
         back = np.argsort(places)

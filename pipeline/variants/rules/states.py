@@ -1,8 +1,8 @@
 """The states that a game of rules can reach, by any play."""
 
 import functools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from pipeline.variants.rules.model import Model
 from pipeline.variants.rules.situations import expand
 
 _ROWS_PER_BLOCK = 2048
-_FEWEST_TO_SORT = 3000
 _MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where each leads than to search step by step.
 
 
@@ -20,7 +19,6 @@ _MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where eac
 class Space:
     codes: Ints  # Ascending, so the first state is first.
     states_per_block: int
-    counters: Sequence[tuple[int, int]] = ()  # The unit and size of each, from the one that bears least on the holds.
 
     def place_of(self, code: int) -> int | None:
         place = int(np.searchsorted(self.codes, code))
@@ -31,20 +29,12 @@ class Space:
         places = np.arange(len(self.codes)) if places is None else places
         return np.split(places, range(self.states_per_block, len(places), self.states_per_block)) if len(places) else []
 
-    def by_likeness(self, places: Ints) -> Ints:
-        """A block is solved sooner if its states play alike: if they differ in the aces' ladder, not the flush's."""
-        keys = [self.codes[places] // unit % size for unit, size in self.counters]
-        return places[np.lexsort(keys)] if keys else places
-
 
 def explore(model: Model) -> Space:
     """It also refuses a rule that can never fire."""
     widest = max(len(expand(model, np.zeros(1, np.int32), group).start) for group in range(len(model.hands.members)))
     size = max(_ROWS_PER_BLOCK // widest, 1)
     space = Space(_reachable(model, size) if model.state_count > 1 else np.zeros(1, np.int32), size)
-    if len(space.codes) > _FEWEST_TO_SORT:
-        counters = sorted(zip(model.units, model.sizes, strict=True), key=lambda each: _bearing(model, *each))
-        space = replace(space, counters=counters)
     unfired = {number for number, rule in enumerate(model.rules) if rule.is_written}
     for batch in every_batch(model, space.codes, size):
         late = batch.endings.late
@@ -52,15 +42,6 @@ def explore(model: Model) -> Space:
         if not unfired:
             return space
     raise _never_fires(model, min(unfired))
-
-
-def _bearing(model: Model, unit: int, size: int) -> float:
-    """Roughly, the share of draws whose win changes with a counter."""
-    ends = np.array([0, (size - 1) * unit], np.int32)
-    wins = np.zeros((2, len(model.hands.table.categories)))
-    for batch in batches(model, expand(model, ends, 0)):
-        np.add.at(wins, batch.rows.start, batch.mean_by_kind(batch.wins) * batch.rows.chance[:, None])
-    return float(model.hands.table.outcomes.mean(axis=0) @ (wins[0] != wins[1]))
 
 
 def every_batch(model: Model, codes: Ints, size: int) -> Iterator[Batch]:
