@@ -52,5 +52,5 @@ def jobs() -> Iterator[Figure]:
             3,
         )
     yield Figure("`review`, 1,000,000 hands", review, "s", 5)
-    yield Figure("`par`, five bets", sheet, "s")
+    yield Figure("`par`", sheet, "s")
     yield Figure("`progressive`, a royal", meter, "s")
