@@ -139,13 +139,17 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     files = {
         "offer": write_paytable("offer.toml", short + OFFER),
         "roll": write_paytable("roll.toml", f'{short}feature = "hot-roll"'),
+        # These three have no rules at all.
+        "fee": write_paytable("fee.toml", f"{short}bet = 6"),
+        "quads": write_paytable("quads.toml", f"{short}[quick_quads]"),
+        "dream": write_paytable("dream.toml", f"{short}[dream_card]\nrate = 0.5"),
         "x": write_paytable(
             "x.toml", short + MULTIPLIERS.format(ultimate_x_multipliers_flush=11).replace("= 3\n[", "= 1\n[")
         ),
     }
     streak = write_paytable("streak.toml", f"{short}[bonus_streak]\nplays = 1\nstreaks = {{ Flush = [2, 4] }}")
     pick = write_paytable("pick.toml", f'{short}feature = "pick-em"')
-    assert "5 feature games" in " ".join(vp.run([*files.values(), streak, pick], local=True, skip="report").omits)
+    assert "8 feature games" in " ".join(vp.run([*files.values(), streak, pick], local=True, skip="report").omits)
     run = vp.run([*files.values(), streak, pick], parts="feature-strategy,charts", local=True)
     assert [reason.split(":")[0] for reason in run.omits] == [
         *("pick has no rows in feature_strategy", "pick has no chart", "streak has no chart")
@@ -159,7 +163,7 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     assert {(row["state"], row["takes"]) for row in rows if row["paytable_id"] == "offer"} == {
         *(("pot=0", None), ("pot=20", None), ("pot=20", "Cash in"))
     }
-    for row in random.Random(0).sample(rows, 40):
+    for row in random.Random(0).sample(rows, 80):
         ranked = vp.analyze_hand(files[row["paytable_id"]], row["deal"], state=row["state"] or None)
         (hold,) = (hold for hold in ranked.holds if " ".join(hold.cards) == row["hold"])
         assert (float(hold.cost), float(hold.ev), hold.tied) == (

@@ -35,7 +35,7 @@ def holds_by_state(strategy: Strategy) -> Iterator[StateHolds]:
 def _situations(model: Model, choice: Choice) -> dict[int, dict[str, list[int]]]:
     """By the counters shown and then by the rolls, the plainest first: the rows, which differ in the offers taken."""
     rows, found = choice.rows, defaultdict[int, dict[str, list[int]]](lambda: defaultdict(list))
-    declined = rows._replace(fired=rows.fired & [not rule.optional for rule in model.rules])
+    declined = rows._replace(fired=rows.fired & np.array([not rule.optional for rule in model.rules], np.bool_))
     plainest = sorted(range(len(rows.start)), key=lambda row: (lucky_rules(model, rows, row), -rows.chance[row]))
     for row in plainest:
         offered = [
