@@ -131,6 +131,16 @@ set = { pot = 0 }
 [[rules]]
 final = "Two Pair"
 set = { pot = 20 }"""
+BOOST = """[counters]
+next = [1, 2.5]
+[[rules]]
+multiply = "next"
+[[rules]]
+final = "any"
+set = { next = 1 }
+[[rules]]
+final = "Full House"
+set = { next = 2.5 }"""
 
 
 @pytest.mark.slow
@@ -139,6 +149,7 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     files = {
         "offer": write_paytable("offer.toml", short + OFFER),
         "roll": write_paytable("roll.toml", f'{short}feature = "hot-roll"'),
+        "boost": write_paytable("boost.toml", short + BOOST),
         # These three have no rules at all.
         "fee": write_paytable("fee.toml", f"{short}bet = 6"),
         "quads": write_paytable("quads.toml", f"{short}[quick_quads]"),
@@ -149,7 +160,7 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     }
     streak = write_paytable("streak.toml", f"{short}[bonus_streak]\nplays = 1\nstreaks = {{ Flush = [2, 4] }}")
     pick = write_paytable("pick.toml", f'{short}feature = "pick-em"')
-    assert "8 feature games" in " ".join(vp.run([*files.values(), streak, pick], local=True, skip="report").omits)
+    assert "9 feature games" in " ".join(vp.run([*files.values(), streak, pick], local=True, skip="report").omits)
     run = vp.run([*files.values(), streak, pick], parts="feature-strategy,charts", local=True)
     assert [reason.split(":")[0] for reason in run.omits] == [
         *("pick has no rows in feature_strategy", "pick has no chart", "streak has no chart")
@@ -163,7 +174,7 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     assert {(row["state"], row["takes"]) for row in rows if row["paytable_id"] == "offer"} == {
         *(("pot=0", None), ("pot=20", None), ("pot=20", "Cash in"))
     }
-    for row in random.Random(0).sample(rows, 80):
+    for row in random.Random(0).sample(rows, 100):
         ranked = vp.analyze_hand(files[row["paytable_id"]], row["deal"], state=row["state"] or None)
         (hold,) = (hold for hold in ranked.holds if " ".join(hold.cards) == row["hold"])
         assert (float(hold.cost), float(hold.ev), hold.tied) == (

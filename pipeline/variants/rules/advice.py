@@ -142,7 +142,7 @@ def in_words(model: Model, rows: Situations, place: int) -> str:
         if rows.fired[place, number] and not model.is_late(rule):
             amounts = zip(rule.amounts, rows.amounts[place, number], ("{}x", "{} coins", "{} extra plays"), strict=True)
             effects = [
-                form.format(format_number(value)) + (" on average" if each.is_mean else "")
+                form.format(format_number(Fraction(value))) + (" on average" if each.is_mean else "")
                 for each, value, form in amounts
                 if each
             ]
