@@ -17,7 +17,6 @@ from pipeline.errors import InputError
 from pipeline.load.money import describe_money
 from pipeline.paytable.amounts import exact_or_none, format_percent
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
-from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
 from pipeline.variants.registry import place_bet
@@ -151,7 +150,7 @@ def _assess(
     chart = derive(player, max_lines) if given is None else read_chart_for(bet, given)
     holds, money = chart.play[1], bet.paytable.money
     played = judge.figures_with(holds)
-    exceptions, cost_of_the_rest = _shortfall(player, holds, by_cause=True)
+    exceptions, cost_of_the_rest = mistakes(player, holds, _MISTAKES_LISTED)
     result = ChartAnalysis(
         paytable_id=bet.paytable.id,
         name=bet.paytable.name,
@@ -167,7 +166,7 @@ def _assess(
         cost_of_the_rest=cost_of_the_rest,
         versus=comparison,
         chart=chart,
-        net_rtp=net_figures(bet, holds).rtp + money.cashback if money else None,
+        net_rtp=net_figures(bet, judge.as_played(holds)).rtp + money.cashback if money else None,
         optimal_net_rtp=net_figures(bet).rtp + money.cashback if money else None,
         money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,
@@ -179,11 +178,6 @@ def _assess(
         write_atomically(Path(save), (result.html if is_card else result.text).encode())
         notices.tell(f"Saved the chart as {save}.")
     return result
-
-
-def _shortfall(judge: Judge, holds: Ints, by_cause: bool) -> tuple[tuple[Mistake, ...], float]:
-    listed = tuple(mistakes(judge, holds, _MISTAKES_LISTED, by_cause))
-    return listed, max(float(judge.losses(holds).sum()) - sum(mistake.cost for mistake in listed), 0)
 
 
 def _compare(judge: Judge, source: Source) -> Versus:
@@ -199,4 +193,6 @@ def _compare(judge: Judge, source: Source) -> Versus:
     other = Judge(place_bet(paytable, judge.bet.coins if is_same_bet else None))
     here, there = judge.figures_with(other.best.holds).rtp, other.figures_with(judge.best.holds).rtp
     losses = here, judge.optimal_rtp - here, there, other.optimal_rtp - there
-    return Versus(paytable.id, paytable.name, *losses, *_shortfall(judge, other.best.holds, by_cause=False))
+    return Versus(
+        paytable.id, paytable.name, *losses, *mistakes(judge, other.best.holds, _MISTAKES_LISTED, by_cause=False)
+    )

@@ -20,6 +20,7 @@ from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.registry import solve
+from pipeline.variants.solution import OneStateHolds
 from pipeline.variants.variant import Bet
 
 COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
@@ -93,7 +94,10 @@ def _follow(line_of_shape: Ints, shape_of: Ints, holds: Ints, lines: Ints, playe
 
 
 class Judge:
-    """A bet as a chart sees it: what each hold is worth, and which is best."""
+    """A bet as a chart sees it: what each hold is worth, and which is best.
+
+    If the bet names a state, the chart is for that state alone.
+    """
 
     def __init__(self, bet: Bet) -> None:
         self.bet, self.paytable, self.solution = bet, bet.paytable, solve(bet)
@@ -113,11 +117,14 @@ class Judge:
     def optimal_rtp(self) -> Number:
         return self.solution.figures.rtp
 
+    def as_played(self, holds: Ints) -> Ints:
+        return holds if self.bet.state is None else holds.view(OneStateHolds)
+
     def figures_with(self, holds: Ints) -> Figures:
-        return self.solution.figures_with(holds)
+        return self.solution.figures_with(self.as_played(holds))
 
     def losses(self, holds: Ints) -> Floats:
-        """The return that each class loses with these holds."""
+        """The return that each class loses with these holds. In a feature game it is only an estimate."""
         shortfall = self.best.values[self.best.outcomes] - self.best.values[self.table.outcomes_of(holds)]
         return np.asarray(shortfall / (self.table.scale * self.pricing.ticks) * self.chances)
 

@@ -19,6 +19,7 @@ from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
 
 _MOST_HOLDS_NAMED = 6
+_ROUNDING = 1e-12  # Two returns that differ by less are the same.
 # A penalty is a card that both holds discard, and that the hold played would have liked to draw.
 CAUSES = (
     "other",
@@ -48,8 +49,12 @@ class Mistake:
     ranks_let_go: str | None  # The same, of the cards that only the hold played keeps.
 
 
-def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> list[Mistake]:
-    """The costliest groups of mistakes in playing `holds` (classes,)."""
+def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> tuple[tuple[Mistake, ...], float]:
+    """The costliest groups of mistakes in playing `holds` (classes,), and the return that is lost in all other ways.
+
+    In a feature game, the cost of a hold depends on how often each state, roll and deal comes up, and so on all the
+    other holds. There the groups are mended one after another, and each costs what the return then gains.
+    """
     deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
     choices, (names, name_of_shape) = (
         load_choices(deck),
@@ -69,7 +74,7 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
     _, groups = np.unique((situations[wrong] * len(names) + better[wrong]) * len(CAUSES) + cause, return_inverse=True)
     costs = np.bincount(groups, losses[wrong])
 
-    def describe(group: int) -> Mistake:
+    def describe(group: int, cost: float) -> Mistake:
         members, its_cause = wrong[groups == group], cause[groups == group][0]
         row = members[(losses[members] / weights[members]).argmax()]
         alike = np.flatnonzero(situations == situations[row])
@@ -89,7 +94,7 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
             names[played[row]],
             names[better[row]],
             CAUSES[its_cause] if by_cause else None,
-            float(costs[group]),
+            cost,
             int(weights[members].sum()),
             float(weights[members].sum() / weights[np.unique(similar[fits])].sum()),
             format_cards(deals[row]),
@@ -99,7 +104,16 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> lis
             ranks_let_go,
         )
 
-    return [describe(group) for group in np.argsort(-costs, kind="stable")[:most]]
+    listed, mended, rtp = [], holds, float(judge.figures_with(holds).rtp)
+    for group in np.argsort(-costs, kind="stable")[:most]:
+        trial, members = mended.copy(), wrong[groups == group]
+        trial[members] = judge.best.holds[members]
+        gain = float(costs[group] if judge.solution.is_plain else judge.figures_with(trial).rtp - rtp)
+        if gain > _ROUNDING:
+            listed.append(describe(group, gain))
+            mended, rtp = trial, rtp + gain
+    rest = float(judge.optimal_rtp - rtp)
+    return tuple(sorted(listed, key=lambda mistake: -mistake.cost)), rest if rest > _ROUNDING else 0.0
 
 
 def _deciding_ranks(chosen: Ints, offered: Ints, deals: Ints) -> tuple[str | None, Bools]:

@@ -2,6 +2,9 @@
 
 Every solution has figures, ranks the holds of a deal, and can be played with random cards. Risk is computed where it
 has a `chain`, and a chart is made where it has a `pricing`. Each refuses with the cause where the game allows none.
+
+A chart's holds are played in every state, and the bet's state only says where play starts. The one exception is asked
+for by name, with `OneStateHolds`.
 """
 
 from __future__ import annotations
@@ -10,6 +13,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Figures
@@ -32,6 +37,10 @@ class States(NamedTuple):
     names: Sequence[str] = ()  # The least that decides the hold.
     chances: Floats | Sequence[float] = ()
     values: Floats | Sequence[float] = ()  # In five-coin bets above the starting state's.
+
+
+class OneStateHolds(np.ndarray[Any, Any]):
+    """`holds.view(OneStateHolds)` is a chart for the bet's state alone, with the best play in all others."""
 
 
 class StateHolds(NamedTuple):
@@ -94,6 +103,14 @@ class Solution(ABC):
     def state_value(self) -> float:
         """What the bet's state is worth, as in `states`."""
         return 0
+
+    def head_start(self, holds: Ints | None = None) -> float:
+        """What a long session gains, in five-coin bets, by starting in the bet's state and not in an average one.
+
+        So n deals of the best play, or of a chart's holds, gain n times the long run's mean, plus this.
+        """
+        _, chances, values = self.states()
+        return self.state_value - float(np.dot(chances, values))
 
     def chain(self, holds: Ints | None = None) -> Chain | None:
         """What the best play, or a chart's holds, may pay from the bet's state. None if it can only be sampled.

@@ -87,6 +87,8 @@ def chart(found: ChartAnalysis) -> Blocks:
     if found.exceptions:
         yield Heading("Exceptions: what is left to perfect play")
         yield from _mistakes("The chart holds", found.exceptions, found.cost_of_the_rest)
+    if found.feature:
+        yield Note("The loss includes the holds that change with a state or a roll, which no one chart can follow.")
 
 
 def _comparison(found: ChartAnalysis, other: Versus) -> Blocks:

@@ -39,7 +39,7 @@ from pipeline.variants.rules.playing import RulesCabinet, RulesDealer
 from pipeline.variants.rules.solver import SteadyState, Strategy
 from pipeline.variants.rules.states import Space
 from pipeline.variants.rules.variant import GameOfRules
-from pipeline.variants.solution import Outline, Solution, StateHolds, States
+from pipeline.variants.solution import OneStateHolds, Outline, Solution, StateHolds, States
 from pipeline.variants.variant import Bet
 
 _KEPT_AT_HAND = 4
@@ -167,9 +167,22 @@ class RulesSolution(Solution):
 
     @property
     def state_value(self) -> float:
-        values = self.strategy.values
-        opening = sum(values[self.strategy.space.place_of(code)] * float(chance) for code, chance in self.model.opening)
-        return float(opening if self.bet.state is None else values[self._place]) / MAX_COINS
+        return self._at_start(self.strategy.values) / MAX_COINS
+
+    def _at_start(self, values: Floats) -> float:
+        """The mean of these (states,) over the states that a session may start in."""
+        return float(sum(values[self.strategy.space.place_of(code)] * chance for code, chance in self._opening()))
+
+    def head_start(self, holds: Ints | None = None) -> float:
+        strategy = self._playing(holds)
+        stakes = self.model.stakes(strategy.space.codes)
+        if len(stakes) == 1 or (holds is None and stakes.min() == stakes.max()):
+            return super().head_start()
+        # The usual values are the best play's, and charge a stake only what it returns. A session pays it in full.
+        worths, moves, _ = strategy.make_pass(None)
+        profits = worths - moves @ strategy.values - stakes * float(1 - self.bet.paytable.cashback)
+        _, values = long_run.evaluate(moves, profits, np.ones(len(stakes)))
+        return (self._at_start(values) - float(long_run.stationary(moves) @ values)) / MAX_COINS
 
     def states(self) -> States:
         if self.settings.state_count == 1:
@@ -323,12 +336,12 @@ class RulesSolution(Solution):
         return replace(figures, details=self._in_own_words(figures))
 
     def _playing(self, holds: Ints | None) -> Strategy:
-        """These holds in the bet's state, with the best play in others; or with no state, in all."""
         if holds is None:
             return self.strategy
         if len(holds) != len(self.table.classes):
             raise self.no_chart()
-        return replace(self.strategy, chart=holds, charted_state=None if self.bet.state is None else self._place)
+        only_state = self._place if isinstance(holds, OneStateHolds) else None
+        return replace(self.strategy, chart=np.asarray(holds), charted_state=only_state)
 
     # What needs the whole distribution.
 

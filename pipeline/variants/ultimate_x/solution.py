@@ -21,7 +21,7 @@ from pipeline.variants.cabinet import Cabinet, FinalHand, Solved
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MultipliedCabinet, chart_pricing, listed_holds, multiplied, rank_by_worth
 from pipeline.variants.odds import Chain, Odds, chances_of
-from pipeline.variants.solution import Outline, Solution, StateHolds, States
+from pipeline.variants.solution import OneStateHolds, Outline, Solution, StateHolds, States
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import (
     STAKE,
@@ -112,6 +112,11 @@ class UltimateXSolution(Solution):
     def state_value(self) -> float:
         return float(self.best.values[self._place])
 
+    def head_start(self, holds: Ints | None = None) -> float:
+        strategy = self._playing(holds)
+        _, values = strategy.evaluated
+        return float(values[self._place] - strategy.chances @ values)
+
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         rules, values = self.best.rules, self.best.values
         return rank_by_worth(
@@ -143,21 +148,21 @@ class UltimateXSolution(Solution):
         """With more plays, a deal's win depends on every multiplier showing, and not only on their sum."""
         if self.bet.plays > 1:
             return None
-        rules = self.best.rules
-        strategy = self.best.strategy if holds is None else self._playing(holds)
+        rules, strategy = self.best.rules, self._playing(holds)
         pays, coins, lines = self.bet.paytable.face_pays(), self.bet.paid_coins, strategy.outcomes.line_chances
         multipliers = sorted({*rules.multipliers.tolist(), *self._showing})
         odds = [Odds.by_line(pays, coins * times, (strategy.shares[:, times - 1], lines), 1) for times in multipliers]
         follows = np.array([np.equal.outer(rules.earned, multipliers)] * len(odds), float)
         return Chain.led_by_lines([self.bet.coins] * len(odds), odds, follows, multipliers.index(self._showing[0]))
 
-    def _playing(self, holds: Ints) -> XStrategy:
-        """They are played in the bet's state, with the best play in others; or with no state, in all."""
+    def _playing(self, holds: Ints | None) -> XStrategy:
         best, rules = self.best.strategy, self.best.rules
-        lines, shares = self._outcomes_of(holds)
-        is_charted = np.arange(len(rules.sums)) == self._place
-        if self.bet.state is None:
+        if holds is None:
+            return best
+        lines, shares = self._outcomes_of(np.asarray(holds))
+        if not isinstance(holds, OneStateHolds):
             return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
+        is_charted = np.arange(len(rules.sums)) == self._place
         outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
         return XStrategy(outcomes, np.vstack([np.outer(shares, is_charted), best.shares * ~is_charted]))
 
@@ -184,7 +189,7 @@ class UltimateXSolution(Solution):
         ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None
         if self.bet.state is not None:
             win = ordinary * sum(self._showing)
-            left = LeftMultipliers(self._showing, win / plays, win - plays, self.state_value)
+            left = LeftMultipliers(self._showing, win / plays, win - plays, float(strategy.evaluated[1][self._place]))
         settings = self.bet.variant.settings_in_words()
         details = UltimateXDetails(
             self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left, settings=settings
