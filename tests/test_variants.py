@@ -20,7 +20,7 @@ GAMES = {
     "split_card": 'feature = "split-card"\n[split_card]\npays = { "Five of a Kind" = 200 }',
     "ultimate_x": "[ultimate_x]\nplays = 2\n[ultimate_x.multipliers]\n"
     + "\n".join(f'"{hand}" = 2' for hand in JACKS_PAYS),
-    "bonus_streak": '[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }',
+    "bonus_streak": '[bonus_streak]\nplays = 2\nstreaks = { "Two Pair" = [2, 4] }',
     "pick_em": "[pick_em]",
     "rules": 'feature = "fortune-x"',
     "hot_roll": 'feature = "hot-roll"\nplays = 2',
@@ -96,7 +96,7 @@ def test_the_trainer_pays_each_hand_by_its_line_multiplier_and_prize(game):
             assert hand.win == 5 * pay * hand.multiplier + hand.prize
             multipliers.add(hand.multiplier)
         assert machine.credits + machine.win == before - stake + sum(h.win for h in machine.final_hands)
-    assert (len(multipliers) > 1) == (game in ("ultimate_x", "rules", "hot_roll", "modes")) or game == "bonus_streak"
+    assert (len(multipliers) > 1) == (game in ("ultimate_x", "bonus_streak", "rules", "hot_roll", "modes"))
 
 
 @pytest.mark.parametrize("game", GAMES)

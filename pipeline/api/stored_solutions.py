@@ -35,6 +35,8 @@ def restore_from_runs(bet: Bet, out: PathName | None) -> None:
             except RunError as error:
                 notices.warn(str(error))
                 continue
+            if "top_award_coins" not in row:  # An older run lacks figures that a fresh solution has.
+                continue
             columns = states["state"].to_pylist(), states["probability"].to_numpy(), states["value"].to_numpy()
             solution.restore(read_figures(bet, row, frequencies), States(*columns))
             notices.tell(f"Using the solution that run {run.id} stored.")

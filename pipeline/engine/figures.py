@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from statistics import NormalDist
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -78,6 +78,14 @@ class PayDistribution:
         return Fraction(total, self.total_combinations * ticks**power)
 
 
+class Award(NamedTuple):
+    """The most that one play can win, with its multipliers and prizes."""
+
+    coins: Number
+    chance: Number  # For one play of one deal.
+    hand_ids: frozenset[str] = frozenset()  # The lines that win it. By default, those that pay best.
+
+
 @dataclass(frozen=True)
 class PrizeChance:
     coins: Fraction
@@ -132,9 +140,8 @@ class Figures:
     rtp_error: float = 0  # A proven bound.
     long_run_variance: float | None = None  # Where one deal bears on the next, or stakes differ.
     line_wins: Mapping[str, Number] | None = None  # By hand id, a hand's mean win from that line, where pays vary.
-    top_award: tuple[Number, Number] | None = (
-        None  # Where pays vary: the most that one play wins, in coins, and its odds.
-    )
+    top_award: Award | None = None  # Where pays vary.
+    deals_per_game: Number = Fraction(1)  # A game is one paid deal, with the free deals that follow it.
 
     @classmethod
     def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
@@ -170,10 +177,11 @@ class Figures:
         return self.variance_at(plays) if self.long_run_variance is None else self.long_run_variance
 
     def volatility_index_at(self, plays: int) -> float | None:
-        """Per unit of a deal's whole stake. The return's range over N deals is about this over the root of N."""
+        """Per unit of a game's whole stake. The return's range over N paid games is about this over the root of N."""
         if (variance := self.long_run_variance_at(plays)) is None:
             return None
-        return NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * math.sqrt(variance / plays) / float(self.stake)
+        deviation = math.sqrt(variance / (plays * self.deals_per_game)) / float(self.stake)
+        return NormalDist().inv_cdf((1 + VOLATILITY_CONFIDENCE) / 2) * deviation
 
 
 def best_figures(paytable: Paytable, coins: int) -> Figures:

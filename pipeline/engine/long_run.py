@@ -147,12 +147,15 @@ def with_stopping(moves: Any, profits: Floats) -> Floats:
     values, playing = np.zeros(len(profits)), np.zeros(len(profits), np.bool_)
     while (added := ~playing & (profits + moves @ values > PROMISED_ERROR)).any():
         own = np.flatnonzero(playing := playing | added)
-        values[own] = _until_stopping(moves[own][:, own], profits[own])
+        values[own] = until_stopping(moves[own][:, own], profits[own])
     return values
 
 
-def _until_stopping(moves: Any, profits: Floats) -> Floats:
-    """With a first state added, in which play has stopped, these are the usual equations with no stake."""
+def until_stopping(moves: Any, profits: Floats) -> Floats:
+    """From each state, the mean sum of the profits, where play stops with the chance that `moves` leaves over.
+
+    With a first state added, in which play has stopped, these are the usual equations with no stake.
+    """
     if isinstance(moves, np.ndarray):
         padded = np.pad(moves, (1, 0))
     else:

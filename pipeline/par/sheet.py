@@ -1,4 +1,8 @@
-"""The figures of a PAR sheet. Pays and variances are in the bets that wins are paid on."""
+"""The figures of a PAR sheet. Pays and variances are in the bets that wins are paid on.
+
+A *game* is one paid deal, with the free deals that follow it. In Multi-Strike that is 1.89 deals on average, so its top
+award, which comes once in 600,424 deals, is listed as 1 in 316,972 games. Only the lines' own rows are for one hand.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +10,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from pipeline.charts.chart import Chart
-from pipeline.engine.figures import Figures, RuleShare
+from pipeline.engine.figures import Award, Figures, RuleShare
 from pipeline.engine.ties import TIE_RULE
 from pipeline.load.toml_writer import to_toml
 from pipeline.par.ranges import ReturnRange, return_ranges
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.results import Number
+from pipeline.variants.registry import solve
+from pipeline.variants.solution import StateAccount
 from pipeline.variants.variant import Bet
 
 
@@ -25,11 +31,12 @@ class ParLine:
     frequency: Number | None  # One in so many hands.
     rtp: Number
     mean_pay: Number  # With multipliers and prizes.
+    credits: Fraction  # The coins that it pays at this bet, before multipliers.
 
 
 @dataclass(frozen=True)
 class TopAward(ParLine):
-    """The best line that is ever paid, with the pay and the odds of the most that one play can win."""
+    """The most that one play can win, with its odds for a game. `hand` names every line that can win so much."""
 
     coins: Number
 
@@ -49,7 +56,9 @@ class ParBet:
     rtp_error: float
     net_rtp: Number | None
     hold: Number
-    hit_frequency: Number
+    deals_per_game: Number
+    hit_frequency: Number  # Of one play, in a game.
+    deal_hit_frequency: Number  # The same in a deal, paid or free.
     variance: Number | None
     long_run_variance: Number | None
     standard_deviation: float | None
@@ -58,6 +67,7 @@ class ParBet:
     ranges: tuple[ReturnRange, ...]
     feature_facts: tuple[tuple[str, str], ...]
     rules: tuple[RuleShare, ...]
+    states: tuple[StateAccount, ...]  # Of a game with a memory, if they are few.
     assumes: tuple[str, ...]
 
 
@@ -72,6 +82,7 @@ class ParPaytable:
 
 
 def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) -> ParBet:
+    solution, holds = solve(bet), chart.play[1] if chart else None
     shares = gross.return_by_hand
     variance = gross.variance_at(bet.plays)
     long_run = gross.long_run_variance_at(bet.plays)
@@ -82,6 +93,7 @@ def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) ->
             frequency=1 / hand.probability if hand.probability else None,
             rtp=shares[hand.hand_id],
             mean_pay=means[hand.hand_id],
+            credits=hand.pay * bet.paid_coins,
         )
         for hand in gross.hands
     )
@@ -102,7 +114,9 @@ def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) ->
         rtp_error=gross.rtp_error,
         net_rtp=net.rtp + bet.paytable.cashback if bet.paytable.money else None,
         hold=1 - gross.rtp,
-        hit_frequency=gross.hit_frequency,
+        deals_per_game=gross.deals_per_game,
+        hit_frequency=solution.game_hit_frequency(holds) or gross.hit_frequency,
+        deal_hit_frequency=gross.hit_frequency,
         variance=variance,
         long_run_variance=long_run,
         standard_deviation=None if variance is None else math.sqrt(variance),
@@ -113,6 +127,7 @@ def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) ->
         else tuple(return_ranges(replace(bet, paytable=replace(bet.paytable, money=None)), chart, gross)),
         feature_facts=tuple(gross.details.facts()) if gross.details else (),
         rules=getattr(gross.details, "rules", ()),
+        states=tuple(solution.accounts(holds)),
         assumes=bet.assumes,
     )
 
@@ -121,13 +136,22 @@ def _top_award(bet: Bet, figures: Figures, lines: Sequence[ParLine]) -> TopAward
     best = next((line for line in lines if line.pay and line.probability), None)
     if not best or (figures.line_wins and not figures.top_award):
         return None
-    alike = sum(line.probability for line in lines if line.pay == best.pay)
-    coins, chance = figures.top_award or (best.pay * bet.paid_coins, alike)
+    alike = [line for line in lines if line.pay == best.pay and line.probability]
+    coins, chance, hand_ids = figures.top_award or Award(best.credits, sum(line.probability for line in alike))
+    winners = [line for line in lines if line.hand_id in hand_ids] or alike
     count = chance * (figures.total_combinations or 0)
     pay = Fraction(coins).limit_denominator(10**8) / bet.paid_coins
-    combinations = int(count) if count and count == int(count) else None
     return TopAward(
-        best.hand_id, best.hand, pay, combinations, chance, 1 / chance, pay * chance / figures.stake, pay, coins
+        hand_id=winners[0].hand_id,
+        hand=" or ".join(line.hand for line in winners),
+        pay=pay,
+        combinations=int(count) if count and count == int(count) else None,
+        probability=chance * figures.deals_per_game,
+        frequency=1 / (chance * figures.deals_per_game),
+        rtp=pay * chance / figures.stake,
+        mean_pay=pay,
+        credits=winners[0].credits,
+        coins=coins,
     )
 
 
@@ -140,6 +164,11 @@ def describe_paytable(top: Bet, bets: Sequence[ParBet], chart_text: Sequence[str
         ("Deck", f"{paytable.deck.describe()}, shuffled for every deal."),
         ("Rules", top.variant.in_words),
         ("Pays", "A hand is paid once, by the best line that it makes. A pay is per coin, and includes the stake."),
+        ("Credits", "The coins that a line pays, before multipliers: its pay times the bet without any fee."),
+        (
+            "Game",
+            "One paid deal, with any free deals that follow it. A line's probability is for one hand of any deal.",
+        ),
         ("Strategy", strategy),
         *(("Chart", line) for line in chart_text),
         *([("Money rules", "All figures but the net return are before taxes, tips and cash back.")] if money else []),

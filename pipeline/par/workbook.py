@@ -29,6 +29,16 @@ _STYLES: dict[str, dict[str, Any]] = {
     "range": {"num_format": "0.00%"},
 }
 _SUMMARY = ("Return", "Hold", "Hit frequency", "Standard deviation", "Volatility index", "Top award, 1 in")
+_UNITS = {
+    **dict.fromkeys(("Return", "Hold", "Net return"), "of all that is staked"),
+    **dict.fromkeys(("Variance", "Long-run variance"), "squared bets, for each hand"),
+    "Hit frequency": "of games, on each play",
+    "Standard deviation": "bets, for each hand",
+    "Volatility index": "at 90% confidence, per unit of a game's whole stake",
+    "Top award": "coins, with any multipliers and prizes",
+    "Top award, 1 in": "games, on each play",
+}
+_ROUNDING = 1e-9  # A share of the return below this is what subtraction leaves of none.
 
 
 class ParCell(NamedTuple):
@@ -46,7 +56,7 @@ class Page:
         self._styles = styles
         self._sheet = book.add_worksheet(name)
         self._sheet.set_column(0, 0, 38)
-        self._sheet.set_column(1, 7, 21)
+        self._sheet.set_column(1, 7, 24)
         self._sheet.set_landscape()
         self._sheet.fit_to_pages(1, 0)
 
@@ -61,6 +71,11 @@ class Page:
             elif value is not None:
                 self._sheet.write_number(*place, float(value), self._styles[style])
         self.last_row += 1
+
+    def add_figure(self, label: str, cell: ParCell, unit: str) -> str:
+        """Returns its address."""
+        self.add(label, cell, unit)
+        return f"B{self.last_row}"
 
     def add_headings(self, first: str, *others: str) -> None:
         self.add(ParCell(first, "label"), *(ParCell(name, "column") for name in others))
@@ -86,6 +101,10 @@ def write_workbook(paytables: Sequence[ParPaytable]) -> bytes:
             page.add(ParCell("As a paytable file", "heading"))
             for line in paytable.definition.splitlines():
                 page.add(line)
+        if summary:
+            summary.add()
+            for label in _SUMMARY:
+                summary.add(label, _UNITS[label])
     return content.getvalue()
 
 
@@ -93,11 +112,12 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     """Returns, by label, cells that refer to its figures from another sheet."""
     page.add()
     page.add(ParCell(bet.title, "heading"))
-    page.add("Mean stake, in the bets that wins are paid on", ParCell(bet.stake, "pay"))
-    page.add_headings(
-        "Hand", "Pay", "Combinations", "Probability", "1 in", "Return", *(["Mean pay"] if bet.pays_vary else [])
-    )
-    stake, first = f"B{page.last_row - 1}", page.last_row + 1
+    coins = page.add_figure("Bet", ParCell(bet.paid_coins, "pay"), "coins that wins are paid on")
+    stake = page.add_figure("Mean stake", ParCell(bet.stake, "pay"), "such bets, for each hand")
+    deals = page.add_figure("Deals in a game", ParCell(bet.deals_per_game, "pay"), "on average; the first is paid")
+    mean_pay = ["Mean pay, bets"] if bet.pays_vary else []
+    page.add_headings("Hand", "Pay, bets", "Combinations", "Probability", "1 in, hands", "Return", "Credits", *mean_pay)
+    first = page.last_row + 1
     last, total = first + len(bet.lines) - 1, first + len(bet.lines)
     are_numbers = (bet.total_combinations or _LARGEST_COUNT) < _LARGEST_COUNT
 
@@ -111,7 +131,8 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
             count(line.combinations),
             ParCell(line.probability, "percent", f"=C{row}/C${total}" if are_numbers else None),
             ParCell(line.frequency, "odds", f"=1/D{row}"),
-            ParCell(line.rtp, "percent", f"={'G' if bet.pays_vary else 'B'}{row}*D{row}/{stake}"),
+            ParCell(line.rtp, "percent", f"={'H' if bet.pays_vary else 'B'}{row}*D{row}/{stake}"),
+            ParCell(line.credits, "pay", f"=B{row}*{coins}"),
             ParCell(line.mean_pay if bet.pays_vary else None, "number"),
         )
     pays, counts, chances, returns = (f"{column}{first}:{column}{last}" for column in "BCDF")
@@ -136,24 +157,27 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
         "Volatility index": ParCell(
             bet.volatility_index,
             "number",
-            f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run}/{bet.plays})/{stake}",
+            f"=NORMSINV({(1 + VOLATILITY_CONFIDENCE) / 2})*SQRT({long_run}/{bet.plays}/{deals})/{stake}",
         ),
     }
     if top := bet.top_award:
-        figures["Top award"] = ParCell(top.coins, "count") if bet.pays_vary else ParCell(top.hand, "digits")
+        figures["Top award"] = ParCell(top.coins, "pay")
+        figures["Top award's hand"] = ParCell(top.hand)
         odds = None if bet.pays_vary else f"=1/SUMIF({pays},{float(top.pay)},{chances})"
         figures["Top award, 1 in"] = ParCell(top.frequency, "odds", odds)
     if bet.net_rtp is not None:
         figures["Net return"] = ParCell(bet.net_rtp, "percent")
     references = {}
     for label, cell in figures.items():
-        page.add(label, cell)
-        references[label] = cell._replace(formula=f"={quote_sheetname(page.name)}!B{page.last_row}")
+        address = page.add_figure(label, cell, _UNITS.get(label, ""))
+        references[label] = cell._replace(formula=f"={quote_sheetname(page.name)}!{address}")
     page.add("Exact return", bet.rtp_exact or f"proven to within {bet.rtp_error:.0e}")
     for fact in bet.feature_facts:
         page.add(*fact)
     if bet.rules:
         _add_rules(page, bet, stake, (pays, chances), f"C${total}" if are_numbers else None)
+    if bet.states:
+        _add_states(page, bet)
     if bet.ranges:
         _add_ranges(page, bet)
     return references
@@ -162,23 +186,24 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
 def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], total: str | None) -> None:
     """A second way to the return: the lines' own pays, each prize, and what else each rule adds."""
     page.add()
-    page.add_headings("Rule", "Prize", "Combinations", "Times a deal", "Share of its prizes", "Return")
+    page.add_headings("Rule", "Prize, coins", "Combinations", "Times a deal", "Share of its prizes", "Return")
     first, staked = page.last_row + 1, bet.stake * bet.plays * bet.paid_coins
     own = sum(line.pay * line.probability for line in bet.lines) / bet.stake
     blank = [ParCell(None)] * 4
     page.add("The pays above", *blank, ParCell(own, "percent", f"=SUMPRODUCT({lines[0]},{lines[1]})/{stake}"))
-    if abs(rest := float(bet.rtp - own - sum(rule.rtp for rule in bet.rules))) > 1e-9:
+    if abs(rest := float(bet.rtp - own - sum(rule.rtp for rule in bet.rules))) > _ROUNDING:
         page.add("Modes, and pays that always apply", *blank, ParCell(rest, "percent"))
     for rule in bet.rules:
         row, count = page.last_row + 1, rule.times * (bet.total_combinations or 0)
         is_counted = total and count == int(count)
+        besides_prizes = float(rule.rtp - sum(prize.coins * prize.chance for prize in rule.prizes) / staked)
         page.add(
             rule.name,
             ParCell(None),
             ParCell(count if is_counted else None, "count"),
             ParCell(rule.times, "percent", f"=C{row}/{total}" if is_counted else None),
             ParCell(None),
-            ParCell(rule.rtp - sum(prize.coins * prize.chance for prize in rule.prizes) / staked, "percent"),
+            ParCell(besides_prizes if abs(besides_prizes) > _ROUNDING else None, "percent"),
         )
         for own_row, prize in enumerate(rule.prizes if rule.times else (), row + 1):
             paid = f"=B{own_row}*D{own_row}/({stake}*{bet.plays * bet.paid_coins})"
@@ -189,6 +214,30 @@ def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], tota
                 ParCell(prize.coins * prize.chance / staked, "percent", paid),
             )
     page.add(ParCell("Total", "label"), *blank, ParCell(bet.rtp, "percent", f"=SUM(F{first}:F{page.last_row})"))
+
+
+def _add_states(page: Page, bet: ParBet) -> None:
+    """Another way to the return, which shows what a memory adds: all states' wins over all their stakes."""
+    page.add()
+    page.add_headings("State", "Chance a deal", "Stake, coins", "Mean win, coins", "Return")
+    first, last = page.last_row + 1, page.last_row + len(bet.states)
+    chances, stakes, returns = (f"{column}{first}:{column}{last}" for column in "BCE")
+    staked = bet.stake * bet.plays * bet.paid_coins
+    for row, each in enumerate(bet.states, first):
+        page.add(
+            each.state,
+            ParCell(each.probability, "percent"),
+            ParCell(each.stake, "pay"),
+            ParCell(each.mean_win, "number"),
+            ParCell(each.probability * each.mean_win / staked, "percent", f"=B{row}*D{row}/C${last + 1}"),
+        )
+    page.add(
+        ParCell("All states", "label"),
+        ParCell(1, "percent", f"=SUM({chances})"),
+        ParCell(staked, "number", f"=SUMPRODUCT({chances},{stakes})"),
+        ParCell(bet.rtp * staked, "number", f"=SUMPRODUCT({chances},D{first}:D{last})"),
+        ParCell(bet.rtp, "percent", f"=SUM({returns})"),
+    )
 
 
 def _add_ranges(page: Page, bet: ParBet) -> None:

@@ -50,6 +50,8 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "rtp_error": (float, "A proven bound on the error of `rtp`. 0 if it is exact."),
     "long_run_variance": (float, "What each hand adds to the variance of a long session. Deals may be correlated."),
     "mean_coins": (float, "The coins staked on a play, on average. Free deals make it less than `coins`."),
+    "top_award_coins": (float, "The most that one play can win. Null if only a mean is known, or if no pay varies."),
+    "top_award_chance": (float, "The chance of that amount, for one play of one deal."),
     "hand_rtp": (float, "What this line adds to `rtp`, with any multipliers."),
     "state": (
         str,
@@ -137,7 +139,8 @@ TABLES = {
             "feature_returns",
             "paytable with a feature, at the feature's bet",
             "paytable_id game coins is_max_bet rtp rtp_exact net_rtp variance covariance "
-            "hit_frequency total_combinations feature plays rtp_error long_run_variance assumes facts mean_coins",
+            "hit_frequency total_combinations feature plays rtp_error long_run_variance assumes facts mean_coins "
+            "top_award_coins top_award_chance",
         ),
         StoredTable(
             "feature_hit_frequencies",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.engine.doubts import doubts
-from pipeline.engine.figures import Figures
+from pipeline.engine.figures import Award, Figures
 from pipeline.errors import located
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import NOTHING
@@ -109,6 +109,7 @@ def summarize(bet: Bet, gross: Figures, net: Figures) -> Row:
     own = {"feature": bet.variant.name, "plays": bet.plays, "rtp_error": float(gross.rtp_error)}
     own["facts"] = json.dumps(gross.details.facts() if gross.details else [])
     own["mean_coins"] = float(gross.stake * bet.paid_coins)
+    own["top_award_coins"], own["top_award_chance"] = plain(gross.top_award[:2]) if gross.top_award else (None, None)
     shares = gross.return_by_hand
     return {
         "return": return_row(bet, gross, net)
@@ -137,6 +138,7 @@ def read_figures(bet: Bet, row: Row, frequencies: Sequence[Row]) -> Figures:
         memory.frequencies(bet.paytable, chances),
         **{key: row[key] for key in _FIGURES_STORED},
         stake=stake,
+        top_award=row["top_award_coins"] and Award(row["top_award_coins"], row["top_award_chance"]),
         line_wins={hand_id: each["hand_rtp"] * stake for hand_id, each in stored.items()},
     )
 

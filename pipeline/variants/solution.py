@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
+from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.spelling import option
 from pipeline.units.rounds import Rounds
@@ -30,6 +31,8 @@ from pipeline.variants.dealer import Dealer
 from pipeline.variants.odds import Chain
 from pipeline.variants.variant import NO_FEATURE, Bet
 
+MOST_ACCOUNTS = 300
+
 
 class States(NamedTuple):
     """Those of a game with a memory that occur in the best play."""
@@ -37,6 +40,16 @@ class States(NamedTuple):
     names: Sequence[str] = ()  # The least that decides the hold.
     chances: Floats | Sequence[float] = ()
     values: Floats | Sequence[float] = ()  # In five-coin bets above the starting state's.
+
+
+@dataclass(frozen=True)
+class StateAccount:
+    """One state's part in the return, which is all states' wins over all their stakes, each times its chance."""
+
+    state: str
+    probability: float  # That a deal is played in it.
+    stake: float  # In coins for the whole deal,
+    mean_win: float  # as is this.
 
 
 class OneStateHolds(np.ndarray[Any, Any]):
@@ -95,6 +108,14 @@ class Solution(ABC):
 
     def states(self) -> States:
         return States()
+
+    def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
+        """Of the best play or a chart's holds, in a game with a memory. None if it has over MOST_ACCOUNTS states."""
+        return iter(())
+
+    def game_hit_frequency(self, holds: Ints | None) -> Number | None:
+        """The chance that a play wins anything in a paid deal or the free ones after it. None if no deal is free."""
+        return None
 
     def holds_by_state(self) -> Iterator[StateHolds]:
         raise InputError(f"its best hold depends on {self.hold_depends_on}.")

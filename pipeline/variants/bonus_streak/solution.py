@@ -27,7 +27,7 @@ from pipeline.variants.bonus_streak.variant import BonusStreak
 from pipeline.variants.cabinet import Cabinet
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MultipliedCabinet, listed_holds, rank_by_worth
-from pipeline.variants.solution import Solution, StateHolds, States
+from pipeline.variants.solution import MOST_ACCOUNTS, Solution, StateAccount, StateHolds, States
 from pipeline.variants.variant import FEW_STATES
 
 _SECONDS_PER_STATE = 1.5e-4  # On one core, for telling the user.
@@ -119,6 +119,16 @@ class BonusStreakSolution(Solution):
     def states(self) -> States:
         firsts, merged = self._merged
         return States(self._names(), np.bincount(merged, self.best.chances).astype(float), self.best.values[firsts])
+
+    def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
+        if len(firsts := self._merged[0]) > MOST_ACCOUNTS:
+            return
+        shortlist, line_chances = self.rules.shortlist(self.rules.gains(self.best.values))
+        worths = np.column_stack([self._worths(state, line_chances) for state in firsts])
+        evs = self.rules.outcomes(line_chances).evs @ shortlist.contests.shares(worths)
+        wins = self.rules.space.sums[firsts] * evs * MAX_COINS
+        for name, chance, _, win in zip(*self.states(), wins, strict=True):
+            yield StateAccount(name, float(chance), self.bet.coins * self.bet.plays, float(win))
 
     @property
     def state_value(self) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from pipeline.engine import long_run
-from pipeline.engine.figures import Figures
+from pipeline.engine.figures import Award, Figures
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
@@ -156,7 +156,7 @@ def _figures(
         total_combinations=None,
         stake=Fraction(STAKE),
         rtp_error=error,
-        top_award=(paytable.pays(MAX_COINS)[best[0]] * largest * MAX_COINS, top_chance),
+        top_award=Award(paytable.pays(MAX_COINS)[best[0]] * largest * MAX_COINS, top_chance),
         long_run_variance=float(variance + 2 * carried) / hands,
         line_wins=by_hand(paytable, (line_wins * pays / hands).tolist()),
     )

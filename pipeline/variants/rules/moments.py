@@ -8,13 +8,14 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pipeline.engine.exact import Numbers
+from pipeline.engine.figures import Award
 from pipeline.paytable.model import MAX_COINS
-from pipeline.results import Number
+from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.variants.rules.choices import Chooser
 from pipeline.variants.rules.endings import Batch
@@ -26,11 +27,6 @@ from pipeline.variants.solution import Outline
 Totals = dict[Any, Any]  # By name, or by name and rule. Each is a number or an array, in coins for a whole deal.
 
 
-class Award(NamedTuple):
-    coins: Number
-    chance: Number  # For one play.
-
-
 def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> tuple[Totals, list[Award]]:
     """The totals of these states, and the largest award of each batch."""
     model, totals, awards = strategy.model, defaultdict[Any, Any](int), list[Award]()
@@ -40,7 +36,7 @@ def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> 
         for choice in choices:
             for batch, _, shares in choice.played(model.is_exact):
                 shares = shares if model.is_exact else shares.times(steady.chances[block][batch.rows.start])
-                sums = _Sums(batch, shares, choice.listed.kinds(shares.outcomes, model.is_exact))
+                sums = Sums(batch, shares, choice.listed.kinds(shares.outcomes, model.is_exact))
                 own = sums.wins() | sums.lines() | sums.rules()
                 if model.state_count > 1:
                     own["swing"] = sums.swing(values, fair_wins[batch.rows.start])
@@ -55,7 +51,7 @@ def outline(chooser: Chooser) -> Outline:
     model, only_state, totals = chooser.model, np.zeros(1, np.int32), np.zeros(3)
     for choice in chooser.choose(only_state, np.zeros(1))[0]:
         for batch, _, shares in choice.played():
-            sums = _Sums(batch, shares, choice.listed.kinds(shares.outcomes, False))
+            sums = Sums(batch, shares, choice.listed.kinds(shares.outcomes, False))
             wins = sums.wins()
             totals += wins["win"], wins["square"], sums.hits()
     win, square, hits = totals.tolist()
@@ -68,10 +64,11 @@ def merge(parts: Sequence[tuple[Totals, list[Award]]]) -> tuple[Totals, Award]:
     for name, amount in (item for own, _ in parts for item in own.items()):
         totals[name] = totals[name] + amount
     top = max(award.coins for award in awards)
-    return totals, Award(top, sum(award.chance for award in awards if math.isclose(award.coins, top, rel_tol=1e-12)))
+    _, chances, hand_ids = zip(*(each for each in awards if math.isclose(each.coins, top, rel_tol=1e-12)), strict=True)
+    return totals, Award(top, sum(chances), frozenset().union(*hand_ids))
 
 
-class _Sums:
+class Sums:
     def __init__(self, batch: Batch, shares: Shares, kinds: Numbers) -> None:
         """`kinds` has the chances (outcomes, kinds) of the outcomes played."""
         self.batch, self.endings, self.model, self.shares, self.kinds = batch, batch.endings, batch.model, shares, kinds
@@ -116,6 +113,20 @@ class _Sums:
 
     def hits(self) -> Any:
         return (self.kind_chances * self.batch.mean_by_kind((self._awards()[0] > 0).astype(np.int64))).sum()
+
+    def misses(self) -> Floats:
+        """(rows, sets) the chance that a given play wins nothing, and that the deal ends with each set of marks."""
+        endings, is_miss = self.endings, self._awards()[0] == 0
+        misses = np.zeros((len(is_miss), len(endings.sets.members)))
+        for branch, chance in enumerate(endings.branch_chances):
+            others = endings.set_chances(self.kinds, branch, math.ceil(endings.plays) - 1)
+            # The play's own marks join those of the other plays.
+            for atom, unions in enumerate(endings.sets.joined):
+                own = endings.by_kind(is_miss[:, branch] & (endings.atom_of[branch] == atom))
+                for kind in np.flatnonzero(own.any(axis=0)):
+                    together = self.shares.mean(self.kinds[:, [kind]] * others[:, : len(unions)])
+                    np.add.at(misses.T, unions, chance * own[:, kind] * together.T)
+        return misses
 
     def rules(self) -> Totals:
         batch, endings, rules = self.batch, self.endings, self.model.rules
@@ -164,4 +175,8 @@ class _Sums:
         if not (chances > 0).any():
             return []
         top = amounts[chances > 0].max()
-        return [Award(top, chances[amounts == top].sum())]
+        of_top = np.where(amounts == top, chances, 0)
+        kinds = endings.kind_of[(of_top > 0).any(axis=(0, 1))]
+        lines = [*self.model.paytable.game.patterns, NOTHING]
+        hand_ids = frozenset(lines[endings.pays.line_of[kind]].hand_id for kind in kinds)
+        return [Award(top, chances[amounts == top].sum(), hand_ids)]

@@ -14,7 +14,7 @@ from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, card_name
 from pipeline.cards.subsets import hand_numbers
 from pipeline.engine import long_run
-from pipeline.engine.figures import Figures, PrizeChance, RuleShare, best_figures
+from pipeline.engine.figures import Award, Figures, PrizeChance, RuleShare, best_figures
 from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
@@ -39,7 +39,7 @@ from pipeline.variants.rules.playing import RulesCabinet, RulesDealer
 from pipeline.variants.rules.solver import SteadyState, Strategy
 from pipeline.variants.rules.states import Space
 from pipeline.variants.rules.variant import GameOfRules
-from pipeline.variants.solution import OneStateHolds, Outline, Solution, StateHolds, States
+from pipeline.variants.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, StateHolds, States
 from pipeline.variants.variant import Bet
 
 _KEPT_AT_HAND = 4
@@ -82,8 +82,11 @@ class RulesSolution(Solution):
         with local_executor() as executor:
             return self._solve(Rounds(executor))
 
-    def _solve(self, rounds: Rounds | None, guess: Floats | None = None) -> Best:
+    def _solve(self, rounds: Rounds | None, guess: Floats | None = None, stored: Figures | None = None) -> Best:
         space, steady = solver.solve(self._game, rounds, guess)
+        # Other passes prove another bound. Where they bear out a run's return, every answer should quote that one.
+        if stored and abs(stored.rtp - steady.rtp) <= stored.rtp_error + steady.error:
+            steady = steady._replace(rtp=float(stored.rtp), error=stored.rtp_error)
         best = Best(space, steady, self._measure(Strategy(self._game, space, steady.values), steady, rounds))
         if self.settings.is_lengthy:
             cache.remember(__name__, self._key, best)
@@ -111,7 +114,7 @@ class RulesSolution(Solution):
         guess = np.zeros(self.settings.state_count)
         guess[list(map(self.settings.parse_state, states.names))] = np.asarray(states.values) * MAX_COINS
         with local_executor() as executor:
-            self.best = self._solve(Rounds(executor), guess)
+            self.best = self._solve(Rounds(executor), guess, figures)
 
     @cached_property
     def strategy(self) -> Strategy:
@@ -171,7 +174,8 @@ class RulesSolution(Solution):
 
     def _at_start(self, values: Floats) -> float:
         """The mean of these (states,) over the states that a session may start in."""
-        return float(sum(values[self.strategy.space.place_of(code)] * chance for code, chance in self._opening()))
+        space = self.strategy.space
+        return sum(float(values[space.place_of(code)]) * chance for code, chance in self._opening())
 
     def head_start(self, holds: Ints | None = None) -> float:
         strategy = self._playing(holds)
@@ -191,6 +195,26 @@ class RulesSolution(Solution):
         return States(
             list(map(self.settings.format_state, space.codes.tolist())), steady.chances, steady.values / MAX_COINS
         )
+
+    def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
+        codes = self.strategy.space.codes
+        if 1 < len(codes) <= MOST_ACCOUNTS:
+            steady, names = self._steady(self._playing(holds)), map(self.settings.format_state, codes.tolist())
+            yield from map(
+                StateAccount, names, steady.chances.tolist(), self.model.stakes(codes).tolist(), steady.wins.tolist()
+            )
+
+    def game_hit_frequency(self, holds: Ints | None) -> float | None:
+        strategy = self._playing(holds)
+        if self.model.stakes(strategy.space.codes).all():
+            return None
+        from pipeline.variants.rules.paid_games import game_hit_frequency  # It needs SciPy, which is slow to load.
+
+        return game_hit_frequency(strategy, self._steady(strategy).chances)
+
+    def _steady(self, strategy: Strategy) -> SteadyState:
+        is_known = self.model.is_exact or strategy is self.strategy
+        return self.best.steady if is_known else solver.evaluate(strategy, None)
 
     def holds_by_state(self) -> Iterator[StateHolds]:
         return holds_by_state(self.strategy)
@@ -228,7 +252,8 @@ class RulesSolution(Solution):
             rtp_error=steady.error,
             long_run_variance=long_run_variance and float(long_run_variance) / unit,
             line_wins=memory.by_hand(paytable, (totals["line wins"] / (plays * MAX_COINS)).tolist()),
-            top_award=(_plain(award.coins), _plain(award.chance)) if is_top_known else None,
+            top_award=Award(_plain(award.coins), _plain(award.chance), award.hand_ids) if is_top_known else None,
+            deals_per_game=Fraction(1) if stakes.all() else 1 / float(steady.chances @ (stakes > 0)),
         )
 
     def _details(self, strategy: Strategy, steady: SteadyState, totals: moments.Totals, stake: Any) -> RulesDetails:
@@ -331,8 +356,7 @@ class RulesSolution(Solution):
         return self._figures_of(self._playing(holds))
 
     def _figures_of(self, strategy: Strategy) -> Figures:
-        steady = self.best.steady if self.model.is_exact else solver.evaluate(strategy, None)
-        figures = self._measure(strategy, steady, None)
+        figures = self._measure(strategy, self._steady(strategy), None)
         return replace(figures, details=self._in_own_words(figures))
 
     def _playing(self, holds: Ints | None) -> Strategy:

@@ -21,7 +21,7 @@ from pipeline.variants.cabinet import Cabinet, FinalHand, Solved
 from pipeline.variants.dealer import Dealer
 from pipeline.variants.memory import MultipliedCabinet, chart_pricing, listed_holds, multiplied, rank_by_worth
 from pipeline.variants.odds import Chain, Odds, chances_of
-from pipeline.variants.solution import OneStateHolds, Outline, Solution, StateHolds, States
+from pipeline.variants.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, StateHolds, States
 from pipeline.variants.ultimate_x.dealer import UltimateXDealer
 from pipeline.variants.ultimate_x.solver import (
     STAKE,
@@ -107,6 +107,13 @@ class UltimateXSolution(Solution):
         chances = self.best.strategy.chances
         occur = np.flatnonzero(chances)
         return States(list(map(str, self.best.rules.sums[occur])), chances[occur], self.best.values[occur])
+
+    def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
+        strategy, bet = self._playing(holds), self.bet
+        occur, wins = np.flatnonzero(strategy.chances), strategy.wins * bet.paid_coins
+        for place in occur if len(occur) <= MOST_ACCOUNTS else ():
+            name = str(self.best.rules.sums[place])
+            yield StateAccount(name, float(strategy.chances[place]), bet.coins * bet.plays, float(wins[place]))
 
     @property
     def state_value(self) -> float:

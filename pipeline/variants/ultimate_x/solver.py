@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from pipeline.engine import long_run
-from pipeline.engine.figures import Figures, best_figures
+from pipeline.engine.figures import Award, Figures, best_figures
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, Candidates, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
@@ -72,12 +72,16 @@ class XStrategy:
     def moves(self) -> Floats:
         return np.asarray((self.outcomes.next_sums @ self.shares).T)
 
+    @property
+    def wins(self) -> Floats:
+        """(sums,) the mean of a deal, in five-coin bets."""
+        return np.asarray(self.outcomes.rules.sums * (self.outcomes.evs @ self.shares))
+
     @cached_property
     def evaluated(self) -> tuple[float, Floats]:
         """The return, and the value of each sum."""
-        rules = self.outcomes.rules
-        wins = rules.sums * (self.outcomes.evs @ self.shares)
-        return long_run.evaluate(self.moves, wins, np.full(len(wins), float(STAKE * rules.plays)))
+        stakes = np.full(len(self.moves), float(STAKE * self.outcomes.rules.plays))
+        return long_run.evaluate(self.moves, self.wins, stakes)
 
     @cached_property
     def chances(self) -> Floats:
@@ -116,7 +120,7 @@ class XStrategy:
             total_combinations=None,
             stake=Fraction(STAKE),
             rtp_error=rtp_error,
-            top_award=(award, float(lines @ top @ self.shares @ largest)),
+            top_award=Award(award, float(lines @ top @ self.shares @ largest)),
             long_run_variance=float(variance + 2 * carried) / plays,
             line_wins=by_hand(rules.paytable, (multiplied @ lines * rules.pays / plays).tolist()),
         )
