@@ -34,7 +34,7 @@ from pipeline.variants.registry import solve
 from pipeline.variants.variant import Bet
 
 USUAL_HANDS_PER_HOUR = 600
-USUAL_HAND_PAY = 1200
+USUAL_HAND_PAY = 2000  # In the US since 2026. It was $1,200 before.
 
 _PAY_KEYS = ("add_pay", "pay", "meter")
 _METER_WORDS = re.compile(r"(?i)[ _]*(?:meter|jackpot|progressive)[ _]*")
@@ -84,7 +84,8 @@ def rank_plays(
 
     sources        the file, or the paytables
     promotion      such as "four 3s pay double" or "Four 3s=2x", for every paytable that pays the hand
-    hand_pay       the win, in money, from which one is paid by hand; by default the lowest tax's threshold, or 1,200
+    hand_pay       the win, in money, from which one is paid by hand; by default the lowest tax's threshold, or 2,000,
+                   which is the US threshold since 2026
     skip_unknown   leave out the rows whose game is not known
 
     `load_paytable` lists the other options. A row's own cells override them, and a hand's column is its meter.
@@ -167,7 +168,7 @@ class _Terms:
             money, (gross, net) = bet.paytable.money or Money(), gross_and_net(bet)
             lowest_tax = min((tax.threshold for tax in money.taxes), default=None)
             if not (self._hand_pay or lowest_tax):
-                notices.assume(f"A win of {USUAL_HAND_PAY:,} or more is paid by hand.")
+                notices.assume(f"A win of {USUAL_HAND_PAY:,} or more is paid by hand, as in the US since 2026.")
             threshold = read_hand_pay(self._hand_pay or lowest_tax or USUAL_HAND_PAY, bet) or Fraction(0)
             if not money.hands_per_hour:
                 notices.assume(f"The speed is {USUAL_HANDS_PER_HOUR} deals an hour.")
@@ -189,7 +190,7 @@ class _Terms:
 
     def _bet(self, seat: _Seat) -> Bet:
         options, paytable = self._options | dict(seat.own), seat.paytable
-        if isinstance(speed := options.get("hands_per_hour"), str):
+        if speed := dict(seat.own).get("hands_per_hour"):
             options["hands_per_hour"] = read_number(speed, "the hands an hour")
         if options.get("denomination") is None and not (paytable.money and paytable.money.denomination):
             options["denomination"] = 1

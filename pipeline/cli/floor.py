@@ -33,7 +33,11 @@ def floor(form: Form, **options: Any) -> None:
 @click.command(cls=Command)
 @click.argument("sources", nargs=-1, required=True, metavar="FILE|PAYTABLE...")
 @click.option("--promotion", multiple=True, metavar="HAND=2x", help="Multiply a hand's pay on every machine.")
-@click.option("--hand-pay", metavar="AMOUNT", help="Wins this large are paid by hand.  [default: the tax's, or 1200]")
+@click.option(
+    "--hand-pay",
+    metavar="AMOUNT",
+    help="Wins this large are paid by hand.  [default: the tax's, or 2000 (US, since 2026)]",
+)
 @skip_unknown_option
 @bet_options
 @stored_option

@@ -70,7 +70,7 @@ bet_options = together(
     click.option("--denomination", metavar="AMOUNT", help="The value of a coin, such as 0.25."),
     click.option("--currency", metavar="CODE", help="Such as USD."),
     click.option("--cashback", metavar="RATE", help="Cash back on every bet, such as 0.5%."),
-    click.option("--tax", multiple=True, metavar="FROM:RATE", help="Withhold from wins this large: 1200:25%."),
+    click.option("--tax", multiple=True, metavar="FROM:RATE", help="Withhold from wins this large: 2000:25%."),
     click.option("--tip", multiple=True, metavar="FROM:TIP", help="Tip on wins this large: 1000:20 or 4000:1%."),
     click.option("--hands-per-hour", metavar="N", help="Gives the cost of an hour."),
     hint_options,

@@ -75,7 +75,7 @@ def chart(max_lines: int | None, score: str | None, form: Form, **options: Any) 
 @click.option("--ruin", metavar="RATE", help="The chance of ruin to find the bankroll for.  [default: 1%]")
 @chart_option
 @click.option("--rebate", metavar="RATE", help="The share of a session's loss that comes back, such as 10%.")
-@click.option("--hand-pay", metavar="AMOUNT", help="Count the wins of this much money or more, such as 1200.")
+@click.option("--hand-pay", metavar="AMOUNT", help="Count the wins of this much money or more, such as 2000.")
 @double_up_options
 @stored_option
 @form_options

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import plain_digits
 
 _SIGNS = re.compile(r"(?:US|CA?|AU?|NZ)?\$|[€£]|\b(?:USD|CAD|AUD|EUR|GBP)\b|[\s'’]")
 _NUMBER = {
@@ -50,6 +51,7 @@ def read_denomination(cell: str) -> Fraction:
     """From `$0.25`, `25¢`, `25c` or `Quarters`."""
     text = cell.casefold().replace("pennies", "penny")
     text = _COINS.get(text.removesuffix("s"), cell)
+    plain_digits(_SIGNS.sub("", text), "the denomination")  # A coin of 1.000 may be worth 1, or 1,000.
     cents = re.fullmatch(r"(?i)(.*\d) ?(?:¢|c|cents?|p)|¢(.*)", text)
     value = read_number(cents[cents.lastindex or 0] if cents else text, "the denomination") / (100 if cents else 1)
     if value <= 0:

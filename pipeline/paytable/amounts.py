@@ -1,5 +1,6 @@
 """Pays and rates: read exactly, checked against the limits, and written back."""
 
+import re
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -12,6 +13,7 @@ MAX_PAY = 10_000_000
 DECIMAL_PLACES = 4
 
 _LIKELIER_A_PERCENTAGE = Fraction(5, 100)
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def parse_number(value: object, what: str) -> Fraction:
@@ -29,6 +31,27 @@ def parse_number(value: object, what: str) -> Fraction:
     if number < 0:
         raise InputError(f"{what} is {format_number(number)}, and cannot be negative.")
     return number
+
+
+def plain_digits(typed: str, what: str) -> str:
+    """A typed number without the commas between its thousands. Half the world writes 8.000 for 8,000, so it is refused.
+
+    >>> plain_digits("1,220.50", "the meter")
+    '1220.50'
+    """
+    text = typed.strip()
+    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+        raise InputError(
+            f"{what} is {quoted(text)}, which could have thousands or decimals. "
+            f"Write {text.replace('.', '')} or {as_typed(Fraction(text))}."
+        )
+    return text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) else text
+
+
+def as_typed(number: Fraction) -> str:
+    """As `plain_digits` takes it: a fourth decimal shows that 1.125 has no thousands."""
+    text = format_number(number)
+    return f"{text}0" if _THOUSANDS_OR_DECIMALS.fullmatch(text) else text
 
 
 def parse_pay(value: object, hand: str, coins: int = 1) -> Fraction:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.amounts import format_number, format_rate, parse_number, parse_rate
+from pipeline.paytable.amounts import as_typed, format_rate, parse_number, parse_rate, plain_digits
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
@@ -19,8 +19,8 @@ class Deduction:
     amount: Fraction = Fraction(0)
 
     def __str__(self) -> str:
-        taken = format_number(self.amount) if self.amount else format_rate(self.rate)
-        return f"{format_number(self.threshold)}:{taken}"
+        taken = as_typed(self.amount) if self.amount else format_rate(self.rate)
+        return f"{as_typed(self.threshold)}:{taken}"
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,11 @@ class Money:
 
 def parse_amount(value: object, what: str) -> Fraction:
     """Money, with or without its symbol and commas: "$1,220", 0.25."""
-    if isinstance(value, Fraction):
-        return parse_number(value, what)
-    text = str(value).strip().strip("$€£")
-    return parse_number(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", text) else text, what)
+    return parse_number(plain_digits(value.strip().strip("$€£"), what) if isinstance(value, str) else value, what)
 
 
 def parse_tax(text: object) -> Deduction:
-    threshold, taken = _split_rule(text, "1200:25%")
+    threshold, taken = _split_rule(text, "2000:25%")
     return Deduction(threshold, rate=parse_rate(taken, "the tax rate"))
 
 

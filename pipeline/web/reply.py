@@ -1,7 +1,6 @@
 """Taking turns to work, and giving an answer in the form that was asked for."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from pipeline import notices
+from pipeline.paytable.amounts import plain_digits
 from pipeline.report.blocks import Block
 from pipeline.report.templating import new_environment
 from pipeline.results import Result, plain
@@ -24,8 +24,7 @@ _MOST_WORKING, _MOST_WAITING = 2, 30  # For each route.
 
 
 def _without_commas(value: Any) -> Any:
-    is_grouped = isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", value)
-    return value.replace(",", "") if is_grouped else value
+    return plain_digits(value, "this number") if isinstance(value, str) else value
 
 
 Whole = Annotated[int, BeforeValidator(_without_commas)]  # As a person types it: "2,000".

@@ -18,6 +18,7 @@ import tomlkit
 from pydantic import Field
 
 from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import plain_digits
 from pipeline.paytable.section import Section
 from pipeline.web.problems import Marks
 from pipeline.web.reply import Question
@@ -59,6 +60,9 @@ def write_rule(table: Mapping[str, Any]) -> RuleForm:
 def read_setting(text: str) -> Any:
     if not (text := text.strip()):
         raise InputError("fill this in, or remove it.")
+    # Nobody ends three decimals with a 0, so TOML must not take 4.000 for 4.
+    for number in re.findall(r"(?<![\d.])\d+\.\d\d0(?![\d%])", text):
+        plain_digits(number, "this number")
     with suppress(InputError):
         if "\n" not in text and "#" not in text:
             return Section.parse(f"value = {text}").values["value"]

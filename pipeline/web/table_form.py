@@ -25,7 +25,7 @@ from pipeline.load.draft import Draft
 from pipeline.load.features import FEATURE_KEYS, read_features
 from pipeline.load.money import MONEY_KEYS
 from pipeline.load.titles import find_mention, take_plays
-from pipeline.paytable.amounts import DECIMAL_PLACES, format_number, parse_pay
+from pipeline.paytable.amounts import DECIMAL_PLACES, as_typed, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
@@ -53,7 +53,7 @@ class LineForm(Question):
 
     @classmethod
     def of(cls, line: Line, bets: tuple[int, ...]) -> "LineForm":
-        written = cls(hand=line.pattern.name, pays=[format_number(p * n) for p, n in zip(line.pays, bets, strict=True)])
+        written = cls(hand=line.pattern.name, pays=[as_typed(p * n) for p, n in zip(line.pays, bets, strict=True)])
         tied = cls(hand=written.hand, pays=[written.pays[0], *[None] * (len(bets) - 1)])
         return tied if tied.cells(list(bets)) == written.pays else written
 
@@ -82,7 +82,7 @@ class LineForm(Question):
 
         def following(column: int) -> str:
             try:
-                return format_number(self.pay(column, bets))
+                return as_typed(self.pay(column, bets))
             except InputError:
                 return ""
 

@@ -102,7 +102,7 @@ function showMachine(display) {
   else {
     machine.held = new Set(display.cards.length === verdict.deal.length ? verdict.held : []); // Or else the cards have moved.
     const isTaxed = hands.reduce((sum, hand) => sum + hand.win, 0) > win + 1e-6;
-    const result = win ? `You win ${formatPay(win)}${isTaxed ? " after taxes and tips" : ""}` : "No win";
+    const result = win ? `You win ${formatPay(win)}${isTaxed ? " after withholding and tips" : ""}` : "No win";
     machine.message = [element("p", { class: "result" }, result), correction(verdict, "Your hold cost")];
   }
   draw();
