@@ -70,7 +70,7 @@ def test_settings_and_assumptions_go_with_the_figure(client, path, question, arg
     (table,) = client.post("api/read", json={"text": (game := "9/6 job stp")}).json()["tables"]
     page = client.post(f"api/{path}", json={"table": table, **question}, headers={"Accept": "text/html"}).text
     for shown in (page, call(path, game, *arguments), vp.analyze(game)._repr_html_()):
-        assert "chance 1/15" in shown
+        assert "with a chance of 1/15" in shown
         assert "Assumed: For all but the return" in shown
 
 

@@ -66,7 +66,7 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
     coins = paytable.played.coins if coins is None else coins
     coins = None if coins == LARGEST_BET else whole_or_none(coins, "coins", 0)
     bet = place_bet(paytable, coins, whole_or_none(plays or paytable.played.plays, "plays", 1, MAX_PLAYS))
-    if options.get("meter") and not bet.is_largest:
+    if (meters := options.get("meter")) and (not bet.is_largest or (bet.left_by and not _pays_meters(bet, meters))):
         notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
     notices.assume(*bet.assumes)
     if bet.variant.is_lengthy:
@@ -74,6 +74,15 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
 
         restore_from_runs(bet, out)
     return bet
+
+
+def _pays_meters(bet: Bet, meters: Any) -> bool:
+    """A feature's meter may be on a pay that the feature alone has, as in Quick Quads."""
+    paytable = bet.paytable
+    return all(
+        paytable.line(hand).pays[-1] * bet.coins == in_coins(amount, "the meter", paytable)
+        for _, hand, amount in pay_settings("meter", meters)
+    )
 
 
 def allow_only(options: Mapping[str, Any], keys: tuple[str, ...]) -> None:

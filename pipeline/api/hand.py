@@ -121,11 +121,8 @@ def analyze_hand(
     bet, text, times = choose_bet(paytable, coins, **options), state_text(state), None
     if text is not None and bet.left_by:
         times = bet.left_by.variant.multiplier_left(bet.left_by.in_state(text).state)
-    bet = (
-        bet.in_state(text).with_rolls(_rolls(rolled))
-        if times is None
-        else replace(bet, plays=(bet.left_by or bet).plays)
-    )
+    bet = bet.in_state(text) if times is None else replace(bet, plays=(bet.left_by or bet).plays)
+    bet = bet.with_rolls(_rolls(rolled))
     if state is None and bet.variant.state_label:
         first = bet.variant.format_state(bet.showing)
         notices.tell(f"The best hold depends on the machine's state. This is for {option('state', first)}.")

@@ -11,7 +11,7 @@ from pipeline import notices
 from pipeline.engine.figures import distribution_under_best_play
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.sweep.evaluate import Columns, evaluate
-from pipeline.sweep.games import Games, Keep, Point, Solver
+from pipeline.sweep.games import Games, Keep, Labels, Point, Solver, labels_of
 from pipeline.sweep.ranges import Region, boxes
 from pipeline.sweep.spec import FIGURES, PayGrid, Sweep
 from pipeline.units.protocols import Combined, Write, failed_check
@@ -63,9 +63,10 @@ class GamesUnit:
     keep: Keep
 
     def compute(self, write: Write) -> int:
-        if kept := list(Solver(self.games).kept(self.box, self.keep)):
+        solver = Solver(self.games)
+        if kept := list(solver.kept(self.box, self.keep)):
             self._check(*kept[len(kept) // 2])
-            write("sweep", _game_columns(self.games, kept), self.number, 0)
+            write("sweep", _game_columns(self.games, kept, solver.labels), self.number, 0)
         return len(kept)
 
     def _check(self, point: Point, found: Outline) -> None:
@@ -105,7 +106,7 @@ class SweepPart:
             raise failed_check(f"the sweep does not cover its {games.size:,} paytables.")
         if rows:
             return Combined()
-        write("sweep", _game_columns(games, []))
+        write("sweep", _game_columns(games, [], {}))
         return Combined([f"{self.sweep.origin}: no paytable of the grid matches [keep]."])
 
 
@@ -119,12 +120,12 @@ def _columns(box: PayGrid, numbers: Ints, figures: Floats) -> dict[str, Any]:
     return {**pays, **dict(zip(FIGURES, figures, strict=True))}
 
 
-def _game_columns(games: Games, kept: list[tuple[Point, Outline]]) -> dict[str, Any]:
+def _game_columns(games: Games, kept: list[tuple[Point, Outline]], labels: dict[Point, Labels]) -> dict[str, Any]:
     """The highest pay first, as in any sweep, and then the settings."""
     dials = [(dial, [float(dial.values[point[axis]]) for point, _ in kept]) for axis, dial in enumerate(games.dials)]
     ordered = [*(each for each in dials[::-1] if each[0].is_pay), *(each for each in dials if not each[0].is_pay)]
     columns: dict[str, Any] = {dial.column: values for dial, values in ordered}
-    bet = games.bet_at(kept[0][0] if kept else [0] * len(games.dials))
-    if bet.paytable.feature or bet.assumes:
-        columns |= {"feature": bet.paytable.feature and bet.variant.name, "assumes": assumes_text(bet)}
+    first = labels[kept[0][0]] if kept else labels_of(games.bet_at([0] * len(games.dials)))
+    if any(first.values()):
+        columns |= {name: [labels[point][name] for point, _ in kept] for name in first}
     return columns | {name: [getattr(figures, name) for _, figures in kept] for name in FIGURES}

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from pipeline.errors import InputError, located, quoted
+from pipeline.load.games import WORDS
 from pipeline.load.titles import find_mention, take_plays
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 from pipeline.variants.multiplied import Multiplied
 from pipeline.variants.registry import FEATURES, find_feature, variant_of
-from pipeline.variants.variant import NO_FEATURE
+from pipeline.variants.variant import NO_FEATURE, Variant
 
 FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
 
@@ -37,7 +38,7 @@ def read_features(document: Section, paytable: Paytable, known: Known) -> Paytab
             elif find_feature(name)[1] not in given:
                 raise InputError(f"{quoted(name)} cannot be joined with `{played[0]}`. Take one of them out.")
     if (assumed := document.get("assumed", str)) is not None and paytable.feature:
-        paytable = replace(paytable, feature=replace(variant_of(paytable), assumed=assumed.strip()))
+        paytable = replace(paytable, feature=_with_assumed(paytable, assumed.strip(), known))
     return replace(paytable, published=published, assumed="" if paytable.feature else (assumed or "").strip())
 
 
@@ -57,18 +58,37 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
     for title in () if paytable.feature else titles:
         if not (mention := find_mention(title)):
             continue
-        ordinary = f'for the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
+        ordinary = f'the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
         if not mention.feature:
             raise InputError(
-                f"{quoted(title)} names {mention.title}, which is not solved here. "
-                f"Describe it as [[rules]]; or {ordinary}"
+                f"{quoted(title)} names {mention.title}, which is not solved here. {advice_on_rules(mention.title)} "
+                f"For {ordinary}"
             )
         needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
         plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
         raise InputError(
             f"{quoted(title)} names {mention.title}, but its settings are not given. "
-            f"For the usual ones, pass {option('feature', mention.feature)}{plays}; {ordinary}"
+            f"For the usual ones, pass {option('feature', mention.feature)}{plays}; for {ordinary}"
         )
+
+
+def advice_on_rules(machine: str) -> str:
+    """For one that is not solved. Many have something that no rule can say."""
+    if machine in WORDS["fit_rules"]:
+        return "Describe it as [[rules]], in a file."
+    return (
+        "A file can describe a machine only if it has no second draw, extra card, paid choice after the deal, "
+        "counter for each play or counts of suits."
+    )
+
+
+def _with_assumed(paytable: Paytable, in_file: str, known: Known) -> Variant:
+    """The file's words follow those of the machine that it names, and `assumed = ""` takes those away."""
+    variant = variant_of(paytable)
+    assumed = f"{variant.assumed} {in_file}" if in_file and variant.assumed not in in_file else in_file
+    for sentence in replace(variant, assumed=assumed).outdated(paytable, known):
+        assumed = assumed.replace(sentence, "")
+    return replace(variant, assumed=" ".join(assumed.split()))
 
 
 def _without_feature(paytable: Paytable) -> Paytable:

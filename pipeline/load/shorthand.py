@@ -16,7 +16,7 @@ from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.load.catalogue import catalogue, catalogue_paytable
 from pipeline.load.draft import USUAL_JACKPOT, warn_of_low_royal
-from pipeline.load.features import with_named_feature
+from pipeline.load.features import advice_on_rules, with_named_feature
 from pipeline.load.games import KnownGame, find_game, known_games, plain_words
 from pipeline.load.hints import Hints
 from pipeline.load.money import read_money
@@ -74,7 +74,7 @@ def _returns(paytable: Paytable, stated: Published) -> bool:
 def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:
     if not mention.feature:
         raise InputError(
-            f"{mention.title} is not solved here. Describe it as [[rules]], in a file. "
+            f"{mention.title} is not solved here. {advice_on_rules(mention.title)} "
             f"For the ordinary game, as with {option('feature', NO_FEATURE)}, leave its name out."
         )
     (plays, rest), known = take_plays(mention.rest), catalogue(mention.feature)

@@ -18,7 +18,7 @@ from itertools import chain
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
-from pipeline.errors import InputError, quoted
+from pipeline.errors import InputError, located, quoted
 from pipeline.paytable.pattern import ALL_RANKS, COLOURS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
 from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, standard_words, translations
 
@@ -77,6 +77,17 @@ def find_hand(name: str) -> Pattern | None:
     """None if the name is unknown or unclear."""
     with suppress(InputError):
         return _parse(name, None)
+    return None
+
+
+def lowest_hand(name: str, deck: Deck) -> Pattern | None:
+    """The flush of "Flush or better". None for any other sort of name, and for a pair's, such as "Jacks or Better"."""
+    for english in chain([name], translations(name)) if len(name) <= _MAX_NAME_LENGTH else ():
+        words = standard_words(english)
+        with located(quoted(name)):
+            hand = _parse_words(words[:-1], deck) if words[-1:] == ["better"] else None
+        if hand and hand.kind >= Kind.TWO_PAIR:
+            return hand
     return None
 
 

@@ -13,9 +13,9 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_exact, format_number, parse_pay
-from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.grammar import lowest_hand, parse_hand
 from pipeline.paytable.money import Money
-from pipeline.paytable.pattern import NOTHING, SUITED_KINDS, Pattern
+from pipeline.paytable.pattern import ALL_RANKS, NOTHING, SUITED_KINDS, Kind, Pattern
 from pipeline.spelling import option
 
 MAX_COINS = 5
@@ -184,6 +184,8 @@ class Paytable:
             sentences.append(
                 f"No pays are published below {self.max_bet} coins. {top.pattern.name} is taken to pay {pay} a coin."
             )
+        if self.money and self.money.taxes:
+            sentences.append("A figure after tax is after withholding only, and not after income tax.")
         return sentences
 
     @property
@@ -216,6 +218,27 @@ class Paytable:
         names = ", ".join(line.pattern.name for line in self.lines)
         remedy = f"Add one with {option('add-pay', f'{pattern.name}=PAY')}"
         raise InputError(f"{self.id} has no line for {pattern.name}. {remedy}, or choose from: {names}.")
+
+    def hands_named(self, name: str) -> list[Pattern]:
+        """The one hand; or for a name such as "Flush or better", that hand and then every higher one."""
+        if not (hand := lowest_hand(name, self.deck)):
+            return [parse_hand(name, self.deck)]
+        kinds, pays = list(Kind), dict(zip(self.game.patterns, self.face_pays(), strict=True))
+        # Only their pays rank a wild royal and five of a kind.
+        fives = [pay for line, pay in pays.items() if line.kind == Kind.FIVE_OF_A_KIND]
+        if fives and pays.get(Pattern(Kind.WILD_ROYAL_FLUSH), 0) > min(fives):
+            kinds.remove(Kind.FIVE_OF_A_KIND)
+            kinds.insert(kinds.index(Kind.WILD_ROYAL_FLUSH), Kind.FIVE_OF_A_KIND)
+        if hand.is_all_wild(self.deck):  # Four deuces rank between the natural royal and all else.
+            return [hand, Pattern(Kind.ROYAL_FLUSH), Pattern(Kind.FIVE_WILDS)]
+        all_wild = [line for line in pays if line.is_all_wild(self.deck) and hand.kind < Kind.ROYAL_FLUSH]
+        higher = [Pattern(kind) for kind in kinds[kinds.index(hand.kind) + 1 :]]
+        if hand.ranks != ALL_RANKS and (ranks := ALL_RANKS[hand.ranks[0] + 1 :]):
+            higher.append(Pattern(hand.kind, ranks))
+        if hand.natural:  # Then so must the higher ones be. A royal always is.
+            plain = (each for each in higher if each.kind not in (Kind.WILD_ROYAL_FLUSH, Kind.FIVE_WILDS))
+            higher = [each if each.kind == Kind.ROYAL_FLUSH else replace(each, natural=True) for each in plain]
+        return [hand, *higher, *all_wild]
 
     def with_pay(self, hand: str, pay: object) -> "Paytable":
         """A copy in which a line pays this much per coin at every bet."""

@@ -102,14 +102,17 @@ class Pattern:
         """Its kickers of a colour, or every card of its suits."""
         return [4 * rank + suit for rank in self.kickers or ALL_RANKS for suit in self.suits]
 
+    def is_all_wild(self, deck: Deck) -> bool:
+        """It is four or five cards of a wild rank."""
+        return GROUP_SIZES.get(self.kind, 0) >= 4 and set(self.ranks) <= set(deck.wild_ranks)
+
     def seniority(self, deck: Deck) -> tuple[object, ...]:
         """Sorts the higher, then the more specific, hand last. It takes a hand that two lines pay alike."""
-        all_wild = GROUP_SIZES.get(self.kind, 0) >= 4 and set(self.ranks) <= set(deck.wild_ranks)
         cases = len(self.ranks) * (len(self.kickers) or len(RANK_WORDS) + 1) * (len(self.suits) or 4)
         narrowness = (self.order, self.dealt, -cases, (None, False, True).index(self.natural))
         return (
             self.kind >= Kind.ROYAL_FLUSH,
-            all_wild,
+            self.is_all_wild(deck),
             self.kind,
             *narrowness,
             self.ranks[::-1],

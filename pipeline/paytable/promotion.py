@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import parse_number
-from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Pattern
 
@@ -34,8 +34,8 @@ def with_promotion(paytable: Paytable, hand: str, factor: Fraction) -> Paytable:
 
     In Double Double Bonus, four 3s at double add "Four 3s" at 160 and "Four 3s with A-4" at 320.
     """
-    promoted, pays = parse_hand(hand, paytable.deck), {line.pattern: line.pays for line in paytable.lines}
-    for line in paytable.lines:
+    pays = {line.pattern: line.pays for line in paytable.lines}
+    for line, promoted in product(paytable.lines, paytable.hands_named(hand)):
         if both := _both(line.pattern, promoted):
             raised = [pay * factor for pay in line.pays]
             pays[both] = tuple(map(max, raised, pays.get(both, raised)))

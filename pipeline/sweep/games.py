@@ -21,11 +21,13 @@ from pipeline.paytable.amounts import format_number, to_decimal
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.section import Section
 from pipeline.sweep.ranges import Region, Values, read_setting, read_values
-from pipeline.variants.registry import place_bet, solve
+from pipeline.variants.registry import place_bet, solve, with_rules_off
+from pipeline.variants.rows import assumes_text
 from pipeline.variants.solution import Outline, Solution
 from pipeline.variants.variant import Bet
 
 Point = tuple[int, ...]  # A place on each dial.
+Labels = dict[str, str | None]  # The columns of text.
 Keep = Mapping[str, tuple[float, float]]  # Inclusive ranges, for any figure of an Outline.
 
 _NOT_NUMBERS = ("counters", "if", "dealt", "final")  # There, { from, to } means something already.
@@ -97,12 +99,14 @@ class Solver:
     def __init__(self, games: Games) -> None:
         self._games, self._solved = games, dict[Point, Outline]()
         self._last: Solution | None = None
+        self.labels: dict[Point, Labels] = {}  # Of each point solved.
 
     def outline(self, point: Point) -> Outline:
         if point not in self._solved:
             try:
                 with notices.held_back():
                     solution = solve(self._games.bet_at(point))
+                    self.labels[point] = labels_of(solution.bet)
                     self._solved[point], self._last = solution.outline(self._last), solution
             except InputError:
                 with located(self._games.describe(point)):
@@ -131,6 +135,11 @@ class Solver:
         half = len(box[axis]) // 2
         for part in (box[axis][:half], box[axis][half:]):
             yield from self._candidates((*box[:axis], part, *box[axis + 1 :]), low, high)
+
+
+def labels_of(bet: Bet) -> Labels:
+    """They differ from point to point, as only some may have a named machine's settings."""
+    return {"feature": bet.variant.name if bet.paytable.feature else None, "assumes": assumes_text(bet)}
 
 
 def find_dials(document: Section) -> list[Dial]:
@@ -162,12 +171,13 @@ def at_lowest(features: Mapping[str, Any], dials: Sequence[Dial]) -> Any:
 
 def with_features(ordinary: Paytable, features: Mapping[str, Any]) -> Paytable:
     """A rule with a chance of 0 is left out, so that a range of chances may start there."""
-    if isinstance(rules := features.get("rules"), list):
-        features = {
-            **features,
-            "rules": [rule for rule in rules if not isinstance(rule, dict) or rule.get("chance") != 0],
-        }
-    return read_features(Section(features), ordinary, catalogue)
+    rules = Section(features).get("rules", list) or []
+    is_off = [isinstance(rule, dict) and rule.get("chance") == 0 for rule in rules]
+    if not any(is_off):
+        return read_features(Section(features), ordinary, catalogue)
+    # It is read all the same, so that an error gives each rule the number that it has in the spec.
+    readable = [{**rule, "chance": 1} if off else rule for rule, off in zip(rules, is_off, strict=True)]
+    return with_rules_off(read_features(Section({**features, "rules": readable}), ordinary, catalogue), is_off)
 
 
 def _leaves(setting: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Any]]:

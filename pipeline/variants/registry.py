@@ -43,7 +43,7 @@ def variant_of(paytable: Paytable) -> Variant:
 
 
 def place_bet(paytable: Paytable, coins: int | None = None, plays: int | None = None) -> Bet:
-    """By default the largest. Fewer coins than a feature takes play the ordinary game."""
+    """By default the largest. Fewer coins than a feature takes play the ordinary game, except in Pick'em."""
     variant = variant_of(paytable)
     if not (bet := variant.bet(paytable, coins, plays)):
         return replace(
@@ -57,7 +57,7 @@ def place_bet(paytable: Paytable, coins: int | None = None, plays: int | None = 
 def every_bet(paytable: Paytable, plays: int | None = None) -> list[Bet]:
     """Smallest first."""
     top = place_bet(paytable, None, plays)
-    return [*(ORDINARY.bet(paytable.with_feature(None), n, top.plays) for n in paytable.coins if n < top.coins), top]
+    return [*(place_bet(paytable, n, top.plays) for n in paytable.coins if n < top.coins), top]
 
 
 def solve(bet: Bet) -> Solution:
@@ -93,6 +93,20 @@ def solve(bet: Bet) -> Solution:
     from pipeline.variants.ordinary.solution import OrdinarySolution
 
     return OrdinarySolution(bet)
+
+
+def with_rules_off(paytable: Paytable, is_off: Sequence[bool]) -> Paytable:
+    """Without some of its file's rules, and without those that can then never fire, as they wait for a counter."""
+    from pipeline.variants.rules.model import Model
+    from pipeline.variants.rules.states import survey
+
+    game = cast(GameOfRules, paytable.feature)
+    first = len(game.rules) - len(is_off)  # Those of a named machine come before the file's.
+    game = game.without_rules([number for number, off in enumerate(is_off, first) if off])
+    model = Model(place_bet(paytable.with_feature(game)))
+    first = len(model.rules) - len(game.rules)  # Those that stand for modes come first.
+    _, unfired = survey(model)
+    return paytable.with_feature(game.without_rules([number - first for number in unfired]))
 
 
 def own_parts(paytables: Sequence[Paytable], wanted: Wanted) -> Iterator[Part]:

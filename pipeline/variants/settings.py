@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
-from pipeline.paytable.amounts import parse_number, parse_rate
-from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.amounts import parse_number, parse_pay, parse_rate
+from pipeline.paytable.grammar import lowest_hand, parse_hand
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
@@ -66,18 +66,22 @@ def read_by_line(
     section: Section, paytable: Paytable, read: Callable[[Any, str], T], skip: Iterable[str] = ()
 ) -> ByLine[T]:
     """A table whose keys are hands, spread over the lines that they cover. `read` takes a value and its hand's name."""
-    named, problems = dict[Pattern, T](), Problems()
+    named, higher_than, problems = dict[Pattern, T](), dict[Pattern, list[Pattern]](), Problems()
     for key in [key for key in section.values if key not in skip]:
         with problems.gather(), located(section.place(key)):
-            hand = parse_hand(key)
+            # A pay is one line's, and some machines call their lowest line "Two Pair or Better".
+            is_open = read is not parse_pay and lowest_hand(key, paytable.deck)
+            hand, *higher = paytable.hands_named(key) if is_open else [parse_hand(key)]
             if hand in named:
                 raise InputError(f"{hand.name} is given twice. Keep one.")
             if not any(covers(hand, line) for line in paytable.game.patterns):
                 lines = ", ".join(line.name for line in paytable.game.patterns)
                 raise InputError(f"the paytable has no line for {hand.name}. Its lines: {lines}.")
-            named[hand] = read(section.values[key], hand.name)
+            named[hand], higher_than[hand] = read(section.values[key], hand.name), higher
     problems.raise_any()
-    return tuple(spread(named.items(), paytable).items())
+    # Of "Straight or better" and "Full House or better", the second is the narrower.
+    implied = {each: named[hand] for hand in sorted(named, key=lambda hand: hand.kind) for each in higher_than[hand]}
+    return tuple(spread((implied | named).items(), paytable).items())
 
 
 def spread(named: Iterable[tuple[Pattern, T]], paytable: Paytable) -> Mapping[Pattern, T]:

@@ -5,11 +5,12 @@ A variant's own `variant.py` must import neither NumPy nor Numba, as every comma
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
@@ -104,8 +105,18 @@ class Variant(ABC):
         settings_found = settings.pop()
         is_own = any(each.game == paytable.game and each.pays() == paytable.pays() for each in known)
         source = next(each.id for each in alike if each.feature == settings_found)
-        borrowed = f"{cls.titles[name]} has the settings of {source}, as none are published for these pays."
-        return settings_found if is_own else replace(settings_found, assumed=borrowed)
+        return settings_found if is_own else replace(settings_found, assumed=_borrowed(cls.titles[name], source))
+
+    def outdated(self, paytable: Paytable, known: Callable[[str], Sequence[Paytable]]) -> Iterator[str]:
+        """The sentences of ours in `assumed` that speak of other settings than these.
+
+        A file or a form has our sentence beside the settings that it is about, and the user may edit those.
+        """
+        for source in re.findall(r"has the settings of (\S+), as", self.assumed):
+            for lender in known(source.rpartition("/")[0]):
+                theirs = cast(Variant, lender.feature)
+                if lender.id == source and not theirs.document().items() <= self.document().items():
+                    yield _borrowed(theirs.title, source)
 
     @classmethod
     def where_settings_go(cls, name: str) -> str:
@@ -222,6 +233,10 @@ class Variant(ABC):
         return False
 
 
+def _borrowed(title: str, source: str) -> str:
+    return f"{title} has the settings of {source}, as none are published for these pays."
+
+
 @dataclass(frozen=True)
 class Bet:
     """One way to play a paytable. Get one from `registry.place_bet`."""
@@ -252,8 +267,10 @@ class Bet:
 
     @property
     def title(self) -> str:
-        played = self.variant.title if self.paytable.feature else "1 coin" if self.coins == 1 else f"{self.coins} coins"
-        title = self.paytable.name if played in self.paytable.name else f"{self.paytable.name}, {played}"
+        played = [self.variant.title] if self.paytable.feature else []
+        if not (played and self.is_largest):
+            played.append("1 coin" if self.coins == 1 else f"{self.coins} coins")
+        title = ", ".join([self.paytable.name, *(each for each in played if each not in self.paytable.name)])
         if self.state is None:
             return title
         return f"{title}, {self.variant.state_label.lower()} {self.variant.format_state(self.state)}"
@@ -265,7 +282,7 @@ class Bet:
 
     @property
     def is_largest(self) -> bool:
-        return bool(self.paytable.feature) or self.coins == self.paytable.max_bet
+        return self.paid_coins == self.paytable.max_bet
 
     @property
     def assumes(self) -> tuple[str, ...]:

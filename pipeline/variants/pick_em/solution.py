@@ -25,7 +25,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import categorize_hands
 from pipeline.engine.ties import merits
-from pipeline.paytable.model import MAX_COINS, Game, Paytable
+from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
 from pipeline.variants.cabinet import Cabinet
@@ -49,14 +49,14 @@ def _draws(game: Game) -> tuple[Ints, Ints]:
 class Piles:
     """Every choice of a pile, as four cards that show and the one of them that is passed over."""
 
-    def __init__(self, paytable: Paytable) -> None:
+    def __init__(self, paytable: Paytable, coins: int) -> None:
         categories, category_of_hand = categorize_hands(paytable.game)
         draws, which = _draws(paytable.game)
-        pricing = price_paytable(categories, paytable, MAX_COINS)
+        pricing = price_paytable(categories, paytable, coins)
         self.line_of_hand = pricing.line_of.astype(np.int16)[category_of_hand]
         self._in_deck = np.isin(all_subsets(paytable.deck.size, SHOWN), paytable.deck.cards).all(axis=1)
         outcomes, merged = distinct_rows(pricing.by_line(draws))
-        pays = np.array([*paytable.pays(MAX_COINS), 0])
+        pays = np.array([*paytable.pays(coins), 0])
         order = np.argsort(merits(outcomes @ pays, outcomes @ pays**2, outcomes.tolist()))
         self.outcomes: Ints = outcomes[order]  # (outcomes, lines) the worst first, ties settled
         self.outcome_of: Ints = np.argsort(order)[merged][which].reshape(SHOWN, -1)  # (the card passed over, fours)
@@ -79,7 +79,7 @@ class PickEmSolution(Solution):
 
     @property
     def piles(self) -> Piles:
-        return _piles(self.bet.paytable)
+        return _piles(self.bet.paytable, self.bet.coins)
 
     @cached_property
     def figures(self) -> Figures:
@@ -90,8 +90,8 @@ class PickEmSolution(Solution):
         return replace(exact, covariance=None, details=Details(self.bet.variant.name))
 
     def _wins(self, counts: Ints) -> PayDistribution:
-        paytable = self.bet.paytable
-        return PayDistribution(hand_frequencies(paytable.game.patterns, paytable.pays(MAX_COINS), counts.tolist()))
+        paytable, coins = self.bet.paytable, self.bet.coins
+        return PayDistribution(hand_frequencies(paytable.game.patterns, paytable.pays(coins), counts.tolist()))
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         outcomes = {(0, 1, 2): self.piles.passing_over(deal, 3), (0, 1, 3): self.piles.passing_over(deal, 2)}

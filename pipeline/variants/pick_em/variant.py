@@ -41,10 +41,11 @@ class PickEm(Variant):
     def coins(self) -> int:
         return MAX_COINS
 
-    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
+        """It has no fee, and is never draw poker: each bet is paid from its own column."""
         if plays not in (None, 1):
             raise self.refusal(option("plays", plays))
-        return super().bet(paytable, coins, plays)
+        return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins))
 
     def parse_deal(self, deck: Deck, text: str) -> list[int]:
         if len(cards := parse_cards(text)) != SHOWN:

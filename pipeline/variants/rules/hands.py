@@ -24,7 +24,7 @@ from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.variants.rules.rule import ANY, NOTHING, WIN, Condition, Counts, Lines
+from pipeline.variants.rules.rule import ANY, NOTHING, WIN, Condition, Counts, Lines, OrBetter
 from pipeline.variants.settings import covers
 
 MOST_GROUPS = 256
@@ -50,8 +50,11 @@ class Test(NamedTuple):
         for each in condition or (ANY,):
             if isinstance(each, str):
                 words.add(each)
-            elif isinstance(each, Pattern) and any(covers(each, line) for line in game.patterns):
-                lines |= {number for number, line in enumerate(game.patterns) if covers(each, line)}
+            elif isinstance(each, OrBetter):
+                lines |= _lines_covered(each.hands, game)
+                cards += each.hands
+            elif isinstance(each, Pattern) and (covered := _lines_covered([each], game)):
+                lines |= covered
             else:
                 cards.append(each)
         return cls(frozenset(lines), frozenset(words), tuple(cards))
@@ -62,6 +65,10 @@ class Test(NamedTuple):
 
     def met_by_line(self, line: int, pay: Fraction) -> bool:
         return line in self.lines or ANY in self.words or (WIN if pay else NOTHING) in self.words
+
+
+def _lines_covered(hands: Sequence[Pattern], game: Game) -> set[int]:
+    return {number for number, line in enumerate(game.patterns) if any(covers(hand, line) for hand in hands)}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Reading `[counters]` and `[[rules]]`, and saying them in words. docs/features.md has the keys."""
+"""Reading `[counters]` and `[[rules]]`. docs/features.md has the keys."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER_RANK, RANKS
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import MAX_PAY, format_number, parse_number, parse_pay
-from pipeline.paytable.grammar import find_hand, parse_hand
+from pipeline.paytable.grammar import find_hand
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING as NO_LINE
 from pipeline.paytable.pattern import Pattern
@@ -24,9 +24,11 @@ from pipeline.variants.rules.rule import (
     Counts,
     Move,
     Moves,
+    OrBetter,
     Rule,
     combined,
 )
+from pipeline.variants.rules.sentences import as_list, names_a_counter, values_in_words
 from pipeline.variants.settings import MOST_BET, find_name, read_by_line, read_chance, read_whole
 
 MOST_RULES = 64
@@ -63,7 +65,7 @@ def _counter_values(given: Any) -> tuple[Fraction, ...]:
         count, step = abs(last - first) // step + 1, step if first <= last else -step
         values = [first + step * place for place in range(min(count, MOST_VALUES + 1))]
     else:
-        values = [_number(value, "a value") for value in _listed(given)]
+        values = [_number(value, "a value") for value in as_list(given)]
     if not 1 <= len(values) <= MOST_VALUES:
         raise InputError(f"give it 1 to {MOST_VALUES:,} values, as in [50, 100, 200] or {{ from = 0, to = 20 }}.")
     if len(set(values)) < len(values):
@@ -91,8 +93,10 @@ def label(rule: Rule, rules: Sequence[Rule]) -> str:
     """How a message names a rule."""
     if not rule.is_written:
         return f"mode {quoted(rule.name)}"
+    if re.fullmatch(r"Rule \d+", rule.name):  # It has the number of its place in the file, whatever a sweep left out.
+        return rule.name.lower()
     number = 1 + [each is rule for each in rules if each.is_written].index(True)
-    return f"rule {number}" if rule.name == f"Rule {number}" else f"rule {number} ({quoted(rule.name)})"
+    return f"rule {number} ({quoted(rule.name)})"
 
 
 def _read_rule(name: str, table: Mapping[str, Any], counters: Sequence[Counter], paytable: Paytable) -> Rule:
@@ -147,17 +151,19 @@ def _check_rolls(sizes: Iterable[int]) -> None:
 
 
 def _condition(given: Any, paytable: Paytable) -> Condition:
-    if not _listed(given) or {} in _listed(given):
+    if not as_list(given) or {} in as_list(given):
         raise InputError("it is empty, so the rule can never fire.")
-    return tuple(_counts(each) if isinstance(each, Mapping) else _hand(each, paytable) for each in _listed(given))
+    return tuple(_counts(each) if isinstance(each, Mapping) else _hand(each, paytable) for each in as_list(given))
 
 
-def _hand(text: Any, paytable: Paytable) -> Pattern | str:
+def _hand(text: Any, paytable: Paytable) -> Pattern | OrBetter | str:
     if (word := str(text).strip().casefold()) in WORDS:
         return word
-    hand = parse_hand(str(text), paytable.deck)
+    hand, *higher = paytable.hands_named(str(text))
     if hand.order or hand.dealt:
         raise InputError(f"{hand.name} depends on more than five cards. Name the plain hand, under `dealt` if need be.")
+    if higher:
+        return OrBetter((hand, *higher))
     # With no wild card in the deck, "natural" still says that the cards are tested, and not the line.
     as_written = None if paytable.deck.wild_count else find_hand(str(text))
     return NOTHING if hand == NO_LINE else as_written if as_written and as_written.natural else hand
@@ -190,9 +196,9 @@ def _matching(given: Any, values: Sequence[Fraction], what: str) -> tuple[int, .
         low, high = sorted(_number(given.get(*end), what) for end in (("from", min(values)), ("to", max(values))))
         places = tuple(place for place, value in enumerate(values) if low <= value <= high)
     else:
-        places = tuple(sorted({_place(_number(value, what), values, what) for value in _listed(given)}))
+        places = tuple(sorted({_place(_number(value, what), values, what) for value in as_list(given)}))
     if not places:
-        raise InputError(f"{what} is never {describe(given)}, so the rule can never fire.")
+        raise InputError(f"{what} is never {values_in_words(given)}, so the rule can never fire.")
     return places
 
 
@@ -221,7 +227,7 @@ def _when(section: Section, counters: Sequence[Counter]) -> Iterable[tuple[int, 
 
 
 def _amount(given: Any, counters: Sequence[Counter]) -> Amount:
-    if isinstance(given, str) and not re.match(r"\s*[x×]?[-+.\d]", given):
+    if names_a_counter(given):
         return Amount(counter=find_counter(given, counters))
     if not isinstance(given, Mapping):
         return Amount.of(_number(given, "the amount"))
@@ -279,25 +285,3 @@ def _number(given: Any, what: str) -> Fraction:
     if (number * 10**8).denominator > 1:
         raise InputError(f"{what} has more than 8 decimal places. Round it.")
     return -number if text.startswith("-") else number
-
-
-def _listed(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else [given]
-
-
-def describe(setting: Any) -> str:
-    """Part of a rule as it was written, in plain text."""
-    if isinstance(setting, Mapping) and setting.keys() == {"from", "to"}:
-        return f"{describe(setting['from'])} to {describe(setting['to'])}"
-    if isinstance(setting, Mapping):
-        return "(" + ", ".join(f"{describe(key)}: {describe(value)}" for key, value in setting.items()) + ")"
-    if isinstance(setting, list | tuple):
-        return " or ".join(map(describe, setting))
-    if isinstance(setting, Pattern):
-        return setting.name
-    return format_number(setting) if isinstance(setting, Fraction) else str(setting)
-
-
-def describe_rule(table: Mapping[str, Any]) -> str:
-    settings = ((key.replace("_", " "), value) for key, value in table.items() if key != "name" and value is not False)
-    return "; ".join(key if value is True else f"{key} {describe(value)}" for key, value in settings)

@@ -18,8 +18,16 @@ from pipeline.variants.settings import ByLine
 WIN, NOTHING, ANY = WORDS = ("win", "nothing", "any")
 AMOUNTS = ("multiply", "prize", "extra_plays")
 
+
+@dataclass(frozen=True)
+class OrBetter:
+    """As in "Flush or better". It is met by a hand that has the cards for one of these, or that is paid as one."""
+
+    hands: tuple[Pattern, ...]
+
+
 Counts = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # Sets of ranks, each with how many cards it may have.
-Condition = tuple[Pattern | str | Counts, ...]  # A hand, one of WORDS, or counts. One of them must be met.
+Condition = tuple[Pattern | OrBetter | str | Counts, ...]  # A hand, one of WORDS, or counts. One of them must be met.
 
 
 class Lines(NamedTuple):

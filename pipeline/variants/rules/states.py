@@ -32,6 +32,14 @@ class Space:
 
 def explore(model: Model) -> Space:
     """It also refuses a rule that can never fire."""
+    space, unfired = survey(model)
+    if unfired:
+        raise _never_fires(model, min(unfired))
+    return space
+
+
+def survey(model: Model) -> tuple[Space, set[int]]:
+    """The states, and the numbers of the rules that fire in none of them."""
     widest = max(len(expand(model, np.zeros(1, np.int32), group).start) for group in range(len(model.hands.members)))
     size = max(_ROWS_PER_BLOCK // widest, 1)
     space = Space(_reachable(model, size) if model.state_count > 1 else np.zeros(1, np.int32), size)
@@ -40,8 +48,8 @@ def explore(model: Model) -> Space:
         late = batch.endings.late
         unfired -= {n for n in batch.fired if n not in late or batch.endings.fires[:, :, late.index(n)].any()}
         if not unfired:
-            return space
-    raise _never_fires(model, min(unfired))
+            break
+    return space, unfired
 
 
 def every_batch(model: Model, codes: Ints, size: int) -> Iterator[Batch]:

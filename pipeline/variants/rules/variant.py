@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -25,6 +25,7 @@ from pipeline.spelling import option
 from pipeline.variants.rules import bundled, modes, reading
 from pipeline.variants.rules.modes import Mode, ModesAsRules
 from pipeline.variants.rules.rule import ANY, Counter, Rule
+from pipeline.variants.rules.sentences import counter_in_words, mode_in_words, rule_in_words
 from pipeline.variants.settings import (
     MOST_BET,
     ByLine,
@@ -152,6 +153,26 @@ class GameOfRules(Variant):
         with located(cls.titles[name]):
             return replace(cls._read(Section(bundled.settings(name, paytable, plays)), paytable), known_as=name)
 
+    def outdated(self, paytable: Paytable, known: Callable[[str], Sequence[Paytable]]) -> Iterator[str]:
+        """What is said of a named machine holds while all its rules are here, whatever is added to them."""
+        yield from super().outdated(paytable, known)
+        for name, sentence in bundled.assumptions():
+            if sentence in self.assumed and not self._has_rules_of(name, paytable):
+                yield sentence
+
+    def _has_rules_of(self, name: str, paytable: Paytable) -> bool:
+        try:
+            machine = self.usual(name, paytable, self.plays, ()).without_names
+        except InputError:
+            return False
+        return {*machine.rules, *machine.modes} <= {*self.without_names.rules, *self.modes}
+
+    def without_rules(self, numbers: Collection[int]) -> Self:
+        """They count from 0."""
+        kept = [number for number in range(len(self.rules)) if number not in numbers]
+        written = {**self.written, "rules": [self.written["rules"][number] for number in kept]}
+        return replace(self, rules=tuple(self.rules[number] for number in kept), written=written, known_as=None)
+
     @classmethod
     def where_settings_go(cls, name: str) -> str:
         return cast(str, _NAMED[name]["section"])
@@ -179,8 +200,9 @@ class GameOfRules(Variant):
 
     def settings_in_words(self) -> dict[str, str]:
         """But for the rules themselves."""
-        words = {f"Counter {name}": reading.describe(each) for name, each in self.written.get("counters", {}).items()}
-        words |= {f"In {mode.name}": reading.describe_rule(mode.section()) for mode in self.modes}
+        counters = self.written.get("counters", {})
+        words = {f"Counter {name}": counter_in_words(values) for name, values in counters.items()}
+        words |= {f"In {mode.name}": mode_in_words(mode.section()) for mode in self.modes}
         if self.adds_multipliers:
             words["Multipliers"] = "are added together"
         if self.dream_rate is not None:
@@ -193,7 +215,7 @@ class GameOfRules(Variant):
         return [*super().facts(), *zip((rule.name for rule in self.rules), self.rules_in_words(), strict=True)]
 
     def rules_in_words(self) -> list[str]:
-        return list(map(reading.describe_rule, self.written.get("rules", ())))
+        return list(map(rule_in_words, self.written.get("rules", ())))
 
     def assumes(self, bet: Bet) -> list[str]:
         sentences = super().assumes(bet)
