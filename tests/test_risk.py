@@ -12,8 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError, analyze, assess_risk, simulate
+from pipeline.api.choosing import choose_bet
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.paytable.money import Deduction, Money
+from pipeline.play.sampled_risk import SampledRisk, computed_risk
 from pipeline.risk import ruin
 from pipeline.risk.model import ComputedRisk
 from pipeline.risk.totals import Deals, Total, Wager
@@ -207,10 +209,78 @@ def test_sessions_match_a_naive_enumeration(
 @pytest.mark.parametrize("has_memory", [False, True])
 def test_lifetime_ruin_is_where_long_sessions_tend(has_memory):
     model = ComputedRisk(Walk.bracket(small_chain([7, 2], 2, has_memory), 5))
-    long, endless = model.over_hands(400, Fraction(9), Fraction(1, 100)), model.without_end(9, Fraction(1, 100))
-    assert abs(long.ruin_probability - endless.ruin_probability) <= endless.ruin_error < 0.1
+    long, endless = model.over_hands(5000, Fraction(9), Fraction(1, 100)), model.without_end(9, Fraction(1, 100))
+    assert abs(long.ruin_probability - endless.ruin_probability) <= endless.ruin_error < 1e-4
     variances = [model.results(hands).standard_deviation ** 2 for hands in (400, 401)]
     assert model.walk.wins.long_run_variance_of(model.walk.results) == pytest.approx(variances[1] - variances[0])
+
+
+PENDING_WIN = """[counters]
+due = [0, 1]
+[[rules]]
+if = { due = 1 }
+prize = 1000
+set = { due = 0 }
+[[rules]]
+final = "Flush"
+set = { due = 1 }"""
+FIRST_DEAL = """bet = 6
+[counters]
+seen = [0, 1]
+[[rules]]
+if = { seen = 0 }
+prize = 1000
+set = { seen = 1 }
+[[rules]]
+multiply = 2"""
+SLOW_START = """bet = 6
+[counters]
+deals = { from = 0, to = 280 }
+[[rules]]
+if = { deals = 280 }
+multiply = 2
+[[rules]]
+step = { deals = 1 }"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rules", "bankroll"), [(PENDING_WIN, 20), (FIRST_DEAL, 2), (SLOW_START, 60)])
+def test_lifetime_ruin_with_a_memory_is_that_of_real_cards(rules, bankroll):
+    """These games win so fast that nobody is ruined after 600 deals."""
+    file = write_paytable("game.toml", rules)
+    life, played = assess_risk(file, bankroll=bankroll), simulate(file, hands=600, sessions=3000, bankroll=bankroll)
+    assert life.ruin_error < 1e-4
+    assert abs(life.ruin_probability - played.sessions.ruined) <= 4 * played.sessions.ruined_standard_error + 1e-3
+    assert life.ruin_probability >= played.sessions.expected_ruined
+    assert simulate(file, hands=600, sessions=3000, bankroll=life.bankroll_needed).sessions.ruined < 0.017
+    if life.bankroll_needed > 2:
+        assert simulate(file, hands=600, sessions=3000, bankroll=life.bankroll_needed * 0.7).sessions.ruined > 0.017
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("state", ["due=0", "due=1"])
+def test_sampled_lifetime_ruin_counts_the_starting_state(small_samples, state):
+    bet = choose_bet(write_paytable("game.toml", PENDING_WIN.replace("1000", "50"))).in_state(state)
+    question = Fraction(30), Fraction(1, 100)
+    exact, sampled = computed_risk(bet, None).without_end(*question), SampledRisk(bet, None).without_end(*question)
+    assert abs(sampled.ruin_probability - exact.ruin_probability) < sampled.ruin_error <= 0.025
+    assert sampled.bankroll_needed == pytest.approx(exact.bankroll_needed, rel=0.1)
+
+
+def test_a_sampled_session_that_ends_before_the_game_turns_has_its_own_mean(small_samples):
+    found = assess_risk(write_paytable("game.toml", SLOW_START.replace("280", "400")), hands=100)
+    assert found.sessions_sampled
+    assert found.results.mean == pytest.approx(100 * (0.9954 - 1.2), abs=1.5)
+
+
+def test_a_figure_beside_the_answer_that_cannot_be_had_is_null():
+    giant = write_paytable("giant.toml", '[[rules]]\nchance = "1/10000"\nmultiply = 10000\n' * 2)
+    found = analyze(giant)
+    assert found.rtp == analyze(JACKS).rtp * Fraction(19_999, 10_000) ** 2
+    assert {band.high for band in found.confidence_bands} == {None}
+    prize = write_paytable("prize.toml", '[[rules]]\nchance = "1/1000"\nprize = 50000000')
+    sessions = simulate(prize, hands=100, sessions=500, bankroll=20).sessions
+    assert abs(sessions.ruined - sessions.expected_ruined) < 4 * sessions.ruined_standard_error
 
 
 def test_totals_of_several_games_match_a_naive_enumeration():

@@ -9,15 +9,16 @@ from pipeline.api.arguments import Amount, State, not_both, state_text, whole_or
 from pipeline.api.bet_results import MoneyResult, money_fields
 from pipeline.api.charting import ChartSource, read_chart_for
 from pipeline.api.choosing import Source, choose_bet, in_bets, pay_settings, read_double_up
+from pipeline.charts.chart import Chart
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_percent, parse_rate
 from pipeline.paytable.double_up import MOST_DOUBLES, NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import parse_amount
-from pipeline.play.sampled_risk import risk_model
+from pipeline.play.sampled_risk import SampledRisk, risk_model
 from pipeline.results import NOT_A_KEY, Number, Row
 from pipeline.risk import cycles
-from pipeline.risk.model import ComputedRisk, Exposure, RiskModel, RuinPoint
+from pipeline.risk.model import ComputedRisk, Exposure, RiskModel, RuinPoint, TooLooseError
 from pipeline.risk.rebates import Rebate, assess_rebate
 from pipeline.risk.session import Results
 from pipeline.risk.walk import Walk
@@ -167,7 +168,7 @@ def assess_risk(
     elif hands:
         exposure = _over_hands(model, hands, funds, allowed, is_asked=funds is not None or ruin is not None)
     else:
-        exposure = model.without_end(funds, allowed)
+        model, exposure = _for_life(bet, model, followed, doubling, funds, allowed)
     promotion = hand_pays = None
     if share is not None:
         promotion = assess_rebate(_independent(model, bet, "rebate"), float(edge), share, hands, funds)
@@ -214,6 +215,20 @@ def assess_risk(
         feature=gross.details,
         **money_fields(bet, gross, net),
     )
+
+
+def _for_life(
+    bet: Bet, model: RiskModel, chart: Chart | None, doubling: DoubleUp, bankroll: Fraction | None, allowed: Fraction
+) -> tuple[RiskModel, Exposure]:
+    """With the model that gave it. A game with a memory is sampled if it cannot be computed closely enough."""
+    try:
+        return model, model.without_end(bankroll, allowed)
+    except TooLooseError:
+        if not isinstance(model, ComputedRisk) or model.walk.chain.is_independent or doubling.doubles:
+            raise
+    recurs = model.walk.wins.state_chances.min() > 1e-12  # Otherwise the decay may be that of the first deals.
+    sampled = SampledRisk(bet.net, chart, model.formula.decay if recurs else None)
+    return sampled, sampled.without_end(bankroll, allowed)
 
 
 def _independent(model: RiskModel, bet: Bet, asked: str) -> Walk:

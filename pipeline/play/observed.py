@@ -103,6 +103,6 @@ class Observed:
             risk = computed_risk(self._bet, simulator.hands, simulator.chart, simulator.double_up)
             if not risk or risk.ruin_work(simulator.hands) > _MOST_RUIN_WORK:
                 return None
-        except InputError:
+            return risk.ruin(simulator.hands, simulator.bankroll, Fraction(1))[0].ruin_probability
+        except InputError:  # It is only a figure beside the answer.
             return None
-        return risk.over_hands(simulator.hands, simulator.bankroll, Fraction(1)).ruin_probability

@@ -5,6 +5,10 @@ chance R**B, which is written exp(-decay * B). Playing a deal cannot change that
 one at which the mean of exp(-decay * result) is 1. Actuaries call it Lundberg's adjustment coefficient.
 
 In 9/6 Jacks or Better with 1% cash back the decay is 0.000635, so 1,092 bets are lost half of the time.
+
+The formula is exact only if a ruined player is left with nothing. One may be left with most of a stake, or with a
+machine that was about to pay 1,000 coins, so it gives a least and a most. They are close when the decay is small. When
+it is large they are far apart, but then ruin comes early or never, and a long session tells the whole story.
 """
 
 import math
@@ -24,31 +28,52 @@ class LifetimeRuin:
 
     def __init__(self, walk: Walk) -> None:
         self.walk, self.decay = walk, _decay(walk)
-        # Where the machine has a memory, ruin is likelier from some states than others, by these factors.
+        stakes = np.array(walk.stakes, float)
+        self._first_stake, self._largest_stake = stakes[walk.chain.start], stakes.max()
+        # Where the machine has a memory, ruin is likelier from some states than others. Each factor is for being
+        # ruined in one of them; nobody is ruined before a free deal.
         weights = walk.growth(-self.decay)[1]
-        is_paid = np.array(walk.stakes) > 0
-        self._factors = weights[walk.chain.start] / weights[is_paid]
-        self._stakes = np.array(walk.stakes, float)[is_paid]
+        factors = weights[walk.chain.start] / weights[stakes > 0]
+        self._least, self._most = float(factors.min()), float(factors.max())
+        self._usual = (self._least + self._most) / 2 * math.exp(self.decay * max(self._largest_stake - 1, 0) / 2)
+
+    @property
+    def looseness(self) -> float:
+        """The most that the chance of ruin can be, over the least."""
+        return self._most / self._least * math.exp(self.decay * self._largest_stake)
 
     def chances(self, bankroll: Fraction) -> tuple[float, float, float]:
-        """The least that the chance of ruin can be, the chance if a ruined player has nothing left, and the most."""
-        if not self.decay or bankroll < self.walk.stakes[self.walk.chain.start]:
+        """The least that the chance of ruin can be, the likeliest, and the most."""
+        if not self.decay or bankroll < self._first_stake:
             return 1, 1, 1
-        amounts = np.concatenate([self.walk.results, self._stakes - 1, [float(bankroll)]])
-        leaves_nothing = self._stakes.max() == 1 and not np.any(amounts % 1)
-        left = 0 if leaves_nothing else self._stakes  # Otherwise almost a stake may be left.
+        is_whole = not np.any(np.concatenate([self.walk.results, self.walk.stakes, [bankroll]]) % 1)
+        most_left = self._largest_stake - is_whole
         scale = math.exp(-self.decay * bankroll)
-        most = (self._factors * np.exp(-self.decay * (float(bankroll) - left))).max()
-        return float(self._factors.min()) * scale, min(self._factor * scale, 1), min(float(most), 1)
+        most = self._most * math.exp(self.decay * most_left)
+        return self._least * scale, min(self._usual * scale, 1), min(most * scale, 1)
 
     def bankroll_for(self, ruin: Fraction) -> float | None:
         """None if ruin is certain."""
-        first_stake = float(self.walk.stakes[self.walk.chain.start])
-        return max(math.log(self._factor / ruin) / self.decay, first_stake) if self.decay else None
+        return max(math.log(self._usual / ruin) / self.decay, float(self._first_stake)) if self.decay else None
 
-    @property
-    def _factor(self) -> float:
-        return float(self._factors.min() + self._factors.max()) / 2
+    def deals_to_settle(self, late_ruin: float) -> float:
+        """A session so long that ruin after its end has less than this chance, whatever the bankroll.
+
+        Ruin needs a result below one stake. By Markov's inequality the chance of that after a deal is at most the
+        mean of exp(slope * (stake - result)). At half the decay these means shrink, so those of all later deals
+        have a sum.
+        """
+        slope, chain = self.decay / 2, self.walk.chain
+        onward = self.walk.wins.weighted(np.exp(-slope * self.walk.results)) @ chain.landings
+        for_ever = np.linalg.solve(
+            np.eye(len(onward)) - onward, np.full(len(onward), np.exp(slope * self._largest_stake))
+        )
+        with np.errstate(all="ignore"):
+            for doublings in range(1, 22):
+                onward = onward @ onward
+                if abs(onward[chain.start] @ for_ever) < late_ruin:
+                    return 2**doublings
+        return math.inf
 
 
 def _decay(walk: Walk) -> float:
@@ -59,9 +84,11 @@ def _decay(walk: Walk) -> float:
     ending = 1 - going_on if going_on < 1 - 1e-11 else 0
 
     def excess(log_decay: float) -> float:
-        """The growth less 1, found from the change in each move's weight, as a subtraction would lose its digits."""
+        """The growth less 1. Near 1 a subtraction would lose its digits, so each move's change is added up."""
         decay = math.exp(log_decay)
-        weights = walk.growth(-decay)[1]
+        factor, weights = walk.growth(-decay)
+        if abs(factor - 1) > 1e-6:
+            return (factor - 1) / decay
         change = state_chances @ wins.weighted(np.expm1(-decay * walk.results)) @ landings @ weights
         return float(change / (state_chances @ weights) - ending) / decay
 

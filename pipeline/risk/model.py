@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.risk import lifetime, ruin
-from pipeline.risk.session import Results, Spread, spread_of, window
+from pipeline.risk.session import Results, Spread, Stops, spread_of, window
 from pipeline.risk.walk import Grid, Walk
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import option
@@ -19,7 +19,19 @@ from pipeline.variants.wins import MOST_POINTS
 MAX_RUIN_HANDS = 2_000_000
 MAX_RUIN_WORK = 5.3e11  # Multiplications.
 _MOST_WORK_WITH_MEMORY = 1e11  # Beyond this, sampling is the better answer.
+_MOST_WORK_FOR_LIFE = 3e10
 _CURVE_POINTS = 60
+
+MOST_LIFETIME_ERROR = 0.025
+_TIGHT, _LOOSE = 1.01, 1.25  # The formula is used at once if it is this good, and never if it is worse than this.
+
+
+class TooLooseError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"lifetime ruin in this game cannot be found to within {100 * MOST_LIFETIME_ERROR:g} points. "
+            f"Give {option('hands')} for the ruin of a session."
+        )
 
 
 @dataclass(frozen=True)
@@ -100,33 +112,62 @@ class ComputedRisk(RiskModel):
     def results(self, hands: int) -> Results:
         return self.spread(hands).summary(*self.walk.wins.session_moments(self.walk.results, hands))
 
-    def ruin_work(self, hands: int) -> float:
-        return math.inf if hands > MAX_RUIN_HANDS else sum(ruin.work(grid, hands) for grid in self.grids)
+    def ruin_work(self, hands: float) -> float:
+        return math.inf if hands > MAX_RUIN_HANDS else sum(ruin.work(grid, int(hands)) for grid in self.grids)
 
     def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
         _check_work(hands, self.ruin_work(hands))
-        grid = self.grids[0]
-        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
+        exposure, stops = self.ruin(hands, bankroll, allowed)
         if bankroll is None:
             return exposure
-        if bankroll < grid.stakes[grid.chain.start]:
-            results, chances = Spread(np.zeros(1), np.ones(1), 0).summary(0, 0), [1.0]
-        elif bankroll > grid.reach(-1, hands) + max(grid.stakes):
-            results, chances = self.results(hands), [0.0]
-        else:
-            stops = [ruin.stops(each, hands, bankroll) for each in self.grids]
+        if stops:
             spread = _bracketed([spread_of(each, hands, own) for each, own in zip(self.grids, stops, strict=True)])
             results = spread.summary(*spread.moments)
-            chances = [float(np.clip(each.chances.sum(), 0, 1)) for each in stops]
-        chance, error = chances[0], abs(chances[0] - chances[-1]) + grid.error(hands)
-        return replace(exposure, ruin_probability=chance, ruin_error=error, results_within_bankroll=results)
+        elif exposure.ruin_probability:  # Not even one deal can be played.
+            results = Spread(np.zeros(1), np.ones(1), 0).summary(0, 0)
+        else:
+            results = self.results(hands)
+        return replace(exposure, results_within_bankroll=results)
+
+    def ruin(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> tuple[Exposure, list[Stops]]:
+        """With where the ruined sessions stop on each grid, unless ruin is at once or out of reach."""
+        grid, stops = self.grids[0], []
+        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
+        if bankroll is None:
+            return exposure, stops
+        can_start = bankroll >= grid.stakes[grid.chain.start]
+        if can_start and bankroll <= grid.reach(-1, hands) + max(grid.stakes):
+            stops = [ruin.stops(each, hands, bankroll) for each in self.grids]
+        chances = [float(np.clip(each.chances.sum(), 0, 1)) for each in stops] or [float(not can_start)]
+        error = abs(chances[0] - chances[-1]) + grid.error(hands)
+        return replace(exposure, ruin_probability=chances[0], ruin_error=error), stops
 
     def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
-        ruins = list(map(lifetime.LifetimeRuin, self.walks))
-        if bankroll is None:
-            return Exposure(bankroll_needed=ruins[0].bankroll_for(allowed))
-        (_, chance, most), (least, _, _) = ruins[0].chances(bankroll), ruins[-1].chances(bankroll)
-        return Exposure(chance, max(most - chance, chance - least), ruins[0].bankroll_for(allowed))
+        """By the formula where that is tight, and else as a session that is long enough to stand for life."""
+        formula = self.formula
+        needed = formula.bankroll_for(allowed)
+        exposure = Exposure(bankroll_needed=needed)
+        if bankroll is not None:
+            _, chance, most = formula.chances(bankroll)
+            least, _, _ = lifetime.LifetimeRuin(self.walks[-1]).chances(bankroll)
+            exposure = Exposure(chance, max(most - chance, chance - least), needed)
+        if not formula.decay:
+            return exposure
+        late_ruin = float(allowed) / 1000
+        deals = formula.deals_to_settle(late_ruin) if formula.looseness > _TIGHT else math.inf
+        if self.grids and self.ruin_work(deals) < _MOST_WORK_FOR_LIFE:
+            exposure = self.ruin(int(deals), bankroll, allowed)[0]
+            error = exposure.ruin_error and exposure.ruin_error + late_ruin
+            exposure = replace(exposure, ruin_error=error, ruin_by_bankroll=())
+        elif formula.looseness > _LOOSE:
+            raise TooLooseError
+        if (exposure.ruin_error or 0) > MOST_LIFETIME_ERROR:
+            raise TooLooseError
+        return exposure
+
+    @cached_property
+    def formula(self) -> lifetime.LifetimeRuin:
+        return lifetime.LifetimeRuin(self.walk)
 
     def kelly_bankroll(self) -> float | None:
         return lifetime.kelly_bankroll(self.walk) if self.walk.chain.is_independent else None

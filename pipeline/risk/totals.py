@@ -89,7 +89,7 @@ class Total:
         with np.errstate(all="ignore"):
             growths = sum(part.wager.log_growth(float(part.coin), part.number) for part in parts)
             bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / _SLOPES
-            down, up = bounds.min(axis=1) / float(self.unit)
+            down, up = np.minimum(bounds.min(axis=1) / float(self.unit), 2**60)  # `of` refuses a window so wide.
             self._first: int = math.floor(-down)
             self._last: int = math.ceil(up)
             # Windows have few widths in money, so that the totals of different machines share their transforms.

@@ -58,7 +58,7 @@ class Walk:
         matrix, landings = self.wins.weighted(np.exp(slope * self.results)), self.chain.landings
         values, vectors = np.linalg.eig(landings @ matrix)
         weights = matrix @ np.abs(vectors[:, values.real.argmax()])
-        return float(values.real.max()), np.maximum(weights / weights.max(), 1e-300)
+        return float(values.real.max()), np.maximum(weights / (weights.max() or 1), 1e-150)
 
     def reach(self, sign: int, deals: Any) -> Any:
         """How far down (-1) or up (1) a session of so many deals ever gets, but for a chance of TAIL.
@@ -76,7 +76,11 @@ class Walk:
         def bound(sign: int, slope: float) -> tuple[float, float, float]:
             if len(self.chain.stakes) == 1:  # The matrix is one number. A run's report asks this of each paytable.
                 return slope, math.log(max(self.wins.chances @ np.exp(sign * slope * self.results), 1)), 0
-            factor, weights = self.growth(sign * slope)
+            # Any weights give a true bound, with the most that a deal multiplies any one of them. So it still holds
+            # where the eigenvector has lost its digits, as it does after a long run of states that never recur.
+            weights = self.growth(sign * slope)[1]
+            matrix = self.wins.weighted(np.exp(sign * slope * self.results))
+            factor = (matrix @ (self.chain.landings @ weights) / weights).max()
             return slope, math.log(max(factor, 1)), math.log(weights[self.chain.start] / weights.min())
 
         slopes = np.geomspace(1e-6, 60, 80 if len(self.chain.landings) <= _FEW_LANDINGS else 16)
@@ -144,7 +148,9 @@ class Grid(Walk):
     def moves(self) -> Moves:
         wins, landings = self.wins, self.chain.landings
         own, following = np.nonzero((landings > 0)[wins.ends])
-        chances = wins.chances / wins.weighted(1).sum(axis=1)[wins.states]  # Many deals would magnify any shortfall.
+        totals = wins.weighted(1).sum(axis=1)
+        # Many deals would magnify a shortfall from rounding. A larger one is the chance that play ends.
+        chances = wins.chances / np.where(totals > 1 - 1e-9, totals, 1)[wins.states]
         return Moves(
             wins.states[own], following.copy(), self.pays[own], chances[own] * landings[wins.ends[own], following]
         )
