@@ -13,6 +13,7 @@ from benchmarks.features import features, jobs
 from benchmarks.floor import floor
 from benchmarks.many_paytables import driver_share, many_paytables, million
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
+from benchmarks.meetings import meetings
 from benchmarks.random_tables import random_table
 from benchmarks.scaling import scaling, simulation_check
 from benchmarks.web import web
@@ -243,5 +244,6 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         million,
         scaling,
         simulation_check,
+        meetings,
     )
 }
