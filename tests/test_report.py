@@ -116,7 +116,7 @@ def test_a_game_of_rules_has_its_rules_and_rows_that_multiply_out(page, long_rep
     search(page, "wheel poker")
     page.click("#all a:visible")
     expect(page.locator("#returns")).to_contain_text(
-        re.compile("stake of 1.2 five.*final Natural Four of a Kind", re.S)
+        re.compile("stake of 1.2 five.*ends in Natural Four of a Kind", re.S)
     )
     expect(page.locator(".returns tbody tr").first.locator("td").nth(2)).to_have_text("800.0000")
 

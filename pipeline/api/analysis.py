@@ -17,10 +17,10 @@ from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, Figures, HandF
 from pipeline.engine.ties import TIE_RULE
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import exact_or_none
-from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain
 from pipeline.risk.totals import Deals, Total, Wager
-from pipeline.variants.registry import every_bet, place_bet, solve
+from pipeline.variants.registry import every_bet, solve
 from pipeline.variants.variant import Bet
 
 
@@ -46,7 +46,7 @@ class Analysis(MoneyResult):
     _: KW_ONLY
     plays: int = 1
     solved: Figures | None = field(default=None, compare=False, metadata=NOT_A_KEY)  # If not, `hands` has it all.
-    bet: Bet | None = field(default=None, compare=False, metadata=NOT_A_KEY)
+    bet: Bet = field(compare=False, metadata=NOT_A_KEY)
     smaller_bets: tuple[Analysis, ...] = field(default=(), metadata=NOT_A_KEY)
 
     derived = (
@@ -80,11 +80,11 @@ class Analysis(MoneyResult):
 
     @property
     def is_max_bet(self) -> bool:
-        return bool(self.paytable.feature) or self.coins == self.paytable.max_bet
+        return self.bet.is_largest
 
     @property
     def paid_coins(self) -> int:
-        return MAX_COINS if self.paytable.feature else self.coins
+        return self.bet.paid_coins
 
     @property
     def rtp(self) -> Number:
@@ -149,7 +149,7 @@ class Analysis(MoneyResult):
 
     @cached_property
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
-        bet = self.bet or place_bet(self.paytable, self.coins, self.plays)
+        bet = self.bet
         try:
             wager = Wager.of(solve(bet).chain())
         except InputError:  # Only the mean of some amount is known.

@@ -221,6 +221,8 @@ class GameOfRules(Variant):
         sentences = super().assumes(bet)
         if self.quick_quads is not None and any(line.kickers for line in bet.paytable.game.patterns):
             sentences.append("No rule is known for kickers, so a Quick Quad is paid as having none.")
+        if bet.plays > 1 and "with_plays" in _NAMED[self.name]:
+            sentences.append(_NAMED[self.name]["with_plays"])
         is_weighed = any(rule.optional or self._competes_with_pays(rule) for rule in self.rules)
         for rule in self.rules if is_weighed else ():
             is_unseen = rule.is_per_play and rule.is_random and bet.plays > 1

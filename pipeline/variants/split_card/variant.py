@@ -108,13 +108,9 @@ class SplitCard(Variant):
         return rules.BET
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
-        """The user asked for the feature, so five coins means its column and not the ordinary game."""
-        if coins not in (None, MAX_COINS, rules.BET):
-            raise InputError(
-                f"Split Card is a bet of 10 coins, paid from the 5-coin column. Leave out {option('coins')}."
-            )
-        self.paid_from(paytable)
-        return super().bet(paytable, None, plays)
+        if bet := super().bet(paytable, coins, plays):
+            self.paid_from(paytable)  # It refuses a paytable that the added line does not fit.
+        return bet
 
     def paid_from(self, paytable: Paytable) -> Paytable:
         """The five-coin column and the added line."""
