@@ -14,6 +14,7 @@ from pipeline.charts.mistakes import mistakes
 from pipeline.variants.bonus_streak import solution as streaks
 from pipeline.variants.registry import solve
 from pipeline.variants.rules import solution as rules
+from pipeline.variants.solution import Solution
 from tests.support import JACKS_PAYS, call_json, write_paytable
 
 CHART = "straight or better\nthree of a kind\ntwo pair\n4 to a flush\nhigh pair\nlow pair\n1 high card\ndiscard all"
@@ -62,6 +63,15 @@ def test_a_charts_exceptions_add_up_to_its_loss(head, state):
     assert min(listed, chart.cost_of_the_rest) > 0
 
 
+def test_with_many_states_the_exceptions_share_the_same_total(monkeypatch):
+    one_by_one = vp.score_chart(file_for(ULTIMATE_X), CHART)
+    monkeypatch.setattr(Solution, "has_many_states", True)
+    together = vp.score_chart("game.toml", CHART)
+    assert together.cost_of_the_rest == pytest.approx(one_by_one.cost_of_the_rest, abs=1e-10)
+    assert together.exceptions[0].cost == pytest.approx(one_by_one.exceptions[0].cost, rel=0.05)
+    assert (len(one_by_one.assumes), len(together.assumes)) == (0, 1)
+
+
 def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes():
     file = file_for(MULTI_STRIKE)
     judge, analysis = Judge(choose_bet(file).in_state("level1")), vp.analyze(file)
@@ -81,11 +91,12 @@ def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes
     ],
     ids=["bonus-streak", "rules"],
 )
-def test_a_restored_solution_equals_a_fresh_one_in_every_key(module, head, monkeypatch, small_samples):
+def test_a_restored_solution_equals_a_fresh_one_in_every_key(module, head, monkeypatch):
     monkeypatch.setattr(streaks, "FEW_STATES", 0)
     monkeypatch.setattr("pipeline.variants.rules.variant.FEW_STATES", 0)
     monkeypatch.setattr(module, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
     monkeypatch.setattr(module, "_at_hand", type(module._at_hand)())
+    monkeypatch.setattr("pipeline.par.sheet.return_ranges", lambda *_: ())  # They follow from the rest, and are slow.
     file = file_for(head)
 
     def answers():

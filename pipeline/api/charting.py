@@ -25,6 +25,7 @@ from pipeline.variants.wins import net_figures
 
 MAX_CHART_LINES = 120
 _MISTAKES_LISTED = 10
+_SHARED_COSTS = "The exceptions' total cost is computed. With so many states, each one's share of it is estimated."
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def _assess(
         money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,
         feature=played.details,
-        assumes=bet.assumes,
+        assumes=(*bet.assumes, _SHARED_COSTS) if judge.solution.has_many_states else bet.assumes,
     )
     if save:
         is_card = Path(save).suffix.casefold() in (".html", ".htm")

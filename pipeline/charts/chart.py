@@ -103,6 +103,7 @@ class Judge:
         self.bet, self.paytable, self.solution = bet, bet.paytable, solve(bet)
         self.pricing, self.table = self.solution.pricing, self.solution.table
         self.classes, self.high_cards = self.table.classes, high_cards(bet)
+        self._scored: dict[bytes, Figures] = {}  # By the holds. With many states, each takes a minute.
 
     @cached_property
     def best(self) -> BestHolds:
@@ -121,7 +122,9 @@ class Judge:
         return holds if self.bet.state is None else holds.view(OneStateHolds)
 
     def figures_with(self, holds: Ints) -> Figures:
-        return self.solution.figures_with(self.as_played(holds))
+        if (key := holds.tobytes()) not in self._scored:
+            self._scored[key] = self.solution.figures_with(self.as_played(holds))
+        return self._scored[key]
 
     def losses(self, holds: Ints) -> Floats:
         """The return that each class loses with these holds. In a feature game it is only an estimate."""

@@ -53,7 +53,8 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> tup
     """The costliest groups of mistakes in playing `holds` (classes,), and the return that is lost in all other ways.
 
     In a feature game, the cost of a hold depends on how often each state, roll and deal comes up, and so on all the
-    other holds. There the groups are mended one after another, and each costs what the return then gains.
+    other holds. There the groups are mended one after another, and each costs what the return then gains. With many
+    states that would take minutes for each, so all are mended together, and share the gain by their estimates.
     """
     deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
     choices, (names, name_of_shape) = (
@@ -104,13 +105,15 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> tup
             ranks_let_go,
         )
 
-    listed, mended, rtp = [], holds, float(judge.figures_with(holds).rtp)
-    for group in np.argsort(-costs, kind="stable")[:most]:
-        trial, members = mended.copy(), wrong[groups == group]
+    costliest = np.argsort(-costs, kind="stable")[:most]
+    listed, mended, rtp = list[Mistake](), holds, float(judge.figures_with(holds).rtp)
+    for together in [costliest] if judge.solution.has_many_states else costliest[:, None]:
+        trial, members = mended.copy(), wrong[np.isin(groups, together)]
         trial[members] = judge.best.holds[members]
-        gain = float(costs[group] if judge.solution.is_plain else judge.figures_with(trial).rtp - rtp)
+        estimate = float(costs[together].sum())
+        gain = estimate if judge.solution.is_plain else float(judge.figures_with(trial).rtp - rtp)
         if gain > _ROUNDING:
-            listed.append(describe(group, gain))
+            listed += [describe(group, gain * float(costs[group] / estimate)) for group in together]
             mended, rtp = trial, rtp + gain
     rest = float(judge.optimal_rtp - rtp)
     return tuple(sorted(listed, key=lambda mistake: -mistake.cost)), rest if rest > _ROUNDING else 0.0
