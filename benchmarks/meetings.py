@@ -159,7 +159,7 @@ class Meeting:
         if "plays" not in self.bet:
             self.check_run(analysis)
         if found := self.ask(vp.find_breakeven, "", "Four Aces", target=f"{float(analysis.net_rtp) + 0.05:.2%}"):
-            options = self.bet | {"meter": {"Four Aces": found.meter_coins}}
+            options: dict[str, Any] = self.bet | {"meter": {"Four Aces": found.meter_coins}}
             self.agree("the return at break-even", found.net_rtp, vp.analyze(self.file, **options).net_rtp)
 
     def check_run(self, analysis: Any) -> None:
@@ -205,7 +205,7 @@ class Meeting:
             return
         takes = "chart double_up"
         if long := self.ask(vp.simulate, takes, hands=100_000):
-            if "chart" in self.others or not {"tax", "tip"} & set(self.names):  # Else it holds for the net return.
+            if not {"tax", "tip"} & set(self.names):  # Else its holds and answers are for the net return.
                 self.agree("simulate's exact return", played and played.rtp, long.expected_rtp)
             self.agree("the return in play", long.rtp, long.expected_rtp, within=5 * long.standard_error)
             self.agree(

@@ -203,7 +203,9 @@ def test_a_return_in_shorthand_is_checked():
 def test_a_features_name_never_gets_the_ordinary_return(title):
     path = write_paytable("a.toml", f'name = "9/6 Jacks or Better {title}"')
     for source in (path, f"{title}\n" + "".join(f"{hand},{pay}\n" for hand, pay in JACKS_PAYS.items())):
-        with pytest.raises(InputError, match=r"names .*(\[\[rules\]\]|no second draw|feature='[a-z-]+').*feature='none'"):
+        with pytest.raises(
+            InputError, match=r"names .*(\[\[rules\]\]|no second draw|feature='[a-z-]+').*feature='none'"
+        ):
             load_paytable(source)
         assert not load_paytable(source, feature="none").feature
 

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.slow
 
 ALL_GAMES = GAMES | {f"random-{seed}": random_meeting(seed) for seed in (0, 2)}
 ONCE_WRONG = [("pick-em", ("coins",)), ("ultimate-x", ("state", "chart")), ("modes", ("state", "chart"))]
+ONCE_WRONG += [("free-deals", ())]
 SAMPLE = [(kind, random.Random(kind).choice(PAIRS)) for kind in ALL_GAMES if kind != "split-card"]
 
 

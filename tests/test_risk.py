@@ -297,7 +297,7 @@ def test_ranges_of_the_return_are_the_true_ones():
     band = analyze("triple-double-bonus/9-7").confidence_bands[0]
     assert (band.games, band.low, band.high) == (1000, pytest.approx(0.710, abs=5e-4), pytest.approx(1.670, abs=5e-4))
     assert analyze(JACKS, pay={"Royal Flush": 10**7}).confidence_bands[0].high is None  # Too wide to resolve.
-    for options in ({"plays": 10}, {"feature": "multi-strike"}):
+    for options in ({"plays": 10}, {"feature": "shockwave"}):
         found, ends = analyze(JACKS, **options), assess_risk(JACKS, hands=1000, **options).results.percentiles
         staked, band = 1000 * found.plays * found.figures.stake, found.confidence_bands[0]
         assert (band.low, band.high) == pytest.approx((1 + ends[5] / staked, 1 + ends[95] / staked))

@@ -19,14 +19,14 @@ from pipeline.errors import InputError
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import Paytable
 from pipeline.results import NOT_A_KEY, Number, Row, plain
-from pipeline.risk.totals import Deals, Total, Wager
+from pipeline.risk.totals import Deals, PaidGames, Total
 from pipeline.variants.registry import every_bet, solve
 from pipeline.variants.variant import Bet
 
 
 @dataclass(frozen=True)
 class ConfidenceBand:
-    """Where the return lies after so many deals, by its true distribution. None where that cannot be computed."""
+    """Where the return lies after so many paid games, by its true distribution. None where that is not known."""
 
     games: int
     confidence: float
@@ -151,12 +151,12 @@ class Analysis(MoneyResult):
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
         bet = self.bet
         try:
-            wager = Wager.of(solve(bet).chain())
+            wager = PaidGames.of(solve(bet).chain())
         except InputError:  # Only the mean of some amount is known.
             wager = None
 
         def band(games: int) -> tuple[float, float] | tuple[None, None]:
-            staked = games * self.figures.stake * bet.plays * bet.paid_coins
+            staked = games * self.figures.deals_per_game * self.figures.stake * bet.plays * bet.paid_coins
             total = wager and Total.of([Deals(wager, games)])
             return total.return_range(staked, VOLATILITY_CONFIDENCE) if total else (None, None)
 

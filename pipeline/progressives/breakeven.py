@@ -52,9 +52,8 @@ class Meter:
         return math.floor(self.bet.paid_from.line(self.hand).pays[-1] * self.bet.paid_coins)
 
     def at(self, coins: int) -> Bet:
-        return place_bet(
-            self.bet.variant.with_meter(self.bet.paytable, self.hand, Fraction(coins)), None, self.bet.plays
-        )
+        paytable = self.bet.variant.with_meter(self.bet.paytable, self.hand, Fraction(coins))
+        return replace(place_bet(paytable, None, self.bet.plays), is_trial=True)
 
     def net_return(self, coins: int) -> Number:
         return net_figures(self.at(coins)).rtp + self.bet.paytable.cashback

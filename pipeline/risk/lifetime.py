@@ -72,7 +72,7 @@ class LifetimeRuin:
             for doublings in range(1, 22):
                 onward = onward @ onward
                 if abs(onward[chain.start] @ for_ever) < late_ruin:
-                    return 2**doublings
+                    return 2.0**doublings
         return math.inf
 
 

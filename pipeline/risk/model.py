@@ -131,7 +131,7 @@ class ComputedRisk(RiskModel):
 
     def ruin(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> tuple[Exposure, list[Stops]]:
         """With where the ruined sessions stop on each grid, unless ruin is at once or out of reach."""
-        grid, stops = self.grids[0], []
+        grid, stops = self.grids[0], list[Stops]()
         exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
         if bankroll is None:
             return exposure, stops

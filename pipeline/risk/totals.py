@@ -8,6 +8,7 @@ from normal. Adding up those few frequencies gives the chance of any range of to
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from pipeline.variants.wins import TAIL
 _MOST_LANDINGS = 16  # A game with a memory takes a power of a matrix this wide at each frequency.
 _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
+_DOUBLINGS = 30  # Enough for a billion free deals in a row.
 _OUTLINE_POINTS = 2048
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
 _ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
@@ -73,6 +75,28 @@ class Wager:
             cost = np.exp(-exponents * float(self.chain.stakes[step.state]))
             matrices[:, step.state, step.landing] += step.odds.transform(exponents) * cost
         return matrices
+
+
+class PaidGames(Wager):
+    """A wager whose step is a whole game: a deal, then any number of free ones, and then a landing on a paid state.
+
+    With F for one free deal's transform, "any number" is 1 + F + F² + ..., or (1 + F)(1 + F²)(1 + F⁴)... Where that
+    has no limit it overflows, and `Total` passes over such a slope.
+    """
+
+    def __init__(self, chain: Chain) -> None:
+        is_paid = np.array(chain.stakes) > 0
+        self._to_free = chain.landings * ~is_paid
+        self._ending = chain.landings @ is_paid  # (landings,) the chance that the game ends there
+        to_paid = chain.landings * is_paid / np.where(self._ending, self._ending, 1)[:, None]
+        super().__init__(replace(chain, landings=to_paid))
+
+    def _matrices(self, exponents: Any) -> Any:
+        games = super()._matrices(exponents)
+        free = self._to_free @ games
+        for _ in range(_DOUBLINGS if self._to_free.any() else 0):
+            games, free = games + games @ free, free @ free
+        return games * self._ending
 
 
 class Deals(NamedTuple):

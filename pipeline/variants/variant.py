@@ -248,6 +248,7 @@ class Bet:
     plays: int = 1
     state: Hashable = None  # In a game with a memory, the one that the user asks about.
     rolled: tuple[tuple[str, str], ...] = ()  # The rules whose rolls are showing, by name, each with its value.
+    is_trial: bool = False  # A search is trying these pays, so it is no fault if they leave a rule that never fires.
     left_by: Bet | None = field(default=None, compare=False, repr=False)  # The feature that this bet is too small for.
 
     @property

@@ -33,7 +33,7 @@ class Space:
 def explore(model: Model) -> Space:
     """It also refuses a rule that can never fire."""
     space, unfired = survey(model)
-    if unfired:
+    if unfired and not model.bet.is_trial:
         raise _never_fires(model, min(unfired))
     return space
 
