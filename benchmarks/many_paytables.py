@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.measure import Figure, stored
-from pipeline.batch.run_job import run_work
-from pipeline.batch.settings import Cluster, Output, RunRequest
+from pipeline.runs.run_job import run_work
+from pipeline.runs.settings import Cluster, Output, RunRequest
 from pipeline.units.protocols import directly
 
 _RANGES = {

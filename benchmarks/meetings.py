@@ -129,7 +129,7 @@ class Meeting:
             self.problems.append(f"{what}: {[float(figure) for figure in figures]}")
 
     def hold(self) -> list[str]:
-        with mock.patch("pipeline.play.sampled_risk._HANDS_SAMPLED", 400_000):
+        with mock.patch("pipeline.questions.risk.sampled._HANDS_SAMPLED", 400_000):
             analysis = self.ask(vp.analyze, "state")
             if analysis:
                 self.check_analysis(analysis)

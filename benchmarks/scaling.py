@@ -23,15 +23,15 @@ from typing import Any, NamedTuple, TypeVar
 from benchmarks.many_paytables import write_files, write_table
 from benchmarks.measure import Figure
 from benchmarks.workers import LONG_LADDERS, TEN_PLAYS
-from pipeline.batch.compute import Files
-from pipeline.batch.returns_part import ReturnsUnit
-from pipeline.batch.run_job import run_work
-from pipeline.batch.settings import Cluster, Output, RunRequest
-from pipeline.batch.sweep_job import estimate, prepare_sweep
 from pipeline.engine.tables import table_for_run
-from pipeline.load.catalogue import catalogue
+from pipeline.questions.sweep.spec import load_sweep
+from pipeline.read.catalogue import catalogue
+from pipeline.runs.compute import Files
+from pipeline.runs.returns_part import ReturnsUnit
+from pipeline.runs.run_job import run_work
+from pipeline.runs.settings import Cluster, Output, RunRequest
+from pipeline.runs.sweep_job import estimate, prepare_sweep
 from pipeline.runtime.blas import one_blas_thread
-from pipeline.sweep.spec import load_sweep
 from pipeline.units.executors import as_finished, local_executor
 from pipeline.units.protocols import Executor, Work, directly
 from pipeline.units.shipping import pack

@@ -19,10 +19,10 @@ from benchmarks.scaling import scaling, simulation_check
 from benchmarks.web import web
 from benchmarks.workers import ladders, longer_ladders, start_up, ten_plays
 from pipeline import analyze, load_paytable, make_chart, query
-from pipeline.load.catalogue import catalogue
+from pipeline.games.ordinary.solution import OrdinarySolution
+from pipeline.games.registry import place_bet
 from pipeline.paytable.model import Paytable
-from pipeline.variants.ordinary.solution import OrdinarySolution
-from pipeline.variants.registry import place_bet
+from pipeline.read.catalogue import catalogue
 
 JACKS, DOUBLE_DOUBLE, DEUCES = "jacks-or-better/9-6", "double-double-bonus/9-6", "deuces-wild/25-15-9-5-3-2"
 JOKER, ONE_EYED = "joker-poker-kings/20-7-5", "one-eyed-jacks/200-75-50"
@@ -168,8 +168,8 @@ def chart_losses() -> Iterator[Figure]:
 
 
 def games() -> Iterator[Figure]:
-    from pipeline.high_low.equity import equity
-    from pipeline.high_low.rules import Rules
+    from pipeline.questions.high_low.equity import equity
+    from pipeline.questions.high_low.rules import Rules
 
     for name, holds in (
         ("enumerating 3 players", ["Ac 2d 3h", "Kc Kd Ks", "9h Th Jh 4c"]),
@@ -187,9 +187,9 @@ def games() -> Iterator[Figure]:
 
 
 def high_low() -> Iterator[Figure]:
-    from pipeline.high_low.rules import TABLE_SIZES, Rules
-    from pipeline.high_low.showdowns import gain_against
-    from pipeline.high_low.strategy import load_strategy, solve_uncorrected
+    from pipeline.questions.high_low.rules import TABLE_SIZES, Rules
+    from pipeline.questions.high_low.showdowns import gain_against
+    from pipeline.questions.high_low.strategy import load_strategy, solve_uncorrected
 
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryDirectory() as empty:
         whole = vpoker("run", JACKS, "--with", "high-low", "--workers", 2, "--out", out, VPOKER_CACHE=empty)

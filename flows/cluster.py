@@ -13,8 +13,8 @@ from pathlib import Path
 import dask
 from distributed import Client, LocalCluster, Security
 
-from pipeline.batch.settings import Cluster
 from pipeline.errors import InputError, RunError
+from pipeline.runs.settings import Cluster
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.runtime.cache import is_empty
 from pipeline.spelling import option

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from pipeline.batch.settings import Cluster
+from pipeline.runs.settings import Cluster
 from pipeline.units.protocols import Work
 
 from .server import prefect_api

@@ -12,11 +12,12 @@ from prefect import flow, task
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 
-from pipeline.batch.run_job import run_work
-from pipeline.batch.settings import DEFAULT_OUT, Cluster, Output, RunRequest
-from pipeline.batch.summary import Summary
-from pipeline.batch.sweep_job import prepare_sweep
-from pipeline.sweep.spec import load_sweep
+from pipeline.questions.sweep.spec import load_sweep
+from pipeline.runs.run_job import run_work
+from pipeline.runs.settings import Cluster, Output, RunRequest
+from pipeline.runs.summary import Summary
+from pipeline.runs.sweep_job import prepare_sweep
+from pipeline.store.folders import DEFAULT_OUT
 from pipeline.units.protocols import Executor, Work
 
 from .cluster import executor_for

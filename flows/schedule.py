@@ -28,9 +28,9 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
-from pipeline.batch.job import Job
-from pipeline.batch.nightly import Nightly, change_message, failure_message, send
 from pipeline.errors import InputError, RunError, quoted
+from pipeline.runs.job import Job
+from pipeline.runs.nightly import Nightly, change_message, failure_message, send
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 

@@ -8,15 +8,4 @@ A name's module is imported when the name is first used, so that `vpoker --help`
 
 import lazy_loader
 
-from pipeline.results import Result
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-
-def _render(result: Result, is_page: bool) -> str:
-    from pipeline.views import to_html
-
-    return to_html(result, is_page)
-
-
-Result.render = _render

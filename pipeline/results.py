@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from pipeline.blocks import Blocks, Fact, Note, Table, assumptions, in_sections
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,6 +19,8 @@ T = TypeVar("T")
 
 Number = Fraction | float  # A Fraction is exact. A float comes with its error.
 Row = dict[str, Any]
+
+_ROWS_SHOWN = 40
 
 # Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
 NOT_A_KEY = {"key": False}
@@ -50,7 +54,6 @@ class Result(Record):
     assumes: tuple[str, ...] = field(default=(), kw_only=True)  # What its figures take for granted, as sentences.
 
     empty_columns: ClassVar[tuple[str, ...]] = ()  # Those of its table, should that have no rows.
-    render: ClassVar[Callable[..., str]]  # The views import the results, so `pipeline/__init__.py` supplies this.
 
     def rows(self) -> list[Row]:
         """Its main table, which the command prints with `--csv`."""
@@ -77,12 +80,33 @@ class Result(Record):
         """The same as a DataFrame. This needs pandas."""
         return self.to_arrow().to_pandas()
 
+    def layout(self) -> Blocks:
+        """How it is shown, said once for the terminal, the web app and a notebook. By default, as its main table."""
+        rows = self.rows()
+        yield Table([{name: brief(value) for name, value in row.items()} for row in rows[:_ROWS_SHOWN]])
+        if len(rows) > _ROWS_SHOWN:
+            yield Note(f"The first {_ROWS_SHOWN} of {len(rows):,} rows.")
+
+    def blocks(self) -> Blocks:
+        """Its layout. The feature's facts and the assumptions join the first figures here, so none can forget them."""
+        described = getattr(self, "feature", None) or getattr(getattr(self, "bet", None), "variant", None)
+        facts = [Fact(*fact) for fact in described.facts()] if described else []
+        for number, (heading, own) in enumerate(in_sections(self.layout())):
+            if number == 0:
+                after_facts = max((at + 1 for at, block in enumerate(own) if isinstance(block, Fact)), default=len(own))
+                own[after_facts:after_facts] = [*facts, *assumptions(self.assumes)]
+            yield from [heading, *own] if heading.text else own
+
     def to_html(self) -> str:
         """What the command prints, as a page that needs no other file."""
-        return self.render(is_page=True)
+        from pipeline.pages.html import standalone_html
+
+        return standalone_html(list(self.blocks()), is_page=True)
 
     def _repr_html_(self) -> str:
-        return self.render(is_page=False)
+        from pipeline.pages.html import standalone_html
+
+        return standalone_html([*self.blocks(), *map(Note, self.notices)], is_page=False)
 
 
 @dataclass(frozen=True, repr=False)

@@ -48,7 +48,7 @@ def in_empty_folder(tmp_path, monkeypatch, caplog):
 @pytest.fixture
 def small_samples(monkeypatch):
     """Sampled risk plays a twentieth of its usual hands, and states the wider error."""
-    monkeypatch.setattr("pipeline.play.sampled_risk._HANDS_SAMPLED", 2_000_000)
+    monkeypatch.setattr("pipeline.questions.risk.sampled._HANDS_SAMPLED", 2_000_000)
 
 
 @pytest.fixture(scope="session")

@@ -48,7 +48,7 @@ def slow(*values):
 
 
 def ordinary_catalogue():
-    from pipeline.load.catalogue import catalogue
+    from pipeline.read.catalogue import catalogue
 
     return [paytable for paytable in catalogue() if not paytable.feature]
 

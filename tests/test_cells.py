@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from pipeline import InputError
-from pipeline.load.cells.headed import read_tables
+from pipeline.read.cells.headed import read_tables
 from tests.test_tables import WRITERS
 
 HEADINGS = {"asset": "asset|machine", "game": "game"}

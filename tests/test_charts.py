@@ -10,16 +10,16 @@ import pytest
 import pipeline
 from benchmarks.random_tables import random_table
 from pipeline import InputError, analyze_hand, load_paytable
-from pipeline.api.choosing import choose_bet
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name
-from pipeline.charts import situations
-from pipeline.charts.chart import Judge
-from pipeline.charts.choices import load_choices
-from pipeline.charts.language import Language
-from pipeline.charts.text import load_chart, read_chart
-from pipeline.charts.vocabulary import vocabulary
-from pipeline.load.toml_writer import to_toml
+from pipeline.questions.chart import situations
+from pipeline.questions.chart.chart import Judge
+from pipeline.questions.chart.choices import load_choices
+from pipeline.questions.chart.language import Language
+from pipeline.questions.chart.text import load_chart, read_chart
+from pipeline.questions.chart.vocabulary import vocabulary
+from pipeline.questions.choosing import choose_bet
+from pipeline.read.toml_writer import to_toml
 from tests.naive import poker
 from tests.naive.chart import Player
 from tests.support import DATA, JACKS, call, call_json, slow, stored, write_paytable

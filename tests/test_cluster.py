@@ -14,7 +14,7 @@ import httpx
 import pytest
 
 from pipeline import RunError
-from pipeline.batch.settings import Cluster
+from pipeline.runs.settings import Cluster
 from pipeline.units.executors import as_finished
 from tests.support import (
     INPUTS,

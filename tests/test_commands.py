@@ -23,7 +23,7 @@ def test_analyze_prints_the_return_table_and_par_sheet():
 
 
 def test_an_assumption_goes_wherever_its_figures_do(monkeypatch):
-    monkeypatch.setattr("pipeline.variants.variant.Bet.assumes", ("The <deck> is fair.",))
+    monkeypatch.setattr("pipeline.games.variant.Bet.assumes", ("The <deck> is fair.",))
     for command in (["analyze"], ["hand", "AcQdTd3s5d"], ["risk", "--hands=9"], ["simulate", "--hands=9"]):
         arguments = [command[0], JACKS, *command[1:]]
         assert "Assumed: The <deck> is fair." in call(*arguments)

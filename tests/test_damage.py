@@ -12,7 +12,7 @@ import pytest
 
 import pipeline as vp
 from pipeline import RunError
-from pipeline.batch.returns_part import ReturnsPart
+from pipeline.runs.returns_part import ReturnsPart
 from pipeline.store.location import Location
 from tests.support import JACKS, call, call_json, write_paytable
 

@@ -8,11 +8,11 @@ import pytest
 
 from pipeline import InputError, analyze, load_paytable
 from pipeline.cards.deck import Deck
-from pipeline.load.catalogue import catalogue
-from pipeline.load.sources import load_all
-from pipeline.load.titles import find_mention
-from pipeline.load.toml_writer import to_toml
-from pipeline.variants.registry import FEATURES
+from pipeline.games.registry import FEATURES
+from pipeline.read.catalogue import catalogue
+from pipeline.read.sources import load_all
+from pipeline.read.titles import find_mention
+from pipeline.read.toml_writer import to_toml
 from tests.support import JACKS, JACKS_PAYS, ROOT, ordinary_catalogue, write_paytable
 
 

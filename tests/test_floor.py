@@ -10,10 +10,10 @@ from scipy.stats import kstest
 
 import pipeline as vp
 from pipeline import InputError, assess_floor, rank_plays
-from pipeline.batch.nightly import change_message
-from pipeline.batch.run_job import prepare_run
-from pipeline.batch.settings import Output, RunRequest
-from pipeline.floor.request import FloorRequest
+from pipeline.questions.floor.request import FloorRequest
+from pipeline.runs.nightly import change_message
+from pipeline.runs.run_job import prepare_run
+from pipeline.runs.settings import Output, RunRequest
 from pipeline.units.executors import local_executor
 from tests.support import JACKS, call, call_json, stored, write_paytable
 

@@ -7,8 +7,8 @@ import pytest
 
 import pipeline as vp
 from pipeline import InputError
-from pipeline.batch import holds_part
-from pipeline.sweep.games import Solver
+from pipeline.questions.sweep.games import Solver
+from pipeline.runs import holds_part
 from tests.support import call_json, write_paytable
 
 WHEEL = """bet = 6

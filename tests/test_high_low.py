@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 from pokerkit import EightOrBetterLowHand, StandardHighHand
 
 from pipeline import InputError
-from pipeline.batch import high_low_part
 from pipeline.cards.notation import parse_cards
 from pipeline.cards.subsets import hand_numbers
-from pipeline.high_low import game
-from pipeline.high_low.draws import best_reply, rank_draws
-from pipeline.high_low.ranking import rank_high, rank_low, showdown
-from pipeline.high_low.rules import Rules
-from pipeline.high_low.showdowns import gain_against, model_error_of
-from pipeline.high_low.strategy import load_strategy, solve_uncorrected
-from pipeline.high_low.tables import load_hands
+from pipeline.questions.high_low import game
+from pipeline.questions.high_low.draws import best_reply, rank_draws
+from pipeline.questions.high_low.ranking import rank_high, rank_low, showdown
+from pipeline.questions.high_low.rules import Rules
+from pipeline.questions.high_low.showdowns import gain_against, model_error_of
+from pipeline.questions.high_low.strategy import load_strategy, solve_uncorrected
+from pipeline.questions.high_low.tables import load_hands
+from pipeline.runs import high_low_part
 from tests.naive import high_low as naive
 from tests.support import JACKS, call, call_json, stored
 

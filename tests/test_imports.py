@@ -8,5 +8,5 @@ import grimp
 def test_no_circle_of_imports():
     graph = grimp.build_graph("pipeline", "flows", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) - {module} for module in graph.modules}
-    assert "pipeline.variants.rules.solution" in imports["pipeline.variants.registry"], "late imports are not seen"
+    assert "pipeline.games.rules.solution" in imports["pipeline.games.registry"], "late imports are not seen"
     TopologicalSorter(imports).prepare()  # Its CycleError names the modules.

@@ -13,7 +13,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import load_table
-from pipeline.load.catalogue import catalogue, catalogue_files
+from pipeline.read.catalogue import catalogue, catalogue_files
 from tests.support import DATA, JACKS, ordinary_catalogue
 
 EXACT = list(csv.DictReader((DATA / "exact-results.csv").read_text().splitlines()))

@@ -9,9 +9,9 @@ import pytest
 
 import pipeline as vp
 from pipeline import InputError
-from pipeline.batch import reading
-from pipeline.load import pay_rows
-from pipeline.report import build
+from pipeline.read import pay_rows
+from pipeline.runs import reading
+from pipeline.runs.report import build
 from tests.support import JACKS, call, call_json, same_tables, write_paytable
 
 HANDS = "royal_flush,straight_flush,four_of_a_kind,full_house,flush,straight,three_of_a_kind,two_pair,jacks_or_better"

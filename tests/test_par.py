@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 import pipeline as vp
-from pipeline.api.choosing import choose_bet
-from pipeline.variants.registry import solve
+from pipeline.games.registry import solve
+from pipeline.questions.choosing import choose_bet
 from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, call_json, program, write_paytable
 
 MULTI_STRIKE = "multi-strike/jacks-or-better/9-6"
@@ -98,8 +98,8 @@ def test_paid_games_played_with_real_cards_give_the_sheets_figures(plays):
 def test_sampled_ranges_are_for_paid_games_too(monkeypatch, small_samples):
     file = write_paytable("free.toml", FREE_DEALS)
     exact = largest_bet(file)
-    monkeypatch.setattr("pipeline.risk.totals._MOST_LANDINGS", 0)
-    monkeypatch.setattr("pipeline.variants.rules.solver.MOST_STATES_IN_DETAIL", 0)
+    monkeypatch.setattr("pipeline.questions.risk.totals._MOST_LANDINGS", 0)
+    monkeypatch.setattr("pipeline.games.rules.solver.MOST_STATES_IN_DETAIL", 0)
     sampled = largest_bet(file)
     assert (exact.ranges[-3].method, sampled.ranges[-3].method[:7]) == ("exact", "sampled")
     assert [sampled.ranges[-3].low, sampled.ranges[-3].high, sampled.hit_frequency] == pytest.approx(
@@ -121,7 +121,7 @@ def test_the_top_award_names_the_hand_that_wins_it(head, hand, coins):
 
 @pytest.mark.parametrize("head", [FREE_DEALS, '[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4] }', None])
 def test_the_states_add_up_to_the_return(head, monkeypatch):
-    monkeypatch.setattr("pipeline.par.sheet.return_ranges", lambda *_: ())  # They take most of the time.
+    monkeypatch.setattr("pipeline.questions.par.sheet.return_ranges", lambda *_: ())  # They take most of the time.
     paytable = write_paytable("game.toml", head) if head else ULTIMATE_X
     for chart in [None] if "streak" in (head or "") else [None, "high pair\nlow pair\ndiscard all"]:
         bet = largest_bet(paytable, chart=chart)

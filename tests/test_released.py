@@ -20,8 +20,8 @@ def outputs(tmp_path_factory):
     out = tmp_path_factory.mktemp("outputs")
     call("run", "jacks-or-better/8-5", "--local", "--out", out)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pipeline.batch.high_low_part.TABLE_SIZES", (5,))  # Each takes seconds, and has the same columns.
-        patch.setattr("pipeline.batch.high_low_part.CHECKING_HANDS", 500_000)
+        patch.setattr("pipeline.runs.high_low_part.TABLE_SIZES", (5,))  # Each takes seconds, and has the same columns.
+        patch.setattr("pipeline.runs.high_low_part.CHECKING_HANDS", 500_000)
         call("run", JACKS, "--local", "--all", "--out", out)
     return out
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.batch import high_low_part
+from pipeline.runs import high_low_part
 from pipeline.store.runs import Run
 from tests.support import JACKS, ULTIMATE_X, call, call_json, sheets, write_paytable
 

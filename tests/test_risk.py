@@ -12,15 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError, analyze, assess_risk, simulate
-from pipeline.api.choosing import choose_bet
+from pipeline.games.odds import Chain, Odds, Step
 from pipeline.paytable.double_up import DoubleUp
 from pipeline.paytable.money import Deduction, Money
-from pipeline.play.sampled_risk import SampledRisk, computed_risk
-from pipeline.risk import ruin
-from pipeline.risk.model import ComputedRisk
-from pipeline.risk.totals import Deals, Total, Wager
-from pipeline.risk.walk import Walk
-from pipeline.variants.odds import Chain, Odds, Step
+from pipeline.questions.choosing import choose_bet
+from pipeline.questions.risk import ruin
+from pipeline.questions.risk.model import ComputedRisk
+from pipeline.questions.risk.sampled import SampledRisk, computed_risk
+from pipeline.questions.risk.totals import Deals, Total, Wager
+from pipeline.questions.risk.walk import Walk
 from tests.support import JACKS, call, call_json, stored, write_paytable
 
 TAXED = ["--denomination", 5, "--tax", "1200:25%"]

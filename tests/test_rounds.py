@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import pytest
 
 import pipeline as vp
-from pipeline.play import simulation
+from pipeline.games.bonus_streak import solution
+from pipeline.questions.risk import simulator as simulation
 from pipeline.units.rounds import Rounds
-from pipeline.variants.bonus_streak import solution
 from tests.support import DaskCluster, call_json, same_tables, write_paytable
 
 STREAKS = '[bonus_streak]\nplays = 3\nstreaks = { "Three of a Kind" = [2, 4], Flush = [2, 4, 8] }'

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from pipeline import InputError, RunError
-from pipeline.batch.nightly import failure_message, send
+from pipeline.runs.nightly import failure_message, send
 from tests.support import (
     BIN,
     JACKS,

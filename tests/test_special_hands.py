@@ -10,7 +10,7 @@ import pytest
 import pipeline as vp
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
-from pipeline.variants.registry import place_bet, solve
+from pipeline.games.registry import place_bet, solve
 from tests.naive import special
 from tests.naive.special import ACES, FALLING, RISING, count, counts, is_flush, is_royal, is_straight
 from tests.support import JACKS, JACKS_PAYS

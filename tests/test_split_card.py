@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 from pipeline import InputError
-from pipeline.api.choosing import choose_bet
 from pipeline.cards.symmetry import DealClasses
-from pipeline.variants.split_card import symmetry
-from pipeline.variants.split_card.game import SplitGame
-from pipeline.variants.split_card.rules import SHOWN_NAMES
-from pipeline.variants.split_card.values import LIMB_BITS
+from pipeline.games.split_card import symmetry
+from pipeline.games.split_card.game import SplitGame
+from pipeline.games.split_card.rules import SHOWN_NAMES
+from pipeline.games.split_card.values import LIMB_BITS
+from pipeline.questions.choosing import choose_bet
 from tests.naive import poker, split_card
 from tests.support import JACKS, call, call_json, slow, stored, write_paytable
 

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import pipeline as vp
-from pipeline.api.charting import read_chart_for
-from pipeline.api.choosing import choose_bet
-from pipeline.charts.chart import Judge
-from pipeline.charts.mistakes import mistakes
-from pipeline.variants.bonus_streak import solution as streaks
-from pipeline.variants.registry import solve
-from pipeline.variants.rules import solution as rules
-from pipeline.variants.solution import Solution
+from pipeline.games.bonus_streak import solution as streaks
+from pipeline.games.registry import solve
+from pipeline.games.rules import solution as rules
+from pipeline.games.solution import Solution
+from pipeline.questions.chart.chart import Judge
+from pipeline.questions.chart.mistakes import mistakes
+from pipeline.questions.chart.question import read_chart_for
+from pipeline.questions.choosing import choose_bet
 from tests.support import JACKS_PAYS, call_json, write_paytable
 
 CHART = "straight or better\nthree of a kind\ntwo pair\n4 to a flush\nhigh pair\nlow pair\n1 high card\ndiscard all"
@@ -93,10 +93,12 @@ def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes
 )
 def test_a_restored_solution_equals_a_fresh_one_in_every_key(module, head, monkeypatch):
     monkeypatch.setattr(streaks, "FEW_STATES", 0)
-    monkeypatch.setattr("pipeline.variants.rules.variant.FEW_STATES", 0)
+    monkeypatch.setattr("pipeline.games.rules.variant.FEW_STATES", 0)
     monkeypatch.setattr(module, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
     monkeypatch.setattr(module, "_at_hand", type(module._at_hand)())
-    monkeypatch.setattr("pipeline.par.sheet.return_ranges", lambda *_: ())  # They follow from the rest, and are slow.
+    monkeypatch.setattr(
+        "pipeline.questions.par.sheet.return_ranges", lambda *_: ()
+    )  # They follow from the rest, and are slow.
     file = file_for(head)
 
     def answers():

@@ -15,20 +15,20 @@ import pytest
 
 import pipeline as vp
 from pipeline import InputError, RunError, load_paytable
-from pipeline.batch import returns_part as returns
-from pipeline.batch import run_job
-from pipeline.batch.reading import Inputs
-from pipeline.batch.returns_part import ReturnsPart
-from pipeline.batch.sweep_part import SweepPart
 from pipeline.engine.figures import Totals
-from pipeline.load.catalogue import catalogue
+from pipeline.questions.sweep.spec import load_sweep
+from pipeline.read.catalogue import catalogue
+from pipeline.runs import feature_part as features
+from pipeline.runs import returns_part as returns
+from pipeline.runs import run_job
+from pipeline.runs.reading import Inputs
+from pipeline.runs.returns_part import ReturnsPart
+from pipeline.runs.sweep_part import SweepPart
 from pipeline.store.diff import changes
 from pipeline.store.location import Location
 from pipeline.store.prune import prune_scheduled
 from pipeline.store.publish import RunWriter, claim
 from pipeline.store.runs import Store
-from pipeline.sweep.spec import load_sweep
-from pipeline.variants import part as features
 from tests.support import DATA, JACKS, ROOT, call, call_json, same_tables, vpoker, write_paytable
 
 
@@ -96,7 +96,7 @@ def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, mess
 def test_a_published_mismatch_warns_in_a_users_file_and_fails_in_the_catalogue(monkeypatch):
     path = write_paytable("mine.toml", '[published]\npercent = "99.56"')
     assert "does not match" in run(path)["warnings"][0]
-    monkeypatch.setattr("pipeline.batch.returns_part.is_from_catalogue", lambda paytable: True)
+    monkeypatch.setattr("pipeline.runs.returns_part.is_from_catalogue", lambda paytable: True)
     with pytest.raises(RunError, match="does not match"):
         run(path, "--fresh")
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline import InputError, analyze, load_paytable
-from pipeline.sweep.spec import load_sweep
+from pipeline.questions.sweep.spec import load_sweep
 from tests.support import JACKS, ROOT, call, call_json, slow, stored, write_paytable
 
 FIGURES = ("rtp", "variance", "hit_frequency")

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError
-from pipeline.api.choosing import choose_bet
 from pipeline.cards.notation import parse_cards
+from pipeline.games.split_card.rules import SHOWN_NAMES
 from pipeline.paytable.double_up import DoubleUp
-from pipeline.play.machine import HARD_MARGIN, Machine, Phase
-from pipeline.play.screen import Trainer
-from pipeline.variants.split_card.rules import SHOWN_NAMES
+from pipeline.questions.choosing import choose_bet
+from pipeline.questions.play.machine import HARD_MARGIN, Machine, Phase
+from pipeline.questions.play.screen import Trainer
 from tests.naive import poker, split_card
 from tests.support import JACKS, call
 

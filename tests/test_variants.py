@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import pipeline as vp
-from pipeline.api.choosing import choose_bet
-from pipeline.load.catalogue import catalogue
-from pipeline.variants.registry import VARIANTS
+from pipeline.games.registry import VARIANTS
+from pipeline.questions.choosing import choose_bet
+from pipeline.read.catalogue import catalogue
 from tests.support import DATA, JACKS, JACKS_PAYS, call, call_json, slow, stored, write_paytable
 
 # The head of a file that plays each game on 9/6.

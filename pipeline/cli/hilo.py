@@ -8,7 +8,7 @@ import pipeline as vp
 from pipeline.cli.options import Form, form_options, rules_option, seed_option
 from pipeline.cli.output import show
 from pipeline.cli.program import CommandGroup
-from pipeline.high_low.rules import Policy
+from pipeline.questions.high_low.rules import Policy
 
 hilo = CommandGroup("hilo", help="California High/Low Split: showdowns, equity and the best draw.")
 players_option = click.option("--players", type=int, required=True, metavar="N", help="From 3 to 8.")

@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from pipeline.batch.settings import CLUSTER_TIMEOUT_SECONDS, DEFAULT_OUT
 from pipeline.errors import InputError
-from pipeline.high_low.rules import Rules
+from pipeline.games.registry import FEATURES, feature_names
+from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.double_up import MOST_DOUBLES
-from pipeline.variants.registry import FEATURES, feature_names
-from pipeline.variants.variant import NO_FEATURE
+from pipeline.questions.high_low.rules import Rules
+from pipeline.runs.settings import CLUSTER_TIMEOUT_SECONDS
+from pipeline.store.folders import DEFAULT_OUT
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -11,19 +11,8 @@ from typing import Any
 
 import click
 
+from pipeline.blocks import Block, Fact, Help, Note, Table, Verbatim, are_numbers, in_runs, in_sections, without_plots
 from pipeline.cli.options import Form
-from pipeline.report.blocks import (
-    Block,
-    Fact,
-    Help,
-    Note,
-    Table,
-    Verbatim,
-    are_numbers,
-    in_runs,
-    in_sections,
-    without_plots,
-)
 from pipeline.results import Result, plain
 
 _NOTE_WIDTH = 110
@@ -36,9 +25,7 @@ def show(result: Result, form: Form) -> None:
         columns, rows = result.table()
         print_csv(columns, (row.values() for row in rows))
     else:
-        from pipeline.views import describe
-
-        print_blocks(describe(result))
+        print_blocks(result.blocks())
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

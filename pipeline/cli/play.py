@@ -41,9 +41,9 @@ def hand(form: Form, chart_line: bool, **options: Any) -> None:
     ranked = vp.analyze_hand(**options)
     show(ranked, form)
     if chart_line and form == Form.TEXT:
-        from pipeline.views import strategy
+        from pipeline.questions import hand
 
-        print_blocks(strategy.chart_line(ranked))
+        print_blocks(hand.chart_line(ranked))
 
 
 @click.command(cls=Command)
@@ -119,7 +119,7 @@ def train(**options: Any) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the trainer needs a terminal for its keys and screen, so its paytable cannot be piped in.")
 
-    from pipeline.play.screen import Trainer, score
+    from pipeline.questions.play.screen import Trainer, score
 
     Trainer(machine).run()
     print(f"Cashed out {machine.money.show(machine.credits + machine.win)} of play money. {score(machine)}.")

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 import pipeline as vp
-from pipeline.batch.settings import NIGHTLY_OUT, OPTIONAL_PARTS
 from pipeline.cli.options import (
     Form,
     cluster_options,
@@ -18,6 +17,8 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.output import show
 from pipeline.cli.program import Command
+from pipeline.runs.settings import OPTIONAL_PARTS
+from pipeline.store.folders import NIGHTLY_OUT
 
 _request_options = together(
     click.argument("paths", nargs=-1, metavar="[PATH]..."),

@@ -11,13 +11,13 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from pipeline.games.registry import VARIANTS
+from pipeline.games.variant import FEATURES_PART
 from pipeline.store.edits import Edit, find_edit
 from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
 from pipeline.store.schema import COLUMNS, TABLES
 from pipeline.units.tables import Comparison
-from pipeline.variants.registry import VARIANTS
-from pipeline.variants.variant import FEATURES_PART
 
 COMPARISONS = (
     Comparison("returns", ("returns", "hit_frequencies")),

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from pipeline.errors import InputError
-from pipeline.load.formats import from_document
-from pipeline.load.hints import NO_HINTS
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
+from pipeline.read.formats import from_document
+from pipeline.read.hints import NO_HINTS
 
 _MOST_LINES_NAMED = 4
 

@@ -21,12 +21,12 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import all_subsets, hand_numbers
 from pipeline.cards.text_columns import cards_column
 from pipeline.errors import InputError, quoted
-from pipeline.load.hints import Hints
-from pipeline.load.sources import load_content
+from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.model import Paytable
+from pipeline.read.hints import Hints
+from pipeline.read.sources import load_content
 from pipeline.runtime.arrays import Ints
 from pipeline.store.runs import Run
-from pipeline.variants.variant import NO_FEATURE
 
 # The run and the class are one key, or DuckDB may first pair the two strategies by run alone: ten billion rows.
 _COMPARE = """

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from pipeline.games.registry import VARIANTS
 from pipeline.units.tables import StoredTable
-from pipeline.variants.registry import VARIANTS
 
 FORMAT_VERSION = 1
 

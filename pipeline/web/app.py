@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 import pipeline as vp
-from pipeline.report.templating import static_text
+from pipeline.pages.html import static_text
 from pipeline.results import Row
 from pipeline.web.guard import Guard
 from pipeline.web.problems import HANDLERS, Refusal
@@ -62,7 +62,7 @@ def make_app(host: str, out: str) -> FastAPI:
     def plotly() -> Response:
         return Response(_plotly(), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
 
-    app.mount("/shared", StaticFiles(packages=[("pipeline.report", "static")]))
+    app.mount("/shared", StaticFiles(packages=[("pipeline.pages", "static")]))
     app.mount("/static", StaticFiles(packages=[("pipeline.web", "static")]))
     return app
 

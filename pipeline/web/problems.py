@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from pipeline.errors import InputError, RunError, quoted
+from pipeline.games.variant import NO_FEATURE
 from pipeline.notices import WithdrawnError
 from pipeline.spelling import option
-from pipeline.variants.variant import NO_FEATURE
 from pipeline.web.reply import TEMPLATES
 
 FieldOf = Callable[[str], str | None]

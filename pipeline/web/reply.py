@@ -12,13 +12,12 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from pipeline import notices
+from pipeline.blocks import Block
 from pipeline.paytable.amounts import plain_digits
-from pipeline.report.blocks import Block
-from pipeline.report.templating import new_environment
 from pipeline.results import Result, plain
-from pipeline.views import describe
+from pipeline.runs.report.templating import report_environment
 
-TEMPLATES = new_environment(jinja2.PackageLoader(__package__))
+TEMPLATES = report_environment(jinja2.PackageLoader(__package__))
 
 _MOST_WORKING, _MOST_WAITING = 2, 30  # For each route.
 
@@ -89,7 +88,7 @@ class Replier:
 
     def __call__(self, result: Result, blocks: Iterable[Block] | None = None) -> Any:
         """The result as JSON, or else as its view shows it, unless other `blocks` are given."""
-        return self.page("answer.html", result, blocks=describe(result) if blocks is None else blocks)
+        return self.page("answer.html", result, blocks=result.blocks() if blocks is None else blocks)
 
     def page(self, template: str, result: Any, **more: Any) -> Any:
         if not self.wants_html:

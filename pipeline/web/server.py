@@ -10,10 +10,10 @@ from contextlib import suppress
 import uvicorn
 
 import pipeline as vp
-from pipeline.api.arguments import PathName, whole
-from pipeline.batch.settings import out_folder
 from pipeline.errors import InputError, RunError, quoted
+from pipeline.questions.arguments import PathName, whole
 from pipeline.spelling import for_browser, option
+from pipeline.store.folders import out_folder
 from pipeline.web.app import FIRST_PAYTABLE, make_app
 
 LOOPBACK = "127.0.0.1"

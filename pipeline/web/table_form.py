@@ -15,25 +15,25 @@ import tomlkit
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.api.arguments import several
-from pipeline.api.choosing import allow_only, choose_bet
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError, quoted
-from pipeline.load.catalogue import catalogue
-from pipeline.load.draft import Draft
-from pipeline.load.features import FEATURE_KEYS, read_features
-from pipeline.load.money import MONEY_KEYS
-from pipeline.load.titles import find_mention, take_plays
+from pipeline.games.registry import solve, variant_of
+from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.paytable.amounts import DECIMAL_PLACES, as_typed, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import parse_amount
 from pipeline.paytable.section import Section
-from pipeline.report.templating import game_name
-from pipeline.variants.registry import solve, variant_of
-from pipeline.variants.variant import MAX_PLAYS, Bet
+from pipeline.questions.arguments import several
+from pipeline.questions.choosing import allow_only, choose_bet
+from pipeline.read.catalogue import catalogue
+from pipeline.read.draft import Draft
+from pipeline.read.features import FEATURE_KEYS, read_features
+from pipeline.read.money import MONEY_KEYS
+from pipeline.read.titles import find_mention, take_plays
+from pipeline.runs.report.templating import game_name
 from pipeline.web.problems import FieldError, Marks, marking
 from pipeline.web.reply import Question, Whole
 from pipeline.web.rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting

@@ -7,12 +7,11 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.api.choosing import in_coins
 from pipeline.errors import InputError
+from pipeline.games.registry import place_bet, solve
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import Paytable, UsualPlay
-from pipeline.variants.registry import place_bet, solve
-from pipeline.views import describe
+from pipeline.questions.choosing import in_coins
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply
 from pipeline.web.routes.strategy import ChartChoice
@@ -121,7 +120,7 @@ def assess_progressive(question: ProgressiveQuestion, reply: Reply) -> Any:
     if reply.wants_html and not solve(bet).is_plain:
         reply.notices.append("a meter's growth is followed only in ordinary games. This is where it breaks even.")
         levels = [vp.find_breakeven(line=meter.line, **arguments_for(bet)) for meter in question.meters]
-        return reply(levels[0], [block for level in levels for block in describe(level)])
+        return reply(levels[0], [block for level in levels for block in level.blocks()])
     lines, shares = zip(*((meter.line, meter.contribution) for meter in question.meters), strict=True)
     found = vp.assess_progressive(line=lines, reset=resets, contribution=shares, **arguments_for(bet))
     return reply(found)

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.high_low.rules import Rules
+from pipeline.questions.high_low.rules import Rules
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply, Whole
 

@@ -8,19 +8,18 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
-from pipeline import views
-from pipeline.api.choosing import choose_bet
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, RANKS, card_name, with_symbols
 from pipeline.errors import InputError
-from pipeline.load.catalogue import catalogue_files, catalogue_paytable
+from pipeline.games.registry import place_bet, solve
+from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import MAX_LINES
-from pipeline.report.search import VOCABULARY, search_terms
-from pipeline.report.sections import rounds_to
+from pipeline.questions.choosing import choose_bet
+from pipeline.questions.sections import rounds_to
+from pipeline.read.catalogue import catalogue_files, catalogue_paytable
 from pipeline.results import Row
-from pipeline.variants.registry import place_bet, solve
-from pipeline.variants.variant import Bet
+from pipeline.runs.report.search import VOCABULARY, search_terms
 from pipeline.web.reply import Answer, Question, Reply, Whole
 from pipeline.web.table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
 
@@ -194,7 +193,7 @@ class AnalysisAnswer(Answer):
 @router.post("/analyze", response_model=AnalysisAnswer)
 def analyze(question: TableQuestion, reply: Reply) -> Any:
     found = vp.analyze(**question.table.arguments(reply.out))
-    return reply.page("analysis.html", found, blocks=views.describe(found))
+    return reply.page("analysis.html", found, blocks=found.blocks())
 
 
 class WorthAnswer(Answer):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 import pipeline as vp
 from pipeline.errors import InputError
-from pipeline.play.machine import Machine, Phase, Verdict
+from pipeline.questions.play.machine import Machine, Phase, Verdict
 from pipeline.web.reply import Question, Reply
 from pipeline.web.table_form import TableQuestion, arguments_for
 

@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from pydantic import Field
 
 import pipeline as vp
-from pipeline.api.choosing import choose_bet, in_bets, is_money
+from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import parse_rate
 from pipeline.paytable.money import parse_amount
-from pipeline.variants.variant import Bet
-from pipeline.views.risk import sessions
+from pipeline.questions.choosing import choose_bet, in_bets, is_money
+from pipeline.questions.play.question import sessions
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Reply, Whole
 from pipeline.web.routes.strategy import ChartChoice

@@ -7,8 +7,8 @@ from fastapi import APIRouter
 from pydantic import Base64Bytes, BaseModel, Field
 
 import pipeline as vp
-from pipeline.api.charting import MAX_CHART_LINES, ChartSource
-from pipeline.variants.variant import Bet
+from pipeline.games.variant import Bet
+from pipeline.questions.chart.question import MAX_CHART_LINES, ChartSource
 from pipeline.web.problems import marking
 from pipeline.web.reply import Answer, Question, Reply, Whole
 from pipeline.web.table_form import TableQuestion, arguments_for

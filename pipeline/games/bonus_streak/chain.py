@@ -1,0 +1,96 @@
+"""Where one strategy leads. There are too many states for a matrix, so it is applied as an operator."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from pipeline.games.bonus_streak.passes import BlockPlay, polynomial_places
+from pipeline.games.bonus_streak.space import QueueMoves, QueueSpace, StateBlock, list_steps
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import inlined, kernel
+from pipeline.units.rounds import Rounds
+
+_LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
+
+
+class _Links(NamedTuple):
+    """One block's steps, and its states' polynomials."""
+
+    states: Ints
+    remainder_of: Ints
+    places: Ints
+    following: Ints
+    ways: Floats
+    polynomials: Floats  # (remainders, products) room to work in
+
+
+class StreakChain:
+    """Its blocks are dealt into a fixed number of lanes, so that no digit depends on how many threads take them."""
+
+    def __init__(self, space: QueueSpace, threads: Rounds) -> None:
+        self._threads = threads
+        self._links = threads.spread([partial(_link, space.moves, block) for block in space.blocks])
+        lanes = _LANES if len(space.sums) > _FEWEST_FOR_LANES else 1
+        self._lanes = [range(lane, len(self._links), lanes) for lane in range(lanes)]
+
+    def moves(self, plays: Sequence[BlockPlay], states: int) -> LinearOperator:
+        forwards, backwards = (partial(self._sum_over_blocks, add, plays) for add in (_add_expected, _add_flow))
+        return LinearOperator((states, states), forwards, backwards, dtype=float)
+
+    def _sum_over_blocks(self, add: Callable[..., None], plays: Sequence[BlockPlay], amounts: Floats) -> Floats:
+        def sum_lane(blocks: range) -> Floats:
+            totals = np.zeros(len(amounts))
+            for block in blocks:
+                add(self._links[block], plays[block].products, amounts, totals)
+            return totals
+
+        return reduce(np.add, self._threads.spread([partial(sum_lane, lane) for lane in self._lanes]))
+
+
+def _link(moves: QueueMoves, block: StateBlock) -> _Links:
+    steps = list_steps(moves, block.remainders)
+    numbers, columns = np.unique(steps.products, return_inverse=True)
+    places = polynomial_places(steps._replace(products=columns), len(numbers)).astype(np.int32)
+    room = np.empty((len(block.remainders), len(numbers)))
+    return _Links(block.states, block.remainder_of, places, steps.following, steps.ways, room)
+
+
+@kernel
+def _add_expected(links: _Links, products: Floats, values: Floats, totals: Floats) -> None:
+    """To each state's total, the expected value of the next."""
+    flat = links.polynomials.reshape(-1)
+    for place in range(len(flat)):
+        flat[place] = 0
+    for step in range(len(links.ways)):
+        flat[np.uint32(links.places[step])] += links.ways[step] * values[np.uint32(links.following[step])]
+    for state in range(len(links.states)):
+        totals[links.states[state]] += _dot(products[state], links.polynomials[links.remainder_of[state]])
+
+
+@kernel
+def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -> None:
+    """The same backwards: where each state's chance goes."""
+    flat = links.polynomials.reshape(-1)
+    for place in range(len(flat)):
+        flat[place] = 0
+    for state in range(len(links.states)):
+        chance = chances[links.states[state]]
+        means = products[state]
+        total = links.polynomials[links.remainder_of[state]]
+        for product in range(len(means)):
+            total[product] += chance * means[product]
+    for step in range(len(links.ways)):
+        later[np.uint32(links.following[step])] += links.ways[step] * flat[np.uint32(links.places[step])]
+
+
+@inlined
+def _dot(first: Floats, second: Floats) -> float:
+    """In two halves, so that one addition need not wait for the last."""
+    even, odd = first[-1] * second[-1] * (len(first) & 1), 0.0
+    for pair in range(len(first) // 2):
+        even += first[2 * pair] * second[2 * pair]
+        odd += first[2 * pair + 1] * second[2 * pair + 1]
+    return float(even + odd)

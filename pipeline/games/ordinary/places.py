@@ -1,0 +1,114 @@
+"""The ordinary game where a line depends on the cards' places, or on the deal. Its cards are played as they lie."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
+from pipeline.cards.subsets import HOLD_SIZES, HOLDS
+from pipeline.cards.symmetry import relabel
+from pipeline.engine.figures import Figures, conclude, total_up
+from pipeline.engine.holds import RankedHolds, rank_holds
+from pipeline.engine.optimizer import BestHolds, optimize
+from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_sets, in_every_order
+from pipeline.engine.pricing import price_paytable
+from pipeline.engine.tables import table_ignoring_places
+from pipeline.games.dealer import Dealer, PlainDealer
+from pipeline.games.odds import Chain, chances_of
+from pipeline.games.ordinary.solution import OrdinarySolution
+from pipeline.games.solution import Solution
+from pipeline.games.variant import Bet
+from pipeline.runtime.arrays import Ints
+
+
+class DealtSolution(OrdinarySolution):
+    """A pay for a dealt hand is in the draw table already, so only playing with cards differs."""
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        holds = DealtSolution(self.bet.net).best.holds if holds is None else holds
+        held = holds[:, None] >> np.arange(HAND_SIZE) & 1
+        return PlacesDealer(
+            self.bet, self.figures_with(holds), self.table.classes.deals, self.table.classes.weights, held
+        )
+
+
+class PlacesSolution(Solution):
+    hold_depends_on = "the order of the cards"
+
+    @cached_property
+    def situations(self) -> OrderedDeals:
+        paytable, coins = self.bet.paytable, self.bet.coins
+        table = table_ignoring_places(paytable.game)
+        return in_every_order(paytable.game, table, paytable.pays(coins), paytable.face_pays(coins))
+
+    @cached_property
+    def best(self) -> BestHolds:
+        return optimize(self.situations.table, self.situations.pricing)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return self._figures_of(self.best)
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        """The deal is taken in the order given."""
+        paytable, game, coins = self.bet.paytable, self.bet.paytable.game, self.bet.coins
+        relabelled, draws = relabel(game.deck, deal), OrderedDraws(game, table_ignoring_places(game))
+        representative = sorted(relabelled, reverse=True)
+        positions = [relabelled.index(card) for card in representative]
+        outcomes = draws.table.hold_outcomes[:, draws.table.classes.row_of(representative)]
+        fitting = draws.fitting(np.array(deal)[positions], np.array(positions))
+        counts = draws.counts(outcomes, np.arange(HOLDS), np.tile(fitting, (HOLDS, 1)))
+        # The draws after holding some cards are what is left of those after holding none.
+        undealt = game.deck.card_count - HAND_SIZE
+        unit = np.cumprod([1, *range(undealt - HAND_SIZE + 1, undealt + 1)])[HOLD_SIZES, None]
+        by_line = price_paytable(draws.categories, paytable, coins).by_line(counts) // unit
+        names = [card_name(card) for card in deal]
+        holds = rank_holds(game, paytable.pays(coins), by_line.tolist(), names, positions, self.bet.plays)
+        return RankedHolds(format_cards(representative), holds)
+
+    def chain(self, holds: Ints | None = None) -> Chain:
+        return Chain.paid_by_line(self.bet, chances_of(self.best.table, self.best.pricing, self.best.outcomes))
+
+    def dealer(self, holds: Ints | None) -> Dealer:
+        net = PlacesSolution(self.bet.net)
+        classes = net.situations.table.classes
+        by_place = ORDERS.argsort(axis=1)[net.situations.orders]
+        deals = np.take_along_axis(classes.deals, by_place, 1)
+        held = net.best.holds[:, None] >> by_place & 1
+        return PlacesDealer(self.bet, self._figures_of(net.best), deals, classes.weights, held)
+
+    def _figures_of(self, best: BestHolds) -> Figures:
+        pricing = price_paytable(best.table.categories, self.bet.paytable, self.bet.coins)
+        return conclude(self.bet.paytable, self.bet.coins, total_up(best.table, pricing, best.outcomes))
+
+
+class PlacesDealer(PlainDealer):
+    """A deal is played as the one that stands for its situation, which has the same draws."""
+
+    def __init__(self, bet: Bet, expected: Figures, deals: Ints, weights: Ints, held: Ints) -> None:
+        """`deals` (n, 5) are as they lie, and `held` says which of their cards are kept."""
+        super().__init__(bet, expected)
+        self._deals, self._up_to, self._held = deals, np.cumsum(weights, dtype=np.int64), held > 0
+
+    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
+        paytable = self.bet.paytable
+        rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(lines)), "right")
+        deals, held = self._deals[rows.repeat(self.bet.plays)], self._held[rows.repeat(self.bet.plays)]
+        hands = np.where(held, deals, self._draws(deals, rng))
+        sets, set_of = np.unique(final_sets(paytable.game, hands, held.sum(axis=1) == HAND_SIZE), return_inverse=True)
+        lines[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(lines.shape)
+
+    def _draws(self, deals: Ints, rng: np.random.Generator) -> Ints:
+        """An undealt card for each place. One that has been seen is drawn again."""
+        cards, draws = np.array(self.bet.paytable.deck.cards), np.empty(deals.shape, np.int64)
+        seen = (1 << deals.astype(np.int64)).sum(axis=1)
+        for place in range(HAND_SIZE):
+            rows = np.arange(len(deals))
+            while len(rows):
+                draws[rows, place] = cards[rng.integers(len(cards), size=len(rows))]
+                rows = rows[seen[rows] >> draws[rows, place] & 1 > 0]
+            seen |= 1 << draws[:, place]
+        return draws

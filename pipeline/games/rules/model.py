@@ -1,0 +1,180 @@
+"""A bet on a game of rules, in the terms that the solver uses. Every amount is in coins."""
+
+import functools
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from pipeline.engine.pricing import price
+from pipeline.errors import InputError
+from pipeline.games.rules import reading
+from pipeline.games.rules.hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
+from pipeline.games.rules.rule import Move, Rule
+from pipeline.games.rules.variant import GameOfRules
+from pipeline.games.settings import spread
+from pipeline.games.variant import Bet
+from pipeline.paytable.model import MAX_COINS
+from pipeline.runtime.arrays import Bools, Ints
+
+
+class PaysInForce(NamedTuple):
+    """Those in force on one deal."""
+
+    by_line: Sequence[Fraction]  # For each coin bet.
+    line_of: Sequence[int]  # For each kind. "Nothing" follows the last line.
+    coins: Sequence[Fraction]  # For each kind.
+
+
+class Model:
+    """`rules` may replace the bet's own, to ask what a deal is worth once a roll is known."""
+
+    def __init__(self, bet: Bet, rules: Sequence[Rule] | None = None, is_exact: bool | None = None) -> None:
+        self.bet, self.settings = bet, cast(GameOfRules, bet.variant)
+        self.paytable, modes = bet.paid_from, self.settings.as_rules(bet.paytable)
+        self.rules = tuple(rules or (*modes.rules, *self.settings.rules))
+        self.counters = (*self.settings.counters, *filter(None, [modes.counter]))
+        self.sizes = [len(counter.values) for counter in self.counters]
+        self.units = [math.prod(self.sizes[:number]) for number in range(len(self.sizes))]
+        self.state_count = math.prod(self.sizes)
+        self.opening = [(place * self.units[-1] if place else 0, chance) for place, chance in modes.opening]
+        self.is_exact = self.state_count == 1 if is_exact is None else is_exact
+        self.is_single = bet.plays == 1 and not any(rule.extra_plays for rule in self.rules)
+        self.dealts = [Test.of(rule.dealt, self.paytable.game) for rule in self.rules]
+        self.finals = [Test.of(rule.final, self.paytable.game) for rule in self.rules]
+        self.scorer = Scorer.of(self.paytable.game, self.settings.quick_quads is not None, self.finals, self.dealts)
+        self.pays = functools.cache(self._pays)
+        self.after = functools.lru_cache(maxsize=64)(self._after)
+
+    def numbers(self, values: Any) -> Any:
+        """An array of Fractions if the game is solved exactly, and otherwise of floats."""
+        return np.array(values, object if self.is_exact else np.float64)
+
+    def error(self, rule: Rule, cause: str) -> InputError:
+        return InputError(f"{reading.label(rule, self.rules)}: {cause}")
+
+    def rolls_for_each_play(self, rule: Rule) -> bool:
+        """With one play there is no difference, so each rule is taken in whichever way is simpler."""
+        if self.is_single:
+            return bool(rule.final)
+        return rule.is_per_play and bool(rule.final or rule.is_random)
+
+    def is_late(self, rule: Rule) -> bool:
+        """It is settled with the draw, and not before the hold."""
+        return bool(rule.final) or self.rolls_for_each_play(rule)
+
+    # Hands.
+
+    @functools.cached_property
+    def own_pays(self) -> list[dict[int, Fraction]]:
+        lines = self.paytable.game.patterns
+        spreads = (spread(rule.pays, self.paytable) if rule.pays else {} for rule in self.rules)
+        return [{lines.index(line): pay for line, pay in own.items()} for own in spreads]
+
+    @functools.cached_property
+    def _kinds(self) -> tuple[Ints, Ints]:
+        usual = enumerate(self.paytable.face_pays(MAX_COINS))
+        possible = [[pay, *(own[line] for own in self.own_pays if line in own)] for line, pay in usual]
+        return kinds_of(self.scorer.table.categories, list(map(min, possible)), list(map(max, possible)))
+
+    def _pays(self, fired: tuple[int, ...]) -> PaysInForce:
+        """After these rules, which have `pays`."""
+        by_line = dict(enumerate(self.paytable.face_pays(MAX_COINS)))
+        for number in fired:
+            by_line |= self.own_pays[number]
+        pays = list(by_line.values())
+        line_of = price(self._kinds[0], pays).line_of.tolist()
+        return PaysInForce(pays, line_of, [by_line.get(line, Fraction(0)) * MAX_COINS for line in line_of])
+
+    @functools.cached_property
+    def hands(self) -> SortedHands:
+        kinds, kind_of = self._kinds
+        pays, tests = self.pays(()), [test for test in self.dealts if test.depends_on_line]
+        changed = sum(1 << line for line in set().union(*self.own_pays)) if tests else 0
+        keys = [
+            (kind if kind & changed else 0, *(test.met_by_line(line, pay) for test in tests))
+            for kind, line, pay in zip(kinds.tolist(), pays.line_of, pays.coins, strict=True)
+        ]
+        alike = tuple(map(keys.index, keys))
+        return sort_hands(self.scorer, tuple(kinds.tolist()), tuple(kind_of.tolist()), alike, self._dealt_cards)
+
+    @functools.cached_property
+    def _dealt_cards(self) -> tuple[CardTest, ...]:
+        return tuple(dict.fromkeys(test.cards for test in self.dealts if test.cards))
+
+    def meets_dealt(self, number: int, group: int, pays: PaysInForce) -> bool:
+        test, kind = self.dealts[number], self.hands.kind_of_class[self.hands.members[group][0]]
+        return self.meets_cards(number, group) or test.met_by_line(pays.line_of[kind], pays.coins[kind])
+
+    def meets_cards(self, number: int, group: int) -> bool:
+        cards = self.dealts[number].cards
+        return bool(cards and self.hands.dealt_tests[group, self._dealt_cards.index(cards)])
+
+    def meets_final(self, number: int, pays: PaysInForce) -> list[bool]:
+        """For each kind."""
+        test = self.finals[number]
+        bit = 1 << len(pays.by_line) + self.scorer.tests.index(test.cards) if test.cards else 0
+        kinds = zip(self._kinds[0].tolist(), pays.line_of, pays.coins, strict=True)
+        return [bool(kind & bit) or test.met_by_line(line, pay) for kind, line, pay in kinds]
+
+    # States, by their codes.
+
+    def places(self, codes: Ints, counter: int) -> Ints:
+        return codes // self.units[counter] % self.sizes[counter]
+
+    def allows(self, rule: Rule, codes: Ints) -> Bools:
+        """By its `if`."""
+        allowed = np.ones(len(codes), np.bool_)
+        for counter, places in rule.when:
+            allowed &= np.bincount(list(places), minlength=self.sizes[counter]).take(self.places(codes, counter)) > 0
+        return allowed
+
+    def _after(self, moves: tuple[Move, ...]) -> Ints:
+        """For every state, the one that these moves lead to."""
+        codes = np.arange(self.state_count, dtype=np.int32)
+        for counter, source, places in moves:
+            change = np.array(places, np.int32).take(self.places(codes, source)) - self.places(codes, counter)
+            codes = codes + change * self.units[counter]
+        return codes
+
+    def stakes(self, codes: Ints) -> Ints:
+        """Of the whole deal."""
+        bets = np.full(len(codes), self.settings.usual_bet)
+        for rule in self.rules:
+            if rule.bet is not None:
+                bets[self.allows(rule, codes)] = rule.bet
+        return np.asarray(bets * self.bet.plays)
+
+    # What is known.
+
+    @property
+    def has_plays_alike(self) -> bool:
+        """Given what the player sees, the plays' wins are independent. Then one covariance serves any number."""
+
+        def is_alike(rule: Rule) -> bool:
+            is_shared = rule.extra_plays or (not rule.is_per_play and (rule.prize or rule.final))
+            return not (is_shared or (rule.is_per_play and rule.is_random and not rule.final))
+
+        return self.state_count == 1 and not self.settings.shares_deck and all(map(is_alike, self.rules))
+
+    def unpayable(self) -> tuple[str, ...]:
+        """The lines that no hand is ever paid by."""
+        payable = int(np.bitwise_or.reduce(self._kinds[0]))
+        return tuple(line.name for number, line in enumerate(self.paytable.game.patterns) if not payable >> number & 1)
+
+    def unknown_distribution(self) -> InputError | None:
+        """Why only the mean of a deal's win is known, if that is so."""
+        for rule in self.rules:
+            if rule.has_mean:
+                return self.error(
+                    rule,
+                    "only its mean is known, and this needs the chance of each value. Give a table of value = weight.",
+                )
+        if self.settings.shares_deck and not self.is_single:
+            return InputError(
+                f"the plays of {self.settings.title} draw from one deck, and the spread of their wins is not known. "
+                "Only the return and the holds are."
+            )
+        return None

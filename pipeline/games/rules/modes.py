@@ -1,0 +1,234 @@
+"""`[modes]`, a short way to write the rules of a game that is played in stages.
+
+The mode is one more counter. Its values are each mode's name, or in one that lasts so many deals, the name and the
+deals left: "shockwave:7". Each mode becomes a rule for its bet and pays, and a rule for each mode that may follow it.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.games.rules.rule import ANY, NOTHING, WIN, WORDS, Amount, Counter, Lines, Move, Moves, Rule
+from pipeline.games.settings import (
+    MOST_BET,
+    ByLine,
+    find_name,
+    format_chance,
+    read_by_line,
+    read_chance,
+    spread,
+    whole_setting,
+)
+from pipeline.paytable.amounts import MAX_PAY, format_number, parse_pay
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.section import Section
+
+MOST_MODES = 64
+MOST_DEALS = 100
+
+Chances = tuple[tuple[str, Fraction], ...]  # Of each mode, by name. They add up to 1.
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    bet: int
+    multiplier: Fraction
+    pays: ByLine[Fraction]
+    after_lines: ByLine[Chances]
+    after_words: tuple[tuple[str, Chances], ...]
+    lasts: int  # 0 if it has no count of deals.
+    then: Chances
+
+    @classmethod
+    def read(cls, name: str, section: Section, names: list[str], paytable: Paytable) -> Self:
+        def read_chances(value: Any, _: str = "") -> Chances:
+            return _read_chances(value, names)
+
+        if not re.fullmatch(r"\w([\w +.'-]{0,38}\w)?", name):
+            raise InputError("a mode's name has up to 40 letters, digits, spaces and dashes.")
+        section.allow_only(("bet", "multiplier", "pays", "next", "lasts", "then"))
+        if "then" in section.values and "lasts" not in section.values:
+            raise InputError("`then` follows a count of deals. Add `lasts`, or use `next`.")
+        if not (multiplier := parse_pay(section.values.get("multiplier", 1), "the multiplier")):
+            raise InputError("the multiplier is 0. Give one above zero.")
+        following = section.values.get("next")
+        after = Section({ANY: following}) if isinstance(following, str) else section.section("next")
+        words = {key: key.strip().casefold() for key in after.values if key.strip().casefold() in WORDS}
+        if len(set(words.values())) < len(words):
+            raise InputError("`next` has the same key twice. Keep one.")
+        after_words = []
+        for key, word in words.items():
+            with located(f"after {word}"):
+                after_words.append((word, read_chances(after.values[key])))
+        return cls(
+            name,
+            whole_setting(section, "bet", 0, MOST_BET, MAX_COINS),
+            multiplier,
+            read_by_line(section.section("pays"), paytable, parse_pay),
+            read_by_line(after, paytable, read_chances, skip=words),
+            tuple(sorted(after_words)),
+            whole_setting(section, "lasts", 1, MOST_DEALS) if "lasts" in section.values else 0,
+            read_chances(section.values.get("then", names[0])),
+        )
+
+    def section(self) -> dict[str, Any]:
+        following = {key: _written(chances) for key, chances in (*self.after_lines, *self.after_words)}
+        multiplier = None if self.multiplier == 1 else self.multiplier
+        settings = {"multiplier": multiplier, "pays": dict(self.pays), "next": following}
+        counted = {"lasts": self.lasts, "then": _written(self.then)} if self.lasts else {}
+        return {"bet": self.bet, **{key: value for key, value in settings.items() if value}, **counted}
+
+    @property
+    def states(self) -> list[str]:
+        """The first is the one that play enters by."""
+        return [f"{self.name}:{left}" for left in range(self.lasts, 0, -1)] or [self.name]
+
+    def following(self, paytable: Paytable, first: str) -> list[Chances]:
+        """The modes that each line names, and then those that "nothing" does."""
+        own_pays, by_line, by_word = (
+            spread(self.pays, paytable),
+            spread(self.after_lines, paytable),
+            dict(self.after_words),
+        )
+        otherwise = by_word.get(ANY, ((self.name if self.lasts else first, Fraction(1)),))
+        following = []
+        for line, usual in zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True):
+            if (pay := own_pays.get(line, usual)) * self.multiplier > MAX_PAY:
+                raise InputError(
+                    f"in mode {quoted(self.name)}, a multiplied pay is above the limit of {MAX_PAY:,} a coin."
+                )
+            following.append(by_line.get(line) or by_word.get(WIN if pay else NOTHING, otherwise))
+        return [*following, by_word.get(NOTHING, otherwise)]
+
+
+@dataclass(frozen=True)
+class ModesAsRules:
+    rules: tuple[Rule, ...] = ()
+    counter: Counter | None = None
+    # Where play only ever enters the first mode by one table of chances, as Multi-Strike's first level may always have
+    # a Free Ride, a session's first deal comes from that table too. Each place of the counter, with its chance.
+    opening: tuple[tuple[int, Fraction], ...] = ((0, Fraction(1)),)
+
+
+def read_modes(section: Section, paytable: Paytable) -> tuple[Mode, ...]:
+    names, modes, problems = list(section.values), [], Problems()
+    if not 1 <= len(names) <= MOST_MODES:
+        raise InputError(f"there are {len(names):,} modes. Give 1 to {MOST_MODES}, each as [modes.NAME].")
+    for number, name in enumerate(names):
+        if name.casefold() in map(str.casefold, names[:number]):
+            problems.add(f"two modes are called {quoted(name)} (letter case does not count). Rename one.")
+        with problems.gather(), located(f"mode {quoted(name)}"):
+            modes.append(Mode.read(name, section.section(name), names, paytable))
+    problems.raise_any()
+    return tuple(modes)
+
+
+def as_rules(modes: Sequence[Mode], paytable: Paytable, number: int) -> ModesAsRules:
+    """`number` is the one that the mode's counter is to have."""
+    first, following = modes[0], {mode.name: mode.following(paytable, modes[0].name) for mode in modes}
+    _check_ways(modes, following)
+    if afresh := drawn_afresh(modes):
+        return ModesAsRules((_without_memory(modes, afresh),))
+    tables = {chances for by_line in following.values() for chances in by_line}
+    states = [state for mode in modes for state in mode.states]
+    entry = {mode.name: states.index(mode.states[0]) for mode in modes}
+    rules = []
+    for mode in modes:
+        when = ((number, frozenset(range(entry[mode.name], entry[mode.name] + len(mode.states)))),)
+        multiply = None if mode.multiplier == 1 else Amount.of(mode.multiplier)
+        rules.append(Rule(mode.name, when=when, multiply=multiply, pays=mode.pays, bet=mode.bet, is_written=False))
+        for chances in dict.fromkeys(following[mode.name]):
+            lines = Lines(frozenset(line for line, own in enumerate(following[mode.name]) if own == chances))
+            ways = _ways_on(mode, chances, entry, len(states))
+            moves: Moves = tuple((chance, (Move(number, number, places),)) for chance, places in ways)
+            rules.append(Rule(mode.name, final=lines, when=when, moves=moves, is_written=False))
+    counter = Counter("mode", tuple(map(Fraction, range(len(states)))), tuple(states))
+    entrances = [each for each in tables | {mode.then for mode in modes if mode.lasts} if first.name in dict(each)]
+    bets = {mode.bet for mode in modes for each in entrances if mode.name in dict(each)}
+    opening = entrances[0] if len(entrances) == len(bets) == 1 and not first.lasts else ((first.name, Fraction(1)),)
+    return ModesAsRules(tuple(rules), counter, tuple((entry[name], chance) for name, chance in opening))
+
+
+def drawn_afresh(modes: Sequence[Mode]) -> Chances | None:
+    """Each mode's chance, if it is the same after every deal and the modes differ only in their multipliers."""
+    tables = {chances for mode in modes for _, chances in (*mode.after_lines, *mode.after_words)}
+    if any(ANY not in dict(mode.after_words) and len(mode.after_words) < 2 for mode in modes):
+        tables.add(((modes[0].name, Fraction(1)),))
+    are_alike = len({(mode.bet, mode.pays, mode.lasts) for mode in modes}) == 1 and not modes[0].lasts
+    return tables.pop() if len(tables) == 1 and are_alike else None
+
+
+def depends_on_hands(modes: Sequence[Mode], paytable: Paytable) -> bool:
+    return any(len(set(mode.following(paytable, modes[0].name))) > 1 for mode in modes)
+
+
+def _without_memory(modes: Sequence[Mode], chances: Chances) -> Rule:
+    """Where every deal's mode is drawn afresh, and only the multiplier differs, no counter is needed."""
+    multiplier_of, weights = {mode.name: mode.multiplier for mode in modes}, dict[Fraction, Fraction]()
+    for name, chance in chances:
+        weights[multiplier_of[name]] = weights.get(multiplier_of[name], 0) + chance
+    multiply = None if set(weights) == {1} else Amount(tuple(sorted(weights.items())))
+    return Rule(modes[0].name, multiply=multiply, pays=modes[0].pays, bet=modes[0].bet, is_written=False)
+
+
+def _ways_on(
+    mode: Mode, chances: Chances, entry: Mapping[str, int], states: int
+) -> Iterator[tuple[Fraction, tuple[int, ...]]]:
+    """Each chance, with the place that it leads to from every place."""
+    for name, chance in chances:
+        if name != mode.name or not mode.lasts:
+            yield chance, (entry[name],) * states
+            continue
+        last = entry[name] + mode.lasts - 1
+        for then, its_chance in mode.then:
+            yield chance * its_chance, tuple(entry[then] if place >= last else place + 1 for place in range(states))
+
+
+def _check_ways(modes: Sequence[Mode], following: Mapping[str, Sequence[Chances]]) -> None:
+    onward = {mode.name: {name for chances in following[mode.name] for name, _ in chances} for mode in modes}
+    for mode in modes:
+        if mode.lasts and mode.name in onward[mode.name]:
+            onward[mode.name] |= dict(mode.then).keys()
+
+    def reached_from(start: str) -> set[str]:
+        reached = {start}
+        while newest := set().union(*map(onward.__getitem__, reached)) - reached:
+            reached |= newest
+        return reached
+
+    first = modes[0].name
+    for mode in modes:
+        if mode.name not in reached_from(first):
+            raise InputError(f"mode {quoted(mode.name)} is never reached. Name it in a `next`, or take it out.")
+    for mode in modes:
+        if not any(other.bet for other in modes if other.name in reached_from(mode.name)):
+            raise endless_free_play(f"mode {quoted(mode.name)}")
+        if first not in reached_from(mode.name):
+            raise InputError(
+                f"play cannot come back from mode {quoted(mode.name)} to {quoted(first)}. "
+                "Give it a way out in its `next`."
+            )
+
+
+def endless_free_play(where: str) -> InputError:
+    return InputError(
+        f"free play in {where} need never end, so the return has no limit. "
+        "Give it a bet, or a way out that no hold avoids."
+    )
+
+
+def _read_chances(value: Any, names: list[str]) -> Chances:
+    chances = dict.fromkeys(sorted(names), Fraction(0))
+    for name, chance in (value if isinstance(value, Mapping) else {str(value): 1}).items():
+        chances[find_name(name, names)] += read_chance(chance, f"the chance of {quoted(name)}")
+    if (total := sum(chances.values(), Fraction(0))) != 1:
+        raise InputError(f'the chances add up to {format_number(total)}, not to 1. A fraction such as "1/3" is exact.')
+    return tuple((name, chance) for name, chance in chances.items() if chance)
+
+
+def _written(chances: Chances) -> str | dict[str, Fraction | str]:
+    return chances[0][0] if len(chances) == 1 else {name: format_chance(chance) for name, chance in chances}

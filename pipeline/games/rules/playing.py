@@ -1,0 +1,194 @@
+"""The literal player, driven by the simulator a block at a time, and by the trainer a deal at a time."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from pipeline.cards.dealing import draw_unseen, number_of
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.subsets import hand_numbers
+from pipeline.engine.figures import Figures
+from pipeline.engine.holds import RankedHolds, locate
+from pipeline.games.cabinet import Cabinet, FinalHand, Solved
+from pipeline.games.dealer import Dealer, Dealt
+from pipeline.games.rules import player
+from pipeline.games.rules.advice import Adviser
+from pipeline.games.rules.book import Book, write_book
+from pipeline.games.rules.dreams import Dreams
+from pipeline.games.rules.model import Model
+from pipeline.games.rules.player import LINE, MULTIPLIER, PRIZES, WON, Display
+from pipeline.games.rules.program import Program, compile_rules, ticks_of
+from pipeline.games.rules.solver import Strategy
+from pipeline.games.shoe import Shoe, deal_class, draw_category
+from pipeline.games.variant import Bet
+from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
+
+Opening = Sequence[tuple[int, Fraction]]  # The codes that a session may start in, with their chances.
+
+
+class _Opening(NamedTuple):
+    places: Ints  # (states, counters) those that a session may start in
+    up_to: Floats  # (states,) the chance of it or an earlier one
+
+    @classmethod
+    def of(cls, model: Model, opening: Opening) -> "_Opening":
+        codes, chances = map(np.array, zip(*opening, strict=True))
+        places = np.array([model.places(codes, counter) for counter in range(len(model.sizes))], np.int64)
+        return cls(places.reshape(-1, len(codes)).T.copy(), np.cumsum(chances).astype(float))
+
+
+class RulesDealer(Dealer):
+    def __init__(self, bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> None:
+        super().__init__(bet, expected)
+        self._model = model = strategy.model
+        self._opening = _Opening.of(model, opening)
+        self._program, (self._book, dreams) = compile_rules(model), write_book(strategy)
+        self._shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
+        self._dreamt = np.array(
+            [dreams.get(code, dreams[0]).classes for code in range(model.state_count)] if dreams else [[0]], np.int32
+        )
+
+    @property
+    def ticks(self) -> int:
+        return ticks_of(self._model)
+
+    def new_memory(self) -> Ints:
+        return np.zeros(len(self._model.sizes), np.int64)
+
+    def play(self, block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
+        model, rate = self._model, float(self._model.settings.dream_rate or 0)
+        display = player.new_display(model, self._program)._replace(places=memory)
+        _play(self._shoe, self._program, self._book, display, self._opening, rate, self._dreamt, block, rng)
+
+
+@kernel
+def _play(
+    shoe: Shoe,
+    program: Program,
+    book: Book,
+    display: Display,
+    opening: _Opening,
+    dream_rate: float,
+    dreamt: Ints,
+    block: Dealt,
+    rng: np.random.Generator,
+) -> None:
+    """`dreamt` (codes, sets of four) is the class of the deal that a Dream Card makes."""
+    kinds = np.empty(len(display.results), np.int64)
+    for deal in range(len(block.fresh)):
+        if block.fresh[deal] and len(display.places):
+            start, luck = 0, rng.random()
+            while opening.up_to[start] <= luck:
+                start += 1
+            for counter in range(len(display.places)):
+                display.places[counter] = opening.places[start, counter]
+        block.stakes[deal] = player.stake_of(program, display)
+        if dream_rate and rng.random() < dream_rate:
+            four = number_of(draw_unseen(shoe.size, shoe.removed, HAND_SIZE - 1, rng), HAND_SIZE - 1)
+            dealt = dreamt[player.code_of(program, display), four]
+        else:
+            dealt = deal_class(shoe, rng)
+        _, hold, plays = player.open_deal(program, book, display, dealt, rng)
+        for play in range(plays):
+            kinds[play] = draw_category(shoe, dealt, hold, rng)
+        block.wins[deal] = player.close_deal(program, display, kinds, plays, rng)
+        for play in range(program.plays):
+            block.lines[deal, play] = display.results[play, LINE]
+
+
+@kernel
+def _open(program: Program, book: Book, display: Display, dealt: int, rng: np.random.Generator) -> tuple[int, int, int]:
+    return player.open_deal(program, book, display, dealt, rng)
+
+
+@kernel
+def _close(program: Program, display: Display, kinds: Ints, rng: np.random.Generator) -> None:
+    player.close_deal(program, display, kinds, len(kinds), rng)
+
+
+class RulesCabinet(Cabinet):
+    """It answers offers as is best, and says what it did."""
+
+    def __init__(self, solution: Solved, strategy: Strategy, opening: Opening) -> None:
+        super().__init__(solution)
+        self._opening = opening
+        self._strategy, self._model = strategy, strategy.model
+        self._program = compile_rules(self._model)
+        self._display = player.new_display(self._model, self._program)
+        self._books: dict[int, tuple[Book, dict[int, Dreams]]] = {}
+        self._has_played, self._plays, self._said = False, self.bet.plays, ""
+        self._ranked: RankedHolds | None = None  # Of the deal in play.
+
+    @property
+    def stake(self) -> int:
+        return int(self._model.stakes(np.array([self.state or 0]))[0])
+
+    @property
+    def plays(self) -> int:
+        return self._plays
+
+    @property
+    def paytable(self) -> Paytable:
+        lines = zip(self._model.paytable.game.patterns, self._display.pays.tolist(), strict=False)
+        own = tuple(Line(line, (_exact(coins) / MAX_COINS,)) for line, coins in lines)
+        return replace(self._model.paytable, coins=(MAX_COINS,), lines=own)
+
+    @property
+    def showing(self) -> str:
+        if not self._ranked:
+            return super().showing
+        return ". ".join(filter(None, [self._counters_in_words(), self._said]))
+
+    def _counters_in_words(self) -> str:
+        variant = self.bet.variant
+        return variant.state_in_words(int(self._display.places @ self._model.units)) if variant.state_label else ""
+
+    def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
+        model, (deal, stub) = self._model, super().deal(rng)
+        if not self._has_played:
+            self.state = rng.choices(*zip(*self._opening, strict=True))[0]
+        code = cast(int, self.state)
+        if code not in self._books:
+            self._books = self._books if len(self._books) < 64 else {}
+            self._books[code] = write_book(self._strategy, np.array([self._strategy.space.place_of(code)]))
+        (book, dreams), said = self._books[code], []
+        if dreams and rng.random() < (model.settings.dream_rate or 0):
+            said.append("The fifth card is the Dream Card")
+            if (dream := int(dreams[code].cards[hand_numbers(np.array([deal[:-1]]))[0]])) != deal[-1]:
+                stub[stub.index(dream)], deal[-1] = deal[-1], dream
+        self._display.places[:] = [model.places(np.array(code), counter) for counter in range(len(model.sizes))]
+        dealt = locate(model.scorer.game.deck, model.hands.table, deal).row
+        path, _, self._plays = _open(self._program, book, self._display, dealt, _generator(rng))
+        self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
+        said += [f"{offer.name} is {'taken' if offer.take else 'declined'}, which is best" for offer in ranked.offers]
+        self._said = ". ".join(filter(None, [*said, ranked.showing]))
+        return deal, stub
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        return self._ranked or super().rank(deal)
+
+    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
+        model, display = self._model, self._display
+        categories = model.scorer(model.scorer.game, np.array(hands))
+        kinds = model.hands.kind_of[np.searchsorted(model.scorer.table.categories, categories)]
+        _close(self._program, display, kinds, _generator(rng))
+        self.state, self._ranked, self._has_played = int(display.places @ model.units), None, True
+        patterns = [*model.paytable.game.patterns, None]
+        return [
+            FinalHand(hand, patterns[int(result[LINE])], *(_exact(result[each]) for each in (WON, MULTIPLIER, PRIZES)))
+            for hand, result in zip(hands, display.results.tolist(), strict=False)
+        ]
+
+
+def _generator(rng: random.Random) -> np.random.Generator:
+    return np.random.default_rng(rng.getrandbits(64))
+
+
+def _exact(amount: float) -> Fraction:
+    return Fraction(amount).limit_denominator(10**8)

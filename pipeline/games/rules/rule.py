@@ -1,0 +1,138 @@
+"""One rule of a game, as a value: when it fires, and what it does.
+
+"One deal in 6 is multiplied by two dice" is a rule with a `chance`, and a `multiply` of eleven values. "A flush wins
+five free deals" is one with a `final` hand, and a move of the counter `free`.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+from pipeline.games.settings import ByLine
+from pipeline.paytable.amounts import format_number
+from pipeline.paytable.pattern import Pattern
+
+WIN, NOTHING, ANY = WORDS = ("win", "nothing", "any")
+AMOUNTS = ("multiply", "prize", "extra_plays")
+
+
+@dataclass(frozen=True)
+class OrBetter:
+    """As in "Flush or better". It is met by a hand that has the cards for one of these, or that is paid as one."""
+
+    hands: tuple[Pattern, ...]
+
+
+Counts = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # Sets of ranks, each with how many cards it may have.
+Condition = tuple[Pattern | OrBetter | str | Counts, ...]  # A hand, one of WORDS, or counts. One of them must be met.
+
+
+class Lines(NamedTuple):
+    """A condition on a hand's line alone."""
+
+    numbers: frozenset[int]  # One past the last is "nothing".
+
+
+@dataclass(frozen=True)
+class Counter:
+    """Part of the machine's memory. A *place* is where a value stands among its values, and it starts at place 0."""
+
+    name: str
+    values: tuple[Fraction, ...]
+    labels: tuple[str, ...] = ()  # Where its values are names, as a mode's are.
+
+    def label(self, place: int) -> str:
+        return self.labels[place] if self.labels else format_number(self.values[place])
+
+
+@dataclass(frozen=True)
+class Amount:
+    chances: tuple[tuple[Fraction, Fraction], ...] = ()  # Each value, ascending, with its chance.
+    counter: int | None = None  # Or else the value that this one shows.
+    is_mean: bool = False  # Its one value is only the average.
+
+    @classmethod
+    def of(cls, value: Fraction, is_mean: bool = False) -> "Amount":
+        return cls(((value, Fraction(1)),), None, is_mean)
+
+    def possible(self, counters: Sequence[Counter]) -> Sequence[Fraction]:
+        return [value for value, _ in self.chances] if self.counter is None else counters[self.counter].values
+
+
+class Move(NamedTuple):
+    """A counter goes to `places[p]`, where p is the place of `source`. That is itself, unless it copies another."""
+
+    counter: int
+    source: int
+    places: tuple[int, ...]
+
+
+Moves = tuple[tuple[Fraction, tuple[Move, ...]], ...]  # Each way that a rule may move the counters, with its chance.
+NO_MOVES: Moves = ((Fraction(1), ()),)
+
+
+class Roll(NamedTuple):
+    """One way that a rule's amounts may fall. An amount that a counter gives, or that the rule lacks, is 0 here."""
+
+    chance: Fraction
+    multiply: Fraction
+    prize: Fraction
+    extra_plays: Fraction
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    dealt: Condition = ()
+    final: Condition | Lines = ()
+    when: tuple[tuple[int, frozenset[int]], ...] = ()  # Counters, each with the places at which it lets the rule fire.
+    chance: Fraction = Fraction(1)
+    optional: bool = False
+    is_per_play: bool = False
+    multiply: Amount | None = None
+    prize: Amount | None = None  # In coins.
+    extra_plays: Amount | None = None
+    pays: ByLine[Fraction] = ()
+    bet: int | None = None
+    moves: Moves = NO_MOVES
+    is_written: bool = True  # The user wrote it as a rule. If not, it stands for part of a mode.
+
+    @property
+    def amounts(self) -> list[Amount | None]:
+        return [getattr(self, key) for key in AMOUNTS]
+
+    @property
+    def rolls(self) -> list[Roll]:
+        fixed = ((Fraction(0), Fraction(1)),)
+        falls = product(*((amount and amount.chances) or fixed for amount in self.amounts))
+        return [
+            Roll(math.prod((chance for _, chance in fall), start=Fraction(1)), *(value for value, _ in fall))
+            for fall in falls
+        ]
+
+    @property
+    def has_mean(self) -> bool:
+        return any(amount and amount.is_mean for amount in self.amounts)
+
+    @property
+    def is_random(self) -> bool:
+        return self.chance < 1 or any(amount and len(amount.chances) > 1 for amount in self.amounts)
+
+    @property
+    def has_moves(self) -> bool:
+        return self.moves != NO_MOVES
+
+    @property
+    def always_fires(self) -> bool:
+        return not (self.dealt or self.final or self.when or self.optional or self.chance < 1)
+
+
+def combined(choices: Iterable[Moves]) -> Moves:
+    """Independent moves, made one after another."""
+    return tuple(
+        (math.prod((chance for chance, _ in ways), start=Fraction(1)), tuple(m for _, moves in ways for m in moves))
+        for ways in product(*choices)
+    )

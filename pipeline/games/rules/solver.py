@@ -1,0 +1,238 @@
+"""The long run of a game of rules. `engine/long_run.py` has the method, and this gives it its passes.
+
+A pass goes through the states in blocks, which workers can share. Each block gives back its states' worths, and the
+chances that the best play goes from them to each other state.
+"""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from pipeline import notices
+from pipeline.engine import long_run
+from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
+from pipeline.engine.optimizer import optimize
+from pipeline.engine.pricing import price
+from pipeline.games.rules import modes, reading
+from pipeline.games.rules.choices import Choice, Chooser, Detail, Shortlists
+from pipeline.games.rules.dreams import Dreams
+from pipeline.games.rules.hands import SortedHands
+from pipeline.games.rules.model import Model
+from pipeline.games.rules.states import Space, explore
+from pipeline.games.variant import Bet
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.blas import one_blas_thread
+from pipeline.units.rounds import Rounds
+
+T = TypeVar("T")
+
+MOST_STATES_IN_DETAIL = 300  # Beyond so many, no chain is listed, and ties go by the paytable's own pays.
+
+# Among many states, moves with less than these chances are left out. The bound on the return does not rest on them.
+_ROUGHLY, _CLOSELY = 1e-8, 1e-14
+_NEARLY = 3e-5  # After a pass with less error than this, the next is likely to be the last.
+_FEWEST_TO_SORT = 10_000
+
+_shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
+
+
+@functools.lru_cache(maxsize=4)
+def chooser_for(bet: Bet) -> Chooser:
+    """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
+    model = Model(bet)
+    hands: SortedHands = model.hands
+    shortlists = _shared_shortlists(hands) if model.state_count == 1 else Shortlists(hands, model.pays(()).coins)
+    return Chooser(model, shortlists)
+
+
+def quick_chooser(bet: Bet) -> Chooser:
+    """For a game with no counters, in floats where `chooser_for` has fractions."""
+    model = Model(bet, is_exact=False)
+    return Chooser(model, _shared_shortlists(model.hands))
+
+
+@functools.lru_cache(maxsize=4)
+def space_of(bet: Bet) -> Space:
+    return explore(chooser_for(bet).model)
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """The play that is best by some values, but for a chart's holds. It is small enough to send to a worker."""
+
+    bet: Bet
+    space: Space
+    values: Floats  # (states,) in coins
+    chart: Ints | None = None
+    charted_state: int | None = None  # The place of the only state in which the chart is played.
+    is_gross: bool = False  # Its holds are the best after taxes and tips, but what it wins is counted before them.
+
+    @property
+    def model(self) -> Model:
+        return chooser_for(self.bet).model
+
+    def by_code(self, values: Floats) -> Floats:
+        spread = np.zeros(self.model.state_count)
+        spread[self.space.codes] = values
+        return spread
+
+    def blocks(self, places: Ints | None = None) -> list[Ints]:
+        """A state that has a chart is a block of its own."""
+        blocks, own = self.space.blocks(places), self.charted_state
+        if own is None:
+            return blocks
+        parts = (np.split(block, np.flatnonzero(np.diff(block == own)) + 1) for block in blocks)
+        return [part for each in parts for part in each]
+
+    def by_likeness(self, places: Ints) -> Ints:
+        """These states in the order that solves sooner: with the first counters changing fastest, or the last.
+
+        A block is quick if its states play alike. Mostly, they may differ in four aces' ladder but not in the flush's.
+        """
+        if len(places) <= _FEWEST_TO_SORT or self.chart is not None:
+            return places
+        chooser, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
+        counters = [self.model.places(codes[places], counter) for counter in range(len(self.model.sizes))]
+
+        def holds_to_weigh(order: Ints) -> int:
+            blocks = self.space.blocks(order)
+            return chooser.holds_to_weigh(codes[blocks[len(blocks) // 2]], values)
+
+        return min(places, places[np.lexsort(counters[::-1])], key=holds_to_weigh)
+
+    def play(
+        self, blocks: Sequence[Ints], detail: Detail = Detail.TIES
+    ) -> Iterator[tuple[Ints, list[Choice], list[Dreams]]]:
+        best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
+        charted = replace(best, chart=self.chart)
+        if detail == Detail.TIES and len(codes) > MOST_STATES_IN_DETAIL:
+            detail = Detail.HOLDS
+        if len(blocks) > 1 and self.chart is None:
+            sample = np.random.default_rng(0).choice(codes, min(len(codes), self.space.states_per_block), replace=False)
+            for group in range(len(best.model.hands.members)):  # So that each shortlist is made once.
+                best.prepare(group, sample, values)
+        for block in notices.counted(blocks, "blocks of states"):
+            chooser = charted if self.charted_state in (None, block[0]) else best
+            with one_blas_thread():
+                choices, dreams = chooser.choose(codes[block], values, detail)
+                for choice in choices if self.is_gross else ():
+                    choice.batches = [replace(batch, is_gross=True) for batch in choice.batches]
+                    choice.prices = [chooser.prices(batch, values) for batch in choice.batches]
+                yield block, choices, dreams
+
+    @property
+    def for_totals(self) -> Detail:
+        return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
+
+    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints) -> list[T]:
+        """`work` on the blocks of these states, several at a time."""
+        blocks = self.blocks(places)
+        if not rounds or len(blocks) == 1:
+            return [work(blocks)]
+        return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
+
+    def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
+        places = self.by_likeness(np.arange(len(self.values)))
+        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, places)
+        worths, moves = zip(*(each for part in parts for each in part), strict=True)
+        back = np.argsort(places)
+        if len(self.values) <= MOST_DENSE:
+            return Pass(np.concatenate(worths)[back], np.vstack(moves)[back], least)
+        from scipy import sparse
+
+        stacked: Any = sparse.vstack(moves, "csr")
+        del parts, moves  # Or there would be three copies at once.
+        return Pass(np.concatenate(worths)[back], stacked[back], least)
+
+    def _pass_over(self, least: float, settles_ties: bool, blocks: Sequence[Ints]) -> list[tuple[Floats, Any]]:
+        count, results = len(self.values), list[tuple[Floats, Any]]()
+        place_of, least = (
+            self.by_code(np.arange(count, dtype=float)).astype(np.int32),
+            least if count > MOST_DENSE else 0,
+        )
+        for block, choices, _ in self.play(
+            blocks, self.for_totals if settles_ties or self.for_totals == Detail.TOTALS else Detail.HOLDS
+        ):
+            worths, moves = np.zeros(len(block)), []
+            for choice in choices:
+                for batch, prices, shares in choice.played():
+                    traits = choice.listed.traits(batch.endings)[shares.outcomes]
+                    occur = np.flatnonzero(traits.any(axis=0))  # From a pat hand, few sets do.
+                    means = shares.mean(traits[:, occur]).T.copy()  # (traits, rows)
+                    worths += np.bincount(batch.rows.start, np.einsum("tr,tr->r", means, prices.T[occur]), len(block))
+                    sets = dict(zip((occur - len(batch.endings.pays.coins)).tolist(), means, strict=True))
+                    for place, chance, codes in (way for way in batch.ways_on if way[0] in sets):
+                        rows = np.flatnonzero(sets[place] > least / chance)
+                        moves.append((sets[place][rows] * chance, batch.rows.start[rows], place_of[codes[rows]]))
+            chances, starts, ends = map(np.concatenate, zip(*moves, strict=True))
+            results.append((worths, _matrix(chances, starts, ends, block, count)))
+        return results
+
+
+def _matrix(chances: Floats, starts: Ints, ends: Ints, block: Ints, count: int) -> Any:
+    if count <= MOST_DENSE:
+        return np.bincount(starts * count + ends, chances, len(block) * count).reshape(-1, count)
+    from scipy import sparse
+
+    # What was left out stays where it is, so that each state's chances add up to 1.
+    chances = np.append(chances, 1 - np.bincount(starts, chances))
+    places = np.append(starts, np.arange(len(block))).astype(np.int32), np.append(ends, block).astype(np.int32)
+    return sparse.csr_array((chances, places), (len(block), count))
+
+
+class SteadyState(NamedTuple):
+    """What a strategy comes to in the long run."""
+
+    rtp: float
+    error: float  # Proven, for the best play.
+    values: Floats  # (states,) in coins
+    chances: Floats  # (states,)
+    wins: Floats  # (states,) the mean of a deal
+
+
+def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple[Space, SteadyState]:
+    """`guess` has a value for every code, as a like game's solution gives them."""
+    model, space = chooser_for(bet).model, space_of(bet)
+    stakes = model.stakes(space.codes).astype(float)
+    start = Strategy(bet, space, np.zeros(len(stakes)))
+    free = next((reading.label(rule, model.rules) for rule in model.rules if rule.bet == 0), "this game")
+    if not stakes.max():
+        raise modes.endless_free_play(free)
+    if model.state_count == 1:
+        return space, SteadyState(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
+
+    def improve(values: Floats, error: float) -> Pass[float]:
+        return replace(start, values=values).make_pass(rounds, _CLOSELY if error < _NEARLY else _ROUGHLY, False)
+
+    def first_guess() -> Floats:
+        """The values of playing for the pays alone are near enough to keep the shortlists short."""
+        if guess is not None:
+            return guess[space.codes]
+        table = model.hands.table
+        holds = optimize(table, price(table.categories, model.pays(()).by_line)).holds
+        worths, moves, _ = replace(start, chart=holds).make_pass(rounds, _ROUGHLY, False)
+        return long_run.evaluate(moves, worths, stakes, 1e-4)[1]
+
+    problem = Problem(f"{bet.paytable.id} ({bet.paytable.hash})", improve, stakes)
+    with one_blas_thread():
+        try:
+            best = long_run.iterate(problem, first_guess, rounds)
+        except long_run.EndlessFreePlayError:
+            raise modes.endless_free_play(free) from None
+        last = best.last
+        if len(stakes) <= MOST_STATES_IN_DETAIL or last.strategy != _CLOSELY:
+            last = replace(start, values=best.values).make_pass(rounds)
+        wins = last.worths - last.moves @ best.values
+        return space, SteadyState(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
+
+
+def evaluate(strategy: Strategy, rounds: Rounds | None) -> SteadyState:
+    """The long run of a strategy that may not be the best."""
+    stakes = strategy.model.stakes(strategy.space.codes).astype(float)
+    worths, moves, _ = strategy.make_pass(rounds)
+    wins = worths - moves @ strategy.values
+    rtp, values = long_run.evaluate(moves, wins, stakes)
+    return SteadyState(rtp, 0, values, long_run.stationary(moves), wins)

@@ -1,0 +1,421 @@
+"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `bundled/`.
+
+A *state* is the place of every counter. As one number, its *code*, each counter is a digit, and the first state is 0.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, ClassVar, Self, cast
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import HAND_SIZE, parse_cards
+from pipeline.errors import InputError, located, quoted
+from pipeline.games.rules import bundled, modes, reading
+from pipeline.games.rules.modes import Mode, ModesAsRules
+from pipeline.games.rules.rule import ANY, Counter, Rule
+from pipeline.games.rules.sentences import counter_in_words, mode_in_words, rule_in_words
+from pipeline.games.settings import (
+    MOST_BET,
+    ByLine,
+    find_name,
+    format_chance,
+    read_by_line,
+    read_chance,
+    spread,
+    whole_setting,
+)
+from pipeline.games.variant import FEW_STATES, MAX_PLAYS, Bet, Variant
+from pipeline.paytable.amounts import format_number, format_percent, parse_pay
+from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.section import Section
+from pipeline.spelling import option
+
+MOST_STATES = 2_500_000
+MOST_STATES_WITH_DREAM_CARD = 200
+MANY_STATES_PART = "many-states"
+
+_NAMED = bundled.NAMES
+
+
+@dataclass(frozen=True)
+class GameOfRules(Variant):
+    counters: tuple[Counter, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    modes: tuple[Mode, ...] = ()
+    dream_rate: Fraction | None = None  # The share of deals that have a Dream Card.
+    quick_quads: ByLine[Fraction] | None = None  # The lines that differ at six coins, as coins won divided by five.
+    own_bet: int | None = None
+    plays: int | None = None  # Where the machine has a fixed number.
+    adds_multipliers: bool = False
+    shares_deck: bool = False  # Its plays draw from one deck, as in Spin Poker.
+    written: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # Counters and rules, as given.
+    known_as: str | None = field(default=None, compare=False)
+
+    key = "rules"
+    titles: ClassVar = {name: about["title"] for name, about in _NAMED.items()}
+
+    @property
+    def name(self) -> str:
+        parts = {
+            "modes": self.modes,
+            "dream-card": self.dream_rate is not None,
+            "quick-quads": self.quick_quads is not None,
+        }
+        present = [name for name, part in parts.items() if part]
+        return self.known_as or (present[0] if len(present) == 1 and not self.rules else "rules")
+
+    @property
+    def in_words(self) -> str:
+        return cast(str, _NAMED[self.name].get("in_words") or _NAMED["rules"]["in_words"])
+
+    # Its settings.
+
+    @classmethod
+    def file_keys(cls) -> tuple[str, ...]:
+        return ("bet", "plays", "multipliers", "shared_deck", "counters", "rules", "modes", "dream_card", "quick_quads")
+
+    @classmethod
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        """With `feature`, that machine's rules come first, and the file's own follow."""
+        values = document.values
+        if name := bundled.find(document.get("feature", str) or ""):
+            with located(cls.titles[name]):
+                values = bundled.merged(bundled.settings(name, paytable, _plays(document)), values)
+        settings = cls._read(replace(document, values=values), paytable)
+        for candidate in [name] if name else bundled.resembling(values):
+            with suppress(InputError):
+                usual = cls._read(Section(bundled.settings(candidate, paytable, settings.plays)), paytable)
+                if usual.without_names == replace(settings, plays=usual.plays).without_names:
+                    return replace(settings, known_as=candidate)
+        return settings
+
+    @classmethod
+    def _read(cls, document: Section, paytable: Paytable) -> Self:
+        values, counters = document.values, reading.read_counters(document.section("counters"))
+        combining = (document.get("multipliers", str) or "multiply").strip().casefold()
+        if combining not in ("multiply", "add"):
+            raise InputError(f'{document.place("multipliers")}: `multipliers` is "multiply" or "add".')
+        settings = cls(
+            counters,
+            reading.read_rules(values.get("rules", []), counters, paytable),
+            modes.read_modes(document.section("modes"), paytable) if "modes" in values else (),
+            _read_dream_rate(document.section("dream_card")) if "dream_card" in values else None,
+            _read_quick_quads(document.section("quick_quads"), paytable) if "quick_quads" in values else None,
+            whole_setting(document, "bet", 0, MOST_BET) if "bet" in values else None,
+            _plays(document),
+            combining == "add",
+            bool(document.get("shared_deck", bool)),
+            {key: _with_fractions(values[key]) for key in ("counters", "rules") if values.get(key)},
+            assumed=(document.get("assumed", str) or "").strip(),
+        )
+        if settings.own_bet == replace(settings, own_bet=None).usual_bet:
+            settings = replace(settings, own_bet=None)
+        elif settings.modes and settings.own_bet is not None:
+            raise InputError(f"{document.place('bet')}: modes keep their own bets. Give `bet` in each mode instead.")
+        settings.check(paytable)
+        return settings
+
+    @property
+    def without_names(self) -> Self:
+        return replace(self, rules=tuple(replace(rule, name="") for rule in self.rules))
+
+    def document(self) -> dict[str, Any]:
+        is_bare = self == GameOfRules()  # Without a key, it would read back as the ordinary game.
+        document = {
+            "bet": MAX_COINS if is_bare else self.own_bet,
+            "plays": self.plays,
+            "multipliers": "add" if self.adds_multipliers else None,
+            "shared_deck": self.shares_deck or None,
+            **self.written,
+            "modes": {mode.name: mode.section() for mode in self.modes} or None,
+            "dream_card": None if self.dream_rate is None else {"rate": format_chance(self.dream_rate)},
+            "quick_quads": None if self.quick_quads is None else {"pays": dict(self.quick_quads)},
+        }
+        return {key: value for key, value in document.items() if value is not None}
+
+    def remarks(self) -> dict[str, Any]:
+        """Rules that are written out are known again when they are read. A bare fee is not."""
+        is_bare = self.known_as and not (self.rules or self.modes)
+        return {"feature": self.known_as, "assumed": self.assumed} if is_bare else super().remarks()
+
+    @classmethod
+    def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
+        if not bundled.find(name):
+            return super().usual(name, paytable, plays, known)
+        with located(cls.titles[name]):
+            return replace(cls._read(Section(bundled.settings(name, paytable, plays)), paytable), known_as=name)
+
+    def outdated(self, paytable: Paytable, known: Callable[[str], Sequence[Paytable]]) -> Iterator[str]:
+        """What is said of a named machine holds while all its rules are here, whatever is added to them."""
+        yield from super().outdated(paytable, known)
+        for name, sentence in bundled.assumptions():
+            if sentence in self.assumed and not self._has_rules_of(name, paytable):
+                yield sentence
+
+    def _has_rules_of(self, name: str, paytable: Paytable) -> bool:
+        try:
+            machine = self.usual(name, paytable, self.plays, ()).without_names
+        except InputError:
+            return False
+        return {*machine.rules, *machine.modes} <= {*self.without_names.rules, *self.modes}
+
+    def without_rules(self, numbers: Collection[int]) -> Self:
+        """They count from 0."""
+        kept = [number for number in range(len(self.rules)) if number not in numbers]
+        written = {**self.written, "rules": [self.written["rules"][number] for number in kept]}
+        return replace(self, rules=tuple(self.rules[number] for number in kept), written=written, known_as=None)
+
+    @classmethod
+    def where_settings_go(cls, name: str) -> str:
+        return cast(str, _NAMED[name]["section"])
+
+    def check(self, paytable: Paytable) -> None:
+        if self.quick_quads is not None and paytable.deck.wild_count:
+            raise InputError("Quick Quads does not work with wild cards. No rules are known for them.")
+        most = MOST_STATES if self.dream_rate is None else MOST_STATES_WITH_DREAM_CARD
+        if self.state_count > most:
+            sizes = " x ".join(f"{len(counter.values):,}" for counter in self.counters)
+            cause = f"the counters ({sizes})" if self.counters else "the modes"
+            raise InputError(f"{cause} make {self.state_count:,} states, and the limit is {most:,}.")
+        if self.modes and "mode" in (counter.name.casefold() for counter in self.counters):
+            raise InputError("beside [modes], no counter can be called 'mode'. Rename it.")
+        if self.shares_deck and any(rule.final and (rule.has_moves or not rule.is_per_play) for rule in self.rules):
+            raise InputError("with `shared_deck`, a rule with a `final` can only multiply or add a prize, per play.")
+        self.as_rules(paytable)
+
+    def as_rules(self, paytable: Paytable) -> ModesAsRules:
+        return (
+            modes.as_rules(self.modes, self._with_quick_pays(paytable), len(self.counters))
+            if self.modes
+            else ModesAsRules()
+        )
+
+    def settings_in_words(self) -> dict[str, str]:
+        """But for the rules themselves."""
+        counters = self.written.get("counters", {})
+        words = {f"Counter {name}": counter_in_words(values) for name, values in counters.items()}
+        words |= {f"In {mode.name}": mode_in_words(mode.section()) for mode in self.modes}
+        if self.adds_multipliers:
+            words["Multipliers"] = "are added together"
+        if self.dream_rate is not None:
+            words["Dream Card"] = f"in {format_percent(self.dream_rate, 2)} of deals"
+        if self.quick_quads:
+            words["At six coins"] = ", ".join(f"{line.name} {format_number(pay)}" for line, pay in self.quick_quads)
+        return words
+
+    def facts(self) -> list[tuple[str, str]]:
+        return [*super().facts(), *zip((rule.name for rule in self.rules), self.rules_in_words(), strict=True)]
+
+    def rules_in_words(self) -> list[str]:
+        return list(map(rule_in_words, self.written.get("rules", ())))
+
+    def assumes(self, bet: Bet) -> list[str]:
+        sentences = super().assumes(bet)
+        if self.quick_quads is not None and any(line.kickers for line in bet.paytable.game.patterns):
+            sentences.append("No rule is known for kickers, so a Quick Quad is paid as having none.")
+        if bet.plays > 1 and "with_plays" in _NAMED[self.name]:
+            sentences.append(_NAMED[self.name]["with_plays"])
+        is_weighed = any(rule.optional or self._competes_with_pays(rule) for rule in self.rules)
+        for rule in self.rules if is_weighed else ():
+            is_unseen = rule.is_per_play and rule.is_random and bet.plays > 1
+            if rule.multiply and not rule.final and (rule.multiply.is_mean or is_unseen):
+                sentences.append(
+                    f"Holds are chosen for the mean of {quoted(rule.name)}. Seeing each roll could add a little."
+                )
+        return sentences
+
+    def _competes_with_pays(self, rule: Rule) -> bool:
+        """What it gives is not multiplied with the pays, so the size of a multiplier bears on the hold."""
+        is_added = self.adds_multipliers and rule.multiply
+        return rule.final not in ((), (ANY,)) and bool(rule.prize or rule.has_moves or is_added)
+
+    def memoryless_shares(self) -> list[tuple[str, Fraction, Fraction]]:
+        """Of modes that are drawn afresh for every deal: the name, the chance and the share of the return."""
+        chances = dict(modes.drawn_afresh(self.modes) or ())
+        wins = {mode.name: chances[mode.name] * mode.multiplier for mode in self.modes if mode.name in chances}
+        return [(name, chances[name], win / sum(wins.values())) for name, win in wins.items()]
+
+    # Changing a pay.
+
+    def paid_from(self, paytable: Paytable) -> Paytable:
+        """With the pays that are replaced in every deal."""
+        return _with_pays(self._with_quick_pays(paytable), self._fixed_pays(paytable))
+
+    def _with_quick_pays(self, paytable: Paytable) -> Paytable:
+        return _with_pays(paytable, spread(self.quick_quads or (), paytable))
+
+    def _fixed_pays(self, paytable: Paytable) -> dict[Any, Fraction]:
+        in_modes = [spread(mode.pays, paytable) for mode in self.modes] or [{}]
+        fixed = {line: pay for line, pay in in_modes[0].items() if all(own.get(line) == pay for own in in_modes)}
+        for rule in self.rules:
+            fixed |= spread(rule.pays, paytable) if rule.always_fires else {}
+        return fixed
+
+    def with_pay(self, paytable: Paytable, hand: str, pay: Fraction) -> Paytable:
+        line = self._line_to_change(paytable, hand)
+        own = self.quick_quads and tuple(each for each in self.quick_quads if each[0] != line.pattern)
+        return paytable.with_pay(hand, pay).with_feature(replace(self, quick_quads=own))
+
+    def with_meter(self, paytable: Paytable, hand: str, coins_paid: Fraction) -> Paytable:
+        line = self._line_to_change(paytable, hand).pattern
+        if self.quick_quads is None:
+            return paytable.with_meter(hand, coins_paid)
+        pays = [
+            *spread(self.quick_quads, paytable).items(),
+            (line, parse_pay(coins_paid, line.name, MAX_COINS) / MAX_COINS),
+        ]
+        return paytable.with_feature(replace(self, quick_quads=tuple(spread(pays, paytable).items())))
+
+    def _line_to_change(self, paytable: Paytable, hand: str) -> Line:
+        line = paytable.line(hand)
+        in_every_mode = self.modes and all(line.pattern in spread(mode.pays, paytable) for mode in self.modes)
+        if in_every_mode or line.pattern in self._fixed_pays(paytable):
+            raise InputError(
+                f"every deal replaces the pay of {line.pattern.name}, so this would change nothing. "
+                "Change it under `pays` in the mode or the rule."
+            )
+        return line
+
+    @property
+    def most_pay(self) -> int:
+        return super().most_pay // max([Fraction(1), *(mode.multiplier for mode in self.modes)])
+
+    # Betting on it.
+
+    @property
+    def usual_bet(self) -> int:
+        """Where no rule replaces it."""
+        if self.modes:
+            return max(mode.bet for mode in self.modes)
+        fee = max(0 if self.dream_rate is None else 5, 0 if self.quick_quads is None else 1)
+        return MAX_COINS + fee if self.own_bet is None else self.own_bet
+
+    @property
+    def coins(self) -> int:
+        always = [rule.bet for rule in self.rules if rule.bet is not None and rule.always_fires]
+        return (always[-1] if always else self.usual_bet) or max([1, *(rule.bet or 0 for rule in self.rules)])
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
+        if self.plays and plays not in (None, self.plays):
+            raise InputError(f"{paytable.id} is a {self.plays}-play machine. Leave out {option('plays')}.")
+        bet = super().bet(paytable, coins, plays or self.plays)
+        has_plays = bet and (bet.plays > 1 or any(rule.extra_plays for rule in self.rules))
+        if has_plays and self.modes and modes.depends_on_hands(self.modes, paytable):
+            raise InputError(f"{self.inability('several plays')} Its next mode depends on the hand.")
+        return bet
+
+    def parse_deal(self, deck: Deck, text: str) -> list[int]:
+        """Four cards ask for their Dream Card."""
+        cards = [] if "/" in text or self.dream_rate is None else parse_cards(text)
+        return deck.take(cards) if len(cards) == HAND_SIZE - 1 else super().parse_deal(deck, text)
+
+    # Its states.
+
+    @functools.cached_property
+    def mode_states(self) -> list[str]:
+        return [] if modes.drawn_afresh(self.modes) else [state for mode in self.modes for state in mode.states]
+
+    @property
+    def state_count(self) -> int:
+        return math.prod(len(counter.values) for counter in self.counters) * max(len(self.mode_states), 1)
+
+    @property
+    def is_lengthy(self) -> bool:
+        return self.state_count > FEW_STATES
+
+    @property
+    def part(self) -> str:
+        return MANY_STATES_PART if self.is_lengthy else super().part
+
+    @property
+    def state_label(self) -> str:
+        return "Counters" if self.counters else "Mode" if self.mode_states else ""
+
+    @property
+    def first_state(self) -> int:
+        return 0
+
+    def parse_state(self, text: str) -> int:
+        if not self.state_label:
+            return cast(int, super().parse_state(text))
+        places: dict[int, int] = {}
+        for item in filter(str.strip, re.split("[,;]", text)):
+            name, equals, value = (part.strip() for part in item.rpartition("="))
+            if self.mode_states and name.casefold() in ("", "mode"):
+                number, place = len(self.counters), self._mode_place(value)
+            elif equals:
+                number = reading.find_counter(name, self.counters)
+                place = reading.read_place(value, self.counters[number])
+            else:
+                raise InputError(f"give each counter its value, as in {self.format_state(0)}.")
+            if places.setdefault(number, place) != place:
+                raise InputError(f"{quoted(name or 'mode')} is given twice. Keep one.")
+        return sum(
+            place * math.prod(len(each.values) for each in self.counters[:number]) for number, place in places.items()
+        )
+
+    def _mode_place(self, text: str) -> int:
+        if ":" in text:
+            return self.mode_states.index(
+                find_name(":".join(map(str.strip, text.split(":"))), self.mode_states, "state")
+            )
+        entries = {mode.name: mode.states[0] for mode in self.modes}
+        return self.mode_states.index(entries[find_name(text, entries)])
+
+    def format_state(self, state: Hashable) -> str:
+        code, items = cast(int, state), []
+        for counter in self.counters:
+            code, place = divmod(code, len(counter.values))
+            items.append(f"{counter.name}={counter.label(place)}")
+        return ",".join([*items, *self.mode_states[code : code + 1]])
+
+    @property
+    def has_rolls(self) -> bool:
+        is_rolled = any(not rule.final and (rule.is_random or rule.has_mean) for rule in self.rules)
+        return is_rolled or bool(modes.drawn_afresh(self.modes))
+
+    def state_in_words(self, state: Hashable) -> str:
+        text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))
+        text = re.sub(r"(?<=[^\W\d])(\d+)$", r" \1", text).replace("=", " ").replace("_", " ")
+        return text[:1].upper() + text[1:]
+
+
+def _plays(document: Section) -> int | None:
+    return whole_setting(document, "plays", 1, MAX_PLAYS) if "plays" in document.values else None
+
+
+def _with_fractions(setting: Any) -> Any:
+    if isinstance(setting, Mapping):
+        return {key: _with_fractions(value) for key, value in setting.items()}
+    if isinstance(setting, Decimal | float):
+        number = Fraction(str(setting))
+        return number if 10**8 % number.denominator == 0 else str(setting)
+    return list(map(_with_fractions, setting)) if isinstance(setting, list) else setting
+
+
+def _with_pays(paytable: Paytable, pays: Mapping[Any, Fraction]) -> Paytable:
+    if not pays:
+        return paytable
+    usual = zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True)
+    return replace(paytable, coins=(MAX_COINS,), lines=tuple(Line(line, (pays.get(line, pay),)) for line, pay in usual))
+
+
+def _read_dream_rate(section: Section) -> Fraction:
+    section.allow_only(("rate",))
+    if "rate" not in section.values:
+        raise InputError("[dream_card] needs the share of deals that have the card, as in rate = 0.505.")
+    with located(section.place("rate")):
+        return read_chance(section.values["rate"], "the rate")
+
+
+def _read_quick_quads(section: Section, paytable: Paytable) -> ByLine[Fraction]:
+    section.allow_only(("pays",))
+    return read_by_line(section.section("pays"), paytable, parse_pay)

@@ -1,0 +1,190 @@
+"""A solved bet. What can be done with it follows from what it can say.
+
+Every solution has figures, ranks the holds of a deal, and can be played with random cards. Risk is computed where it
+has a `chain`, and a chart is made where it has a `pricing`. Each refuses with the cause where the game allows none.
+
+A chart's holds are played in every state, and the bet's state only says where play starts. The one exception is asked
+for by name, with `OneStateHolds`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.cards.symmetry import DealClasses
+from pipeline.engine.figures import Figures
+from pipeline.engine.holds import RankedHolds
+from pipeline.engine.pricing import Pricing
+from pipeline.engine.tables import DrawTable, load_table
+from pipeline.errors import InputError
+from pipeline.games.cabinet import Cabinet
+from pipeline.games.dealer import Dealer
+from pipeline.games.odds import Chain
+from pipeline.games.variant import NO_FEATURE, Bet
+from pipeline.results import Number
+from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.spelling import option
+from pipeline.units.rounds import Rounds
+
+MOST_ACCOUNTS = 300
+
+
+class States(NamedTuple):
+    """Those of a game with a memory that occur in the best play."""
+
+    names: Sequence[str] = ()  # The least that decides the hold.
+    chances: Floats | Sequence[float] = ()
+    values: Floats | Sequence[float] = ()  # In five-coin bets above the starting state's.
+
+
+@dataclass(frozen=True)
+class StateAccount:
+    """One state's part in the return, which is all states' wins over all their stakes, each times its chance."""
+
+    state: str
+    probability: float  # That a deal is played in it.
+    stake: float  # In coins for the whole deal,
+    mean_win: float  # as is this.
+
+
+class OneStateHolds(np.ndarray[Any, Any]):
+    """`holds.view(OneStateHolds)` is a chart for the bet's state alone, with the best play in all others."""
+
+
+class StateHolds(NamedTuple):
+    """The best play of some classes of deals in one state."""
+
+    name: str
+    classes: DealClasses
+    holds: Ints
+    evs: Floats  # As `rank` gives them.
+    tied: Bools
+    takes: Any = None  # For each, the names of the optional rules to take.
+
+
+class Outline(NamedTuple):
+    """What a sweep keeps of the best play."""
+
+    rtp: float
+    variance: float | None  # For each hand, at the bet's plays.
+    hit_frequency: float
+
+
+class Solution(ABC):
+    is_plain = False  # A hold is worth its expected pay by the paytable's draw table, and nothing else.
+    has_quick_quads = False  # A chart then needs lines for them.
+    hold_depends_on = "more than the cards"  # Why it has no chart, if it has none.
+
+    def __init__(self, bet: Bet) -> None:
+        self.bet = bet
+
+    @property
+    @abstractmethod
+    def figures(self) -> Figures:
+        """Of the best play."""
+
+    @abstractmethod
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        """Every hold of a deal in the bet's state, best first."""
+
+    def rank_in(self, state: Hashable, deal: Sequence[int]) -> RankedHolds:
+        return type(self)(replace(self.bet, state=state)).rank(deal)
+
+    @property
+    def depends_on_rolls(self) -> bool:
+        """Whether a roll that shows before the hold changes what holds are worth."""
+        return False
+
+    def outline(self, near: Solution | None) -> Outline:
+        """`near` is that of a game with nearly the same numbers, which may give this one a start."""
+        figures = self.figures
+        variance = figures.variance_at(self.bet.plays)
+        return Outline(float(figures.rtp), None if variance is None else float(variance), float(figures.hit_frequency))
+
+    def states(self) -> States:
+        return States()
+
+    def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
+        """Of the best play or a chart's holds, in a game with a memory. None if it has over MOST_ACCOUNTS states."""
+        return iter(())
+
+    def game_hit_frequency(self, holds: Ints | None) -> Number | None:
+        """The chance that a play wins anything in a paid deal or the free ones after it. None if no deal is free."""
+        return None
+
+    def holds_by_state(self) -> Iterator[StateHolds]:
+        raise InputError(f"its best hold depends on {self.hold_depends_on}.")
+
+    @property
+    def state_value(self) -> float:
+        """What the bet's state is worth, as in `states`."""
+        return 0
+
+    def head_start(self, holds: Ints | None = None) -> float:
+        """What a long session gains, in five-coin bets, by starting in the bet's state and not in an average one.
+
+        So n deals of the best play, or of a chart's holds, gain n times the long run's mean, plus this.
+        """
+        _, chances, values = self.states()
+        return self.state_value - float(np.dot(chances, values))
+
+    def chain(self, holds: Ints | None = None) -> Chain | None:
+        """What the best play, or a chart's holds, may pay from the bet's state. None if it can only be sampled.
+
+        Raises InputError, with the cause, where the distribution is not known at all.
+        """
+        return None
+
+    # With random cards.
+
+    @abstractmethod
+    def dealer(self, holds: Ints | None) -> Dealer:
+        """One who plays a chart's holds, or else what is best after taxes and tips."""
+
+    def cabinet(self) -> Cabinet:
+        """A machine to practise on, in the bet's state."""
+        return Cabinet(self)
+
+    # By a chart, which is one hold for each class of deals.
+
+    @property
+    def table(self) -> DrawTable:
+        return load_table(self.bet.paytable.game)
+
+    @property
+    def pricing(self) -> Pricing:
+        """What a chart should aim for. A hold that is worth less by this loses about that much return."""
+        raise self.no_chart()
+
+    def figures_with(self, holds: Ints) -> Figures:
+        """Of playing these holds (classes,)."""
+        raise self.no_chart()
+
+    def no_chart(self) -> InputError:
+        ordinary = f" For the ordinary game, pass {option('feature', NO_FEATURE)}." if self.bet.paytable.feature else ""
+        return InputError(
+            f"a chart has one hold for any five cards, and in {self.bet.title} the best hold depends on "
+            f"{self.hold_depends_on}.{ordinary}"
+        )
+
+    # Where the variant `is_lengthy`.
+
+    @property
+    def has_many_states(self) -> bool:
+        return self.bet.variant.is_lengthy
+
+    @property
+    def would_take_long(self) -> bool:
+        """It may take minutes, and has not been solved yet."""
+        return False
+
+    def solve_over(self, rounds: Rounds) -> None:  # noqa: B027
+        """Solve it now, on these workers."""
+
+    def restore(self, figures: Figures, states: States) -> None:  # noqa: B027
+        """Make use of what a run has stored."""

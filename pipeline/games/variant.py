@@ -1,0 +1,311 @@
+"""What a variant is before anything is solved: the settings of one machine, and how to read and write them.
+
+A variant's own `variant.py` must import neither NumPy nor Numba, as every command loads it.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple, Self, cast
+
+from pipeline.cards.deck import Deck
+from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
+from pipeline.errors import InputError, located
+from pipeline.paytable.amounts import MAX_PAY
+from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
+from pipeline.paytable.section import Section
+from pipeline.spelling import option
+from pipeline.units.tables import Storage
+
+MAX_PLAYS = 100
+FEW_STATES = 20_000  # A game with up to so many is solved in seconds.
+NO_FEATURE = "none"
+FEATURES_PART = "features"
+
+
+class Option(NamedTuple):
+    """An option of one variant's own. Giving it turns that variant on."""
+
+    keyword: str
+    help: str
+    metavar: str | None = None  # None for a flag.
+
+
+@dataclass(frozen=True)
+class Variant(ABC):
+    key: ClassVar[str]  # Its section in a paytable file.
+    titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
+    is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
+    options: ClassVar[tuple[Option, ...]] = ()
+    storage: ClassVar[Storage] = Storage()
+    card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
+
+    assumed: str = field(default="", compare=False, kw_only=True)  # What these settings take for granted.
+
+    @property
+    @abstractmethod
+    def in_words(self) -> str:
+        """Its rules in a few sentences, for a PAR sheet."""
+
+    @property
+    def name(self) -> str:
+        return self.key.replace("_", "-")
+
+    @property
+    def title(self) -> str:
+        return self.titles[self.name]
+
+    # Its settings.
+
+    @classmethod
+    def file_keys(cls) -> tuple[str, ...]:
+        """Those of a paytable file that are its settings."""
+        return (cls.key,)
+
+    @classmethod
+    @abstractmethod
+    def read(cls, document: Section, paytable: Paytable) -> Self:
+        """From a file that has any of its keys. `paytable` is the rest of that file."""
+
+    @abstractmethod
+    def document(self) -> dict[str, Any]:
+        """The reverse of `read`: all that bears on its figures. Hands are Patterns, and pays Fractions."""
+
+    def remarks(self) -> dict[str, Any]:
+        """Further keys for its file, which change no figure."""
+        return {"assumed": self.assumed} if self.assumed else {}
+
+    def settings_in_words(self) -> dict[str, str]:
+        """Labels and sentences, to show wherever its return is."""
+        return {}
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Its settings and any rules, for a result that has no figures of the whole game to go with them."""
+        return list(self.settings_in_words().items())
+
+    def assumes(self, bet: Bet) -> list[str]:
+        """What its settings take for granted, as sentences."""
+        return [self.assumed.removesuffix(".") + "."] if self.assumed else []
+
+    @classmethod
+    def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
+        """The settings for `feature=name`. `known` has the catalogue's paytables of this game with that feature."""
+        alike = [each for each in known if each.game == paytable.game and each.pays() == paytable.pays()] or known
+        settings = {each.feature for each in alike if isinstance(each.feature, cls)}
+        if len(settings) != 1:
+            cause = "differ from one paytable to another" if settings else "are not known"
+            raise InputError(
+                f"the settings of {cls.titles[name]} for {paytable.game_id} {cause}. "
+                f"Give them in {cls.where_settings_go(name)} of a paytable file."
+            )
+        settings_found = settings.pop()
+        is_own = any(each.game == paytable.game and each.pays() == paytable.pays() for each in known)
+        source = next(each.id for each in alike if each.feature == settings_found)
+        return settings_found if is_own else replace(settings_found, assumed=_borrowed(cls.titles[name], source))
+
+    def outdated(self, paytable: Paytable, known: Callable[[str], Sequence[Paytable]]) -> Iterator[str]:
+        """The sentences of ours in `assumed` that speak of other settings than these.
+
+        A file or a form has our sentence beside the settings that it is about, and the user may edit those.
+        """
+        for source in re.findall(r"has the settings of (\S+), as", self.assumed):
+            for lender in known(source.rpartition("/")[0]):
+                theirs = cast(Variant, lender.feature)
+                if lender.id == source and not theirs.document().items() <= self.document().items():
+                    yield _borrowed(theirs.title, source)
+
+    @classmethod
+    def where_settings_go(cls, name: str) -> str:
+        return f"a [{cls.key}] section"
+
+    def check(self, paytable: Paytable) -> None:  # noqa: B027
+        """Refuse a paytable that the settings do not fit. It may have changed since they were read."""
+
+    def check_game(self, game: Game) -> None:
+        """Refuse the hands and decks that only the ordinary game is solved for."""
+        if game.has_places or game.has_dealt_lines:
+            raise game.refusal(self.title)
+
+    def with_options(self, values: Mapping[str, Any]) -> Self:
+        """With those of its `options` that the user gave."""
+        return self
+
+    def with_pay(self, paytable: Paytable, hand: str, pay: Fraction) -> Paytable:
+        return paytable.with_pay(hand, pay)
+
+    def with_meter(self, paytable: Paytable, hand: str, coins_paid: Fraction) -> Paytable:
+        return paytable.with_meter(hand, coins_paid)
+
+    @property
+    def most_pay(self) -> int:
+        """The highest that a line's pay may be set, per coin."""
+        return MAX_PAY
+
+    @classmethod
+    def claim_lines(cls, lines: Sequence[Line], deck: Deck) -> tuple[Self | None, list[Line]]:
+        """For an optional variant: its settings from those of a table's lines that only it can pay, and the rest."""
+        return None, list(lines)
+
+    # Betting on it.
+
+    @property
+    @abstractmethod
+    def coins(self) -> int:
+        """The bet that turns it on."""
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
+        """A checked bet on this variant, or None if that many coins play the ordinary game."""
+        if coins is not None and coins > self.coins:
+            raise InputError(f"{self.title} takes {self.coins} coins, not {coins}. Leave out {option('coins')}.")
+        if coins not in (None, self.coins):
+            return None
+        paytable.bet(MAX_COINS)
+        self.check(paytable)
+        return Bet(paytable, self, self.coins, MAX_COINS, plays or 1)
+
+    def paid_from(self, paytable: Paytable) -> Paytable:
+        """The lines and pays that wins come from."""
+        return paytable
+
+    def parse_deal(self, deck: Deck, text: str) -> list[int]:
+        if "/" in text:
+            raise InputError(f"no card of this game has two faces. Choose one that has with {option('feature')}.")
+        return deck.parse_deal(text)
+
+    def name_cards(self, text: str) -> list[str]:
+        """Any cards that a deal can show, as a hold names them."""
+        return list(map(card_name, parse_cards(text)))
+
+    # Its memory.
+
+    @property
+    def state_label(self) -> str:
+        """What its state is called, if it has one."""
+        return ""
+
+    @property
+    def first_state(self) -> Hashable:
+        return None
+
+    def parse_state(self, text: str) -> Hashable:
+        raise InputError(f"{self.inability(option('state'))} It has no memory.")
+
+    def format_state(self, state: Hashable) -> str:
+        return str(state)
+
+    def state_in_words(self, state: Hashable) -> str:
+        return f"{self.state_label}: {self.format_state(state) if self.format_state(state).strip(',') else 'none'}"
+
+    @property
+    def has_rolls(self) -> bool:
+        """The player may see dice or a wheel before holding."""
+        return False
+
+    def state_by_play(self, state: Hashable) -> list[str]:
+        """In words, where each play has a state of its own."""
+        return []
+
+    def multiplier_left(self, state: Hashable) -> Fraction | None:
+        """The mean of those that a bet too small for the feature would use up. None if it leaves the state alone."""
+        return None
+
+    def inability(self, what: str) -> str:
+        """The one wording for whatever a game cannot do."""
+        return f"{self.title} does not work with {what}."
+
+    def refusal(self, what: str) -> InputError:
+        return InputError(f"{self.inability(what)} For the ordinary game, pass {option('feature', NO_FEATURE)}.")
+
+    # In a run.
+
+    @property
+    def part(self) -> str:
+        """The one that computes it."""
+        return FEATURES_PART
+
+    @property
+    def is_lengthy(self) -> bool:
+        """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
+        return False
+
+
+def _borrowed(title: str, source: str) -> str:
+    return f"{title} has the settings of {source}, as none are published for these pays."
+
+
+@dataclass(frozen=True)
+class Bet:
+    """One way to play a paytable. Get one from `registry.place_bet`."""
+
+    paytable: Paytable
+    variant: Variant
+    coins: int  # Staked on each play, with any fee.
+    paid_coins: int  # The column that wins are paid from. Pays and variances are in bets of this size.
+    plays: int = 1
+    state: Hashable = None  # In a game with a memory, the one that the user asks about.
+    rolled: tuple[tuple[str, str], ...] = ()  # The rules whose rolls are showing, by name, each with its value.
+    is_trial: bool = False  # A search is trying these pays, so it is no fault if they leave a rule that never fires.
+    left_by: Bet | None = field(default=None, compare=False, repr=False)  # The feature that this bet is too small for.
+
+    @property
+    def showing(self) -> Hashable:
+        return self.variant.first_state if self.state is None else self.state
+
+    def in_state(self, text: str | None) -> Bet:
+        if text is None:
+            return self
+        with located(option("state", text)):
+            return replace(self, state=self.variant.parse_state(text))
+
+    def with_rolls(self, rolled: Sequence[tuple[str, str]]) -> Bet:
+        if rolled and not self.variant.has_rolls:
+            raise InputError(f"{self.variant.inability(option('rolled'))} Nothing in it is rolled before the hold.")
+        return replace(self, rolled=tuple(rolled))
+
+    @property
+    def title(self) -> str:
+        played = [self.variant.title] if self.paytable.feature else []
+        if not (played and self.is_largest):
+            played.append("1 coin" if self.coins == 1 else f"{self.coins} coins")
+        title = ", ".join([self.paytable.name, *(each for each in played if each not in self.paytable.name)])
+        if self.state is None:
+            return title
+        return f"{title}, {self.variant.state_label.lower()} {self.variant.format_state(self.state)}"
+
+    @property
+    def stake(self) -> Fraction:
+        """Of a whole deal, in the bets that wins are paid on."""
+        return Fraction(self.plays * self.coins, self.paid_coins)
+
+    @property
+    def is_largest(self) -> bool:
+        return self.paid_coins == self.paytable.max_bet
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        """What its figures take for granted, as sentences."""
+        return (*self.paytable.assumes(self.paid_coins), *self.variant.assumes(self))
+
+    @property
+    def paid_from(self) -> Paytable:
+        return self.variant.paid_from(self.paytable)
+
+    @property
+    def net(self) -> Bet:
+        """The same after taxes and tips."""
+        return replace(self, paytable=self.paytable.net)
+
+    def refusal(self, what: str) -> InputError:
+        """Of something that needs each hold to be worth its expected pay, and no more."""
+        return self.variant.refusal(what) if self.paytable.feature else self.paytable.game.refusal(what)
+
+    def parse_deal(self, text: str) -> list[int]:
+        return self.variant.parse_deal(self.paytable.deck, text)
+
+
+def assumes_text(bet: Bet) -> str | None:
+    return " ".join(bet.assumes) or None

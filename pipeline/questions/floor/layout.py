@@ -1,0 +1,152 @@
+"""A floor's machines as blocks, from their stored rows or from a result's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+from pipeline.blocks import Blocks, Cell, Fact, Heading, Help, Marked, Note, Plot, Table, assumptions, plural
+from pipeline.pages.plots import (
+    COLOURS,
+    GOLD,
+    MOST_PLOTTED,
+    RED,
+    axis,
+    legend_key,
+    plot_of,
+)
+from pipeline.results import Number, Row
+
+if TYPE_CHECKING:
+    from pipeline.questions.floor.file import LeftOut
+
+
+MOST_IN_A_REPORT = 2_000
+
+_SMALLEST_CHANCE = 1e-9  # They are computed to about this.
+
+
+def stored_floor(machines: Sequence[Row], games: Sequence[Row]) -> Blocks:
+    yield from totals(machines)
+    yield from assumptions(list(dict.fromkeys(filter(None, (row["assumes"] for row in games))))[:20])
+    yield from each_machine(machines, MOST_IN_A_REPORT)
+
+
+def totals(machines: Sequence[Row]) -> Blocks:
+    coin_in, theoretical, actual = (
+        sum(row[key] for row in machines) for key in ("coin_in", "theoretical_win", "actual_win")
+    )
+    flags = sum(bool(row["flag"]) for row in machines)
+    yield Heading(f"A floor of {plural(len(machines), 'machine')}")
+    yield Fact("Coin-in", f"{coin_in:,.0f}", key="coin-in")
+    if coin_in:
+        yield Fact("Theoretical hold", f"{theoretical / coin_in:.4%}", f"a win of {amount(theoretical)}", "theoretical")
+        yield Fact("Actual hold", f"{actual / coin_in:.4%}", f"a win of {amount(actual)}", "actual")
+    yield Fact("Difference", f"{actual - theoretical:+z,.0f}", key="difference")
+    yield Fact("Flags", f"{flags:,}", "an honest floor has any at most 1 time in 100", "flags")
+
+
+def each_machine(machines: Sequence[Row], most: int) -> Blocks:
+    """Every flag, and then the least likely results."""
+    most = max(most, sum(bool(row["flag"]) for row in machines))
+    ordered = sorted(machines, key=lambda row: (not row["flag"], min(_chances(row), default=1)))
+    if plotted := [row for row in ordered if row["games"] and row["hold_low"] is not None]:
+        yield Heading("Hold against games played")
+        yield Plot(funnel(plotted), "Each machine's actual less its theoretical hold, by games played", "funnel")
+        yield Help("A grey line is where perfect play of that machine's own games ends 95 times in 100.")
+    yield Heading("Machines, the least likely first")
+    has_estimates = any(row["method"] != "exact" for row in machines)
+    rows = [
+        {
+            "Asset": row["asset"],
+            "Flag": Marked(row["flag"], "bad") if row["flag"] else None,
+            **hold_cells(row),
+            "This loose": _chance(row["chance_loose"]),
+            "This tight": _chance(row["chance_tight"]),
+            "Chances": row["method"] if has_estimates else None,
+        }
+        for row in ordered[:most]
+    ]
+    yield Table(rows, "machines", wide=("Games", "Coin-in", "Difference"))
+    yield Help("The chances are those of perfect play winning at least as much, and at most as much.")
+    if len(machines) > most:
+        yield Note(f"These are {most:,} of the {len(machines):,} machines. The workbook and the tables have them all.")
+
+
+def hold_cells(row: Row) -> dict[str, Cell]:
+    return {
+        "Games": f"{row['games']:,}",
+        "Coin-in": amount(row["coin_in"]),
+        "Theoretical": share(row["theoretical_hold"]),
+        "Actual": share(row["actual_hold"]),
+        "Difference": amount(row["difference"], "+"),
+    }
+
+
+def amount(money: Number, sign: str = "") -> str:
+    """With no symbol, as a floor file need not name its currency."""
+    return f"{float(money):{sign}z,.2f}"
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:z.2%}"
+
+
+def _chances(row: Row) -> list[float]:
+    return [row[key] for key in ("chance_loose", "chance_tight") if row[key] is not None]
+
+
+def _chance(value: float | None) -> str:
+    if value is None or value >= 0.001:
+        return share(value)
+    return f"1 in {float(f'{1 / value:.2g}'):,.0f}" if value >= _SMALLEST_CHANCE else "under 1 in a billion"
+
+
+def funnel(machines: Sequence[Row]) -> Row:
+    """Games differ in their swings, so each machine has its own range. Those that come first are never thinned out."""
+    half = MOST_PLOTTED // 2
+    shown = [*machines[:half], *machines[half :: math.ceil(len(machines) / half)]]
+
+    def gap(row: Row, key: str) -> float:
+        return round(float(row[key] - row["theoretical_hold"]), 5)
+
+    def dots(name: str, colour: str, flag: str | None) -> Row:
+        own = [row for row in shown if row["flag"] == flag]
+        return {
+            "meta": legend_key(name, colour),
+            "x": [row["games"] for row in own],
+            "y": [gap(row, "actual_hold") for row in own],
+            "mode": "markers",
+            "marker": {"size": 10 if flag else 6, "color": colour},
+            "text": [f"{escape(row['asset'], quote=False)}<br>holds {row['actual_hold']:.2%}" for row in own],
+            "hoverinfo": "text",
+        }
+
+    ranges = {
+        "meta": legend_key("95% range", COLOURS[-1], "│"),
+        "x": [games for row in shown for games in (row["games"], row["games"], None)],
+        "y": [end for row in shown for end in (gap(row, "hold_low"), gap(row, "hold_high"), None)],
+        "mode": "lines",
+        "line": {"color": COLOURS[-1], "width": 1},
+        "opacity": 0.4,
+        "hoverinfo": "skip",
+    }
+    kinds = [dots("No flag", COLOURS[0], None), dots("Loose", RED, "loose"), dots("Tight", GOLD, "tight")]
+    across = axis("Games played (log scale)", "~s") | {"type": "log"}
+    return plot_of(
+        [ranges, *(each for each in kinds if each["x"])], across, axis("Actual less theoretical hold", ".1~%")
+    )
+
+
+MOST_ROWS = 40
+
+
+def rows_left_out(rows: Sequence[LeftOut]) -> Blocks:
+    lines: dict[str, list[int]] = {}
+    for row in rows:
+        lines.setdefault(row.game, []).append(row.line)
+    if lines:
+        yield Heading("Left out, as the game is not known")
+        yield Table([{"Game": game, "Rows": len(own), "First line": own[0]} for game, own in lines.items()])

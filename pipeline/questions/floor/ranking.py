@@ -1,0 +1,263 @@
+"""A player's view of a floor: which seat is worth the most an hour."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from pipeline import notices
+from pipeline.blocks import Blocks, Heading, Note, Table, plural
+from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.games.odds import Chain
+from pipeline.games.registry import solve
+from pipeline.games.variant import Bet
+from pipeline.paytable.amounts import format_number, format_percent
+from pipeline.paytable.grammar import is_hand, parse_hand
+from pipeline.paytable.model import Paytable
+from pipeline.paytable.money import Money
+from pipeline.paytable.promotion import read_promotion, with_promotion
+from pipeline.questions.arguments import Amount, several, with_notices
+from pipeline.questions.bet_results import gross_and_net
+from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, is_money, load_paytable, pay_settings, read_hints
+from pipeline.questions.floor.cells import read_number
+from pipeline.questions.floor.file import FloorRow, LeftOut, is_floor, read_floor
+from pipeline.questions.floor.layout import MOST_ROWS, amount, rows_left_out
+from pipeline.questions.floor.request import FloorRequest
+from pipeline.questions.risk import cycles
+from pipeline.questions.risk.model import ComputedRisk
+from pipeline.questions.risk.question import read_hand_pay
+from pipeline.questions.risk.walk import Walk
+from pipeline.read.money import read_money
+from pipeline.read.sources import load_all
+from pipeline.results import Number, Result
+from pipeline.spelling import option
+
+if TYPE_CHECKING:
+    from pipeline.questions.floor.file import LeftOut
+
+
+USUAL_HANDS_PER_HOUR = 600
+USUAL_HAND_PAY = 2000  # In the US since 2026. It was $1,200 before.
+
+_PAY_KEYS = ("add_pay", "pay", "meter")
+_METER_WORDS = re.compile(r"(?i)[ _]*(?:meter|jackpot|progressive)[ _]*")
+
+
+@dataclass(frozen=True)
+class RankedPlay:
+    """Amounts are money, after taxes, tips and cash back."""
+
+    asset: str | None  # None for a paytable that was named.
+    paytable_id: str
+    name: str
+    denomination: Fraction
+    coins: int
+    plays: int
+    hands_per_hour: Fraction
+    rtp: Number
+    net_rtp: Number
+    per_hour: float
+    n0: float | None  # In deals. None for a losing game, as is the next.
+    kelly_bankroll: float | None  # Also None where one deal bears on the next.
+    hand_pays_per_hour: float | None  # None where the odds of each win are not known.
+    assumes: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class PlayRanking(Result):
+    plays: tuple[RankedPlay, ...]  # The best `per_hour` first.
+    left_out: tuple[LeftOut, ...]
+
+    headline = ("plays",)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [vars(play) | {"assumes": " ".join(play.assumes) or None} for play in self.plays]
+
+    def layout(self) -> Blocks:
+        yield Heading(f"{plural(len(self.plays), 'play')}, the best an hour first")
+        rows = [
+            {
+                "Asset": play.asset,
+                "Paytable": play.name,
+                "Coin": format_number(play.denomination),
+                "Plays": play.plays if play.plays > 1 else None,
+                "Net return": format_percent(play.net_rtp, 4),
+                "An hour": amount(play.per_hour, "+"),
+                "N0": None if play.n0 is None else f"{play.n0:,.0f}",
+                "Kelly bankroll": None if play.kelly_bankroll is None else amount(play.kelly_bankroll),
+                "Hand pays an hour": "-" if play.hand_pays_per_hour is None else f"{play.hand_pays_per_hour:,.4f}",
+            }
+            for play in self.plays[:MOST_ROWS]
+        ]
+        yield Table(rows)
+        if len(self.plays) > MOST_ROWS:
+            yield Note(f"These are the first {MOST_ROWS}. The CSV and the JSON have them all.")
+        yield from rows_left_out(self.left_out)
+
+
+@with_notices
+def rank_plays(
+    sources: Source | bytes | Iterable[Source],
+    *,
+    promotion: str | Iterable[str] = (),
+    hand_pay: Amount | None = None,
+    skip_unknown: bool = False,
+    **options: Any,
+) -> PlayRanking:
+    """Every row of a floor file (or of its bytes), or some paytables, by what perfect play makes in an hour.
+
+    sources        the file, or the paytables
+    promotion      such as "four 3s pay double" or "Four 3s=2x", for every paytable that pays the hand
+    hand_pay       the win, in money, from which one is paid by hand; by default the lowest tax's threshold, or 2,000,
+                   which is the US threshold since 2026
+    skip_unknown   leave out the rows whose game is not known
+
+    `load_paytable` lists the other options. A row's own cells override them, and a hand's column is its meter.
+
+    >>> [play.paytable_id for play in rank_plays(["8/5 job", "9/6 job"], denomination=0.25).plays]
+    ['jacks-or-better/9-6', 'jacks-or-better/8-5']
+    """
+    promotions, seats, left_out = list(map(read_promotion, several(promotion))), list[_Seat](), list[LeftOut]()
+    for source in [sources] if isinstance(sources, bytes) else several(sources):
+        if isinstance(source, bytes) or is_floor(source):
+            found = read_floor(FloorRequest.of(source, options.get("denomination"), skip_unknown), has_meters=False)
+            seats += map(_seat_of_row, found.rows)
+            left_out += found.left_out
+            notices.assume(*found.assumes)
+        else:
+            seats += (_Seat(None, each.id, each) for each in _named(source, options))
+    if not seats:
+        raise InputError("name a floor file, or some paytables.")
+    terms = _Terms(options, promotions, hand_pay)
+    plays, problems = [], Problems()
+    for seat in notices.counted(seats, "games"):
+        with problems.gather(), located(seat.place):
+            plays.append(replace(terms.rank(seat), asset=seat.asset))
+    problems.raise_any()
+    if unused := terms.unused():
+        raise InputError(*(f"{each} changes none of these paytables." for each in unused))
+    notices.assume(*(sentence for play in plays for sentence in play.assumes))
+    return PlayRanking(tuple(sorted(plays, key=lambda play: -play.per_hour)), tuple(left_out))
+
+
+@dataclass(frozen=True)
+class _Seat:
+    """Seats that compare equal are worked out once."""
+
+    asset: str | None = field(compare=False)
+    place: str = field(compare=False)  # For messages.
+    paytable: Paytable
+    own: tuple[tuple[str, Any], ...] = ()  # The options that its row overrides.
+    meters: tuple[tuple[str, str], ...] = ()  # Each hand, and its cell.
+    assumes: tuple[str, ...] = ()
+
+
+def _named(source: Source, options: Mapping[str, Any]) -> list[Paytable]:
+    hints = read_hints(options)
+    hints = hints if hints.feature else replace(hints, plays=None)
+    return load_all([os.fspath(source) if isinstance(source, os.PathLike) else source], hints)
+
+
+def _seat_of_row(row: FloorRow) -> _Seat:
+    bet = row.named.bet
+    own: dict[str, Any] = {key: row.cells[key] for key in ("cashback", "hands_per_hour") if row.cells.get(key)}
+    own |= {"denomination": row.denomination} | ({"coins": bet.coins} if row.cells.get("coins") else {})
+    own |= {"plays": bet.plays} if bet.plays > 1 or row.cells.get("plays") else {}
+    hands = ((_METER_WORDS.sub("", heading).strip(), cell) for heading, cell in row.others.items())
+    meters = tuple((hand, cell) for hand, cell in hands if cell.strip("-–—") and is_hand(hand))
+    return _Seat(row.asset, f"line {row.line}", bet.paytable, tuple(own.items()), meters, row.named.assumes)
+
+
+class _Terms:
+    """What the user says of every seat. A pay or a promotion is for those that have its line."""
+
+    def __init__(
+        self, options: Mapping[str, Any], promotions: list[tuple[str, Fraction]], hand_pay: Amount | None
+    ) -> None:
+        self._options = {key: value for key, value in options.items() if key not in (*HINT_KEYS, *_PAY_KEYS)}
+        self._options["plays"] = options.get("plays")
+        self._pays = [
+            (key, *each) for key in _PAY_KEYS for each in pay_settings(key.replace("_", "-"), options.get(key))
+        ]
+        self._promotions, self._hand_pay, self._used = promotions, hand_pay, set[str]()
+        self.rank = functools.cache(self._rank)
+
+    def unused(self) -> list[str]:
+        asked = [*(place for _, place, _, _ in self._pays), *(_promotion_place(hand) for hand, _ in self._promotions)]
+        return [place for place in asked if place not in self._used]
+
+    def _rank(self, seat: _Seat) -> RankedPlay:
+        with notices.collected() as heard:
+            bet = self._bet(seat)
+            money, (gross, net) = bet.paytable.money or Money(), gross_and_net(bet)
+            lowest_tax = min((tax.threshold for tax in money.taxes), default=None)
+            if not (self._hand_pay or lowest_tax):
+                notices.assume(f"A win of {USUAL_HAND_PAY:,} or more is paid by hand, as in the US since 2026.")
+            threshold = read_hand_pay(self._hand_pay or lowest_tax or USUAL_HAND_PAY, bet) or Fraction(0)
+            if not money.hands_per_hour:
+                notices.assume(f"The speed is {USUAL_HANDS_PER_HOUR} deals an hour.")
+        speed, coin = money.hands_per_hour or Fraction(USUAL_HANDS_PER_HOUR), money.denomination or Fraction(1)
+        edge, kelly, cycle = cycles.edge(bet, net), None, None
+        if chain := _chain(bet):
+            cycle = cycles.hand_pays(chain, bet.paid_coins, threshold).cycle or math.inf
+            kelly = ComputedRisk(Walk.bracket(chain, bet.paid_coins, money)).kelly_bankroll() if edge > 0 else None
+        return RankedPlay(
+            *(None, bet.paytable.id, bet.paytable.name, coin, bet.coins, bet.plays, speed),
+            rtp=gross.rtp,
+            net_rtp=net.rtp + money.cashback,
+            per_hour=float(edge * bet.paid_coins * coin * speed),
+            n0=cycles.n0(bet, net),
+            kelly_bankroll=kelly and kelly * float(bet.paid_coins * coin),
+            hand_pays_per_hour=cycle and float(speed) / cycle,
+            assumes=tuple(dict.fromkeys([*seat.assumes, *heard.assumes])),
+        )
+
+    def _bet(self, seat: _Seat) -> Bet:
+        options, paytable = self._options | dict(seat.own), seat.paytable
+        if speed := dict(seat.own).get("hands_per_hour"):
+            options["hands_per_hour"] = read_number(speed, "the hands an hour")
+        if options.get("denomination") is None and not (paytable.money and paytable.money.denomination):
+            options["denomination"] = 1
+            notices.assume("A coin is worth 1.")
+        paytable = replace(paytable, money=read_money(options, paytable.money))
+        for key, place, hand, pay in self._pays:
+            if (parse_hand(hand, paytable.deck) in paytable.game.patterns) != (key == "add_pay"):
+                paytable = load_paytable(paytable, None, **{key: {hand: pay}})
+                self._used.add(place)
+        for hand, factor in self._promotions:
+            if (promoted := with_promotion(paytable, hand, factor)) != paytable:
+                paytable = promoted
+                self._used.add(_promotion_place(hand))
+        return choose_bet(paytable, meter={hand: _meter(paytable, hand, cell) for hand, cell in seat.meters}, **options)
+
+
+def _promotion_place(hand: str) -> str:
+    return f"{option('promotion')} on {quoted(hand)}"
+
+
+def _meter(paytable: Paytable, hand: str, cell: str) -> Fraction:
+    """In coins. A workbook drops the sign of money, so a bare number too low to be coins is taken as money."""
+    number, coin = read_number(cell, f"the meter on {hand}"), (paytable.money and paytable.money.denomination) or 1
+    reset = paytable.line(hand).pays[-1] * paytable.max_bet
+    if is_money(cell):
+        return number / coin
+    if coin == 1 or number / coin < reset:
+        return number
+    if number < reset:
+        notices.assume("A meter with no sign of money is money where, as coins, it would be below the line's own pay.")
+        return number / coin
+    notices.assume("A meter with no sign of money is in coins.")
+    return number
+
+
+def _chain(bet: Bet) -> Chain | None:
+    try:
+        return solve(bet.net).chain()
+    except InputError:  # Only the mean of some amount is known.
+        return None

@@ -1,0 +1,305 @@
+"""California High/Low Split. `rules` is "standard" or "cardroom", and the bug is written Jk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import cycle, islice
+from typing import TYPE_CHECKING
+
+from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
+from pipeline.cards.notation import RANKS, format_cards
+from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import format_exact, format_percent
+from pipeline.questions.arguments import Cards, as_text, one_of, several, whole, whole_or_none, with_notices
+from pipeline.questions.high_low import ranking
+from pipeline.questions.high_low.rules import DECK, Policy, Rules, check_players
+from pipeline.questions.sections import HELD_CARDS
+from pipeline.results import NOT_A_KEY, Result, Row, plain
+from pipeline.spelling import option
+
+if TYPE_CHECKING:
+    from pipeline.questions.high_low.simulation import SeatResult
+
+
+MAX_POT = 10**12
+MAX_SAMPLES = 10**9
+MAX_GAMES = 10**8
+_CHECKING_GAMES = 100_000
+
+
+@dataclass(frozen=True)
+class ShownHand:
+    cards: str
+    high: str
+    low: str | None
+    bug_for_high: str | None  # The rank that it played as.
+    bug_for_low: str | None
+    high_share: Fraction
+    low_share: Fraction
+    share: Fraction
+    share_exact: str
+    chips: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Showdown(Result):
+    rules: Rules
+    pot: int | None
+    players: tuple[ShownHand, ...]
+
+    headline = ("rules", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+    def layout(self) -> Blocks:
+        yield Table([_seat(hand) for hand in self.players], "seats", wide=("High", "Low"), text_only=("Bug",))
+
+
+@with_notices
+def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rules.STANDARD) -> Showdown:
+    """Name each player's high and low in High/Low, and divide the pot.
+
+    hands   five cards for each player, in seat order from the dealer's left. Jk is the bug
+    pot     a number of chips to divide too
+    rules   "standard" or "cardroom"
+    """
+    rule_set, pot = one_of(Rules, rules, "rules"), whole_or_none(pot, "pot", 1, MAX_POT)
+    seats = ranking.showdown(list(map(as_text, several(hands))), rule_set, pot)
+    return Showdown(rule_set, pot, tuple(map(_shown, seats)))
+
+
+def _shown(seat: ranking.SeatShowdown) -> ShownHand:
+    for_high, for_low = (RANKS[side.bug] if side and side.bug is not None else None for side in (seat.high, seat.low))
+    share = seat.high_share + seat.low_share
+    return ShownHand(
+        cards=format_cards(seat.cards),
+        high=str(seat.high),
+        low=str(seat.low) if seat.low else None,
+        bug_for_high=for_high,
+        bug_for_low=for_low,
+        high_share=seat.high_share,
+        low_share=seat.low_share,
+        share=share,
+        share_exact=format_exact(share),
+        chips=seat.chips,
+    )
+
+
+@dataclass(frozen=True)
+class HoldShare:
+    cards: str
+    share: Fraction
+    standard_error: float  # Of the share; 0 if it is exact.
+    high: Fraction  # The chance of winning or tying for high.
+    low: Fraction
+    scoop: Fraction  # The chance of taking the whole pot.
+    share_exact: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class PotShares(Result):
+    rules: Rules
+    exact: bool
+    showdowns: int
+    seed: int | None
+    players: tuple[HoldShare, ...]
+
+    headline = ("rules", "exact", "showdowns", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+    def layout(self) -> Blocks:
+        if self.exact:
+            yield Heading(f"Exact, over all {self.showdowns:,} ways to draw ({self.rules} rules)")
+        else:
+            yield Heading(f"Sampled: {self.showdowns:,} showdowns, seed {self.seed} ({self.rules} rules)")
+        rows = [
+            {
+                "Hold": each.cards,
+                "Share": format_percent(each.share, 4),
+                "Exactly": each.share_exact,
+                "Standard error": None if self.exact else f"{each.standard_error:.4%}",
+                "High": format_percent(each.high, 4),
+                "Low": format_percent(each.low, 4),
+                "Scoop": format_percent(each.scoop, 4),
+            }
+            for each in self.players
+        ]
+        yield Table(rows)
+        yield Note("High and Low are the chances of winning or tying for that half.")
+
+
+@with_notices
+def equity(
+    holds: Iterable[Cards], *, dead: Cards = "", samples: int | None = None, seed: int = 0, rules: str = Rules.STANDARD
+) -> PotShares:
+    """Pot shares of known holds in High/Low. Exact up to 100 million ways to draw, and sampled beyond.
+
+    holds           the cards that each player keeps before drawing to five
+    dead            cards known to be out of the deck
+    samples, seed   sample so many showdowns, even if they could all be counted
+    rules           "standard" or "cardroom"
+    """
+    from pipeline.questions.high_low import equity as engine
+
+    rule_set = one_of(Rules, rules, "rules")
+    samples = whole_or_none(samples, "samples", 100, MAX_SAMPLES)
+    found = engine.equity(list(map(as_text, several(holds))), as_text(dead), rule_set, samples, whole(seed, "seed", 0))
+    players = tuple(
+        HoldShare(
+            cards=format_cards(each.cards),
+            share=each.share,
+            standard_error=each.standard_error,
+            high=each.high,
+            low=each.low,
+            scoop=each.scoop,
+            share_exact=format_exact(each.share) if found.exact else None,
+        )
+        for each in found.players
+    )
+    return PotShares(rule_set, found.exact, found.showdowns, None if found.exact else seed, players)
+
+
+@dataclass(frozen=True)
+class DrawShare:
+    cards: tuple[str, ...]
+    share: float
+
+
+@dataclass(frozen=True, repr=False)
+class DrawAnalysis(Result):
+    rules: Rules
+    model: str
+    players: int
+    deal: str
+    deal_class: str
+    exact: bool
+    model_error: float  # What the best hold took in games with real cards, less its share here.
+    standard_error: float
+    checking_games: int
+    holds: tuple[DrawShare, ...]  # Best first.
+    model_note: str = field(metadata=NOT_A_KEY)
+
+    headline = ("deal", "players", "holds")
+
+    def rows(self) -> list[Row]:
+        return [{"hold": " ".join(hold.cards), "share": hold.share, "model": self.model} for hold in self.holds]
+
+    def layout(self) -> Blocks:
+        yield Heading(f"{self.deal}, {self.players} players, {self.rules} rules")
+        rows: list[dict[str, Cell]] = [
+            {
+                "Hold": Held.of(self.deal, " ".join(hold.cards)),
+                "Draw": 5 - len(hold.cards),
+                "Share": f"{hold.share:.2%}",
+            }
+            for hold in self.holds
+        ]
+        yield Table(rows, "tall")
+        yield Note(
+            f"{self.model_note} In {self.checking_games:,} games with real cards, the best hold took "
+            f"{self.holds[0].share + self.model_error:.2%} (standard error {self.standard_error:.2%})."
+        )
+        yield HELD_CARDS
+
+
+@with_notices
+def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STANDARD) -> DrawAnalysis:
+    """The legal draws of a deal in High/Low, by pot share against unknown hands.
+
+    cards     the five that were dealt, such as "Ac 2d 3h 7s Kc"
+    players   at the table, from 3 to 8
+    rules     "standard" or "cardroom"
+    """
+    rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
+    check_players(players := whole(players, "players", 0))
+
+    from pipeline.questions.high_low.draws import rank_draws
+    from pipeline.questions.high_low.showdowns import model_error_of
+    from pipeline.questions.high_low.strategy import MODEL, MODEL_NOTE, load_strategy
+
+    strategy = load_strategy(rule_set, players)
+    deal_class, draws = rank_draws(strategy, deal)
+    real = model_error_of(strategy, deal, [deal[at] for at in draws[0].positions], _CHECKING_GAMES)
+    return DrawAnalysis(
+        *(rule_set, MODEL, players, format_cards(deal), deal_class, False, real.error, real.standard_error, real.games),
+        holds=tuple(DrawShare(tuple(draw.cards), draw.share) for draw in draws),
+        model_note=MODEL_NOTE,
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class TableSimulation(Result):
+    rules: Rules
+    games: int
+    seed: int
+    players: tuple[SeatResult, ...]
+
+    headline = ("rules", "games", "players")
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
+
+    def layout(self) -> Blocks:
+        yield Heading(
+            f"Sampled: {self.games:,} games, seed {self.seed}, {self.rules} rules. Ante 1; bets of 2, then 4."
+        )
+        rows = [
+            {
+                "Policy": str(seat.policy),
+                "Chips a game": f"{seat.chips_per_game:+.4f}",
+                "Standard error": f"{seat.standard_error:.4f}",
+                "Folds": f"{seat.folds / self.games:.1%}",
+            }
+            for seat in self.players
+        ]
+        yield Table(rows)
+
+
+@with_notices
+def simulate_high_low(
+    *,
+    players: int,
+    games: int = 200_000,
+    policies: str | Iterable[str] = tuple(Policy),
+    seed: int = 0,
+    rules: str = Rules.STANDARD,
+) -> TableSimulation:
+    """Play whole tables of High/Low from one real deck.
+
+    players       at the table, from 3 to 8
+    games, seed   how many to play, and which random cards
+    policies      "share", "call" or "naive", for the players in turn, repeating
+    rules         "standard" or "cardroom"
+    """
+    check_players(players := whole(players, "players", 0))
+    rule_set = one_of(Rules, rules, "rules")
+    games = whole(games, "games", 100, MAX_GAMES)
+    seed = whole(seed, "seed", 0)
+    names = [name.strip().lower() for listed in several(policies) for name in listed.split(",")]
+    if not set(names) <= set(Policy) or not 0 < len(names) <= players:
+        raise InputError(
+            f"{option('policies')} is {quoted(','.join(names))}. List up to {players} of: {', '.join(Policy)}."
+        )
+
+    from pipeline.questions.high_low import simulation
+
+    seats = simulation.simulate([Policy(name) for name in islice(cycle(names), players)], rule_set, games, seed)
+    return TableSimulation(rule_set, games, seed, tuple(seats))
+
+
+def _seat(hand: ShownHand) -> dict[str, Cell]:
+    sides = ("high", hand.bug_for_high, hand.high_share), ("low", hand.bug_for_low, hand.low_share)
+    return {
+        "Hand": Held.of(hand.cards),
+        "High": hand.high,
+        "Low": hand.low or "no low",
+        "Bug": ", ".join(f"{bug} for {side}" for side, bug, _ in sides if bug) or None,
+        "Wins": Marked(" and ".join(side for side, _, share in sides if share), "good"),
+        "Share": str(hand.share),
+        "Chips": hand.chips,
+    }

@@ -1,0 +1,96 @@
+"""Games with real decks and no betting: what the correction is fitted to, and what it is checked against."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.cards.dealing import spread_holds
+from pipeline.cards.notation import HAND_SIZE
+from pipeline.questions.high_low.draws import DrawStrategy
+from pipeline.questions.high_low.game import Lookups, Showdowns, play_showdowns
+from pipeline.questions.high_low.rules import DECK, WHOLE_POT
+from pipeline.questions.high_low.tables import load_hands
+from pipeline.runtime.arrays import Floats, Ints
+
+_GAMES_PER_BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class ModelError:
+    """The pot share with real cards, less the model's."""
+
+    games: int
+    error: float
+    standard_error: float
+
+
+def play_table(strategy: DrawStrategy, games: int, rng: np.random.Generator) -> Iterator[Showdowns]:
+    """Games in which every seat plays the table, in batches."""
+    nobody = np.zeros(games, np.int64)
+    return _play(strategy, nobody, nobody, rng)
+
+
+def model_errors(strategy: DrawStrategy, groups: Ints, games: int, seed: int = 0) -> list[ModelError]:
+    """For each group of deals, given as a number for each class.
+
+    Every seat counts. The seats of one game share a pot, so the standard error takes whole games as its samples.
+    """
+    count = int(groups.max()) + 1
+    sums = np.zeros((5, count))
+    for batch in play_table(strategy, games, np.random.default_rng(seed)):
+        cells = (np.arange(len(batch.deals))[:, None] * count + groups[batch.deal_classes]).ravel()
+        errors = (_shares(batch) - strategy.shares[batch.deal_classes]).ravel()
+        hands, error = (
+            np.bincount(cells, each, len(batch.deals) * count).reshape(-1, count) for each in (None, errors)
+        )
+        sums += [each.sum(axis=0) for each in (hands, error, error**2, error * hands, hands**2)]
+    all_hands, all_errors, squares, products, hand_squares = sums
+    means = all_errors / all_hands
+    spreads = np.sqrt(squares - 2 * means * products + means**2 * hand_squares) / all_hands
+    return [ModelError(games, mean, spread) for mean, spread in zip(means.tolist(), spreads.tolist(), strict=True)]
+
+
+def model_error_of(strategy: DrawStrategy, deal: Sequence[int], best_hold: Sequence[int], games: int) -> ModelError:
+    dealt, held = (np.full(games, sum(1 << card for card in cards)) for cards in (deal, best_hold))
+    batches = _play(strategy, dealt, held, np.random.default_rng(0))
+    errors = np.concatenate([(_shares(batch) - strategy.shares[batch.deal_classes])[:, 0] for batch in batches])
+    return ModelError(games, *_mean_and_error(errors))
+
+
+def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) -> tuple[float, float]:
+    """The part of a pot that one player gains each game by playing `holds` among opponents who play `table`, and its
+    standard error. Only deals in which the two differ are played, each both ways."""
+    classes, rng = load_hands(table.rules).classes, np.random.default_rng(seed)
+    differing = classes.weights * (holds != table.holds)
+    rows = rng.choice(len(holds), games, p=differing / differing.sum())
+    cards = 1 << classes.deals[rows].astype(np.int64)
+
+    def shares_with(chosen: Ints) -> Floats:
+        held = (cards * (chosen[rows, None] >> np.arange(HAND_SIZE) & 1)).sum(axis=1)
+        return np.concatenate([_shares(batch)[:, 0] for batch in _play(table, cards.sum(axis=1), held, rng)])
+
+    return _mean_and_error((shares_with(holds) - shares_with(table.holds)) * differing.sum() / DECK.deal_count)
+
+
+def lookups_for(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
+    hands, spread = load_hands(strategy.rules), np.array([spread_holds(DECK, each) for each in holds])
+    return Lookups(hands.class_of_hand, spread, hands.highs, hands.lows, strategy.shares, strategy.final_shares)
+
+
+def _play(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Generator) -> Iterator[Showdowns]:
+    lookups = lookups_for(strategy, [strategy.holds])
+    for start in range(0, len(deals), _GAMES_PER_BATCH):
+        batch = slice(start, start + _GAMES_PER_BATCH)
+        played = Showdowns.empty(len(deals[batch]), strategy.players)
+        play_showdowns(lookups, deals[batch], holds[batch], rng, played)
+        yield played
+
+
+def _shares(games: Showdowns) -> Floats:
+    return (games.high_chips + games.low_chips) / WHOLE_POT
+
+
+def _mean_and_error(samples: Floats) -> tuple[float, float]:
+    return float(samples.mean()), float(samples.std(ddof=1)) / math.sqrt(len(samples))

@@ -1,0 +1,53 @@
+"""A table size's draws: settle a table, play it with real decks, fit the correction to those games, and repeat."""
+
+import functools
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline.questions.high_low.correction import NO_CORRECTION, fit_correction
+from pipeline.questions.high_low.draws import DrawStrategy, best_reply, settle
+from pipeline.questions.high_low.rules import Rules, check_players
+from pipeline.questions.high_low.showdowns import play_table
+from pipeline.questions.high_low.tables import load_hands
+from pipeline.runtime import cache
+
+MODEL = "fitted-card-removal"
+MODEL_NOTE = "Approximate: opponents play the same table, and what your cards take from theirs is fitted to real games."
+
+# Each fit plays this many hands. The first only has to bring the table near enough for the second.
+FITTING_HANDS = (1_000_000, 9_000_000)
+_ROUGH_REPLIES = 2  # Before each fit.
+
+log = logging.getLogger(__name__)
+
+
+@functools.lru_cache(maxsize=2)
+def load_strategy(rules: Rules, players: int) -> DrawStrategy:
+    check_players(players)
+
+    def solve_aloud() -> DrawStrategy:
+        log.info("Fitting the draws for %d players to games with real cards. This takes some seconds, once.", players)
+        return solve(rules, players)
+
+    return cache.cached(__name__, f"{rules} {players}", solve_aloud)
+
+
+def solve(rules: Rules, players: int) -> DrawStrategy:
+    """The games are seeded, so every call gives the same table."""
+    hands, correction = load_hands(rules), NO_CORRECTION
+    holds = hands.naive_holds()
+    for fit, count in enumerate(FITTING_HANDS):
+        for _ in range(_ROUGH_REPLIES):
+            holds = best_reply(rules, players, correction, holds)[0].holds
+        # The reply's chances are those against `holds`, so these are the games that they must be fitted to.
+        table = replace(best_reply(rules, players, correction, holds)[0], holds=holds)
+        games = play_table(table, count // players, np.random.default_rng([players, fit]))
+        correction = fit_correction(hands, table.chances, games)
+    return settle(rules, players, correction, holds)
+
+
+def solve_uncorrected(rules: Rules, players: int) -> DrawStrategy:
+    """The table that would be best if opponents' hands were independent of the player's."""
+    return settle(rules, players, NO_CORRECTION, load_hands(rules).naive_holds())

@@ -1,0 +1,112 @@
+"""Every hand's high and low, and what else depends on the rules alone."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.cards.notation import ACE, HAND_SIZE, JACK, RANKS
+from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS
+from pipeline.cards.symmetry import DealClasses
+from pipeline.questions.high_low.ranking import HIGH_KINDS, kind_number, rank_high, rank_low
+from pipeline.questions.high_low.rules import BUG, DECK, NO_LOW, Rules
+from pipeline.runtime import cache
+from pipeline.runtime.arrays import Bools, Ints
+
+# A deal is of the first kind that fits it.
+STARTING_KINDS = (
+    "Straight or better",
+    "Three of a kind",
+    "Unpaired low",
+    "Two pair",
+    "Four to a low",
+    "Pair of jacks or better",
+    "Three to a low",
+    "Lower pair",
+    "Anything else",
+)
+
+
+@dataclass(frozen=True)
+class Hands:
+    classes: DealClasses
+    class_of_hand: Ints  # (hands,) by number
+    highs: Ints  # (classes,) the value of each ranking
+    lows: Ints  # (classes,)
+
+    @functools.cached_property
+    def high_kinds(self) -> Ints:
+        return np.asarray(kind_number(self.highs))
+
+    @functools.cached_property
+    def legal(self) -> Bools:
+        """(32, classes): which holds are allowed."""
+        legal = np.repeat(HOLD_SIZES[:, None] >= 2, len(self.classes), axis=1)
+        legal[1 << np.arange(HAND_SIZE)] = self.classes.deals.T >> 2 >= ACE
+        return legal
+
+    def starting_kinds(self) -> Ints:
+        """(classes,) places in STARTING_KINDS."""
+        ranks, high = self.classes.deals >> 2, self.high_kinds
+        low_ranks = sum((ranks == rank).any(axis=1).astype(int) for rank in (*range(RANKS.index("9")), ACE, BUG >> 2))
+        is_pair, top_rank = high == HIGH_KINDS.index("Pair"), self.highs >> 4 * (HAND_SIZE - 1) & 15
+        unpaired_low = (self.lows != NO_LOW) & (low_ranks == HAND_SIZE)
+        fits = [high >= HIGH_KINDS.index("Straight"), high == HIGH_KINDS.index("Three of a Kind"), unpaired_low]
+        fits += [high == HIGH_KINDS.index("Two Pair"), low_ranks >= 4, is_pair & (top_rank >= JACK), low_ranks == 3]
+        return np.select([*fits, is_pair], range(len(STARTING_KINDS) - 1), len(STARTING_KINDS) - 1)
+
+    def naive_holds(self) -> Ints:
+        """Play for high alone: stand on a straight or better, or keep matched cards, or else the two highest."""
+        ranks = np.minimum(self.classes.deals >> 2, ACE)
+        matched = ((ranks[:, :, None] == ranks[:, None, :]).sum(axis=2) > 1) @ (1 << np.arange(HAND_SIZE))
+        is_made = self.high_kinds >= HIGH_KINDS.index("Straight")
+        return np.asarray(np.select([is_made, matched > 0], [HOLD_ALL, matched], 0b11))
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """Sets of cards fall into classes as deals do. Sums over hands are the same for a whole class."""
+
+    members: Ints  # (32, classes of deals) the class of each subset of each representative
+    sizes: Ints  # (classes of subsets,) how many sets each stands for
+
+    def total(self, per_deal: Ints) -> Ints:
+        """From a figure for each class of deals (or each subset of each), its sum for each class of subsets."""
+        totals = np.zeros(len(self.sizes), np.int64)
+        for hold, figures in enumerate(np.broadcast_to(per_deal, self.members.shape)):
+            np.add.at(totals, self.members[hold], figures)
+        return totals
+
+
+@functools.lru_cache(maxsize=2)
+def load_hands(rules: Rules) -> Hands:
+    return cache.cached(__name__, rules, lambda: _rank_all(rules))
+
+
+@functools.cache
+def load_subsets() -> Subsets:
+    return cache.cached(__name__, "subsets", _classify_subsets)
+
+
+def _rank_all(rules: Rules) -> Hands:
+    from pipeline.cards.classify import classify
+
+    classes, class_of_hand = classify(DECK)
+    deals = classes.deals.astype(np.int64)
+    # Only its ranks, and whether it is suited, bear on a hand's worth.
+    suited = ((deals & 3 == deals[:, -1:] & 3) | (deals == BUG)).all(axis=1)
+    _, examples, alike = np.unique((deals >> 2) @ (2 << 4 * np.arange(HAND_SIZE)) + suited, True, True)
+    highs = np.array([rank_high(cards).value for cards in deals[examples].tolist()], np.int32)
+    lows = [rank_low(cards, rules) for cards in deals[examples].tolist()]
+    low_values = np.array([low.value if low else NO_LOW for low in lows], np.int32)
+    return Hands(classes, class_of_hand, highs[alike], low_values[alike])
+
+
+def _classify_subsets() -> Subsets:
+    from pipeline.cards.classify import classify, classify_subsets
+
+    members = classify_subsets(DECK)
+    sizes = np.zeros(members.max() + 1, np.int64)
+    for hold in range(HOLDS):
+        sizes[members[hold]] = BINOMIAL[DECK.size - HOLD_SIZES[hold], HAND_SIZE - HOLD_SIZES[hold]]
+    return Subsets(members, Subsets(members, sizes).total(classify(DECK)[0].weights.astype(np.int64)) // sizes)

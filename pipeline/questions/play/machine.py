@@ -1,0 +1,192 @@
+"""The trainer's machine: a small state machine with no screen. A button that is not lit does nothing."""
+
+import random
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from fractions import Fraction
+
+from pipeline.cards.notation import HAND_SIZE, JOKER, rank_of
+from pipeline.engine.holds import Hold
+from pipeline.games.cabinet import Cabinet, FinalHand
+from pipeline.games.registry import every_bet, solve, variant_of
+from pipeline.games.variant import Bet
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.money import Money
+from pipeline.results import Number
+
+COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))
+HARD_MARGIN = Fraction(1, 40)  # Of a bet, between the best hold and the next.
+_HARD_TRIES = 30
+
+
+class Phase(Enum):
+    BETTING = auto()
+    HOLDING = auto()
+    WON = auto()  # The win may be doubled. Any bet collects it.
+    DOUBLING = auto()
+    CASHED_OUT = auto()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    deal: tuple[str, ...]
+    held: Hold
+    best: Hold
+    cost: Number  # In coins. A tied hold costs nothing.
+    equally_good: tuple[Hold, ...]  # The best, and any that tie with it.
+
+
+class Machine:
+    def __init__(
+        self, bet: Bet, credits: int, rng: random.Random, hard: bool = False, caps: DoubleUp = NO_DOUBLE_UP
+    ) -> None:
+        money = bet.paytable.money or Money()
+        self.paytable, self.plays, self.coins = bet.paytable, bet.plays, bet.coins
+        self._install(replace(money, denomination=money.denomination or Fraction(1, 4)))
+        self.credits, self.rng, self.hard, self.caps = Fraction(credits), rng, hard, caps
+        self.phase, self._won, self.doubled = Phase.BETTING, Fraction(0), 0
+        self.cards: list[int | None] = [None] * HAND_SIZE  # As shown; None is face down.
+        self.held: set[int] = set()
+        self.final_hands: list[FinalHand] = []  # One for each play.
+        self.verdict: Verdict | None = None
+        self.hands = self.mistakes = 0
+        self.total_cost = Fraction(0)  # In money, as the coin size may change.
+        self.is_double_shown = False
+        self._stub: list[int] = []
+        self._holds: tuple[Hold, ...] = ()
+
+    def _install(self, money: Money) -> None:
+        """Each bet has its own cabinet, which keeps its own state. Taxes make them depend on the coin's size."""
+        self.money, self.paytable = money, replace(self.paytable, money=money)
+        *smaller, top = [solve(bet.net).cabinet() for bet in every_bet(self.paytable, self.plays)]
+        self.cabinets = {cabinet.bet.coins: cabinet for cabinet in (*map(top.for_fewer_coins, smaller), top)}
+
+    @property
+    def cabinet(self) -> Cabinet:
+        return self.cabinets[self.coins]
+
+    def name_of(self, card: int) -> str:
+        return variant_of(self.paytable).card_names[card]
+
+    @property
+    def showing(self) -> str:
+        """Between deals it is about the next one, and must not pass for the one whose win is on the screen."""
+        words = self.cabinet.showing
+        return f"Next deal: {words}" if words and self.phase != Phase.HOLDING else words
+
+    @property
+    def accuracy(self) -> float:
+        return 1 - self.mistakes / max(self.hands, 1)
+
+    @property
+    def can_deal(self) -> bool:
+        return self._is_between_hands and self.credits + self.win >= self.cabinet.stake
+
+    @property
+    def win(self) -> Fraction:
+        """What collecting now would leave, after taxes and tips."""
+        return self.money.kept(self._won)
+
+    @property
+    def can_double(self) -> bool:
+        return self.phase == Phase.WON and self.caps.is_offered(self._won, self.doubled)
+
+    def judge(self) -> Verdict | None:
+        """Of the cards held now, before the draw. None if the game does not allow that hold."""
+        holds = self._holds if self.phase == Phase.HOLDING else ()
+        if not (held := next((hold for hold in holds if set(hold.positions) == self.held), None)):
+            return None
+        deal = tuple(self.name_of(card) for card in self.cards if card is not None)
+        best = tuple(hold for hold in holds if not hold.cost)
+        return Verdict(deal, held, holds[0], held.cost * self.cabinet.bet.paid_coins, best)
+
+    def bet_one(self) -> None:
+        if self._collect():
+            self.coins = next((coins for coins in self.cabinets if coins > self.coins), min(self.cabinets))
+
+    def bet_max(self) -> None:
+        if self._collect():
+            self.coins = max(self.cabinets)
+            self.deal_or_draw()
+
+    def change_coin_size(self) -> None:
+        if self._collect():
+            old = self.money.denomination or Fraction(1)
+            new = next((size for size in COIN_SIZES if size > old), COIN_SIZES[0])
+            self.credits *= old / new
+            self._install(replace(self.money, denomination=new))
+
+    def deal_or_draw(self) -> None:
+        if self.phase == Phase.HOLDING:
+            self._draw()
+        elif self._collect() and self.can_deal:
+            self._deal()
+
+    def press_card(self, position: int) -> None:
+        """Holds or releases it; when doubling, picks it."""
+        if self.phase == Phase.HOLDING:
+            self.held ^= {position} - self.cabinet.always_held if self.cards[position] is not None else set()
+        elif self.phase == Phase.DOUBLING and position > 0:
+            self._settle_double(position)
+
+    def hold_all(self) -> None:
+        if self.phase == Phase.HOLDING:
+            self.held = {position for position, card in enumerate(self.cards) if card is not None}
+
+    def clear(self) -> None:
+        if self.phase == Phase.HOLDING:
+            self.held = self.cabinet.always_held
+
+    def double_up(self) -> None:
+        if self.can_double:
+            self._stub = self.rng.sample(range(JOKER), HAND_SIZE)
+            self.cards = [self._stub[0], *[None] * (HAND_SIZE - 1)]
+            self.held = set()
+            self.phase = Phase.DOUBLING
+            self.is_double_shown = True
+
+    def cash_out(self) -> None:
+        if self._collect():
+            self.phase = Phase.CASHED_OUT
+
+    @property
+    def _is_between_hands(self) -> bool:
+        return self.phase in (Phase.BETTING, Phase.WON)
+
+    def _collect(self) -> bool:
+        """False in the middle of a hand."""
+        if self._is_between_hands:
+            self.credits, self._won, self.phase = self.credits + self.win, Fraction(0), Phase.BETTING
+        return self._is_between_hands
+
+    def _deal(self) -> None:
+        for _ in range(_HARD_TRIES if self.hard else 1):
+            deal, self._stub = self.cabinet.deal(self.rng)
+            self._holds = self.cabinet.rank(deal).holds
+            if any(0 < hold.cost < HARD_MARGIN * self.plays for hold in self._holds):
+                break
+        self.credits -= self.cabinet.stake * (1 - self.money.cashback)
+        self.cards = [*deal, *[None] * (HAND_SIZE - len(deal))]
+        self.held, self.final_hands = self.cabinet.always_held, []
+        self.verdict, self.doubled, self.is_double_shown, self.phase = None, 0, False, Phase.HOLDING
+
+    def _draw(self) -> None:
+        if not (verdict := self.judge()):
+            return
+        self.verdict = verdict
+        deal = [card for card in self.cards if card is not None]
+        cost = verdict.cost
+        self.hands, self.mistakes = self.hands + 1, self.mistakes + (cost > 0)
+        self.total_cost += self.money.amount(cost) or 0
+        self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
+        self.cards = list(self.final_hands[0].cards)
+        self._won = sum((hand.win for hand in self.final_hands), Fraction(0))
+        self.phase = Phase.WON if self.win else Phase.BETTING
+
+    def _settle_double(self, position: int) -> None:
+        house, own = rank_of(self._stub[0]), rank_of(self._stub[position])
+        self.cards = list(self._stub)
+        self.held = {position}
+        self.doubled += own > house
+        self._won *= 2 if own > house else 1 if own == house else 0
+        self.phase = Phase.WON if self.win else Phase.BETTING

@@ -1,0 +1,1 @@
+"""The mistakes in a log of real hands, and what they cost."""

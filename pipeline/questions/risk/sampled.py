@@ -1,0 +1,242 @@
+"""Choosing how a game's risk is worked out. Where no exact way is within reach, sessions are played and counted."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from pipeline.engine.figures import Figures
+from pipeline.errors import InputError
+from pipeline.games.odds import Chain, Odds
+from pipeline.games.registry import solve
+from pipeline.games.variant import Bet
+from pipeline.games.wins import net_figures
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.questions.chart.chart import Chart
+from pipeline.questions.risk.lifetime import LifetimeRuin
+from pipeline.questions.risk.model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, RiskModel, TooLooseError
+from pipeline.questions.risk.session import Results, Spread
+from pipeline.questions.risk.simulator import Simulator
+from pipeline.questions.risk.walk import Walk
+from pipeline.runtime.arrays import Floats
+from pipeline.spelling import command, option
+from pipeline.units.executors import local_executor
+from pipeline.units.protocols import directly
+
+MOST_SAMPLED_SESSION = 500_000  # Hands, over all plays.
+_HANDS_SAMPLED = 40_000_000
+_FEWEST_SESSIONS, _MOST_SESSIONS = 400, 100_000
+_STANDARD_ERRORS = 3  # A sampled figure's error is given as this many.
+_LIVES = 10_000  # Sessions, for ruin without end. Three standard errors of a chance are then at most 1.5 points.
+_RAREST_SEEN = 0.01  # So many lives show this chance well. The bankroll for a smaller one follows from the decay.
+_BATCHES = 10
+_POINTS_PER_DEVIATION = 100
+_SETTLED = 30  # Deals after which the starting state is forgotten.
+
+
+def computed_risk(
+    bet: Bet, hands: int | None, chart: Chart | None = None, double_up: DoubleUp = NO_DOUBLE_UP
+) -> ComputedRisk | None:
+    """After taxes and tips. None if sessions of so many deals can only be sampled."""
+    chain = solve(bet.net).chain(chart.play[1] if chart else None)
+    risk = ComputedRisk(Walk.bracket(chain, bet.paid_coins, bet.paytable.money, double_up)) if chain else None
+    return risk if risk and risk.is_within_reach(hands) else None
+
+
+def risk_model(
+    bet: Bet, hands: int | None, chart: Chart | None = None, double_up: DoubleUp = NO_DOUBLE_UP
+) -> RiskModel:
+    """`hands` is the longest session that will be asked about."""
+    if computed := computed_risk(bet, hands, chart, double_up):
+        return computed
+    if double_up.doubles:
+        raise InputError(
+            f"the risk of {bet.title} is sampled, and a sample misses the rare runs that {option('double-up')} "
+            f"hangs on. Leave that out, or use {command('simulate')}."
+        )
+    return SampledRisk(bet.net, chart)
+
+
+class SampledRisk(RiskModel):
+    """The seed is fixed, so the same question gets the same answer.
+
+    `decay` is that of `risk/lifetime.py`, where the game's chain gives it. Otherwise it is estimated.
+    """
+
+    def __init__(self, bet: Bet, chart: Chart | None, decay: float | None = None) -> None:
+        self._bet, self._chart, self._known_decay = bet, chart, decay
+
+    def sessions_sampled(self, hands: int | None) -> int | None:
+        if not hands:
+            return _LIVES if self._edge() > 0 else None
+        sessions = _HANDS_SAMPLED // (hands * self._bet.plays)
+        return min(max(sessions, _FEWEST_SESSIONS), _MOST_SESSIONS)
+
+    def spread(self, hands: int) -> Spread:
+        return _spread(self._sample(hands)[0])
+
+    def results(self, hands: int) -> Results:
+        """A sample's mean and variance hang on a few royals. Once the start is forgotten, the long run's are closer."""
+        spread = self.spread(hands)
+        if hands < _SETTLED or self._unsettled(spread.results, hands):
+            return spread.summary(*spread.moments)
+        return spread.summary(self._settled_mean(hands), hands * self._variance())
+
+    def ruin_work(self, hands: int) -> float:
+        return 0
+
+    def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
+        needs = np.sort(self._sample(hands)[1])
+        if allowed * len(needs) < 2:
+            raise InputError(
+                f"ruin here is sampled, and {len(needs):,} sessions cannot show a chance of {float(allowed):g}. "
+                f"Use a larger {option('ruin')}, or fewer hands."
+            )
+        whole = 1 - np.searchsorted(needs, np.arange(math.ceil(needs[-1]) + 1), side="right") / len(needs)
+        exposure = Exposure.by_bankroll(whole, allowed)
+        if bankroll is None:
+            return exposure
+        chance, can_start = float(np.mean(needs > float(bankroll))), bankroll >= self._bet.stake
+        stopped = _spread(self._sample(hands, bankroll)[0] if can_start else np.zeros(len(needs)))
+        results = stopped.summary(*stopped.moments) if chance else self.results(hands)
+        error = _error(chance, len(needs))
+        return replace(exposure, ruin_probability=chance, ruin_error=error, results_within_bankroll=results)
+
+    def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
+        if self._edge() <= 0:
+            return Exposure(*((None, None) if bankroll is None else (1, 0)))
+        shortest = max(_HANDS_SAMPLED // (_LIVES * self._bet.plays), _SETTLED)
+        for deals in (shortest, 3 * shortest, 9 * shortest):
+            lives = self._lives(deals)
+            needed = lives.bankroll_for(float(allowed))
+            chance, error = (None, 0) if bankroll is None else lives.ruin(float(bankroll))
+            if needed is not None and max(error, lives.ruin(needed)[1]) <= MOST_LIFETIME_ERROR:
+                return Exposure(chance, None if bankroll is None else error, needed)
+        raise TooLooseError
+
+    def _lives(self, deals: int) -> "_Lives":
+        results, needs = _play(self._simulator(deals, _LIVES))
+        decay = self._known_decay or self._decay(results, deals)
+        slowest = fastest = decay
+        if not self._known_decay:
+            batches = [self._decay(batch, deals) for batch in np.array_split(results, _BATCHES)]
+            error = _STANDARD_ERRORS * float(np.std(batches, ddof=1)) / math.sqrt(_BATCHES)
+            if not 0.7 < results.var() / (deals * self._variance()) < 1.4:  # The sample lacks some rare, large win.
+                error = math.inf
+            # Results that were normal would have the decay 2 * edge / variance, and large wins only raise it.
+            slowest, fastest = max(decay - error, min(self._edge() / self._variance(), decay)), decay + error
+        _, chances, values = solve(self._bet).states()
+        deviation = math.sqrt(np.cov(values, aweights=chances, ddof=0)) if len(values) else 0
+        stake = float(self._bet.stake)
+        doubt = 2 * deviation + stake / 2 + self._unsettled(results, deals)
+        return _Lives(results - stake / 2, needs, doubt, slowest, decay, fastest)
+
+    def _settled_mean(self, deals: int) -> float:
+        """Of a session that is long enough to forget where it began."""
+        return deals * self._edge() + solve(self._bet).head_start(self._chart.play[1] if self._chart else None)
+
+    def _unsettled(self, results: Floats, deals: int) -> float:
+        """How far these sessions' mean is from the settled one, beyond what chance explains."""
+        error = (_STANDARD_ERRORS + 1) * math.sqrt(max(results.var(), deals * self._variance()) / len(results))
+        return max(abs(float(results.mean()) - self._settled_mean(deals)) - error, 0)
+
+    def stretch(self, deals: int) -> Chain:
+        """So many deals as one independent step. Stretches of hundreds of deals are all but independent."""
+        return self._as_step(self._sample(deals)[0], deals)
+
+    def _as_step(self, results: Floats, deals: int) -> Chain:
+        """Only the sample's shape is used: it is moved to the exact long-run mean and variance."""
+        deviation = math.sqrt(deals * self._variance()) * self._bet.paid_coins
+        scores = (results - results.mean()) / (results.std() or 1)
+        points, point_of, counts = np.unique(
+            np.round(scores * _POINTS_PER_DEVIATION), return_inverse=True, return_counts=True
+        )
+        coins = deals * self._edge() * self._bet.paid_coins + deviation * np.bincount(point_of, scores) / counts
+        stake = max(math.ceil(-coins[0]), 1)
+        pays = [Fraction(round((amount + stake) * 1024), 1024) for amount in coins]
+        return Chain.independent(stake, Odds(pays, [0] * len(points), np.ones(1), counts[None] / len(results), 1))
+
+    def _decay(self, results: Floats, deals: int) -> float:
+        return LifetimeRuin(Walk.bracket(self._as_step(results, deals), self._bet.paid_coins)[0]).decay
+
+    def _simulator(self, hands: int = 1, sessions: int = 1, bankroll: Fraction | None = None) -> Simulator:
+        return Simulator(self._bet, self._chart, NO_DOUBLE_UP, hands, sessions, bankroll, None, 0, True, "sampling")
+
+    def _figures(self) -> Figures:
+        return (
+            net_figures(self._bet, self._chart.play[1] if self._chart else None)
+            if self._bet.paytable.is_net
+            else self._simulator().dealer.expected
+        )
+
+    def _edge(self) -> float:
+        """Of a deal."""
+        figures = self._figures()
+        return float((figures.rtp + self._bet.paytable.cashback - 1) * figures.stake * self._bet.plays)
+
+    def _variance(self) -> float:
+        return float((self._figures().long_run_variance_at(self._bet.plays) or 0) * self._bet.plays)
+
+    def _sample(self, hands: int, bankroll: Fraction | None = None) -> Floats:
+        """(2, sessions): the result of each, and the bankroll that it needed."""
+        if hands * self._bet.plays > MOST_SAMPLED_SESSION:
+            raise InputError(
+                f"sessions of this game are sampled, and the limit is {MOST_SAMPLED_SESSION:,} hands over all plays. "
+                f"That is {MOST_SAMPLED_SESSION // self._bet.plays:,} deals, and {command('simulate')} plays more."
+            )
+        return _play(self._simulator(hands, self.sessions_sampled(hands) or 0, bankroll))
+
+
+@dataclass(frozen=True)
+class _Lives:
+    """Sessions that stand for play without end. Amounts are in bets.
+
+    The first deals are where the starting state matters, so they are played. One who survives them with B bets is
+    ruined later with chance exp(-decay * B), give or take what the states of the machine are worth.
+    """
+
+    results: Floats  # Of each session, less the half of a stake that a ruined player has left.
+    needs: Floats  # The bankroll that each needed.
+    doubt: float  # What the states may add to B, or take from it.
+    slowest: float  # The least that the decay may be,
+    decay: float
+    fastest: float  # and the most.
+
+    def ruin(self, bankroll: float) -> tuple[float, float]:
+        """The chance, and its error. That joins two which are independent: the formula's, and the sample's."""
+
+        def chances(decay: float, worth: float) -> Floats:
+            later = np.exp(-decay * np.maximum(bankroll + self.results + worth, 1e-9))
+            return np.where(self.needs > bankroll, 1, later)
+
+        each = chances(self.decay, 0)
+        least, most = chances(self.fastest, self.doubt).mean(), chances(self.slowest, -self.doubt).mean()
+        sampling = _STANDARD_ERRORS * math.sqrt((each.var() + 1 / len(each)) / len(each))
+        return float(each.mean()), math.hypot(max(most - each.mean(), each.mean() - least), sampling)
+
+    def bankroll_for(self, ruin: float) -> float | None:
+        """None if the chance is too small to be seen, and the decay too uncertain to give it."""
+        seen = max(ruin, _RAREST_SEEN)
+        if ruin < seen and self.slowest < 0.8 * self.decay:
+            return None
+        enough = math.ceil(self.needs.max() - math.log(seen) / self.decay - min(self.results.min(), 0))
+        bankroll = bisect_left(range(enough), True, key=lambda bets: self.ruin(bets)[0] <= seen)
+        return bankroll + math.log(seen / ruin) / self.decay
+
+
+@lru_cache(maxsize=8)  # The same sessions answer for any bankroll.
+def _play(simulator: Simulator) -> Floats:
+    with local_executor() as executor:
+        return np.vstack([tally.sessions for tally in simulator(executor, directly).values()]).T / simulator.terms[1]
+
+
+def _spread(results: Floats) -> Spread:
+    return Spread(np.sort(results), np.full(len(results), 1 / len(results)), _error(0.5, len(results)))
+
+
+def _error(chance: float, sessions: int) -> float:
+    """Never 0, even where no session was ruined."""
+    return _STANDARD_ERRORS * math.sqrt((chance * (1 - chance) + 1 / sessions) / sessions)

@@ -1,0 +1,99 @@
+"""A paytable's feature: from a section of its file, or by name with that game's usual settings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from pipeline.errors import InputError, located, quoted
+from pipeline.games.multiplied import Multiplied
+from pipeline.games.registry import FEATURES, find_feature, variant_of
+from pipeline.games.variant import NO_FEATURE, Variant
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
+from pipeline.paytable.section import Section
+from pipeline.read.games import WORDS
+from pipeline.read.titles import find_mention, take_plays
+from pipeline.spelling import option
+
+FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
+
+Known = Callable[[str], Sequence[Paytable]]  # The catalogue's paytables in a folder.
+
+
+def read_features(document: Section, paytable: Paytable, known: Known) -> Paytable:
+    """The paytable with what its file says of features."""
+    given = {feature: key for feature in FEATURES for key in reversed(feature.file_keys()) if key in document.values}
+    played = [key for feature, key in given.items() if not feature.is_optional]
+    if len(played) > 1:
+        raise InputError(
+            f"{document.place(played[1])}: [{played[0]}] is a game of its own, and cannot be joined with "
+            f"`{played[1]}`. Make a file for each."
+        )
+    published, name = paytable.published, document.get("feature", str)  # It is the return of whatever the file plays.
+    for feature in given:
+        settings = feature.read(document, paytable)
+        paytable = paytable.offering(settings) if feature.is_optional else paytable.with_feature(settings)
+    if name is not None:
+        with located(document.place("feature")):
+            if not played or name.strip().casefold() == NO_FEATURE:
+                paytable = with_named_feature(paytable, name, None, known)
+            elif find_feature(name)[1] not in given:
+                raise InputError(f"{quoted(name)} cannot be joined with `{played[0]}`. Take one of them out.")
+    if (assumed := document.get("assumed", str)) is not None and paytable.feature:
+        paytable = replace(paytable, feature=_with_assumed(paytable, assumed.strip(), known))
+    return replace(paytable, published=published, assumed="" if paytable.feature else (assumed or "").strip())
+
+
+def with_named_feature(paytable: Paytable, name: str, plays: int | None, known: Known) -> Paytable:
+    """A paytable that has this feature already keeps its own settings."""
+    if name.strip().casefold() == NO_FEATURE:
+        return _without_feature(paytable)
+    name, feature = find_feature(name)
+    if variant_of(paytable).name == name:
+        return paytable
+    ordinary = _without_feature(paytable)
+    return ordinary.with_feature(feature.usual(name, ordinary, plays, known(f"{name}/{paytable.game_id}")))
+
+
+def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
+    """For a paytable whose feature nobody has chosen."""
+    for title in () if paytable.feature else titles:
+        if not (mention := find_mention(title)):
+            continue
+        ordinary = f'the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
+        if not mention.feature:
+            raise InputError(
+                f"{quoted(title)} names {mention.title}, which is not solved here. {advice_on_rules(mention.title)} "
+                f"For {ordinary}"
+            )
+        needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
+        plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
+        raise InputError(
+            f"{quoted(title)} names {mention.title}, but its settings are not given. "
+            f"For the usual ones, pass {option('feature', mention.feature)}{plays}; for {ordinary}"
+        )
+
+
+def advice_on_rules(machine: str) -> str:
+    """For one that is not solved. Many have something that no rule can say."""
+    if machine in WORDS["fit_rules"]:
+        return "Describe it as [[rules]], in a file."
+    return (
+        "A file can describe a machine only if it has no second draw, extra card, paid choice after the deal, "
+        "counter for each play or counts of suits."
+    )
+
+
+def _with_assumed(paytable: Paytable, in_file: str, known: Known) -> Variant:
+    """The file's words follow those of the machine that it names, and `assumed = ""` takes those away."""
+    variant = variant_of(paytable)
+    assumed = f"{variant.assumed} {in_file}" if in_file and variant.assumed not in in_file else in_file
+    for sentence in replace(variant, assumed=assumed).outdated(paytable, known):
+        assumed = assumed.replace(sentence, "")
+    return replace(variant, assumed=" ".join(assumed.split()))
+
+
+def _without_feature(paytable: Paytable) -> Paytable:
+    """A name that speaks of the feature must not outlast it unremarked."""
+    ordinary = paytable.with_feature(None)
+    if paytable.feature and (mention := find_mention(paytable.name)):
+        return replace(ordinary, name=f"{paytable.name} (without {mention.title})"[:MAX_NAME_LENGTH])
+    return ordinary

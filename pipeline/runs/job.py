@@ -1,0 +1,157 @@
+"""The steps that every stored job takes: compute each part, compare with the last run, publish."""
+
+import hashlib
+import logging
+import platform
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from pipeline import notices
+from pipeline.errors import RunError
+from pipeline.results import Number, Row
+from pipeline.runs.compute import Files, compute_part
+from pipeline.runs.settings import Output
+from pipeline.runs.summary import Summary
+from pipeline.runtime.cache import source_hash
+from pipeline.spelling import command
+from pipeline.store.diff import Change, changes
+from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
+from pipeline.store.publish import RunWriter
+from pipeline.store.runs import Run, Store
+from pipeline.store.schema import parts_with
+from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, Write, directly
+from pipeline.units.rounds import IteratedPart
+
+_MOST_COMPARED = 250_000  # Paytables. Pairing more could take the driver over 2 GB.
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Inputs that have been read and checked. Making one starts nothing and writes nothing."""
+
+    name: str
+    store: Store
+    output: Output
+    parts: Sequence[Part | IteratedPart]
+    inputs: list[dict[str, Any]]
+    query_to_try: str
+    # Takes each paytable's return at its largest bet, once the parts are done.
+    conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
+    left_out: Sequence[str] = ()  # The catalogue's paytables whose part was not asked for. They are not removed.
+    skip: Sequence[str] = ()
+    omits: Sequence[str] = ()  # What it is known to leave out, in sentences.
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
+
+    def __call__(self, executor: Executor, step: TakeStep = directly) -> Summary:
+        direct = self.output.direct_write or executor.writes_directly
+        with tidy_run(self.store, self.key, direct) as writer:
+            return self._take_steps(writer, executor, step, direct)
+
+    def _take_steps(self, writer: RunWriter, executor: Executor, step: TakeStep, direct: bool) -> Summary:
+        untold, omits = 0, list(self.omits)
+        timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
+        for part in self.parts:
+            started = time.perf_counter()
+            compute = partial(compute_part, part, writer, executor, self.output.fresh, direct)
+            report = step(f"compute {part.name}", compute)
+            timings[part.name] = round(time.perf_counter() - started, 3)
+            units[part.name] = {"planned": report.units, "reused": report.reused}
+            warnings += report.combined.warnings
+            omits += report.combined.omits[:MOST_WARNINGS]
+            untold += report.combined.untold_warnings
+            returns |= report.combined.top_bet_returns
+        if untold := untold + len(warnings[MOST_WARNINGS:]):
+            warnings[MOST_WARNINGS:] = [f"There are {untold:,} more warnings, which are not listed."]
+        files = Files(writer.run_id, writer.folder)
+        self.conclude(returns, files)
+        writer.files += files.written
+        details = {
+            "origin": SCHEDULE if self.output.scheduled else MANUAL,
+            "parts": parts_with(file.table for file in writer.files)
+            + [part.name for part in self.parts if isinstance(part, IteratedPart)],
+            "inputs": self.inputs,
+            "left_out": list(self.left_out),
+            "skipped": sorted(set(self.skip)),
+            "omits": omits,
+            "versions": _versions(),
+            "timings": timings,
+            "units": units,
+            "warnings": warnings,
+        }
+        return step("publish", partial(self._publish, writer, details, executor, direct))
+
+    def _publish(self, writer: RunWriter, details: dict[str, Any], executor: Executor, direct: bool) -> Summary:
+        changed = self._record_changes(writer, details)
+        run = writer.as_run(details)
+        has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
+        for omission in details["omits"]:
+            notices.tell(omission)
+        for warning in details["warnings"]:
+            notices.warn(warning)
+        flags = self._new_flags(writer.as_run(details))
+        return Summary(writer.publish(details), has_report, changed, self.query_to_try, flags)
+
+    def _new_flags(self, run: Run) -> list[Row]:
+        """Against the last run that had a floor. If that is damaged, every flag is new."""
+        flagged, known = [row for row in run.rows("floor_machines") if row["flag"]], set()
+        with suppress(RunError):
+            earlier = (each for each in self.store.newest_first() if "floor_machines" in each.row_counts)
+            if flagged and (previous := next(earlier, None)):
+                known = {(row["asset"], row["flag"]) for row in previous.rows("floor_machines")}
+        return [row for row in flagged if (row["asset"], row["flag"]) not in known]
+
+    def _record_changes(self, writer: RunWriter, details: dict[str, Any]) -> list[Change] | None:
+        run = writer.as_run(details)
+        if "paytables" not in run.row_counts:
+            return None
+        try:
+            previous = next(self.store.newest_first(), None)
+            if not (previous or self.output.scheduled):
+                return None
+            if max(each.row_counts.get("paytables", 0) for each in (run, previous or run)) > _MOST_COMPARED:
+                details["omits"].append(
+                    f"Runs this large are not compared as they are published. Use {command('diff')}."
+                )
+                return None
+            changed = changes(previous, run)
+        except RunError as error:  # Damage to the last run must not stop the one that replaces it.
+            details["warnings"].append(f"Not compared with the previous run: {error}")
+            return None
+        files = Files(writer.run_id, writer.folder)
+        rows = [{"previous_run_id": previous and previous.id, **asdict(change)} for change in changed]
+        files.rows("changes", rows)
+        writer.files += files.written
+        details["warnings"] += [
+            f"{change.paytable_id}: its {change.part} changed, although its paytable did not."
+            for change in changed
+            if change.unexplained
+        ][:MOST_WARNINGS]
+        return changed
+
+
+def _report(run: Run, warnings: list[str], executor: Executor, direct: bool) -> bool:
+    from pipeline.runs.report.build import build_report
+
+    try:
+        build_report(run, executor, direct)
+    except Exception as error:  # The tables are good, and must not be lost for want of a page.
+        log.debug("Traceback:", exc_info=True)
+        warnings.append(f"The report could not be built ({error}). Try {command('report')}.")
+        remove_report(run.folder)
+        return False
+    return True
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("video-poker-pipeline", "numba", "numpy", "pyarrow")}
+    return {**libraries, "python": platform.python_version(), "source_hash": source_hash()}

@@ -1,0 +1,51 @@
+"""What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
+
+import re
+from typing import Any
+
+from pipeline.paytable.grammar import find_hand
+from pipeline.runs.report import plots
+from pipeline.store.query import QueryAnswer, View, connect
+from pipeline.store.runs import Run
+from pipeline.store.schema import TABLES
+
+MOST_ROWS_MAPPED = 100_000_000
+ROWS_SHOWN = 200
+_MOST_CELLS_ACROSS = 120
+
+
+def describe_sweep(run: Run) -> dict[str, Any]:
+    view = View("sweep", [run])
+
+    def ask(sql: str) -> list[dict[str, Any]]:
+        with connect({"sweep": view}, sql, verify=False) as connection:
+            answer = QueryAnswer(connection, sql)
+            return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+
+    best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")
+    found: dict[str, Any] = {"best": best, "heat_map": None}
+    if not best:
+        return found
+    others = (*TABLES["sweep"].columns, "feature", "assumes")
+    names = {name: _title(name) for name in best[0] if name not in others and re.fullmatch(r"\w+", name)}
+    (differ,) = ask("SELECT " + ", ".join(f'min("{name}") < max("{name}") "{name}"' for name in names) + " FROM sweep")
+    varied = [name for name in names if differ[name]]
+    if varied and len(names) > 1 and run.row_counts["sweep"] <= MOST_ROWS_MAPPED:
+        (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
+        across, down = sorted(names, key=lambda name: -len(values[name]))[:2]
+        cells = ", ".join(_cell(name, values[name]) for name in (across, down))
+        means = ask(f"SELECT {cells}, avg(rtp) FROM sweep GROUP BY ALL ORDER BY ALL")
+        found["heat_map"] = plots.heat_map([tuple(cell.values()) for cell in means], names[across], names[down])
+    return found | {"names": names, "varied": varied}
+
+
+def _title(column: str) -> str:
+    line = find_hand(column)
+    return line.name if line and line.hand_id == column else column.replace("_", " ").capitalize()
+
+
+def _cell(name: str, values: list[float]) -> str:
+    if len(values) <= _MOST_CELLS_ACROSS:
+        return f'"{name}"'
+    low, width = min(values), (max(values) - min(values)) / (_MOST_CELLS_ACROSS - 1)
+    return f'round({low} + round(("{name}" - {low}) / {width}) * {width}, 4) "{name}"'
