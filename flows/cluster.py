@@ -30,7 +30,7 @@ import atexit, gc, signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 gc.set_threshold(200_000, 20, 20)
 atexit.register(gc.freeze)  # Spares collecting every module on the way out.
-import pipeline.batch.compute
+import pipeline.runs.compute
 """
 
 _EMBEDDED_SETTINGS = {
