@@ -96,7 +96,7 @@ def test_a_run_that_fails_a_check_is_not_published(out, monkeypatch, fault, mess
 def test_a_published_mismatch_warns_in_a_users_file_and_fails_in_the_catalogue(monkeypatch):
     path = write_paytable("mine.toml", '[published]\npercent = "99.56"')
     assert "does not match" in run(path)["warnings"][0]
-    monkeypatch.setattr("pipeline.runs.returns_part.is_from_catalogue", lambda paytable: True)
+    monkeypatch.setattr("pipeline.runs.each_paytable.is_from_catalogue", lambda paytable: True)
     with pytest.raises(RunError, match="does not match"):
         run(path, "--fresh")
 

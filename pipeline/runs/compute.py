@@ -1,10 +1,14 @@
-"""Computing a part into a run's folder, taking over what an unpublished run had finished."""
+"""Computing a part into a run's folder, taking over what an unpublished run had finished.
+
+Each finished unit leaves a *receipt*, under a key made of our source code and the unit's `repr`. If a run is killed
+after 90 of 100 units, the same command plans the same units, finds 90 receipts, copies their files, and computes ten.
+"""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline import notices
 from pipeline.errors import RunError
@@ -14,7 +18,7 @@ from pipeline.store.location import Location
 from pipeline.store.parquet import StoredFile, columns_of, encode, pieces_of, read_checked
 from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
 from pipeline.units.executors import as_finished, progress
-from pipeline.units.protocols import Combined, Executor, LargeUnit, Part, Unit
+from pipeline.units.protocols import Combined, Executor, Part, Unit
 from pipeline.units.rounds import IteratedPart, Rounds
 
 
@@ -45,22 +49,27 @@ class Files:
             self.contents[name] = content
 
 
-@dataclass(frozen=True)
-class PartReport:
-    units: int
+class PartReport(NamedTuple):
+    planned: int  # Units.
     reused: int
     combined: Combined
+
+
+def own_files(writer: RunWriter) -> Files:
+    """For what the driver writes itself."""
+    return Files(writer.run_id, writer.folder, writer.files)
 
 
 def compute_part(
     part: Part | IteratedPart, writer: RunWriter, executor: Executor, fresh: bool, direct: bool
 ) -> PartReport:
     """With `direct`, workers write their files themselves instead of sending them to this process."""
+    recall = partial(_take_over, writer, {} if fresh else writer.finished_elsewhere())
     if isinstance(part, IteratedPart):
-        return _iterate(part, writer, executor, fresh)
+        return _iterate(part, writer, executor, recall)
     units = part.plan(executor.slots())
-    keys = [_receipt_key(repr(unit)) for unit in units]
-    summaries = {} if fresh else _take_over(keys, writer)
+    by_key = {_receipt_key(repr(unit)): unit for unit in units}
+    summaries = {key: receipt.summary for key in by_key if (receipt := recall(key))}
     reused = len(summaries)
     if reused:
         notices.tell(
@@ -69,10 +78,10 @@ def compute_part(
         )
     tasks = {
         key: partial(_compute_unit, unit, writer.run_id, writer.folder if direct else None)
-        for key, unit in zip(keys, units, strict=True)
+        for key, unit in by_key.items()
         if key not in summaries
     }
-    memory = {key: unit.memory for key, unit in zip(keys, units, strict=True) if isinstance(unit, LargeUnit)}
+    memory = {key: getattr(unit, "memory", 0) for key, unit in by_key.items()}
     with progress(part.name, len(tasks)) as advance:
         for key, (receipt, contents) in as_finished(executor, tasks, memory):
             for name, content in contents.items():
@@ -80,32 +89,26 @@ def compute_part(
             writer.record(key, receipt)
             summaries[key] = receipt.summary
             advance()
-    files = Files(writer.run_id, writer.folder)
-    combined = part.combine(units, [summaries[key] for key in keys], files)
-    writer.files += files.written
-    return PartReport(len(units), reused, combined)
+    return PartReport(len(units), reused, part.combine(units, [summaries[key] for key in by_key], own_files(writer)))
 
 
-def _iterate(part: IteratedPart, writer: RunWriter, executor: Executor, fresh: bool) -> PartReport:
+def _iterate(
+    part: IteratedPart, writer: RunWriter, executor: Executor, take_over: Callable[[str], Receipt | None]
+) -> PartReport:
     """Each round leaves a receipt, and counts as a unit."""
-    elsewhere, saved, recalled = {} if fresh else writer.finished_elsewhere(), [], []
+    saved, recalled = [], []
 
     def save(name: str, progress: Any) -> None:
         writer.record(_receipt_key(name), Receipt([], progress))
         saved.append(name)
 
     def recall(name: str) -> Any:
-        key = _receipt_key(name)
-        if receipt := key in elsewhere and read_receipt(elsewhere[key], key):
-            save(name, receipt.summary)
+        if receipt := take_over(_receipt_key(name)):
             recalled.append(name)
-            return receipt.summary
-        return None
+        return receipt and receipt.summary
 
-    files = Files(writer.run_id, writer.folder)
-    combined = part.iterate(Rounds(executor, save, recall), files)
-    writer.files += files.written
-    return PartReport(len(saved), len(recalled), combined)
+    combined = part.iterate(Rounds(executor, save, recall), own_files(writer))
+    return PartReport(len(saved + recalled), len(recalled), combined)
 
 
 def _receipt_key(work: str) -> str:
@@ -120,20 +123,16 @@ def _compute_unit(unit: Unit, run_id: str, folder: Location | None) -> tuple[Rec
     return Receipt(files.written, summary), files.contents
 
 
-def _take_over(keys: list[str], writer: RunWriter) -> dict[str, Any]:
-    """Copy finished units under this run's id. The other run is only read, so it may even be alive."""
-    elsewhere, summaries = writer.finished_elsewhere(), {}
-    for key in keys:
-        receipt = read_receipt(elsewhere[key], key) if key in elsewhere else None
-        if not receipt:
-            continue
-        try:
-            contents = {file.name: read_checked(elsewhere[key], file) for file in receipt.files}
-        except RunError:
-            continue  # Damaged or gone, so the unit is computed again.
-        files = Files(writer.run_id, writer.folder)
-        for name, content in contents.items():
-            files.add(name, pieces_of(content))
-        writer.record(key, Receipt(files.written, receipt.summary))
-        summaries[key] = receipt.summary
-    return summaries
+def _take_over(writer: RunWriter, elsewhere: dict[str, Location], key: str) -> Receipt | None:
+    """Copy a finished unit under this run's id. The other run is only read, so it may even be alive."""
+    if not (receipt := key in elsewhere and read_receipt(elsewhere[key], key)):
+        return None
+    try:
+        contents = {file.name: read_checked(elsewhere[key], file) for file in receipt.files}
+    except RunError:
+        return None  # Damaged or gone, so the unit is computed again.
+    files = Files(writer.run_id, writer.folder)
+    for name, content in contents.items():
+        files.add(name, pieces_of(content))
+    writer.record(key, Receipt(files.written, receipt.summary))
+    return receipt

@@ -16,6 +16,11 @@ from pipeline.questions.high_low.rules import DECK, TABLE_SIZES, Rules
 from pipeline.questions.high_low.showdowns import model_errors
 from pipeline.questions.high_low.strategy import MODEL, load_strategy
 from pipeline.questions.high_low.tables import STARTING_KINDS, Hands, load_hands
+from pipeline.results import Row
+from pipeline.runs.each_paytable import (
+    Findings,
+    write_findings,
+)
 from pipeline.units.protocols import Combined, Write, failed_check
 
 CHECKING_HANDS = 6_000_000
@@ -26,7 +31,7 @@ class HighLowUnit:
     rules: Rules
     players: int
 
-    def compute(self, write: Write) -> dict[str, list[dict[str, Any]]]:
+    def compute(self, write: Write) -> Findings:
         hands, strategy = load_hands(self.rules), load_strategy(self.rules, self.players)
         _check(hands, strategy)
         deals, weights, kinds = hands.classes.deals, hands.classes.weights, hands.starting_kinds()
@@ -44,15 +49,16 @@ class HighLowUnit:
             {
                 **labels,
                 "kind": STARTING_KINDS[kind],
-                "weight": int(weights[kinds == kind].sum()),
-                "share": float(np.average(strategy.shares, weights=weights * (kinds == kind))),
+                "weight": weights[kinds == kind].sum(),
+                "share": np.average(strategy.shares, weights=weights * (kinds == kind)),
                 "model_error": sampled.error,
                 "standard_error": sampled.standard_error,
                 "best_reply_gain": strategy.best_reply_gain,
             }
             for kind, sampled in enumerate(model_errors(strategy, kinds, CHECKING_HANDS // self.players))
         ]
-        return {"high_low_starts": starts, "high_low_frequencies": [labels | r for r in _frequencies(hands, strategy)]}
+        frequencies = [labels | row for row in _frequencies(hands, strategy)]
+        return Findings({"high_low_starts": starts, "high_low_frequencies": frequencies})
 
 
 @dataclass(frozen=True)
@@ -61,12 +67,11 @@ class HighLowPart:
     name: str = "high-low"
 
     def plan(self, slots: int) -> list[HighLowUnit]:
+        """The fullest table takes longest, so it goes first."""
         return [HighLowUnit(self.rules, players) for players in reversed(TABLE_SIZES)]
 
-    def combine(self, units: Sequence[HighLowUnit], summaries: Sequence[Any], write: Write) -> Combined:
-        for table in summaries[0]:
-            write.rows(table, [row for summary in reversed(summaries) for row in summary[table]])
-        return Combined()
+    def combine(self, units: object, summaries: Sequence[Any], write: Write) -> Combined:
+        return write_findings(reversed(summaries), write)
 
 
 def _check(hands: Hands, strategy: DrawStrategy) -> None:
@@ -76,7 +81,7 @@ def _check(hands: Hands, strategy: DrawStrategy) -> None:
         raise failed_check(f"High/Low for {strategy.players}: the players' shares do not add up to the pot.")
 
 
-def _frequencies(hands: Hands, strategy: DrawStrategy) -> list[dict[str, Any]]:
+def _frequencies(hands: Hands, strategy: DrawStrategy) -> list[Row]:
     total, rows = int(strategy.combinations.sum()), []
     for side, names, values in (("high", HIGH_KINDS, hands.highs), ("low", LOW_KINDS, hands.lows)):
         for kind in np.unique(kind_number(values))[::-1]:

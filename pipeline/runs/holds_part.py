@@ -1,7 +1,6 @@
 """The holds of feature games, in every state, as a part of a run."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 from pipeline import notices
@@ -10,41 +9,19 @@ from pipeline.errors import InputError
 from pipeline.games.registry import place_bet, solve
 from pipeline.games.solution import StateHolds
 from pipeline.paytable.model import Paytable
-from pipeline.units.grouping import Numbered, by_game
-from pipeline.units.protocols import Combined, Write
+from pipeline.runs.each_paytable import Findings
+from pipeline.units.protocols import Write
 
 MOST_ROWS = 20_000_000  # For one paytable. Ten-play Ultimate X has up to 17,000,000.
 
-_PAYTABLES_PER_UNIT = 4
-_TABLE = "feature_strategy"
 
-
-@dataclass(frozen=True)
-class HoldsUnit:
-    paytables: tuple[Numbered, ...]
-
-    def compute(self, write: Write) -> list[str]:
-        """Says which were left out, and why."""
-        omitted = []
-        for number, paytable in self.paytables:
-            try:
-                write.pieces(_TABLE, _pieces(paytable, _listed(paytable)), number)
-            except InputError as error:
-                omitted.append(f"{paytable.id} has no rows in {_TABLE}: {error}")
-        return omitted
-
-
-@dataclass(frozen=True)
-class HoldsPart:
-    paytables: Sequence[Paytable]
-    name: str = "feature-strategy"
-
-    def plan(self, slots: int) -> list[HoldsUnit]:
-        most = min(_PAYTABLES_PER_UNIT, max(len(self.paytables) // slots, 1))
-        return list(map(HoldsUnit, by_game(self.paytables, most)))
-
-    def combine(self, units: Sequence[HoldsUnit], summaries: Sequence[list[str]], write: Write) -> Combined:
-        return Combined(omits=sorted(reason for omitted in summaries for reason in omitted))
+def store_holds(paytable: Paytable, number: int, write: Write) -> Findings:
+    """The work for `EachPaytable`. A paytable with too many rows is named, and does not fail the run."""
+    try:
+        write.pieces("feature_strategy", _pieces(paytable, _listed(paytable)), number)
+    except InputError as error:
+        return Findings(omits=[f"{paytable.id} has no rows in feature_strategy: {error}"])
+    return Findings()
 
 
 def _listed(paytable: Paytable) -> list[StateHolds]:
@@ -61,6 +38,7 @@ def _listed(paytable: Paytable) -> list[StateHolds]:
 
 
 def _pieces(paytable: Paytable, listed: list[StateHolds]) -> Iterator[dict[str, Any]]:
+    """One for each state. Most states have the same classes of deals, whose cards are then spelt only once."""
     classes = None
     for state in listed:
         if state.classes is not classes:

@@ -4,17 +4,16 @@ import hashlib
 import logging
 import platform
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 from pipeline import notices
 from pipeline.errors import RunError
-from pipeline.results import Number, Row
-from pipeline.runs.compute import Files, compute_part
+from pipeline.results import Row
+from pipeline.runs.compute import compute_part, own_files
 from pipeline.runs.settings import Output
 from pipeline.runs.summary import Summary
 from pipeline.runtime.cache import source_hash
@@ -24,7 +23,7 @@ from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
 from pipeline.store.publish import RunWriter
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
-from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, Write, directly
+from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, directly
 from pipeline.units.rounds import IteratedPart
 
 _MOST_COMPARED = 250_000  # Paytables. Pairing more could take the driver over 2 GB.
@@ -40,42 +39,34 @@ class Job:
     store: Store
     output: Output
     parts: Sequence[Part | IteratedPart]
-    inputs: list[dict[str, Any]]
+    inputs: list[Row]
     query_to_try: str
-    # Takes each paytable's return at its largest bet, once the parts are done.
-    conclude: Callable[[Mapping[str, Number], Write], None] = lambda returns, write: None
     left_out: Sequence[str] = ()  # The catalogue's paytables whose part was not asked for. They are not removed.
     skip: Sequence[str] = ()
     omits: Sequence[str] = ()  # What it is known to leave out, in sentences.
 
-    @property
-    def key(self) -> str:
-        return hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
-
     def __call__(self, executor: Executor, step: TakeStep = directly) -> Summary:
         direct = self.output.direct_write or executor.writes_directly
-        with tidy_run(self.store, self.key, direct) as writer:
-            return self._take_steps(writer, executor, step, direct)
+        key = hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
+        with tidy_run(self.store, key, direct) as writer:
+            details = self._compute(writer, executor, step, direct)
+            return step("publish", partial(self._publish, writer, details, executor, direct))
 
-    def _take_steps(self, writer: RunWriter, executor: Executor, step: TakeStep, direct: bool) -> Summary:
-        untold, omits = 0, list(self.omits)
-        timings, units, warnings, returns = {}, {}, list[str](), dict[str, Number]()
+    def _compute(self, writer: RunWriter, executor: Executor, step: TakeStep, direct: bool) -> Row:
+        """Each part in turn. Returns what the manifest is to say of them."""
+        timings, units, warnings, untold, omits = {}, {}, list[str](), 0, list(self.omits)
         for part in self.parts:
             started = time.perf_counter()
             compute = partial(compute_part, part, writer, executor, self.output.fresh, direct)
-            report = step(f"compute {part.name}", compute)
+            planned, reused, combined = step(f"compute {part.name}", compute)
             timings[part.name] = round(time.perf_counter() - started, 3)
-            units[part.name] = {"planned": report.units, "reused": report.reused}
-            warnings += report.combined.warnings
-            omits += report.combined.omits[:MOST_WARNINGS]
-            untold += report.combined.untold_warnings
-            returns |= report.combined.top_bet_returns
+            units[part.name] = {"planned": planned, "reused": reused}
+            warnings += combined.warnings
+            omits += combined.omits[:MOST_WARNINGS]
+            untold += combined.untold_warnings
         if untold := untold + len(warnings[MOST_WARNINGS:]):
             warnings[MOST_WARNINGS:] = [f"There are {untold:,} more warnings, which are not listed."]
-        files = Files(writer.run_id, writer.folder)
-        self.conclude(returns, files)
-        writer.files += files.written
-        details = {
+        return {
             "origin": SCHEDULE if self.output.scheduled else MANUAL,
             "parts": parts_with(file.table for file in writer.files)
             + [part.name for part in self.parts if isinstance(part, IteratedPart)],
@@ -88,9 +79,8 @@ class Job:
             "units": units,
             "warnings": warnings,
         }
-        return step("publish", partial(self._publish, writer, details, executor, direct))
 
-    def _publish(self, writer: RunWriter, details: dict[str, Any], executor: Executor, direct: bool) -> Summary:
+    def _publish(self, writer: RunWriter, details: Row, executor: Executor, direct: bool) -> Summary:
         changed = self._record_changes(writer, details)
         run = writer.as_run(details)
         has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
@@ -98,7 +88,7 @@ class Job:
             notices.tell(omission)
         for warning in details["warnings"]:
             notices.warn(warning)
-        flags = self._new_flags(writer.as_run(details))
+        flags = self._new_flags(run)
         return Summary(writer.publish(details), has_report, changed, self.query_to_try, flags)
 
     def _new_flags(self, run: Run) -> list[Row]:
@@ -110,7 +100,8 @@ class Job:
                 known = {(row["asset"], row["flag"]) for row in previous.rows("floor_machines")}
         return [row for row in flagged if (row["asset"], row["flag"]) not in known]
 
-    def _record_changes(self, writer: RunWriter, details: dict[str, Any]) -> list[Change] | None:
+    def _record_changes(self, writer: RunWriter, details: Row) -> list[Change] | None:
+        """Write the table `changes`. None if the run is not compared with the one before."""
         run = writer.as_run(details)
         if "paytables" not in run.row_counts:
             return None
@@ -127,10 +118,8 @@ class Job:
         except RunError as error:  # Damage to the last run must not stop the one that replaces it.
             details["warnings"].append(f"Not compared with the previous run: {error}")
             return None
-        files = Files(writer.run_id, writer.folder)
         rows = [{"previous_run_id": previous and previous.id, **asdict(change)} for change in changed]
-        files.rows("changes", rows)
-        writer.files += files.written
+        own_files(writer).rows("changes", rows)
         details["warnings"] += [
             f"{change.paytable_id}: its {change.part} changed, although its paytable did not."
             for change in changed

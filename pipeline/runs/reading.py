@@ -4,15 +4,14 @@ Many files are read by the workers. Each hands back its paytables pickled, and t
 """
 
 import hashlib
-import math
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pipeline import notices
 from pipeline.errors import InputError, Problems
@@ -23,31 +22,41 @@ from pipeline.read.pay_rows import PayRows, read_pay_rows
 from pipeline.read.sources import Reader, check_ids, readers, with_hinted_feature
 from pipeline.results import Row
 from pipeline.runs.settings import RunRequest
-from pipeline.units.executors import in_order
+from pipeline.units.executors import in_order, slices_for
 from pipeline.units.protocols import Executor
 
 _FILES_PER_UNIT = (100, 2_000)  # The least that is worth sending out, and the most.
 
 
 class _Packed(NamedTuple):
+    """A pickled paytable, with all that the driver needs to know of it."""
+
     id: str
     origin: str
     hash: str
     game: str  # The same text for the same game.
     is_ordinary: bool
     is_special: bool  # It plays a feature, or describes one.
-    digest: str
+    digest: str  # Its `repr`, by which a later run knows a finished unit.
     pickled: bytes
 
     @classmethod
     def of(cls, paytable: Paytable) -> "_Packed":
         game = hashlib.sha256(repr(paytable.game).encode()).hexdigest()
-        kind = not paytable.feature, bool(paytable.feature or paytable.offered)
-        return cls(paytable.id, paytable.origin, paytable.hash, game, *kind, repr(paytable), pickle.dumps(paytable))
+        is_ordinary, is_special = not paytable.feature, bool(paytable.feature or paytable.offered)
+        return cls(
+            paytable.id,
+            paytable.origin,
+            paytable.hash,
+            game,
+            is_ordinary,
+            is_special,
+            repr(paytable),
+            pickle.dumps(paytable),
+        )
 
     def opened(self) -> Paytable:
-        paytable: Paytable = pickle.loads(self.pickled)
-        return paytable
+        return cast(Paytable, pickle.loads(self.pickled))
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,40 +96,36 @@ class Inputs:
         return _inputs(list(map(_Packed.of, paytables)), [])
 
 
-@dataclass(frozen=True)
 class Unread:
-    """The files' bytes are here, as a worker may not see this disk."""
+    """Inputs that have been found, but not parsed. The files' bytes are here, as a worker may not see this disk."""
 
-    readers: list[Reader]
-    tables: list[PayRows]
-    problems: Problems = field(default_factory=Problems)
-
-    @classmethod
-    def of(cls, request: RunRequest, skip: Path | None) -> "Unread":
-        unread = cls([], [])
+    def __init__(self, request: RunRequest, skip: Path | None) -> None:
+        """`skip` is the folder of runs, which is not searched for paytables."""
+        self.readers: list[Reader] = []
+        self.tables: list[PayRows] = []  # With a paytable in each row. They stay as columns, which is far smaller.
+        self.problems, hints = Problems(), request.hints
         for source in request.paths:
-            with unread.problems.gather():
-                tables = None if isinstance(source, Paytable) else read_pay_rows(source, request.hints)
+            with self.problems.gather():
+                tables = None if isinstance(source, Paytable) else read_pay_rows(source, hints)
                 if tables is None:
-                    unread.readers.extend(readers(source, request.hints, skip, unread.problems))
-                elif request.hints.feature in (None, NO_FEATURE):
-                    unread.tables.extend(tables)
+                    self.readers.extend(readers(source, hints, skip, self.problems))
+                elif hints.feature in (None, NO_FEATURE):
+                    self.tables += tables
                 else:
-                    rows = [rows[row : row + 1] for rows in tables for row in range(len(rows))]
-                    unread.readers.extend(partial(_with_feature, row, request.hints) for row in rows)
-        return unread
-
-    @property
-    def is_long(self) -> bool:
-        return len(self.readers) >= 2 * _FILES_PER_UNIT[0]
+                    self.readers += [
+                        partial(_with_feature, rows[row : row + 1], hints)
+                        for rows in tables
+                        for row in range(len(rows))
+                    ]
+        self.is_long = len(self.readers) >= 2 * _FILES_PER_UNIT[0]
 
     def read(self, executor: Executor | None = None) -> Inputs:
-        """Reports every bad file."""
-        count, (least, most) = len(self.readers), _FILES_PER_UNIT
-        size = min(max(math.ceil(count / (2 * executor.slots())), least), most) if executor else most
-        tasks = [partial(_read, self.readers[start : start + size]) for start in range(0, count, size)]
+        """On the executor's workers, if there is one. Reports every bad file."""
+        tasks = [
+            partial(_read, self.readers[some]) for some in slices_for(executor, len(self.readers), *_FILES_PER_UNIT)
+        ]
         packed = []
-        for some, heard, problems in in_order(executor, tasks) if executor else (task() for task in tasks):
+        for some, heard, problems in in_order(executor, tasks):
             packed += some
             for text, level in heard:
                 notices.tell(text, level)

@@ -1,47 +1,59 @@
 """The main part of a run: the returns, hit frequencies and strategy of every paytable with no feature.
 
-A unit solves its paytables, checks the results and writes all their rows, so the driver hears only of warnings. If a
-game's deals are split among units, each hands back its totals, and those are concluded when the part is combined.
+It may be given one paytable or a million, and one core or a thousand, so the work can be cut in two ways.
+
+**By paytable.** 9/6 and 8/5 Jacks or Better have the same deck and lines. The *draw table*, which counts how each hold
+of each deal can end, is therefore the same for both, and only the pays differ. Building it takes as long as solving
+fifteen paytables with it, so a unit takes as many paytables of one game as fit its share of the run's time.
+
+**By deal.** One paytable with a large deck would keep one core busy while the rest stand idle. So its deals are cut
+into *partitions*, with a unit for each. One unit meets Jh Js 9s 4s 2s, holds the jacks, and adds the draws to its count
+of each line: so many two pairs, so many full houses. Those *totals* are whole numbers, so the partitions' totals add up
+to exactly what one unit would have found.
+
+A unit that has all the deals checks its results and writes all their rows, and the driver hears only of warnings. A
+unit that has one partition writes its strategy and hands back its totals, which the driver adds up at the end.
+
+A paytable is solved once for each distinct *column* of pays. Five coins differ from one to four only in the royal, so
+that makes two columns. Taxes and tips make more: what the player keeps is a column too.
 """
 
-import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.text_columns import HoldColumns, cards_column
-from pipeline.engine.doubts import doubts, published_mismatch
-from pipeline.engine.figures import Figures, Totals, best_totals, conclude, total_up_best
-from pipeline.engine.optimizer import BestHolds, expect, optimize
+from pipeline.engine.doubts import doubts
+from pipeline.engine.figures import Totals, best_totals, conclude, total_up_best
+from pipeline.engine.optimizer import expect, optimize
 from pipeline.engine.places import in_every_order
-from pipeline.engine.pricing import Pricing, price
-from pipeline.engine.tables import DrawTable, common_scale, table_for_run
+from pipeline.engine.pricing import price
+from pipeline.engine.tables import common_scale, table_for_run
 from pipeline.games.ordinary.variant import ORDINARY
-from pipeline.games.registry import place_bet
-from pipeline.games.variant import assumes_text
 from pipeline.paytable.model import Paytable
-from pipeline.read.catalogue import is_from_catalogue
-from pipeline.read.money import money_settings
-from pipeline.read.toml_writer import to_toml
-from pipeline.results import Number, Row
+from pipeline.results import Row
+from pipeline.runs.each_paytable import (
+    Findings,
+    class_count,
+    frequency_rows,
+    paytable_row,
+    return_row,
+    write_findings,
+)
 from pipeline.runs.reading import Batch
-from pipeline.runs.rows import frequency_rows, return_row
-from pipeline.units.grouping import WORKER_BYTES, class_count, even_slices
+from pipeline.units.executors import even_slices
 from pipeline.units.protocols import MOST_WARNINGS, Combined, Write, failed_check
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 _PAYTABLES_PER_FILE = 48  # Of the strategy table.
 _SMALLEST_GROUP = 8  # Below this, splitting the deals wastes less than building the table again.
-_BYTES_PER_CLASS = 500  # Measured, as is WORKER_BYTES.
+_WORKER_BYTES = 200_000_000  # What a worker holds before it takes any unit.
+_BYTES_PER_CLASS = 500  # Both are measured.
 _ENOUGH_UNITS = 400  # Unless they would be too long: sending out more takes the driver longer than it saves.
 
 # Seconds on one core, for planning only: their ratios are what matters.
@@ -50,7 +62,35 @@ _LONGEST_UNIT_SECONDS = 4
 _TABLE_SECONDS_PER_CLASS = 1.8e-6
 _PAYTABLE_SECONDS_PER_CLASS = {True: 0.12e-6, False: 0.015e-6}  # With its strategy, and without.
 
-_Column = tuple[tuple[Fraction, ...], tuple[Fraction, ...]]  # The pays that the player keeps, and those on the glass.
+
+class _Columns:
+    """A paytable's distinct columns, and which of them each bet is paid from."""
+
+    def __init__(self, paytable: Paytable) -> None:
+        self.paytable = paytable
+        # For each: the pays that the player keeps, and those on the glass, which decide the line that a hand counts as.
+        self.pays: list[tuple[Sequence[Fraction], Sequence[Fraction]]] = []
+        self.first_bets: list[tuple[Paytable, int]] = []  # For each: a paytable and coins that are paid from it.
+        # By coins, the index of the column after the money rules, and before them.
+        self.net = {coins: self._index(paytable.net, coins) for coins in paytable.coins}
+        self.gross = {coins: self._index(paytable, coins) for coins in paytable.coins}
+        self.top = self.gross[paytable.max_bet]  # The strategy is stored for this one.
+
+    def _index(self, paytable: Paytable, coins: int) -> int:
+        column = paytable.pays(coins), paytable.face_pays(coins)
+        if column not in self.pays:  # Comparing Fractions is quicker than hashing them.
+            self.pays.append(column)
+            self.first_bets.append((paytable, coins))
+            return len(self.pays) - 1
+        return self.pays.index(column)
+
+
+class _Solved(NamedTuple):
+    """One paytable over one partition of the deals."""
+
+    totals: list[Row]  # The fields of a `Totals`, for each column.
+    strategy_deals: int = 0  # How many deals its rows of the strategy table stand for,
+    strategy_value: float = 0  # and the sum of their expected pays. Both are checked against the totals.
 
 
 @dataclass(frozen=True)
@@ -64,31 +104,48 @@ class ReturnsUnit:
     partitions: int
     memory: int
 
-    def compute(self, write: Write) -> dict[str, Any]:
-        paytables = list(self.paytables)
+    def compute(self, write: Write) -> Any:
+        """Returns what `_conclude` does, or if the deals are split, what it needs."""
+        paytables = list(map(_Columns, self.paytables))
         solved = self._solve(paytables, write)
-        if self.partitions > 1:
-            return {"solved": solved}
-        return _conclude(paytables, [solved], write, self.number)
+        return solved if self.partitions > 1 else _conclude(paytables, [solved], write, self.number)
 
-    def _solve(self, paytables: list[Paytable], write: Write) -> list[Row]:
-        table = table_for_run(game := paytables[0].game, self.partition, self.partitions)
+    def _solve(self, paytables: list[_Columns], write: Write) -> list[_Solved]:
+        game = self.paytables.first.game
+        table = table_for_run(game, self.partition, self.partitions)
         if game.has_places:  # No one hold is best for a class of deals, so there is no strategy to write.
-            return [{"totals": _totals_with_places(paytable, table)} for paytable in paytables]
-        priced = [_priced(paytable, table) for paytable in paytables]
-        expect(table, [pricing for pricings in priced for pricing in pricings])
+
+            def in_places(*column: Any) -> Row:
+                situations = in_every_order(game, table, *column)
+                return vars(best_totals(situations.table, situations.pricing))
+
+            return [_Solved([in_places(*column) for column in columns.pays]) for columns in paytables]
+        priced = [[price(table.categories, *column) for column in columns.pays] for columns in paytables]
+        expect(table, [pricing for pricings in priced for pricing in pricings])  # So it drops holds that win for none.
         if not self.with_strategy:
-            return [_solve(pricings, table)[0] for pricings in priced]
-        deals, spelt, solved = cards_column(table.classes.deals), HoldColumns(table.classes.deals), []
+            return [_Solved([vars(best_totals(table, pricing)) for pricing in pricings]) for pricings in priced]
+        weights, solved = table.classes.weights, []
+        deals, spelt = cards_column(table.classes.deals), HoldColumns(table.classes.deals)
 
-        def strategies(some: slice) -> Iterator[dict[str, Any]]:
-            for paytable, pricings in zip(paytables[some], priced[some], strict=True):
-                summary, best = _solve(pricings, table)
-                columns = _strategy(paytable, best, deals, spelt(best.holds))
-                value = float(np.dot(columns["ev"], table.classes.weights))
-                solved.append(summary | {"strategy_deals": int(table.classes.weights.sum()), "strategy_value": value})
-                yield columns
+        def strategies(some: slice) -> Iterator[Row]:
+            """Each is solved as the writer asks for it, so only one strategy is in memory at a time."""
+            for columns, pricings in zip(paytables[some], priced[some], strict=True):
+                by_column = [optimize(table, pricing) for pricing in pricings]
+                best = by_column[columns.top]
+                ticks_won = np.einsum("oc,c", best.table.outcomes.take(best.winners, axis=0), best.pricing.pays)
+                evs = best.contests.by_class(ticks_won / (best.table.scale * best.pricing.ticks))
+                solved.append(_Solved([vars(total_up_best(each)) for each in by_column], weights.sum(), evs @ weights))
+                yield {
+                    "paytable_id": columns.paytable.id,
+                    "coins": columns.paytable.max_bet,
+                    "deal": deals,
+                    "weight": weights,
+                    "hold": spelt(best.holds),
+                    "ev": evs,
+                    "tied": best.tied,
+                }
 
+        # With partitions, each paytable has files of its own, so that its rows stay together in the table.
         for some in even_slices(len(paytables), _PAYTABLES_PER_FILE if self.partitions == 1 else 1):
             write.pieces("strategy", strategies(some), self.number + some.start, self.partition)
         return solved
@@ -103,137 +160,71 @@ class ReturnsPart:
 
     def plan(self, slots: int) -> list[ReturnsUnit]:
         """Paytables of a game share a unit, and so its table. A unit that would finish last splits its deals."""
-        each = _PAYTABLE_SECONDS_PER_CLASS[self.with_strategy]
+        per_paytable = _PAYTABLE_SECONDS_PER_CLASS[self.with_strategy]
         games = [(batch, class_count(batch.first.deck)) for batch in self.games]
-        total = sum(classes * (_TABLE_SECONDS_PER_CLASS + each * len(batch)) for batch, classes in games)
+        total = sum(classes * (_TABLE_SECONDS_PER_CLASS + per_paytable * len(batch)) for batch, classes in games)
+        # The seconds that a unit should take. With two for each slot, a slow one does not hold up the end.
         share = min(max(total / min(2 * slots, _ENOUGH_UNITS), _SHORTEST_UNIT_SECONDS), _LONGEST_UNIT_SECONDS)
         units, number = [], 0
         for batch, classes in games:
-            fitting = max(int((share / classes - _TABLE_SECONDS_PER_CLASS) / each), _SMALLEST_GROUP)
+            fitting = max(int((share / classes - _TABLE_SECONDS_PER_CLASS) / per_paytable), _SMALLEST_GROUP)
             for some in even_slices(len(batch), fitting):
-                seconds = classes * (_TABLE_SECONDS_PER_CLASS + each * (some.stop - some.start))
-                count = self.deal_partitions or (math.ceil(seconds / share) if slots > 1 else 1)
-                memory = WORKER_BYTES + int(classes / count * _BYTES_PER_CLASS)
-                group = batch[some], number + some.start, self.with_strategy
-                units += [(seconds / count, ReturnsUnit(*group, part, count, memory)) for part in range(count)]
+                group = batch[some]
+                seconds = classes * (_TABLE_SECONDS_PER_CLASS + per_paytable * len(group))
+                partitions = self.deal_partitions or (math.ceil(seconds / share) if slots > 1 else 1)
+                memory = _WORKER_BYTES + int(classes / partitions * _BYTES_PER_CLASS)
+                for partition in range(partitions):
+                    unit = ReturnsUnit(group, number + some.start, self.with_strategy, partition, partitions, memory)
+                    units.append((seconds / partitions, unit))
             number += len(batch)
         return [unit for _, unit in sorted(units, key=lambda timed: -timed[0])]
 
     def combine(self, units: Sequence[ReturnsUnit], summaries: Sequence[Any], write: Write) -> Combined:
-        groups = defaultdict(list)
+        by_number = defaultdict(list)  # The partitions of one group of paytables have the same number.
         for unit, summary in zip(units, summaries, strict=True):
-            groups[unit.number].append((unit, summary))
-        warnings, untold = [], 0
-        for number, ((unit, summary), *_) in sorted(groups.items()):
+            by_number[unit.number].append(summary)
+        warnings, untold = list[str](), 0
+        for number, unit in sorted({unit.number: unit for unit in units}.items()):
             if unit.partitions > 1:
-                summary = _conclude(list(unit.paytables), [each["solved"] for _, each in groups[number]], write, number)
-            warnings += summary["warnings"]
-            untold += summary["untold"]
+                told, more = _conclude(list(map(_Columns, unit.paytables)), by_number[number], write, number)
+            else:
+                ((told, more),) = by_number[number]
+            warnings += told
+            untold += more
         return Combined(warnings, untold_warnings=untold)
 
 
-def paytable_row(paytable: Paytable, rtp: Number) -> Row:
-    if paytable.published and is_from_catalogue(paytable) and (mismatch := published_mismatch(paytable, rtp)):
-        raise failed_check(mismatch)
-    return {
-        "paytable_id": paytable.id,
-        "game": paytable.game_id,
-        "name": paytable.name,
-        "source": paytable.published and paytable.published.source,
-        "published_percent": paytable.published and paytable.published.percent,
-        "paytable_hash": paytable.hash,
-        "definition": to_toml(paytable),
-        "feature": paytable.feature and paytable.feature.name,
-        "top_bet_rtp": float(rtp),
-        "money": paytable.money and json.dumps(money_settings(paytable.money)),
-        "assumes": assumes_text(place_bet(paytable)),
-    }
+def _conclude(
+    paytables: list[_Columns], partitions: list[list[_Solved]], write: Write, number: int
+) -> tuple[Sequence[str], int]:
+    """Write the small tables from what each partition solved. Returns the first warnings, and a count of the rest."""
+    findings = map(_findings, paytables, zip(*partitions, strict=True))
+    warnings = write_findings(findings, write, 0, number).warnings
+    return warnings[:MOST_WARNINGS], len(warnings[MOST_WARNINGS:])
 
 
-def _bets(paytable: Paytable) -> list[tuple[Paytable, int]]:
-    """Each bet after the money rules, and then before them."""
-    return [(version, coins) for coins in paytable.coins for version in (paytable.net, paytable)]
-
-
-def _columns(paytable: Paytable) -> list[_Column]:
-    return [(version.pays(coins), version.face_pays(coins)) for version, coins in _bets(paytable)]
-
-
-def _once_each(work: Callable[[T], U], items: Sequence[T]) -> list[U]:
-    """Most of a paytable's columns are equal."""
-    results: list[U] = []
-    for place, item in enumerate(items):
-        first = items.index(item)
-        results.append(results[first] if first < place else work(item))
-    return results
-
-
-def _priced(paytable: Paytable, table: DrawTable) -> list[Pricing]:
-    return _once_each(lambda column: price(table.categories, *column), _columns(paytable))
-
-
-def _solve(pricings: list[Pricing], table: DrawTable) -> tuple[Row, BestHolds]:
-    """The totals of each column, and the holds of the last."""
-    best = {id(pricing): pricing for pricing in pricings}
-    solved = {key: optimize(table, pricing) for key, pricing in best.items()}
-    totals = {key: vars(total_up_best(holds)) for key, holds in solved.items()}
-    return {"totals": [totals[id(pricing)] for pricing in pricings]}, solved[id(pricings[-1])]
-
-
-def _totals_with_places(paytable: Paytable, table: DrawTable) -> list[Row]:
-    def totals(column: _Column) -> Row:
-        situations = in_every_order(paytable.game, table, *column)
-        return asdict(best_totals(situations.table, situations.pricing))
-
-    return _once_each(totals, _columns(paytable))
-
-
-def _strategy(paytable: Paytable, best: BestHolds, deals: pa.Array, holds: pa.Array) -> dict[str, Any]:
-    values = np.einsum("oc,c", best.table.outcomes.take(best.winners, axis=0), best.pricing.pays)
-    return {
-        "paytable_id": paytable.id,
-        "coins": paytable.max_bet,
-        "deal": deals,
-        "weight": best.table.classes.weights,
-        "hold": holds,
-        "ev": best.contests.by_class(values / (best.table.scale * best.pricing.ticks)),
-        "tied": best.tied,
-    }
-
-
-def _conclude(paytables: list[Paytable], partitions: list[list[Row]], write: Write, number: int) -> dict[str, Any]:
-    """Check what was solved in each partition, and write the small tables."""
-    listed, returns, frequencies, warnings = [], [], [], list[str]()
-    for paytable, solved in zip(paytables, zip(*partitions, strict=True), strict=True):
-        figures = _checked_figures(paytable, solved)
-        for coins, net, gross in zip(paytable.coins, figures[::2], figures[1::2], strict=True):
-            bet = ORDINARY.bet(paytable, coins, None)
-            returns.append(return_row(bet, gross, net))
-            frequencies += frequency_rows(bet, gross)
-        warnings += doubts(paytable, figures[-1])
-        listed.append(paytable_row(paytable, figures[-1].rtp))
-    for table, rows in (("paytables", listed), ("returns", returns), ("hit_frequencies", frequencies)):
-        write.rows(table, rows, 0, number)
-    return {"warnings": warnings[:MOST_WARNINGS], "untold": len(warnings[MOST_WARNINGS:])}
-
-
-def _checked_figures(paytable: Paytable, partitions: Sequence[Row]) -> list[Figures]:
-    game, cards, bets = paytable.game, paytable.deck.card_count, _bets(paytable)
-    deals = game.deal_count
+def _findings(columns: _Columns, partitions: Sequence[_Solved]) -> Findings:
+    """Add up one paytable's partitions, and check that every deal and every draw was counted once."""
+    paytable = columns.paytable
+    game, cards = paytable.game, paytable.deck.card_count
     draws = math.perm(cards - HAND_SIZE, HAND_SIZE) if game.has_places else common_scale(cards)
-    columns = _columns(paytable)
-
-    def checked(column: _Column) -> Figures:
-        place = columns.index(column)
-        totals = Totals.merge([Totals(**partition["totals"][place]) for partition in partitions])
-        if sum(totals.combinations) != deals * draws or min(totals.combinations) < 0:
-            raise failed_check(f"{paytable.id}: the probabilities at {bets[place][1]} coins do not sum to 1.")
-        return conclude(*bets[place], totals)
-
-    figures = _once_each(checked, columns)
-    if "strategy_value" in partitions[0]:
-        strategy_return = math.fsum(partition["strategy_value"] for partition in partitions) / deals
-        covers_every_deal = sum(partition["strategy_deals"] for partition in partitions) == deals
-        if not (covers_every_deal and math.isclose(strategy_return, figures[-1].rtp, rel_tol=1e-12)):
-            raise failed_check(f"{paytable.id}: the strategy table does not add up to the return.")
-    return figures
+    by_partition, strategy_deals, strategy_values = zip(*partitions, strict=True)
+    figures = []
+    for (version, coins), *shares in zip(columns.first_bets, *by_partition, strict=True):
+        totals = Totals.merge([Totals(**share) for share in shares])
+        if sum(totals.combinations) != game.deal_count * draws or min(totals.combinations) < 0:
+            raise failed_check(f"{paytable.id}: the probabilities at {coins} coins do not sum to 1.")
+        figures.append(conclude(version, coins, totals))
+    top = figures[columns.top]
+    deals = sum(strategy_deals)  # 0 if no strategy was written.
+    if deals and not (
+        deals == game.deal_count and math.isclose(math.fsum(strategy_values) / deals, top.rtp, rel_tol=1e-12)
+    ):
+        raise failed_check(f"{paytable.id}: the strategy table does not add up to the return.")
+    returns, frequencies = [], []
+    for coins in paytable.coins:
+        bet, gross = ORDINARY.bet(paytable, coins, None), figures[columns.gross[coins]]
+        returns.append(return_row(bet, gross, figures[columns.net[coins]]))
+        frequencies += frequency_rows(bet, gross)
+    rows = {"paytables": [paytable_row(paytable, top.rtp)], "returns": returns, "hit_frequencies": frequencies}
+    return Findings(rows, list(doubts(paytable, top)))

@@ -3,16 +3,16 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import RunError
+from pipeline.results import plain
 from pipeline.store.location import Location
-from pipeline.store.schema import TABLES, arrow_schema
+from pipeline.store.schema import COLUMNS, TABLES, arrow_schema
 
 ROW_GROUP_ROWS = 160_000  # One for each strategy table.
 SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
@@ -21,8 +21,7 @@ SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
 _NOT_REPETITIVE = {"deal", "ev", "rtp", "variance", "hit_frequency"}
 
 
-@dataclass(frozen=True)
-class StoredFile:
+class StoredFile(NamedTuple):
     name: str  # Below the run's folder: "returns/part.parquet".
     rows: int
     bytes: int
@@ -80,8 +79,11 @@ def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
 
 
 def columns_of(table_name: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
-    """Rows as columns. Keys that the table does not have are left out."""
-    return {name: [row[name] for row in rows] for name in TABLES[table_name].columns[1:]}
+    """Rows as columns. Keys that the table does not have are left out, and exact figures become floats."""
+    return {
+        name: [plain(row[name]) for row in rows] if COLUMNS[name][0] is float else [row[name] for row in rows]
+        for name in TABLES[table_name].column_names.split()
+    }
 
 
 def read_checked(folder: Location, file: StoredFile) -> bytes:

@@ -4,6 +4,9 @@ A run writes only into its own folder. Until its manifest is there, it keeps a r
 unit of work in `_work/`, so that a later run can take those units over.
 """
 
+import base64
+import hashlib
+import io
 import json
 import logging
 import secrets
@@ -11,11 +14,12 @@ import socket
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import psutil
 
 from pipeline import notices
@@ -34,25 +38,36 @@ DRAFT_MANIFEST = "manifest.draft.json"
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """A finished unit of work: the files that it wrote, and what it hands on to be combined."""
+class Receipt(NamedTuple):
+    """A finished unit of work: the files that it wrote, and what it hands on to be combined.
+
+    Its file is a checksum and then JSON, with arrays and Fractions in tagged objects. It is never a pickle: others may
+    be able to write to the folder of runs, and reading a receipt must not run their code.
+    """
 
     files: Sequence[StoredFile]
     summary: Any
 
-    def to_json(self) -> bytes:
-        body = json.dumps(asdict(self))
-        return f"{StoredFile.of('', 0, body.encode()).sha256}\n{body}".encode()
 
-    @classmethod
-    def from_json(cls, content: bytes) -> "Receipt | None":
-        """None if it is damaged."""
-        checksum, _, body = content.partition(b"\n")
-        if StoredFile.of("", 0, body).sha256.encode() != checksum:
-            return None
-        fields = json.loads(body)
-        return cls([StoredFile(**file) for file in fields["files"]], fields["summary"])
+def _tagged(value: Any) -> Any:
+    if isinstance(value, Fraction):
+        return {"$fraction": [hex(value.numerator), hex(value.denominator)]}  # Python limits only decimal digits.
+    if isinstance(value, np.ndarray):
+        np.save(content := io.BytesIO(), value, allow_pickle=False)
+        return {"$array": base64.b64encode(content.getvalue()).decode()}
+    return value.item()  # One of NumPy's numbers.
+
+
+def _untagged(fields: dict[str, Any]) -> Any:
+    if "$fraction" in fields:
+        return Fraction(*(int(digits, 16) for digits in fields["$fraction"]))
+    if "$array" in fields:
+        return np.load(io.BytesIO(base64.b64decode(fields["$array"])), allow_pickle=False)
+    return fields
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
 
 
 class RunWriter:
@@ -64,7 +79,8 @@ class RunWriter:
         self.files: list[StoredFile] = []
 
     def record(self, unit_key: str, receipt: Receipt) -> None:
-        (self.folder / WORK / f"{unit_key}.receipt").write(receipt.to_json())
+        body = json.dumps(receipt, default=_tagged).encode()
+        (self.folder / WORK / f"{unit_key}.receipt").write(_checksum(body) + b"\n" + body)
         self.files += receipt.files
 
     def finished_elsewhere(self) -> dict[str, Location]:
@@ -77,7 +93,7 @@ class RunWriter:
 
     def as_run(self, details: dict[str, Any]) -> Run:
         """The run as it would be published now."""
-        files = [asdict(file) for file in sorted(self.files, key=lambda file: file.name)]
+        files = [file._asdict() for file in sorted(self.files)]
         manifest = {
             "format_version": FORMAT_VERSION,
             "run_id": self.run_id,
@@ -101,7 +117,12 @@ class RunWriter:
 
 
 def read_receipt(folder: Location, unit_key: str) -> Receipt | None:
-    return Receipt.from_json((folder / WORK / f"{unit_key}.receipt").read() or b"")
+    """None if it is damaged or gone."""
+    checksum, _, body = ((folder / WORK / f"{unit_key}.receipt").read() or b"").partition(b"\n")
+    if checksum != _checksum(body):
+        return None
+    files, summary = json.loads(body, object_hook=_untagged)
+    return Receipt([StoredFile(*file) for file in files], summary)
 
 
 def unpublished(store: Store) -> list[Location]:

@@ -1,10 +1,12 @@
 """Feeding an executor and showing its progress, and the executor of `--local`."""
 
 import logging
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from itertools import count, islice
 from typing import TypeVar
 
@@ -19,9 +21,15 @@ log = logging.getLogger(__name__)
 
 
 def as_finished(
-    executor: Executor, tasks: Mapping[K, Callable[[], T]], memory: Mapping[K, int] | None = None
+    executor: Executor | None, tasks: Mapping[K, Callable[[], T]], memory: Mapping[K, int] | None = None
 ) -> Iterator[tuple[K, T]]:
-    """Results as they come. Only so many tasks are out at a time, so memory does not grow with their number."""
+    """Results as they come. Only so many tasks are out at a time, so memory does not grow with their number.
+
+    With no executor, they are done here, one after another.
+    """
+    if not executor:
+        yield from ((key, task()) for key, task in tasks.items())
+        return
     waiting = iter(tasks.items())
     running: dict[Future[T], K] = {}
     try:
@@ -38,9 +46,21 @@ def as_finished(
             future.cancel()
 
 
-def in_order(executor: Executor, tasks: Sequence[Callable[[], T]]) -> list[T]:
+def in_order(executor: Executor | None, tasks: Sequence[Callable[[], T]]) -> list[T]:
     results = dict(as_finished(executor, dict(enumerate(tasks))))
     return [results[number] for number in range(len(tasks))]
+
+
+def even_slices(length: int, most: int) -> list[slice]:
+    """As few as can have at most `most` members each, and as even in size as can be."""
+    count = math.ceil(length / most)
+    return [slice(length * each // count, length * (each + 1) // count) for each in range(count)]
+
+
+def slices_for(executor: Executor | None, length: int, least: int, most: int) -> list[slice]:
+    """Two for each slot, unless they would have fewer members than are worth sending out, or more than `most`."""
+    slots = executor.slots() if executor else 1
+    return even_slices(length, min(max(math.ceil(length / (2 * slots)), least), most))
 
 
 def available_cores() -> int:
@@ -50,23 +70,23 @@ def available_cores() -> int:
     return int(cpu_count())
 
 
+@dataclass
 class LocalExecutor:
     """Threads in this process. Kernels and the Parquet writer release the GIL."""
 
+    pool: ThreadPoolExecutor
+    threads: int
     backlog = 1
     writes_directly = False
 
-    def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
-        self._pool, self._threads = pool, threads
-
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
-        return self._pool.submit(function)
+        return self.pool.submit(function)
 
     def keeping(self, *values: object) -> AbstractContextManager[None]:
         return nullcontext()
 
     def slots(self) -> int:
-        return self._threads
+        return self.threads
 
 
 @contextmanager

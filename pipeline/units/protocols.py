@@ -1,11 +1,14 @@
-"""What a part of a run, a unit of work and an executor must be."""
+"""What a part of a run, a unit of work and an executor must be.
+
+A run is a list of *parts*, such as the returns or the charts. A part plans *units*, which need nothing from each other.
+An *executor* computes them, on threads or on a cluster, and the part then combines what they hand back.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
 from pipeline.errors import RunError
 
@@ -30,22 +33,15 @@ class Unit(Protocol):
     """A frozen value that says all there is to know about a piece of work, in its `repr` too."""
 
     def compute(self, write: Write) -> Any:
-        """Write the large tables, and return what `combine` needs in a form that JSON can hold."""
+        """Write the large tables, and return what `combine` needs: what JSON can hold, arrays and Fractions.
 
-
-@runtime_checkable
-class LargeUnit(Protocol):
-    """A unit that a small worker may not be able to hold."""
-
-    @property
-    def memory(self) -> int:
-        """The bytes that a worker needs for it, at the least."""
+        A unit that a small worker may not be able to hold also has `memory`: the bytes that it needs, at the least.
+        """
 
 
 @dataclass(frozen=True)
 class Combined:
     warnings: Sequence[str] = ()
-    top_bet_returns: Mapping[str, Fraction | float] = field(default_factory=dict)  # Of feature games, by id.
     omits: Sequence[str] = ()  # What the part could not store, in sentences.
     untold_warnings: int = 0  # How many more there were.
 
@@ -61,15 +57,10 @@ class Part(Protocol):
         """Write the small tables. Raise RunError if the results fail a check."""
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """What the user asked of a run, as far as it bears on its parts."""
-
-    parts: tuple[str, ...] = ()  # The optional ones.
-    deal_partitions: int | None = None  # By default the planner chooses.
-
-
 class Executor(Protocol):
+    backlog: int  # How many units should wait their turn there, beyond one for each slot.
+    writes_directly: bool  # Its workers are other processes of this machine, so they write their own files.
+
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
         """Raises RunError if no worker has `memory` bytes."""
 
@@ -78,14 +69,6 @@ class Executor(Protocol):
 
     def slots(self) -> int:
         """How many units can run at once just now. Raises RunError if the executor is lost."""
-
-    @property
-    def backlog(self) -> int:
-        """How many units should wait their turn there, beyond one for each slot."""
-
-    @property
-    def writes_directly(self) -> bool:
-        """Its workers are other processes of this machine, so they write their files instead of sending them."""
 
 
 class TakeStep(Protocol):

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from pipeline.units.executors import in_order
-from pipeline.units.grouping import even_slices
+from pipeline.units.executors import even_slices, in_order
 from pipeline.units.protocols import Combined, Executor, Write
 
 T = TypeVar("T")
@@ -17,7 +16,7 @@ _ENOUGH_TASKS = 64  # Unless there are more slots. Sending out more takes the dr
 
 @dataclass(frozen=True)
 class Rounds:
-    """In a run, what is saved under a key outlives a kill. It must be in a form that JSON can hold."""
+    """In a run, what is saved under a key outlives a kill. It may hold what JSON can, arrays and Fractions."""
 
     executor: Executor
     save: Callable[[str, Any], None] = lambda key, progress: None

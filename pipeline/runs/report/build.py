@@ -33,8 +33,7 @@ from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
 from pipeline.store.schema import TABLES
-from pipeline.units.executors import as_finished
-from pipeline.units.grouping import even_slices
+from pipeline.units.executors import as_finished, even_slices
 from pipeline.units.protocols import Executor
 
 SESSION_HANDS = (500, 2_000, 10_000)
