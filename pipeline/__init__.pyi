@@ -35,14 +35,14 @@ from .questions.par.question import make_par_sheet as make_par_sheet
 from .questions.play.question import Simulation as Simulation
 from .questions.play.question import simulate_sessions as simulate_sessions
 from .questions.play.question import train as train
+from .questions.progressive.breakeven import Breakeven as Breakeven
+from .questions.progressive.breakeven import find_breakeven as find_breakeven
 from .questions.progressive.question import Progressive as Progressive
 from .questions.progressive.question import assess_progressive as assess_progressive
-from .questions.progressive.question_breakeven import Breakeven as Breakeven
-from .questions.progressive.question_breakeven import find_breakeven as find_breakeven
 from .questions.review.question import Review as Review
 from .questions.review.question import review_hands as review_hands
-from .questions.risk.question import Risk as Risk
 from .questions.risk.question import assess_risk as assess_risk
+from .questions.risk.result import Risk as Risk
 from .results import Result as Result
 from .runs.history import Difference as Difference
 from .runs.history import LatestRun as LatestRun

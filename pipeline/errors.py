@@ -2,7 +2,23 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+
+
+class Problem(str):
+    """A line of an error that knows what to mark on a page: an option's name, or a path such as `rules.0.chance`."""
+
+    field: str | None = None
+
+
+def about(field: str | None, message: str) -> Problem:
+    problem = Problem(message)
+    problem.field = field
+    return problem
+
+
+def field_of(problem: str) -> str | None:
+    return getattr(problem, "field", None)
 
 
 class InputError(ValueError):
@@ -21,12 +37,18 @@ class RunError(RuntimeError):
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put `place` in front of each problem raised inside."""
+def located(where: str, field: str | None = None) -> Iterator[None]:
+    """Put `where` in front of each problem raised inside. One that has no field yet is about `field`."""
     try:
         yield
     except InputError as error:
-        raise InputError(*(f"{place}: {problem}" for problem in error.problems)) from None
+        prefix = where and f"{where}: "
+        raise InputError(*(about(field_of(each) or field, prefix + each) for each in error.problems)) from None
+
+
+def concerning(field: str) -> AbstractContextManager[None]:
+    """Whatever is wrong inside is wrong with this field, unless the code that found it knows better."""
+    return located("", field)
 
 
 class Problems:
@@ -39,9 +61,10 @@ class Problems:
         self._found.append(problem)
 
     @contextmanager
-    def gather(self) -> Iterator[None]:
+    def gather(self, field: str | None = None) -> Iterator[None]:
         try:
-            yield
+            with located("", field):
+                yield
         except InputError as error:
             self._found += error.problems
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from pipeline.blocks import Blocks, Fact, Note, Table, assumptions, in_sections
 
@@ -24,7 +24,11 @@ _ROWS_SHOWN = 40
 
 # Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
 NOT_A_KEY = {"key": False}
-WITH_MONEY = {"needs": "net_rtp"}
+WITH_MONEY = {"key": "with money"}
+
+
+def is_key(field: Field[Any], has_money: bool = True) -> bool:
+    return field.metadata != NOT_A_KEY and (has_money or field.metadata != WITH_MONEY)
 
 
 class Record:
@@ -33,15 +37,16 @@ class Record:
     derived: ClassVar[tuple[str, ...]] = ()  # Properties that are keys too.
     headline: ClassVar[tuple[str, ...]] = ()  # The few that its `repr` shows.
 
+    @classmethod
+    def of(cls, keys: Mapping[str, Any], **own: Any) -> Self:
+        """Its fields are its `own`, and those of the `keys` that it has a use for."""
+        return cls(**{each.name: keys[each.name] for each in fields(cls) if each.name in keys} | own)  # type: ignore[arg-type]
+
     def to_dict(self) -> Any:
         """What the command prints with `--json`."""
-        keys = [
-            each.name
-            for each in sorted(fields(self), key=lambda each: bool(each.kw_only))  # type: ignore[arg-type]
-            if each.metadata.get("key", True)
-            and ("needs" not in each.metadata or getattr(self, each.metadata["needs"]) is not None)
-        ]
-        return {key: plain(getattr(self, key)) for key in (*self.derived, *keys)}
+        has_money = getattr(self, "net_rtp", None) is not None
+        names = [each.name for each in fields(self) if is_key(each, has_money)]  # type: ignore[arg-type]
+        return {key: plain(getattr(self, key)) for key in (*names, *self.derived)}
 
     def __repr__(self) -> str:
         shown = (f"{key}={brief(getattr(self, key), quote=True)}" for key in self.headline)
@@ -117,9 +122,6 @@ class Listing(Result, Sequence[T], Generic[T]):
 
     def __getitem__(self, index: Any) -> Any:
         return self.items[index]
-
-    def __iter__(self) -> Iterator[T]:
-        return iter(self.items)
 
     def __len__(self) -> int:
         return len(self.items)

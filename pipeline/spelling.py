@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 # The commands whose function has another name.
 _FUNCTIONS = {
@@ -22,25 +22,7 @@ _FUNCTIONS = {
     "floor": "assess_floor",
     "rank": "rank_plays",
 }
-_KEYWORDS = {"with": "parts"}  # Python has a use of its own for that word.
-
-# What the web app calls the options and commands that it does not call by their own names.
-_LABELS = {
-    "chart": "Played: By the chart",
-    "coins": "Bet",
-    "denomination": "Coin",
-    "hand-pay": "Hand pays from",
-    "hands": "Deals in a session",
-    "hands-per-hour": "Deals an hour",
-    "max-lines": "Most lines",
-    "meter": "Meters",
-    "pays-for": "Pays are for",
-    "rebate": "Loss rebate",
-    "ruin": "Ruin allowed",
-    "skip-unknown": "Unknown games: Leave out",
-    "wild": "Wild cards",
-    "without": "Ranks out",
-}
+# What the web app calls the commands that it has a page for.
 _PAGES = {
     "list": "The catalogue",
     "analyze": "the Paytable page",
@@ -50,52 +32,50 @@ _PAGES = {
     **{name: f"the {name.capitalize()} page" for name in ("hand", "chart", "risk", "review", "progressive", "runs")},
 }
 
-_front = "python"  # For the whole process, as errors are also raised on other threads.
-
-
-def for_terminal() -> AbstractContextManager[None]:
-    return _spelt_for("terminal")
-
-
-def for_browser() -> AbstractContextManager[None]:
-    return _spelt_for("browser")
+# These are for the whole process, as errors are also raised on other threads.
+_front, _labels = "python", dict[str, str]()
 
 
 @contextmanager
-def _spelt_for(front: str) -> Iterator[None]:
+def spelt_for(front: str, **labels: str) -> Iterator[None]:
+    """`front` is "terminal" or "browser". The second has `labels` for the options, by their keywords."""
     global _front
     before, _front = _front, front
+    _labels.update(labels)
     try:
         yield
     finally:
         _front = before
 
 
+def function_of(command: str) -> str:
+    return _FUNCTIONS.get(command, command)
+
+
+def flag(keyword: str) -> str:
+    """Python has a use of its own for the word "with"."""
+    return "--with" if keyword == "parts" else f"--{keyword.replace('_', '-')}"
+
+
 def option(name: str, value: object = None) -> str:
-    """`name` is the flag without its dashes. A value of True is a flag that takes none."""
-    if _front == "browser":
-        return _on_a_page(name, value)
+    """`name` is the keyword, or the flag without its dashes. A value of True is a flag that takes none."""
+    keyword, is_bare = "parts" if name == "with" else name.replace("-", "_"), value is None or value is True
+    if _front == "python":
+        return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     if _front == "terminal":
-        return f"--{name}" if value is None or value is True else f"--{name} {shell_word(str(value))}"
-    keyword = _KEYWORDS.get(name, name.replace("-", "_"))
-    return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
+        return flag(keyword) if is_bare else f"{flag(keyword)} {shell_word(str(value))}"
+    if keyword in ("pay", "add_pay"):
+        return "the cells on the Paytable page"
+    if keyword == "feature" and value:
+        return "“No feature”" if value == "none" else f"“Feature: {str(value).replace('-', ' ').title()}”"
+    label = _labels.get(keyword) or keyword.replace("_", " ").capitalize()
+    return f"“{label}”" if is_bare else f"“{label}: {value}”"
 
 
 def command(name: str) -> str:
     if _front == "browser" and name in _PAGES:
         return _PAGES[name]
-    return f"`{_FUNCTIONS.get(name, name)}()`" if _front == "python" else f"`vpoker {name}`"
-
-
-def _on_a_page(name: str, value: object) -> str:
-    if name in ("pay", "add-pay"):
-        return "the cells on the Paytable page"
-    if (name, value) == ("feature", "none"):
-        return "“No feature”"
-    label = _LABELS.get(name, name.replace("-", " ").capitalize())
-    if name == "feature" and value:
-        value = str(value).replace("-", " ").title()
-    return f"“{label}”" if value is None or value is True else f"“{label}: {value}”"
+    return f"`{function_of(name)}()`" if _front == "python" else f"`vpoker {name}`"
 
 
 def shell_word(text: str) -> str:

@@ -45,7 +45,8 @@ JSON_ONLY = [
 
 def commands(group, prefix="vpoker"):
     """An argument is known by its place, and an option by its spellings and whether it takes a value."""
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         yield f"{prefix} {name}"
         arguments = [each for each in command.params if isinstance(each, click.Argument)]
         yield f"{prefix} {name} takes arguments {[each.nargs for each in arguments]}"

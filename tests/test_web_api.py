@@ -78,7 +78,7 @@ def test_the_openapi_document_types_questions_and_answers(client):
     document = client.get("api/openapi.json").json()
     answer = document["paths"]["/api/analyze"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
     schemas = document["components"]["schemas"]
-    assert schemas[answer["$ref"].rpartition("/")[2]]["properties"]["rtp"]["type"] == "number"
+    assert answer["properties"]["rtp"]["type"] == "number"
     assert schemas["HandQuestion"]["required"] == ["table", "cards"]
 
 

@@ -1,40 +1,12 @@
-"""The `vpoker` command. Each command parses its options, calls one function of the API, and prints the result."""
+"""The `vpoker` command: a table of the questions, and what only a terminal needs."""
 
 import click
 
-from pipeline.cli import design, floor, hilo, history, play, run
-from pipeline.cli.program import CommandGroup, run_program
+from pipeline.cli.commands import COMMANDS
+from pipeline.cli.program import Group, run_program
 
-vpoker = CommandGroup("vpoker", help="Exact video poker mathematics: returns, hit frequencies and strategy.")
+vpoker = Group("vpoker", "Exact video poker mathematics: returns, hit frequencies and strategy.", COMMANDS)
 click.version_option(package_name="video-poker-pipeline")(vpoker)
-
-for _command in (
-    design.list_paytables,
-    design.import_paytables,
-    design.analyze,
-    design.par,
-    design.breakeven,
-    design.progressive,
-    design.serve,
-    play.hand,
-    play.chart,
-    play.risk,
-    play.simulate,
-    play.train,
-    play.review,
-    floor.floor,
-    floor.rank,
-    run.run,
-    run.schedule,
-    run.sweep,
-    history.query,
-    history.runs,
-    history.latest,
-    history.diff,
-    history.report,
-    hilo.hilo,
-):
-    vpoker.add_command(_command)
 
 
 def main() -> None:

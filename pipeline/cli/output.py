@@ -5,23 +5,22 @@ import json
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
 import click
 
 from pipeline.blocks import Block, Fact, Help, Note, Table, Verbatim, are_numbers, in_runs, in_sections, without_plots
-from pipeline.cli.options import Form
 from pipeline.results import Result, plain
 
 _NOTE_WIDTH = 110
 
 
-def show(result: Result, form: Form) -> None:
-    if form == Form.JSON:
+def show(result: Result, form: str) -> None:
+    if form == "json":
         print(to_json(result.to_dict(), indent=2))
-    elif form == Form.CSV:
+    elif form == "csv":
         columns, rows = result.table()
         print_csv(columns, (row.values() for row in rows))
     else:
@@ -35,43 +34,27 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             print()
         if heading.text:
             click.secho(_printable(heading.text), bold=True)
-        for place, (kind, run) in enumerate(in_runs(own)):
-            if place:
+        for index, (_, run) in enumerate(in_runs(own)):
+            if index:
                 print()
-            _PRINTERS[kind](run)
+            label_width = max(len(getattr(block, "label", "")) for block in run)
+            for block in run:
+                _print_block(block, label_width)
 
 
-def _print_facts(facts: Sequence[Fact]) -> None:
-    width = max(len(fact.label) for fact in facts)
-    for fact in facts:
-        detail = f" ({fact.detail})" if fact.detail else ""
-        print(_printable(f"{fact.label:<{width}}  {fact.value}{detail}"))
-
-
-def _print_tables(tables: Sequence[Table]) -> None:
-    for table in tables:
-        if table.caption:
-            print(_printable(table.caption))
-        if columns := list(table.columns):
-            print_table(columns, ([row.get(name) for name in columns] for row in table.rows))
-
-
-def _print_notes(notes: Sequence[Note]) -> None:
-    for note in notes:
-        print(textwrap.fill(_printable(note.text), _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False))
-
-
-def _print_verbatim(texts: Sequence[Verbatim]) -> None:
-    for each in texts:
-        print(*map(_printable, each.text.split("\n")), sep="\n")
-
-
-_PRINTERS: dict[str, Callable[[Any], None]] = {
-    "Fact": _print_facts,
-    "Table": _print_tables,
-    "Note": _print_notes,
-    "Verbatim": _print_verbatim,
-}
+def _print_block(block: Block, label_width: int) -> None:
+    match block:
+        case Fact(label, value, detail):
+            print(_printable(f"{label:<{label_width}}  {value}{detail and f' ({detail})'}"))
+        case Note(text):
+            print(textwrap.fill(_printable(text), _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False))
+        case Verbatim(text):
+            print(*map(_printable, text.split("\n")), sep="\n")
+        case Table(rows):
+            if block.caption:
+                print(_printable(block.caption))
+            if columns := list(block.columns):
+                print_table(columns, ([row.get(name) for name in columns] for row in rows))
 
 
 def to_json(value: Any, indent: int | None = None) -> str:

@@ -6,41 +6,76 @@ import os
 import signal
 import sys
 import threading
-from typing import Any, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn
 
 import click
 
+import pipeline as vp
+from pipeline.cli.output import show
 from pipeline.errors import InputError, RunError
+from pipeline.questions.options import OPTIONS, Option, not_both
 from pipeline.runtime.blas import start_with_one_blas_thread
-from pipeline.spelling import for_terminal
+from pipeline.spelling import flag, function_of, spelt_for
 
 BAD_INPUT, FAILURE = 2, 1
 _MOST_PROBLEMS_SHOWN = 500
 
 
-def _debug_option() -> click.Option:
-    return click.Option(["--debug"], is_flag=True, expose_value=False, help="Show tracebacks and library logs.")
+_DEBUG = click.Option(["--debug"], is_flag=True, expose_value=False, help="Show tracebacks and library logs.")
 
 
-class Command(click.Command):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.params.append(_debug_option())
+class Command(NamedTuple):
+    """A row of the table of commands."""
 
-    def invoke(self, ctx: click.Context) -> Any:
-        with for_terminal():
-            return super().invoke(ctx)
+    name: str
+    help: str
+    takes: Sequence[Any]  # Arguments and options. A name stands for that row of the table of options.
+    required: Sequence[str] = ()
+    function: str = ""  # The API's, where `spelling` does not know it.
+    act: Callable[..., None] | None = None  # In place of printing what that function returns.
+
+    def build(self) -> click.Command:
+        parameters = [self._parameter(OPTIONS[each] if isinstance(each, str) else each) for each in self.takes]
+        return click.Command(self.name, help=self.help, params=[*parameters, _DEBUG], callback=self._answer)
+
+    def _parameter(self, given: Option | click.Argument) -> click.Parameter:
+        if isinstance(given, click.Argument):
+            return given
+        return click.Option(
+            [flag(given.name), given.name],
+            help=given.help,
+            required=given.name in self.required,
+            is_flag=not given.metavar,
+            multiple=str(given.metavar).endswith("..."),
+            metavar=given.metavar and given.metavar.removesuffix("..."),
+        )
+
+    def _answer(self, json: bool = False, csv: bool = False, **options: Any) -> None:
+        form = "json" if json else "csv" if csv else "text"
+        given = {name: value for name, value in options.items() if value is not None}
+        with spelt_for("terminal"):
+            not_both(json=json, csv=csv)
+            if self.act:
+                self.act(form, **given)
+            elif (result := getattr(vp, self.function or function_of(self.name))(**given)) is not None:
+                show(result, form)
 
 
-class CommandGroup(click.Group):
-    command_class = Command
+class Group(click.Group):
+    """It builds only the command that is asked for."""
 
-    def __init__(self, name: str, help: str) -> None:
+    def __init__(self, name: str, help: str, table: "Sequence[Command | Group]") -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-        super().__init__(name, help=help, params=[_debug_option()], context_settings=settings)
+        super().__init__(name, help=help, params=[_DEBUG], context_settings=settings)
+        self._table = {str(row.name): row for row in table}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(self._table)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        row = self._table.get(cmd_name)
+        return row.build() if isinstance(row, Command) else row
 
 
 def run_program(program: click.Group) -> NoReturn:
@@ -56,19 +91,20 @@ def run_program(program: click.Group) -> NoReturn:
     except Exception as error:
         if debug:
             logging.getLogger("pipeline").exception("Traceback:")
-        code = _report(*_explain(error))
-    _exit(code)
+        if isinstance(error, InputError):
+            code = _report(error.problems, BAD_INPUT)
+        elif isinstance(error, RunError | OSError):
+            code = _report([str(error)], FAILURE)
+        else:
+            code = _report([f"{type(error).__name__}: {error}. Run again with --debug to see where."], FAILURE)
+    gc.freeze()  # Spares collecting every module on the way out.
+    if code and any(thread.name.startswith("ThreadPoolExecutor") for thread in threading.enumerate()):
+        sys.stdout.flush()
+        os._exit(code)  # Python would wait for the units that are still running.
+    sys.exit(code)
 
 
-def _explain(error: Exception) -> tuple[list[str], int]:
-    if isinstance(error, InputError):
-        return list(error.problems), BAD_INPUT
-    if isinstance(error, RunError | OSError):
-        return [str(error)], FAILURE
-    return [f"{type(error).__name__}: {error}. Run again with --debug to see where."], FAILURE
-
-
-def _report(problems: list[str], code: int) -> int:
+def _report(problems: Sequence[str], code: int) -> int:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for problem in problems[:_MOST_PROBLEMS_SHOWN]:
         click.echo(f"Error: {problem}", err=True)
@@ -100,11 +136,3 @@ def _prepare_process(debug: bool) -> None:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
         for name in ("DISTRIBUTED", "TORNADO", "ASYNCIO"):
             os.environ.setdefault(f"DASK_LOGGING__{name}", "100")
-
-
-def _exit(code: int) -> NoReturn:
-    gc.freeze()  # Spares collecting every module on the way out.
-    if code and any(thread.name.startswith("ThreadPoolExecutor") for thread in threading.enumerate()):
-        sys.stdout.flush()
-        os._exit(code)  # Python would wait for the units that are still running.
-    sys.exit(code)

@@ -1,29 +1,26 @@
 """The catalogue, and saving a user's tables as paytable files."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Note, Table
+from pipeline.errors import InputError, quoted
 from pipeline.games.registry import feature_names, find_feature, place_bet, solve
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import Paytable
-from pipeline.questions.arguments import PathName, with_notices
-from pipeline.questions.choosing import HINT_KEYS, Source, allow_only, load_paytable, read_hints
+from pipeline.questions.choosing import HINT_KEYS, Source, load_paytable, read_hints
+from pipeline.questions.options import PathName, allow_only, as_text, question
 from pipeline.read.catalogue import search
 from pipeline.read.sources import load_all, load_content, with_hinted_feature
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
 from pipeline.runtime.files import refuse_to_replace, write_atomically
-
-if TYPE_CHECKING:
-    pass
+from pipeline.spelling import option
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class FileContents(Result):
     headline = ("names",)
 
 
-@with_notices
+@question
 def read_paytables(content: bytes | str, name: str = "", **hints: Any) -> FileContents:
     """Every paytable in a file's bytes, or in pasted text. One line of text is a catalogue id or shorthand.
 
@@ -81,7 +78,7 @@ def read_paytables(content: bytes | str, name: str = "", **hints: Any) -> FileCo
     return FileContents(tuple(paytables), tuple(paytable.name for paytable in paytables))
 
 
-def list_paytables(text: str = "", *, feature: str | None = None) -> Catalogue:
+def list_paytables(text: str | Iterable[str] = "", *, feature: str | None = None) -> Catalogue:
     """The catalogue's paytables, or those with every word of `text` in their id or name.
 
     `feature` keeps those with that one, or with "none".
@@ -101,7 +98,7 @@ def list_paytables(text: str = "", *, feature: str | None = None) -> Catalogue:
                 each.published.percent if each.published else None,
                 each.feature.name if each.feature else None,
             )
-            for each in filter(is_wanted, search(text))
+            for each in filter(is_wanted, search(as_text(text)))
         )
     )
 
@@ -118,7 +115,7 @@ def list_features() -> dict[str, str]:
     return {name: feature.titles[name] for name, feature in feature_names().items()}
 
 
-@with_notices
+@question
 def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hints: Any) -> Imported:
     """Write each paytable of a CSV, a workbook or a `file` of pasted text into the folder `to`, as TOML.
 
@@ -129,6 +126,8 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
     from pipeline.read.toml_writer import to_toml
 
     allow_only(hints, HINT_KEYS)
+    if Path(to).is_file():
+        raise InputError(f"{option('to')} is a folder for the files, and {quoted(to)} is a file.")
     imported, contents = [], dict[Path, str]()
     for paytable in load_all([os.fspath(file)], read_hints(hints)):
         figures = solve(place_bet(paytable)).figures

@@ -3,36 +3,36 @@
 import os
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from pipeline import notices
-from pipeline.cards.notation import MAX_JOKERS
-from pipeline.errors import InputError, located, quoted, suggestion
+from pipeline.errors import InputError, concerning, located, quoted
 from pipeline.games.registry import FEATURES, find_feature, place_bet, variant_of
 from pipeline.games.variant import MAX_PLAYS, NO_FEATURE, Bet
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.double_up import MOST_DOUBLES, DoubleUp
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Paytable
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.money import parse_amount
-from pipeline.questions.arguments import Amount, PathName, several, whole, whole_or_none
+from pipeline.questions.options import CHANGES, HINTS, Amount, PathName, parsed, several, whole, whole_or_none
+from pipeline.questions.options import allow_only as allow_only
 from pipeline.read.catalogue import catalogue
 from pipeline.read.features import with_named_feature
 from pipeline.read.hints import NO_HINTS, Hints
-from pipeline.read.money import MONEY_KEYS, read_money
+from pipeline.read.money import read_money
 from pipeline.read.sources import load_one
 from pipeline.spelling import command, option
 
 Source = PathName | Paytable
 ALL_BETS = "all"
 LARGEST_BET = "max"  # Whatever the paytable's file says is played.
-HINT_KEYS = tuple(field.name for field in fields(Hints))
+HINT_KEYS = tuple(each.name for each in HINTS)
 
 _FEATURE_OPTIONS = {each.keyword: feature for feature in FEATURES for each in feature.options}
-_KEYS = ("pay", "add_pay", "meter", *HINT_KEYS, *MONEY_KEYS, *_FEATURE_OPTIONS)
+_KEYS = tuple(each.name for each in HINTS + CHANGES)
 
 
 def load_paytable(source: Source, game: str | None = None, **options: Any) -> Paytable:
@@ -50,17 +50,23 @@ def load_paytable(source: Source, game: str | None = None, **options: Any) -> Pa
     'double-double-bonus/9-6'
     """
     allow_only(options, _KEYS)
-    paytable = _read(source, read_hints({"game": game, **options, "feature": _named_feature(options)}))
+    own = {key: options[key] for key in _FEATURE_OPTIONS if options.get(key) is not None and options[key] is not False}
+    hints = read_hints({**options, "game": game, "feature": _named_feature(options.get("feature"), own)})
+    if not isinstance(paytable := checked_source(source), Paytable):
+        paytable = load_one(paytable, hints)
+    elif replace(hints, feature=None, plays=None) != NO_HINTS:
+        raise InputError(f"{paytable.id} has been read already. Options such as {option('game')} are for text.")
     paytable = replace(paytable, money=read_money(options, paytable.money))
-    return _with_changed_pays(_with_feature(paytable, options), options)
+    if hints.feature is not None:
+        paytable = with_named_feature(paytable, hints.feature, hints.plays, catalogue)
+    if own:
+        paytable = paytable.with_feature(variant_of(paytable).with_options(own))
+    return _with_changed_pays(paytable, options)
 
 
 def choose_bet(source: Source, coins: int | str | None = None, plays: int | None = None, **options: Any) -> Bet:
     if coins == ALL_BETS:
         raise InputError(f"only {command('analyze')} takes {option('coins', ALL_BETS)}. Choose one bet.")
-    if isinstance(coins, str) and coins.isdecimal() and len(coins) < 9:
-        coins = int(coins)
-    plays = whole_or_none(plays, "plays", 1, MAX_PLAYS)
     out = options.pop("out", None)
     paytable = load_paytable(source, plays=plays, **options)
     coins = paytable.played.coins if coins is None else coins
@@ -85,24 +91,11 @@ def _pays_meters(bet: Bet, meters: Any) -> bool:
     )
 
 
-def allow_only(options: Mapping[str, Any], keys: tuple[str, ...]) -> None:
-    for key in options.keys() - set(keys):
-        raise InputError(f"there is no option {quoted(key)}.{suggestion(key, keys)}")
-
-
 def read_hints(options: Mapping[str, Any]) -> Hints:
-    if options.get("decimal_mark") not in (None, ".", ","):
-        raise InputError(f"{option('decimal-mark')} is {quoted(options['decimal_mark'])}. Give '.' or ','.")
-    return Hints(
-        options.get("game"),
-        tuple(map(str, several(options.get("wild")))),
-        whole_or_none(options.get("jokers"), "jokers", 0, MAX_JOKERS),
-        whole_or_none(options.get("pays_for"), "pays-for", 1, MAX_COINS),
-        options.get("decimal_mark"),
-        without=None if options.get("without") in (None, ()) else tuple(map(str, several(options["without"]))),
-        feature=None if options.get("feature") is None else str(options["feature"]),
-        plays=whole_or_none(options.get("plays"), "plays", 1, MAX_PLAYS),
-    )
+    given = {key: value for key, value in parsed(options).items() if key in HINT_KEYS and value != ()}
+    for key in given.keys() & {"wild", "without"}:
+        given[key] = tuple(map(str, several(given[key])))
+    return Hints(**given)
 
 
 def in_coins(amount: Amount, what: str, paytable: Paytable) -> Fraction:
@@ -120,9 +113,10 @@ def in_bets(amount: Amount | None, what: str, bet: Bet) -> Fraction | None:
         return None
     if isinstance(amount, str) and not is_money(amount):
         amount = re.sub(r"(?i)\s*bets?\s*$", "", amount)
-    bets = in_coins(amount, what, bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
-    if not bets:
-        raise InputError(f"{what} must be above zero.")
+    with concerning(what.removeprefix("the ")):
+        bets = in_coins(amount, what, bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
+        if not bets:
+            raise InputError(f"{what} must be above zero.")
     return bets
 
 
@@ -139,43 +133,27 @@ def read_double_up(bet: Bet, times: int, up_to: Amount | None, most: int, cap: A
     )
 
 
-def _read(source: Source, hints: Hints) -> Paytable:
-    if isinstance(source, Paytable):
-        if replace(hints, feature=None, plays=None) != NO_HINTS:
-            raise InputError(f"{source.id} has been read already. Options such as {option('game')} are for text.")
-        return source
-    if not isinstance(source, str | os.PathLike):
+def checked_source(source: Source) -> str | Paytable:
+    if not isinstance(source, Paytable | str | os.PathLike):
         raise InputError(f"a paytable is text, a Path or a Paytable, not {type(source).__name__}.")
-    return load_one(os.fspath(source), hints)
+    return source if isinstance(source, Paytable) else os.fspath(source)
 
 
-def _own_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: options[key] for key in _FEATURE_OPTIONS if options.get(key) is not None and options[key] is not False}
-
-
-def _named_feature(options: Mapping[str, Any]) -> Any:
+def _named_feature(name: Any, own_options: Iterable[str]) -> str | None:
     """A feature is named, or turned on by one of its own options."""
-    name = options.get("feature")
-    for key in _own_options(options):
+    for key in own_options:
         name = next(iter(_FEATURE_OPTIONS[key].titles)) if name is None else name
         if name == NO_FEATURE or find_feature(name)[1] is not _FEATURE_OPTIONS[key]:
-            raise InputError(f"{option(key.replace('_', '-'))} is for another game than {option('feature', name)}.")
-    return name
-
-
-def _with_feature(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
-    name, own = _named_feature(options), _own_options(options)
-    if name is not None:
-        paytable = with_named_feature(paytable, str(name), options.get("plays"), catalogue)
-    return paytable.with_feature(variant_of(paytable).with_options(own)) if own else paytable
+            raise InputError(f"{option(key)} is for another game than {option('feature', name)}.")
+    return None if name is None else str(name)
 
 
 def _with_changed_pays(paytable: Paytable, options: Mapping[str, Any]) -> Paytable:
     """It keeps its id, and its name says what was changed."""
     changes = []
     for name in ("add_pay", "pay", "meter"):
-        for place, hand, amount in pay_settings(name.replace("_", "-"), options.get(name)):
-            with located(place):
+        for where, hand, amount in pay_settings(name, options.get(name)):
+            with located(where):
                 changed, shown = _with_change(paytable, name, hand, amount)
             if changed != paytable:
                 changes.append(f"{parse_hand(hand, paytable.deck).name} {shown}")
@@ -210,8 +188,8 @@ def pay_settings(name: str, given: Any) -> Iterator[tuple[str, str, Amount]]:
         yield from ((f"{option(name)} {quoted(hand)}", str(hand), amount) for hand, amount in given.items())
         return
     for setting in several(given):
-        place = f"{option(name)} {quoted(setting)}"
+        where = f"{option(name)} {quoted(setting)}"
         hand, equals, amount = str(setting).rpartition("=")
         if not equals:
-            raise InputError(f"{place}: write the hand, '=' and the amount, as in 'Full House=8'.")
-        yield place, hand, amount
+            raise InputError(f"{where}: write the hand, '=' and the amount, as in 'Full House=8'.")
+        yield where, hand, amount

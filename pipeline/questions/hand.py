@@ -1,12 +1,10 @@
 """The holds of one deal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Block, Blocks, Cell, Fact, Heading, Held, Help, Marked, Note, Table
@@ -15,14 +13,10 @@ from pipeline.engine.holds import Hold, Offer, RankedHolds
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number, format_percent
-from pipeline.questions.arguments import Cards, State, as_text, several, state_text, with_notices
 from pipeline.questions.choosing import Source, choose_bet
+from pipeline.questions.options import Cards, State, as_text, question, several, state_text
 from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.spelling import command, option
-
-if TYPE_CHECKING:
-    from pipeline.engine.holds import Hold
-
 
 _MOST_CLASSES_CHARTED = 1_000_000
 
@@ -38,15 +32,17 @@ class ChartAdvice:
 
 @dataclass(frozen=True, repr=False)
 class HandAnalysis(Result):
+    paytable_id: str
+    coins: int
+    state: str | None
     deal_class: str  # The deal that stands for this one in the strategy table.
     holds: tuple[Hold, ...]  # Best first.
-    _: KW_ONLY
-    offers: tuple[Offer, ...] = ()  # The optional rules that this deal meets. The holds are for the best answers.
-    showing: str = ""  # What the rules have done before the hold, in words.
-    bet: Bet | None = field(default=None, compare=False, metadata=NOT_A_KEY)
-    deal: tuple[int, ...] = field(default=(), compare=False, metadata=NOT_A_KEY)
+    offers: tuple[Offer, ...]  # The optional rules that this deal meets. The holds are for the best answers.
+    showing: str  # What the rules have done before the hold, in words.
+    bet: Bet = field(compare=False, metadata=NOT_A_KEY)
+    deal: tuple[int, ...] = field(compare=False, metadata=NOT_A_KEY)
 
-    derived = ("paytable_id", "coins", "state", "chart_line")
+    derived = ("chart_line",)
     headline = ("deal_class", "best")
 
     @property
@@ -54,29 +50,19 @@ class HandAnalysis(Result):
         return self.holds[0]
 
     @property
-    def paytable_id(self) -> str | None:
-        return self.bet.paytable.id if self.bet else None
-
-    @property
-    def coins(self) -> int | None:
-        return self.bet.coins if self.bet else None
-
-    @property
-    def state(self) -> str | None:
-        return self.bet.variant.format_state(self.bet.showing) if self.bet and self.bet.variant.state_label else None
-
-    @property
     def dealt(self) -> tuple[str, ...]:
-        return tuple(self.bet.variant.card_names[card] for card in self.deal) if self.bet else ()
+        """The holds name the cards, with any Dream Card that was added to those asked about."""
+        names = {place: card for hold in self.holds for place, card in zip(hold.positions, hold.cards, strict=True)}
+        return tuple(names[place] for place in sorted(names))
 
     @property
     def title(self) -> str:
-        return f"{self.bet.title}: {' '.join(self.dealt)}" if self.bet else ""
+        return f"{self.bet.title}: {' '.join(self.dealt)}"
 
     @cached_property
     def chart_line(self) -> ChartAdvice | None:
         """Only the ordinary game has it. The chart is derived the first time that it is asked for."""
-        if not self.bet or self.bet.paytable.feature or self.bet.paytable.game.has_places:
+        if self.bet.paytable.feature or self.bet.paytable.game.has_places:
             return None
         from pipeline.questions.chart.chart import Judge
         from pipeline.questions.chart.derive import derive
@@ -123,8 +109,13 @@ class HandAnalysis(Result):
             opens_to=[_outcomes(hold) for hold in self.holds],
         )
 
+    def chart_line_layout(self) -> Blocks:
+        """Apart from the rest, as it derives a chart."""
+        if line := self.chart_line:
+            yield Note(f"Chart line {line.number}: {line.line}, holding {' '.join(line.cards) or 'nothing'}.")
 
-@with_notices
+
+@question
 def analyze_hand(
     paytable: Source,
     cards: Cards,
@@ -151,9 +142,9 @@ def analyze_hand(
         times = bet.left_by.variant.multiplier_left(bet.left_by.in_state(text).state)
     bet = bet.in_state(text) if times is None else replace(bet, plays=(bet.left_by or bet).plays)
     bet = bet.with_rolls(_rolls(rolled))
-    if state is None and bet.variant.state_label:
-        first = bet.variant.format_state(bet.showing)
-        notices.tell(f"The best hold depends on the machine's state. This is for {option('state', first)}.")
+    showing = bet.variant.format_state(bet.showing) if bet.variant.state_label else None
+    if state is None and showing is not None:
+        notices.tell(f"The best hold depends on the machine's state. This is for {option('state', showing)}.")
     deal = bet.parse_deal(as_text(cards))
     ranked = _rank(bet, deal, times)
     holds = ranked.holds
@@ -163,8 +154,14 @@ def analyze_hand(
         holds = tuple(
             replace(gross[net.positions], tied=net.tied, cost=net.cost, net_ev=net.ev) for net in ranked.holds
         )
-    return HandAnalysis(
-        ranked.deal_class, holds, offers=ranked.offers, showing=ranked.showing, bet=bet, deal=tuple(deal)
+    return HandAnalysis.of(
+        ranked._asdict(),
+        paytable_id=bet.paytable.id,
+        coins=bet.coins,
+        state=showing,
+        holds=holds,
+        bet=bet,
+        deal=tuple(deal),
     )
 
 
@@ -209,9 +206,3 @@ def _outcomes(hold: Hold) -> list[Block]:
     net = "" if hold.net_ev is None else f", and {float(hold.net_ev):,.6f} after taxes and tips"
     tie = " Another hold is worth the same." if hold.tied else ""
     return [Table(rows), Note(f"EV is exactly {hold.ev_exact.removesuffix('/1')}{net}.{tie}")]
-
-
-def chart_line(ranked: HandAnalysis) -> Blocks:
-    """Apart from `holds`, as it derives a chart."""
-    if line := ranked.chart_line:
-        yield Note(f"Chart line {line.number}: {line.line}, holding {' '.join(line.cards) or 'nothing'}.")

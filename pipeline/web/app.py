@@ -12,15 +12,21 @@ from fastapi.staticfiles import StaticFiles
 import pipeline as vp
 from pipeline.pages.html import static_text
 from pipeline.results import Row
+from pipeline.web import editor, practice, questions, routes
 from pipeline.web.guard import Guard
 from pipeline.web.problems import HANDLERS, Refusal
 from pipeline.web.reply import TEMPLATES, Lane
-from pipeline.web.routes import design, floor, high_low, paytables, practice, risk, runs, strategy
 
 FIRST_PAYTABLE = "jacks-or-better/9-6"
 
 # Python takes these from Windows's registry, where a program may have made them text/plain. No browser runs that.
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 def make_app(host: str, out: str) -> FastAPI:
@@ -37,17 +43,19 @@ def make_app(host: str, out: str) -> FastAPI:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app.add_middleware(Guard, host=host)
-    for module in (paytables, strategy, risk, practice, design, floor, high_low, runs):
+    for module in (editor, routes, practice):
         app.include_router(module.router, prefix="/api", responses={422: {"model": Refusal}})
-    app.include_router(runs.reports)
+    app.include_router(routes.reports)
+    plain_document = app.openapi
+    app.openapi = lambda: routes.with_answers(plain_document())  # type: ignore[method-assign]
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
         known = {
             "features": vp.list_features(),
             "first": FIRST_PAYTABLE,
-            "most_meters": design.MAX_METERS,
-            "usual_coin": risk.USUAL_DENOMINATION,
+            "most_meters": questions.MAX_METERS,
+            "usual_coin": questions.USUAL_DENOMINATION,
         }
         return HTMLResponse(TEMPLATES.get_template("app.html").render(known))
 

@@ -1,19 +1,19 @@
 """Taking turns to work, and giving an answer in the form that was asked for."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import jinja2
 from fastapi import Depends, HTTPException, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from pipeline import notices
-from pipeline.blocks import Block
 from pipeline.paytable.amounts import plain_digits
+from pipeline.questions.options import OPTIONS
 from pipeline.results import Result, plain
 from pipeline.runs.report.templating import report_environment
 
@@ -29,14 +29,16 @@ def _without_commas(value: Any) -> Any:
 Whole = Annotated[int, BeforeValidator(_without_commas)]  # As a person types it: "2,000".
 
 
-class Question(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_max_length=200)
+def _with_help(schema: dict[str, Any]) -> None:
+    for name, described in schema["properties"].items():
+        if name in OPTIONS:
+            described.setdefault("description", OPTIONS[name].help)
 
 
-class Answer(BaseModel):
-    """These are the keys to rely on. It also has all the others that the command prints."""
+class Form(BaseModel):
+    """What a page sends. A field that has an option's name has its help too."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="forbid", str_max_length=200, json_schema_extra=_with_help)
 
 
 @dataclass(eq=False)
@@ -80,19 +82,22 @@ class Lane:
                 self.turns.release()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Replier:
     wants_html: bool
     notices: list[str]
     out: str  # The folder of runs.
+    template: str = "answer.html"
+    shown: Sequence[Any] = ()  # The results on the page, where it has more than the answer.
 
-    def __call__(self, result: Result, blocks: Iterable[Block] | None = None) -> Any:
-        """The result as JSON, or else as its view shows it, unless other `blocks` are given."""
-        return self.page("answer.html", result, blocks=result.blocks() if blocks is None else blocks)
+    def __call__(self, result: Result) -> Any:
+        """The result as JSON, or else as its layout shows it."""
+        blocks = (block for each in self.shown or [result] for block in each.blocks())
+        return self.page(self.template, result, blocks=blocks)
 
     def page(self, template: str, result: Any, **more: Any) -> Any:
         if not self.wants_html:
-            return plain(result)
+            return JSONResponse(plain(result))
         told = list(dict.fromkeys(self.notices))
         return HTMLResponse(TEMPLATES.get_template(template).render(result=result, notices=told, **more))
 

@@ -17,11 +17,10 @@ from typing import Annotated, Any
 import tomlkit
 from pydantic import Field
 
-from pipeline.errors import InputError, quoted
+from pipeline.errors import InputError, Problems, quoted
 from pipeline.paytable.amounts import plain_digits
 from pipeline.paytable.section import Section
-from pipeline.web.problems import Marks
-from pipeline.web.reply import Question
+from pipeline.web.reply import Form
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _BEFORE_A_KEY = re.compile(r",(?![^\[{]*[\]}])(?=[^,=]*=)")  # A comma outside brackets.
@@ -31,25 +30,25 @@ Setting = Annotated[str, Field(max_length=20_000)]
 RuleForm = Annotated[dict[str, Setting], Field(max_length=20, examples=[{"final": "Flush", "prize": "10"}])]
 
 
-class CounterForm(Question):
+class CounterForm(Form):
     name: str
     values: Setting
 
 
 def read_rules(rules: Sequence[RuleForm], counters: Sequence[CounterForm]) -> dict[str, Any]:
     """The keys `rules` and `counters` of a paytable file, as far as there are any."""
-    marks, tables, values = Marks(), [dict[str, Any]() for _ in rules], dict[str, Any]()
+    problems, tables, values = Problems(), [dict[str, Any]() for _ in rules], dict[str, Any]()
     for number, rule in enumerate(rules):
         for key, text in rule.items():
-            with marks.gather(f"table.rules.{number}.{key}"):
+            with problems.gather(f"table.rules.{number}.{key}"):
                 if key != "name" or text.strip():
                     tables[number][key] = text if key == "name" else read_setting(text)
     for number, counter in enumerate(counters):
-        with marks.gather(f"table.counters.{number}.values"):
+        with problems.gather(f"table.counters.{number}.values"):
             if counter.name.strip() in values:
                 raise InputError(f"two counters are called {quoted(counter.name)}. Rename one.")
             values[counter.name.strip()] = read_setting(counter.values)
-    marks.raise_any()
+    problems.raise_any()
     return {key: given for key, given in (("rules", tables), ("counters", values)) if given}
 
 

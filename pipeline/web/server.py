@@ -11,8 +11,8 @@ import uvicorn
 
 import pipeline as vp
 from pipeline.errors import InputError, RunError, quoted
-from pipeline.questions.arguments import PathName, whole
-from pipeline.spelling import for_browser, option
+from pipeline.questions.options import OPTIONS, PathName, whole
+from pipeline.spelling import option, spelt_for
 from pipeline.store.folders import out_folder
 from pipeline.web.app import FIRST_PAYTABLE, make_app
 
@@ -42,7 +42,7 @@ def serve(*, port: int = USUAL_PORT, host: str = LOOPBACK, browser: bool = True,
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         settings = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
-        with for_browser(), suppress(KeyboardInterrupt):
+        with spelt_for("browser", **{name: each.label for name, each in OPTIONS.items()}), suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listener])
 
 

@@ -17,7 +17,7 @@ from pydantic import Field
 import pipeline as vp
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import MAX_JOKERS
-from pipeline.errors import InputError, quoted
+from pipeline.errors import InputError, Problems, concerning
 from pipeline.games.registry import solve, variant_of
 from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.paytable.amounts import DECIMAL_PLACES, as_typed, format_number, parse_pay
@@ -26,16 +26,15 @@ from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import parse_amount
 from pipeline.paytable.section import Section
-from pipeline.questions.arguments import several
-from pipeline.questions.choosing import allow_only, choose_bet
+from pipeline.questions.choosing import choose_bet
+from pipeline.questions.options import allow_only, several
 from pipeline.read.catalogue import catalogue
 from pipeline.read.draft import Draft
 from pipeline.read.features import FEATURE_KEYS, read_features
 from pipeline.read.money import MONEY_KEYS
 from pipeline.read.titles import find_mention, take_plays
 from pipeline.runs.report.templating import game_name
-from pipeline.web.problems import FieldError, Marks, marking
-from pipeline.web.reply import Question, Whole
+from pipeline.web.reply import Form, Replier, Whole
 from pipeline.web.rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting
 
 Coins = Annotated[list[Annotated[int, Field(ge=1, le=MAX_COINS)]], Field(min_length=1, max_length=MAX_COINS)]
@@ -44,7 +43,7 @@ _MOST_CHANGES_NAMED = 3
 _MOST_RULES = 100  # The reader of files has the real limit.
 
 
-class LineForm(Question):
+class LineForm(Form):
     hand: str
     pays: list[str | None] = Field(
         max_length=MAX_COINS,
@@ -89,12 +88,12 @@ class LineForm(Question):
         return [following(column) if text is None else text for column, text in enumerate(self.pays)]
 
 
-class MeterForm(Question):
+class MeterForm(Form):
     hand: str
     amount: str = Field(description="Coins, or money such as `$1,220`.")
 
 
-class MoneyForm(Question):
+class MoneyForm(Form):
     """As the commands' options. Several taxes or tips have spaces between them."""
 
     denomination: str = ""
@@ -105,7 +104,7 @@ class MoneyForm(Question):
     hands_per_hour: str = ""
 
 
-class Opened(Question):
+class Opened(Form):
     """The table as it was read. Once edited, it must not pass for that one."""
 
     name: str
@@ -147,7 +146,7 @@ class Opened(Question):
         return f"{name[:180]} (edited: {', '.join(changes)})" if is_listed else f"{name[:180]} (edited)"
 
 
-class FeatureForm(Question):
+class FeatureForm(Form):
     """All that a paytable file says of its feature."""
 
     rules: list[RuleForm] = Field(default=[], max_length=_MOST_RULES)
@@ -171,22 +170,22 @@ class FeatureForm(Question):
         )
 
     def played_on(self, paytable: Paytable) -> Paytable:
-        own = read_rules(self.rules, self.counters) | ({"multipliers": self.multipliers} if self.multipliers else {})
+        own: dict[str, Any] = read_rules(self.rules, self.counters) | (
+            {"multipliers": self.multipliers} if self.multipliers else {}
+        )
         if self.stake.strip():
-            with marking("table.stake"):
+            with concerning("table.stake"):
                 own["bet"] = read_setting(self.stake)
                 read_features(Section({"bet": own["bet"]}), paytable, catalogue)
-        with marking("table.settings", self._field_of):
+        for number, (name, values) in enumerate(own.get("counters", {}).items()):
+            with concerning(f"table.counters.{number}.values"):
+                read_features(Section({"counters": {name: values}}), paytable, catalogue)
+        with concerning("table.settings"):
             others = Section.parse(self.settings)
             others.allow_only(FEATURE_KEYS)
             for key in own.keys() & others.values.keys():
                 raise InputError(f"{others.place(key)}: `{key}` is also given in the fields above. Keep one.")
             return read_features(replace(others, values={**others.values, **own}), paytable, catalogue)
-
-    def _field_of(self, message: str) -> str | None:
-        """The reader of files starts a message with the counter that it is about."""
-        starts = [f"counter {quoted(counter.name.strip())}" for counter in self.counters]
-        return next((f"table.counters.{n}.values" for n, start in enumerate(starts) if message.startswith(start)), None)
 
 
 class TableForm(FeatureForm):
@@ -226,9 +225,6 @@ class TableForm(FeatureForm):
             **vars(FeatureForm.given_by(paytable)),
         )
 
-    def arguments(self, out: str) -> dict[str, Any]:
-        return arguments_for(self.place_bet(out))
-
     def place_bet(self, out: str) -> Bet:
         """A run in the folder `out` may have solved it already."""
         return choose_bet(self.read(), out=out)
@@ -241,62 +237,66 @@ class TableForm(FeatureForm):
             paytable = self.opened.identify(paytable)
         for key in MONEY_KEYS:
             if words := getattr(self.money, key).strip():
-                with marking(f"table.money.{key}"):
+                with concerning(f"table.money.{key}"):
                     paytable = vp.load_paytable(paytable, **{key: words.split() if key in ("tax", "tip") else words})
         for number, meter in enumerate(self.meters):
             if meter.amount.strip():
-                with marking(f"table.meters.{number}.amount"):
+                with concerning(f"table.meters.{number}.amount"):
                     paytable = vp.load_paytable(paytable, meter={meter.hand: meter.amount})
         return paytable
 
     def _ordinary(self) -> Paytable:
         """The form states the deck and the feature, so neither is guessed from a name."""
-        with marking("table.coins"):
+        with concerning("table.coins"):
             if self.coins != sorted(set(self.coins)):
                 raise InputError("the bets must be in rising order.")
         wild, without = (text.replace(",", " ").split() for text in (self.wild, self.without))
-        with marking("table.wild"):
+        with concerning("table.wild"):
             Deck.from_names(wild)
-        with marking("table.without"):
+        with concerning("table.without"):
             deck = Deck.from_names(wild, self.jokers, without)
         draft = Draft(self.id, self.name or self.id, self._entries(deck), coins=tuple(self.coins), without=without)
         return draft.finish(self.game or "custom", deck)
 
     def _entries(self, deck: Deck) -> list[Entry]:
-        entries, marks = {}, Marks()
+        entries, problems = {}, Problems()
         for number, line in enumerate(self.lines):
             if line.is_blank:
                 continue
             pays = []
             for column in range(len(self.coins)):
-                with marks.gather(f"table.lines.{number}.pays.{line.typed_column(column)}"):
+                with problems.gather(f"table.lines.{number}.pays.{line.typed_column(column)}"):
                     pays.append(line.pay(column, self.coins))
-            with marks.gather(f"table.lines.{number}.hand"):
+            with problems.gather(f"table.lines.{number}.hand"):
                 if not line.hand.strip():
                     raise InputError("say which hand this line pays for.")
                 if (pattern := parse_hand(line.hand, deck)) in entries:
                     raise InputError(f"two lines pay for {pattern.name}. Keep one.")
                 entries[pattern] = Entry(None, line.hand, pays)
-        marks.raise_any()
+        problems.raise_any()
         return list(entries.values())
 
     def _with_feature(self, paytable: Paytable) -> Paytable:
         try:
             paytable = self.played_on(paytable)
-        except FieldError:
+        except InputError:
             if not self.feature:  # One that is chosen by name replaces whatever could not be read.
                 raise
-        with marking("table.feature"):
+        with concerning("table.feature"):
             paytable = vp.load_paytable(paytable, feature=self.feature or None, plays=self.plays)
         for key, value in self.options.items():
-            with marking(f"table.options.{key}"):
+            with concerning(f"table.options.{key}"):
                 allow_only({key: value}, own_options(paytable))
                 paytable = vp.load_paytable(paytable, **{key: value.strip() or None})
         return paytable
 
 
-class TableQuestion(Question):
-    table: TableForm
+class TableQuestion(Form):
+    table: TableForm = Field(exclude=True)
+
+    def arguments(self, reply: Replier, **own: Any) -> dict[str, Any]:
+        """Its table's bet and its other fields, for the API's function."""
+        return arguments_for(self.table.place_bet(reply.out)) | self.model_dump() | own
 
 
 def takes_minutes(bet: Bet) -> bool:

@@ -1,18 +1,13 @@
 """PAR sheets."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from pipeline.blocks import Blocks, Fact, Note, Table, plural
 from pipeline.paytable.amounts import format_number, format_percent
+from pipeline.questions.par.sheet import ParBet, ParPaytable
 from pipeline.questions.sections import AFTER_MONEY_RULES, return_fact, return_table, variance_unit, volatility_fact
-
-if TYPE_CHECKING:
-    from pipeline.questions.par.sheet import ParBet, ParPaytable
 
 
 def summary_blocks(paytables: Sequence[ParPaytable]) -> Blocks:

@@ -2,23 +2,43 @@
 
 A *game* is one paid deal, with the free deals that follow it. In Multi-Strike that is 1.89 deals on average, so its top
 award, which comes once in 600,424 deals, is listed as 1 in 316,972 games. Only the lines' own rows are for one hand.
+A thousand such games always stake 20,000 coins, though they take about 1,894 deals, and seldom just so many.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from importlib.metadata import version
 
-from pipeline.engine.figures import Award, Figures, RuleShare
+from pipeline import notices
+from pipeline.blocks import plural
+from pipeline.engine.doubts import doubts
+from pipeline.engine.figures import GAMES, Award, Figures, RuleShare
 from pipeline.engine.ties import TIE_RULE
 from pipeline.games.registry import solve
 from pipeline.games.solution import StateAccount
 from pipeline.games.variant import Bet
-from pipeline.paytable.amounts import exact_or_none
+from pipeline.questions.bet_results import gross_and_net, keys_of
 from pipeline.questions.chart.chart import Chart
-from pipeline.questions.par.ranges import ReturnRange, return_ranges
+from pipeline.questions.chart.text import write_chart
+from pipeline.questions.risk.sampled import SampledRisk
+from pipeline.questions.risk.totals import Deals, PaidGames, Total, Wager
 from pipeline.read.toml_writer import to_toml
-from pipeline.results import Number
+from pipeline.results import Number, Record
+
+CONFIDENCES = (0.90, 0.95, 0.99)
+
+
+@dataclass(frozen=True)
+class ReturnRange:
+    """As much chance lies below it as above it."""
+
+    games: int
+    confidence: float
+    low: float
+    high: float
+    method: str
 
 
 @dataclass(frozen=True)
@@ -42,7 +62,7 @@ class TopAward(ParLine):
 
 
 @dataclass(frozen=True)
-class ParBet:
+class ParBet(Record):
     title: str
     coins: int
     paid_coins: int
@@ -81,54 +101,39 @@ class ParPaytable:
     definition: str  # As a paytable file.
 
 
-def describe_bet(bet: Bet, chart: Chart | None, gross: Figures, net: Figures) -> ParBet:
+def _describe_bet(bet: Bet, chart: Chart | None) -> ParBet:
     solution, holds = solve(bet), chart.play[1] if chart else None
-    shares = gross.return_by_hand
-    variance = gross.variance_at(bet.plays)
-    long_run = gross.long_run_variance_at(bet.plays)
-    means = gross.mean_pay_by_hand
+    gross, net = gross_and_net(bet, holds)
+    for doubt in doubts(bet.paytable, gross, bet.is_largest and not chart):
+        notices.warn(doubt)
     lines = tuple(
         ParLine(
             **vars(hand),
             frequency=1 / hand.probability if hand.probability else None,
-            rtp=shares[hand.hand_id],
-            mean_pay=means[hand.hand_id],
+            rtp=gross.return_by_hand[hand.hand_id],
+            mean_pay=gross.mean_pay_by_hand[hand.hand_id],
             credits=hand.pay * bet.paid_coins,
         )
         for hand in gross.hands
     )
-    title = ["1 coin" if bet.coins == 1 else f"{bet.coins} coins"]
-    title += [bet.variant.title] if bet.paytable.feature else []
-    title += [f"{bet.plays} plays"] if bet.plays > 1 else []
-    return ParBet(
-        title=", ".join(title),
-        coins=bet.coins,
-        paid_coins=bet.paid_coins,
-        plays=bet.plays,
-        stake=gross.stake,
+    title = [
+        plural(bet.coins, "coin"),
+        bet.paytable.feature and bet.variant.title,
+        bet.plays > 1 and f"{bet.plays} plays",
+    ]
+    return ParBet.of(
+        keys_of(bet, gross, net),
+        title=", ".join(map(str, filter(None, title))),
         pays_vary=gross.line_wins is not None,
         lines=lines,
-        total_combinations=gross.total_combinations,
-        rtp=gross.rtp,
-        rtp_exact=exact_or_none(gross.rtp),
-        rtp_error=gross.rtp_error,
-        net_rtp=net.rtp + bet.paytable.cashback if bet.paytable.money else None,
         hold=1 - gross.rtp,
-        deals_per_game=gross.deals_per_game,
         hit_frequency=solution.game_hit_frequency(holds) or gross.hit_frequency,
         deal_hit_frequency=gross.hit_frequency,
-        variance=variance,
-        long_run_variance=long_run,
-        standard_deviation=None if variance is None else math.sqrt(variance),
-        volatility_index=gross.volatility_index_at(bet.plays),
         top_award=_top_award(bet, gross, lines),
-        ranges=()
-        if variance is None
-        else tuple(return_ranges(replace(bet, paytable=replace(bet.paytable, money=None)), chart, gross)),
+        ranges=() if gross.variance is None else tuple(return_ranges(bet, chart, gross)),
         feature_facts=tuple(gross.details.facts()) if gross.details else (),
         rules=getattr(gross.details, "rules", ()),
         states=tuple(solution.accounts(holds)),
-        assumes=bet.assumes,
     )
 
 
@@ -155,14 +160,17 @@ def _top_award(bet: Bet, figures: Figures, lines: Sequence[ParLine]) -> TopAward
     )
 
 
-def describe_paytable(top: Bet, bets: Sequence[ParBet], chart_text: Sequence[str], version: str) -> ParPaytable:
-    paytable, money = top.paytable, top.paytable.money
-    strategy = "The chart below." if chart_text else f"The best hold of every deal, for each bet. {TIE_RULE}"
+def describe_paytable(bets: Sequence[Bet], chart: Chart | None) -> ParPaytable:
+    """The largest bet is first."""
+    paytable, money = bets[0].paytable, bets[0].paytable.money
+    described = tuple(_describe_bet(bet, chart) for bet in notices.counted(bets, "bets"))
+    chart_text = write_chart(chart, "").splitlines() if chart else []
+    strategy = "The chart below." if chart else f"The best hold of every deal, for each bet. {TIE_RULE}"
     assumptions = [
         ("Paytable", paytable.id),
         ("Hash", paytable.hash),
         ("Deck", f"{paytable.deck.describe()}, shuffled for every deal."),
-        ("Rules", top.variant.in_words),
+        ("Rules", bets[0].variant.in_words),
         ("Pays", "A hand is paid once, by the best line that it makes. A pay is per coin, and includes the stake."),
         ("Credits", "The coins that a line pays, before multipliers: its pay times the bet without any fee."),
         (
@@ -170,9 +178,28 @@ def describe_paytable(top: Bet, bets: Sequence[ParBet], chart_text: Sequence[str
             "One paid deal, with any free deals that follow it. A line's probability is for one hand of any deal.",
         ),
         ("Strategy", strategy),
-        *(("Chart", line) for line in chart_text),
+        *(("Chart", line) for line in chart_text if line.strip() and line[0] != "#"),
         *([("Money rules", "All figures but the net return are before taxes, tips and cash back.")] if money else []),
         *(("Assumed", sentence) for sentence in dict.fromkeys(each for bet in bets for each in bet.assumes)),
-        ("Computed by", f"video-poker-pipeline {version}"),
+        ("Computed by", f"video-poker-pipeline {version('video-poker-pipeline')}"),
     ]
-    return ParPaytable(paytable.id, paytable.name, paytable.hash, tuple(assumptions), tuple(bets), to_toml(paytable))
+    return ParPaytable(paytable.id, paytable.name, paytable.hash, tuple(assumptions), described, to_toml(paytable))
+
+
+def return_ranges(bet: Bet, chart: Chart | None, figures: Figures) -> Iterator[ReturnRange]:
+    """Before any money rules. Where the stakes of games vary, a result is set against their mean."""
+    bet = replace(bet, paytable=replace(bet.paytable, money=None))
+    deal_stake = figures.stake * bet.plays * bet.paid_coins
+    if wager := PaidGames.of(solve(bet).chain(chart.play[1] if chart else None)):
+        steps, step_stake, method = GAMES[0], deal_stake * figures.deals_per_game, "exact"
+    else:
+        # The deals of the fewest games are cut into equal stretches, each short enough to sample many times.
+        steps, sample = math.ceil(figures.deals_per_game), SampledRisk(bet, chart)
+        deals = round(GAMES[0] * figures.deals_per_game / steps)
+        wager, step_stake = Wager(sample.stretch(deals)), deal_stake * deals
+        method = f"sampled from {sample.sessions_sampled(deals):,} sessions of {deals:,} deals"
+    for games in GAMES:
+        count = steps * games // GAMES[0]
+        if total := Total.of([Deals(wager, count)]):
+            for confidence in CONFIDENCES:
+                yield ReturnRange(games, confidence, *total.return_range(count * step_stake, confidence), method)

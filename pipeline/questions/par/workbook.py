@@ -9,8 +9,7 @@ import xlsxwriter
 from xlsxwriter.utility import quote_sheetname
 
 from pipeline.engine.figures import VOLATILITY_CONFIDENCE
-from pipeline.questions.par.ranges import CONFIDENCES
-from pipeline.questions.par.sheet import ParBet, ParPaytable
+from pipeline.questions.par.sheet import CONFIDENCES, ParBet, ParPaytable
 from pipeline.results import Number
 
 _LARGEST_COUNT = 10**15  # A spreadsheet keeps 15 digits, so a larger count is written as text.
@@ -60,16 +59,16 @@ class Page:
         self._sheet.set_landscape()
         self._sheet.fit_to_pages(1, 0)
 
-    def add(self, *cells: ParCell | str) -> None:
+    def add(self, *cells: ParCell | str | None) -> None:
         for column, cell in enumerate(cells):
-            value, style, formula = ParCell(cell) if isinstance(cell, str) else cell
-            place = self.last_row, column
+            value, style, formula = cell if isinstance(cell, ParCell) else ParCell(cell)
+            address = self.last_row, column
             if isinstance(value, str):
-                self._sheet.write_string(*place, value, self._styles[style])
+                self._sheet.write_string(*address, value, self._styles[style])
             elif formula and value is not None:
-                self._sheet.write_formula(*place, formula, self._styles[style], float(value))
+                self._sheet.write_formula(*address, formula, self._styles[style], float(value))
             elif value is not None:
-                self._sheet.write_number(*place, float(value), self._styles[style])
+                self._sheet.write_number(*address, float(value), self._styles[style])
         self.last_row += 1
 
     def add_figure(self, label: str, cell: ParCell, unit: str) -> str:
@@ -96,7 +95,7 @@ def write_workbook(paytables: Sequence[ParPaytable]) -> bytes:
             for bet in paytable.bets:
                 figures = _add_bet(page, bet)
                 if summary:
-                    summary.add(paytable.name, bet.title, *(figures.get(label, ParCell(None)) for label in _SUMMARY))
+                    summary.add(paytable.name, bet.title, *map(figures.get, _SUMMARY))
             page.add()
             page.add(ParCell("As a paytable file", "heading"))
             for line in paytable.definition.splitlines():
@@ -137,8 +136,12 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
         )
     pays, counts, chances, returns = (f"{column}{first}:{column}{last}" for column in "BCDF")
     page.add(
-        *(ParCell("Total", "label"), ParCell(None), count(bet.total_combinations, f"=SUM({counts})")),
-        *(ParCell(1, "percent", f"=SUM({chances})"), ParCell(None), ParCell(bet.rtp, "percent", f"=SUM({returns})")),
+        ParCell("Total", "label"),
+        None,
+        count(bet.total_combinations, f"=SUM({counts})"),
+        ParCell(1, "percent", f"=SUM({chances})"),
+        None,
+        ParCell(bet.rtp, "percent", f"=SUM({returns})"),
     )
     page.add()
     is_plain = not bet.pays_vary and bet.plays == 1
@@ -189,7 +192,7 @@ def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], tota
     page.add_headings("Rule", "Prize, coins", "Combinations", "Times a deal", "Share of its prizes", "Return")
     first, staked = page.last_row + 1, bet.stake * bet.plays * bet.paid_coins
     own = sum(line.pay * line.probability for line in bet.lines) / bet.stake
-    blank = [ParCell(None)] * 4
+    blank = [None] * 4
     page.add("The pays above", *blank, ParCell(own, "percent", f"=SUMPRODUCT({lines[0]},{lines[1]})/{stake}"))
     if abs(rest := float(bet.rtp - own - sum(rule.rtp for rule in bet.rules))) > _ROUNDING:
         page.add("Modes, and pays that always apply", *blank, ParCell(rest, "percent"))
@@ -199,16 +202,18 @@ def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], tota
         besides_prizes = float(rule.rtp - sum(prize.coins * prize.chance for prize in rule.prizes) / staked)
         page.add(
             rule.name,
-            ParCell(None),
+            None,
             ParCell(count if is_counted else None, "count"),
             ParCell(rule.times, "percent", f"=C{row}/{total}" if is_counted else None),
-            ParCell(None),
+            None,
             ParCell(besides_prizes if abs(besides_prizes) > _ROUNDING else None, "percent"),
         )
         for own_row, prize in enumerate(rule.prizes if rule.times else (), row + 1):
             paid = f"=B{own_row}*D{own_row}/({stake}*{bet.plays * bet.paid_coins})"
             page.add(
-                *(ParCell(None), ParCell(prize.coins, "pay"), ParCell(None)),
+                None,
+                ParCell(prize.coins, "pay"),
+                None,
                 ParCell(prize.chance, "percent", f"=D{row}*E{own_row}"),
                 ParCell(prize.chance / rule.times, "percent"),
                 ParCell(prize.coins * prize.chance / staked, "percent", paid),

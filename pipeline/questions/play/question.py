@@ -1,35 +1,26 @@
 """Play with random cards: a simulation, and a machine to practise on."""
 
-from __future__ import annotations
-
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pipeline.blocks import Blocks, Fact, Heading, Note, Plot, Table
+from pipeline.games.variant import Bet
 from pipeline.pages.plots import COLOURS, GREEN, RED, axis, dashed_line, legend_key, plot_of
-from pipeline.paytable.double_up import MOST_DOUBLES, NO_DOUBLE_UP
-from pipeline.questions.arguments import Amount, whole, whole_or_none, with_notices
+from pipeline.paytable.double_up import MOST_DOUBLES
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.chart.question import ChartSource, read_chart_for
 from pipeline.questions.choosing import Source, choose_bet, in_bets, read_double_up
+from pipeline.questions.options import Amount, question, whole
 from pipeline.questions.play.machine import Machine
 from pipeline.questions.play.observed import ObservedHand, ObservedSessions
-from pipeline.questions.risk.layout import Amounts
+from pipeline.questions.risk.result import Amounts
 from pipeline.questions.risk.simulator import Simulator
 from pipeline.questions.sections import variance_unit
 from pipeline.results import WITH_MONEY, Listing, Number, Row, plain
 from pipeline.runtime.arrays import Floats
-
-if TYPE_CHECKING:
-    from pipeline.games.variant import Bet
-    from pipeline.results import Number
-
-
-MAX_CREDITS = 10**9
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,6 +76,7 @@ class Simulation(BetResult):
             yield Fact("Ended early", "ruined" if ends.ruined else "at the goal")
 
 
+@question
 def train(
     paytable: Source,
     *,
@@ -105,9 +97,9 @@ def train(
     `load_paytable` lists the other options.
     """
     bet = choose_bet(paytable, **options)
-    rng = random.Random(whole_or_none(seed, "seed", 0))
+    rng = random.Random(seed)
     caps = read_double_up(bet, 0, None, max_doubles, double_cap)
-    machine = Machine(bet, whole(credits, "credits", 1, MAX_CREDITS), rng, hard, caps)
+    machine = Machine(bet, credits, rng, hard, caps)
     machine.cabinet.rank(machine.cabinet.deal(random.Random(0))[0])  # The wait for its tables comes before play.
     return machine
 
@@ -124,7 +116,38 @@ class SessionPath:
     results: tuple[float, ...]  # After each of those, in bets, counting taxes, tips and cash back.
 
 
-@with_notices
+@dataclass(frozen=True, repr=False)
+class SessionPaths(Listing[SessionPath]):
+    played: Bet
+
+    def layout(self) -> Blocks:
+        amounts, ruined, traces = Amounts(self.played), sum(path.is_ruined for path in self), []
+        for path in self:
+            ending = ("Ahead", GREEN) if path.results[-1] > 0 else ("Behind", COLOURS[-1])
+            name, colour = ("Ruined", RED) if path.is_ruined else ending
+            traces.append(
+                {
+                    "meta": legend_key(name, colour, "━"),
+                    "x": path.deals,
+                    "y": [round(amounts.scale * result, 2) for result in path.results],
+                    "mode": "lines",
+                    "line": {"color": colour, "width": 1.2},
+                    "opacity": 0.8,
+                    "hovertemplate": "%{y:+,.2f} after %{x:,} deals<extra></extra>",
+                }
+            )
+        figure = plot_of(
+            traces, axis("Deals", ",~r"), axis(f"Result ({amounts.unit})", ",~r"), shapes=[dashed_line("y", 0)]
+        )
+        yield Plot(figure, "The running result of each session", "paths")
+        yield Note(f"Sampled with random cards. {ruined or 'None'} of these {len(self)} ran out of money.")
+
+    def blocks(self) -> Blocks:
+        """What it assumes is with the risk beside it."""
+        return self.layout()
+
+
+@question
 def simulate_sessions(
     paytable: Source,
     *,
@@ -134,7 +157,7 @@ def simulate_sessions(
     chart: ChartSource | None = None,
     seed: int = 0,
     **options: Any,
-) -> Listing[SessionPath]:
+) -> SessionPaths:
     """The running result of each session, where `simulate` gives only totals.
 
     `hands`, `sessions`, `bankroll`, `chart`, `seed` and the other options are as they are there.
@@ -143,41 +166,15 @@ def simulate_sessions(
     simulator = Simulator(
         bet=bet,
         chart=None if chart is None else read_chart_for(bet, chart),
-        double_up=NO_DOUBLE_UP,
         hands=whole(hands, "hands", 1, MAX_PATH_HANDS),
         sessions=whole(sessions, "sessions", 1, MAX_PATHS),
         bankroll=in_bets(bankroll, "the bankroll", bet),
-        goal=None,
-        seed=whole(seed, "seed", 0),
+        seed=seed,
     )
     paths = map(simulator.path, range(simulator.sessions))
-    return Listing(tuple(_thinned(path, simulator.hands) for path in paths))
+    return SessionPaths(tuple(_thinned(path, simulator.hands) for path in paths), bet)
 
 
 def _thinned(results: Floats, hands: int) -> SessionPath:
     deals = np.unique(np.linspace(0, len(results) - 1, _POINTS).round().astype(int))
     return SessionPath(len(results) <= hands, tuple(deals.tolist()), tuple(results[deals].tolist()))
-
-
-def session_paths(paths: Sequence[SessionPath], scale: float, unit: str) -> Row:
-    def trace(path: SessionPath) -> Row:
-        ending = ("Ahead", GREEN) if path.results[-1] > 0 else ("Behind", COLOURS[-1])
-        name, colour = ("Ruined", RED) if path.is_ruined else ending
-        return {
-            "meta": legend_key(name, colour, "━"),
-            "x": path.deals,
-            "y": [round(scale * result, 2) for result in path.results],
-            "mode": "lines",
-            "line": {"color": colour, "width": 1.2},
-            "opacity": 0.8,
-            "hovertemplate": "%{y:+,.2f} after %{x:,} deals<extra></extra>",
-        }
-
-    axes = axis("Deals", ",~r"), axis(f"Result ({unit})", ",~r")
-    return plot_of(list(map(trace, paths)), *axes, shapes=[dashed_line("y", 0)])
-
-
-def sessions(paths: Sequence[SessionPath], bet: Bet) -> Blocks:
-    amounts, ruined = Amounts(bet), sum(path.is_ruined for path in paths)
-    yield Plot(session_paths(paths, amounts.scale, amounts.unit), "The running result of each session", "paths")
-    yield Note(f"Sampled with random cards. {ruined or 'None'} of these {len(paths)} ran out of money.")

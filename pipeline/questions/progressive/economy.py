@@ -101,15 +101,15 @@ class Life:
         return float(reached), float(in_span + self.deals[span + 1 :].sum()) / self.cycle
 
 
-class _Choices(NamedTuple):
+class _Rivals(NamedTuple):
     """The holds that a player may choose among, a row each. The rows of one deal are together."""
 
     deals: Ints
     outcomes: Ints
     chances: Floats  # Of the deal.
 
-    def only(self, rows: Any) -> "_Choices":
-        return _Choices(*(column[rows] for column in self))
+    def only(self, rows: Any) -> "_Rivals":
+        return _Rivals(*(column[rows] for column in self))
 
     def least(self, scores: Floats, slack: float = 0) -> Ints:
         """For each row, the first row of its deal that has the least score."""
@@ -124,20 +124,20 @@ class _Choices(NamedTuple):
 
         Gives the shares of the way, from 0, at which a hold changes, and the mean `traits` of those played from there.
         """
-        choices, rise = self, last - first
-        held = choices.outcomes[choices.least(-first[choices.outcomes], TIED)]
-        is_first = np.diff(choices.deals, prepend=-1) > 0
-        shares, changes = [np.zeros(1)], [(choices.chances * is_first @ traits[held])[None]]
+        rivals, rise = self, last - first
+        held = rivals.outcomes[rivals.least(-first[rivals.outcomes], TIED)]
+        is_first = np.diff(rivals.deals, prepend=-1) > 0
+        shares, changes = [np.zeros(1)], [(rivals.chances * is_first @ traits[held])[None]]
         # Only a hold that ends up better can take over, and the next to do so is the first to draw level.
-        while (is_rival := last[choices.outcomes] > last[held] * (1 + TIED)).any():
-            choices, held = choices.only(is_rival), held[is_rival]
-            lead, gain = first[held] - first[choices.outcomes], rise[choices.outcomes] - rise[held]
+        while (is_rival := last[rivals.outcomes] > last[held] * (1 + TIED)).any():
+            rivals, held = rivals.only(is_rival), held[is_rival]
+            lead, gain = first[held] - first[rivals.outcomes], rise[rivals.outcomes] - rise[held]
             crossings = np.maximum(lead, 0) / np.maximum(gain, TIED)
-            takers = choices.least(crossings)
+            takers = rivals.least(crossings)
             rows = np.unique(takers)
             shares.append(crossings[rows])
-            changes.append(choices.chances[rows, None] * (traits[choices.outcomes[rows]] - traits[held[rows]]))
-            held = choices.outcomes[takers]
+            changes.append(rivals.chances[rows, None] * (traits[rivals.outcomes[rows]] - traits[held[rows]]))
+            held = rivals.outcomes[takers]
         order = np.argsort(np.concatenate(shares), kind="stable")
         return np.concatenate(shares)[order], np.concatenate(changes)[order].cumsum(axis=0)
 
@@ -153,7 +153,7 @@ class MeterPlayer:
         self._qualifies = table.categories[:, None] >> np.arange(len(paytable.lines)) & 1  # (categories, lines)
         at_reset = table.classes.weights @ table.outcomes[best.outcomes].astype(np.int64)
         self._outcomes: Floats = at_reset[None] / (table.scale * paytable.deck.deal_count)  # (outcomes, categories)
-        self._choices = _Choices(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1))
+        self._rivals = _Rivals(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1))
         self.resets = np.array([float(jackpot.reset) for jackpot in jackpots])
         chances = np.array([self._hits(meter, self.resets)[0] for meter in range(len(jackpots))])
         for jackpot, chance in zip(jackpots, chances, strict=True):
@@ -172,12 +172,12 @@ class MeterPlayer:
             box = Box(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
             listed, self._outcomes = shortlist_by_line(table, by_category, np.eye(len(rises)), box)
             deals, (_, outcomes, weights) = listed.contests.owners, listed.contests
-            self._choices = _Choices(deals, outcomes, weights[deals] / weights.sum())
+            self._rivals = _Rivals(deals, outcomes, weights[deals] / weights.sum())
 
     def mean_pay(self, levels: Floats) -> float:
         """Per coin, with the meters at these levels."""
         values = self._values(levels)
-        return float(self._choices.trace(values, values, values[:, None])[1][0, 0])
+        return float(self._rivals.trace(values, values, values[:, None])[1][0, 0])
 
     def follow(self, meter: int, others: Floats) -> tuple[Life, float]:
         """A meter's life with the others at these levels, and the mean pay over it."""
@@ -191,7 +191,7 @@ class MeterPlayer:
             low, high = (np.where(np.arange(len(others)) == meter, jackpot.level(n), others) for n in (young, end - 1))
             first, last, length = self._values(low), self._values(high), end - 1 - young
             traits = np.column_stack([self._hits(meter, low), first, (last - first) / max(length, 1)])
-            shares, played = self._choices.trace(first, last, traits)
+            shares, played = self._rivals.trace(first, last, traits)
             ages = np.append(young, np.minimum(young + 1 + np.floor(shares[1:] * length), end - 1))
             played[:, 1] += (ages - young) * played[:, 2]
             spans.append(np.column_stack([ages, played])[np.diff(ages, append=end) > 0])

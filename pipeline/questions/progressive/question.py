@@ -1,13 +1,11 @@
 """What a progressive meter pays and costs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Fact, Heading, Help, Note, Table
@@ -16,27 +14,21 @@ from pipeline.games.registry import place_bet, solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import MAX_PAY, format_number, format_percent, format_rate, parse_share_of_bet
 from pipeline.paytable.money import Money
-from pipeline.questions.arguments import Amount, several, with_notices
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins
-from pipeline.questions.progressive.breakeven import Meter, StrategyChange
+from pipeline.questions.options import Amount, question, several
+from pipeline.questions.progressive.breakeven import Meter, StrategyChange, change_blocks, in_money
 from pipeline.questions.progressive.economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
-from pipeline.questions.progressive.question_breakeven import change_blocks, in_money
 from pipeline.questions.sections import AFTER_MONEY_RULES
 from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
-
-if TYPE_CHECKING:
-    from pipeline.paytable.money import Money
-    from pipeline.questions.progressive.breakeven import StrategyChange
-
 
 MAX_METERS = 8
 _CYCLES_OF_CHANGES = 5  # Changes of hold are listed to break-even, and on to a level that under 1% of cycles reach.
 
 
 @dataclass(frozen=True)
-class MeterTerms:
+class MeterOffer:
     hand_id: str
     hand: str
     reset: Fraction
@@ -75,7 +67,7 @@ class Progressive(BetResult):
     paytable_id: str
     coins: int
     reset_rtp: Fraction | float  # With every meter stopped at its reset.
-    meters: tuple[MeterTerms, ...]
+    meters: tuple[MeterOffer, ...]
     fixed: PlayerEconomy  # For a player who keeps the strategy that is best at the reset.
     adapting: PlayerEconomy  # For one who plays each deal as is best for the meters showing.
     money: Money | None = field(metadata=NOT_A_KEY)
@@ -115,7 +107,7 @@ class Progressive(BetResult):
             yield from change_blocks(terms.strategy_changes)
 
 
-@with_notices
+@question
 def assess_progressive(
     paytable: Source,
     line: str | Iterable[str],
@@ -172,7 +164,7 @@ def assess_progressive(
     )
 
 
-def _terms(start: Bet, life: Life) -> MeterTerms:
+def _terms(start: Bet, life: Life) -> MeterOffer:
     jackpot, breakeven = life.jackpot, None
     pattern = start.paytable.lines[jackpot.line].pattern
     meter = Meter(start, pattern.hand_id)
@@ -181,10 +173,10 @@ def _terms(start: Bet, life: Life) -> MeterTerms:
     highest = min(max(int(jackpot.level(_CYCLES_OF_CHANGES * life.cycle)), breakeven or 0), MAX_PAY * start.coins)
     changes = tuple(meter.strategy_changes(meter.current, highest))
     share = jackpot.step / start.coins
-    return MeterTerms(pattern.hand_id, pattern.name, jackpot.reset, share, breakeven, changes, highest)
+    return MeterOffer(pattern.hand_id, pattern.name, jackpot.reset, share, breakeven, changes, highest)
 
 
-def _player(start: Bet, terms: Iterable[MeterTerms], economy: Economy, adapts: bool) -> PlayerEconomy:
+def _player(start: Bet, terms: Iterable[MeterOffer], economy: Economy, adapts: bool) -> PlayerEconomy:
     lives, paytable, net = [], start.paytable, economy
     for own, life in zip(terms, economy.lives, strict=True):
         age = math.inf if own.breakeven_coins is None else life.jackpot.age_at(Fraction(own.breakeven_coins))

@@ -1,7 +1,6 @@
 """The questions that are asked of a game's risk, and their answers wherever its chain is known."""
 
 import math
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -57,38 +56,12 @@ class Exposure:
         return cls(bankroll_needed=int(np.argmax(np.append(chances, 0) <= float(allowed))), ruin_by_bankroll=curve)
 
 
-class RiskModel(ABC):
-    """Amounts are in bets, after taxes, tips and cash back. `allowed` is the chance of ruin to find a bankroll for."""
+class ComputedRisk:
+    """Amounts are in bets, after taxes, tips and cash back. `allowed` is the chance of ruin to find a bankroll for.
 
-    @abstractmethod
-    def spread(self, hands: int) -> Spread:
-        """For a player who plays every deal whatever happens."""
-
-    @abstractmethod
-    def results(self, hands: int) -> Results:
-        """The same, summed up."""
-
-    @abstractmethod
-    def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure: ...
-
-    @abstractmethod
-    def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure: ...
-
-    @abstractmethod
-    def ruin_work(self, hands: int) -> float:
-        """What `over_hands` would add to `results`, in multiplications."""
-
-    def sessions_sampled(self, hands: int | None) -> int | None:
-        """None if nothing is sampled."""
-        return None
-
-    def kelly_bankroll(self) -> float | None:
-        """None unless the game wins, and its deals are independent."""
-        return None
-
-
-class ComputedRisk(RiskModel):
-    """Its figures are for the first walk. A second, with pays rounded up, only widens their errors."""
+    Its figures are for the first walk. A second, with pays rounded up, only widens their errors. Where a game's chain
+    is not known, `SampledRisk` answers the same questions.
+    """
 
     def __init__(self, walks: list[Walk]) -> None:
         self.walks, self.walk = walks, walks[0]
@@ -107,12 +80,14 @@ class ComputedRisk(RiskModel):
         return window(self.grids[0], hands)[1] * len(self.grids[0].moves.pairs[0]) <= MOST_POINTS
 
     def spread(self, hands: int) -> Spread:
+        """For a player who plays every deal whatever happens."""
         return _bracketed([spread_of(grid, hands) for grid in self.grids])
 
     def results(self, hands: int) -> Results:
         return self.spread(hands).summary(*self.walk.wins.session_moments(self.walk.results, hands))
 
     def ruin_work(self, hands: float) -> float:
+        """What `over_hands` would add to `results`, in multiplications."""
         return math.inf if hands > MAX_RUIN_HANDS else sum(ruin.work(grid, int(hands)) for grid in self.grids)
 
     def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
@@ -170,6 +145,7 @@ class ComputedRisk(RiskModel):
         return lifetime.LifetimeRuin(self.walk)
 
     def kelly_bankroll(self) -> float | None:
+        """None unless the game wins, and its deals are independent."""
         return lifetime.kelly_bankroll(self.walk) if self.walk.chain.is_independent else None
 
 

@@ -21,7 +21,7 @@ from pipeline.questions.risk.session import spread_of
 from pipeline.questions.risk.steps import step_between
 from pipeline.questions.risk.walk import Grid, Walk
 
-MOST_PLACES = 20_000  # Between the two points to stop.
+MOST_LEVELS = 20_000  # Between the two points to stop.
 _MOST_WORK = 2e8  # Multiplications, for one pair of points with a limit on the deals.
 
 
@@ -65,15 +65,15 @@ def _best_stopping(grid: Grid, edge: float, rate: float, hands: int | None, bank
         raise InputError("the bankroll does not cover a deal after any loss, so there are no points to choose.")
     deepest = min(deepest, math.ceil(hands * stake)) if hands else deepest
     too_far = InputError(
-        f"the points to stop are more than {MOST_PLACES // ticks:,} bets apart, which is the limit. "
+        f"the points to stop are more than {MOST_LEVELS // ticks:,} bets apart, which is the limit. "
         "Give a smaller rebate, or a bankroll."
     )
-    if rate == 1 and deepest * ticks > MOST_PLACES:  # Losing is then free, so one never stops for it.
+    if rate == 1 and deepest * ticks > MOST_LEVELS:  # Losing is then free, so one never stops for it.
         raise too_far
 
     def stopping(down: int, up: int, deals: int | None) -> Stopping:
         start, width = down * ticks - 1, (down + up) * ticks - 1
-        if width > MOST_PLACES:
+        if width > MOST_LEVELS:
             raise too_far
         near = np.abs(moves) < width
         if deals:
@@ -91,12 +91,12 @@ def _best_stopping(grid: Grid, edge: float, rate: float, hands: int | None, bank
         return Stopping(down, up, rebate + edge * length, rebate, length, deals)
 
     # Were results normal, each point would be about this far away.
-    guess = max(min(round(rate * grid.wins.variance_of(grid.results) / (-4 * edge)), MOST_PLACES // ticks // 8), 1)
+    guess = max(min(round(rate * grid.wins.variance_of(grid.results) / (-4 * edge)), MOST_LEVELS // ticks // 8), 1)
     best = _climb(lambda down, up: stopping(down, up, None), int(min(guess, deepest)), guess, deepest)
     if not hands:
         return best
-    places = (best.stop_loss + best.stop_win) * ticks
-    if hands * places * np.sum(moves < places) > _MOST_WORK:
+    levels = (best.stop_loss + best.stop_win) * ticks
+    if hands * levels * np.sum(moves < levels) > _MOST_WORK:
         notices.tell("The session is long, so the points to stop are those for no limit on the deals.")
         return best
     return _climb(lambda down, up: stopping(down, up, hands), best.stop_loss, best.stop_win, deepest)

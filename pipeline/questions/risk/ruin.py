@@ -1,8 +1,8 @@
 """Ruin: being unable to cover the next deal while the session has deals left.
 
-A player's *place* is their bankroll in whole ticks, counted so that the first few places cannot cover a deal. Stepping
-back from the last deal gives the chance of ruin from every place at once. Stepping forward from one place gives when
-and where its sessions are ruined. Either way, only the places from which ruin is still possible are followed.
+A player's *level* is their bankroll in whole ticks, counted so that the first few levels cannot cover a deal. Stepping
+back from the last deal gives the chance of ruin from every level at once. Stepping forward from one level gives when
+and where its sessions are ruined. Either way, only the levels from which ruin is still possible are followed.
 """
 
 import math
@@ -16,20 +16,20 @@ from pipeline.questions.risk.steps import step_all
 from pipeline.questions.risk.walk import Grid, Moves
 from pipeline.runtime.arrays import Floats, Ints
 
-# Work is counted in multiplications. A step takes one for each place and move, or by transform this many for each pair
+# Work is counted in multiplications. A step takes one for each level and move, or by transform this many for each pair
 # of states.
 _TRANSFORM_WORK = 176
 
 
 def work(grid: Grid, deals: int) -> float:
     """Of one pass, forward or back."""
-    places = grid.reach(-1, (deals + 1) // 2) * grid.ticks + 1
-    return float(deals * places * min(len(grid.moves.pays), _TRANSFORM_WORK * len(grid.moves.pairs[0])))
+    levels = grid.reach(-1, (deals + 1) // 2) * grid.ticks + 1
+    return float(deals * levels * min(len(grid.moves.pays), _TRANSFORM_WORK * len(grid.moves.pairs[0])))
 
 
 def ruin_by_bankroll(grid: Grid, deals: int) -> Floats:
     """The chance for a bankroll of 0, 1, 2... bets. Beyond the end it is below TAIL."""
-    firsts, short = _first_places(grid, deals, Fraction(0)), _short_places(grid)
+    firsts, short = _first_levels(grid, deals, Fraction(0)), _short_levels(grid)
     at_last_deal = (np.arange(short.max()) < short[:, None]).astype(float)
     ruin, _ = _step(grid.moves, at_last_deal, np.diff(firsts)[::-1].copy(), _widths(grid, deals)[1:], short, 1)
     return np.asarray(np.clip(np.append(ruin[grid.chain.start, -firsts[0] :], 0)[:: grid.ticks], 0, 1))
@@ -37,15 +37,15 @@ def ruin_by_bankroll(grid: Grid, deals: int) -> Floats:
 
 def stops(grid: Grid, deals: int, bankroll: Fraction) -> Stops:
     """The bankroll must cover the first deal."""
-    firsts, short, moves = _first_places(grid, deals, bankroll), _short_places(grid), grid.moves
+    firsts, short, moves = _first_levels(grid, deals, bankroll), _short_levels(grid), grid.moves
     start = np.zeros((len(short), 1 - firsts[0]))
     start[grid.chain.start, -1] = 1
     forward = Moves(moves.following, moves.states, -moves.pays, moves.chances)
     return Stops(firsts, _step(forward, start, -np.diff(firsts), _widths(grid, deals)[-2::-1].copy(), short, 0)[1])
 
 
-def _first_places(grid: Grid, deals: int, bankroll: Fraction) -> Ints:
-    """(deals,) the total pay, in ticks, that puts a player at place 0 before each deal."""
+def _first_levels(grid: Grid, deals: int, bankroll: Fraction) -> Ints:
+    """(deals,) the total pay, in ticks, that puts a player at level 0 before each deal."""
     step, start = grid.cost * grid.ticks, (min(grid.stakes) - bankroll) * grid.ticks
     scale = math.lcm(step.denominator, start.denominator)
     covering = -((-int(start * scale) - int(step * scale) * np.arange(deals, dtype=object)) // scale)
@@ -53,18 +53,18 @@ def _first_places(grid: Grid, deals: int, bankroll: Fraction) -> Ints:
 
 
 def _margin(grid: Grid) -> int:
-    """The places below the smallest stake: enough that no deal can take a player under place 0."""
+    """The levels below the smallest stake: enough that no deal can take a player under level 0."""
     return math.ceil(max(grid.stakes) * grid.ticks)
 
 
-def _short_places(grid: Grid) -> Ints:
-    """(states,) how many places do not cover the stake."""
+def _short_levels(grid: Grid) -> Ints:
+    """(states,) how many levels do not cover the stake."""
     return np.array([_margin(grid) + int((stake - min(grid.stakes)) * grid.ticks) for stake in grid.stakes])
 
 
 def _widths(grid: Grid, deals: int) -> Ints:
-    """(deals,) the places from which ruin is possible, when 0, 1, 2... deals come before the last."""
-    return np.asarray(np.ceil(grid.reach(-1, np.arange(deals)) * grid.ticks) + _short_places(grid).max() + 1, np.int64)
+    """(deals,) the levels from which ruin is possible, when 0, 1, 2... deals come before the last."""
+    return np.asarray(np.ceil(grid.reach(-1, np.arange(deals)) * grid.ticks) + _short_levels(grid).max() + 1, np.int64)
 
 
 def _step(moves: Moves, values: Floats, shifts: Ints, widths: Ints, short: Ints, fill: int) -> tuple[Floats, Floats]:

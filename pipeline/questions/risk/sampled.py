@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
 from pipeline.games.odds import Chain, Odds
 from pipeline.games.registry import solve
@@ -16,8 +15,9 @@ from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.questions.chart.chart import Chart
+from pipeline.questions.risk.cycles import edge
 from pipeline.questions.risk.lifetime import LifetimeRuin
-from pipeline.questions.risk.model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, RiskModel, TooLooseError
+from pipeline.questions.risk.model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, TooLooseError
 from pipeline.questions.risk.session import Results, Spread
 from pipeline.questions.risk.simulator import Simulator
 from pipeline.questions.risk.walk import Walk
@@ -46,21 +46,7 @@ def computed_risk(
     return risk if risk and risk.is_within_reach(hands) else None
 
 
-def risk_model(
-    bet: Bet, hands: int | None, chart: Chart | None = None, double_up: DoubleUp = NO_DOUBLE_UP
-) -> RiskModel:
-    """`hands` is the longest session that will be asked about."""
-    if computed := computed_risk(bet, hands, chart, double_up):
-        return computed
-    if double_up.doubles:
-        raise InputError(
-            f"the risk of {bet.title} is sampled, and a sample misses the rare runs that {option('double-up')} "
-            f"hangs on. Leave that out, or use {command('simulate')}."
-        )
-    return SampledRisk(bet.net, chart)
-
-
-class SampledRisk(RiskModel):
+class SampledRisk:
     """The seed is fixed, so the same question gets the same answer.
 
     `decay` is that of `risk/lifetime.py`, where the game's chain gives it. Otherwise it is estimated.
@@ -68,25 +54,24 @@ class SampledRisk(RiskModel):
 
     def __init__(self, bet: Bet, chart: Chart | None, decay: float | None = None) -> None:
         self._bet, self._chart, self._known_decay = bet, chart, decay
+        self._holds = chart.play[1] if chart else None
+        figures = net_figures(bet, self._holds) if bet.paytable.is_net else self._simulator().dealer.expected
+        # The long run's mean and variance of a deal's result, which the solver knows.
+        self._edge = float(edge(bet, figures))
+        self._variance = float((figures.long_run_variance_at(bet.plays) or 0) * bet.plays)
 
     def sessions_sampled(self, hands: int | None) -> int | None:
         if not hands:
-            return _LIVES if self._edge() > 0 else None
+            return _LIVES if self._edge > 0 else None
         sessions = _HANDS_SAMPLED // (hands * self._bet.plays)
         return min(max(sessions, _FEWEST_SESSIONS), _MOST_SESSIONS)
 
-    def spread(self, hands: int) -> Spread:
-        return _spread(self._sample(hands)[0])
-
     def results(self, hands: int) -> Results:
         """A sample's mean and variance hang on a few royals. Once the start is forgotten, the long run's are closer."""
-        spread = self.spread(hands)
+        spread = _spread(self._sample(hands)[0])
         if hands < _SETTLED or self._unsettled(spread.results, hands):
             return spread.summary(*spread.moments)
-        return spread.summary(self._settled_mean(hands), hands * self._variance())
-
-    def ruin_work(self, hands: int) -> float:
-        return 0
+        return spread.summary(self._settled_mean(hands), hands * self._variance)
 
     def over_hands(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
         needs = np.sort(self._sample(hands)[1])
@@ -106,7 +91,7 @@ class SampledRisk(RiskModel):
         return replace(exposure, ruin_probability=chance, ruin_error=error, results_within_bankroll=results)
 
     def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
-        if self._edge() <= 0:
+        if self._edge <= 0:
             return Exposure(*((None, None) if bankroll is None else (1, 0)))
         shortest = max(_HANDS_SAMPLED // (_LIVES * self._bet.plays), _SETTLED)
         for deals in (shortest, 3 * shortest, 9 * shortest):
@@ -124,10 +109,10 @@ class SampledRisk(RiskModel):
         if not self._known_decay:
             batches = [self._decay(batch, deals) for batch in np.array_split(results, _BATCHES)]
             error = _STANDARD_ERRORS * float(np.std(batches, ddof=1)) / math.sqrt(_BATCHES)
-            if not 0.7 < results.var() / (deals * self._variance()) < 1.4:  # The sample lacks some rare, large win.
+            if not 0.7 < results.var() / (deals * self._variance) < 1.4:  # The sample lacks some rare, large win.
                 error = math.inf
             # Results that were normal would have the decay 2 * edge / variance, and large wins only raise it.
-            slowest, fastest = max(decay - error, min(self._edge() / self._variance(), decay)), decay + error
+            slowest, fastest = max(decay - error, min(self._edge / self._variance, decay)), decay + error
         _, chances, values = solve(self._bet).states()
         deviation = math.sqrt(np.cov(values, aweights=chances, ddof=0)) if len(values) else 0
         stake = float(self._bet.stake)
@@ -136,11 +121,11 @@ class SampledRisk(RiskModel):
 
     def _settled_mean(self, deals: int) -> float:
         """Of a session that is long enough to forget where it began."""
-        return deals * self._edge() + solve(self._bet).head_start(self._chart.play[1] if self._chart else None)
+        return deals * self._edge + solve(self._bet).head_start(self._holds)
 
     def _unsettled(self, results: Floats, deals: int) -> float:
         """How far these sessions' mean is from the settled one, beyond what chance explains."""
-        error = (_STANDARD_ERRORS + 1) * math.sqrt(max(results.var(), deals * self._variance()) / len(results))
+        error = (_STANDARD_ERRORS + 1) * math.sqrt(max(results.var(), deals * self._variance) / len(results))
         return max(abs(float(results.mean()) - self._settled_mean(deals)) - error, 0)
 
     def stretch(self, deals: int) -> Chain:
@@ -149,12 +134,12 @@ class SampledRisk(RiskModel):
 
     def _as_step(self, results: Floats, deals: int) -> Chain:
         """Only the sample's shape is used: it is moved to the exact long-run mean and variance."""
-        deviation = math.sqrt(deals * self._variance()) * self._bet.paid_coins
+        deviation = math.sqrt(deals * self._variance) * self._bet.paid_coins
         scores = (results - results.mean()) / (results.std() or 1)
         points, point_of, counts = np.unique(
             np.round(scores * _POINTS_PER_DEVIATION), return_inverse=True, return_counts=True
         )
-        coins = deals * self._edge() * self._bet.paid_coins + deviation * np.bincount(point_of, scores) / counts
+        coins = deals * self._edge * self._bet.paid_coins + deviation * np.bincount(point_of, scores) / counts
         stake = max(math.ceil(-coins[0]), 1)
         pays = [Fraction(round((amount + stake) * 1024), 1024) for amount in coins]
         return Chain.independent(stake, Odds(pays, [0] * len(points), np.ones(1), counts[None] / len(results), 1))
@@ -163,22 +148,15 @@ class SampledRisk(RiskModel):
         return LifetimeRuin(Walk.bracket(self._as_step(results, deals), self._bet.paid_coins)[0]).decay
 
     def _simulator(self, hands: int = 1, sessions: int = 1, bankroll: Fraction | None = None) -> Simulator:
-        return Simulator(self._bet, self._chart, NO_DOUBLE_UP, hands, sessions, bankroll, None, 0, True, "sampling")
-
-    def _figures(self) -> Figures:
-        return (
-            net_figures(self._bet, self._chart.play[1] if self._chart else None)
-            if self._bet.paytable.is_net
-            else self._simulator().dealer.expected
+        return Simulator(
+            self._bet,
+            self._chart,
+            hands=hands,
+            sessions=sessions,
+            bankroll=bankroll,
+            keeps_sessions=True,
+            name="sampling",
         )
-
-    def _edge(self) -> float:
-        """Of a deal."""
-        figures = self._figures()
-        return float((figures.rtp + self._bet.paytable.cashback - 1) * figures.stake * self._bet.plays)
-
-    def _variance(self) -> float:
-        return float((self._figures().long_run_variance_at(self._bet.plays) or 0) * self._bet.plays)
 
     def _sample(self, hands: int, bankroll: Fraction | None = None) -> Floats:
         """(2, sessions): the result of each, and the bankroll that it needed."""

@@ -80,10 +80,10 @@ class Spread:
 
 
 class Stops(NamedTuple):
-    """Where sessions stop early: before a deal, in a state, having been paid `firsts[deal] + place` ticks."""
+    """Where sessions stop early: before a deal, in a state, having been paid `firsts[deal] + level` ticks."""
 
     firsts: Ints  # (deals,)
-    chances: Floats  # (deals, states, places)
+    chances: Floats  # (deals, states, levels)
 
 
 def window(grid: Grid, deals: int) -> tuple[int, int]:

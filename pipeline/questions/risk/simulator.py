@@ -14,7 +14,7 @@ from pipeline.games.dealer import Dealer
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.games.wins import kept, net_figures
-from pipeline.paytable.double_up import DoubleUp
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import Money
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.risk.tally import Tally, Terms, play_block
@@ -35,12 +35,12 @@ Piece = tuple[int, int]  # Its first session, and its first deal in that session
 class Simulator:
     bet: Bet
     chart: Chart | None  # By default, the play that is best after taxes and tips.
-    double_up: DoubleUp
-    hands: int  # Deals in a session.
-    sessions: int
-    bankroll: Fraction | None  # In bets.
-    goal: Fraction | None  # A session stops once it is this many bets ahead.
-    seed: int
+    double_up: DoubleUp = NO_DOUBLE_UP
+    hands: int = 1  # Deals in a session.
+    sessions: int = 1
+    bankroll: Fraction | None = None  # In bets.
+    goal: Fraction | None = None  # A session stops once it is this many bets ahead.
+    seed: int = 0
     keeps_sessions: bool = False
     name: str = "simulate"
 

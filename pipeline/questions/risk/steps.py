@@ -9,15 +9,15 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
 _FORGOTTEN = 1e-15
-_TILE = 1024  # Places that stay in the processor's cache while every move is added to them.
+_TILE = 1024  # Levels that stay in the processor's cache while every move is added to them.
 
 
 @kernel
 def step_all(moves: Moves, first: Floats, shifts: Ints, widths: Ints, short: Ints, fill: int) -> tuple[Floats, Floats]:
-    """Values (states, places) after some steps, each with its shift and its number of places.
+    """Values (states, levels) after some steps, each with its shift and its number of levels.
 
-    In a step, [state, place] becomes the sum of chance * [following, place + pay - shift] over the state's moves. Then
-    each state's `short` first places are set to `fill`. Also returns what they held: (steps + 1, states, places).
+    In a step, [state, level] becomes the sum of chance * [following, level + pay - shift] over the state's moves. Then
+    each state's `short` first levels are set to `fill`. Also returns what they held: (steps + 1, states, levels).
     """
     known, most = first.shape[1], max(first.shape[1], widths.max() if len(widths) else 0)
     values, later = np.zeros((len(first), most)), np.zeros((len(first), most))
@@ -45,8 +45,8 @@ def step_all(moves: Moves, first: Floats, shifts: Ints, widths: Ints, short: Int
 def carry_on(waves: Any, states: Ints, following: Ints, firsts: Ints, chances: Floats, size: int) -> Any:
     """The Fourier transform of where some players end a session, who each play all the deals that are left.
 
-    With chance `chances[deal, state, place]`, one stands in that state before that deal, having been paid
-    `firsts[deal] + place`. `waves` (frequencies, pairs) has one deal's transform for each pair of states. At most
+    With chance `chances[deal, state, level]`, one stands in that state before that deal, having been paid
+    `firsts[deal] + level`. `waves` (frequencies, pairs) has one deal's transform for each pair of states. At most
     frequencies a few dozen deals wipe out all that came before, so each is followed back from the end only that far.
     """
     transform, turns = np.zeros(len(waves), np.complex128), np.empty(chances.shape[2], np.complex128)
@@ -54,8 +54,8 @@ def carry_on(waves: Any, states: Ints, following: Ints, firsts: Ints, chances: F
     for frequency in range(len(waves)):
         angle = -2j * np.pi / size
         turns[0], turn = 1, np.exp(angle * frequency)
-        for place in range(1, len(turns)):
-            turns[place] = turns[place - 1] * turn
+        for level in range(1, len(turns)):
+            turns[level] = turns[level - 1] * turn
         rest[:] = 1
         for deal in range(len(firsts) - 1, -1, -1):
             rest, later = later, rest
@@ -65,9 +65,9 @@ def carry_on(waves: Any, states: Ints, following: Ints, firsts: Ints, chances: F
             total, largest = 0j, 0.0
             for state in range(len(rest)):
                 real = imaginary = 0.0
-                for place in range(len(turns)):
-                    real += chances[deal, state, place] * turns[place].real
-                    imaginary += chances[deal, state, place] * turns[place].imag
+                for level in range(len(turns)):
+                    real += chances[deal, state, level] * turns[level].real
+                    imaginary += chances[deal, state, level] * turns[level].imag
                 total += complex(real, imaginary) * rest[state]
                 largest = max(largest, abs(rest[state].real) + abs(rest[state].imag))
             transform[frequency] += total * np.exp(angle * (frequency * firsts[deal] % size))
@@ -78,7 +78,7 @@ def carry_on(waves: Any, states: Ints, following: Ints, firsts: Ints, chances: F
 
 @kernel
 def step_between(moves: Ints, chances: Floats, start: int, width: int, hands: int) -> Floats:
-    """A walk of at most `hands` moves that stops outside 0 to `width`: the mean number made from each place."""
+    """A walk of at most `hands` moves that stops outside 0 to `width`: the mean number made from each level."""
     now, later, visits = np.zeros(width), np.zeros(width), np.zeros(width)
     now[start] = 1
     for _ in range(hands):

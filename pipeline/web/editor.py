@@ -1,4 +1,4 @@
-"""Choosing a paytable, and its figures."""
+"""The routes of the page that edits a paytable: the catalogue, reading a file, and checking what was typed."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +20,7 @@ from pipeline.questions.sections import rounds_to
 from pipeline.read.catalogue import catalogue_files, catalogue_paytable
 from pipeline.results import Row
 from pipeline.runs.report.search import VOCABULARY, search_terms
-from pipeline.web.reply import Answer, Question, Reply, Whole
+from pipeline.web.reply import Form, Reply, Whole
 from pipeline.web.table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
 
 router = APIRouter(tags=["Paytable"])
@@ -28,13 +28,7 @@ router = APIRouter(tags=["Paytable"])
 _EXAMPLE_DEAL = ("Ac", "Qd", "Td", "3s", "5d")  # A close call in Jacks or Better.
 
 
-class ListedPaytable(Answer):
-    paytable_id: str
-    game: str
-    name: str
-
-
-@router.get("/list", response_model=list[ListedPaytable])
+@router.get("/list")
 def list_paytables(reply: Reply) -> Any:
     rows = vp.list_paytables().to_dict()
     terms = {row["paytable_id"]: _search_terms(row) for row in rows}
@@ -64,7 +58,7 @@ def solve_listed(paytable_id: str, reply: Reply) -> ListedReturn:
     return ListedReturn(rtp=float(rtp), is_assumed=bool(bet.assumes), rounds_to_published=is_rounded)
 
 
-class ReadQuestion(Question):
+class ReadQuestion(Form):
     text: str = Field("", max_length=1_000_000, description="An id, shorthand or a table. Never a path.")
     file: Base64Bytes | None = None
     file_name: str = ""
@@ -92,7 +86,7 @@ def read(question: ReadQuestion, reply: Reply) -> Tables:
     return Tables(tables=list(map(TableForm.of, found.paytables)), notices=reply.notices)
 
 
-class CellsQuestion(Question):
+class CellsQuestion(Form):
     coins: Coins
     lines: list[LineForm] = Field(max_length=MAX_LINES)
 
@@ -170,39 +164,3 @@ def _example_deal(bet: Bet, cards: list[str]) -> list[str]:
             break
         deal.pop()
     return deal
-
-
-class Frequency(Answer):
-    hand_id: str
-    hand: str
-    pay: float
-    combinations: int | None
-    probability: float
-
-
-class AnalysisAnswer(Answer):
-    rtp: float
-    rtp_exact: str | None
-    variance: float | None
-    covariance: float | None
-    hit_frequency: float
-    total_combinations: int | None
-    hands: list[Frequency]
-
-
-@router.post("/analyze", response_model=AnalysisAnswer)
-def analyze(question: TableQuestion, reply: Reply) -> Any:
-    found = vp.analyze(**question.table.arguments(reply.out))
-    return reply.page("analysis.html", found, blocks=found.blocks())
-
-
-class WorthAnswer(Answer):
-    hand_id: str
-    hand: str
-    rtp_change: float
-
-
-@router.post("/line-worth")
-def value_lines(question: TableQuestion, reply: Reply) -> list[WorthAnswer]:
-    """What raising each line by one, for each coin bet, would add to the return."""
-    return [WorthAnswer(**line) for line in vp.value_lines(**question.table.arguments(reply.out)).to_dict()]

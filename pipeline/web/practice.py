@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 import pipeline as vp
 from pipeline.errors import InputError
 from pipeline.questions.play.machine import Machine, Phase, Verdict
-from pipeline.web.reply import Question, Reply
+from pipeline.web.reply import Form, Reply
 from pipeline.web.table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Practice"])
@@ -81,7 +81,7 @@ def open_machine(question: MachineQuestion, reply: Reply) -> MachineDisplay:
     return _display(key, machine, None)
 
 
-class Press(Question):
+class Press(Form):
     button: Literal["deal", "draw"]
     hard: bool = Field(default=False, description="Deal a close call.")
     held: set[int] = Field(default=set(), max_length=5)
