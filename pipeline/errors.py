@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 
-class Problem(str):
+class Fault(str):
     """A line of an error that knows what to mark on a page: an option's name, or a path such as `rules.0.chance`."""
 
     field: str | None = None
 
 
-def about(field: str | None, message: str) -> Problem:
-    problem = Problem(message)
+def about(field: str | None, message: str) -> Fault:
+    problem = Fault(message)
     problem.field = field
     return problem
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import Field, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -24,11 +24,7 @@ _ROWS_SHOWN = 40
 
 # Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
 NOT_A_KEY = {"key": False}
-WITH_MONEY = {"key": "with money"}
-
-
-def is_key(field: Field[Any], has_money: bool = True) -> bool:
-    return field.metadata != NOT_A_KEY and (has_money or field.metadata != WITH_MONEY)
+WITH_MONEY = {"needs": "net_rtp"}
 
 
 class Record:
@@ -44,9 +40,13 @@ class Record:
 
     def to_dict(self) -> Any:
         """What the command prints with `--json`."""
-        has_money = getattr(self, "net_rtp", None) is not None
-        names = [each.name for each in fields(self) if is_key(each, has_money)]  # type: ignore[arg-type]
-        return {key: plain(getattr(self, key)) for key in (*names, *self.derived)}
+        keys = [
+            each.name
+            for each in sorted(fields(self), key=lambda each: each.name == "assumes")  # type: ignore[arg-type]
+            if each.metadata != NOT_A_KEY
+            and ("needs" not in each.metadata or getattr(self, each.metadata["needs"]) is not None)
+        ]
+        return {key: plain(getattr(self, key)) for key in (*keys, *self.derived)}
 
     def __repr__(self) -> str:
         shown = (f"{key}={brief(getattr(self, key), quote=True)}" for key in self.headline)

@@ -65,6 +65,10 @@ def test_hand_ranks_32_holds():
     assert "tie" in call("hand", "bonus-poker/7-5", "9d", "9c", "Ts", "Js", "Qd").splitlines()[2]
 
 
+def test_four_cards_are_shown_with_their_dream_card():
+    assert "Jh Js 9s 4s J" in call("hand", "dream-card/jacks-or-better/9-6", "Jh Js 9s 4s").splitlines()[0]
+
+
 def test_list_filters_the_catalogue():
     assert len(call_json("list")) == len([*ROOT.glob("paytables/*/**/*.toml")]) - len(
         [*ROOT.glob("paytables/sweeps/*")]

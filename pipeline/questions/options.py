@@ -155,7 +155,7 @@ _OF_PLAY = (
     Option("chart", "FILE", "Play this saved chart.  [default: perfect play]", "Played: By the chart"),
     Option("max_lines", "N", "The best chart of this length.", "Most lines"),
     Option("versus", "PAYTABLE", "Where its perfect play differs, and what that costs."),
-    Option("hands", "N", "Deals in a session.", "Deals in a session", whole_from(1)),
+    Option("hands", "N", "Deals in a session.", "Deals in a session"),
     Option("sessions", "N", "How many sessions.  [default: 1]", parser=whole_from(1)),
     Option("until_hit", "HAND", "Play until this line hits."),
     Option("bankroll", "BETS", "In bets, or as money: $500."),

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 from fastapi import APIRouter, HTTPException, Path, Request, Response
 
 import pipeline as vp
-from pipeline.results import Row, is_key
+from pipeline.results import NOT_A_KEY, Row
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, RUN_ID, Store
 from pipeline.web.questions import QUESTIONS, ChartQuestion, FloorQuestion, ParQuestion
@@ -47,7 +47,7 @@ def _schema(kind: Any) -> Row:
         return {"type": "array", "items": _schema(members[0])}
     if is_dataclass(kind) and kind is not vp.Result:
         hints = get_type_hints(kind)
-        keys = {each.name: _schema(hints[each.name]) for each in fields(kind) if is_key(each)}
+        keys = {each.name: _schema(hints[each.name]) for each in fields(kind) if each.metadata != NOT_A_KEY}
         return {"type": "object", "properties": keys}
     return {"type": _JSON_TYPES[kind]} if kind in _JSON_TYPES else {}
 
