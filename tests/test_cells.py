@@ -42,7 +42,7 @@ def test_a_row_that_is_too_long_and_a_doubtful_heading_are_errors():
         read("asset,game\n1,2,000")
     with pytest.raises(InputError, match="could each be the column `asset`"):
         read("machine,Machine,game\n1,2,3")
-    assert read_tables(b"machine,asset,game", HEADINGS, HEADINGS)[0].places == {"asset": 1, "game": 2}
+    assert read_tables(b"machine,asset,game", HEADINGS, HEADINGS)[0].columns == {"asset": 1, "game": 2}
 
 
 def test_a_workbooks_formulas_count_only_once_calculated():

@@ -1,6 +1,18 @@
-"""Pays and rates: read exactly, checked against the limits, and written back."""
+"""The one grammar of amounts: pays, money and rates, read exactly and written back.
 
+A number is digits, with one mark before its decimals and perhaps the other between its thousands: 1,234.50 or 1.234,50.
+Most numbers show which mark is which, but 1.250 does not. What settles it depends on where it stands:
+
+    typed in an option or a form    nothing can, so 1.250 is refused and 1,250 has thousands   `plain_digits`
+    in a floor's export             the file's other numbers; failing those, it has thousands  `read_number`
+    in a printed paytable           the other pays; failing those, only a jackpot has them     `tables.grid.plain_pay`
+
+Nothing passes through a float.
+"""
+
+import functools
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -13,7 +25,73 @@ MAX_PAY = 10_000_000
 DECIMAL_PLACES = 4
 
 _LIKELIER_A_PERCENTAGE = Fraction(5, 100)
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+OTHER_MARK = {".": ",", ",": "."}
+THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+
+_NUMBER = {  # By its decimal mark.
+    mark: re.compile(rf"[-+]?(?=.?\d)(?:[1-9]\d{{0,2}}(?:\{other}\d{{3}}){{1,5}}|\d{{0,18}})(?:\{mark}\d{{0,20}})?")
+    for mark, other in OTHER_MARK.items()
+}
+_CURRENCY_OR_SPACE = re.compile(r"(?:US|CA?|AU?|NZ)?\$|[€£]|\b(?:USD|CAD|AUD|EUR|GBP)\b|[\s'’]")
+_NEGATIVE = re.compile(r"\(([^-]*)\)|-([^-]*)|([^-]*)-")
+_COINS = {"penny": "1c", "nickel": "5c", "dime": "10c", "quarter": "25c", "half dollar": "50c", "dollar": "1"}
+
+
+def with_point(number: str, mark: str) -> str | None:
+    """The number as Python reads it, or None if it is no number with this decimal mark.
+
+    >>> with_point("1.234,5", ","), with_point("1.234,5", ".")
+    ('1234.5', None)
+    """
+    return number.replace(OTHER_MARK[mark], "").replace(mark, ".") if _NUMBER[mark].fullmatch(number) else None
+
+
+def find_decimal_mark(numbers: Iterable[str]) -> str | None:
+    """The decimal mark that some numbers show, if they agree.
+
+    The point is shown by one that cannot part thousands (1.5, 1234.567, 0.125, 1,234.567), or by two commas that do.
+    """
+    text = ";".join(numbers)
+    shown = [
+        mark
+        for mark, other in OTHER_MARK.items()
+        if re.search(
+            rf"\{mark}(?:(?!\d{{3}}(?!\d))|(?<=\d{{4}}.)|(?<=\b0.)|(?<!\d.)|(?<=\{other}\d{{3}}.))\d"
+            rf"|\{other}\d{{3}}\{other}",
+            text,
+        )
+    ]
+    return shown[0] if len(shown) == 1 else None
+
+
+def read_number(cell: str, what: str, mark: str | None = None) -> Fraction:
+    """A number as slot systems and spreadsheets write it. `mark` is the decimal mark that its file has shown.
+
+    >>> [float(read_number(cell, "the win")) for cell in ("$1,234.50", "($12.00)", "1.234,5 €", "20,000", "$ -")]
+    [1234.5, -12.0, 1234.5, 20000.0, 0.0]
+    """
+    text = _CURRENCY_OR_SPACE.sub("", cell).replace("−", "-")
+    if text in ("-", "–", "—"):  # How an accountant writes 0.
+        return Fraction(0)
+    if negative := _NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2] or negative[3]}"
+    doubt = THOUSANDS_OR_DECIMALS.fullmatch(text.lstrip("+-"))
+    if number := with_point(text, mark or OTHER_MARK[doubt[1]] if doubt else ".") or with_point(text, ","):
+        return Fraction(number)
+    raise InputError(f"{what} is {quoted(cell)}, which is not a number." if cell else f"{what} is missing.")
+
+
+@functools.lru_cache(maxsize=256)
+def read_denomination(cell: str) -> Fraction:
+    """The value of a coin, from `$0.25`, `25¢`, `25c` or `Quarters`."""
+    text = _COINS.get(cell.casefold().replace("pennies", "penny").removesuffix("s"), cell)
+    plain_digits(_CURRENCY_OR_SPACE.sub("", text), "the denomination")  # A coin of 1.000 may be worth 1, or 1,000.
+    number, in_cents = re.subn(r"(?i)(?<=\d) ?(?:¢|c|cents?|p)$|^¢", "", text)
+    value = read_number(number, "the denomination") / (100 if in_cents else 1)
+    if value <= 0:
+        raise InputError(f"the denomination is {quoted(cell)}, and must be above zero.")
+    return value
 
 
 def parse_number(value: object, what: str) -> Fraction:
@@ -40,18 +118,18 @@ def plain_digits(typed: str, what: str) -> str:
     '1220.50'
     """
     text = typed.strip()
-    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if "." in text and THOUSANDS_OR_DECIMALS.fullmatch(text):
         raise InputError(
             f"{what} is {quoted(text)}, which could have thousands or decimals. "
             f"Write {text.replace('.', '')} or {as_typed(Fraction(text))}."
         )
-    return text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) else text
+    return with_point(text, ".") or text
 
 
 def as_typed(number: Fraction) -> str:
     """As `plain_digits` takes it: a fourth decimal shows that 1.125 has no thousands."""
     text = format_number(number)
-    return f"{text}0" if _THOUSANDS_OR_DECIMALS.fullmatch(text) else text
+    return f"{text}0" if THOUSANDS_OR_DECIMALS.fullmatch(text) else text
 
 
 def parse_pay(value: object, hand: str, coins: int = 1) -> Fraction:
@@ -75,16 +153,10 @@ def rounded_pay(value: object, hand: str) -> object:
 
 
 def parse_rate(value: object, what: str) -> Fraction:
-    """`1%` or `0.01`. A bare 1 or more is refused, as it was probably meant as a percentage."""
-    text = str(value).strip()
-    if text.endswith("%"):
-        rate = parse_number(text[:-1], what) / 100
-        if rate > 1:
-            raise InputError(f"{what} is {text}, which is more than 100%.")
-        return rate
-    rate = parse_number(value, what)
-    if rate >= 1:
-        raise InputError(f"{what} is {text}. Write a percentage with its sign ('{text}%'), or a fraction of 1.")
+    """`1%` or `0.01`, such as a tax's rate. Unlike a return, it cannot pass 100%."""
+    rate = parse_return(value, what)
+    if rate > 1:
+        raise InputError(f"{what} is {str(value).strip()}, which is more than 100%.")
     return rate
 
 
@@ -100,17 +172,22 @@ def parse_share_of_bet(value: object, what: str) -> Fraction:
 
 
 def parse_return(value: object, what: str) -> Fraction:
-    """`100.5%` or `0.995`. Unlike a rate, it may pass 100%."""
+    """`100.5%` or `0.995`. A bare 1 or more is refused, as it was probably meant as a percentage."""
     text = str(value).strip()
-    return parse_number(text[:-1], what) / 100 if text.endswith("%") else parse_rate(value, what)
+    if text.endswith("%"):
+        return parse_number(text[:-1], what) / 100
+    share = parse_number(value, what)
+    if share >= 1:
+        raise InputError(f"{what} is {text}. Write a percentage with its sign ('{text}%'), or a fraction of 1.")
+    return share
 
 
 def to_decimal(number: Fraction) -> Decimal:
-    return Decimal(number.numerator) / Decimal(number.denominator)
+    return Decimal(number.numerator) / number.denominator
 
 
 def format_number(number: Fraction, grouping: str = "") -> str:
-    """In decimals: exact up to eight places, and rounded there."""
+    """In decimals: exact up to eight, and rounded there."""
     if number.denominator == 1:
         return f"{number.numerator:{grouping}}"
     return f"{to_decimal(round(number, 8)):{grouping}f}"
@@ -121,8 +198,8 @@ def format_rate(rate: Fraction) -> str:
     return f"{format_number(rate * 100)}%"
 
 
-def format_percent(share: Fraction | float, places: int = 6) -> str:
-    return f"{to_decimal(round(Fraction(share) * 100, places)):.{places}f}%"
+def format_percent(share: Fraction | float, decimals: int = 6) -> str:
+    return f"{to_decimal(round(Fraction(share) * 100, decimals)):.{decimals}f}%"
 
 
 def format_exact(number: Fraction) -> str:

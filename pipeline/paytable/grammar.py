@@ -7,6 +7,8 @@
     ranks = rank, rank "-" rank, or several of these in a list
 
 A name is first put into standard words (words.py), and then means what the first of `_RULES` that fits them says.
+"FOUR ACES w/ 2,3,4" becomes `4 as with 2 , 3 , 4`, which fits the rule for a group: four of a kind, of aces, with those
+kickers. A name that could mean two hands is an error, and one that fits no rule is unknown.
 """
 
 import functools
@@ -20,7 +22,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
 from pipeline.errors import InputError, located, quoted
 from pipeline.paytable.pattern import ALL_RANKS, COLOURS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
-from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, standard_words, translations
+from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, in_english, standard_words
 
 _MAX_NAME_LENGTH = 120
 _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROUP_SIZES.items()}
@@ -82,7 +84,7 @@ def find_hand(name: str) -> Pattern | None:
 
 def lowest_hand(name: str, deck: Deck) -> Pattern | None:
     """The flush of "Flush or better". None for any other sort of name, and for a pair's, such as "Jacks or Better"."""
-    for english in chain([name], translations(name)) if len(name) <= _MAX_NAME_LENGTH else ():
+    for english in in_english(name) if len(name) <= _MAX_NAME_LENGTH else ():
         words = standard_words(english)
         with located(quoted(name)):
             hand = _parse_words(words[:-1], deck) if words[-1:] == ["better"] else None
@@ -103,7 +105,7 @@ def is_hand(name: str) -> bool:
 def says_natural_royal(name: str) -> bool:
     """In so many words. A plain "Royal Flush" is natural only by custom."""
     return find_hand(name) == Pattern(Kind.ROYAL_FLUSH) and any(
-        {"natural", "no"} & set(standard_words(english)) for english in chain([name], translations(name))
+        {"natural", "no"} & set(standard_words(english)) for english in in_english(name)
     )
 
 
@@ -128,7 +130,7 @@ def _parse(name: str, deck: Deck | None) -> Pattern | None:
     # "4 2-4" is a hand, but "4", "4/3" and "4 3 2" are pays.
     if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
         return None
-    for english in chain([name], translations(name)):
+    for english in in_english(name):
         if re.fullmatch(_LOSS, bare_words(english)):
             return NOTHING
         if pattern := _parse_words(standard_words(english), deck):
@@ -137,11 +139,12 @@ def _parse(name: str, deck: Deck | None) -> Pattern | None:
 
 
 def _parse_words(words: list[str], deck: Deck | None) -> Pattern | None:
-    bare = _without_conditions(words)
-    if bare == ["5"] and set(words) & set(_SUITS):  # "Five Red Cards"
-        bare += ["1", "colour"]
+    bare = " ".join(word for word in words if word not in _CONDITIONS)
+    if set(words) & set(_SUITS):
+        bare = re.sub(r"(?: with)?(?: kicker)?$", "", bare)  # A kicker may be only a suit or a colour.
+        bare = "5 1 colour" if bare == "5" else bare  # "Five Red Cards"
     for rule, meaning in _RULES if bare else ():
-        if match := re.fullmatch(rule, " ".join(bare)):
+        if match := re.fullmatch(rule, bare):
             pattern = Pattern(meaning) if isinstance(meaning, Kind) else meaning(match, deck)
             return pattern and _with_conditions(pattern, words, deck)
     # "Natural" and "wild" name the two royals. Beside any other hand, they are conditions too.
@@ -149,12 +152,6 @@ def _parse_words(words: list[str], deck: Deck | None) -> Pattern | None:
         pattern = _parse_words(_WILDNESS.sub("", " ".join(words), count=1).split(), deck)
         return pattern and _with_wildness(pattern, wildness["natural"] is not None, deck)
     return None
-
-
-def _without_conditions(words: list[str]) -> list[str]:
-    """A kicker that is only a suit or a colour leaves nothing after "with"."""
-    phrase = " ".join(word for word in words if word not in _CONDITIONS)
-    return (re.sub(r"(?: with)?(?: kicker)?$", "", phrase) if set(words) & set(_SUITS) else phrase).split()
 
 
 def _with_conditions(pattern: Pattern, words: list[str], deck: Deck | None) -> Pattern | None:
@@ -172,18 +169,12 @@ def _with_conditions(pattern: Pattern, words: list[str], deck: Deck | None) -> P
             raise InputError(_WHICH_KICKERS)
         pattern = replace(pattern, kickers=kickers)
     is_aces = pattern == Pattern(Kind.FOUR_OF_A_KIND, (ACE,)) and order == Order.SEQUENTIAL and not suits
-    if order and not (is_aces or pattern.kind == Kind.ROYAL_FLUSH):
+    if len(suits) == len(_SUITS) or (order and not (is_aces or pattern.kind == Kind.ROYAL_FLUSH)):
         return None
-    is_of_wilds = is_four and pattern.ranks == ALL_RANKS and deck and _are_the_wilds(pattern.kickers, deck)
-    if is_of_wilds and not suits:  # "Four of a Kind with Deuces"
+    wilds = deck and deck.wild_ranks + (JOKER_RANK,) * bool(deck.jokers)
+    if wilds and not suits and pattern == Pattern(Kind.FOUR_OF_A_KIND, kickers=wilds):  # "Four of a Kind with Deuces"
         pattern = Pattern(pattern.kind, natural=False)
-    if len(suits) == len(_SUITS):
-        return None
     return replace(pattern, suits=suits, order=order, dealt="dealt" in words)
-
-
-def _are_the_wilds(ranks: tuple[int, ...], deck: Deck) -> bool:
-    return bool(ranks) and ranks == (*deck.wild_ranks, *([JOKER_RANK] if deck.jokers else []))
 
 
 def _with_wildness(pattern: Pattern, is_natural: bool, deck: Deck | None) -> Pattern | None:
@@ -249,18 +240,18 @@ def _wild_rank(deck: Deck | None) -> tuple[int, ...]:
 
 def _part_at_kickers(words: list[str]) -> tuple[list[str], list[str]]:
     """Without "with", kickers are told by being singular: "Four Aces & 2,3,4", but "Four Aces & 8s"."""
-    places = [place for place, word in enumerate(words) if word in RANKS]
-    for count, place in enumerate(places[1:], 1):
-        before, joiner, is_last = words[places[count - 1]], words[place - 1], place == places[-1]
-        follows_on = is_last and count > 1 and RANKS[words[place]] == RANKS[before] + 1  # "Four 2, 3 & 4"
+    indexes = [index for index, word in enumerate(words) if word in RANKS]
+    for count, index in enumerate(indexes[1:], 1):
+        before, joiner, is_last = words[indexes[count - 1]], words[index - 1], index == indexes[-1]
+        follows_on = is_last and count > 1 and RANKS[words[index]] == RANKS[before] + 1  # "Four 2, 3 & 4"
         if joiner == "or" or follows_on or (joiner == "-" and is_last):
             continue
-        if words[place].endswith("s"):
-            is_unclear = joiner == "and" and not is_last and words.count("and") == 1 and words[place:] != _FACES
+        if words[index].endswith("s"):
+            is_unclear = joiner == "and" and not is_last and words.count("and") == 1 and words[index:] != _FACES
         elif before.endswith("s") and (joiner == "and" or not is_last or before == "2s"):
-            return words[: places[count - 1] + 1], words[place:]
+            return words[: indexes[count - 1] + 1], words[index:]
         elif joiner == "and" and not is_last and words.count("and") == 1:
-            return words[: place - 1], words[place:]
+            return words[: index - 1], words[index:]
         else:
             is_unclear = joiner == "and" or before.endswith("s")
         if is_unclear:

@@ -1,7 +1,7 @@
 """From hands and pays as they were written to checked lines."""
 
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, Problems, located, quoted
@@ -11,8 +11,7 @@ from pipeline.paytable.model import Line
 from pipeline.paytable.pattern import NOTHING, Pattern
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A hand's name and its pay: one value per coin, or a list of the coins paid at each bet."""
 
     line_number: int | None
@@ -20,7 +19,7 @@ class Entry:
     pay: object
 
     @property
-    def place(self) -> str:
+    def where(self) -> str:
         return f"line {self.line_number}" if self.line_number else quoted(self.hand)
 
 
@@ -29,7 +28,7 @@ def read_lines(entries: list[Entry], bets: tuple[int, ...], deck: Deck | None = 
     lines: dict[Pattern, tuple[Entry, Line]] = {}
     for entry in entries:
         with problems.gather():
-            with located(entry.place):
+            with located(entry.where):
                 line = _read_line(entry, bets, deck)
             if line.pattern in lines:
                 raise InputError(_repeated(*lines[line.pattern], entry, line))
@@ -58,7 +57,7 @@ def _read_line(entry: Entry, bets: tuple[int, ...], deck: Deck | None) -> Line:
 
 
 def _repeated(first: Entry, first_line: Line, second: Entry, second_line: Line) -> str:
-    both = f"{first.place} and {second.place}"
+    both = f"{first.where} and {second.where}"
     if first.line_number and second.line_number:
         both = f"lines {first.line_number} and {second.line_number}"
     fault = "both give the pay" if first_line == second_line else "give different pays"

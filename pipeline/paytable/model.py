@@ -1,11 +1,14 @@
-"""The Paytable value."""
+"""The Paytable value: a deck, and what each line pays at each bet.
+
+9/6 Jacks or Better and 8/5 Jacks or Better are two paytables of one *game*: they have the same deck and lines, and
+differ only in pays. Whatever is counted for a game serves all its paytables.
+"""
 
 import functools
 import hashlib
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
@@ -37,6 +40,7 @@ class Game:
     @classmethod
     @functools.lru_cache(maxsize=256)
     def _of(cls, deck: Deck, patterns: tuple[Pattern, ...]) -> "Game":
+        """The deck learns which of its suits and cards the lines tell apart."""
         ordered = tuple(sorted(patterns, key=lambda pattern: pattern.seniority(deck), reverse=True))
         named_suits = tuple(sorted({pattern.suits_told_apart for pattern in ordered} - {()}))
         if len({pattern.kind for pattern in ordered if pattern.order}) > 1:
@@ -86,8 +90,8 @@ class Published:
 
     def agrees_with(self, rtp: Fraction) -> bool:
         """To one unit of the last digit printed."""
-        places = len(self.percent.partition(".")[2])
-        return abs(rtp * 100 - Fraction(Decimal(self.percent))) <= Fraction(1, 10**places)
+        decimals = len(self.percent.partition(".")[2])
+        return abs(rtp * 100 - Fraction(self.percent)) <= Fraction(1, 10**decimals)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class UsualPlay:
 
 
 class Feature(Protocol):
-    """The settings of a feature game. `pipeline.variants` has the rest of its interface."""
+    """The settings of a feature game. `pipeline.games` has the rest of its interface."""
 
     key: ClassVar[str]
     is_optional: ClassVar[bool]
@@ -210,6 +214,11 @@ class Paytable:
         column = self.coins.index(self.bet(coins))
         return tuple(line.pays[column] for line in self.lines)
 
+    @property
+    def pay_of(self) -> dict[Pattern, Fraction]:
+        """The face pay of each hand, at the largest bet."""
+        return {line.pattern: line.pays[-1] for line in self.lines}
+
     def line(self, hand: str) -> Line:
         pattern = parse_hand(hand, self.deck)
         for line in self.lines:
@@ -223,7 +232,7 @@ class Paytable:
         """The one hand; or for a name such as "Flush or better", that hand and then every higher one."""
         if not (hand := lowest_hand(name, self.deck)):
             return [parse_hand(name, self.deck)]
-        kinds, pays = list(Kind), dict(zip(self.game.patterns, self.face_pays(), strict=True))
+        kinds, pays = list(Kind), self.pay_of
         # Only their pays rank a wild royal and five of a kind.
         fives = [pay for line, pay in pays.items() if line.kind == Kind.FIVE_OF_A_KIND]
         if fives and pays.get(Pattern(Kind.WILD_ROYAL_FLUSH), 0) > min(fives):
@@ -242,24 +251,23 @@ class Paytable:
 
     def with_pay(self, hand: str, pay: object) -> "Paytable":
         """A copy in which a line pays this much per coin at every bet."""
-        line = self.line(hand)
-        return self._with_line(replace(line, pays=(parse_pay(pay, line.pattern.name),) * len(self.coins)))
+        pattern = self.line(hand).pattern
+        return self.with_lines_paying({pattern: (parse_pay(pay, pattern.name),) * len(self.coins)})
 
     def with_added_pay(self, hand: str, pay: object) -> "Paytable":
         """A copy with one more line, which pays this much per coin at every bet."""
         pattern = parse_hand(hand, self.deck)
         if pattern == NOTHING:
             raise InputError("a hand that makes no line cannot be paid.")
-        if pattern in self.game.patterns:
+        if pattern in self.pay_of:
             raise InputError(f"{self.id} has a line for {pattern.name} already. Change it with {option('pay')}.")
-        line = Line(pattern, (parse_pay(pay, pattern.name),) * len(self.coins))
-        return replace(self, lines=(*self.lines, line), published=None)
+        return self.with_lines_paying({pattern: (parse_pay(pay, pattern.name),) * len(self.coins)})
 
     def with_meter(self, hand: str, coins_paid: object) -> "Paytable":
         """A copy in which a line pays this many coins at the largest bet."""
         line = self.line(hand)
         pay = parse_pay(coins_paid, line.pattern.name, self.max_bet) / self.max_bet
-        return self._with_line(replace(line, pays=(*line.pays[:-1], pay)))
+        return self.with_lines_paying({line.pattern: (*line.pays[:-1], pay)})
 
     def with_feature(self, feature: Feature | None) -> "Paytable":
         """A copy that plays this feature, or none."""
@@ -271,8 +279,10 @@ class Paytable:
     def offering(self, feature: Feature) -> "Paytable":
         return replace(self, split_card=feature)
 
-    def _with_line(self, new: Line) -> "Paytable":
-        lines = tuple(new if line.pattern == new.pattern else line for line in self.lines)
+    def with_lines_paying(self, changed: dict[Pattern, tuple[Fraction, ...]]) -> "Paytable":
+        """A copy with these lines changed or added. A published return is not of any other pays."""
+        pays = {line.pattern: line.pays for line in self.lines} | changed
+        lines = tuple(map(Line, pays, pays.values()))
         return self if lines == self.lines else replace(self, lines=lines, published=None)
 
 

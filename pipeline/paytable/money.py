@@ -46,13 +46,13 @@ class Money:
 
     @property
     def thresholds_in_coins(self) -> list[Fraction]:
-        return [rule.threshold / (self.denomination or 1) for rule in (*self.taxes, *self.tips)]
+        return [rule.threshold / (self.denomination or 1) for rule in self.taxes + self.tips]
 
     @property
     def bands(self) -> list[tuple[Fraction, Fraction, Fraction]]:
         """From 0 and from each threshold up, in coins: the least win, the share of it kept, and the coins taken too."""
         coin, bands = self.denomination or Fraction(1), []
-        for least in sorted({Fraction(0), *(rule.threshold for rule in (*self.taxes, *self.tips))}):
+        for least in sorted({Fraction(0), *(rule.threshold for rule in self.taxes + self.tips)}):
             rules = [tax for tax in self.taxes if least >= tax.threshold]
             rules += sorted(tip for tip in self.tips if least >= tip.threshold)[-1:]
             share = Fraction(1) - sum(rule.rate for rule in rules)

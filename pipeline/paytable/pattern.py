@@ -1,4 +1,8 @@
-"""What a line of a paytable asks of a hand, however its name was spelt."""
+"""What a line of a paytable asks of a hand, however its name was spelt.
+
+"Four Aces with 2-4" is a kind of hand (four of a kind) narrowed to some ranks (aces) and kickers (2, 3, 4). Two names
+mean the same line if their patterns are equal. A pattern has one standard `name`, which reads back as itself.
+"""
 
 import re
 from dataclasses import dataclass
@@ -52,8 +56,12 @@ class Order(IntEnum):
 
 GROUP_SIZES = {Kind.ONE_PAIR: 2, Kind.THREE_OF_A_KIND: 3, Kind.FOUR_OF_A_KIND: 4, Kind.FIVE_OF_A_KIND: 5}
 SUITED_KINDS = (
-    *(Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL, Kind.FLUSH),
-    *(Kind.STRAIGHT_FLUSH, Kind.WILD_ROYAL_FLUSH, Kind.ROYAL_FLUSH),
+    Kind.FIVE_OF_ONE_COLOUR,
+    Kind.FOUR_TO_A_ROYAL,
+    Kind.FLUSH,
+    Kind.STRAIGHT_FLUSH,
+    Kind.WILD_ROYAL_FLUSH,
+    Kind.ROYAL_FLUSH,
 )
 STRAIGHT_RANKS = ((*ALL_RANKS[:4], ACE), *(ALL_RANKS[lowest : lowest + 5] for lowest in range(TEN + 1)))
 COLOURS: dict[tuple[int, ...], str] = {(0, 3): "Black", (1, 2): "Red"}
@@ -109,13 +117,15 @@ class Pattern:
     def seniority(self, deck: Deck) -> tuple[object, ...]:
         """Sorts the higher, then the more specific, hand last. It takes a hand that two lines pay alike."""
         cases = len(self.ranks) * (len(self.kickers) or len(RANK_WORDS) + 1) * (len(self.suits) or 4)
-        narrowness = (self.order, self.dealt, -cases, (None, False, True).index(self.natural))
         return (
             self.kind >= Kind.ROYAL_FLUSH,
             self.is_all_wild(deck),
             self.kind,
-            *narrowness,
-            self.ranks[::-1],
+            self.order,  # From here on, the more demanding.
+            self.dealt,
+            -cases,
+            (None, False, True).index(self.natural),
+            self.ranks[::-1],  # The rest only breaks ties.
             self.kickers,
             self.suits,
         )

@@ -1,13 +1,12 @@
 """A promotion that multiplies a hand's pay, whichever lines a paytable has for it."""
 
 import re
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import parse_number
-from pipeline.paytable.model import Line, Paytable
+from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 
 _WORDS = {"double": 2, "triple": 3, "quadruple": 4}
@@ -39,8 +38,7 @@ def with_promotion(paytable: Paytable, hand: str, factor: Fraction) -> Paytable:
         if both := _both(line.pattern, promoted):
             raised = [pay * factor for pay in line.pays]
             pays[both] = tuple(map(max, raised, pays.get(both, raised)))
-    lines = tuple(map(Line, pays, pays.values()))
-    return paytable if lines == paytable.lines else replace(paytable, lines=lines, published=None)
+    return paytable.with_lines_paying(pays)
 
 
 def _both(line: Pattern, promoted: Pattern) -> Pattern | None:

@@ -47,6 +47,14 @@ _ARTICLE = re.compile(
     r"|(?i:a (?=joker|wild|face|red|black|club|diamond|heart|spade)))"
     r"|^(?i:a (?=royal|straight|flush|full h|pair|wild|natural|four|three|two|five|jacks))"
 )
+# Names whose words do not add up to their meaning. Applied in order, to the name as it was written.
+_IDIOMS = {
+    r"(?i)\bace\$|\ba-c-e-s\b": "four aces in order",
+    r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)": "short of ",
+    r"(?i)(?<=deuces)[_ -](?=joker$)": " with ",  # "four_deuces_joker"
+    r"(?i)^all (?=(?:red|black)\b)": "five ",
+    r"(?i)^(\w+s) over (\w+s)\b": r"\1 full of \2",
+}
 # Applied in order, to standard words with a space on each side.
 _PHRASES = [
     (r" (?:- )*a (?:- )*kind ", " kind "),
@@ -59,21 +67,15 @@ _PHRASES = [
 
 def standard_words(name: str) -> list[str]:
     """No words at all if one of the name's is unknown."""
-    text = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", name))
-    text = re.sub(r"(?i)\bace\$|\ba-c-e-s\b", "four aces in order", text.replace("\ufe0f", ""))
-    text = re.sub(r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)", "short of ", text)
-    text = re.sub(r"(?i)(?<=deuces)[_ -](?=joker$)", " with ", text)  # "four_deuces_joker"
-    text = re.sub(r"(?i)^all (?=(?:red|black)\b)", "five ", text)
-    text = re.sub(r"(?i)^(\w+s) over (\w+s)\b", r"\1 full of \2", text)
+    text = unicodedata.normalize("NFKC", re.sub("['’‘`´\ufe0f]", "", name))
+    for idiom, meaning in _IDIOMS.items():
+        text = re.sub(idiom, meaning, text)
     text = _ARTICLE.sub("", text.lower() if text.isupper() else text).casefold().replace("w/o ", "no ")
     text = re.sub(r"\b([2-9tjqka])\1{3}\b", lambda four: f"{'' if four.start() else '4 '}{four[1]}s", text)  # AAAA
-    phrase = ""
-    for token in _TOKEN.findall(text):
-        words = _ABBREVIATIONS.get(token) or _split_run_together(token)
-        if words is None:
-            return []
-        phrase += f" {words}"
-    phrase = f" {' '.join(phrase.split())} "
+    words = [_ABBREVIATIONS.get(token) or _split_run_together(token) for token in _TOKEN.findall(text)]
+    if None in words:
+        return []
+    phrase = re.sub(" +", " ", f" {' '.join(filter(None, words))} ")
     for old, new in _PHRASES:
         phrase = re.sub(old, new, phrase).replace("  ", " ")
     if phrase.endswith(" with k ") and text.rstrip(" )*").endswith("k"):
@@ -81,8 +83,9 @@ def standard_words(name: str) -> list[str]:
     return _with_joiners_between_ranks(phrase.split())
 
 
-def translations(name: str) -> Iterator[str]:
-    """The name in English, from each language that has some of its words: "Carré d'as" is "quads of as"."""
+def in_english(name: str) -> Iterator[str]:
+    """The name itself, and then as from each language that has some of its words: "Carré d'as" is "quads of as"."""
+    yield name
     text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
     text = " ".join(re.sub(r"(?<=\bd)['’]|_", " ", text).split())
     for phrases, meanings in _languages():

@@ -1,6 +1,7 @@
 """The paytables that ship with the package."""
 
 import functools
+from fractions import Fraction
 from pathlib import Path
 
 from pipeline.cards.deck import Deck
@@ -14,6 +15,8 @@ from pipeline.read.document import read_draft, stated_deck
 from pipeline.read.features import read_features
 from pipeline.read.games import CATALOGUE_FOLDER, KnownGame, known_games
 from pipeline.read.titles import find_mention, take_plays
+
+Pays = dict[Pattern, Fraction]  # Per coin.
 
 
 @functools.cache
@@ -41,7 +44,12 @@ def catalogue(folder: str | None = None) -> list[Paytable]:
 
 @functools.cache
 def usual_patterns(game: KnownGame) -> frozenset[Pattern]:
-    return frozenset(catalogue_paytable(game.usual).game.patterns)
+    return frozenset(catalogue_paytable(game.usual).pay_of)
+
+
+def distance(pays: Pays, others: Pays) -> Fraction:
+    """How unlike some pays are to another paytable's. Each line adds from 0 to 1, whatever its size."""
+    return sum((abs(pay - others[hand]) / (pay + others[hand]) for hand, pay in pays.items()), Fraction(0))
 
 
 def is_from_catalogue(paytable: Paytable) -> bool:

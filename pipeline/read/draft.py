@@ -1,8 +1,12 @@
-"""What a reader found, and the checks that make a Paytable of it. Every format ends here."""
+"""What a reader found, and the checks that make a Paytable of it. Every format ends here.
 
-import unicodedata
+A draft has lines but no deck: its hands and titles are what `recognize` tells the deck from. `finish` then reads the
+hands again, as "Four Wilds" means four deuces in one game and four sevens in another.
+"""
+
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from pipeline import notices
@@ -17,6 +21,7 @@ from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.spelling import option
 
 USUAL_JACKPOT = 4000  # The royal's, for five coins. Lists often print it among pays per coin.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")  # Controls, surrogates and line breaks.
 
 
 @dataclass
@@ -29,12 +34,10 @@ class Draft:
     assumed_coins: tuple[int, ...] = ()
     published: Published | None = None
     money: Money | None = None
-    played: UsualPlay = field(default_factory=UsualPlay)
+    played: UsualPlay = UsualPlay()  # noqa: RUF009 - it is frozen.
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
-    lines: tuple[Line, ...] = field(init=False)
-    bets: tuple[int, ...] = field(init=False)
 
     def __post_init__(self) -> None:
         columns = [len(entry.pay) for entry in self.entries if isinstance(entry.pay, list)]
@@ -67,8 +70,8 @@ class Draft:
 
 def _rounded(entry: Entry) -> Entry:
     if isinstance(entry.pay, list):
-        return replace(entry, pay=[rounded_pay(pay, entry.hand) for pay in entry.pay])
-    return replace(entry, pay=rounded_pay(entry.pay, entry.hand))
+        return entry._replace(pay=[rounded_pay(pay, entry.hand) for pay in entry.pay])
+    return entry._replace(pay=rounded_pay(entry.pay, entry.hand))
 
 
 def _with_wild_royal_named(entries: list[Entry]) -> list[Entry]:
@@ -77,16 +80,16 @@ def _with_wild_royal_named(entries: list[Entry]) -> list[Entry]:
     plain = [entry for entry in royals if not says_natural_royal(entry.hand)]
     if (len(royals), len(plain)) != (2, 1):
         return entries
-    wild, natural = sorted(royals, key=lambda entry: entry is not plain[0])
-    low, high = (read_lines([entry], (1,) * _pay_count(entry))[0].pays[-1] for entry in (wild, natural))
-    if 2 * low > high:
+    (wild,) = plain
+    if 2 * _top_pay(wild) > max(map(_top_pay, royals)):
         return entries
-    notices.tell(f"{wild.place}: {quoted(wild.hand)} is read as the wild royal, as the natural one has its own line.")
-    return [replace(entry, hand="Wild Royal Flush") if entry is wild else entry for entry in entries]
+    notices.tell(f"{wild.where}: {quoted(wild.hand)} is read as the wild royal, as the natural one has its own line.")
+    return [entry._replace(hand="Wild Royal Flush") if entry is wild else entry for entry in entries]
 
 
-def _pay_count(entry: Entry) -> int:
-    return len(entry.pay) if isinstance(entry.pay, list) else 1
+def _top_pay(entry: Entry) -> Fraction:
+    bets = (1,) * (len(entry.pay) if isinstance(entry.pay, list) else 1)
+    return read_lines([entry], bets)[0].pays[-1]
 
 
 def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
@@ -100,9 +103,5 @@ def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
 
 
 def check_label(what: str, text: str) -> None:
-    if not text.strip() or len(text) > MAX_NAME_LENGTH or any(map(_is_unprintable, text)):
+    if not text.strip() or len(text) > MAX_NAME_LENGTH or _UNPRINTABLE.search(text):
         raise InputError(f"the {what} must be 1 to {MAX_NAME_LENGTH} printable characters: {quoted(text)}.")
-
-
-def _is_unprintable(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")

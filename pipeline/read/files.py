@@ -1,14 +1,21 @@
-"""Reading a user's file, within the limit of size."""
+"""A user's file: its bytes, within a limit of size, and its text."""
 
+import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, located, quoted
+from pipeline.runtime.files import refuse_to_replace
+from pipeline.spelling import option
 
 MAX_FILE_BYTES = 1_000_000
 STDIN = "-"
 SWEEP_SUFFIX = ".sweep.toml"
+
+Given = str | os.PathLike[str] | bytes  # A file's name, or its content.
 
 _LINE_ENDS = dict.fromkeys(["\r\r\n", "\r\n", "\r", "\u2028", "\f"], "\n")
 _UNSEEN = dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
@@ -24,6 +31,32 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.") from None
     return within_limit(content, limit)
+
+
+@contextmanager
+def opened(file: Given, what: str, limit: int) -> Iterator[tuple[bytes, Path | None]]:
+    """A table's bytes, and the folder where the files that it names are. One that came as bytes may open no file.
+
+    A problem raised inside names the file, or else `what` it is.
+    """
+    if isinstance(file, bytes):
+        with located(what):
+            yield within_limit(file, limit), None
+    else:
+        with located(name := os.fspath(file)):
+            yield read_bytes(name, limit), Path(name).absolute().parent
+
+
+def check_target(to: str | os.PathLike[str] | None, suffixes: list[str], force: bool, source: Given, what: str) -> None:
+    """Before any work is done: that a result may be saved as `to`, which must not be `what` it was read from."""
+    if not to:
+        return
+    target = Path(to)
+    if target.suffix.casefold() not in suffixes:
+        raise InputError(f"{option('to')} is {quoted(to)}. Give a name that ends in {' or '.join(suffixes)}.")
+    if not isinstance(source, bytes) and target.resolve() == Path(source).resolve():
+        raise InputError(f"{option('to')} would replace {what} itself. Give another name.")
+    refuse_to_replace([] if force else [target])
 
 
 def within_limit(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:

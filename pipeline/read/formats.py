@@ -1,4 +1,9 @@
-"""All the paytables in one file, whatever its format."""
+"""All the paytables in one file, whatever its format.
+
+A file is first cut into parts. Each is a *document*, with keys as in our own TOML files, or a *sheet* of cells, in
+which `tables` finds paytables as they are printed. Both end as a Draft, whose game is then recognized. Text around a
+table is never trusted to be idle: a note that gives a pay, or a title that names a feature, stops the reading.
+"""
 
 import difflib
 import re
@@ -7,28 +12,30 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePath
 
+from pipeline import notices
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.model import Paytable
+from pipeline.games.registry import FEATURES
+from pipeline.paytable.grammar import find_hand, says_natural_royal
+from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
+from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
-from pipeline.read.catalogue import catalogue
-from pipeline.read.cells.rows import Sheet
-from pipeline.read.cells.sheets import WORKBOOK_START, read_sheets, text_sheets
+from pipeline.read.catalogue import catalogue, usual_patterns
+from pipeline.read.cells.sheets import WORKBOOK_START, Sheet, read_sheets, text_sheets
 from pipeline.read.document import read_draft, stated_deck
+from pipeline.read.draft import Draft, warn_of_low_royal
 from pipeline.read.features import read_features, refuse_unplayed_feature
 from pipeline.read.files import SWEEP_SUFFIX, decode, within_limit
-from pipeline.read.from_table import from_table
 from pipeline.read.games import find_game, known_games
 from pipeline.read.hints import Hints
 from pipeline.read.json_layout import json_parts
 from pipeline.read.recognize import closest_game, recognize, settle_ranks
 from pipeline.read.tables.columns import Reading, read_block
-from pipeline.read.tables.grid import MAX_TAGS
+from pipeline.read.tables.grid import MAX_TAGS, digits_of
 from pipeline.read.tables.layout import find_blocks
 from pipeline.read.tables.text import as_grid, merit
-from pipeline.read.titles import title_above
+from pipeline.read.titles import names_a_game, percent_in, title_above
 from pipeline.spelling import command
 
-EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".html", ".htm", ".md", ".txt")
 MAX_PAYTABLES = 1_000
 
 _FENCED = re.compile(r"^ *(```|~~~).*\n((?s:.*?))^ *\1", re.MULTILINE)
@@ -51,30 +58,105 @@ def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -
     paytables = []
     for number, item in enumerate(found, 1):
         paytable_id = default_id if number == 1 else f"{default_id}#{number}"
-        place = origin if len(found) == 1 else f"{origin}#{number}"
+        where = origin if len(found) == 1 else f"{origin}#{number}"
         if isinstance(item, Section):
-            paytables.append(from_document(item, paytable_id, place, hints))
+            paytables.append(from_document(item, paytable_id, where, hints))
         else:
             earlier = found[0].titles if isinstance(found[0], Reading) and _hands(found[0]) == _hands(item) else []
-            paytables.append(from_table(item, paytable_id, place, [*earlier, PurePath(origin).stem], hints))
+            paytables.append(_from_table(item, paytable_id, where, [*earlier, PurePath(origin).stem], hints))
     return paytables
 
 
 def from_document(document: Section, default_id: str, origin: str, hints: Hints) -> Paytable:
     draft = read_draft(document, default_id, origin)
-    stated, deck = document.get("game", str), stated_deck(document, origin)
+    stated, deck = document.get("game", str) or "", stated_deck(document, origin)
     if deck is None:
-        _refuse_misspelt_game(document)
+        if close := difflib.get_close_matches(stated.casefold(), known_games(), n=1, cutoff=0.85):
+            raise InputError(
+                f"{document.place('game')}: unknown game {quoted(stated)}. Did you mean {close[0]!r}? "
+                "For a new game, state its deck with `wild` and `jokers`."
+            )
         game_id, deck = recognize(draft, hints)
     elif hints.deck not in (None, deck):
         raise InputError(f"the file is for {deck.describe()}, and the options say otherwise. Leave them out.")
     else:
         game_id = "" if stated else closest_game(draft, deck)
-    known = find_game(stated or "")
+    known = find_game(stated)
     settle_ranks(draft, hints)
     paytable = read_features(document, draft.finish(known.id if known else stated or game_id, deck), catalogue)
     if hints.feature is None and "feature" not in document.values:
         refuse_unplayed_feature(paytable, [paytable.name, paytable.id, paytable.game_id, PurePath(origin).stem])
+    return paytable
+
+
+def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: list[str], hints: Hints) -> Paytable:
+    title = " ".join(" ".join(reading.titles[:2]).split())[:MAX_NAME_LENGTH]
+    percent = reading.percent or percent_in(title)
+    draft = Draft(
+        paytable_id,
+        origin,
+        reading.entries,
+        name=title if title.isprintable() else None,
+        coins=reading.bets,
+        published=Published(percent) if percent else None,
+        titles=reading.titles,
+        surroundings=[*(note.text for note in reading.notes), *surroundings],
+    )
+    game_id, deck = recognize(draft, hints)
+    settle_ranks(draft, hints)
+    notices.tell(f"{origin}: read as {reading.notice}.")
+    paytable = _with_feature_lines_apart(draft.finish(game_id, deck))
+    if hints.feature is None:
+        refuse_unplayed_feature(paytable, [*draft.titles, *draft.surroundings, paytable_id])
+    for entry in reading.entries:  # Programs call the lowest line "Pair", and keep in their code which pairs count.
+        if find_hand(entry.hand) == Pattern(Kind.ONE_PAIR) and not re.search("(?i)any|all|2|deuce|two", entry.hand):
+            raise InputError(
+                f"{entry.where}: a machine seldom pays every pair. "
+                "Say which pairs pay, as in 'Jacks or Better', or write 'Any Pair'."
+            )
+    _check_notes(reading, paytable)
+    _tell_of_missing_lines(reading, paytable)
+    warn_of_low_royal(paytable, origin)
+    return paytable
+
+
+def _check_notes(reading: Reading, paytable: Paytable) -> None:
+    """A note such as "* 4000 with five coins" changes a pay, so it cannot be passed over."""
+    paid = {pay * coins for pay in paytable.pays() for coins in (1, paytable.max_bet)}
+    for text in [*reading.titles, *(note.text for note in reading.notes)]:
+        figures = set(map(digits_of, re.findall(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)", text)))
+        is_of_a_bet = re.search(r"(?i)\b(?:max\w*|5|five)[ -](?:coin|bet|credit)", text)
+        if figures - paid and is_of_a_bet and not names_a_game(text):
+            raise InputError(
+                f"the note {quoted(text)} gives a pay that the table lacks. "
+                "Write it in the hand's row, as in '250 (800 at 5)', or take the note out."
+            )
+    for title in [] if paytable.game.has_places else reading.titles:
+        if re.search(r"(?i)(?:sequential|reversible) royal|\bace\$", title):
+            raise InputError(f"{quoted(title)} speaks of cards in order, but no line pays for that. Add the line.")
+    for note in reading.notes:
+        notices.tell(f"{paytable.origin}: line {note.line}, {quoted(note.text)}, is not a hand and was passed over.")
+
+
+def _tell_of_missing_lines(reading: Reading, paytable: Paytable) -> None:
+    kinds, game = {hand.kind for hand in paytable.pay_of}, known_games().get(paytable.game_id)
+    if game and (missing := sorted({hand.kind.title for hand in usual_patterns(game) if hand.kind not in kinds})):
+        notices.warn(f"{paytable.origin}: there is no pay for {', '.join(missing)}, which {game.name} usually has.")
+    has_one_royal = Kind.ROYAL_FLUSH in kinds and Kind.WILD_ROYAL_FLUSH not in kinds
+    if paytable.deck.wild_count and has_one_royal and not any(map(says_natural_royal, _hands(reading))):
+        notices.assume("Only a natural royal is paid as a royal. One with a wild card is a straight flush.")
+
+
+def _with_feature_lines_apart(paytable: Paytable) -> Paytable:
+    """A machine's glass also lists the lines that only an optional feature can pay."""
+    for feature in FEATURES:
+        settings, rest = feature.claim_lines(paytable.lines, paytable.deck)
+        if settings:
+            moved = " and ".join(line.pattern.name for line in paytable.lines if line not in rest)
+            notices.tell(
+                f"{paytable.origin}: {moved} cannot occur without {settings.title}, so it goes into [{feature.key}]."
+            )
+            paytable = replace(paytable, lines=tuple(rest)).offering(settings)
     return paytable
 
 
@@ -83,9 +165,9 @@ def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Secti
         if isinstance(part, Section):
             yield part
             continue
-        titles = dict.fromkeys([*part.titles, *title_above(part.before)])
         for block in find_blocks(as_grid(part.rows), origin):
-            yield from read_block(replace(block, titles=[*block.titles, *titles]), hints, origin)
+            block.titles += dict.fromkeys([*part.titles, *title_above(part.before)])
+            yield from read_block(block, hints, origin)
 
 
 def _parts(content: bytes, origin: str) -> Iterator[Section | Sheet]:
@@ -121,15 +203,6 @@ def _format(text: str, suffix: str) -> str | None:
     if suffix in (".toml", ".json"):
         return suffix
     return ".toml" if _TOML.search(text) else ".json" if _JSON.match(text) else None
-
-
-def _refuse_misspelt_game(document: Section) -> None:
-    stated = document.get("game", str) or ""
-    if close := difflib.get_close_matches(stated.casefold(), known_games(), n=1, cutoff=0.85):
-        raise InputError(
-            f"{document.place('game')}: unknown game {quoted(stated)}. Did you mean {close[0]!r}? "
-            "For a new game, state its deck with `wild` and `jokers`."
-        )
 
 
 def _hands(reading: Reading) -> list[str]:

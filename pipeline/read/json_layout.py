@@ -1,4 +1,12 @@
-"""Finding the paytables in JSON: documents like our TOML files, or pays in any plain arrangement."""
+"""Finding the paytables in JSON: documents like our TOML files, or pays in any plain arrangement.
+
+An object with an object `pays` is a document. Anything else is searched for what can be laid out as a table, and then
+read as any printed table is. These all become the row "Flush, 6":
+
+    {"Flush": 6}    [["Flush", 6]]    [{"hand": "Flush", "pay": 6}]    {"flush": {"label": "Flush", "payout": 6}}
+
+The keys on the way down to a table are its titles, and so is what a neighbouring key says of the deck.
+"""
 
 import json
 import re
@@ -13,12 +21,10 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.grammar import is_hand, resembles_hand
 from pipeline.paytable.model import MAX_COINS, MAX_LINES
 from pipeline.paytable.section import Section
-from pipeline.read.cells.rows import Row, Sheet, cell_text
+from pipeline.read.cells.sheets import Row, Sheet, cell_text
 from pipeline.read.document import KEYS
 from pipeline.read.features import FEATURE_KEYS
-from pipeline.read.tables.grid import check_size, check_variety
-from pipeline.read.tables.labels import bet_in, is_corner, is_pay, says
-from pipeline.read.tables.numbers import is_number
+from pipeline.read.tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, says
 from pipeline.read.titles import find_mention
 
 _MAX_DEPTH = 6
@@ -89,8 +95,8 @@ def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Sec
     if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
         yield Sheet([Row(0, [line]) for line in value], tuple(titles))
     elif rows := _rows(value):
-        lines = [_line(row, text) if len(rows) <= 2 * MAX_LINES else 0 for row in rows]
-        yield Sheet([Row(line, list(map(cell_text, row))) for row, line in zip(rows, lines, strict=True)], (*titles,))
+        searched = text if len(rows) <= 2 * MAX_LINES else ""  # Finding the lines of many rows takes too long.
+        yield Sheet([Row(_line(row, searched), list(map(cell_text, row))) for row in rows], tuple(titles))
     elif isinstance(value, dict):
         found = {
             key: list(_parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], text, depth + 1))
@@ -142,36 +148,37 @@ def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
     if isinstance(value, dict) and _is_of_records(value) and sum(map(is_hand, value)) > len(value) / 2:
         return _rows([{**record, "": key} for key, record in value.items()])
     if isinstance(value, dict):
-        rows = [[key, *_spread(member)] for key, member in value.items() if _may_be_a_line(key, member, value)]
-    elif value and all(isinstance(record, dict) and len(record) == 1 for record in value):
+        has_pays = sum(map(is_hand, islice(value, 2 * MAX_LINES))) > 3
+        rows = [  # Among pays, a program may keep a description, a flag or its own settings.
+            [key, *_spread(member)]
+            for key, member in value.items()
+            if not has_pays or is_hand(key) or resembles_hand(key) or _has_numbers(member)
+        ]
+    elif not value or not all(isinstance(record, dict) for record in value):
+        rows = list(map(_spread, value))
+    elif all(len(record) == 1 for record in value):
         rows = [[key, *_spread(member)] for record in value for key, member in record.items()]
-    elif value and all(isinstance(record, dict) for record in value):
-        keys = [key for key in dict.fromkeys(key for record in value for key in record) if key != "hand_id"]
-        check_size(len(value), len(keys))
-        names = [key for key in keys if 2 * sum(is_hand(str(record.get(key))) for record in value) > len(value)]
-        best = sorted(names, key=lambda key: -sum(is_hand(str(record.get(key))) for record in value))[:1]
-        keys = (
-            best + [key for key in keys if key not in names and any(_has_numbers(each.get(key)) for each in value)]
-            if best
-            else keys
-        )
-        widths = {key: max(len(_spread(record.get(key))) for record in value) for key in keys}
-        header = [_spaced(key) if widths[key] == 1 else "" for key in keys for _ in range(widths[key])]
-        rows = [header, *([item for key in keys for item in _spread(record.get(key, "-"))] for record in value)]
     else:
-        rows = [_spread(row) for row in value]
-    items = [item for row in rows for item in row]
+        rows = _rows_of_records(value)
+    items = list(chain(*rows))
     texts = [item for item in items if isinstance(item, str)]
     check_variety(texts)
     is_flat = not any(isinstance(item, dict | list) for item in items)
-    has_pays = any(isinstance(item, int | float) for item in items) or any(map(is_number, texts))
-    return rows if is_flat and has_pays and any(map(is_hand, texts)) else []
+    has_numbers = any(isinstance(item, int | float) for item in items) or any(map(is_number, texts))
+    return rows if is_flat and has_numbers and any(map(is_hand, texts)) else []
 
 
-def _may_be_a_line(key: str, member: Any, pays: dict[str, Any]) -> bool:
-    """Among pays, a program may keep a description, a flag or its own settings."""
-    is_beside_pays = sum(map(is_hand, islice(pays, 2 * MAX_LINES))) > 3
-    return not is_beside_pays or is_hand(key) or resembles_hand(key) or _has_numbers(member)
+def _rows_of_records(records: list[dict[str, Any]]) -> list[list[Any]]:
+    """A header and the rows. Of the keys that name hands the best is kept, and of the others those with numbers."""
+    keys = [key for key in dict.fromkeys(chain(*records)) if key != "hand_id"]
+    check_size(len(records), len(keys))
+    hands = {key: sum(is_hand(str(record.get(key))) for record in records) for key in keys}
+    if names := [key for key in keys if 2 * hands[key] > len(records)]:
+        pays = [key for key in keys if key not in names and any(_has_numbers(each.get(key)) for each in records)]
+        keys = [max(names, key=hands.__getitem__), *pays]
+    widths = {key: max(len(_spread(record.get(key))) for record in records) for key in keys}
+    header = [_spaced(key) if width == 1 else "" for key, width in widths.items() for _ in range(width)]
+    return [header, *([item for key in keys for item in _spread(record.get(key, "-"))] for record in records)]
 
 
 def _has_numbers(value: Any) -> bool:

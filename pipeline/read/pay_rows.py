@@ -31,15 +31,15 @@ from pipeline.paytable.model import MAX_COINS, MAX_LINES, Line, Paytable, Publis
 from pipeline.paytable.pattern import NOTHING
 from pipeline.paytable.section import Section
 from pipeline.paytable.words import bare_words
-from pipeline.read.cells.headed import HeadedTable, filled
-from pipeline.read.cells.rows import Row
-from pipeline.read.cells.sheets import read_sheets
+from pipeline.read.cells.arrow import alike_rows, as_columns, refuse_bad_rows
+from pipeline.read.cells.headed import find_tables
+from pipeline.read.cells.sheets import Row
 from pipeline.read.draft import check_label
 from pipeline.read.features import refuse_unplayed_feature
 from pipeline.read.files import MAX_FILE_BYTES, read_bytes
 from pipeline.read.formats import MAX_PAYTABLES, from_document
 from pipeline.read.hints import Hints
-from pipeline.read.tables.numbers import find_decimal_mark, is_number, plain_number
+from pipeline.read.tables.grid import decimal_mark_of_pays, is_number, plain_pay
 from pipeline.read.titles import deck_in_title, mentions_short_deck
 from pipeline.runtime.arrays import Ints
 from pipeline.spelling import option
@@ -50,8 +50,6 @@ MAX_TABLE_BYTES = 300_000_000
 _TICKS = 10**DECIMAL_PLACES
 _EMPTY = -1
 _FEWEST_HANDS = 4
-_ROWS_AT_ONCE = 20_000
-_ROWS_ABOVE_A_HEADER = 50
 _LABELS = {"id": "(paytable )?id", "name": "name|title|paytable|asset|machine", "game": "game", "rtp": "rtp|return"}
 _RESULTS = ("run id", "variance", "hit frequency")  # A sweep writes these too.
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|average|mean")
@@ -147,69 +145,49 @@ def _text(path: Path) -> pa.Table | None:
     if not (is_large or re.search(rb"(?i)\b(run_id|paytable_id|hit_frequency|id)\b", content[:2000])):
         return None
 
-    def hands(row: Row) -> int:
-        return sum(bool(find_hand(cell.strip())) for cell in row.cells)
+    def hands_in(row: Row) -> list[str]:
+        return list(filter(find_hand, map(str.strip, row.cells)))
 
-    sheets = read_sheets(content, lambda rows: max(map(hands, rows[:_ROWS_ABOVE_A_HEADER]), default=0), 0)
-    rows = filled(sheets[0].rows)
-    above = []
-    for header in islice(rows, _ROWS_ABOVE_A_HEADER):
-        if hands(header) >= _FEWEST_HANDS:
-            break
-        above.append(" ".join(header.cells).strip())
-    else:
+    if not (found := find_tables(content, hands_in, lambda hands: len(hands) >= _FEWEST_HANDS)):
         return None
-    headed, batches = (
-        HeadedTable(header, {}, (row for row in islice(rows, MAX_ROWS + 1) if _is_a_paytable(row, header))),
-        [],
-    )
-    names = [*(cell.strip() for cell in header.cells), _LINE]
-    while some := list(islice(headed.rows, _ROWS_AT_ONCE)):
-        columns = zip(*(_cells(headed, row) for row in some), strict=True)
-        batches.append(pa.table([*map(pa.array, columns), pa.array([row.line for row in some])], names))
-    if not batches:
-        raise InputError("the table has no rows.")
-    return pa.concat_tables(batches).replace_schema_metadata({"title": " ".join(above)})
+    table, problems = found[0], dict[int, str]()
+    headings = [cell.strip() for cell in table.header.cells]
 
-
-def _is_a_paytable(row: Row, header: Row) -> bool:
-    return row.cells != header.cells and not _SUMMARY.fullmatch(row.cells[0].strip())
-
-
-def _cells(table: HeadedTable, row: Row) -> list[str]:
-    if len(row.cells) == len(table.header.cells):
-        return row.cells
-    with located(f"line {row.line}"):
-        if len(row.cells) < len(table.header.cells) and table.header.cells[-1].strip():
-            raise InputError(f"there are {len(row.cells)} cells, and the header has {len(table.header.cells)}.")
+    def fitted(row: Row) -> list[str]:
+        if len(row.cells) < len(headings) and headings[-1]:
+            raise InputError(f"there are {len(row.cells)} cells, and the header has {len(headings)}.")
         return table.cells(row)
+
+    table.columns = {str(column): column for column in range(len(headings))}  # `_sort_columns` finds their roles.
+    table.rows = (row for row in islice(table.rows, MAX_ROWS + 1) if not _SUMMARY.fullmatch(row.cells[0].strip()))
+    columns = as_columns(table, fitted, problems)
+    refuse_bad_rows(problems)
+    if not columns:
+        raise InputError("the table has no rows.")
+    return columns.rename_columns([_LINE, *headings]).replace_schema_metadata({"title": table.above})
 
 
 def _games(table: pa.Table, source: str, hints: Hints) -> Iterator[PayRows]:
     hands, labelled = _sort_columns(table, source)
     ticks = _pays(table, hands, hints)
     stem = Path(source).resolve().stem
-    labels = {key: _read_column(table, place, _percent if key == "rtp" else str, "") for key, place in labelled.items()}
+    labels = {key: _read_column(table, index, _percent if key == "rtp" else str, "") for key, index in labelled.items()}
     ids = np.array([stem, *(f"{stem}#{number}" for number in range(2, len(ticks) + 1))], object)
     labels["id"] = np.where(labels["id"] == "", ids, labels["id"]) if "id" in labels else ids
     games = labels.pop("game", np.full(len(ticks), "", object))
-    game_numbers = pa.array(games, pa.string()).dictionary_encode().indices.to_numpy()
-    lines_paid = (ticks != _EMPTY) @ (1 << np.arange(len(hands), dtype=np.int64))
-    kinds = np.unique(lines_paid, return_inverse=True)[1] * len(ticks) + game_numbers
-    order = np.argsort(kinds, kind="stable")
+    lines_paid = (ticks != _EMPTY) @ (1 << np.arange(len(hands), dtype=np.int64))  # A bit for each hand.
     title = (table.schema.metadata or {}).get(b"title", b"").decode()[:200]
-    for rows in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
-        paid = {hand: column for column, hand in enumerate(hands) if ticks[rows[0], column] != _EMPTY}
+    for rows in alike_rows(pa.table({"game": games, "lines": lines_paid})):
+        top = rows[0]
+        paid = {hand: column for column, hand in enumerate(hands) if ticks[top, column] != _EMPTY}
         if lacking := [hand for hand in hands if hand not in paid]:
-            notices.warn(
-                f"{source}: {_place(table, rows[0])}, and any row like it, has no line for {', '.join(lacking)}."
-            )
+            notices.warn(f"{source}: {_where(table, top)}, and any row like it, has no line for {', '.join(lacking)}.")
         document = {
-            "game": games[rows[0]],
-            "name": title or (labels["name"][rows[0]] if "name" in labels else ""),
-            "pays": {hand: Fraction(int(ticks[rows[0], column]), _TICKS) for hand, column in paid.items()},
+            "game": games[top],
+            "name": title or (labels["name"][top] if "name" in labels else ""),
+            "pays": {hand: Fraction(int(ticks[top, column]), _TICKS) for hand, column in paid.items()},
         }
-        with located(_place(table, rows[0])):
+        with located(_where(table, top)):
             stated = Section({key: value for key, value in document.items() if value or key == "pays"})
             first = from_document(stated, stem, source, hints)
         column_of = {parse_hand(hand, first.deck): column for hand, column in paid.items()}
@@ -220,8 +198,8 @@ def _games(table: pa.Table, source: str, hints: Hints) -> Iterator[PayRows]:
 def _sort_columns(table: pa.Table, source: str) -> tuple[dict[str, int], dict[str, int]]:
     """Where the hands stand, and the labels. A column that could change the game is never passed over."""
     hands, labels = dict[str, int](), dict[str, int]()
-    for place, heading in enumerate(table.column_names):
-        words, top = bare_words(heading), str(table[place][0].as_py() or "").strip()
+    for index, heading in enumerate(table.column_names):
+        words, top = bare_words(heading), str(table[index][0].as_py() or "").strip()
         label = next((key for key, pattern in _LABELS.items() if re.fullmatch(pattern, words)), None)
         close = closest_hand(heading)
         if heading == _LINE or words in ("", *_RESULTS) or (label == "name" and label in labels):
@@ -229,9 +207,9 @@ def _sort_columns(table: pa.Table, source: str) -> tuple[dict[str, int], dict[st
         if label in labels or heading in hands:
             raise InputError(f"two columns could be `{label or heading}`. Rename one.")
         if label:
-            labels[label] = place
+            labels[label] = index
         elif find_hand(heading):
-            hands[heading] = place
+            hands[heading] = index
         elif is_number(top) or words in ("feature", "wild", "without") or close not in (None, NOTHING):
             advice = f"Did you mean {close.hand_id!r}?" if close else "Take it out, if it does not bear on the game."
             raise InputError(f"the column {quoted(heading)} is not a hand. {advice}")
@@ -244,29 +222,30 @@ def _sort_columns(table: pa.Table, source: str) -> tuple[dict[str, int], dict[st
 
 def _pays(table: pa.Table, hands: dict[str, int], hints: Hints) -> Ints:
     """(rows, hands) in ticks, for each coin."""
-    texts = [table[place] for place in hands.values() if table[place].type == pa.string()]
-    mark = hints.decimal_mark or find_decimal_mark(str(cell).strip() for each in texts for cell in each.unique())
+    texts = [table[index] for index in hands.values() if table[index].type == pa.string()]
+    mark = hints.decimal_mark or decimal_mark_of_pays(str(cell).strip() for each in texts for cell in each.unique())
 
     def read(hand: str, is_text: bool, cell: str) -> int:
-        number = plain_number(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell), mark, is_jackpot=False) if is_text else cell
+        number = plain_pay(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell), mark, is_jackpot=False) if is_text else cell
         return int(parse_pay(parse_pay(number, hand, coins) / coins, hand) * _TICKS)
 
     coins = hints.pays_for or 1
     ticks = np.empty((table.num_rows, len(hands)), np.int64)
-    for column, (hand, place) in enumerate(hands.items()):
-        ticks[:, column] = _read_column(table, place, partial(read, hand, table[place].type == pa.string()), _EMPTY)
+    for column, (hand, index) in enumerate(hands.items()):
+        ticks[:, column] = _read_column(table, index, partial(read, hand, table[index].type == pa.string()), _EMPTY)
     is_fivefold = (ticks <= 0) | (ticks % (MAX_COINS * _TICKS) == 0)
-    for row in np.flatnonzero(is_fivefold.all(axis=1) & (ticks > 0).any(axis=1))[: int(not hints.pays_for)]:
+    doubtful = is_fivefold.all(axis=1) & (ticks > 0).any(axis=1)
+    if doubtful.any() and not hints.pays_for:
         raise InputError(
-            f"{_place(table, row)}: these look like the coins paid for a bet of five. "
+            f"{_where(table, doubtful.argmax())}: these look like the coins paid for a bet of five. "
             f"Pass {option('pays-for', MAX_COINS)} if they are, or {option('pays-for', 1)} if they are for each coin."
         )
     return ticks
 
 
-def _read_column(table: pa.Table, place: int, read: Callable[[str], Any], empty: object) -> NDArray[Any]:
+def _read_column(table: pa.Table, index: int, read: Callable[[str], Any], empty: object) -> NDArray[Any]:
     """Each different cell is read once."""
-    column = table[place].combine_chunks()
+    column = table[index].combine_chunks()
     coded = pc.dictionary_encode(column.dictionary_decode() if pa.types.is_dictionary(column.type) else column)
     codes, values = coded.indices.fill_null(len(coded.dictionary)).to_numpy(), []
     try:
@@ -274,7 +253,7 @@ def _read_column(table: pa.Table, place: int, read: Callable[[str], Any], empty:
             text = " ".join(str(cell).split())
             values.append(empty if text in ("", "-") or cell != cell else read(text))  # A data frame's gap is NaN.
     except InputError as error:
-        raise InputError(f"{_place(table, np.argmax(codes == len(values)))}: {error}") from None
+        raise InputError(f"{_where(table, np.argmax(codes == len(values)))}: {error}") from None
     return np.asarray(np.array([*values, empty], object if empty == "" else np.int64)[codes])
 
 
@@ -287,5 +266,5 @@ def _percent(cell: str) -> str:
     return f"{round(percent, min(8, -int(percent.as_tuple().exponent))):f}"
 
 
-def _place(table: pa.Table, row: Any) -> str:
+def _where(table: pa.Table, row: Any) -> str:
     return f"line {table[_LINE][int(row)]}" if _LINE in table.column_names else f"row {row + 1}"

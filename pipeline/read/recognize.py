@@ -1,4 +1,9 @@
-"""Which game a paytable is for. A wrong deck gives a plausible wrong return, so doubt is an error."""
+"""Which game a paytable is for. A wrong deck gives a plausible wrong return, so doubt is an error.
+
+The lines often settle it: "Four Deuces" with no pay for a pair is made for wild deuces. Such a deck is *implied*. A
+title may name a deck too, and must then fit the lines. With only "Wild Royal" and "Five of a Kind" to go by, any card
+could be the wild one, so the user is asked.
+"""
 
 import re
 from contextlib import suppress
@@ -9,7 +14,7 @@ from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
 from pipeline.games.registry import FEATURES
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import catalogue, usual_patterns
+from pipeline.read.catalogue import catalogue, distance, usual_patterns
 from pipeline.read.draft import Draft
 from pipeline.read.games import KnownGame, known_games
 from pipeline.read.hints import Hints
@@ -100,16 +105,9 @@ def closest_game(draft: Draft, deck: Deck) -> str:
         with suppress(InputError):
             lines = feature.claim_lines(lines, deck)[1]
     pays = {line.pattern: line.pays[-1] for line in lines}
-    alike = [paytable for game in _games_with_lines(set(pays)) if game.deck == deck for paytable in catalogue(game.id)]
-    alike = [paytable for paytable in alike if set(paytable.game.patterns) == set(pays)]
-    distances = {
-        paytable.id: sum(
-            abs(pay - pays[line.pattern]) / (pay + pays[line.pattern])
-            for line, pay in zip(paytable.lines, paytable.pays(), strict=True)
-        )
-        for paytable in alike
-    }
-    return min(alike, key=lambda paytable: distances[paytable.id]).game_id if alike else CUSTOM_GAME
+    tables = [paytable for game in _games_with_lines(set(pays)) if game.deck == deck for paytable in catalogue(game.id)]
+    alike = [paytable for paytable in tables if paytable.pay_of.keys() == pays.keys()]
+    return min(alike, key=lambda paytable: distance(pays, paytable.pay_of)).game_id if alike else CUSTOM_GAME
 
 
 def _decks_implied(draft: Draft) -> list[Deck]:

@@ -1,8 +1,8 @@
 """Paytables as players say them: "9/6 job", "15/9/5 deuces", "NSUD", "job 1-2-3-4-6-9-25-50-800".
 
 The numbers are pays of lines that follow each other on the machine's glass, and players start where they please: in
-Deuces Wild, 25/15/9 and 15/9/5 are one paytable. So each place to start gives a reading. One that the catalogue has is
-taken first, then one that is clearly the nearest to the game's usual pays. Otherwise we ask.
+Deuces Wild, 25/15/9 and 15/9/5 are one paytable. So each line to start at gives a reading. One that the catalogue has
+is taken first, then one that is clearly the nearest to the game's usual pays. Otherwise we ask.
 
 It may also name a feature or a return, as in "8/6 job ultimate x 10-play" and "9/6 DDB 98.98%".
 """
@@ -10,30 +10,27 @@ It may also name a feature or a return, as in "8/6 job ultimate x 10-play" and "
 import re
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeAlias
+from itertools import product
 
 from pipeline import notices
 from pipeline.errors import InputError
 from pipeline.games.registry import place_bet, solve
 from pipeline.games.variant import NO_FEATURE
-from pipeline.paytable.amounts import format_number, parse_number, parse_pay
+from pipeline.paytable.amounts import format_number, parse_pay, read_denomination
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, UsualPlay
+from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import catalogue, catalogue_paytable
+from pipeline.read.catalogue import Pays, catalogue, catalogue_paytable, distance
 from pipeline.read.draft import USUAL_JACKPOT, warn_of_low_royal
 from pipeline.read.features import advice_on_rules, with_named_feature
 from pipeline.read.games import KnownGame, find_game, known_games, plain_words
 from pipeline.read.hints import Hints
-from pipeline.read.money import read_money
-from pipeline.read.titles import Mention, find_mention, take_plays
+from pipeline.read.titles import PERCENT, Mention, find_mention, percent_in, take_plays
 from pipeline.spelling import command, option
 
-Pays: TypeAlias = dict[Pattern, Fraction]
-
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
-_PERCENT = re.compile(r"(?<![\d.])(\d{2,3}(?:[.,]\d{1,12})?) ?%")
-_DENOMINATION = re.compile(r"[$€£](?P<units>[\d.]+)|\b(?P<cents>\d\d?) ?(?:¢|c\b|cents?\b)")
+_DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
 _WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
@@ -42,9 +39,8 @@ _CLEARLY_NEARER = Fraction(2, 3)
 
 def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     """None if the text is not shorthand at all."""
-    percent = _PERCENT.search(text)
-    stated = Published(percent[1].replace(",", ".")) if percent else None
-    name = _DENOMINATION.sub(" ", _PERCENT.sub(" ", text, count=1))
+    stated = Published(percent) if (percent := percent_in(text)) else None
+    name = _DENOMINATION.sub(" ", PERCENT.sub(" ", text, count=1))
     if mention := find_mention(name):
         paytable = _with_feature(mention, hints)
     else:
@@ -54,12 +50,11 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
             paytable = replace(paytable, played=UsualPlay(plays=plays))
     if not paytable:
         return None
-    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(_pays(paytable))}.")
+    notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(paytable.pay_of)}.")
     warn_of_low_royal(paytable, repr(text))
     if coin := _DENOMINATION.search(text):
-        value = parse_number(coin["units"] or coin["cents"], "the denomination") / (100 if coin["cents"] else 1)
         currency = {"€": "EUR", "£": "GBP"}.get(coin[0][0])
-        paytable = replace(paytable, money=read_money({"denomination": format_number(value), "currency": currency}))
+        paytable = replace(paytable, money=Money(read_denomination(coin[0]), currency))
     if stated and not _returns(paytable, stated):
         if len(re.findall(r"[\d.]+", name)) < len(paytable.lines):
             raise InputError(f"{paytable.id} does not return {stated.percent}%, so some pay differs. Give them all.")
@@ -120,7 +115,7 @@ def _ordinary(text: str, hints: Hints, stated: Published | None) -> Paytable | N
 
 
 def _fits(paytable: Paytable, numbers: list[Fraction]) -> bool:
-    return any(_has(paytable, pays) for pays in _readings(known_games()[paytable.game_id], numbers))
+    return _has(paytable, *_readings(known_games()[paytable.game_id], numbers))
 
 
 def _nicknamed(words: str, hinted: KnownGame | None, numbers: list[Fraction]) -> Paytable | None:
@@ -144,18 +139,17 @@ def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
     readings, usual = _readings(game, numbers), catalogue_paytable(game.usual)
     tables = [paytable for paytable in catalogue(game.id) if paytable.game == usual.game]
     standard = [paytable for paytable in tables if re.fullmatch(r".*/[\d-]+", paytable.id)]
-    for meant in (readings[:1], readings[1:]):
-        for among in (standard, tables):
-            fitting = [paytable for paytable in among if any(_has(paytable, pays) for pays in meant)]
-            if fitting:
-                return _one_of(fitting, game.nicknames.get(" ".join(map(format_number, numbers))))
-    stated = _nearest(readings, _pays(usual))
-    if len(stated) < len(usual.lines) and _count_far(3, stated, _pays(usual)):
+    label = "-".join(map(format_number, numbers))
+    for meant, among in product((readings[:1], readings[1:]), (standard, tables)):
+        if fitting := [paytable for paytable in among if _has(paytable, *meant)]:
+            return _one_of(fitting, game.nicknames.get(label.replace("-", " ")))
+    stated = _nearest(readings, usual.pay_of)
+    if len(stated) < len(usual.lines) and _count_far(3, stated, usual.pay_of):
         raise InputError(f"these are far from the pays of {game.name}. Check the game, or give them all.")
     if len(stated) < game.shortest:
         raise InputError(f"no paytable of {game.name} has these. Give {game.shortest} or more of its pays.")
     base = _nearest_real([*standard, *tables], stated)
-    pays, label = _pays(base) | stated, "-".join(map(format_number, numbers))
+    pays = base.pay_of | stated
     if assumed := {line: pay for line, pay in pays.items() if line not in stated}:
         notices.warn(
             f"{label} {game.name} is not in the catalogue. It sets {_listed(stated)}; "
@@ -181,8 +175,8 @@ def _nearest_real(tables: list[Paytable], stated: Pays) -> Paytable:
     """
 
     def nearness(table: Paytable) -> tuple[Fraction, Fraction]:
-        own = _pays(table)
-        return _distance({line: pay for line, pay in stated.items() if pay < own[line]}, own), _distance(stated, own)
+        own = table.pay_of
+        return distance({line: pay for line, pay in stated.items() if pay < own[line]}, own), distance(stated, own)
 
     return min(tables, key=nearness)
 
@@ -199,7 +193,7 @@ def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:
 
 def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
     """The ways to put the numbers on lines, the customary one first."""
-    usual = _pays(catalogue_paytable(game.usual))
+    usual = catalogue_paytable(game.usual).pay_of
     if len(numbers) == len(usual):
         return [_full_list(game, numbers)]
     glass = _orders(usual)[0]
@@ -223,11 +217,11 @@ def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
 
 def _with_one_high_pay(game: KnownGame, stated: Pays, pay: Fraction) -> list[Pays]:
     """In "9/6/90" the last number is a high line's: as in the catalogue, or else the likeliest that it raises."""
-    usual = _pays(catalogue_paytable(game.usual))
+    usual = catalogue_paytable(game.usual).pay_of
     pay = pay / (MAX_COINS if pay > _LARGEST_ROYAL_PER_COIN else 1)
     high = [line for line in usual if line.kind >= Kind.FOUR_OF_A_KIND and line not in stated and usual[line] != pay]
     known = [line for line in high if any(_has(each, stated | {line: pay}) for each in catalogue(game.id))]
-    general = sorted((line for line in high if line == Pattern(line.kind)), key=lambda n: _distance({n: pay}, usual))
+    general = sorted((line for line in high if line == Pattern(line.kind)), key=lambda n: distance({n: pay}, usual))
     if lines := known or [line for line in general[:1] if pay > usual[line]]:
         return [stated | {line: pay} for line in lines]
     raise InputError(f"cannot tell which line pays {format_number(pay)}. Set it with {option('pay')}.")
@@ -240,9 +234,9 @@ def _full_list(game: KnownGame, numbers: list[Fraction]) -> Pays:
         falling = [number / MAX_COINS for number in falling]
     elif falling[-1] != 1 or falling[0] == USUAL_JACKPOT:
         raise InputError("a full list is per coin (800 down to 1), or for five coins (4000 down to 5).")
-    usual = _pays(catalogue_paytable(game.usual))
+    usual = catalogue_paytable(game.usual).pay_of
     readings = [dict(zip(order, falling, strict=True)) for order in _orders(usual)]
-    known = [_pays(paytable) for paytable in catalogue(game.id) if sorted(paytable.pays()) == sorted(falling)]
+    known = [paytable.pay_of for paytable in catalogue(game.id) if sorted(paytable.pays()) == sorted(falling)]
     if exact := [pays for pays in readings if pays in known]:
         return exact[0]
     if known and all(_count_far(2, pays, usual) for pays in readings):  # They are in an order of their own.
@@ -271,12 +265,12 @@ def _orders(usual: Pays) -> list[list[Pattern]]:
 
 
 def _nearest(readings: list[Pays], usual: Pays) -> Pays:
-    best, *others = sorted(readings, key=lambda pays: _distance(pays, usual))
+    best, *others = sorted(readings, key=lambda pays: distance(pays, usual))
     for other in others:
         differing = {line: pay for line, pay in best.items() if other.get(line) != pay}
         instead = {line: pay for line, pay in other.items() if best.get(line) != pay}
         is_customary = best is readings[0]
-        if differing and not is_customary and _distance(differing, usual) > _CLEARLY_NEARER * _distance(instead, usual):
+        if differing and not is_customary and distance(differing, usual) > _CLEARLY_NEARER * distance(instead, usual):
             raise InputError(
                 f"these could be the pays for {_listed(differing)}, or for {_listed(instead)}. "
                 f"Give a paytable of the catalogue, and set each line with {option('pay')}."
@@ -289,16 +283,10 @@ def _count_far(factor: int, pays: Pays, usual: Pays) -> int:
     return sum(max(pay, usual[line]) >= factor * min(pay, usual[line]) for line, pay in pays.items() if line != _ROYAL)
 
 
-def _distance(pays: Pays, usual: Pays) -> Fraction:
-    return sum((abs(pay - usual[line]) / (pay + usual[line]) for line, pay in pays.items()), Fraction(0))
-
-
-def _pays(paytable: Paytable) -> Pays:
-    return dict(zip(paytable.game.patterns, paytable.pays(), strict=True))
-
-
-def _has(paytable: Paytable, pays: Pays) -> bool:
-    return pays.items() <= _pays(paytable).items()
+def _has(paytable: Paytable, *readings: Pays) -> bool:
+    """Whether it has the pays of any of these."""
+    own = paytable.pay_of.items()
+    return any(pays.items() <= own for pays in readings)
 
 
 def _listed(pays: Pays) -> str:

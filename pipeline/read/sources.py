@@ -17,6 +17,7 @@ from pipeline.read.hints import NO_HINTS, Hints
 from pipeline.spelling import command, option
 
 PASTED = "the pasted text"
+EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".html", ".htm", ".md", ".txt")  # Sought in a folder.
 _MOST_CLASHES_NAMED = 100
 
 Reader = Callable[[], list[Paytable]]  # It holds a file's bytes, so another machine can call it.
@@ -165,8 +166,6 @@ def _read_with_feature(read: Reader, hints: Hints) -> list[Paytable]:
 
 
 def _paytable_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    from pipeline.read.formats import EXTENSIONS
-
     if folder.resolve() in visited:
         return
     visited.add(folder.resolve())

@@ -42,6 +42,7 @@ _SHORT_DECK = re.compile(
     r"|\b(?:no|without)(?: the)? (?:\d+'?s|(?:two|three|four|five|seven|eight|nine|ten)s|sixes)\b"
     r"|[s\d] (?:are )?(?:removed|taken out|stripped)"
 )
+PERCENT = re.compile(r"(?<![\d.,])(\d{2,3}(?:[.,]\d{1,20})?) ?%")
 _LONGEST_TITLE = 70
 _JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
 # Capitals part words too, as in "jobUltimateXTen". Pays are one word, so that "Bonus 6/5" is not "Bonus Six".
@@ -76,15 +77,20 @@ def title_above(text: str) -> list[str]:
 def deck_in_title(title: str) -> Deck | None:
     """The wild cards that the title names, and otherwise those of its game."""
     game, words = game_in_title(title), _words(title)
-    usual = game.deck if game else Deck()
-    phrases = list(_NAMED_WILD.finditer(words))
-    if not (phrases or _joker_count(words)):
+    phrases, jokers = _NAMED_WILD.findall(words), _joker_count(words)
+    if not (phrases or jokers):
         return game.deck if game else None
     if _UNCLEAR.search(words):
         raise InputError(f"cannot tell which cards are wild from the title {quoted(title)}.")
-    cards = [card for phrase in phrases for name in re.findall(_CARD, phrase[0]) for card in _WILD_CARDS[name]]
-    jokers = _joker_count(words) or usual.jokers or int("joker" in words)
-    return Deck.from_names(cards or usual.wild_names, jokers)
+    usual = game.deck if game else Deck()
+    cards = [card for phrase in phrases for name in re.findall(_CARD, phrase) for card in _WILD_CARDS[name]]
+    return Deck.from_names(cards or usual.wild_names, jokers or usual.jokers or int("joker" in words))
+
+
+def percent_in(title: str) -> str | None:
+    """The return in a label such as "9/6 (99,54%)"."""
+    found = PERCENT.search(title)
+    return found and found[1].replace(",", ".")
 
 
 def mentions_wilds(title: str) -> bool:

@@ -4,5 +4,6 @@ file      rows, from an export as a slot system saves it
 names     the bet that a row's cells name
 games     each distinct bet, solved once
 assess    holds, chances and flags
-workbook  the same for a spreadsheet
+question  `assess_floor` and its result, which layout and workbook show
+ranking   `rank_plays`: the same file as a player sees it
 """

@@ -2,18 +2,23 @@
 
 A machine that holds -56% after 1,000 games of Triple Double Bonus has paid a top award, as 1 in 12 will.
 One that holds -32% after 60,000 games of Jacks or Better would need 26 royals too many. Only the second is flagged.
+
+The meters say how much was staked, and perhaps on how many deals. From those, each row becomes so many deals at its
+largest bet and so many at its smallest. The deals of a machine's rows add up to one distribution of what perfect play
+would have won, and the machine is *loose* or *tight* if its coin-out lies far out in a tail of that.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pipeline import notices
 from pipeline.games.variant import Bet
 from pipeline.paytable.words import bare_words
-from pipeline.questions.floor.file import ROUNDING, FloorRow, Meters
+from pipeline.questions.floor.file import ROUNDING, FloorRow
 from pipeline.questions.floor.games import METHODS, UNKNOWN, SolvedBet
 from pipeline.questions.floor.names import SHORT_ROYAL
 from pipeline.questions.risk.totals import Deals, Total
@@ -105,148 +110,154 @@ class PaytableHolds(Holds):
     method: str
 
 
-class PlayedRow(NamedTuple):
+@dataclass
+class PlayedRow(FloorRow):
     """A row, with what its meters say was played."""
 
-    row: FloorRow
-    meters: Meters
+    _: KW_ONLY
+    deals: dict[SolvedBet, int]  # At the largest bet, and perhaps at the smallest.
+    staked_at_smallest: Fraction
     theoretical_hold: float
-    solved: Sequence[tuple[SolvedBet, int]]  # The largest bet, and perhaps the smallest, with the deals at each.
     assumes: tuple[str, ...]
 
     @property
-    def method(self) -> str:
-        return max((solved.method for solved, _ in self.solved), key=METHODS.index)
-
-    @property
     def columns(self) -> dict[str, str]:
-        return {column_key(heading): text for heading, text in self.row.others.items()}
+        return {column_key(heading): text for heading, text in self.others.items()}
+
+
+Rows = Sequence[PlayedRow]
 
 
 def column_key(heading: str) -> str:
     return bare_words(heading).replace(" ", "_") or heading
 
 
-def bets_of(rows: Iterable[FloorRow]) -> list[Bet]:
+def bets_of(rows: Sequence[FloorRow]) -> list[Bet]:
     """Those that must be solved."""
-    smaller = {row.named for row in rows if _smallest_deals(row)}
-    named = dict.fromkeys(row.named for row in rows)
-    return list(dict.fromkeys(bet for each in named for bet in (each.bet, each.smallest)[: 1 + (each in smaller)]))
+    with_smallest = {row.named for row in rows if _smallest_deals(row)}
+    bets = []
+    for named in dict.fromkeys(row.named for row in rows):
+        bets += [named.bet, named.smallest] if named in with_smallest else [named.bet]
+    return list(dict.fromkeys(bets))
 
 
 def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> list[PlayedRow]:
+    # A bet is slow to hash, so each is looked up once.
     by_name = {each: (solutions[each.bet], solutions.get(each.smallest)) for each in {row.named for row in rows}}
 
-    def played(row: FloorRow, meters: Meters) -> PlayedRow:
-        (largest, smallest), small = by_name[row.named], _smallest_deals(row)
-        coins = meters.coin_in / row.denomination - (small * smallest.stake if smallest else 0)
-        solved = [(largest, max(round(coins / largest.stake), 0)), *([(smallest, small)] if smallest and small else [])]
-        said = [_MIXED] if small else [_ALL_AT_LARGEST] if meters.games is None else []
-        if small and row.named.smallest.coins not in row.named.paytable.coins:
-            said.append(_ONE_COIN)
-        assumes = tuple(
-            dict.fromkeys([*row.named.assumes, *said, *(text for own, _ in solved for text in own.assumes)])
+    def played(row: FloorRow) -> PlayedRow:
+        (largest, smallest), count = by_name[row.named], _smallest_deals(row)
+        small, staked, said = {}, Fraction(0), [_ALL_AT_LARGEST] if row.games is None else []
+        if smallest and count:
+            small, staked = {smallest: count}, count * smallest.stake * row.denomination
+            said = [_MIXED] if row.named.smallest.coins in row.paytable.coins else [_MIXED, _ONE_COIN]
+        deals = {largest: max(round((row.coin_in - staked) / row.denomination / largest.stake), 0)} | small
+        assumes = all_assumed([row.named.assumes, said, *(solved.assumes for solved in deals)])
+        return PlayedRow(
+            **vars(row), deals=deals, staked_at_smallest=staked, theoretical_hold=1 - largest.rtp, assumes=assumes
         )
-        return PlayedRow(row, meters, 1 - largest.rtp, solved, assumes)
 
-    return [played(row, row.meters) for row in rows if row.meters]
+    return list(map(played, rows))
+
+
+def all_assumed(sentences: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*sentences)))
 
 
 def _smallest_deals(row: FloorRow) -> int:
     """How many of the row's deals were at the smallest bet, if all the others were at the largest."""
     largest, smallest = row.named.bet, row.named.smallest
-    if not row.meters or not row.meters.games or smallest.coins == largest.coins:
+    if not row.games or smallest.coins == largest.coins:
         return 0
     coin = float(row.denomination) * largest.plays
-    short = row.meters.games * largest.coins * coin - float(row.meters.coin_in)
+    short = row.games * largest.coins * coin - float(row.coin_in)
     deals = round(short / coin / (largest.coins - smallest.coins))
-    return 0 if short < ROUNDING else min(deals, row.meters.games)
+    return 0 if short < ROUNDING else min(deals, row.games)
 
 
-def holds(rows: Sequence[PlayedRow]) -> Holds:
-    coin_in = sum((each.meters.coin_in for each in rows), Fraction(0))
-    coin_out = sum((each.meters.coin_out for each in rows), Fraction(0))
-    games = sum(each.meters.games or sum(deals for _, deals in each.solved) for each in rows)
-    theoretical, win = sum(float(each.meters.coin_in) * each.theoretical_hold for each in rows), coin_in - coin_out
+def holds(rows: Rows) -> Holds:
+    coin_in = sum((each.coin_in for each in rows), Fraction(0))
+    coin_out = sum((each.coin_out for each in rows), Fraction(0))
+    games = sum(each.games or sum(each.deals.values()) for each in rows)
+    theoretical, win = sum(float(each.coin_in) * each.theoretical_hold for each in rows), coin_in - coin_out
     expected, actual = (theoretical / float(coin_in), float(win / coin_in)) if coin_in else (None, None)
     return Holds(coin_in, coin_out, games, expected, actual, theoretical, win, float(win) - theoretical)
 
 
-def staked_by_bet(rows: Sequence[PlayedRow]) -> dict[Bet, Fraction]:
+def staked_by_bet(rows: Rows) -> dict[Bet, Fraction]:
     staked = defaultdict[Bet, Fraction](Fraction)
-    for each in rows:
-        small = sum(solved.stake * deals for solved, deals in each.solved[1:]) * each.row.denomination
-        staked[each.row.named.bet] += each.meters.coin_in - small
-        staked[each.row.named.smallest] += small
+    for row in rows:
+        staked[row.named.bet] += row.coin_in - row.staked_at_smallest
+        staked[row.named.smallest] += row.staked_at_smallest
     return {bet: amount for bet, amount in staked.items() if amount}
 
 
-def games(rows: Sequence[PlayedRow]) -> Iterator[FloorGame]:
-    for each in rows:
-        row, bet = each.row, each.row.named.bet
+def games(rows: Rows) -> Iterator[FloorGame]:
+    for row in rows:
         yield FloorGame(
-            **vars(replace(holds([each]), theoretical_hold=each.theoretical_hold)),
-            columns=each.columns,
+            **vars(replace(holds([row]), theoretical_hold=row.theoretical_hold)),
+            columns=row.columns,
             asset=row.asset,
             line=row.line,
-            paytable_id=row.named.paytable.id,
-            name=row.named.paytable.name,
+            paytable_id=row.paytable.id,
+            name=row.paytable.name,
             denomination=row.denomination,
-            coins=bet.coins,
-            plays=bet.plays,
-            method=each.method,
-            assumes=each.assumes,
+            coins=row.named.bet.coins,
+            plays=row.named.bet.plays,
+            method=_method([row]),
+            assumes=row.assumes,
         )
 
 
-def machines(rows: Sequence[PlayedRow], player_error: Fraction) -> Iterator[FloorMachine]:
+def machines(rows: Rows, player_error: Fraction) -> Iterator[FloorMachine]:
     """Each machine has two tests, and they all share the chance of a false alarm equally (Bonferroni's rule)."""
-    cabinets = grouped(rows, lambda each: each.row.asset)
+    cabinets = grouped(rows, lambda each: each.asset)
     threshold = FALSE_ALARMS / (2 * len(cabinets))
     for asset, own in notices.counted(cabinets.items(), "machines"):
-        sums, loose, tight, low, high, flag = holds(own), None, None, None, None, None
+        sums = holds(own)
+        loose = tight = low = high = flag = None
         if perfect := _PerfectPlay.of(own):
             result = sums.coin_out - perfect.staked
             loose, tight = perfect.total.at_least(result), perfect.total.at_most(result)
             low, high = perfect.hold_range()
-            unseen = max(solved.unseen_award * each.row.denomination for each in own for solved, _ in each.solved)
+            unseen = max(solved.unseen_award * each.denomination for each in own for solved in each.deals)
             if loose < threshold and perfect.total.at_least(result - unseen) < threshold:
                 flag = "loose"
             elif tight < threshold and perfect.total.at_most(result + player_error * sums.coin_in) < threshold:
                 flag = "tight"
-        shared = own[0].columns.items()
+        shared = own[0].columns.items()  # A column is the machine's where all its games agree.
         yield FloorMachine(
             **vars(sums),
             columns={
                 key: text if all(each.columns.get(key) in (text, "") for each in own) else "" for key, text in shared
             },
             asset=asset,
-            paytable_ids=tuple(dict.fromkeys(each.row.named.paytable.id for each in own)),
+            paytable_ids=tuple(dict.fromkeys(each.paytable.id for each in own)),
             hold_low=low,
             hold_high=high,
             chance_loose=loose,
             chance_tight=tight,
             flag=flag,
             method=UNKNOWN if sums.games and not perfect else _method(own),
-            assumes=tuple(dict.fromkeys(sentence for each in own for sentence in each.assumes)),
+            assumes=all_assumed(each.assumes for each in own),
         )
 
 
-def paytables(rows: Sequence[PlayedRow], flagged: Collection[str]) -> Iterator[PaytableHolds]:
+def paytables(rows: Rows, flagged: Collection[str]) -> Iterator[PaytableHolds]:
     """A flagged machine may not be playing its paytable, so it says nothing of the players."""
-    for paytable_id, own in grouped(rows, lambda each: each.row.named.paytable.id).items():
-        sums, given_up, low, high = holds(own), None, None, None
-        trusted = [each for each in own if each.row.asset not in flagged]
+    for paytable_id, own in grouped(rows, lambda each: each.paytable.id).items():
+        given_up = low = high = None
+        trusted = [each for each in own if each.asset not in flagged]
         if perfect := _PerfectPlay.of(trusted):
             excess = (theirs := holds(trusted)).difference / theirs.coin_in
             most, least = (excess + perfect.hold - hold for hold in perfect.hold_range())
             if most > 0:  # Nobody plays better than perfectly, so otherwise the players were only lucky.
                 given_up, low, high = max(excess, 0.0), max(least, 0.0), most
         yield PaytableHolds(
-            **vars(sums),
+            **vars(holds(own)),
             paytable_id=paytable_id,
-            name=own[0].row.named.paytable.name,
-            machines=len({each.row.asset for each in own}),
+            name=own[0].paytable.name,
+            machines=count_machines(own),
             given_up=given_up,
             given_up_low=low,
             given_up_high=high,
@@ -254,12 +265,12 @@ def paytables(rows: Sequence[PlayedRow], flagged: Collection[str]) -> Iterator[P
         )
 
 
-def groups(rows: Sequence[PlayedRow], by: str, value_of: Callable[[PlayedRow], str]) -> Iterator[GroupHolds]:
+def groups(rows: Rows, by: str, value_of: Callable[[PlayedRow], str]) -> Iterator[GroupHolds]:
     for value, own in grouped(rows, value_of).items():
-        yield GroupHolds(**vars(holds(own)), by=by, value=value, machines=len({each.row.asset for each in own}))
+        yield GroupHolds(**vars(holds(own)), by=by, value=value, machines=count_machines(own))
 
 
-def grouped(rows: Sequence[PlayedRow], key: Callable[[PlayedRow], str]) -> dict[str, list[PlayedRow]]:
+def grouped(rows: Rows, key: Callable[[PlayedRow], str]) -> dict[str, list[PlayedRow]]:
     """In the order of the file."""
     found = defaultdict(list)
     for each in rows:
@@ -267,8 +278,12 @@ def grouped(rows: Sequence[PlayedRow], key: Callable[[PlayedRow], str]) -> dict[
     return found
 
 
-def _method(rows: Sequence[PlayedRow]) -> str:
-    return max((each.method for each in rows), key=METHODS.index)
+def count_machines(rows: Rows) -> int:
+    return len({row.asset for row in rows})
+
+
+def _method(rows: Rows) -> str:
+    return max((solved.method for each in rows for solved in each.deals), key=METHODS.index)
 
 
 class _PerfectPlay(NamedTuple):
@@ -279,18 +294,19 @@ class _PerfectPlay(NamedTuple):
     hold: float  # On average.
 
     @classmethod
-    def of(cls, rows: Sequence[PlayedRow]) -> "_PerfectPlay | None":
+    def of(cls, rows: Rows) -> "_PerfectPlay | None":
         """None if nothing was played, or some game's distribution is not known."""
         counts = Counter[tuple[SolvedBet, Fraction]]()
         for each in rows:
-            counts.update({(solved, each.row.denomination): deals for solved, deals in each.solved if deals})
+            counts.update({(solved, each.denomination): deals for solved, deals in each.deals.items() if deals})
         if not counts or any(solved.method == UNKNOWN for solved, _ in counts):
             return None
-        parts: list[Deals] = [part for (solved, coin), deals in counts.items() for part in solved.deals(deals, coin)]
-        stakes = [(solved, deals * solved.stake * coin) for (solved, coin), deals in counts.items()]
-        staked = sum((stake for _, stake in stakes), Fraction(0))
-        total, won = Total.of(parts), sum(solved.rtp * float(stake) for solved, stake in stakes)
-        return cls(total, staked, 1 - won / float(staked)) if total else None
+        parts, staked, won = list[Deals](), Fraction(0), 0.0
+        for (solved, coin), deals in counts.items():
+            parts += solved.deals(deals, coin)
+            staked += (stake := deals * solved.stake * coin)
+            won += solved.rtp * stake
+        return cls(total, staked, 1 - won / staked) if (total := Total.of(parts)) else None
 
     def hold_range(self) -> tuple[float, float]:
         low, high = self.total.return_range(self.staked, CONFIDENCE)

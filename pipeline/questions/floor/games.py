@@ -1,4 +1,8 @@
-"""Each distinct bet of a floor, solved once: its return, and the distribution of its deals."""
+"""Each distinct bet of a floor, solved once: its return, and the distribution of its deals.
+
+Where a game has too many states for that, a *stretch* of 200 deals is played many times, and stands in for one deal:
+60,050 deals are then 300 long stretches and 5 short ones.
+"""
 
 import functools
 from collections.abc import Iterable, Iterator

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pipeline.questions.floor.file import LeftOut
 
 
+MOST_ROWS = 40
 MOST_IN_A_REPORT = 2_000
 
 _SMALLEST_CHANCE = 1e-9  # They are computed to about this.
@@ -138,9 +139,6 @@ def funnel(machines: Sequence[Row]) -> Row:
     return plot_of(
         [ranges, *(each for each in kinds if each["x"])], across, axis("Actual less theoretical hold", ".1~%")
     )
-
-
-MOST_ROWS = 40
 
 
 def rows_left_out(rows: Sequence[LeftOut]) -> Blocks:

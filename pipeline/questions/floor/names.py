@@ -1,8 +1,13 @@
-"""From the cells that name a game to the bet that it stands for."""
+"""From the cells that name a game to the bet that it stands for.
 
+A floor has thousands of rows and a few dozen different names, such as "9/6" beside "Double Double Bonus Triple Play".
+Each name is read once, as shorthand, a catalogue id or a file, and so is each that turns out to be unknown.
+"""
+
+import functools
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,9 +15,9 @@ from pipeline import notices
 from pipeline.errors import InputError, quoted
 from pipeline.games.registry import every_bet, place_bet
 from pipeline.games.variant import MAX_PLAYS, Bet
+from pipeline.paytable.amounts import read_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Kind
-from pipeline.questions.floor.cells import read_number
 from pipeline.read.catalogue import catalogue_files
 from pipeline.read.hints import Hints
 from pipeline.read.sources import load_content, load_one
@@ -35,63 +40,74 @@ class Named:
     smallest: Bet  # On as many plays.
     assumes: tuple[str, ...]  # What reading its name took for granted.
 
+    @functools.lru_cache(maxsize=4096)  # noqa: B019 - rows must get the very same one.
+    def at_bet(self, cell: str, denomination: Fraction) -> "Named":
+        """At the bet that a row states. That may be for each play or for all together, and may be money."""
+        largest = self.bet
+        if cell.casefold().startswith("max"):
+            return self
+        coins = read_number(re.sub(r"(?i) ?(?:coin|credit)s?$", "", cell), "the bet")
+        if coins % 1 or re.search("[$€£]", cell):
+            coins /= denomination * largest.plays
+        elif coins > largest.coins and not coins % largest.plays:
+            coins /= largest.plays
+        if coins % 1 or coins < 1:
+            raise InputError(f"the bet is {quoted(cell)}, which is not a whole number of coins on each play.")
+        return replace(self, bet=place_bet(self.paytable, int(coins), largest.plays))
 
-@dataclass
+
 class GameNames:
-    folder: Path | None  # The floor file's own. A floor that came as bytes opens no file.
-    _read: dict[tuple[str, ...], Named | InputError] = field(default_factory=dict)
-    _shorthand: dict[tuple[str, Hints], tuple[Paytable, list[str]]] = field(default_factory=dict)
-    _by_id: dict[str, Paytable] = field(default_factory=dict)
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder  # The floor file's own.
+        self._found: dict[tuple[str, ...], Named | InputError] = {}
+        self._by_id: dict[str, Paytable] = {}
 
-    def named(self, paytable: str, game: str, plays: str, coins: str, denomination: Fraction | None) -> Named:
-        """Each is a row's cell, or empty. A bet may be written as money."""
-        key = paytable, game, plays, coins, str(denomination) if coins else ""
-        if key not in self._read:
+    def named(self, *cells: str) -> Named:
+        """The largest bet that a row's paytable, game and plays name. Any may be empty."""
+        if cells not in self._found:
             try:
-                self._read[key] = self._bet(paytable, game, _read_plays(plays), coins, denomination)
+                self._found[cells] = self._read(*cells)
             except InputError as error:
-                self._read[key] = error
-        found = self._read[key]
-        if isinstance(found, InputError):
-            raise type(found)(*found.problems)
+                self._found[cells] = error
+        if isinstance(found := self._found[cells], InputError):
+            raise found.with_traceback(None)
         return found
 
-    def _bet(self, pays: str, game: str, plays: int | None, coins: str, denomination: Fraction | None) -> Named:
+    def _read(self, pays: str, game: str, plays_cell: str) -> Named:
         with notices.collected() as heard:
-            paytable, plays = self._first_known(_readings(pays, game), plays)
+            paytable, plays = self._first_known(_readings(pays, game), _read_plays(plays_cell))
         # Two tables can share an id, as one with and without Split Card do.
         if self._by_id.setdefault(paytable.id.casefold(), paytable) != paytable:
-            paytable = replace(
-                paytable, id=f"{paytable.id}-{paytable.feature.name if paytable.feature else paytable.hash[:6]}"
-            )
+            difference = paytable.feature.name if paytable.feature else paytable.hash[:6]
+            paytable = replace(paytable, id=f"{paytable.id}-{difference}")
             self._by_id[paytable.id.casefold()] = paytable
-        largest = place_bet(paytable, paytable.played.coins, plays or paytable.played.plays)
-        bet = place_bet(paytable, _read_coins(coins, largest, denomination), largest.plays) if coins else largest
+        bet = place_bet(paytable, paytable.played.coins, plays or paytable.played.plays)
         return Named(paytable, bet, smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
-
-    def _loaded(self, name: str, hints: Hints) -> Paytable:
-        if (name, hints) not in self._shorthand:
-            # The results name each row's paytable. A notice of how each was read would bury them.
-            with notices.collected() as heard, notices.held_back():
-                self._shorthand[name, hints] = load_content(name, hints=hints)[0], heard.assumes
-        paytable, assumes = self._shorthand[name, hints]
-        notices.assume(*assumes)
-        return paytable
 
     def _first_known(self, readings: list[str], plays: int | None) -> tuple[Paytable, int | None]:
         problems: list[str] = []
         for name in readings:
-            if self.folder and os.path.isfile(self.folder / re.sub(r"#\d+$", "", name)):  # noqa: PTH113 - any text.
-                return load_one(os.fspath(self.folder / name)), plays
+            if self._folder and os.path.isfile(self._folder / re.sub(r"#\d+$", "", name)):  # noqa: PTH113 - any text.
+                return load_one(str(self._folder / name)), plays
             in_name, rest = (None, name) if name.casefold() in catalogue_files() else take_plays(name)
             if in_name and plays not in (None, in_name):
                 raise InputError(f"{quoted(name)} is a {in_name}-play game, and the row says {plays} plays.")
+            hints = Hints(plays=in_name or plays) if find_mention(rest) else Hints()
             try:
-                hints = Hints(plays=in_name or plays) if find_mention(rest) else Hints()
-                return self._loaded(" ".join(rest.split()).lstrip("{[<"), hints), in_name or plays
+                paytable, assumes = _quietly_read(" ".join(rest.split()).lstrip("{[<"), hints)
             except InputError as error:
                 problems += error.problems
+            else:
+                notices.assume(*assumes)
+                return paytable, in_name or plays
         raise UnknownGameError(problems[0] if problems else "there is no game.")
+
+
+@functools.lru_cache(maxsize=2 * MAX_PAYTABLES)
+def _quietly_read(name: str, hints: Hints) -> tuple[Paytable, list[str]]:
+    """With what that assumes. The results name each row's paytable, and a notice of each reading would bury them."""
+    with notices.collected() as heard, notices.held_back():
+        return load_content(name, hints=hints)[0], heard.assumes
 
 
 def smallest_bet(paytable: Paytable, plays: int) -> Bet:
@@ -127,17 +143,3 @@ def _read_plays(cell: str) -> int | None:
             "If that column counts the games played, call it `games`."
         )
     return int(plays)
-
-
-def _read_coins(cell: str, largest: Bet, denomination: Fraction | None) -> int:
-    """For each play. The cell may be for all plays together, and may be money."""
-    if cell.casefold().startswith("max"):
-        return largest.coins
-    coins = read_number(re.sub(r"(?i) ?(?:coin|credit)s?$", "", cell), "the bet")
-    if denomination and (coins % 1 or re.search("[$€£]", cell)):
-        coins /= denomination * largest.plays
-    elif coins > largest.coins:
-        coins = coins if coins % largest.plays else coins / largest.plays
-    if coins % 1 or coins < 1:
-        raise InputError(f"the bet is {quoted(cell)}, which is not a whole number of coins on each play.")
-    return int(coins)

@@ -1,12 +1,10 @@
 """A casino's machines: their theoretical against their actual hold."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Heading, Help, Table
@@ -23,21 +21,18 @@ from pipeline.questions.floor.layout import MOST_ROWS, amount, each_machine, hol
 from pipeline.questions.floor.names import smallest_bet
 from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.stored_solutions import restore_from_runs
+from pipeline.read.files import check_target
 from pipeline.results import Result, Row, plain
-from pipeline.runtime.files import refuse_to_replace, write_atomically
+from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
 
-if TYPE_CHECKING:
-    from pipeline.questions.floor.file import LeftOut
-
-
 _GROUPINGS: dict[str, Callable[[PlayedRow], str]] = {
-    "denomination": lambda each: format_number(each.row.denomination),
-    "game": lambda each: each.row.named.paytable.game_id,
-    "paytable": lambda each: each.row.named.paytable.id,
-    "plays": lambda each: str(each.row.named.bet.plays),
-    "coins": lambda each: str(each.row.named.bet.coins),
-    "asset": lambda each: each.row.asset,
+    "denomination": lambda each: format_number(each.denomination),
+    "game": lambda each: each.paytable.game_id,
+    "paytable": lambda each: each.paytable.id,
+    "plays": lambda each: str(each.named.bet.plays),
+    "coins": lambda each: str(each.named.bet.coins),
+    "asset": lambda each: each.asset,
 }
 _AS_BEFORE = "A change of pays leaves play unchanged: the same coin-in and bets, and players who err by as much."
 
@@ -155,13 +150,9 @@ def assess_floor(
     >>> round(floor.machines[0].chance_tight, 4), floor.machines[0].flag
     (0.3139, None)
     """
-    if to and Path(to).suffix.casefold() != ".xlsx":
-        raise InputError(f"{option('to')} is {quoted(to)}. Give a name that ends in .xlsx.")
-    if to and not isinstance(file, bytes) and Path(to).resolve() == Path(file).resolve():
-        raise InputError(f"{option('to')} would replace the floor file itself. Give another name.")
+    check_target(to, [".xlsx"], force, file, "the floor file")
     if paytable is not None and not pay:
         raise InputError(f"{option('paytable')} chooses where a pay changes. Add {option('pay', 'Full House=8')}.")
-    refuse_to_replace([Path(to)] if to and not force else [])
     request = FloorRequest.of(file, denomination, skip_unknown, player_error)
     found = read_floor(request)
     groupings = dict(_grouping(name, found.rows[0].others) for listed in several(by) for name in listed.split(","))
@@ -183,11 +174,7 @@ def assess_floor(
         changes=changes,
         left_out=tuple(found.left_out),
         player_error=request.allowance,
-        assumes=tuple(
-            dict.fromkeys(
-                [*found.assumes, *(text for row in rows for text in row.assumes), *([_AS_BEFORE] if pay else [])]
-            )
-        ),
+        assumes=assess.all_assumed([found.assumes, *(row.assumes for row in rows), [_AS_BEFORE] if pay else []]),
     )
     if to:
         write_atomically(Path(to), floor.to_xlsx())
@@ -204,10 +191,10 @@ def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[Playe
     return key, _GROUPINGS.get(key) or (lambda each: each.columns.get(key, ""))
 
 
-def _changes(rows: Sequence[PlayedRow], pay: Any, chosen: Source | None) -> Iterator[PayChange]:
+def _changes(rows: assess.Rows, pay: Any, chosen: Source | None) -> Iterator[PayChange]:
     wanted, problem, changed_any = None if chosen is None else load_paytable(chosen), None, False
     for paytable_id, own in assess.grouped(rows, _GROUPINGS["paytable"]).items():
-        before = own[0].row.named.paytable
+        before = own[0].paytable
         if wanted and (wanted.hash, wanted.feature) != (before.hash, before.feature):
             continue
         try:
@@ -221,7 +208,7 @@ def _changes(rows: Sequence[PlayedRow], pay: Any, chosen: Source | None) -> Iter
                 changed = smallest_bet(after, bet.plays) if bet.coins == 1 else place_bet(after, bet.coins, bet.plays)
                 old, new = (solve(each).figures.rtp for each in (bet, changed))
                 earns += float(staked * (old - new))
-            hold, count = sums.theoretical_win / sums.coin_in, len({each.row.asset for each in own})
+            hold, count = sums.theoretical_win / sums.coin_in, assess.count_machines(own)
             yield PayChange(paytable_id, after.name, count, sums.coin_in, hold, hold + earns / sums.coin_in, earns)
     if not changed_any:
         where = f"no machine with {wanted.id}" if wanted else "no machine"

@@ -1,6 +1,9 @@
-"""A player's view of a floor: which seat is worth the most an hour."""
+"""A player's view of a floor: which seat is worth the most an hour.
 
-from __future__ import annotations
+A *seat* is a paytable at one bet and denomination, with any meters that its row shows. The best return need not be the
+best seat: at 600 deals an hour, an edge of 0.7% makes $5.25 on quarters, and one of 0.2% makes $30 on five-dollar
+coins.
+"""
 
 import functools
 import math
@@ -9,7 +12,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Heading, Note, Table, plural
@@ -17,7 +20,7 @@ from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.games.odds import Chain
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
-from pipeline.paytable.amounts import format_number, format_percent
+from pipeline.paytable.amounts import format_number, format_percent, read_number
 from pipeline.paytable.grammar import is_hand, parse_hand
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import Money
@@ -25,7 +28,6 @@ from pipeline.paytable.promotion import read_promotion, with_promotion
 from pipeline.questions.arguments import Amount, several, with_notices
 from pipeline.questions.bet_results import gross_and_net
 from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, is_money, load_paytable, pay_settings, read_hints
-from pipeline.questions.floor.cells import read_number
 from pipeline.questions.floor.file import FloorRow, LeftOut, is_floor, read_floor
 from pipeline.questions.floor.layout import MOST_ROWS, amount, rows_left_out
 from pipeline.questions.floor.request import FloorRequest
@@ -35,12 +37,8 @@ from pipeline.questions.risk.question import read_hand_pay
 from pipeline.questions.risk.walk import Walk
 from pipeline.read.money import read_money
 from pipeline.read.sources import load_all
-from pipeline.results import Number, Result
+from pipeline.results import Number, Result, Row
 from pipeline.spelling import option
-
-if TYPE_CHECKING:
-    from pipeline.questions.floor.file import LeftOut
-
 
 USUAL_HANDS_PER_HOUR = 600
 USUAL_HAND_PAY = 2000  # In the US since 2026. It was $1,200 before.
@@ -76,7 +74,7 @@ class PlayRanking(Result):
 
     headline = ("plays",)
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[Row]:
         return [vars(play) | {"assumes": " ".join(play.assumes) or None} for play in self.plays]
 
     def layout(self) -> Blocks:
@@ -134,14 +132,14 @@ def rank_plays(
             seats += (_Seat(None, each.id, each) for each in _named(source, options))
     if not seats:
         raise InputError("name a floor file, or some paytables.")
-    terms = _Terms(options, promotions, hand_pay)
+    ranker = _Ranker(options, promotions, hand_pay)
     plays, problems = [], Problems()
     for seat in notices.counted(seats, "games"):
-        with problems.gather(), located(seat.place):
-            plays.append(replace(terms.rank(seat), asset=seat.asset))
+        with problems.gather(), located(seat.where):
+            plays.append(replace(ranker.rank(seat), asset=seat.asset))
     problems.raise_any()
-    if unused := terms.unused():
-        raise InputError(*(f"{each} changes none of these paytables." for each in unused))
+    if ranker.unused:
+        raise InputError(*(f"{each} changes none of these paytables." for each in ranker.unused))
     notices.assume(*(sentence for play in plays for sentence in play.assumes))
     return PlayRanking(tuple(sorted(plays, key=lambda play: -play.per_hour)), tuple(left_out))
 
@@ -151,7 +149,7 @@ class _Seat:
     """Seats that compare equal are worked out once."""
 
     asset: str | None = field(compare=False)
-    place: str = field(compare=False)  # For messages.
+    where: str = field(compare=False)  # For messages.
     paytable: Paytable
     own: tuple[tuple[str, Any], ...] = ()  # The options that its row overrides.
     meters: tuple[tuple[str, str], ...] = ()  # Each hand, and its cell.
@@ -165,16 +163,21 @@ def _named(source: Source, options: Mapping[str, Any]) -> list[Paytable]:
 
 
 def _seat_of_row(row: FloorRow) -> _Seat:
-    bet = row.named.bet
-    own: dict[str, Any] = {key: row.cells[key] for key in ("cashback", "hands_per_hour") if row.cells.get(key)}
-    own |= {"denomination": row.denomination} | ({"coins": bet.coins} if row.cells.get("coins") else {})
-    own |= {"plays": bet.plays} if bet.plays > 1 or row.cells.get("plays") else {}
+    bet, cells = row.named.bet, row.cells
+    stated = {
+        "cashback": cells["cashback"],
+        "hands_per_hour": cells["hands_per_hour"],
+        "denomination": row.denomination,
+        "coins": cells["coins"] and bet.coins,
+        "plays": (bet.plays > 1 or cells["plays"]) and bet.plays,
+    }
+    own = tuple((key, value) for key, value in stated.items() if value)
     hands = ((_METER_WORDS.sub("", heading).strip(), cell) for heading, cell in row.others.items())
     meters = tuple((hand, cell) for hand, cell in hands if cell.strip("-–—") and is_hand(hand))
-    return _Seat(row.asset, f"line {row.line}", bet.paytable, tuple(own.items()), meters, row.named.assumes)
+    return _Seat(row.asset, f"line {row.line}", bet.paytable, own, meters, row.named.assumes)
 
 
-class _Terms:
+class _Ranker:
     """What the user says of every seat. A pay or a promotion is for those that have its line."""
 
     def __init__(
@@ -183,14 +186,13 @@ class _Terms:
         self._options = {key: value for key, value in options.items() if key not in (*HINT_KEYS, *_PAY_KEYS)}
         self._options["plays"] = options.get("plays")
         self._pays = [
-            (key, *each) for key in _PAY_KEYS for each in pay_settings(key.replace("_", "-"), options.get(key))
+            (*each, key) for key in _PAY_KEYS for each in pay_settings(key.replace("_", "-"), options.get(key))
         ]
-        self._promotions, self._hand_pay, self._used = promotions, hand_pay, set[str]()
+        self._promotions = [(f"{option('promotion')} on {quoted(hand)}", hand, factor) for hand, factor in promotions]
+        self._hand_pay = hand_pay
+        # As a message calls them: the changes that no seat has had yet.
+        self.unused = dict.fromkeys(where for where, *_ in [*self._pays, *self._promotions])
         self.rank = functools.cache(self._rank)
-
-    def unused(self) -> list[str]:
-        asked = [*(place for _, place, _, _ in self._pays), *(_promotion_place(hand) for hand, _ in self._promotions)]
-        return [place for place in asked if place not in self._used]
 
     def _rank(self, seat: _Seat) -> RankedPlay:
         with notices.collected() as heard:
@@ -208,7 +210,13 @@ class _Terms:
             cycle = cycles.hand_pays(chain, bet.paid_coins, threshold).cycle or math.inf
             kelly = ComputedRisk(Walk.bracket(chain, bet.paid_coins, money)).kelly_bankroll() if edge > 0 else None
         return RankedPlay(
-            *(None, bet.paytable.id, bet.paytable.name, coin, bet.coins, bet.plays, speed),
+            asset=None,
+            paytable_id=bet.paytable.id,
+            name=bet.paytable.name,
+            denomination=coin,
+            coins=bet.coins,
+            plays=bet.plays,
+            hands_per_hour=speed,
             rtp=gross.rtp,
             net_rtp=net.rtp + money.cashback,
             per_hour=float(edge * bet.paid_coins * coin * speed),
@@ -226,19 +234,15 @@ class _Terms:
             options["denomination"] = 1
             notices.assume("A coin is worth 1.")
         paytable = replace(paytable, money=read_money(options, paytable.money))
-        for key, place, hand, pay in self._pays:
-            if (parse_hand(hand, paytable.deck) in paytable.game.patterns) != (key == "add_pay"):
+        for where, hand, pay, key in self._pays:
+            if (parse_hand(hand, paytable.deck) in paytable.pay_of) != (key == "add_pay"):
                 paytable = load_paytable(paytable, None, **{key: {hand: pay}})
-                self._used.add(place)
-        for hand, factor in self._promotions:
+                self.unused.pop(where, None)
+        for where, hand, factor in self._promotions:
             if (promoted := with_promotion(paytable, hand, factor)) != paytable:
                 paytable = promoted
-                self._used.add(_promotion_place(hand))
+                self.unused.pop(where, None)
         return choose_bet(paytable, meter={hand: _meter(paytable, hand, cell) for hand, cell in seat.meters}, **options)
-
-
-def _promotion_place(hand: str) -> str:
-    return f"{option('promotion')} on {quoted(hand)}"
 
 
 def _meter(paytable: Paytable, hand: str, cell: str) -> Fraction:

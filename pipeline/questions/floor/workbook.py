@@ -61,13 +61,13 @@ def _write_table(sheet: Any, rows: Sequence[Row], styles: Mapping[str, Any], bol
     sheet.autofilter(0, 0, len(rows), len(letters) - 1)
 
 
-def _write(sheet: Any, place: tuple[int, int], value: Any, style: Any, formula: str) -> None:
+def _write(sheet: Any, cell: tuple[int, int], value: Any, style: Any, formula: str) -> None:
     if isinstance(value, str | list):
-        sheet.write_string(*place, value if isinstance(value, str) else " ".join(value))
+        sheet.write_string(*cell, value if isinstance(value, str) else " ".join(value))
     elif value is not None and formula:
-        sheet.write_formula(*place, formula, style, value)
+        sheet.write_formula(*cell, formula, style, value)
     elif value is not None:
-        sheet.write_number(*place, value, style)
+        sheet.write_number(*cell, value, style)
 
 
 def _letters(rows: Sequence[Row]) -> dict[str, str]:

@@ -1,8 +1,13 @@
-"""A log of real hands: a table with a deal and its hold in each row (docs/review.md)."""
+"""A log of real hands: a table with a deal and its hold in each row (docs/review.md).
+
+Logs say in many ways that the kings of Kh 4s Kd 9c 2h were held: "Kh Kd", "H-H--", "10100", "1,3", or a column for each
+of the five places. All but the cards themselves become the mask "10100". Some can be told only from a whole column:
+"1,3" may count places from 0 or from 1.
+"""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,10 +17,9 @@ import pyarrow.compute as pc
 from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, parse_cards
 from pipeline.errors import InputError
+from pipeline.read.cells.arrow import as_columns
 from pipeline.read.cells.headed import MAX_TAGS, HeadedTable, filled, read_tables
-from pipeline.read.cells.rows import Row
-from pipeline.read.cells.sheets import read_sheets
-from pipeline.read.files import within_limit
+from pipeline.read.cells.sheets import Row, read_sheets
 from pipeline.read.titles import names_a_game
 
 MAX_LOG_BYTES = 400_000_000
@@ -48,7 +52,6 @@ _LOOSE_HEADINGS = {
     "hold": rf"{_NOT_THE_CARDS}.*(?:h[oe]ld|keep|kept|cho[is]|pick|select|ret[ei]n|gard|mant[ie]|halten|tenut).*",
 }
 _DEALS, _HOLDS = "deal|cards|hand|card 4", "hold|choice|hold 4"
-_ROWS_AT_ONCE = 50_000
 _A_CARD = r"(?i)(?:^|\W)(?:[2-9qja][cdhs]|[cdhs][2-9qja])|[♣♦♥♠]"  # As no mask or word has it.
 _NO_CARDS = r"(?i)[(\[]? ?(?:none|nothing|no cards|-*|–|—|(?:discard(?:ed)?|redraw|toss) all|hold none) ?[)\]]?"
 _ALL_CARDS = r"(?i)(?:(?:hold|keep|held) )?all|(?:stand )?pat"
@@ -69,7 +72,6 @@ class HandLog(NamedTuple):
 
 
 def read_log(content: bytes) -> HandLog:
-    within_limit(content, MAX_LOG_BYTES)
     headed = (
         read_tables(content, _HEADINGS, [_DEALS, _HOLDS])
         or read_tables(content, _HEADINGS | _LOOSE_HEADINGS, [_DEALS, _HOLDS])
@@ -78,41 +80,17 @@ def read_log(content: bytes) -> HandLog:
     if len(headed) > 1:
         raise InputError("this has several tables of hands, whose lines cannot be told apart. Give each a file.")
     problems: dict[int, str] = {}
-    if not (batches := list(_batches(headed[0], problems))):
+    if not (texts := as_columns(headed[0], partial(_fitted, headed[0]), problems)):
         raise InputError("there are no hands under the header.")
-    columns = _by_meaning(pa.concat_tables(batches).combine_chunks())
+    columns = _by_meaning(texts)
     rows = pa.table(columns | {"hold": _plain_holds(columns["hold"])})
     return HandLog(rows.filter(pc.or_(pc.not_equal(rows["deal"], ""), pc.not_equal(columns["hold"], ""))), problems)
 
 
-def refuse_bad_rows(problems: dict[int, str], most: int = 20) -> None:
-    lines = sorted(problems)
-    rest = [f"{len(lines) - most:,} more rows cannot be read, from line {line} on." for line in lines[most : most + 1]]
-    if lines:
-        raise InputError(*(f"line {line}: {problems[line]}" for line in lines[:most]), *rest)
-
-
-def _batches(table: HeadedTable, problems: dict[int, str]) -> Iterator[pa.Table]:
-    width = len(table.header.cells)
-    while True:
-        lines, cells = [], []  # Flat, as the garbage collector is slow over many small lists.
-        for row in islice(table.rows, _ROWS_AT_ONCE):
-            lines.append(row.line)
-            try:
-                cells += row.cells if len(row.cells) == width else _fitted(row, table)
-            except InputError as error:
-                problems[row.line] = str(error)
-                cells += [""] * width
-        if not lines:
-            return
-        texts = {name: pa.array(cells[place::width], pa.string()) for name, place in table.places.items()}
-        yield pa.table({"line": lines} | {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()})
-
-
-def _fitted(row: Row, table: HeadedTable) -> list[str]:
+def _fitted(table: HeadedTable, row: Row) -> list[str]:
     """A row that stops before its hold may have been cut off, so it is not taken to discard all."""
     cells = _with_lists_whole(row.cells)
-    if len(cells) <= max(place for name, place in table.places.items() if name.startswith(("hold", "choice"))):
+    if len(cells) <= max(column for role, column in table.columns.items() if role.startswith(("hold", "choice"))):
         raise InputError("this row has no cell for its hold. To discard all, leave one empty or write `none`.")
     return table.cells(Row(row.line, cells))
 
@@ -183,13 +161,15 @@ def _numbers_as_masks(texts: list[str]) -> dict[str, str]:
 
 def _without_header(content: bytes) -> list[HeadedTable]:
     """A deal, and its hold in the next cell. Under a header of other words, that cell might be the discards."""
-    for sheet in read_sheets(content, lambda rows: sum(_place_of_deal(row) is not None for row in rows), MAX_TAGS):
+    for sheet in read_sheets(content, lambda rows: sum(_column_of_deal(row) is not None for row in rows), MAX_TAGS):
         rows = filled(sheet.rows)
         for row in islice(rows, 3):
-            cells, place = _with_lists_whole(row.cells), _place_of_deal(row)
-            if place is not None and not any(map(names_a_game, cells)):
-                notices.tell(f"there is no header, so column {place + 1} is read as the deal and the next as the hold.")
-                return [HeadedTable(Row(0, cells), {"deal": place, "hold": place + 1}, chain([row], rows))]
+            cells, column = _with_lists_whole(row.cells), _column_of_deal(row)
+            if column is not None and not any(map(names_a_game, cells)):
+                notices.tell(
+                    f"there is no header, so column {column + 1} is read as the deal and the next as the hold."
+                )
+                return [HeadedTable(Row(0, cells), chain([row], rows), columns={"deal": column, "hold": column + 1})]
             if sum(map(bool, cells)) > 1 or _cards_in(cells[0]):
                 break
     raise InputError(
@@ -197,9 +177,9 @@ def _without_header(content: bytes) -> list[HeadedTable]:
     )
 
 
-def _place_of_deal(row: Row) -> int | None:
+def _column_of_deal(row: Row) -> int | None:
     cells = _with_lists_whole(row.cells)
-    return next((place for place, cell in enumerate(cells[:-1]) if _cards_in(cell) == HAND_SIZE), None)
+    return next((column for column, cell in enumerate(cells[:-1]) if _cards_in(cell) == HAND_SIZE), None)
 
 
 def _cards_in(text: str) -> int:

@@ -1,16 +1,20 @@
-"""A player's own hands, against perfect play."""
+"""A player's own hands, against perfect play.
 
-from __future__ import annotations
+Dealt Ac Qd Td 3s 5d, holding Qd Td where Ac Qd is best *costs* the difference in their expected values, whatever was
+then drawn. The mean cost over many hands is what the player gives up, so the best return less that is the player's
+return, with no luck in it.
+"""
 
 import io
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,30 +24,26 @@ import pyarrow.parquet
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Cell, Fact, Heading, Held, Help, Table, plural
-from pipeline.errors import InputError, located, quoted
+from pipeline.errors import InputError
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
-from pipeline.paytable.amounts import format_number, format_percent
+from pipeline.paytable.amounts import format_number, format_percent, read_denomination
 from pipeline.paytable.model import Paytable
 from pipeline.questions.arguments import PathName, whole, with_notices
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins, load_paytable
-from pipeline.questions.review.log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log, refuse_bad_rows
+from pipeline.questions.review.log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log
 from pipeline.questions.review.scoring import judge_hands, lacks_rolls
 from pipeline.questions.sections import HELD_CARDS
-from pipeline.read.files import read_bytes
+from pipeline.read.cells.arrow import alike_rows, refuse_bad_rows
+from pipeline.read.files import check_target, opened
 from pipeline.read.games import find_game
 from pipeline.read.hints import Hints
 from pipeline.read.money import MONEY_KEYS
 from pipeline.read.sources import load_content
 from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints
-from pipeline.runtime.files import refuse_to_replace, write_atomically
-from pipeline.spelling import option
-
-if TYPE_CHECKING:
-    pass
-
+from pipeline.runtime.files import write_atomically
 
 MAX_LISTED = 10_000
 MAX_BETS = 500  # Different ones, in a log.
@@ -181,17 +181,12 @@ def review_hands(
     """
     if not isinstance(file, bytes | str | os.PathLike):
         raise InputError(f"the hands are a file's name or its bytes, not {type(file).__name__}.")
-    if to and Path(to).suffix.casefold() not in (".csv", ".parquet"):
-        raise InputError(f"{option('to')} is {quoted(to)}. Give a name that ends in .csv or .parquet.")
-    if to and not isinstance(file, bytes) and Path(to).resolve() == Path(file).resolve():
-        raise InputError(f"{option('to')} would replace the log itself. Give another name.")
-    refuse_to_replace([Path(to)] if to and not force else [])
+    check_target(to, [".csv", ".parquet"], force, file, "the log")
     listed = whole(listed, "listed", 0, MAX_LISTED)
-    folder = None if isinstance(file, bytes) else Path(file).parent
-    games = _Games(load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}}), folder)
-    with located("the hands" if isinstance(file, bytes) else os.fspath(file)):
-        log = read_log(file if isinstance(file, bytes) else read_bytes(os.fspath(file), MAX_LOG_BYTES))
-        hands = _ScoredHands(log, games.rows_by_bet(log, options), skip_bad_rows)
+    given = load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}})
+    with opened(file, "the hands", MAX_LOG_BYTES) as (content, folder):
+        log = read_log(content)
+        hands = _ScoredHands(log, _rows_by_bet(log, partial(_bet_named, given, folder, options)), skip_bad_rows)
     if to:
         write_atomically(Path(to), _as_file(hands.table, Path(to).suffix.casefold()))
         notices.tell(f"Saved every hand's cost as {to}.")
@@ -210,54 +205,45 @@ def review_hands(
     )
 
 
-@dataclass(frozen=True)
-class _Games:
-    """What a log's cells say was played."""
+def _rows_by_bet(log: HandLog, bet_named: Callable[[dict[str, str]], Bet]) -> dict[Bet, Ints]:
+    """The rows of each bet that the log's cells name. Those that name none go into its problems."""
+    columns = log.rows.select([name for name in BET_COLUMNS if name in log.rows.column_names])
+    groups, found = alike_rows(columns) if columns.num_columns else [np.arange(len(log.rows))], dict[Bet, Ints]()
+    if len(groups) > MAX_BETS:
+        raise InputError(f"there are {len(groups):,} different games or bets, and the limit is {MAX_BETS}.")
+    for rows in groups:
+        cells = {name: text for name in columns.column_names if (text := columns[name][rows[0]].as_py())}
+        try:
+            bet = bet_named(cells)
+            found[bet] = np.concatenate([found.get(bet, rows[:0]), rows])
+        except InputError as error:
+            if not cells:  # The fault is in the options.
+                raise
+            log.problems.update(dict.fromkeys(log.rows["line"].take(rows).to_pylist(), " ".join(error.problems)))
+    return found
 
-    given: Paytable
-    folder: Path | None  # The log's own. One that came as bytes opens no file.
 
-    def rows_by_bet(self, log: HandLog, options: dict[str, Any]) -> dict[Bet, Ints]:
-        columns = log.rows.select([name for name in BET_COLUMNS if name in log.rows.column_names])
-        groups, found = _groups(columns) if columns.num_columns else [np.arange(len(log.rows))], dict[Bet, Ints]()
-        if len(groups) > MAX_BETS:
-            raise InputError(f"there are {len(groups):,} different games or bets, and the limit is {MAX_BETS}.")
-        for rows in groups:
-            cells = {name: text for name in columns.column_names if (text := columns[name][rows[0]].as_py())}
-            try:
-                bet = self._bet(cells, options)
-                found[bet] = np.concatenate([found.get(bet, rows[:0]), rows])
-            except InputError as error:
-                if not cells:
-                    raise
-                log.problems.update(dict.fromkeys(log.rows["line"].take(rows).to_pylist(), " ".join(error.problems)))
-        return found
-
-    def _bet(self, cells: dict[str, str], options: dict[str, Any]) -> Bet:
-        """Options that change a paytable are for the given one. Money rules are for all."""
-        paytable, money = self._paytable(cells.get("game", ""), options), {key: options.get(key) for key in MONEY_KEYS}
-        if stated := cells.get("denomination"):
-            money["denomination"] = re.sub(r"^(\d\d?) ?[c¢]$", lambda cents: f"0.{cents[1]:0>2}", stated)
-        paytable = load_paytable(paytable, **money)
-        coins, plays = (options.get(key) if paytable.id == self.given.id else None for key in ("coins", "plays"))
-        if stated := re.sub(r"(?i) ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "")):
-            is_coins = stated.isdecimal() or stated.casefold() == "max"
-            number = stated if is_coins else str(in_coins(f"${stated.lstrip('$€£')}", "the bet", paytable))
-            coins = number.casefold()
-        if stated := cells.get("plays", ""):
-            plays = int(stated) if re.fullmatch("[0-9]{1,9}", stated) else stated
-        return choose_bet(paytable, coins, plays, out=options.get("out")).net
-
-    def _paytable(self, name: str, options: dict[str, Any]) -> Paytable:
-        game = find_game(name)
-        if name in ("", self.given.id, self.given.name) or (game and game.id == self.given.game_id):
-            return self.given
-        if self.folder and os.path.isfile(self.folder / name):  # noqa: PTH113 - unlike Path, it takes any text.
-            named = load_paytable((self.folder / name).absolute())
+def _bet_named(given: Paytable, folder: Path | None, options: dict[str, Any], cells: dict[str, str]) -> Bet:
+    """Options that change a paytable are for the given one. Money rules are for all."""
+    paytable, name = given, cells.get("game", "")
+    game = find_game(name)
+    if name not in ("", given.id, given.name) and not (game and game.id == given.game_id):
+        if folder and os.path.isfile(folder / name):  # noqa: PTH113 - unlike Path, it takes any text.
+            named = load_paytable(folder / name)
         else:
             named = load_content(" ".join(name.split()), hints=Hints(plays=options.get("plays")))[0]
-        is_given = named.id == self.given.id and named.feature in (None, self.given.feature)
-        return self.given if is_given else named
+        paytable = given if named.id == given.id and named.feature in (None, given.feature) else named
+    money = {key: options.get(key) for key in MONEY_KEYS}
+    if stated := cells.get("denomination"):
+        money["denomination"] = read_denomination(stated)
+    paytable = load_paytable(paytable, **money)
+    coins, plays = (options.get(key) if paytable.id == given.id else None for key in ("coins", "plays"))
+    if stated := re.sub(r" ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "").casefold()):
+        is_coins = stated.isdecimal() or stated == "max"
+        coins = stated if is_coins else str(in_coins(f"${stated.lstrip('$€£')}", "the bet", paytable))
+    if stated := cells.get("plays"):
+        plays = int(stated) if re.fullmatch("[0-9]{1,9}", stated) else stated
+    return choose_bet(paytable, coins, plays, out=options.get("out")).net
 
 
 class _ScoredHands:
@@ -280,17 +266,14 @@ class _ScoredHands:
         self.table, self.costs = table, table["cost"].to_numpy()
 
         self.lack_rolls = np.array([lacks_rolls(bet, log.rows) for bet in self.bets])
-        figures = [solve(bet).figures for bet in self.bets]
-        self.returns = [each.rtp + bet.paytable.cashback for bet, each in zip(self.bets, figures, strict=True)]
+        self.returns = [solve(bet).figures.rtp + bet.paytable.cashback for bet in self.bets]
         coin_values = list(map(_coin_value, self.bets))
         self.is_money = all(coin_values)
         # Hands count by what they stake: in money if every coin's value is known, and otherwise in coins.
         self.bet_sizes = np.array([bet.paid_coins for bet in self.bets]) * np.array(
             coin_values if self.is_money else 1, float
         )
-        self.stakes = self.bet_sizes * [
-            float(each.stake) * bet.plays for bet, each in zip(self.bets, figures, strict=True)
-        ]
+        self.stakes = self.bet_sizes * [float(solve(bet).figures.stake) * bet.plays for bet in self.bets]
 
     def score(self, rows: Ints) -> Score:
         bets, costs = self.bet_of[rows], self.costs[rows]
@@ -329,19 +312,12 @@ class _ScoredHands:
     def by_player(self) -> Iterator[PlayerScore]:
         if "player" not in self.table.column_names:
             return
-        for rows in _groups(pa.table({"player": pc.utf8_lower(self.table["player"])})):
+        for rows in alike_rows(pa.table({"player": pc.utf8_lower(self.table["player"])})):
             yield PlayerScore(**vars(self.score(rows)), player=self.table["player"][rows[0]].as_py())
 
 
 def _coin_value(bet: Bet) -> Fraction | None:
     return bet.paytable.money.denomination if bet.paytable.money else None
-
-
-def _groups(columns: pa.Table) -> Sequence[Ints]:
-    """The numbers of the rows that are alike."""
-    numbered = columns.append_column("row", pa.array(np.arange(len(columns))))
-    grouped = numbered.group_by(columns.column_names, use_threads=False).aggregate([("row", "list")])
-    return sorted((rows.values.to_numpy() for rows in grouped["row_list"]), key=lambda rows: rows[0])
 
 
 def _as_file(table: pa.Table, suffix: str) -> bytes:

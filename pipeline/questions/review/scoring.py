@@ -1,4 +1,9 @@
-"""What each hold in a log of real hands cost."""
+"""What each hold in a log of real hands cost.
+
+The ordinary game has one table of every deal's holds, so a million hands are looked up in it at once: each deal is
+relabelled as the deal that stands for its class, and its hold is moved with its cards. Any other game is asked about
+its deals one by one.
+"""
 
 import re
 from collections import Counter

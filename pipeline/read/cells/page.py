@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lxml import etree, html
 
 from pipeline.errors import InputError
-from pipeline.read.cells.rows import Row, Sheet
+from pipeline.read.cells.sheets import Row, Sheet
 
 _MAX_SPAN = 200
 _UNSHOWN = ("script", "style", "template", "sup", "s", "del", "strike")  # Also footnote marks and old pays.
@@ -53,7 +53,7 @@ def _shown(text: str) -> html.HtmlElement:
 
 
 def _rows(elements: list[html.HtmlElement]) -> Iterator[Row]:
-    """A cell that spans several places stands in the first, and leaves the others empty."""
+    """A cell that spans several columns or rows stands in the first, and leaves the others empty."""
     covered_until: dict[int, int] = {}  # By column.
     for top, element in enumerate(elements):
         cells: list[str] = []
@@ -74,4 +74,4 @@ def _text(element: html.HtmlElement) -> str:
 
 def _span(cell: html.HtmlElement, name: str) -> int:
     given = cell.get(name, "")
-    return min(int(given), _MAX_SPAN) if given and re.fullmatch("[1-9][0-9]{0,3}", given) else 1
+    return min(int(given), _MAX_SPAN) if re.fullmatch("[1-9][0-9]{0,3}", given) else 1

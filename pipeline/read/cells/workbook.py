@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 from lxml import etree
@@ -20,7 +21,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
-from pipeline.read.cells.rows import Row, Sheet, cell_text
+from pipeline.read.cells.sheets import Row, Sheet, cell_text
 
 MAX_UNPACKED_BYTES = 200_000_000
 
@@ -58,7 +59,7 @@ class _Workbook:
         book, links = (etree.parse(archive.open(name)) for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels"))
         paths = {}  # By id and by type.
         for link in links.getroot():
-            path = link.get("Target")[1:] if link.get("Target").startswith("/") else f"xl/{link.get('Target')}"
+            path = urljoin("/xl/", link.get("Target")).removeprefix("/")
             paths[link.get("Id")] = paths[link.get("Type").rpartition("/")[2]] = path
         self.archive = archive
         self.shown = {
@@ -71,9 +72,9 @@ class _Workbook:
         self.styles = (
             _styles(Stylesheet.from_tree(etree.XML(archive.read(paths["styles"])))) if "styles" in paths else {}
         )
-        self.epoch = MAC_EPOCH if set(book.xpath("//@date1904")) & set(_YES) else WINDOWS_EPOCH
+        self.epoch = MAC_EPOCH if book.xpath("string(//@date1904)") in _YES else WINDOWS_EPOCH
         # A program that cannot calculate saves nothing, or else 0 with a request to calculate on opening.
-        self.no_values = ("", "0") if set(book.xpath("//@fullCalcOnLoad")) & set(_YES) else ("",)
+        self.no_values = ("", "0") if book.xpath("string(//@fullCalcOnLoad)") in _YES else ("",)
 
     def rows(self, title: str, path: str) -> Iterator[Row]:
         hidden_columns, hides_rows, number, width = set[int](), False, 0, 0
@@ -115,25 +116,24 @@ class _Workbook:
                     "Open the file in a spreadsheet program, and save it."
                 )
             if saved and (style := self.styles.get(cell.get("s", "0"), "")) is not None:
-                is_number = kind == "n"
-                texts[column] = self._shown(float(saved), style) if is_number else self._text(saved, kind)
+                texts[column] = self._shown(saved, kind, style)
         return [texts.get(column, "") for column in range(1, max(texts, default=0) + 1) if column not in hidden]
 
-    def _text(self, saved: str, kind: str) -> str:
+    def _shown(self, saved: str, kind: str, style: str) -> str:
+        """A cell of the kind (n)umber, (b)oolean or (s)hared text. A number is in full, unless a date or a share."""
         if kind == "b":
             return str(saved in _YES)
-        return cell_text(self.texts[int(saved)] if kind == "s" else saved)
-
-    def _shown(self, number: float, style: str) -> str:
-        """In full, unless its format makes something else of it."""
+        if kind != "n":
+            return cell_text(self.texts[int(saved)] if kind == "s" else saved)
+        number = float(saved)
         if style in ("", "General"):
             return cell_text(number)
         if is_date_format(style):
             return str(from_excel(number, self.epoch)).removesuffix(" 00:00:00")
         if "%" in style:
             is_scaled = "%" in re.sub(r'"[^"]*"|\\.', "", style)  # A sign in quotes is only printed.
-            places = len(re.split("[^0]", style.partition(".")[2])[0])
-            return f"{number * (100 if is_scaled else 1):.{places}f}%"
+            decimals = len(re.split("[^0]", style.partition(".")[2])[0])
+            return f"{number * (100 if is_scaled else 1):.{decimals}f}%"
         return cell_text(number).zfill(len(style) if set(style) == {"0"} else 0)  # An asset such as 01204.
 
 

@@ -1,30 +1,41 @@
 """Finding the tables in a grid: side by side, one after another, or turned on their side.
 
-A table is a run of rows that each name a hand. What stands above it is its heading, whatever the words are, and what
-stands below is notes. A row there that has the shape of a line is kept as one, so a misspelt hand is always reported.
+A table is a run of *lines*, which are rows that name a hand. What stands above it is its heading, whatever the words
+are, and what stands below is notes:
+
+    9/6 Jacks or Better       a title
+    Hand          1     5     a header
+    Royal Flush   250   4000  a line
+    Fuul House    9     45    no hand, but it has the shape of a line
+    Total         ...         a summary
+    Malfunction voids pays    a note
+
+A row with the shape of a line is kept as one, so a misspelt hand is always reported, and never passed over.
 """
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.grammar import (
-    closest_hand,
-    find_hand,
-    is_hand,
-    opening_hand,
-    parse_hand,
-    resembles_hand,
-    says_natural_royal,
-)
+from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, resembles_hand, says_natural_royal
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
-from pipeline.read.tables.grid import Cell, Grid, Row, check_size, check_variety
-from pipeline.read.tables.labels import bet_in, is_corner, is_summary
-from pipeline.read.tables.numbers import figures_in, is_number
+from pipeline.read.tables.grid import (
+    GridRow,
+    are_bets,
+    check_size,
+    check_variety,
+    digits_of,
+    figures_in,
+    is_corner,
+    is_number,
+    is_summary,
+)
 from pipeline.read.titles import names_a_game
+
+Grid = list[GridRow]
 
 _FEWEST_LINES = 4  # Fewer rows than this do not make a further table, so repeats in them are errors.
 _LONGEST_LINE = 12  # In words. Longer text is prose.
@@ -37,214 +48,191 @@ class Block:
     """One table. Its rows are equally long, and start with the hand's name."""
 
     titles: list[str] = field(default_factory=list)
-    headers: list[Row] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
-    summaries: list[Row] = field(default_factory=list)
-    notes: list[Cell] = field(default_factory=list)
+    headers: Grid = field(default_factory=list)
+    rows: Grid = field(default_factory=list)
+    summaries: Grid = field(default_factory=list)
+    notes: Grid = field(default_factory=list)
 
     @property
-    def patterns(self) -> set[Pattern]:
-        return {pattern for row in self.rows if (pattern := find_hand(row[0].text))}
+    def hands(self) -> set[Pattern]:
+        return {row.hand for row in self.rows if row.hand}
 
 
 def find_blocks(grid: Grid, origin: str) -> list[Block]:
-    check_size(len(grid), max(map(len, grid), default=0))
-    check_variety(cell.text for row in grid for cell in row)
-    grid = _upright(_rectangular(grid))
-    starts = _name_columns(grid)
+    grid = _rectangular(grid)
+    check_variety(cell for row in grid for cell in row.cells)
+    grid = _upright(grid)
+    counts = _hands_by_column(grid)
+    if not any(counts):
+        return []
+    starts = [column for column, count in enumerate(counts) if count >= 3] or [counts.index(max(counts))]
     blocks: list[Block] = []
-    for start, end in zip(starts, [*starts[1:], None], strict=False):
-        strip = [row[start:end] + row[: start if start == starts[0] else 0] for row in grid]
-        found = [_block(rows, lines, origin) for rows, lines in _tables(strip)]
-        if len(blocks) == len(found) == 1 and not blocks[0].patterns & found[0].patterns:
+    for start, end in pairwise([*starts, None]):
+        before = start if start == starts[0] else 0  # Columns to the left of the first names go to their right.
+        strip = [GridRow(row.line, row.cells[start:end] + row.cells[:before]) for row in grid]
+        found = [_block(rows, origin) for rows in _tables(strip) if any(row.hand for row in rows)]
+        if len(blocks) == len(found) == 1 and not blocks[0].hands & found[0].hands:
             # A machine's screen often shows one paytable in two halves.
-            blocks[0].rows = _rectangular([*blocks[0].rows, *found[0].rows])
+            blocks[0].rows = _rectangular(blocks[0].rows + found[0].rows)
         else:
             blocks += found
     # Hands named in passing, as in prose or a menu of games, are no table.
-    return [block for block in blocks if any(map(_numbers, block.rows))]
+    return [block for block in blocks if any(row.numbers for row in block.rows)]
 
 
 def _rectangular(grid: Grid) -> Grid:
-    width = max(map(len, grid), default=0)
-    return [row + [Cell("", row[0].line_number if row else None)] * (width - len(row)) for row in grid]
+    width = max((len(row.cells) for row in grid), default=0)
+    check_size(len(grid), width)
+    return [GridRow(row.line, row.cells + [""] * (width - len(row.cells))) for row in grid]
 
 
 def _upright(grid: Grid) -> Grid:
-    """Turn a table that has its hands along the top, leaving the title above it in place."""
-    across = [len({find_hand(cell.text) for cell in row} - {None}) for row in grid]
+    """Turn a table that has its hands along the top, leaving the title above it as it is."""
+    across = [len(set(map(find_hand, row.cells)) - {None}) for row in grid]
     if max(across, default=0) <= max([*_hands_by_column(grid), _FEWEST_LINES]):
         return grid
     top = across.index(max(across))
-    rows = [row for row in grid[top + 1 :] if sum(bool(cell.text) for cell in row) > 1 and not is_summary(row[0].text)]
-    rows.insert(0, grid[top])
-    for row in [row for row in rows[1:] if sum(is_hand(cell.text) for cell in row) > _FEWEST_LINES]:
-        if [cell.text for cell in row] != [cell.text for cell in rows[0]]:
-            raise InputError(f"line {row[0].line_number} starts a table of other hands. Give it a file of its own.")
-        rows.remove(row)
-    if is_hand(rows[0][0].text) and not rows[0][-1].text and not all(is_number(row[0].text) for row in rows[1:]):
-        rows[0] = rows[0][-1:] + rows[0][:-1]  # The header has no cell above the names.
-    above = [[Cell(_text(row), row[0].line_number)] for row in grid[:top]]
-    return _rectangular([*above, *map(list, zip(*rows, strict=True))])
+    names, rows = grid[top].cells, []
+    for row in grid[top + 1 :]:
+        if len(row.filled) <= 1 or is_summary(row.name) or row.cells == names:
+            continue
+        if sum(map(is_hand, row.cells)) > _FEWEST_LINES:
+            raise InputError(f"line {row.line} starts a table of other hands. Give it a file of its own.")
+        rows.append(row.cells)
+    if is_hand(names[0]) and not names[-1] and not all(is_number(cells[0]) for cells in rows):
+        names = ["", *names[:-1]]  # The header has no cell above the paytables' names.
+    above = [GridRow(row.line, [row.text]) for row in grid[:top]]
+    turned = [GridRow(grid[top].line, list(cells)) for cells in zip(names, *rows, strict=True)]
+    return _rectangular(above + turned)
 
 
 def _hands_by_column(grid: Grid) -> list[int]:
-    return [sum(map(is_hand, {cell.text for cell in column})) for column in zip(*grid, strict=True)]
+    return [sum(map(is_hand, set(column))) for column in zip(*(row.cells for row in grid), strict=True)]
 
 
-def _name_columns(grid: Grid) -> list[int]:
-    hands = _hands_by_column(grid)
-    several = [index for index, count in enumerate(hands) if count >= 3]
-    return several or ([hands.index(max(hands))] if any(hands) else [])
-
-
-def _tables(rows: Grid) -> list[tuple[Grid, list[int]]]:
-    """The rows of each table, and which of them are its lines. A hand that comes again starts the next table."""
-    hands = {place: hand for place, row in enumerate(rows) if (hand := find_hand(row[0].text)) and not _sums_up(row)}
-    for place in [place for place in hands if says_natural_royal(rows[place][0].text)]:
-        hands[place] = replace(hands[place], natural=True)  # A plain royal beside it is the wild one.
-    for place in [place for place in hands if _is_title(place, rows, hands)]:
-        del hands[place]
-    places = list(hands)
-    cuts, seen = [0], dict[Pattern, int]()
-    for count, (place, hand) in enumerate(hands.items()):
+def _tables(rows: Grid) -> list[Grid]:
+    """The rows of each table. A hand that comes again starts the next."""
+    for row in [row for index, row in enumerate(rows) if _is_title(index, rows)]:
+        row.hand = None
+    # A plain royal beside one that says "natural" is the wild one, and so no repeat.
+    hands = [
+        (index, replace(row.hand, natural=True) if says_natural_royal(row.name) else row.hand)
+        for index, row in enumerate(rows)
+        if row.hand
+    ]
+    cuts, seen = [0], dict[Pattern, int]()  # Where each hand of this table first stood.
+    for count, (index, hand) in enumerate(hands):
         if hand in seen and len(seen) >= _FEWEST_LINES:
-            cut = _gap_before(place, seen[hand], rows, hands)
-            starts_over = cut < place or seen[hand] == min(seen.values())
-            if starts_over and len(places) - count + sum(each >= cut for each in seen.values()) >= _FEWEST_LINES:
+            cut = _gap_before(index, seen[hand], rows)
+            starts_over = cut < index or seen[hand] == min(seen.values())
+            after_cut = {earlier: first for earlier, first in seen.items() if first >= cut}
+            if starts_over and len(after_cut) + len(hands) - count >= _FEWEST_LINES:
                 cuts.append(cut)
-                seen = {earlier: each for earlier, each in seen.items() if each >= cut}
-        seen.setdefault(hand, place)
-    spans = zip(cuts, [*cuts[1:], len(rows)], strict=True)
-    tables = [(rows[start:end], [each - start for each in range(start, end) if each in hands]) for start, end in spans]
-    return [table for table in tables if table[1]]
+                seen = after_cut
+        seen.setdefault(hand, index)
+    return [rows[start:end] for start, end in pairwise([*cuts, None])]
 
 
-def _is_title(place: int, rows: Grid, hands: dict[int, Pattern]) -> bool:
+def _is_title(index: int, rows: Grid) -> bool:
     """A row such as "Jacks or Better" names the game if the hand comes again, and it has no pay or heads a royal."""
-    if hands[place].kind != Kind.ONE_PAIR or not names_a_game(rows[place][0].text):
+    row = rows[index]
+    if not (row.hand and row.hand.kind == Kind.ONE_PAIR and names_a_game(row.name)):
         return False
-    below = [hands[each] for each in range(place + 1, place + 5 * _NEAR) if each in hands]
-    above = [hands[each] for each in range(place - _NEAR, place) if each in hands]
-    ends_a_table = bool(above) and above[-1].kind != Kind.ONE_PAIR
-    heads_a_royal = bool(below) and below[0].kind == Kind.ROYAL_FLUSH and not ends_a_table
-    return replace(hands[place], natural=None) in below and (heads_a_royal or not _numbers(rows[place]))
+    below = [each.hand for each in rows[index + 1 : index + 5 * _NEAR] if each.hand]
+    above = [each.hand for each in rows[max(index - _NEAR, 0) : index] if each.hand]
+    ends_a_table = above and above[-1].kind != Kind.ONE_PAIR
+    comes_again = replace(row.hand, natural=None) in below  # The title may add "no wild cards".
+    return comes_again and (not row.numbers or (below[0].kind == Kind.ROYAL_FLUSH and not ends_a_table))
 
 
-def _gap_before(place: int, earlier: int, rows: Grid, hands: dict[int, Pattern]) -> int:
-    """Where the last heading or blank row between two places starts; with none, the later place."""
-    others = [each for each in range(place, earlier, -1) if each not in hands and not _sums_up(rows[each])]
-    gap = next((each for each in others if _text(rows[each])), others[0] if others else place)
+def _gap_before(index: int, earlier: int, rows: Grid) -> int:
+    """Where the last heading or blank row between two rows starts; with none, the later row."""
+    others = [each for each in range(index, earlier, -1) if not (rows[each].hand or rows[each].sums_up)]
+    gap = next((each for each in others if rows[each].text), others[0] if others else index)
     while gap - 1 in others:
         gap -= 1
     return gap
 
 
-def _block(rows: Grid, lines: list[int], origin: str) -> Block:
-    block, first, last = Block(), lines[0], lines[-1]
-    hands = [parse_hand(rows[place][0].text) for place in lines]
-    falls = hands[0].kind > hands[-1].kind
-    pay_count = max(len(_numbers(rows[place])) for place in lines)
+def _block(rows: Grid, origin: str) -> Block:
+    """Says once what each row is."""
+    block, lines = Block(), [row for row in rows if row.hand]
+    first, last = rows.index(lines[0]), rows.index(lines[-1])
+    hands = [row.hand for row in rows if row.hand]
+    pay_count = max(len(row.numbers) for row in lines)
+    check_line_count(sum(len(row.numbers) == pay_count > 0 for row in rows), spare=_NEAR)
     # Two rows count on either side, as a pay may stand under its name.
-    sides = (range(first - 1, max(first - 3, -1), -1), range(last + 1, min(last + 3, len(rows))))
-    touching = {place for side in sides for place in takewhile(lambda each: _may_be_a_line(rows[each]), side)}
-    check_line_count(sum(len(_numbers(row)) == pay_count > 0 for row in rows), spare=_NEAR)
-    for place in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
-        row = rows[place]
-        text, has_columns = _text(row), any(cell.text for cell in row[1:])
-        if place in lines:
+    sides = rows[:first][::-1], rows[last + 1 :]
+    touching = [row for side in sides for row in takewhile(_may_be_a_line, side[:2])]
+    has_a_pair = any(hand.kind == Kind.ONE_PAIR for hand in hands)  # So "Jacks or Better" beside it is a title.
+
+    def is_unread_line(row: GridRow, between: Grid, is_above_the_best: bool) -> bool:
+        """Whether a row beside the table is one of its lines, with a name or a pay that cannot be read."""
+        name, is_a_game = row.name, names_a_game(row.name)
+        has_pays = len(row.numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", each) for each in row.numbers)
+        is_title = is_a_game and (is_above_the_best or has_a_pair)
+        if has_pays and are_bets(row.numbers):
+            is_header = is_corner(name) or is_title or (is_above_the_best and not closest_hand(name))
+            return not is_header and (resembles_hand(name) or not is_a_game)
+        if closest_hand(name) not in (None, NOTHING) and not is_a_game:
+            return True
+        if has_pays and not re.search(r"\b(?:is|are|was|you)\b", name):
+            is_above_a_header = any(is_corner(other.name) and other.text for other in between)  # "Bar top 12"
+            return not (is_corner(name) and len(row.numbers) > 1) and (resembles_hand(name) or not is_above_a_header)
+        opening = opening_hand(name)  # "Royal Flush 800 (progressive)"
+        if is_title or opening is None or opening in hands:
+            return False
+        has_a_figure = re.search(r" (?!20\d\d)\d+\b(?![/%])", row.text)
+        return bool(has_a_figure) or (opening.kind == Kind.ONE_PAIR and is_a_game)
+
+    def has_a_stray_figure(row: GridRow, is_above_the_best: bool) -> bool:
+        """Whether a title or a note has a number that could be a pay, and that the table does not account for."""
+        is_title = names_a_game(row.name) and (has_a_pair or not resembles_hand(row.name))
+        is_about_a_hand = resembles_hand(row.text) and len(row.text.split()) <= _LONGEST_LINE
+        if is_title or not (is_about_a_hand or row in touching):
+            return False
+        figures = figures_in(row.text, least=MAX_COINS + 1 if is_above_the_best and not is_about_a_hand else 1)
+        own = [line for line in lines if is_about_a_hand and line.hand == _hand_within(row.text)]
+        explained = {pay * coins for line in own for pay in {1, *line.figures} for coins in (1, MAX_COINS)}
+        return not explained.issuperset(map(digits_of, figures))
+
+    for index in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
+        row = rows[index]
+        text, has_columns, is_meter = row.text, any(row.cells[1:]), _METER.match(row.name)
+        is_above_the_best = index < first and hands[0].kind > hands[-1].kind
+        if row.hand:
             block.rows.append(row)
-        elif _sums_up(row):
+        elif row.sums_up:
             block.summaries.append(row)
-        elif not text or any(text == _text(header) for header in block.headers):
+        elif not text or any(text == header.text for header in block.headers):
             continue
-        elif first < place < last:
+        elif first < index < last:
             if has_columns or re.search(r"\d", text) or resembles_hand(text):
                 block.rows.append(row)
             else:
-                notices.tell(f"{origin}: line {row[0].line_number}, {quoted(text)}, is not a hand and was passed over.")
-        elif _is_unread_line(row, rows[place + 1 : first], hands, pay_count, falls and place < first):
+                notices.tell(f"{origin}: line {row.line}, {quoted(text)}, is not a hand and was passed over.")
+        elif not is_meter and is_unread_line(row, rows[index + 1 : first], is_above_the_best):
             block.rows.append(row)
-        elif _may_be_a_line(row) and _has_a_stray_figure(
-            row, [rows[each] for each in lines], place in touching, falls and place < first
-        ):
+        elif not is_meter and _may_be_a_line(row) and has_a_stray_figure(row, is_above_the_best):
             raise InputError(
-                f"{row[0].place}: {quoted(text)} has a number, but is not a hand with its pay. "
+                f"{row.where}: {quoted(text)} has a number, but is not a hand with its pay. "
                 "Write it as one, such as 'Royal Flush, 250 (800 at 5)', or take it out."
             )
-        elif place > last:
-            block.notes.append(Cell(text, row[0].line_number))
-        elif has_columns and (sum(bool(cell.text) for cell in row) > 1 or len(row) == 2):
+        elif index > last:
+            block.notes.append(row)
+        elif has_columns and (len(row.filled) > 1 or len(row.cells) == 2):
             block.headers.append(row)
-            block.titles += filter(names_a_game, [row[0].text])
+            block.titles += filter(names_a_game, [row.name])
         elif not is_corner(text):
             block.titles.append(text)
     return block
 
 
-def _is_unread_line(row: Row, between: Grid, hands: list[Pattern], pay_count: int, is_above_the_best: bool) -> bool:
-    """Whether a row beside a table is one of its lines, with a name or a pay that cannot be read."""
-    name, numbers = row[0].text, _numbers(row)
-    if _METER.match(name):
-        return False
-    has_pays = len(numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", number) for number in numbers)
-    is_title = names_a_game(name) and (is_above_the_best or Kind.ONE_PAIR in {hand.kind for hand in hands})
-    if has_pays and all(0 < (bet_in(number) or 0) <= 2 * MAX_COINS for number in numbers):
-        is_header = is_corner(name) or is_title or (is_above_the_best and not closest_hand(name))
-        return not is_header and (resembles_hand(name) or not names_a_game(name))
-    if closest_hand(name) not in (None, NOTHING) and not names_a_game(name):
-        return True
-    if has_pays and not re.search(r"\b(?:is|are|was|you)\b", name):
-        is_above_a_header = any(is_corner(other[0].text) and _text(other) for other in between)  # "Bar top 12"
-        return not (is_corner(name) and len(numbers) > 1) and (resembles_hand(name) or not is_above_a_header)
-    opening = opening_hand(name)  # "Royal Flush 800 (progressive)"
-    if is_title or opening is None or opening in hands:
-        return False
-    has_a_figure = re.search(r" (?!20\d\d)\d+\b(?![/%])", _text(row))
-    return bool(has_a_figure) or (opening.kind == Kind.ONE_PAIR and names_a_game(name))
-
-
-def _may_be_a_line(row: Row) -> bool:
-    return bool(_text(row)) and not _is_header(row)
-
-
-def _is_header(row: Row) -> bool:
-    """By its first cell. If that is empty, large numbers show that the row has only lost its name."""
-    return is_corner(row[0].text) and bool(row[0].text or not figures_in(" ; ".join(_numbers(row)), least=11))
-
-
-def _has_a_stray_figure(row: Row, lines: Grid, is_touching: bool, is_above_the_best: bool) -> bool:
-    """Whether a title or a note has a number that could be a pay, and that the table does not account for."""
-    name, text, hands = row[0].text, _text(row), [parse_hand(line[0].text) for line in lines]
-    is_title = names_a_game(name) and (Kind.ONE_PAIR in {hand.kind for hand in hands} or not resembles_hand(name))
-    is_about_a_hand = resembles_hand(text) and len(text.split()) <= _LONGEST_LINE
-    if is_title or _METER.match(name) or not (is_about_a_hand or is_touching):
-        return False
-    figures = _digits(figures_in(text, least=MAX_COINS + 1 if is_above_the_best and not is_about_a_hand else 1))
-    own = [line for line, hand in zip(lines, hands, strict=True) if is_about_a_hand and hand == _hand_within(text)]
-    paid = {pay for line in own for pay in _digits(figures_in(" ; ".join(_numbers(line))))}
-    return bool(figures - paid - {pay * MAX_COINS for pay in paid} - ({1, MAX_COINS} if own else set()))
-
-
-def _digits(figures: list[str]) -> set[int]:
-    return {int(re.sub("[.,]", "", figure)[:20]) for figure in figures}
+def _may_be_a_line(row: GridRow) -> bool:
+    """It is neither blank nor a header. With no name, large numbers show that a line has only lost it."""
+    return not is_corner(row.name) or (not row.name and any(figure > 10 for figure in row.figures))
 
 
 def _hand_within(text: str) -> Pattern | None:
     words = text.split()
     return next(filter(None, (opening_hand(" ".join(words[start:])) for start in range(len(words)))), None)
-
-
-def _sums_up(row: Row) -> bool:
-    """Also a row for the hands that lose, by whatever name."""
-    numbers, hand = _numbers(row)[:1], find_hand(row[0].text)
-    pays_nothing = all(re.match(r"x?0+(?![.,]?\d*[1-9])", number) for number in numbers)
-    return is_summary(row[0].text) or (pays_nothing and (hand == NOTHING or bool(numbers and not hand)))
-
-
-def _numbers(row: Row) -> list[str]:
-    return [cell.text for cell in row[1:] if is_number(cell.text)]
-
-
-def _text(row: Row) -> str:
-    return " ".join(cell.text for cell in row if cell.text)
