@@ -5,8 +5,7 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -17,7 +16,7 @@ import psutil
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
-from prefect.client.schemas import filters
+from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, State, StateType
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.runtime import deployment as deployment_of_run
@@ -43,18 +42,20 @@ _SERVED_BY = "VPOKER_SERVED_BY"  # The schedule's process id, for the runs that 
 _WEBHOOK = "VPOKER_NOTIFY"  # No parameter of the flow, as Prefect would store and show it.
 
 
-def _tell_of_crash(flow: object, flow_run: FlowRun, state: object) -> None:
-    """The schedule calls this when a night's process dies, perhaps for lack of memory."""
-    _fail(flow_run.parameters["nightly"]["output"]["out"], "its process was killed.")
+def _telling(cause: str) -> Callable[..., None]:
+    """A hook for a night that cannot speak for itself. The schedule's own process calls it."""
+
+    def tell(flow: object, flow_run: FlowRun, state: object) -> None:
+        _fail(flow_run.parameters["nightly"]["output"]["out"], cause)
+
+    return tell
 
 
-def _tell_of_stop(flow: object, flow_run: FlowRun, state: object) -> None:
-    _fail(
-        flow_run.parameters["nightly"]["output"]["out"], "it was stopped. It is made up when the schedule starts again."
-    )
-
-
-@flow(name="vpoker-nightly", on_crashed=[_tell_of_crash], on_cancellation=[_tell_of_stop])
+@flow(
+    name="vpoker-nightly",
+    on_crashed=[_telling("its process was killed.")],  # Perhaps for lack of memory.
+    on_cancellation=[_telling("it was stopped. It is made up when the schedule starts again.")],
+)
 def nightly_flow(nightly: Nightly) -> None:
     """Reread every input and recompute. Bad input fails at once; anything else is tried again."""
     _end_with_schedule()
@@ -72,9 +73,9 @@ def _attempt(job: Job, nightly: Nightly) -> None:
     """Only a retry takes over units, from the attempts before it."""
     job = replace(job, output=replace(job.output, fresh=task_run.run_count <= 1))
     with executor_for(nightly.cluster) as executor:
-        summary = run_steps(job, executor)
-    print(summary.to_text(), *(f"Warning: {warning}" for warning in summary.warnings), sep="\n", flush=True)
-    _notify(change_message(nightly.output.out, summary))
+        published = run_steps(job, executor)
+    print(published.text, *(f"Warning: {warning}" for warning in published.warnings), sep="\n", flush=True)
+    _notify(change_message(nightly.output.out, published))
     prune_scheduled(job.store, nightly.keep)
 
 
@@ -93,20 +94,27 @@ def serve(nightly: Nightly, cron: str, timezone: str, port: int, webhook: str | 
     next_runs = _next_runs(cron, timezone)
     out = Location.of(nightly.output.out)
     name = f"nightly-{hashlib.sha256(out.url.encode()).hexdigest()[:8]}"
-    home = get_current_settings().home
+    settings = get_current_settings()
+    home = settings.home
     home.mkdir(parents=True, exist_ok=True)
-    database, users_server = home / f"vpoker-{name}.db", get_current_settings().api.url
-    with _only_schedule(name, out), prefect_api(port, database) as wait_for_api:
+    database = home / f"vpoker-{name}.db"
+    try:  # The operating system frees this lock when its holder dies.
+        lock = filelock.FileLock(database.with_suffix(".lock")).acquire(blocking=False)
+    except filelock.Timeout:
+        raise RunError(f"another schedule is already writing to {out}. Stop it, or choose another --out.") from None
+    with lock, prefect_api(port, database) as wait_for_api:
         api = wait_for_api()
         os.environ.update({_SERVED_BY: str(os.getpid()), _WEBHOOK: webhook or ""})
-        if _mark_killed_runs(name):
+        # A run that died with an earlier schedule would otherwise show as running for ever.
+        if killed := _nights(name, state={"type": {"any_": ["RUNNING", "PENDING", "CANCELLING"]}}):
+            _end_nights(killed, Crashed(message="Its schedule was killed."))
             _fail(nightly.output.out, "an earlier schedule was killed while it ran.")
         if _make_up_stopped_night(name, nightly):
             print("The last night did not finish, and is made up now.")
         print(f"Recomputing into {out} on the schedule {cron!r} ({timezone}), keeping {nightly.keep} runs.")
         print("Next runs:", *(f"  {moment:%Y-%m-%d %H:%M:%S %Z}" for moment in next_runs), sep="\n")
         print(f"Prefect UI: {get_current_settings().ui_url or api.removesuffix('/api')}")
-        if not users_server:
+        if not settings.api.url:
             print(f"It asks for the password that is in {password_file(database)}")
         print("Stop with Ctrl-C. Of the nights that pass meanwhile, at most one is made up.", flush=True)
         nightly_flow.serve(
@@ -136,61 +144,36 @@ def _next_runs(cron: str, timezone: str) -> list[datetime]:
     return [moment.astimezone(zone) for moment in moments]
 
 
-@contextmanager
-def _only_schedule(name: str, out: Location) -> Iterator[None]:
-    """The operating system frees this lock when its holder dies."""
-    lock = filelock.FileLock(get_current_settings().home / f"vpoker-{name}.lock", blocking=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise RunError(f"another schedule is already writing to {out}. Stop it, or choose another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _mark_killed_runs(name: str) -> int:
-    """A run that died with an earlier schedule would otherwise show as running for ever."""
-    unfinished = filters.FlowRunFilter(state=_in_state(StateType.RUNNING, StateType.PENDING, StateType.CANCELLING))
-    return _end_runs(_named(name), unfinished, Crashed(message="Its schedule was killed."))
-
-
 def _make_up_stopped_night(name: str, nightly: Nightly) -> bool:
-    began = filters.FlowRunFilter(start_time=filters.FlowRunFilterStartTime(is_null_=False))
-    with get_client(sync_client=True) as client:
-        for last in client.read_flow_runs(
-            deployment_filter=_named(name), flow_run_filter=began, sort=FlowRunSort.START_TIME_DESC, limit=1
-        ):
-            if last.deployment_id and last.state_type in (StateType.CANCELLED, StateType.CRASHED):
+    for last in _nights(name, start_time={"is_null_": False})[:1]:
+        if last.deployment_id and last.state_type in (StateType.CANCELLED, StateType.CRASHED):
+            with get_client(sync_client=True) as client:
                 client.create_flow_run_from_deployment(last.deployment_id, parameters={"nightly": asdict(nightly)})
-                return True
+            return True
     return False
 
 
 def _cancel_missed_nights() -> None:
     """Nights fall due while the schedule is dead, the machine sleeps or a run is slow. This run does for them all."""
-    if served := deployment_of_run.id:
-        deployment = filters.DeploymentFilter(id=filters.DeploymentFilterId(any_=[served]))
-        by_now = filters.FlowRunFilterExpectedStartTime.model_validate({"before_": datetime.now(UTC)})
-        due = filters.FlowRunFilter(state=_in_state(StateType.SCHEDULED), expected_start_time=by_now)
-        _end_runs(deployment, due, Cancelled(message="Missed, and made up by one run."))
+    if name := deployment_of_run.name:
+        due = _nights(name, state={"type": {"any_": ["SCHEDULED"]}}, expected_start_time={"before_": datetime.now(UTC)})
+        _end_nights(due, Cancelled(message="Missed, and made up by one run."))
 
 
-def _named(name: str) -> filters.DeploymentFilter:
-    return filters.DeploymentFilter(name=filters.DeploymentFilterName(any_=[name]))
-
-
-def _in_state(*types: StateType) -> filters.FlowRunFilterState:
-    return filters.FlowRunFilterState(type=filters.FlowRunFilterStateType(any_=list(types)))
-
-
-def _end_runs(deployment: filters.DeploymentFilter, which: filters.FlowRunFilter, state: State[Any]) -> int:
+def _nights(name: str, **conditions: object) -> list[FlowRun]:
+    """Those of the schedule `name` that meet the conditions of a `FlowRunFilter`, the last to start first."""
     with get_client(sync_client=True) as client:
-        runs = client.read_flow_runs(deployment_filter=deployment, flow_run_filter=which)
-        for run in runs:
-            client.set_flow_run_state(run.id, state.fresh_copy(), force=True)
-    return len(runs)
+        return client.read_flow_runs(
+            deployment_filter=DeploymentFilter.model_validate({"name": {"any_": [name]}}),
+            flow_run_filter=FlowRunFilter.model_validate(conditions),
+            sort=FlowRunSort.START_TIME_DESC,
+        )
+
+
+def _end_nights(nights: list[FlowRun], state: State[Any]) -> None:
+    with get_client(sync_client=True) as client:
+        for night in nights:
+            client.set_flow_run_state(night.id, state.fresh_copy(), force=True)
 
 
 def _end_with_schedule() -> None:

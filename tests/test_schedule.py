@@ -81,9 +81,20 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
         due = {"scheduled_time": (datetime.now(UTC) - timedelta(days_ago)).isoformat()}
         return ask(f"deployments/{deployment['id']}/create_flow_run", state={"type": "SCHEDULED", "state_details": due})
 
+    def processes_of_nights():
+        return [process for process in schedule.family() if "spawn_main" in " ".join(process.cmdline())]
+
     def kill_the_night():
         with suppress(psutil.NoSuchProcess):
-            return [process.kill() for process in schedule.family() if "spawn_main" in " ".join(process.cmdline())]
+            return [process.kill() for process in processes_of_nights()]
+
+    def is_quiet():
+        """No night is due or under way. One that is completed still counts as stopped until its process has left."""
+        by_now = {"before_": datetime.now(UTC).isoformat()}
+        states = {"type": {"any_": ["SCHEDULED", "PENDING", "RUNNING"]}}
+        with suppress(psutil.NoSuchProcess):
+            due = ask("flow_runs/filter", flow_runs={"state": states, "expected_start_time": by_now})
+            return not (due or processes_of_nights())
 
     with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK | office) as schedule:
         # The cron expression fires the first night. The test calls for each of the others, to wait for none.
@@ -141,7 +152,7 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
     write_paytable("tables/bar.toml", changes={"Flush": 6})
     options[1] = "0 2 29 2 *"
     with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK) as schedule:
-        wait_until(lambda: history()[-1] != before and not nights("PENDING", "RUNNING"), 150)
+        wait_until(lambda: history()[-1] != before and is_quiet(), 150)
         family = schedule.family()
         os.killpg(schedule.popen.pid, signal.SIGINT)
         schedule.popen.wait(40)

@@ -1,11 +1,10 @@
 """Reading stored runs."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from itertools import islice
-from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Heading, Table, Verbatim
@@ -17,12 +16,8 @@ from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
 from pipeline.store.folders import out_folder
 from pipeline.store.location import Location
+from pipeline.store.query import QueryAnswer, ask_store
 from pipeline.store.runs import Run, Store
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from pipeline.store.query import QueryAnswer
 
 
 @dataclass(frozen=True)
@@ -129,10 +124,8 @@ def query_rows(
 
     `sql`, `run`, `all_runs` and `out` are as they are there.
     """
-    from pipeline.store import query as engine
-
     not_both(run=run, all_runs=all_runs)
-    return engine.query(_store(out), sql, run, all_runs)
+    return ask_store(_store(out), sql, run, all_runs)
 
 
 @with_notices
@@ -173,5 +166,7 @@ def _store(out: PathName | None) -> Store:
 
 def _entry(run: Run) -> RunEntry:
     manifest, paytables = run.manifest, run.row_counts.get("paytables", run.row_counts.get("sweep"))
-    labels = manifest["started"], manifest["origin"], tuple(manifest["parts"])
-    return RunEntry(run.id, *labels, paytables, round(sum(manifest["timings"].values()), 1), run.folder.url)
+    seconds = round(sum(manifest["timings"].values()), 1)
+    return RunEntry(
+        run.id, manifest["started"], manifest["origin"], tuple(manifest["parts"]), paytables, seconds, run.folder.url
+    )

@@ -15,7 +15,7 @@ from pipeline.errors import RunError
 from pipeline.results import Row
 from pipeline.runs.compute import compute_part, own_files
 from pipeline.runs.settings import Output
-from pipeline.runs.summary import Summary
+from pipeline.runs.summary import PublishedRun, summarize
 from pipeline.runtime.cache import source_hash
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
@@ -45,7 +45,7 @@ class Job:
     skip: Sequence[str] = ()
     omits: Sequence[str] = ()  # What it is known to leave out, in sentences.
 
-    def __call__(self, executor: Executor, step: TakeStep = directly) -> Summary:
+    def __call__(self, executor: Executor, step: TakeStep = directly) -> PublishedRun:
         direct = self.output.direct_write or executor.writes_directly
         key = hashlib.sha256(repr(([part.name for part in self.parts], self.inputs)).encode()).hexdigest()
         with tidy_run(self.store, key, direct) as writer:
@@ -80,7 +80,7 @@ class Job:
             "warnings": warnings,
         }
 
-    def _publish(self, writer: RunWriter, details: Row, executor: Executor, direct: bool) -> Summary:
+    def _publish(self, writer: RunWriter, details: Row, executor: Executor, direct: bool) -> PublishedRun:
         changed = self._record_changes(writer, details)
         run = writer.as_run(details)
         has_report = "report" not in self.skip and _report(run, details["warnings"], executor, direct)
@@ -89,7 +89,7 @@ class Job:
         for warning in details["warnings"]:
             notices.warn(warning)
         flags = self._new_flags(run)
-        return Summary(writer.publish(details), has_report, changed, self.query_to_try, flags)
+        return summarize(writer.publish(details), has_report, changed, flags, self.query_to_try)
 
     def _new_flags(self, run: Run) -> list[Row]:
         """Against the last run that had a floor. If that is damaged, every flag is new."""

@@ -1,19 +1,17 @@
 """What a schedule recomputes each time it fires, and what it tells a webhook."""
 
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlsplit
 
 from pipeline.errors import InputError
 from pipeline.questions.sweep.spec import load_sweep
-from pipeline.results import plain
+from pipeline.results import Row, plain
 from pipeline.runs.job import Job
 from pipeline.runs.run_job import prepare_run
 from pipeline.runs.settings import Cluster, Output, RunRequest
-from pipeline.runs.summary import Summary
+from pipeline.runs.summary import PublishedRun, flags_in_words, tally
 from pipeline.runs.sweep_job import prepare_sweep
 from pipeline.spelling import option
 from pipeline.store.diff import Change
@@ -51,27 +49,27 @@ def check_webhook(url: str) -> None:
         raise InputError(f"{option('notify')} takes a webhook's address, such as https://example.com/hook.")
 
 
-def failure_message(out: str, error: str) -> dict[str, Any]:
+def failure_message(out: str, error: str) -> Row:
     return _message("failed", out, f"The nightly run into {out} failed: {error}", error=error)
 
 
-def change_message(out: str, summary: Summary) -> dict[str, Any] | None:
+def change_message(out: str, published: PublishedRun) -> Row | None:
     """None if there is no news. A first run has nothing to differ from, but its floor's flags are new."""
-    changes, sentences = (summary.previous_run_id and summary.changes) or [], []
+    has_previous = any(row["previous_run_id"] for row in published.run.rows("changes"))
+    changes, flags, sentences = (has_previous and published.changes) or [], published.new_flags, []
     if changes:
-        counts = Counter("unexplained" if change.unexplained else change.change for change in changes)
-        listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+        listed = tally("unexplained" if change.unexplained else change.change for change in changes)
         sentences.append(f"The nightly run into {out} differs from the one before: {listed}.")
-    if summary.new_flags:
-        sentences.append(summary.flags_in_words)
+    if flags:
+        sentences.append(flags_in_words(flags))
     if not sentences:
         return None
     first = sorted(changes, key=lambda change: not change.unexplained)[:MOST_CHANGES_SENT]
-    message = _message("flagged" if summary.new_flags else "changed", out, " ".join(sentences), summary.run.id, first)
-    return message | {"flags": summary.new_flags[:MOST_CHANGES_SENT]}
+    message = _message("flagged" if flags else "changed", out, " ".join(sentences), published.run_id, first)
+    return message | {"flags": flags[:MOST_CHANGES_SENT]}
 
 
-def send(url: str, message: dict[str, Any]) -> None:
+def send(url: str, message: Row) -> None:
     """A webhook that is down must not fail the night, or hide why it failed."""
     import httpx
 
@@ -88,7 +86,7 @@ def send(url: str, message: dict[str, Any]) -> None:
 
 def _message(
     event: str, out: str, text: str, run_id: str | None = None, changes: Sequence[Change] = (), error: str | None = None
-) -> dict[str, Any]:
+) -> Row:
     """Slack shows `text` and Discord `content`. Both read links and mentions there: a user's words must stay words."""
     inert = text.replace("<", "‹").replace(">", "›")
     return {

@@ -1,7 +1,5 @@
 """Where work is done: in this process, or as a Prefect flow on a Dask cluster."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -86,15 +84,23 @@ def simulate(
         bet,
         None if chart is None else read_chart_for(bet, chart),
         read_double_up(bet, double_up, double_up_to, max_doubles, double_cap),
-        *(whole(hands, "hands"), whole(sessions, "sessions")),
-        *(in_bets(bankroll, "the bankroll", bet), in_bets(goal, "the goal", bet)),
+        whole(hands, "hands"),
+        whole(sessions, "sessions"),
+        in_bets(bankroll, "the bankroll", bet),
+        in_bets(goal, "the goal", bet),
         whole(seed, "seed", 0),
     )
     _ = simulator.terms  # Checks the amounts, and builds the tables once rather than on each thread.
     tallies = perform(simulator, cluster if cluster.workers or cluster.scheduler else replace(cluster, local=True))
     observed = Observed(simulator, tallies)
     return Simulation(
-        *(bet.paytable.id, bet.coins, bet.plays, simulator.seed, observed.deals, observed.hands(), observed.sessions()),
+        bet.paytable.id,
+        bet.coins,
+        bet.plays,
+        simulator.seed,
+        observed.deals,
+        observed.hands(),
+        observed.sessions(),
         *observed.returns(is_net=False),
         *(observed.returns(is_net=True) if bet.paytable.money else ()),
         paid_coins=bet.paid_coins,

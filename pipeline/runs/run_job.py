@@ -21,7 +21,7 @@ from pipeline.runs.reading import Inputs, Unread
 from pipeline.runs.returns_part import ReturnsPart
 from pipeline.runs.settings import OPTIONAL_PARTS, Output, RunRequest
 from pipeline.runs.split_card_part import split_card_parts
-from pipeline.runs.summary import Summary, query_command
+from pipeline.runs.summary import PublishedRun, query_command
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.runs import Store
@@ -39,7 +39,7 @@ class _ReadFirst:
     job_for: Callable[[Inputs], Job]
     name: str = "run"
 
-    def __call__(self, executor: Executor, step: TakeStep) -> Summary:
+    def __call__(self, executor: Executor, step: TakeStep) -> PublishedRun:
         return self.job_for(step("read", partial(self.unread.read, executor)))(executor, step)
 
 

@@ -1,14 +1,11 @@
 """Work that is stored as a run: paytables, a sweep, and the same each night."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pipeline.blocks import Blocks, Verbatim
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 from pipeline.questions.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
@@ -16,45 +13,22 @@ from pipeline.questions.choosing import HINT_KEYS, Source, allow_only, read_hint
 from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.sweep.spec import load_sweep
-from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.runs.family import FamilyMember, family_files, write_family
 from pipeline.runs.nightly import Nightly, check_webhook
 from pipeline.runs.performing import perform, take_cluster
 from pipeline.runs.run_job import run_work
 from pipeline.runs.settings import OPTIONAL_PARTS, Output, RunRequest
+from pipeline.runs.summary import PublishedRun
 from pipeline.runs.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.spelling import option
 from pipeline.store.folders import NIGHTLY_OUT, out_folder
 from pipeline.store.location import Location
 
-if TYPE_CHECKING:
-    from pipeline.runs.sweep_job import SweepEstimate
-
+__all__ = ["PublishedRun", "PublishedSweep", "estimate_sweep", "run", "run_sweep", "schedule"]
 
 MAX_DEAL_PARTITIONS = 1024
 
 _FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
-
-
-@dataclass(frozen=True, repr=False)
-class PublishedRun(Result):
-    run_id: str
-    path: str
-    report: str | None
-    tables: dict[str, int]  # The rows of each.
-    timings: dict[str, float]
-    units: dict[str, dict[str, int]]
-    warnings: list[str]
-    omits: list[str]  # What the run leaves out, in sentences.
-    text: str = field(metadata=NOT_A_KEY)  # A summary to read.
-
-    headline = ("run_id", "path")
-
-    def rows(self) -> list[Row]:
-        return [{"table": table, "rows": rows} for table, rows in self.tables.items()]
-
-    def layout(self) -> Blocks:
-        yield Verbatim(self.text)
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,8 +49,7 @@ def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, *
     It also takes the hints of `load_paytable`.
     """
     cluster, output = take_cluster(options), _take_output(out_folder(out), options)
-    summary = perform(run_work(_request(paths, options), output), cluster)
-    return PublishedRun(**summary.to_json(), text=summary.to_text())
+    return perform(run_work(_request(paths, options), output), cluster)
 
 
 @with_notices
@@ -103,11 +76,11 @@ def run_sweep(
     if to and not targets:
         raise InputError(f"{option('to')} is the folder for a family. Add {option('family', '96%,97%')}.")
     files = family_files(sweep, targets, Path(to or f"{sweep.name}-family"), force)
-    summary = perform(prepare_sweep(sweep, output), cluster)
-    members = tuple(write_family(sweep, summary.run, files))
+    published = perform(prepare_sweep(sweep, output), cluster)
+    members = tuple(write_family(sweep, published.run, files))
     listed = "".join(f"\n  {each.rtp:.4%} for {each.target:.2%}: {each.path}" for each in members)
-    text = summary.to_text() + (f"\n\nFamily:{listed}" if members else "")
-    return PublishedSweep(**summary.to_json(), text=text, family=members)
+    text = published.text + (f"\n\nFamily:{listed}" if members else "")
+    return PublishedSweep(**vars(replace(published, text=text)), family=members)
 
 
 @with_notices
@@ -138,9 +111,8 @@ def schedule(
     port             of our own Prefect server
     notify           a webhook, by default VPOKER_NOTIFY, for each night that fails, changes a result or flags a machine
     """
-    # Scheduled runs may start in another folder.
     cluster = take_cluster(options)
-    output = _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)
+    output = _take_output(Location.of(out_folder(out, NIGHTLY_OUT)).url, options)  # Absolute, as are the paths.
     nightly = Nightly(
         _request(map(_absolute, several(paths)), options),
         replace(output, scheduled=True),

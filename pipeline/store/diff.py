@@ -2,19 +2,25 @@
 
 The paytables of a file that has many get their ids by position, so one row put in at the top renames all the others.
 Those are therefore paired by their names, or else by their pays.
+
+Each paytable's stored results are boiled down to an *entry*, with a digest for each bet. If a flush went from 6 to 5,
+both the pays and the digests differ, and the change has a *cause*. If only the digests differ, the same question got
+two answers, and the change is *unexplained*.
 """
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from pipeline.games.registry import VARIANTS
 from pipeline.games.variant import FEATURES_PART
 from pipeline.store.edits import Edit, find_edit
-from pipeline.store.query import QueryAnswer, View, connect
+from pipeline.store.query import ask_run
 from pipeline.store.runs import Run
 from pipeline.store.schema import COLUMNS, TABLES
 from pipeline.units.tables import Comparison
@@ -52,7 +58,7 @@ class Change:
     name: str | None = None
 
 
-class _Bet(NamedTuple):
+class _StoredBet(NamedTuple):
     coins: int | None
     rtp: float | None
     net_rtp: float | None
@@ -68,142 +74,127 @@ class _Entry(NamedTuple):
     name: str | None  # None if it has none but its id.
     pays: str | None  # Its hash, and the part's own settings.
     money: str | None
-    bets: list[_Bet]  # Ascending.
+    bets: list[_StoredBet]  # Ascending.
 
-
-_Pair = tuple[_Entry | None, _Entry | None]
+    @property
+    def inputs(self) -> tuple[str | None, str | None]:
+        return self.pays, self.money
 
 
 def changes(before: Run | None, after: Run) -> list[Change]:
     """With no earlier run, everything is added."""
-    runs = [run for run in (before, after) if run]
-    return [change for each in COMPARISONS if _is_comparable(each, runs) for change in _compare(each, before, after)]
+    return [
+        change
+        for each in COMPARISONS
+        for change in sorted(_compare(each, before, after), key=attrgetter("paytable_id"))
+    ]
 
 
-def _is_comparable(comparison: Comparison, runs: list[Run]) -> bool:
-    """A run that lacks an optional part was not asked for it. One that lacks any other table had no such paytable."""
-    has_it = [comparison.results[0] in run.row_counts for run in runs]
-    return all(has_it) or (any(has_it) and TABLES[comparison.results[0]].part in ("returns", FEATURES_PART))
-
-
-def _compare(comparison: Comparison, before: Run | None, after: Run) -> list[Change]:
-    runs = [run for run in (before, after) if run]
+def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator[Change]:
+    runs, main_table = [run for run in (before, after) if run], comparison.results[0]
+    # A run that lacks an optional part was not asked for it. One that lacks any other table had no such paytable.
+    enough = any if TABLES[main_table].part in ("returns", FEATURES_PART) else all
+    if not enough(main_table in run.row_counts for run in runs):
+        return
     columns = {table: _shared_columns(table, runs) for table in comparison.results}
     left_out = {key for run in runs for key in run.manifest.get("left_out", ())}
     old, new = (
         [entry for entry in _entries(comparison, run, columns) if entry.id not in left_out] if run else []
         for run in (before, after)
     )
-    found, edited = [], []
-    for was, now in _paired(old, new):
-        if was and now:
-            if (was.pays, was.money) != (now.pays, now.money) or not _agree(comparison, was.bets, now.bets):
-                edited.append((was, now))
-        elif only := was or now:
-            found.append(_added_or_removed(comparison.part, only, is_added=only is now))
+    pairs, removed, added = _paired(old, new)
+    for entry in removed:
+        top = entry.bets[-1]
+        yield Change(
+            comparison.part, entry.id, "removed", rtp_before=top.rtp, assumes_before=top.assumes, name=entry.name
+        )
+    for entry in added:
+        top = entry.bets[-1]
+        yield Change(comparison.part, entry.id, "added", rtp_after=top.rtp, assumes_after=top.assumes, name=entry.name)
+    edited = [
+        (was, now) for was, now in pairs if was.inputs != now.inputs or not _agree(comparison, was.bets, now.bets)
+    ]
     if before and edited:
-        described = edited[:MOST_EDITS_DESCRIBED]
-        old_texts = _definitions(before, [was.id for was, _ in described])
-        new_texts = _definitions(after, [now.id for _, now in described])
+        old_texts, new_texts = map(_definitions, runs, zip(*edited[:MOST_EDITS_DESCRIBED], strict=True))
         for was, now in edited:
-            edit = Edit("too many were edited to say how" if (was.pays, was.money) != (now.pays, now.money) else None)
+            edit = Edit(None if was.inputs == now.inputs else "too many were edited to say how")
             if was.id in old_texts and now.id in new_texts:
                 edit = find_edit(old_texts[was.id], new_texts[now.id])
-            found += filter(None, [_changed(comparison, was, now, edit)])
-    return sorted(found, key=lambda change: change.paytable_id)
+            if change := _changed(comparison, was, now, edit):
+                yield change
 
 
-def _paired(old: list[_Entry], new: list[_Entry]) -> Iterator[_Pair]:
-    files = _grouped(old, new, lambda entry: _POSITION.sub("", entry.id))
-    for olds, news in files:
+def _paired(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry], list[_Entry]]:
+    """Which became which, file by file; then those that were removed, and those that were added."""
+    pairs, removed, added = list[tuple[_Entry, _Entry]](), [], []
+    for olds, news in _grouped(old, new, lambda entry: _POSITION.sub("", entry.id)):
         if len(olds) == len(news) == 1 and olds[0].id == news[0].id:
-            yield olds[0], news[0]
+            pairs.append((olds[0], news[0]))
             continue
-        for key in (_name_and_pays, _name, _pays):
-            groups, olds, news = _grouped(olds, news, key), [], []
+        for shared in ("name pays money", "name", "pays"):  # What is left unpaired goes on to a looser test.
+            groups, olds, news = _grouped(olds, news, attrgetter(*shared.split())), [], []
             for some_old, some_new in groups:
                 count = min(len(some_old), len(some_new))
-                if key is _name and not (len(some_old) == len(some_new) == 1 and some_old[0].name):
+                if shared == "name" and not (len(some_old) == len(some_new) == 1 and some_old[0].name):
                     count = 0  # A name that several share says nothing of which became which.
-                yield from zip(some_old[:count], some_new[:count], strict=True)
+                pairs += zip(some_old[:count], some_new, strict=False)
                 olds += some_old[count:]
                 news += some_new[count:]
-        yield from ((entry, None) for entry in olds)
-        yield from ((None, entry) for entry in news)
+        removed += olds
+        added += news
+    return pairs, removed, added
 
 
-def _name(entry: _Entry) -> Hashable:
-    return entry.name
-
-
-def _pays(entry: _Entry) -> Hashable:
-    return entry.pays
-
-
-def _name_and_pays(entry: _Entry) -> Hashable:
-    return entry.name, entry.pays, entry.money
-
-
-def _grouped(
-    old: list[_Entry], new: list[_Entry], key: Callable[[_Entry], Hashable]
-) -> list[tuple[list[_Entry], list[_Entry]]]:
-    groups: dict[Hashable, tuple[list[_Entry], list[_Entry]]] = defaultdict(lambda: ([], []))
+def _grouped(old: list[_Entry], new: list[_Entry], key: Callable[[_Entry], Hashable]) -> Iterable[list[list[_Entry]]]:
+    """For each key, the old entries that have it and the new ones."""
+    groups = defaultdict[Hashable, list[list[_Entry]]](lambda: [[], []])
     for side, entries in enumerate((old, new)):
         for entry in entries:
             groups[key(entry)][side].append(entry)
-    return list(groups.values())
-
-
-def _added_or_removed(part: str, entry: _Entry, is_added: bool) -> Change:
-    top = entry.bets[-1]
-    if is_added:
-        return Change(part, entry.id, "added", rtp_after=top.rtp, assumes_after=top.assumes, name=entry.name)
-    return Change(part, entry.id, "removed", rtp_before=top.rtp, assumes_before=top.assumes, name=entry.name)
+    return groups.values()
 
 
 def _changed(comparison: Comparison, was: _Entry, now: _Entry, edit: Edit) -> Change | None:
+    """It has the return at the largest bet where that moved. If the money rules changed, that is the net return."""
+    # They can agree after an edit that bears only on what the part does not compute, such as a feature's smaller bets.
     results_agree = _agree(comparison, was.bets, now.bets)
-    unexplained = (was.pays, was.money) == (now.pays, now.money)
+    unexplained, is_net = was.inputs == now.inputs, was.money != now.money
     if edit.only_adds_bets:
         if results_agree:
-            return None  # This part does not play the new bets.
+            return None
         unexplained = not _agree(
             comparison, was.bets, [bet for bet in now.bets if bet.coins not in edit.only_adds_bets]
         )
-    change = Change(comparison.part, now.id, "changed", unexplained=unexplained, cause=edit.in_words, name=now.name)
-    change = _with_moved_return(change, was, now, comparison.tolerance)
-    # The edit bears only on what the run does not compute, such as a feature game's smaller bets.
-    return replace(change, rtp_change=None) if results_agree else change
 
-
-def _with_moved_return(change: Change, was: _Entry, now: _Entry, tolerance: float) -> Change:
-    """The return at the largest bet where it moved. If the money rules changed, that is the net return."""
-    is_net = was.money != now.money
-
-    def value(bet: _Bet) -> float | None:
+    def value(bet: _StoredBet) -> float | None:
         return bet.net_rtp if is_net and bet.net_rtp is not None else bet.rtp
 
-    def step(old: _Bet, new: _Bet) -> float | None:
+    def step(old: _StoredBet, new: _StoredBet) -> float | None:
         first, second = value(old), value(new)
         return None if first is None or second is None else second - first
 
     top = was.bets[-1], now.bets[-1]
     smaller = [(old, new) for new in now.bets[-2::-1] for old in was.bets if old.coins == new.coins]
-    old, new = next((pair for pair in (top, *smaller) if abs(step(*pair) or 0) > tolerance), top)
-    measure = [] if new is top[1] else [f"at a bet of {new.coins}"]
+    old, new = next((pair for pair in (top, *smaller) if abs(step(*pair) or 0) > comparison.tolerance), top)
+    measure = [] if new is now.bets[-1] else [f"at a bet of {new.coins}"]
     measure += ["after taxes, tips and cash back"] if is_net else []
-    return replace(
-        change,
+    return Change(
+        comparison.part,
+        now.id,
+        "changed",
         rtp_before=value(old),
         rtp_after=value(new),
-        rtp_change=step(old, new),
+        rtp_change=None if results_agree else step(old, new),
+        unexplained=unexplained,
         assumes_before=old.assumes,
         assumes_after=new.assumes,
+        cause=edit.in_words,
         measure=", ".join(measure) or None,
+        name=now.name,
     )
 
 
-def _agree(comparison: Comparison, first: list[_Bet], second: list[_Bet]) -> bool:
+def _agree(comparison: Comparison, first: list[_StoredBet], second: list[_StoredBet]) -> bool:
     return [(bet.coins, bet.digest) for bet in first] == [(bet.coins, bet.digest) for bet in second] and all(
         math.isclose(one, other, rel_tol=comparison.tolerance, abs_tol=comparison.tolerance)
         for old, new in zip(first, second, strict=True)
@@ -230,12 +221,8 @@ def _entries(comparison: Comparison, run: Run, columns: dict[str, list[str]]) ->
             FROM ({tables} UNION ALL BY NAME (SELECT 0 coins, rtp, net_rtp, assumes FROM returns LIMIT 0))
             GROUP BY id, coins
         ) bets LEFT JOIN paytables ON id = paytable_id ORDER BY id, coins"""
-    entries: list[_Entry] = []
-    for row in _ask(run, sql):
-        if not entries or entries[-1].id != row[0]:
-            entries.append(_Entry._make((*row[:4], [])))
-        entries[-1].bets.append(_Bet._make(row[4:]))
-    return entries
+    by_entry = groupby(ask_run(run, sql), lambda row: row[:4])  # The columns of an entry, and then those of a bet.
+    return [_Entry._make([*own, [_StoredBet(*row[4:]) for row in rows]]) for own, rows in by_entry]
 
 
 def _digested(comparison: Comparison, table: str, columns: list[str]) -> str:
@@ -253,10 +240,6 @@ def _digested(comparison: Comparison, table: str, columns: list[str]) -> str:
     return f"SELECT {', '.join(selected)} FROM {table}"
 
 
-def _definitions(run: Run, ids: list[str]) -> dict[str, str]:
-    return dict(_ask(run, "SELECT paytable_id, definition FROM paytables WHERE paytable_id IN (SELECT unnest(?))", ids))
-
-
-def _ask(run: Run, sql: str, *parameters: object) -> Iterator[Any]:
-    with connect({table: View(table, [run]) for table in TABLES}, sql) as connection:
-        yield from QueryAnswer(connection, sql, parameters).rows
+def _definitions(run: Run, entries: Iterable[_Entry]) -> dict[str, str]:
+    sql = "SELECT paytable_id, definition FROM paytables WHERE paytable_id IN (SELECT unnest(?))"
+    return dict(ask_run(run, sql, [entry.id for entry in entries]))

@@ -1,6 +1,7 @@
 """How a paytable was edited between two runs, from the definitions that they stored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.paytable.amounts import format_number
@@ -12,8 +13,7 @@ from pipeline.read.hints import NO_HINTS
 _MOST_LINES_NAMED = 4
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     in_words: str | None = None
     only_adds_bets: tuple[int, ...] = ()  # Set if every bet that the paytable had is as it was, and the largest still.
 

@@ -18,6 +18,7 @@ from pipeline.spelling import option
 _S3 = "s3://"
 _FREE_SPACE = "Free some disk space, then run the same command again."
 _S3_LIMITS = {"connect_timeout": 5, "read_timeout": 30, "retries": {"max_attempts": 2}}
+_IF_THERE = suppress(FileNotFoundError, NotADirectoryError)
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Location:
 
     def read(self) -> bytes | None:
         """None if there is no such file."""
-        with self._explained("read"), suppress(FileNotFoundError, NotADirectoryError):
+        with self._explained("read"), _IF_THERE:
             return bytes(self.filesystem.cat_file(self.url))
         return None
 
@@ -72,7 +73,7 @@ class Location:
                 self.filesystem.pipe_file(self.url, content, ContentType=_content_type(self.name))
 
     def exists(self) -> bool:
-        with self._explained("read"), suppress(FileNotFoundError, NotADirectoryError):
+        with self._explained("read"), _IF_THERE:
             return bool(self.filesystem.info(self.url))
         return False
 
@@ -86,7 +87,7 @@ class Location:
                 self.filesystem.rm_file(self.url)
 
     def children(self) -> list["Location"]:
-        with self._explained("list"), suppress(FileNotFoundError, NotADirectoryError):
+        with self._explained("list"), _IF_THERE:
             names = [entry.rstrip("/").rpartition("/")[2] for entry in self.filesystem.ls(self.url, detail=False)]
             return [self / name for name in sorted(names)]
         return []
@@ -94,13 +95,13 @@ class Location:
     def sizes(self) -> dict[str, int]:
         """The size of every file below this folder, by its relative name."""
         prefix = self.url.removeprefix(_S3) + "/"
-        with self._explained("list"), suppress(FileNotFoundError):
+        with self._explained("list"), _IF_THERE:
             found = self.filesystem.find(self.url, detail=True)
             return {name.removeprefix(prefix): entry["size"] for name, entry in found.items()}
         return {}
 
     def remove_file(self) -> None:
-        with self._explained("remove"), suppress(FileNotFoundError):
+        with self._explained("remove"), _IF_THERE:
             self.filesystem.rm_file(self.url)
 
     def remove_empty_folders(self) -> None:

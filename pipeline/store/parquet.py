@@ -97,10 +97,6 @@ def damaged(file: Location, fault: str) -> RunError:
     return RunError(f"{file} {fault}: it is not what the run wrote. Restore it, choose another run, or run again.")
 
 
-def decode(content: bytes, columns: list[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
-
-
 def _is_many(values: Any) -> bool:
     return hasattr(values, "__len__") and not isinstance(values, str)
 

@@ -26,9 +26,8 @@ from pipeline import notices
 from pipeline.errors import RunError
 from pipeline.spelling import command
 from pipeline.store.location import Location
-from pipeline.store.manifest import count_rows
 from pipeline.store.parquet import StoredFile
-from pipeline.store.runs import MANIFEST, Run, Store
+from pipeline.store.runs import MANIFEST, Run, Store, count_rows
 from pipeline.store.schema import FORMAT_VERSION
 
 WORK = "_work"

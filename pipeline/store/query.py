@@ -4,10 +4,9 @@ import glob
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -23,8 +22,7 @@ VERIFIED_BYTES = 500_000_000
 _LOOKUPS = {"deal_class", "class_hold", "own_hold", "compare_strategies"}
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """A table over some runs. It is empty where they do not have it."""
 
     table: str
@@ -65,7 +63,7 @@ class QueryAnswer:
         if self._is_select:  # A cursor would copy the rows.
             return self._connection.sql(self._sql).to_arrow_table()
         rows = list(self.rows)  # Only a cursor has what other statements say, such as the count of a COPY.
-        return pa.table([[row[place] for row in rows] for place in range(len(self.columns))], self.columns)
+        return pa.table([[row[index] for row in rows] for index in range(len(self.columns))], self.columns)
 
     @cached_property
     def _cursor(self) -> duckdb.DuckDBPyConnection:
@@ -83,9 +81,6 @@ def sweep_view_name(sweep: str) -> str:
 def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) -> dict[str, View]:
     """The tables of one run or of all; each sweep by name; and the newest sweep as `sweep`."""
 
-    def holds_the_run(source: Store) -> bool:
-        return any(folder.name == run_id for folder in source.run_folders())
-
     def views_in(source: Store, wanted: str | None, tables: Iterable[str]) -> dict[str, View]:
         try:
             runs = (source.readable_runs() if all_runs else []) or [source.run(wanted)]
@@ -94,7 +89,7 @@ def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) ->
         return {table: View(table, runs) for table in tables}
 
     views, sweeps = {table: View(table, []) for table in TABLES}, store.sweeps()
-    asked = [name for name in sweeps if run_id and holds_the_run(store.sweep(name))]
+    asked = [name for name in sweeps if store.sweep(name).has(run_id)]
     for name in sorted(sweeps, key=lambda name: (name in asked, sweeps[name])):
         view = views_in(store.sweep(name), run_id if name in asked else None, ["sweep"])["sweep"]
         views[sweep_view_name(name)] = views["sweep"] = view
@@ -104,7 +99,7 @@ def views_of(store: Store, run_id: str | None = None, all_runs: bool = False) ->
 
 
 @contextmanager
-def query(store: Store, sql: str, run_id: str | None = None, all_runs: bool = False) -> Iterator[QueryAnswer]:
+def ask_store(store: Store, sql: str, run_id: str | None = None, all_runs: bool = False) -> Iterator[QueryAnswer]:
     """A user's query. It also has the view `runs`, and the functions of lookup.py."""
     views, words = views_of(store, run_id, all_runs), _words(sql)
     used = {name: view for name, view in views.items() if name in words}
@@ -122,6 +117,12 @@ def query(store: Store, sql: str, run_id: str | None = None, all_runs: bool = Fa
         yield QueryAnswer(connection, sql)
 
 
+def ask_run(run: Run, sql: str, *parameters: object, verify: bool = True) -> Iterator[Any]:
+    """The rows of a query of our own."""
+    with connect({table: View(table, [run]) for table in TABLES}, sql, verify) as connection:
+        yield from QueryAnswer(connection, sql, parameters).rows
+
+
 @contextmanager
 def connect(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterator[duckdb.DuckDBPyConnection]:
     """With the views that `sql` names; or with all, if it names none."""
@@ -130,15 +131,16 @@ def connect(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterato
     for view in used.values():
         view.verify(thoroughly=verify and view.size <= VERIFIED_BYTES)
     views = {name: view for name, view in views.items() if not view.damage}
+    used = used or views
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         try:
             connection.execute("SET enable_progress_bar = false")
-            for name, view in (used or views).items():
+            for name, view in used.items():
                 _create_view(connection, name, view)
             yield connection
         except duckdb.Error as error:
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
-            for view in () if is_typo else (used or views).values():
+            for view in () if is_typo else used.values():
                 view.verify(thoroughly=True)
             raise InputError(f"{error}\nThe tables are: {', '.join(sorted([*views, 'runs']))}.") from None
 

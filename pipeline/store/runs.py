@@ -1,24 +1,54 @@
 """Reading a folder of runs. A run is complete when it has a manifest, and never changes after that."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from operator import itemgetter
+from typing import Annotated, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from pipeline import notices
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.spelling import command, option
 from pipeline.store.location import Location
-from pipeline.store.manifest import read_manifest
-from pipeline.store.parquet import StoredFile, decode, read_checked
+from pipeline.store.parquet import StoredFile, read_checked
+from pipeline.store.schema import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
 REPORT = "report"
 RUN_ID = re.compile(r"\d{8}T\d{9}Z-[0-9a-f]{4}")
+
+
+class _ListedFile(BaseModel, strict=True, defer_build=True):
+    # Pruning removes these files, so a name must not lead out of the run's folder.
+    name: Annotated[str, Field(pattern=r"^\w+/part(-\d+)*\.parquet$")]
+    rows: NonNegativeInt
+    bytes: NonNegativeInt
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class _Manifest(BaseModel, strict=True, defer_build=True):
+    format_version: int
+    run_id: str
+    started: str
+    origin: str
+    parts: list[str]
+    inputs: list[dict[str, Any]]
+    left_out: list[str] = []
+    omits: list[str] = []
+    skipped: list[str] = []
+    versions: dict[str, str]
+    timings: dict[str, float]
+    units: dict[str, dict[str, int]]
+    warnings: list[str]
+    row_counts: dict[str, NonNegativeInt]
+    files: list[_ListedFile]
 
 
 @dataclass(frozen=True)
@@ -39,23 +69,26 @@ class Run:
         return self.folder / REPORT / "index.html"
 
     def files(self, table: str | None = None) -> list[StoredFile]:
-        files = (file for file in self.manifest["files"] if table is None or file["name"].startswith(f"{table}/"))
-        return [StoredFile(file["name"], file["rows"], file["bytes"], file["sha256"]) for file in files]
+        prefix, fields = f"{table}/" if table else "", itemgetter(*StoredFile._fields)  # A later release may list more.
+        return [StoredFile(*fields(file)) for file in self.manifest["files"] if file["name"].startswith(prefix)]
 
     def read(self, table: str, ids: pa.Array | None = None, columns: list[str] | None = None) -> pa.Table:
         """With `ids`, only the rows of those paytables."""
-        pieces = (decode(read_checked(self.folder, file), columns) for file in self.files(table))
+        pieces = (self._open(file).read(columns, use_threads=False) for file in self.files(table))
         return pa.concat_tables(
             piece if ids is None else piece.filter(pc.is_in(piece["paytable_id"], ids)) for piece in pieces
         )
 
     def columns(self, table: str) -> list[str]:
         """Those that it stored. An older release knew fewer."""
-        return list(pq.read_schema(pa.BufferReader(read_checked(self.folder, self.files(table)[0]))).names)
+        return list(self._open(self.files(table)[0]).schema_arrow.names)
 
     def rows(self, table: str) -> list[dict[str, Any]]:
         """The rows of a small table; none if the run does not have it."""
         return self.read(table).to_pylist() if table in self.row_counts else []
+
+    def _open(self, file: StoredFile) -> pq.ParquetFile:
+        return pq.ParquetFile(pa.BufferReader(read_checked(self.folder, file)))
 
 
 @dataclass(frozen=True)
@@ -67,6 +100,9 @@ class Store:
     def run_folders(self) -> list[Location]:
         """Complete or not, oldest first."""
         return [folder for folder in (self.root / "runs").children() if RUN_ID.fullmatch(folder.name)]
+
+    def has(self, run_id: str | None) -> bool:
+        return any(folder.name == run_id for folder in self.run_folders())
 
     def published(self) -> Iterator[Location]:
         """The folders that have a manifest, damaged or not, newest first."""
@@ -110,8 +146,7 @@ class Store:
                 )
             return self.sweep(sweep).run(run_id)
         for name in sorted(sweeps, key=sweeps.__getitem__, reverse=True):
-            is_only_kind = run_id is None and not next(self.published(), None)
-            if is_only_kind or any(folder.name == run_id for folder in self.sweep(name).run_folders()):
+            if (run_id is None and not any(self.published())) or self.sweep(name).has(run_id):
                 return self.sweep(name).run(run_id)
         return self.run(run_id)
 
@@ -124,7 +159,53 @@ class Store:
         return {name: folder.name for name, folder in newest.items() if folder}
 
 
+def count_rows(files: Iterable[Mapping[str, Any]]) -> dict[str, int]:
+    """By table."""
+    rows: Counter[str] = Counter()
+    for file in files:
+        rows[file["name"].partition("/")[0]] += file["rows"]
+    return dict(rows)
+
+
 def open_run(folder: Location) -> Run | None:
     """None if it is not complete."""
-    content = (folder / MANIFEST).read()
-    return None if content is None else Run(folder, read_manifest(content, folder.name, str(folder / MANIFEST)))
+    file = folder / MANIFEST
+    if (content := file.read()) is None:
+        return None
+    try:
+        return Run(folder, _checked_manifest(content, file, folder.name))
+    except ValueError as fault:
+        raise RunError(
+            f"{file} is damaged: {fault}. Restore it, choose another run, or remove that run's folder."
+        ) from None
+
+
+def _checked_manifest(content: bytes, file: Location, run_id: str) -> dict[str, Any]:
+    """Nothing trusts a manifest until it has passed this. A ValueError says how it is damaged."""
+    try:
+        manifest: dict[str, Any] = json.loads(content)
+    except ValueError:
+        raise ValueError("it is not JSON") from None
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise RunError(
+            f"{file} has format version {version}, which is newer than the {FORMAT_VERSION} "
+            "that this release reads. Upgrade video-poker-pipeline."
+        )
+    try:
+        _Manifest.model_validate(manifest)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its content"
+        raise ValueError(f"{where} is {'missing' if first['type'] == 'missing' else 'not valid'}") from None
+    files, stated = manifest["files"], manifest["row_counts"]
+    if manifest["run_id"] != run_id:
+        raise ValueError("it is that of another run")
+    if len({each["name"] for each in files}) < len(files):
+        raise ValueError("it lists a file twice")
+    listed = count_rows(files)
+    for table in sorted(listed | stated):
+        if listed.get(table) != stated.get(table):
+            found, wanted = (f"{rows[table]:,}" if table in rows else "no" for rows in (listed, stated))
+            raise ValueError(f"its files hold {found} rows of {table}, and row_counts says {wanted}")
+    return manifest

@@ -219,13 +219,8 @@ TABLES = {
 def arrow_schema(table: StoredTable, own_columns: Iterable[str] = ()) -> pa.Schema:
     """Only a sweep has `own_columns`: its pays and settings, and any `feature` and `assumes`."""
     run_id, *others = [(name, _ARROW_TYPES[COLUMNS[name][0]]) for name in table.columns]
-    return pa.schema(
-        [
-            run_id,
-            *((name, pa.string() if name in ("feature", "assumes") else pa.float64()) for name in own_columns),
-            *others,
-        ]
-    )
+    own = [(name, pa.string() if name in ("feature", "assumes") else pa.float64()) for name in own_columns]
+    return pa.schema([run_id, *own, *others])
 
 
 def parts_with(table_names: Iterable[str]) -> list[str]:

@@ -7,8 +7,7 @@ An *executor* computes them, on threads or on a cluster, and the part then combi
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pipeline.errors import RunError
 
@@ -39,8 +38,7 @@ class Unit(Protocol):
         """
 
 
-@dataclass(frozen=True)
-class Combined:
+class Combined(NamedTuple):
     warnings: Sequence[str] = ()
     omits: Sequence[str] = ()  # What the part could not store, in sentences.
     untold_warnings: int = 0  # How many more there were.

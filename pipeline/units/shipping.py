@@ -2,14 +2,24 @@
 
 A pass over a game's states is many tasks, each of which needs the value of every state. Those values are sent once, and
 each task's pickle only names them.
+
+A worker with other code would give other answers, so it opens a task only if its `fingerprint` is the driver's.
 """
 
 import io
 import pickle
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from sysconfig import get_python_version
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from pipeline.runtime.blas import one_blas_thread
+from pipeline.runtime.cache import source_hash
+
 H = TypeVar("H")
+
+PACKAGE = "video-poker-pipeline"
 
 
 class Parcel(NamedTuple, Generic[H]):
@@ -30,7 +40,15 @@ def pack(value: object, kept: Mapping[int, Mapping[int, H]]) -> Parcel[H]:
     return Parcel(content.getvalue(), needs)
 
 
-def unpack(pickled: bytes, kept: Mapping[int, bytes]) -> Any:
+@cache
+def fingerprint() -> str:
+    return f"{PACKAGE} {version(PACKAGE)} ({source_hash()}) on Python {get_python_version()}"
+
+
+def run_packed(driver_fingerprint: str, pickled: bytes, kept: Mapping[int, bytes]) -> Any:
+    """On a worker: call the function that was packed."""
+    if fingerprint() != driver_fingerprint:
+        raise ImportError(f"a worker has {fingerprint()}, and this program is {driver_fingerprint}")
     opened: dict[int, Any] = {}
 
     class Unpacker(pickle.Unpickler):
@@ -39,4 +57,5 @@ def unpack(pickled: bytes, kept: Mapping[int, bytes]) -> Any:
                 opened[name] = Unpacker(io.BytesIO(kept[name])).load()
             return opened[name]
 
-    return Unpacker(io.BytesIO(pickled)).load()
+    with one_blas_thread():
+        return Unpacker(io.BytesIO(pickled)).load()()

@@ -1,17 +1,10 @@
 """How a part describes the tables that it writes. `store.schema` gathers these descriptions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-class StoredColumn(NamedTuple):
-    kind: type  # str, int, float or bool
-    meaning: str
-
-
-@dataclass(frozen=True)
-class StoredTable:
+class StoredTable(NamedTuple):
     name: str
     row: str  # What one row stands for.
     column_names: str
@@ -22,8 +15,7 @@ class StoredTable:
         return ["run_id", *self.column_names.split()]
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """How to tell whether a part's results differ between two runs."""
 
     part: str
@@ -34,11 +26,10 @@ class Comparison:
     assumes: str = "assumes"  # The words that must stand beside that return.
 
 
-@dataclass(frozen=True)
-class Storage:
+class Storage(NamedTuple):
     """What a variant stores, beyond the tables that all share."""
 
     optional_parts: tuple[str, ...] = ()  # For `--with`.
     tables: tuple[StoredTable, ...] = ()
-    columns: Mapping[str, StoredColumn] = field(default_factory=dict)
+    columns: Mapping[str, tuple[type, str]] = {}  # The type of each new one, and its meaning.
     comparisons: tuple[Comparison, ...] = ()

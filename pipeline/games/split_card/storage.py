@@ -1,6 +1,6 @@
 """Split Card's tables in a run."""
 
-from pipeline.units.tables import Comparison, Storage, StoredColumn, StoredTable
+from pipeline.units.tables import Comparison, Storage, StoredTable
 
 RETURNS_PART, STRATEGY_PART = "split-card", "split-card-strategy"
 
@@ -29,22 +29,18 @@ STORAGE = Storage(
         ),
     ),
     columns={
-        "rate": StoredColumn(float, "The chance that the split card is in the deal, which the row's figures assume."),
-        "rate_is_assumed": StoredColumn(
-            bool, "The paytable states no rate, so 25% stands in. That is not the machine's rate."
-        ),
-        "win_dealt": StoredColumn(float, "Expected pay per five-coin bet with the split card in the deal."),
-        "win_not_dealt": StoredColumn(float, "The same without it."),
-        "parity_rate": StoredColumn(float, "The rate at which the feature returns `ordinary_rtp`. Null if none does."),
-        "ordinary_rtp": StoredColumn(float, "The return at five coins, with the feature off."),
-        "ordinary_holds_cost": StoredColumn(
-            float, "The return lost by playing ordinary holds on deals without the split card."
-        ),
-        "probability_dealt": StoredColumn(float, "`probability` with the split card in the deal."),
-        "probability_not_dealt": StoredColumn(float, "The same without it."),
-        "split_card_dealt": StoredColumn(bool, "The deal shows the split card."),
-        "ordinary_hold": StoredColumn(str, "The best hold with the feature off. Null if the split card is dealt."),
-        "ordinary_ev": StoredColumn(float, "That hold's expected pay with the feature on."),
+        "rate": (float, "The chance that the split card is in the deal, which the row's figures assume."),
+        "rate_is_assumed": (bool, "The paytable states no rate, so 25% stands in. That is not the machine's rate."),
+        "win_dealt": (float, "Expected pay per five-coin bet with the split card in the deal."),
+        "win_not_dealt": (float, "The same without it."),
+        "parity_rate": (float, "The rate at which the feature returns `ordinary_rtp`. Null if none does."),
+        "ordinary_rtp": (float, "The return at five coins, with the feature off."),
+        "ordinary_holds_cost": (float, "The return lost by playing ordinary holds on deals without the split card."),
+        "probability_dealt": (float, "`probability` with the split card in the deal."),
+        "probability_not_dealt": (float, "The same without it."),
+        "split_card_dealt": (bool, "The deal shows the split card."),
+        "ordinary_hold": (str, "The best hold with the feature off. Null if the split card is dealt."),
+        "ordinary_ev": (float, "That hold's expected pay with the feature on."),
     },
     comparisons=(
         Comparison(

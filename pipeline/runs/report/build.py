@@ -1,9 +1,12 @@
-"""Reading a run's small tables into pages, on its workers if it has any."""
+"""Reading a run's small tables into pages, on its workers if it has any.
+
+A report has a first page, which lists the paytables, and a page for each of them. A worker may not see the run's files,
+so it is sent an *excerpt*: the manifest, and only those rows that its pages need.
+"""
 
 import hashlib
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -33,7 +36,7 @@ from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
 from pipeline.store.schema import TABLES
-from pipeline.units.executors import as_finished, even_slices
+from pipeline.units.executors import as_finished, slices_for
 from pipeline.units.protocols import Executor
 
 SESSION_HANDS = (500, 2_000, 10_000)
@@ -44,84 +47,93 @@ SELECTED = 1_000  # of which half are its best, and half are spread evenly over 
 _PERCENTILES = (5, 25, 75, 95)
 _CHANGES_SHOWN = 1_000
 _PAGES_PER_UNIT = (50, 500)  # The least that is worth sending out, and the most.
-_ON_FIRST_PAGE = (
-    *("paytables", "changes", "high_low_starts"),
+
+# Tables with a `paytable_id`: those that every page needs, and those that only a paytable's own page does.
+_RESULTS = (
+    "paytables",
     *(table for each in COMPARISONS for table in each.results if "paytable_id" in TABLES[table].columns),
 )
-_ON_OWN_PAGE = (
-    *(table for table in _ON_FIRST_PAGE if table not in ("changes", "high_low_starts")),
-    "feature_states",
-    "chart_lines",
-)
+_DETAILS = ("feature_states", "chart_lines")
 
-RowsByPaytable = Callable[[str], dict[str, list[Row]]]  # From a table's name.
+Pages = dict[str, str]  # The text of each, by its file's name.
 
 
 @dataclass(frozen=True)
 class _Excerpt:
-    """All that some pages need of a run. A worker that writes them may not see its files."""
-
-    manifest: dict[str, Any]
+    manifest: Row
     tables: dict[str, pa.Table]
 
     def rows(self, table: str) -> list[Row]:
-        return self.tables[table].to_pylist() if table in self.tables else []
+        """As in a query, a column that an older release did not store is null."""
+        if table not in self.tables:
+            return []
+        blank = dict.fromkeys(TABLES[table].columns)
+        return [blank | row for row in self.tables[table].to_pylist()]
+
+    def by_paytable(self, table: str) -> dict[str, list[Row]]:
+        rows = defaultdict(list)
+        for row in self.rows(table):
+            rows[row["paytable_id"]].append(row)
+        return rows
+
+    def context(self) -> Row:
+        """What any template may use."""
+        return {"run": self.manifest, "rows": cache(self.rows), "by_paytable": cache(self.by_paytable)}
 
 
 def build_report(run: Run, executor: Executor | None = None, direct: bool = False) -> Location:
     """Write the report, or replace it. Returns its first page. With `direct`, workers write the pages themselves."""
     folder = run.folder / REPORT
-    _write(folder, {name: static_text(name) for name in ("style.css", "report.js", "plotly.js")})
+    pages = {name: static_text(name) for name in ("style.css", "report.js", "plotly.js")}
+    tasks = []
     if "sweep" in run.row_counts:
-        _write(
-            folder,
-            {"index.html": _environment().get_template("sweep.html").render(describe_sweep(run), run=run.manifest)},
-        )
-        return run.report
+        pages["index.html"] = _render("sweep.html", **describe_sweep(run), run=run.manifest)
+    else:
+        tasks = [partial(_written, folder, render) if direct else render for render in _plan(run, executor)]
     if machines := run.rows("floor_machines"):
-        blocks = stored_floor(machines, run.rows("floor_games"))
-        _write(
-            folder, {"floor.html": _environment().get_template("floor.html").render(blocks=blocks, run=run.manifest)}
+        pages["floor.html"] = _render(
+            "floor.html", blocks=stored_floor(machines, run.rows("floor_games")), run=run.manifest
         )
-    tasks = {
-        number: partial(_written, folder, render) if direct else render
-        for number, render in enumerate(_plan(run, executor.slots() if executor else 1))
-    }
-    for _, pages in as_finished(executor, tasks) if executor else ((key, task()) for key, task in tasks.items()):
+    _write(folder, pages)
+    for _, pages in as_finished(executor, dict(enumerate(tasks))):
         _write(folder, pages)
     return run.report
 
 
-def _write(folder: Location, pages: dict[str, str]) -> None:
+def _render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def _write(folder: Location, pages: Pages) -> None:
     for name, text in pages.items():
         (folder / name).write(text.encode(), durable=False)  # `vpoker report` can write it again.
 
 
-def _written(folder: Location, render: Callable[[], dict[str, str]]) -> dict[str, str]:
+def _written(folder: Location, render: Callable[[], Pages]) -> Pages:
     _write(folder, render())
     return {}
 
 
-def _plan(run: Run, slots: int) -> Iterator[Callable[[], dict[str, str]]]:
+def _plan(run: Run, executor: Executor | None) -> Iterator[Callable[[], Pages]]:
     """The first page, and then the paytables' own, some at a time."""
     ids, whole = _shown(run)
     manifest = {key: value for key, value in run.manifest.items() if key not in ("files", "inputs")}
-    stored = [table for table in dict.fromkeys((*_ON_FIRST_PAGE, *_ON_OWN_PAGE)) if table in run.row_counts]
-    tables = {table: run.read(table, ids if whole and table in _ON_OWN_PAGE else None) for table in stored}
-    first = {name: table for name, table in tables.items() if name in _ON_FIRST_PAGE}
+
+    def read(names: Iterable[str], only: pa.Array | None = None) -> dict[str, pa.Table]:
+        return {name: run.read(name, only) for name in names if name in run.row_counts}
+
+    results, details = (read(names, ids if whole else None) for names in (_RESULTS, _DETAILS))
+    first = results | read(["changes", "high_low_starts"])
     if "changes" in first:
-        first["changes"] = first["changes"].take(
-            pc.sort_indices(first["changes"], [("unexplained", "descending")])[:_CHANGES_SHOWN]
-        )
+        unexplained_first = pc.sort_indices(first["changes"], [("unexplained", "descending")])
+        first["changes"] = first["changes"].take(unexplained_first[:_CHANGES_SHOWN])
     yield partial(_first_page, _Excerpt(manifest, first), whole)
-    size = min(max(math.ceil(len(ids) / (2 * slots)), _PAGES_PER_UNIT[0]), _PAGES_PER_UNIT[1])
-    places = {
-        name: pc.index_in(table["paytable_id"], ids).to_numpy()
-        for name, table in tables.items()
-        if name in _ON_OWN_PAGE
-    }
-    for some in even_slices(len(ids), size):
-        own = {name: tables[name].filter((some.start <= at) & (at < some.stop)) for name, at in places.items()}
+    tables = results | details
+    numbers = {name: pc.index_in(table["paytable_id"], ids).to_numpy() for name, table in tables.items()}
+    for some in slices_for(executor, len(ids), *_PAGES_PER_UNIT):
+        own = {
+            name: tables[name].filter((some.start <= number) & (number < some.stop)) for name, number in numbers.items()
+        }
         yield partial(_own_pages, _Excerpt(manifest | {"warnings": []}, own))
 
 
@@ -132,30 +144,31 @@ def _shown(run: Run) -> tuple[pa.Array, Row | None]:
     every = run.read("paytables", columns=["paytable_id", "game", "top_bet_rtp"])
     returns = every["top_bet_rtp"].to_numpy()
     ranked, best = np.argsort(-returns, kind="stable"), SELECTED // 2
-    places = [*range(best), *np.linspace(best, len(ranked) - 1, SELECTED - best).astype(int)]
+    ranks = [*range(best), *np.linspace(best, len(ranked) - 1, SELECTED - best).astype(int)]
     whole = {"paytables": len(returns), "games": len(every["game"].unique()), "above": int((returns > 1).sum())}
-    return every["paytable_id"].take(ranked[places]).combine_chunks(), whole | {"best": best}
+    return every["paytable_id"].take(ranked[ranks]).combine_chunks(), whole | {"best": best}
 
 
-def _own_pages(run: _Excerpt) -> dict[str, str]:
-    context, template = _context(run), _environment().get_template("paytable.html")
+def _own_pages(run: _Excerpt) -> Pages:
+    context = run.context()
     return {
-        paytable["page"]: template.render(context, paytable=paytable, sessions=_sessions(paytable))
+        paytable["page"]: _render("paytable.html", **context, paytable=paytable, sessions=_sessions(paytable))
         for paytable in _paytables(run, context["by_paytable"])
     }
 
 
-def _first_page(run: _Excerpt, whole: Row | None) -> dict[str, str]:
-    context = _context(run)
+def _first_page(run: _Excerpt, whole: Row | None) -> Pages:
+    context = run.context()
     paytables = _paytables(run, context["by_paytable"])
-    template = _environment().get_template("index.html")
-    page = template.render(
-        context,
+    by_id = {paytable["paytable_id"]: paytable for paytable in paytables}
+    page = _render(
+        "index.html",
+        **context,
         whole=whole,
         paytables=paytables,
-        by_id={paytable["paytable_id"]: paytable for paytable in paytables},
-        to_compare={paytable["paytable_id"]: _to_compare(paytable) for paytable in paytables},
-        terms={paytable["paytable_id"]: _search_terms(paytable) for paytable in paytables},
+        by_id=by_id,
+        to_compare={key: _to_compare(paytable) for key, paytable in by_id.items()},
+        terms={key: _search_terms(paytable) for key, paytable in by_id.items()},
         vocabulary=VOCABULARY,
         changes=run.rows("changes") if "changes" in run.tables else None,
         starts=run.rows("high_low_starts"),
@@ -163,39 +176,26 @@ def _first_page(run: _Excerpt, whole: Row | None) -> dict[str, str]:
     return {"index.html": page}
 
 
-def _context(run: _Excerpt) -> dict[str, Any]:
-    return {"run": run.manifest, "rows": cache(run.rows), "by_paytable": cache(partial(_by_paytable, run))}
-
-
-def _by_paytable(run: _Excerpt, table: str) -> dict[str, list[Row]]:
-    rows = defaultdict(list)
-    for row in run.rows(table):
-        rows[row["paytable_id"]].append(row)
-    return rows
-
-
-def _paytables(run: _Excerpt, by_paytable: RowsByPaytable) -> list[Row]:
+def _paytables(run: _Excerpt, by_paytable: Callable[[str], dict[str, list[Row]]]) -> list[Row]:
     """Each paytable's row at its largest bet, with its rows of the other tables. Feature games come last."""
+    blank = dict.fromkeys(TABLES["feature_returns"].columns)
 
     def described(paytable: Row) -> Row:
-        own, feature = paytable["paytable_id"], paytable.get("feature")
+        own, feature = paytable["paytable_id"], paytable["feature"]
         # Each way to play names its tables of returns and of hit frequencies, and the ordinary game's come first.
         stored = next(each for each in COMPARISONS if by_paytable(each.results[0])[own])
-        bets, hands = (by_paytable(table)[own] for table in stored.results[:2])
+        bets, hands = (by_paytable(table)[own] for table in stored.results)
         largest = max(bets, key=lambda bet: bet["coins"])
-        hands = [hand for hand in hands if hand["coins"] == largest["coins"]]
         return {
-            **dict.fromkeys(("plays", "rtp_error", "long_run_variance")),
+            **blank,
             **largest,
             **paytable,
-            "feature": feature,
             "family": feature_title(feature) if feature else game_name(paytable["game"]),
-            "assumes": largest.get("assumes") or _assumed_rate(largest),
+            "assumes": largest["assumes"] or _stated_rate(largest),
             # An id is the user's text, so it stays out of paths.
             "page": f"{hashlib.sha256(own.encode()).hexdigest()[:16]}.html",
             "bets": bets,
-            "hands": hands,
-            "return_by_hand": _return_by_hand(hands, largest["rtp"]),
+            "hands": [hand for hand in hands if hand["coins"] == largest["coins"]],
             "states": by_paytable("feature_states")[own],
             "chart": next((_with_legend(chart, paytable) for chart in by_paytable("charts")[own]), None),
             "chart_lines": by_paytable("chart_lines")[own],
@@ -204,19 +204,11 @@ def _paytables(run: _Excerpt, by_paytable: RowsByPaytable) -> list[Row]:
     return sorted(map(described, run.rows("paytables")), key=lambda row: (row["feature"] or "", row["paytable_id"]))
 
 
-def _assumed_rate(row: Row) -> str | None:
-    """The first release stored only this of what a return rests on."""
-    return (
-        f"at {'an assumed' if row['rate_is_assumed'] else 'a'} rate of {100 * row['rate']:.6g}%"
-        if "rate" in row
-        else None
-    )
-
-
-def _return_by_hand(hands: list[Row], rtp: float) -> dict[str, float]:
-    """Without multipliers it is not stored: it is in proportion to the line's mean pay, whatever the fee."""
-    wins = {hand["hand_id"]: hand.get("hand_rtp", hand["pay"] * hand["probability"]) for hand in hands}
-    return {hand_id: win and rtp * win / sum(wins.values()) for hand_id, win in wins.items()}
+def _stated_rate(row: Row) -> str | None:
+    """Split Card's return is never shown without its rate, even where the paytable gives that."""
+    if "rate" not in row:
+        return None
+    return f"at {'an assumed' if row['rate_is_assumed'] else 'a'} rate of {100 * row['rate']:.6g}%"
 
 
 def _search_terms(paytable: Row) -> Row:
@@ -232,7 +224,7 @@ def _to_compare(paytable: Row) -> Row:
 
 def _with_legend(chart: Row, paytable: Row) -> Row:
     """The first release did not store a chart's legend, so there it is worked out from the chart's lines."""
-    if "legend" in chart:
+    if chart["legend"] is not None:
         return chart
     deck = stated_deck(Section.parse(paytable["definition"]), paytable["paytable_id"]) or Deck()
     return chart | {"legend": " ".join(legend(read_chart(chart["chart"], deck, 0)))}

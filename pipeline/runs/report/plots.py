@@ -1,12 +1,10 @@
 """Figures as Plotly's JSON, which `data-plot` in report.js draws. It builds the legend from each trace's `meta`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from html import escape
 from itertools import cycle, groupby, product
-from typing import TYPE_CHECKING
+from operator import itemgetter
 
 from pipeline.pages.plots import (
     COLOURS,
@@ -17,10 +15,6 @@ from pipeline.pages.plots import (
     plot_of,
 )
 from pipeline.results import Row
-
-if TYPE_CHECKING:
-    pass
-
 
 _GLYPHS = {"circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲"}
 
@@ -101,6 +95,4 @@ def thinned(rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def _grouped(rows: Sequence[Row], key: str) -> list[tuple[str, list[Row]]]:
-    return [
-        (name, list(group)) for name, group in groupby(sorted(rows, key=lambda row: row[key]), lambda row: row[key])
-    ]
+    return [(name, list(group)) for name, group in groupby(sorted(rows, key=itemgetter(key)), itemgetter(key))]

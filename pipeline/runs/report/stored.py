@@ -1,12 +1,10 @@
 """A run's stored rows as blocks, so that its report shows a paytable as a live result does."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from pipeline.blocks import Blocks, Cell, Fact, Heading, Marked, Note, Table, assumptions
 from pipeline.engine.figures import Figures, HandFrequency
@@ -16,13 +14,6 @@ from pipeline.questions import sections
 from pipeline.questions.chart.mistakes import LineUse
 from pipeline.results import Number, Row
 from pipeline.store.diff import Change
-
-if TYPE_CHECKING:
-    from pipeline.engine.figures import Figures, HandFrequency
-    from pipeline.questions.chart.mistakes import LineUse
-    from pipeline.results import Number
-    from pipeline.store.diff import Change
-
 
 T = TypeVar("T")
 
@@ -34,33 +25,33 @@ def exact_pay(pay: Number) -> Fraction:
     return Fraction(pay).limit_denominator(10**6)
 
 
-def _as(kind: type[T], row: Mapping[str, Any]) -> T:
-    """A column that an earlier release did not store is None."""
-    return kind(**{each.name: row.get(each.name) for each in fields(kind)})  # type: ignore[arg-type]
+def _as(kind: type[T], row: Row) -> T:
+    """The row's columns that are fields of this dataclass."""
+    return kind(**{each.name: row[each.name] for each in fields(kind)})  # type: ignore[arg-type]
 
 
 def figures(paytable: Row) -> Blocks:
-    stored = Figures(
-        hands=tuple(_as(HandFrequency, hand | {"pay": exact_pay(hand["pay"])}) for hand in paytable["hands"]),
+    """The row is loaded as the `Figures` that it was written from, and shown as `vpoker analyze` shows those."""
+    hands, paid_coins = paytable["hands"], MAX_COINS if paytable["feature"] else paytable["coins"]
+    stake = (paytable["mean_coins"] or paytable["coins"]) / paid_coins
+    loaded = Figures(
+        hands=tuple(_as(HandFrequency, hand | {"pay": exact_pay(hand["pay"])}) for hand in hands),
         rtp=Fraction(paytable["rtp_exact"]) if paytable["rtp_exact"] else paytable["rtp"],
         hit_frequency=paytable["hit_frequency"],
         variance=paytable["variance"],
         covariance=None,  # The variance is stored for the game's own plays.
         total_combinations=paytable["total_combinations"],
+        stake=stake,
         rtp_error=paytable["rtp_error"] or 0,
         long_run_variance=paytable["long_run_variance"],
+        line_wins={hand["hand_id"]: hand["hand_rtp"] * stake for hand in hands if "hand_rtp" in hand} or None,
     )
     yield Heading("Return table")
-    if paytable["feature"]:
-        stake = paytable["mean_coins"] / MAX_COINS if paytable.get("mean_coins") else None  # Older runs lack it.
-        yield sections.return_table(stored.hands, paytable["return_by_hand"], stake=stake)
-        yield from sections.main_facts(stored, MAX_COINS, paytable["plays"] or 1)
-    else:
-        yield from sections.main_figures(stored, paytable["coins"], 1)
+    yield from sections.main_figures(loaded, paid_coins, paytable["plays"] or 1)
     if paytable["published_percent"]:
         yield sections.published_fact(paytable["rtp"], Published(paytable["published_percent"], paytable["source"]))
-    yield from (Fact(label, text) for label, text in json.loads(paytable.get("facts") or "[]"))
-    yield from assumptions(filter(None, [paytable.get("assumes")]))
+    yield from (Fact(label, text) for label, text in json.loads(paytable["facts"] or "[]"))
+    yield from assumptions(filter(None, [paytable["assumes"]]))
 
 
 def bets(rows: Sequence[Row]) -> Blocks:
@@ -76,7 +67,7 @@ def bets(rows: Sequence[Row]) -> Blocks:
             for bet in rows
         ]
     )
-    yield from assumptions(dict.fromkeys(bet["assumes"] for bet in rows if bet.get("assumes")))
+    yield from assumptions(dict.fromkeys(bet["assumes"] for bet in rows if bet["assumes"]))
     yield Note("Each bet has its own best strategy." if len(rows) > 1 else "The paytable describes only this bet.")
 
 
@@ -104,12 +95,12 @@ def chart(paytable: Row) -> Blocks:
     stored = paytable["chart"]
     yield Heading(f"{paytable['name']}: strategy chart", "sheet")
     yield sections.against_perfect("Return", stored["rtp"], stored["optimal_rtp"])
-    yield from assumptions(filter(None, [paytable.get("assumes")]))
+    yield from assumptions(filter(None, [paytable["assumes"]]))
     yield from sections.chart_lines([_as(LineUse, line) for line in paytable["chart_lines"]], [stored["legend"]])
 
 
 def changes(first: Sequence[Row], paytables: Mapping[str, Row], total: int) -> Blocks:
-    pages = {name: paytable.get("page") for name, paytable in paytables.items()}
+    pages = {name: paytable["page"] for name, paytable in paytables.items()}
     yield changes_table([_as(Change, row) for row in first], pages)
     if len(first) < total:
         yield Note(f"The first {len(first):,} of {total:,} changes. The command vpoker diff lists them all.")

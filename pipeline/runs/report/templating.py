@@ -26,12 +26,12 @@ def report_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
     return environment
 
 
-def percent(share: Number | None, places: int = 4) -> str:
-    return "" if share is None else f"{number(100 * share, places)}%"
+def percent(share: Number | None, decimals: int = 4) -> str:
+    return "" if share is None else f"{number(100 * share, decimals)}%"
 
 
-def number(value: Number | None, places: int = 0, sign: str = "") -> str:
-    return "not known" if value is None else f"{float(value):{sign}z,.{places}f}".replace("-", "−")
+def number(value: Number | None, decimals: int = 0, sign: str = "") -> str:
+    return "not known" if value is None else f"{float(value):{sign}z,.{decimals}f}".replace("-", "−")
 
 
 def game_name(game_id: str) -> str:
