@@ -65,10 +65,10 @@ class _Sent(NamedTuple):
     remote: "distributed.Future[Any]"
 
 
-class _Result(Future[T]):
+class _LazyFuture(Future[T]):
     """It is fetched when it is read, once. Till then it stays on its worker, so a slow disk cannot fill our memory."""
 
-    def __init__(self, fetch: Callable[["_Result[T]"], T]) -> None:
+    def __init__(self, fetch: Callable[["_LazyFuture[T]"], T]) -> None:
         super().__init__()
         self._fetch = fetch
 
@@ -85,14 +85,14 @@ class DaskExecutor:
         self._client, self._timeout, self.writes_directly = client, timeout, writes_directly
         self._scheduler: Any = client.scheduler
         self._address = client.scheduler.address if client.scheduler else ""
-        self._sent: dict[_Result[Any], _Sent] = {}
+        self._sent: dict[_LazyFuture[Any], _Sent] = {}
         self._kept: dict[int, dict[int, distributed.Future[bytes]]] = {}
         self._workers: list[_Worker] = []
         self._watched_at = self._warned_at = -math.inf
         self._busy_at = self._finished_at = time.monotonic()
 
     def submit(self, function: Callable[[], T], memory: int = 0) -> Future[T]:
-        result = _Result[T](self._fetch)
+        result = _LazyFuture[T](self._fetch)
         result.add_done_callback(lambda _: result.cancelled() and self._sent.pop(result))
         if not self._sent:
             self._busy_at = self._finished_at = time.monotonic()
@@ -151,7 +151,7 @@ class DaskExecutor:
             f"the worker {at}": answer for at, answer in workers.items() if not isinstance(answer, OSError)
         }
 
-    def _send(self, result: _Result[Any], parcel: Parcel[Any], memory: int) -> None:
+    def _send(self, result: _LazyFuture[Any], parcel: Parcel[Any], memory: int) -> None:
         roomy = [worker.address for worker in self._workers if memory <= worker.memory_limit]
         if self._workers and not roomy:
             largest = _gigabytes(max(worker.memory_limit for worker in self._workers))
@@ -168,14 +168,14 @@ class DaskExecutor:
         with self._explained(), warnings.catch_warnings(action="ignore"):  # Dask would advise scattering what is large.
             return self._client.submit(*call, key=f"{kind}-{uuid.uuid4()}", retries=_RETRIES, **where)
 
-    def _deliver(self, result: _Result[Any], remote: "distributed.Future[Any]") -> None:
+    def _deliver(self, result: _LazyFuture[Any], remote: "distributed.Future[Any]") -> None:
         """Dask calls this on a thread that Python waits for at exit, so it must never wait for the network."""
         if (sent := self._sent.get(result)) and sent.remote is remote:  # Or else it was sent again.
             self._busy_at = self._finished_at = time.monotonic()
             with suppress(InvalidStateError):  # Cancelled meanwhile, or delivered before.
                 result.set_result(None)
 
-    def _fetch(self, result: _Result[Any]) -> Any:
+    def _fetch(self, result: _LazyFuture[Any]) -> Any:
         while not self._sent[result].remote.done():  # Its worker has died since, and it is being computed again.
             time.sleep(_WATCH_SECONDS)
             self._watch()
@@ -209,7 +209,7 @@ class DaskExecutor:
                 paused,
             )
 
-    def _answer_idleness(self, now: float, waiting: dict[_Result[Any], _Sent]) -> None:
+    def _answer_idleness(self, now: float, waiting: dict[_LazyFuture[Any], _Sent]) -> None:
         state, remedy = _why_idle(self._workers)
         if now - self._busy_at > self._timeout:
             raise RunError(

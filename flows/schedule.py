@@ -31,7 +31,7 @@ from pipeline.errors import InputError, RunError, quoted
 from pipeline.runs.job import Job
 from pipeline.runs.nightly import Nightly, change_message, failure_message, send
 from pipeline.store.location import Location
-from pipeline.store.prune import prune_scheduled
+from pipeline.store.publish import prune_scheduled
 
 from .cluster import executor_for
 from .orchestrate import run_steps

@@ -18,12 +18,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 from pipeline.errors import RunError
+from pipeline.runs.settings import Cluster
 from pipeline.spelling import option
+from pipeline.units.protocols import Work
 
 from .environment import LOOPBACK
+
+T = TypeVar("T")
 
 _PROGRAM = Path(__file__).with_name("server_process.py")
 
@@ -39,6 +43,18 @@ class _Server(NamedTuple):
     def said(self) -> list[str]:
         self.output.seek(0)
         return self.output.read().decode(errors="replace").strip().splitlines()
+
+
+def launch_flow(work: Work[T], cluster: Cluster) -> T:
+    """Run some work as a flow. The server takes longest, so it starts before Dask or Prefect is even imported."""
+    with prefect_api() as wait_for_api:
+        from .cluster import executor_for
+
+        with executor_for(cluster) as executor:
+            from .orchestrate import run_as_flow
+
+            wait_for_api()
+            return run_as_flow(work, executor)
 
 
 @contextmanager

@@ -6,14 +6,18 @@ import os
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import pipeline as vp
 from pipeline import RunError
 from pipeline.runs.returns_part import ReturnsPart
 from pipeline.store.location import Location
+from pipeline.store.publish import Receipt, RunWriter, read_receipt
+from pipeline.store.runs import Store
 from tests.support import JACKS, call, call_json, write_paytable
 
 
@@ -96,6 +100,15 @@ def test_a_failed_run_keeps_only_finished_units_until_the_job_succeeds(ids, monk
     published = run("--workers", 1)
     assert published["units"]["returns"]["reused"] == 1
     assert run_folders() == [*ids, published["run_id"]]
+
+
+def test_a_receipt_holds_arrays_and_fractions_but_no_objects():
+    writer = RunWriter(Store(Location.of("outputs")), "job")
+    writer.record("unit", Receipt([], {"values": np.eye(2), "rtp": Fraction(1, 7**6000), "deals": np.int64(3)}))
+    summary = read_receipt(writer.folder, "unit").summary
+    assert (summary["values"].tolist(), summary["rtp"], summary["deals"]) == ([[1, 0], [0, 1]], Fraction(1, 7**6000), 3)
+    with pytest.raises(ValueError, match="allow_pickle"):
+        writer.record("other", Receipt([], np.array([print])))
 
 
 def test_what_dead_runs_left_is_cleared_but_not_a_run_that_lost_its_manifest(ids):

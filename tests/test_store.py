@@ -26,8 +26,7 @@ from pipeline.runs.returns_part import ReturnsPart
 from pipeline.runs.sweep_part import SweepPart
 from pipeline.store.diff import changes
 from pipeline.store.location import Location
-from pipeline.store.prune import prune_scheduled
-from pipeline.store.publish import RunWriter, claim
+from pipeline.store.publish import RunWriter, claim, prune_scheduled
 from pipeline.store.runs import Store
 from tests.support import DATA, JACKS, ROOT, call, call_json, same_tables, vpoker, write_paytable
 
@@ -290,6 +289,7 @@ def test_pruning_takes_only_the_schedules_own_old_files():
     writing = RunWriter(store, "job")
     claim(writing.folder, "job")
     live = writing.run_id
+    (store.root / "runs" / oldest / "report/floor.html").write(b"ours")
     Path("outputs/runs", with_notes, "notes.txt").write_text("mine")
     assert sorted(prune_scheduled(store, keep=1)) == sorted([oldest, with_notes])
     assert {run.id for run in store.readable_runs()} == {by_hand, kept}

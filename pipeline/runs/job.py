@@ -1,4 +1,8 @@
-"""The steps that every stored job takes: compute each part, compare with the last run, publish."""
+"""The steps that every stored job takes: compute each part, compare with the last run, publish.
+
+A job is called with an executor, and with a way to take a step. Under `--local` those are threads and a plain call; in
+a flow they are a Dask cluster and a Prefect task. The job cannot tell which, so both store the same tables.
+"""
 
 import hashlib
 import logging
@@ -19,8 +23,7 @@ from pipeline.runs.summary import PublishedRun, summarize
 from pipeline.runtime.cache import source_hash
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
-from pipeline.store.prune import MANUAL, SCHEDULE, remove_report, tidy_run
-from pipeline.store.publish import RunWriter
+from pipeline.store.publish import MANUAL, SCHEDULE, RunWriter, remove_report, tidy_run
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
 from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, directly

@@ -63,7 +63,7 @@ _TABLE_SECONDS_PER_CLASS = 1.8e-6
 _PAYTABLE_SECONDS_PER_CLASS = {True: 0.12e-6, False: 0.015e-6}  # With its strategy, and without.
 
 
-class _Columns:
+class _PayColumns:
     """A paytable's distinct columns, and which of them each bet is paid from."""
 
     def __init__(self, paytable: Paytable) -> None:
@@ -85,7 +85,7 @@ class _Columns:
         return self.pays.index(column)
 
 
-class _Solved(NamedTuple):
+class _PartitionSums(NamedTuple):
     """One paytable over one partition of the deals."""
 
     totals: list[Row]  # The fields of a `Totals`, for each column.
@@ -106,11 +106,11 @@ class ReturnsUnit:
 
     def compute(self, write: Write) -> Any:
         """Returns what `_conclude` does, or if the deals are split, what it needs."""
-        paytables = list(map(_Columns, self.paytables))
+        paytables = list(map(_PayColumns, self.paytables))
         solved = self._solve(paytables, write)
         return solved if self.partitions > 1 else _conclude(paytables, [solved], write, self.number)
 
-    def _solve(self, paytables: list[_Columns], write: Write) -> list[_Solved]:
+    def _solve(self, paytables: list[_PayColumns], write: Write) -> list[_PartitionSums]:
         game = self.paytables.first.game
         table = table_for_run(game, self.partition, self.partitions)
         if game.has_places:  # No one hold is best for a class of deals, so there is no strategy to write.
@@ -119,11 +119,11 @@ class ReturnsUnit:
                 situations = in_every_order(game, table, *column)
                 return vars(best_totals(situations.table, situations.pricing))
 
-            return [_Solved([in_places(*column) for column in columns.pays]) for columns in paytables]
+            return [_PartitionSums([in_places(*column) for column in columns.pays]) for columns in paytables]
         priced = [[price(table.categories, *column) for column in columns.pays] for columns in paytables]
         expect(table, [pricing for pricings in priced for pricing in pricings])  # So it drops holds that win for none.
         if not self.with_strategy:
-            return [_Solved([vars(best_totals(table, pricing)) for pricing in pricings]) for pricings in priced]
+            return [_PartitionSums([vars(best_totals(table, pricing)) for pricing in pricings]) for pricings in priced]
         weights, solved = table.classes.weights, []
         deals, spelt = cards_column(table.classes.deals), HoldColumns(table.classes.deals)
 
@@ -134,7 +134,9 @@ class ReturnsUnit:
                 best = by_column[columns.top]
                 ticks_won = np.einsum("oc,c", best.table.outcomes.take(best.winners, axis=0), best.pricing.pays)
                 evs = best.contests.by_class(ticks_won / (best.table.scale * best.pricing.ticks))
-                solved.append(_Solved([vars(total_up_best(each)) for each in by_column], weights.sum(), evs @ weights))
+                solved.append(
+                    _PartitionSums([vars(total_up_best(each)) for each in by_column], weights.sum(), evs @ weights)
+                )
                 yield {
                     "paytable_id": columns.paytable.id,
                     "coins": columns.paytable.max_bet,
@@ -186,7 +188,7 @@ class ReturnsPart:
         warnings, untold = list[str](), 0
         for number, unit in sorted({unit.number: unit for unit in units}.items()):
             if unit.partitions > 1:
-                told, more = _conclude(list(map(_Columns, unit.paytables)), by_number[number], write, number)
+                told, more = _conclude(list(map(_PayColumns, unit.paytables)), by_number[number], write, number)
             else:
                 ((told, more),) = by_number[number]
             warnings += told
@@ -195,7 +197,7 @@ class ReturnsPart:
 
 
 def _conclude(
-    paytables: list[_Columns], partitions: list[list[_Solved]], write: Write, number: int
+    paytables: list[_PayColumns], partitions: list[list[_PartitionSums]], write: Write, number: int
 ) -> tuple[Sequence[str], int]:
     """Write the small tables from what each partition solved. Returns the first warnings, and a count of the rest."""
     findings = map(_findings, paytables, zip(*partitions, strict=True))
@@ -203,7 +205,7 @@ def _conclude(
     return warnings[:MOST_WARNINGS], len(warnings[MOST_WARNINGS:])
 
 
-def _findings(columns: _Columns, partitions: Sequence[_Solved]) -> Findings:
+def _findings(columns: _PayColumns, partitions: Sequence[_PartitionSums]) -> Findings:
     """Add up one paytable's partitions, and check that every deal and every draw was counted once."""
     paytable = columns.paytable
     game, cards = paytable.game, paytable.deck.card_count

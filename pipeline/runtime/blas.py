@@ -4,12 +4,10 @@ import functools
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 # The limit is the whole process's, so the first caller in sets it, and the last one out lifts it.
 _lock = threading.Lock()
@@ -40,11 +38,6 @@ def one_blas_thread() -> Iterator[None]:
             _callers -= 1
             if not _callers:
                 _limit.close()
-
-
-def on_one_blas_thread(function: Callable[[], T]) -> T:
-    with one_blas_thread():
-        return function()
 
 
 @functools.cache

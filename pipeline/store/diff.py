@@ -67,7 +67,7 @@ class _StoredBet(NamedTuple):
     rough: Sequence[float]  # Those that need only be close.
 
 
-class _Entry(NamedTuple):
+class _StoredEntry(NamedTuple):
     """One paytable's results in one run."""
 
     id: str
@@ -124,9 +124,11 @@ def _compare(comparison: Comparison, before: Run | None, after: Run) -> Iterator
                 yield change
 
 
-def _paired(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry], list[_Entry]]:
+def _paired(
+    old: list[_StoredEntry], new: list[_StoredEntry]
+) -> tuple[list[tuple[_StoredEntry, _StoredEntry]], list[_StoredEntry], list[_StoredEntry]]:
     """Which became which, file by file; then those that were removed, and those that were added."""
-    pairs, removed, added = list[tuple[_Entry, _Entry]](), [], []
+    pairs, removed, added = list[tuple[_StoredEntry, _StoredEntry]](), [], []
     for olds, news in _grouped(old, new, lambda entry: _POSITION.sub("", entry.id)):
         if len(olds) == len(news) == 1 and olds[0].id == news[0].id:
             pairs.append((olds[0], news[0]))
@@ -145,16 +147,18 @@ def _paired(old: list[_Entry], new: list[_Entry]) -> tuple[list[tuple[_Entry, _E
     return pairs, removed, added
 
 
-def _grouped(old: list[_Entry], new: list[_Entry], key: Callable[[_Entry], Hashable]) -> Iterable[list[list[_Entry]]]:
+def _grouped(
+    old: list[_StoredEntry], new: list[_StoredEntry], key: Callable[[_StoredEntry], Hashable]
+) -> Iterable[list[list[_StoredEntry]]]:
     """For each key, the old entries that have it and the new ones."""
-    groups = defaultdict[Hashable, list[list[_Entry]]](lambda: [[], []])
+    groups = defaultdict[Hashable, list[list[_StoredEntry]]](lambda: [[], []])
     for side, entries in enumerate((old, new)):
         for entry in entries:
             groups[key(entry)][side].append(entry)
     return groups.values()
 
 
-def _changed(comparison: Comparison, was: _Entry, now: _Entry, edit: Edit) -> Change | None:
+def _changed(comparison: Comparison, was: _StoredEntry, now: _StoredEntry, edit: Edit) -> Change | None:
     """It has the return at the largest bet where that moved. If the money rules changed, that is the net return."""
     # They can agree after an edit that bears only on what the part does not compute, such as a feature's smaller bets.
     results_agree = _agree(comparison, was.bets, now.bets)
@@ -208,7 +212,7 @@ def _shared_columns(table: str, runs: list[Run]) -> list[str]:
     return sorted(set(TABLES[table].columns).intersection(*stored) - _LABELS)
 
 
-def _entries(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> list[_Entry]:
+def _entries(comparison: Comparison, run: Run, columns: dict[str, list[str]]) -> list[_StoredEntry]:
     """DuckDB boils each bet's rows down, as a run may have ten million of them."""
     tables = " UNION ALL BY NAME ".join(_digested(comparison, table, names) for table, names in columns.items())
     rough = "flatten(list(rough ORDER BY digest))" if comparison.tolerance else "''"
@@ -222,7 +226,7 @@ def _entries(comparison: Comparison, run: Run, columns: dict[str, list[str]]) ->
             GROUP BY id, coins
         ) bets LEFT JOIN paytables ON id = paytable_id ORDER BY id, coins"""
     by_entry = groupby(ask_run(run, sql), lambda row: row[:4])  # The columns of an entry, and then those of a bet.
-    return [_Entry._make([*own, [_StoredBet(*row[4:]) for row in rows]]) for own, rows in by_entry]
+    return [_StoredEntry._make([*own, [_StoredBet(*row[4:]) for row in rows]]) for own, rows in by_entry]
 
 
 def _digested(comparison: Comparison, table: str, columns: list[str]) -> str:
@@ -240,6 +244,6 @@ def _digested(comparison: Comparison, table: str, columns: list[str]) -> str:
     return f"SELECT {', '.join(selected)} FROM {table}"
 
 
-def _definitions(run: Run, entries: Iterable[_Entry]) -> dict[str, str]:
+def _definitions(run: Run, entries: Iterable[_StoredEntry]) -> dict[str, str]:
     sql = "SELECT paytable_id, definition FROM paytables WHERE paytable_id IN (SELECT unnest(?))"
     return dict(ask_run(run, sql, [entry.id for entry in entries]))

@@ -1,7 +1,12 @@
-"""Writing a run so that a crash at any moment loses nothing.
+"""The life of a run's folder: writing it so that a crash at any moment loses nothing, and clearing it away.
 
-A run writes only into its own folder. Until its manifest is there, it keeps a receipt for each finished
-unit of work in `_work/`, so that a later run can take those units over.
+    runs/ID/_work/owner.json     which process is writing here, so that nobody clears a live run away
+    runs/ID/_work/KEY.receipt    one for each finished unit, so that a later run can take that unit over
+    runs/ID/TABLE/part.parquet   the tables
+    runs/ID/manifest.json        it comes last, in one rename. With it the run is *published*, and never changes again
+
+A run writes only into its own folder. One whose owner has died is *abandoned*, and the next run clears it away once
+its receipts are of no more use. Only files that we wrote are ever removed.
 """
 
 import base64
@@ -9,11 +14,12 @@ import hashlib
 import io
 import json
 import logging
+import re
 import secrets
 import socket
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -24,10 +30,11 @@ import psutil
 
 from pipeline import notices
 from pipeline.errors import RunError
+from pipeline.runtime.files import UNFINISHED_SUFFIX
 from pipeline.spelling import command
 from pipeline.store.location import Location
 from pipeline.store.parquet import StoredFile
-from pipeline.store.runs import MANIFEST, Run, Store, count_rows
+from pipeline.store.runs import MANIFEST, REPORT, Run, Store, count_rows
 from pipeline.store.schema import FORMAT_VERSION
 
 WORK = "_work"
@@ -86,7 +93,7 @@ class RunWriter:
         """The units that unpublished runs have receipts for, each with the newest such run's folder."""
         return {
             receipt.name.removesuffix(".receipt"): folder
-            for folder in unpublished(self.store)
+            for folder in _unpublished(self.store)
             for receipt in (folder / WORK).children()
         }
 
@@ -109,7 +116,7 @@ class RunWriter:
             raise RunError(f"{self.folder / lost[0]} went missing during the run, so the run is not published.")
         # The receipts go once the manifest is safely written, and before it counts: a published run never has them.
         (self.folder / DRAFT_MANIFEST).write(json.dumps(run.manifest, indent=1).encode())
-        remove_files(self.folder, (name for name in sizes if name.startswith(f"{WORK}/")))
+        _remove_files(self.folder, (name for name in sizes if name.startswith(f"{WORK}/")))
         (self.folder / DRAFT_MANIFEST).rename(MANIFEST)
         link_latest(self.store)
         return run
@@ -124,7 +131,7 @@ def read_receipt(folder: Location, unit_key: str) -> Receipt | None:
     return Receipt([StoredFile(*file) for file in files], summary)
 
 
-def unpublished(store: Store) -> list[Location]:
+def _unpublished(store: Store) -> list[Location]:
     return [folder for folder in store.run_folders() if not (folder / MANIFEST).exists()]
 
 
@@ -135,7 +142,7 @@ def claim(folder: Location, job_key: str, is_over: bool = False) -> None:
     (folder / OWNER).write(json.dumps({**owner, "claimed": time.time(), "is_over": is_over}).encode())
 
 
-def remove_files(folder: Location, names: Iterable[str]) -> None:
+def _remove_files(folder: Location, names: Iterable[str]) -> None:
     for name in names:
         (folder / name).remove_file()
     folder.remove_empty_folders()
@@ -174,3 +181,101 @@ def _do_without(link: Path, error: OSError) -> None:
         notices.warn(f"{link} is not the newest run, and cannot be replaced ({error.strerror}). Remove it. {advice}")
     else:
         log.info("There is no link %s here (%s). %s", link, error.strerror, advice)
+
+
+SCHEDULE = "schedule"
+MANUAL = "manual"
+ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
+_CLAIMING_SECONDS = 60  # A folder may be empty this long before its run says that it is alive.
+
+_REPORT_FILE = re.compile(rf"{REPORT}/((index|floor|[0-9a-f]{{16}})\.html|style\.css|(report|plotly)\.js)")
+_OUR_FILE = re.compile(rf"{WORK}/\w+\.receipt|\w+/part(-\d+)*\.parquet|{_REPORT_FILE.pattern}")
+
+
+def prune_scheduled(store: Store, keep: int) -> list[str]:
+    """Remove all but the newest `keep` runs that the schedule made, and return their ids."""
+    old = [run for run in store.readable_runs() if run.manifest["origin"] == SCHEDULE][:-keep]
+    for run in old:
+        _remove(run)
+    return [run.id for run in old]
+
+
+@contextmanager
+def tidy_run(store: Store, job_key: str, workers_write: bool = False) -> Iterator[RunWriter]:
+    """A new run. However it ends, it leaves only what is published or can be taken over."""
+    writer = RunWriter(store, job_key)
+    try:
+        claim(writer.folder, job_key)
+        yield writer
+    except BaseException:
+        with suppress(RunError):  # The disk that failed the run may fail this too.
+            _clear_abandoned(store, None)
+            _give_up(writer, workers_write)
+        raise
+    try:
+        _clear_abandoned(store, job_key)
+    except RunError as error:
+        notices.warn(f"The run is published, but unfinished ones could not be cleared away: {error}")
+
+
+def _give_up(writer: RunWriter, workers_write: bool) -> None:
+    if (writer.folder / MANIFEST).exists():
+        return
+    if workers_write or _has_receipts(writer.folder):  # A worker may yet add a file, so a later run clears it away.
+        claim(writer.folder, writer.job_key, is_over=True)  # This process may live on, in a notebook.
+    else:
+        _remove_unpublished(writer.folder)
+
+
+def _clear_abandoned(store: Store, replaced_job: str | None) -> None:
+    """Remove dead, unpublished runs that finished nothing, that a job has replaced, or that nobody came back for."""
+    for folder in _unpublished(store):
+        if _is_abandoned(folder, replaced_job) and not (folder / MANIFEST).exists():  # It may just have finished.
+            _remove_unpublished(folder)
+
+
+def _is_abandoned(folder: Location, replaced_job: str | None) -> bool:
+    if not (owner := _owner(folder)):
+        # It died as it began or as it was published. With neither sign it lost its manifest, and is left to the user.
+        names = {name for name in folder.sizes() if not name.endswith(UNFINISHED_SUFFIX)}
+        age = time.time() - datetime.fromisoformat(f"{folder.name[:15]}Z").timestamp()
+        return age > ABANDONED_AFTER_SECONDS if DRAFT_MANIFEST in names else not names and age > _CLAIMING_SECONDS
+    is_old = time.time() - owner["claimed"] > ABANDONED_AFTER_SECONDS
+    is_here = owner["host"] == socket.gethostname()
+    is_dead = owner.get("is_over") or (not _is_running(owner) if is_here else is_old)
+    return bool(is_dead and (is_old or owner["job"] == replaced_job or not _has_receipts(folder)))
+
+
+def _has_receipts(folder: Location) -> bool:
+    return any(file.name.endswith(".receipt") for file in (folder / WORK).children())
+
+
+def remove_report(folder: Location) -> None:
+    _remove_files(folder, filter(_REPORT_FILE.fullmatch, folder.sizes()))
+
+
+def _remove(run: Run) -> None:
+    claim(run.folder, "")  # If this stops half way, what is left is an abandoned run.
+    report = filter(_REPORT_FILE.fullmatch, run.folder.sizes())
+    _remove_files(run.folder, [MANIFEST, *(file.name for file in run.files()), *report, OWNER])
+
+
+def _remove_unpublished(folder: Location) -> None:
+    ours = [name for name in folder.sizes() if _OUR_FILE.fullmatch(name) or name.endswith(UNFINISHED_SUFFIX)]
+    _remove_files(folder, [*ours, DRAFT_MANIFEST, OWNER])
+
+
+def _owner(folder: Location) -> dict[str, Any] | None:
+    try:
+        owner = dict(json.loads((folder / OWNER).read() or b""))
+    except (ValueError, TypeError):
+        return None
+    return owner if owner.keys() >= {"job", "host", "pid", "born", "claimed"} else None
+
+
+def _is_running(owner: dict[str, Any]) -> bool:
+    try:
+        process = psutil.Process(owner["pid"])
+        return bool(abs(process.create_time() - owner["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False

@@ -1,4 +1,8 @@
-"""SQL over stored runs, with each table as a DuckDB view."""
+"""SQL over stored runs, with each table as a DuckDB view.
+
+Only the views that a query names are checked and made. So `FROM returns` does not wait for gigabytes of `strategy` to
+be hashed, and is not stopped by damage there.
+"""
 
 import glob
 import re

@@ -7,9 +7,8 @@ so it is sent an *excerpt*: the manifest, and only those rows that its pages nee
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -19,7 +18,6 @@ import pyarrow.compute as pc
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError
 from pipeline.games.odds import Chain, Odds
-from pipeline.games.registry import FEATURES
 from pipeline.pages.html import static_text
 from pipeline.paytable.section import Section
 from pipeline.questions.chart.text import legend, read_chart
@@ -58,8 +56,14 @@ _DETAILS = ("feature_states", "chart_lines")
 Pages = dict[str, str]  # The text of each, by its file's name.
 
 
-@dataclass(frozen=True)
-class _Excerpt:
+class _Session(NamedTuple):
+    hands: int
+    rounded: bool  # Some pays were rounded down for it.
+    percentiles: dict[int, float]  # Of the result, in bets.
+    chance_ahead: float
+
+
+class _Excerpt(NamedTuple):
     manifest: Row
     tables: dict[str, pa.Table]
 
@@ -230,7 +234,7 @@ def _with_legend(chart: Row, paytable: Row) -> Row:
     return chart | {"legend": " ".join(legend(read_chart(chart["chart"], deck, 0)))}
 
 
-def _sessions(paytable: Row) -> list[Row]:
+def _sessions(paytable: Row) -> list[_Session]:
     """Only in the ordinary game do the hit frequencies decide how a session ends."""
     if paytable["feature"]:
         return []
@@ -239,15 +243,10 @@ def _sessions(paytable: Row) -> list[Row]:
     odds = Odds(pays, range(len(pays)), np.ones(1), np.array([[hand["probability"] for hand in hands]]), 1)
     risk = ComputedRisk(Walk.bracket(Chain.independent(coins, odds), coins))
 
-    def session(deals: int) -> Row:
+    def session(deals: int) -> _Session:
         spread = risk.spread(deals)
         ends = dict(zip(_PERCENTILES, spread.quantiles(np.array(_PERCENTILES) / 100).tolist(), strict=True))
-        return {
-            "hands": deals,
-            "rounded": len(risk.grids) > 1,
-            "percentiles": ends,
-            "chance_ahead": spread.chance_ahead,
-        }
+        return _Session(deals, len(risk.grids) > 1, ends, spread.chance_ahead)
 
     try:
         return list(map(session, SESSION_HANDS))
@@ -257,11 +256,5 @@ def _sessions(paytable: Row) -> list[Row]:
 
 @cache
 def _environment() -> jinja2.Environment:
-    """A feature adds its own sections, from `overview.html` and `paytable.html` in its folder."""
-    environment = report_environment(jinja2.PackageLoader("pipeline", "games"))
-    templates = environment.list_templates(["html"])
-    environment.globals |= {
-        "features": FEATURES,
-        "overviews": {f.key: next(iter(f.titles.items())) for f in FEATURES if f"{f.key}/overview.html" in templates},
-    }
-    return environment
+    """Split Card's sections are in its own folder."""
+    return report_environment(jinja2.PackageLoader("pipeline", "games"))

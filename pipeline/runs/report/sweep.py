@@ -1,9 +1,9 @@
 """What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
 
 import re
-from typing import Any
 
 from pipeline.paytable.grammar import find_hand
+from pipeline.results import Row
 from pipeline.runs.report import plots
 from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
@@ -14,29 +14,36 @@ ROWS_SHOWN = 200
 _MOST_CELLS_ACROSS = 120
 
 
-def describe_sweep(run: Run) -> dict[str, Any]:
+def describe_sweep(run: Run) -> Row:
+    """Its best rows, the pays and settings that vary, and a heat map over the two that have the most values."""
     view = View("sweep", [run])
 
-    def ask(sql: str) -> list[dict[str, Any]]:
+    def ask(sql: str) -> list[Row]:
         with connect({"sweep": view}, sql, verify=False) as connection:
             answer = QueryAnswer(connection, sql)
             return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
     best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")
-    found: dict[str, Any] = {"best": best, "heat_map": None}
+    heat_map = None
     if not best:
-        return found
+        return {"best": best, "heat_map": heat_map}
     others = (*TABLES["sweep"].columns, "feature", "assumes")
     names = {name: _title(name) for name in best[0] if name not in others and re.fullmatch(r"\w+", name)}
-    (differ,) = ask("SELECT " + ", ".join(f'min("{name}") < max("{name}") "{name}"' for name in names) + " FROM sweep")
+
+    def of_each(aggregate: str) -> Row:
+        """`aggregate` is SQL in which {0} stands for a column."""
+        selected = (f"{aggregate} {{0}}".format(f'"{name}"') for name in names)
+        return ask(f"SELECT {', '.join(selected)} FROM sweep")[0]
+
+    differ = of_each("min({0}) < max({0})")
     varied = [name for name in names if differ[name]]
     if varied and len(names) > 1 and run.row_counts["sweep"] <= MOST_ROWS_MAPPED:
-        (values,) = ask("SELECT " + ", ".join(f'list(DISTINCT "{name}") "{name}"' for name in names) + " FROM sweep")
+        values = of_each("list(DISTINCT {0})")
         across, down = sorted(names, key=lambda name: -len(values[name]))[:2]
         cells = ", ".join(_cell(name, values[name]) for name in (across, down))
         means = ask(f"SELECT {cells}, avg(rtp) FROM sweep GROUP BY ALL ORDER BY ALL")
-        found["heat_map"] = plots.heat_map([tuple(cell.values()) for cell in means], names[across], names[down])
-    return found | {"names": names, "varied": varied}
+        heat_map = plots.heat_map([tuple(cell.values()) for cell in means], names[across], names[down])
+    return {"best": best, "heat_map": heat_map, "names": names, "varied": varied}
 
 
 def _title(column: str) -> str:
@@ -45,6 +52,7 @@ def _title(column: str) -> str:
 
 
 def _cell(name: str, values: list[float]) -> str:
+    """SQL for where a row falls along one side of the heat map. Many values are rounded to fewer."""
     if len(values) <= _MOST_CELLS_ACROSS:
         return f'"{name}"'
     low, width = min(values), (max(values) - min(values)) / (_MOST_CELLS_ACROSS - 1)
