@@ -430,7 +430,7 @@ def test_options_settle_what_is_unclear():
 
 def test_inferences_are_said_and_a_split_card_line_is_moved(caplog):
     (found,) = read("Hand,99.54%\nFive of a Kind,1000\n" + lines("{},{}", [5 * pay for pay in NINE_SIX]))
-    assert (found.pays(), found.split_card.pays[0][1], found.published.percent) == (NINE_SIX, 200, "99.54")
+    assert (found.pays(), found.offered.pays[0][1], found.published.percent) == (NINE_SIX, 200, "99.54")
     for notice in ("read as Jacks or Better", "coins paid for a 5-coin bet", "cannot occur without Split Card"):
         assert notice in caplog.text
 

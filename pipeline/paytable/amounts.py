@@ -30,7 +30,7 @@ OTHER_MARK = {".": ",", ",": "."}
 THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 _NUMBER = {  # By its decimal mark.
-    mark: re.compile(rf"[-+]?(?=.?\d)(?:[1-9]\d{{0,2}}(?:\{other}\d{{3}}){{1,5}}|\d{{0,18}})(?:\{mark}\d{{0,20}})?")
+    mark: re.compile(rf"[-+]?(?=.?\d)(?:(?!0[.,])\d{{1,3}}(?:\{other}\d{{3}}){{1,5}}|\d{{0,18}})(?:\{mark}\d{{0,20}})?")
     for mark, other in OTHER_MARK.items()
 }
 _CURRENCY_OR_SPACE = re.compile(r"(?:US|CA?|AU?|NZ)?\$|[€£]|\b(?:USD|CAD|AUD|EUR|GBP)\b|[\s'’]")

@@ -127,7 +127,7 @@ class Paytable:
     coins: tuple[int, ...]  # The bets described, ascending.
     lines: tuple[Line, ...]  # Kept with the senior hand first, whatever order they were given in.
     published: Published | None = None
-    split_card: Feature | None = None  # The released name of `offered`.
+    offered: Feature | None = None  # An optional feature that it describes, whether or not it plays it.
     money: Money | None = None
     is_net: bool = False  # `pays` gives what the player keeps after the money rules.
     origin: str = field(default="", compare=False)  # Where it was read from, for messages.
@@ -151,11 +151,6 @@ class Paytable:
     @property
     def game(self) -> Game:
         return Game(self.deck, tuple(line.pattern for line in self.lines))
-
-    @property
-    def offered(self) -> Feature | None:
-        """An optional feature that the paytable describes, whether or not it plays it."""
-        return self.split_card
 
     @property
     def max_bet(self) -> int:
@@ -277,7 +272,7 @@ class Paytable:
         return replace(offering, feature=feature, published=None)
 
     def offering(self, feature: Feature) -> "Paytable":
-        return replace(self, split_card=feature)
+        return replace(self, offered=feature)
 
     def with_lines_paying(self, changed: dict[Pattern, tuple[Fraction, ...]]) -> "Paytable":
         """A copy with these lines changed or added. A published return is not of any other pays."""

@@ -1,4 +1,7 @@
-"""The paytables that ship with the package."""
+"""The paytables that ship with the package. Each is read only when it is asked for.
+
+An id is a file's path: `jacks-or-better/9-6`, or with a feature `hot-roll/jacks-or-better/9-6`.
+"""
 
 import functools
 from fractions import Fraction
@@ -43,8 +46,9 @@ def catalogue(folder: str | None = None) -> list[Paytable]:
 
 
 @functools.cache
-def usual_patterns(game: KnownGame) -> frozenset[Pattern]:
-    return frozenset(catalogue_paytable(game.usual).pay_of)
+def usual_pays(game: KnownGame) -> Pays:
+    """The lines that a game usually has, the senior hand first. Do not change it."""
+    return catalogue_paytable(game.usual).pay_of
 
 
 def distance(pays: Pays, others: Pays) -> Fraction:

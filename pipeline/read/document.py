@@ -1,4 +1,4 @@
-"""The paytable file format (docs/paytables.md)."""
+"""The keys of a paytable file (docs/paytables.md), in TOML or JSON, as a Draft. `features` reads those of features."""
 
 import re
 from pathlib import PurePath

@@ -38,6 +38,8 @@ class Draft:
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
+    notes: Sequence[tuple[int, str]] = ()  # The rows below a printed table, each with its line.
+    units: str = ""  # How a printed table's numbers were understood.
 
     def __post_init__(self) -> None:
         columns = [len(entry.pay) for entry in self.entries if isinstance(entry.pay, list)]
@@ -47,6 +49,11 @@ class Draft:
         self.lines = read_lines(self.entries, self.bets)
         if not self.lines:
             raise InputError('there are no pays. List each hand with its pay, as in "Full House" = 9.')
+
+    @property
+    def hands(self) -> list[str]:
+        """As they were written."""
+        return [entry.hand for entry in self.entries]
 
     def finish(self, game_id: str, deck: Deck) -> Paytable:
         name = self.name or self.id

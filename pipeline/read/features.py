@@ -1,4 +1,8 @@
-"""A paytable's feature: from a section of its file, or by name with that game's usual settings."""
+"""A paytable's feature: from a section of its file, or by name with that game's usual settings.
+
+The usual settings of `feature = "ultimate-x"` are in the catalogue. As the catalogue's own files are read here too, the
+caller hands it in, as `known`.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

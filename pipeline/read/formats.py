@@ -16,10 +16,10 @@ from pipeline import notices
 from pipeline.errors import InputError, quoted
 from pipeline.games.registry import FEATURES
 from pipeline.paytable.grammar import find_hand, says_natural_royal
-from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable, Published
+from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
-from pipeline.read.catalogue import catalogue, usual_patterns
+from pipeline.read.catalogue import catalogue, usual_pays
 from pipeline.read.cells.sheets import WORKBOOK_START, Sheet, read_sheets, text_sheets
 from pipeline.read.document import read_draft, stated_deck
 from pipeline.read.draft import Draft, warn_of_low_royal
@@ -29,11 +29,11 @@ from pipeline.read.games import find_game, known_games
 from pipeline.read.hints import Hints
 from pipeline.read.json_layout import json_parts
 from pipeline.read.recognize import closest_game, recognize, settle_ranks
-from pipeline.read.tables.columns import Reading, read_block
+from pipeline.read.tables.columns import read_block
 from pipeline.read.tables.grid import MAX_TAGS, digits_of
 from pipeline.read.tables.layout import find_blocks
 from pipeline.read.tables.text import as_grid, merit
-from pipeline.read.titles import names_a_game, percent_in, title_above
+from pipeline.read.titles import names_a_game, title_above
 from pipeline.spelling import command
 
 MAX_PAYTABLES = 1_000
@@ -62,8 +62,11 @@ def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -
         if isinstance(item, Section):
             paytables.append(from_document(item, paytable_id, where, hints))
         else:
-            earlier = found[0].titles if isinstance(found[0], Reading) and _hands(found[0]) == _hands(item) else []
-            paytables.append(_from_table(item, paytable_id, where, [*earlier, PurePath(origin).stem], hints))
+            # The first table's title may be meant for all that have its hands.
+            earlier = found[0].titles if isinstance(found[0], Draft) and found[0].hands == item.hands else []
+            item.id, item.origin = paytable_id, where
+            item.surroundings = [*(text for _, text in item.notes), *earlier, PurePath(origin).stem]
+            paytables.append(_from_table(item, hints))
     return paytables
 
 
@@ -89,41 +92,29 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     return paytable
 
 
-def _from_table(reading: Reading, paytable_id: str, origin: str, surroundings: list[str], hints: Hints) -> Paytable:
-    title = " ".join(" ".join(reading.titles[:2]).split())[:MAX_NAME_LENGTH]
-    percent = reading.percent or percent_in(title)
-    draft = Draft(
-        paytable_id,
-        origin,
-        reading.entries,
-        name=title if title.isprintable() else None,
-        coins=reading.bets,
-        published=Published(percent) if percent else None,
-        titles=reading.titles,
-        surroundings=[*(note.text for note in reading.notes), *surroundings],
-    )
+def _from_table(draft: Draft, hints: Hints) -> Paytable:
     game_id, deck = recognize(draft, hints)
     settle_ranks(draft, hints)
-    notices.tell(f"{origin}: read as {reading.notice}.")
+    notices.tell(f"{draft.origin}: read as {draft.units}.")
     paytable = _with_feature_lines_apart(draft.finish(game_id, deck))
     if hints.feature is None:
-        refuse_unplayed_feature(paytable, [*draft.titles, *draft.surroundings, paytable_id])
-    for entry in reading.entries:  # Programs call the lowest line "Pair", and keep in their code which pairs count.
+        refuse_unplayed_feature(paytable, [*draft.titles, *draft.surroundings, draft.id])
+    for entry in draft.entries:  # Programs call the lowest line "Pair", and keep in their code which pairs count.
         if find_hand(entry.hand) == Pattern(Kind.ONE_PAIR) and not re.search("(?i)any|all|2|deuce|two", entry.hand):
             raise InputError(
                 f"{entry.where}: a machine seldom pays every pair. "
                 "Say which pairs pay, as in 'Jacks or Better', or write 'Any Pair'."
             )
-    _check_notes(reading, paytable)
-    _tell_of_missing_lines(reading, paytable)
-    warn_of_low_royal(paytable, origin)
+    _check_notes(draft, paytable)
+    _tell_of_missing_lines(draft, paytable)
+    warn_of_low_royal(paytable, draft.origin)
     return paytable
 
 
-def _check_notes(reading: Reading, paytable: Paytable) -> None:
+def _check_notes(draft: Draft, paytable: Paytable) -> None:
     """A note such as "* 4000 with five coins" changes a pay, so it cannot be passed over."""
     paid = {pay * coins for pay in paytable.pays() for coins in (1, paytable.max_bet)}
-    for text in [*reading.titles, *(note.text for note in reading.notes)]:
+    for text in [*draft.titles, *(text for _, text in draft.notes)]:
         figures = set(map(digits_of, re.findall(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)", text)))
         is_of_a_bet = re.search(r"(?i)\b(?:max\w*|5|five)[ -](?:coin|bet|credit)", text)
         if figures - paid and is_of_a_bet and not names_a_game(text):
@@ -131,19 +122,19 @@ def _check_notes(reading: Reading, paytable: Paytable) -> None:
                 f"the note {quoted(text)} gives a pay that the table lacks. "
                 "Write it in the hand's row, as in '250 (800 at 5)', or take the note out."
             )
-    for title in [] if paytable.game.has_places else reading.titles:
+    for title in [] if paytable.game.has_places else draft.titles:
         if re.search(r"(?i)(?:sequential|reversible) royal|\bace\$", title):
             raise InputError(f"{quoted(title)} speaks of cards in order, but no line pays for that. Add the line.")
-    for note in reading.notes:
-        notices.tell(f"{paytable.origin}: line {note.line}, {quoted(note.text)}, is not a hand and was passed over.")
+    for line, text in draft.notes:
+        notices.tell(f"{paytable.origin}: line {line}, {quoted(text)}, is not a hand and was passed over.")
 
 
-def _tell_of_missing_lines(reading: Reading, paytable: Paytable) -> None:
+def _tell_of_missing_lines(draft: Draft, paytable: Paytable) -> None:
     kinds, game = {hand.kind for hand in paytable.pay_of}, known_games().get(paytable.game_id)
-    if game and (missing := sorted({hand.kind.title for hand in usual_patterns(game) if hand.kind not in kinds})):
+    if game and (missing := sorted({hand.kind.title for hand in usual_pays(game) if hand.kind not in kinds})):
         notices.warn(f"{paytable.origin}: there is no pay for {', '.join(missing)}, which {game.name} usually has.")
     has_one_royal = Kind.ROYAL_FLUSH in kinds and Kind.WILD_ROYAL_FLUSH not in kinds
-    if paytable.deck.wild_count and has_one_royal and not any(map(says_natural_royal, _hands(reading))):
+    if paytable.deck.wild_count and has_one_royal and not any(map(says_natural_royal, draft.hands)):
         notices.assume("Only a natural royal is paid as a royal. One with a wild card is a straight flush.")
 
 
@@ -160,7 +151,7 @@ def _with_feature_lines_apart(paytable: Paytable) -> Paytable:
     return paytable
 
 
-def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Section | Reading]:
+def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[Section | Draft]:
     for part in _parts(content, origin):
         if isinstance(part, Section):
             yield part
@@ -175,35 +166,25 @@ def _parts(content: bytes, origin: str) -> Iterator[Section | Sheet]:
         yield from read_sheets(content, merit, MAX_TAGS)
         return
     text = decode(content)
-    fences = [fence for fence in islice(_FENCED.finditer(text), MAX_PAYTABLES + 1) if _format(fence[2], "")]
-    for fence in fences:  # Blank lines stand for what is around each, so that errors name the file's own lines.
-        before = text[: fence.start()]
-        for part in _text_parts("\n" * text.count("\n", 0, fence.start(2)) + fence[2], "", origin):
+    rest, suffix = text, "" if "```" in text else PurePath(origin).suffix.casefold()
+    for fence in islice(_FENCED.finditer(text), MAX_PAYTABLES + 1):  # Markdown may have TOML or JSON in them.
+        if not (_TOML.search(fence[2]) or _JSON.match(fence[2])):
+            continue
+        # Blank lines stand for what is taken out, so that errors name the file's own lines.
+        before, alone = text[: fence.start()], "\n" * text.count("\n", 0, fence.start(2)) + fence[2]
+        rest, suffix = rest.replace(fence[0], "\n" * fence[0].count("\n"), 1), ""
+        for part in _text_parts(alone, "", origin):
             if isinstance(part, Sheet):
                 yield part._replace(before=before)
             else:
                 titles = title_above(before)
                 yield replace(part, values={"name": titles[0], **part.values}) if titles else part
-    if fences:
-        text = _FENCED.sub(lambda fence: "\n" * fence[0].count("\n") if _format(fence[2], "") else fence[0], text)
-    yield from _text_parts(text, "" if "```" in text or fences else PurePath(origin).suffix.casefold(), origin)
+    yield from _text_parts(rest, suffix, origin)
 
 
 def _text_parts(text: str, suffix: str, origin: str) -> Iterable[Section | Sheet]:
-    match _format(text, suffix):
-        case ".toml":
-            return [Section.parse(text)]
-        case ".json":
-            return json_parts(text, origin)
+    if suffix == ".toml" or (suffix != ".json" and _TOML.search(text)):
+        return [Section.parse(text)]
+    if suffix == ".json" or _JSON.match(text):
+        return json_parts(text, origin)
     return text_sheets(text, merit, MAX_TAGS)
-
-
-def _format(text: str, suffix: str) -> str | None:
-    """None for a table."""
-    if suffix in (".toml", ".json"):
-        return suffix
-    return ".toml" if _TOML.search(text) else ".json" if _JSON.match(text) else None
-
-
-def _hands(reading: Reading) -> list[str]:
-    return [entry.hand for entry in reading.entries]

@@ -24,7 +24,7 @@ MONEY_KEYS = tuple(_SETTINGS)
 
 
 def read_money(settings: Mapping[str, Any], base: Money | None = None) -> Money | None:
-    """`base` with each setting that is given in place of its own."""
+    """`base` with each setting that is given instead of its own."""
     given = {
         field: parse(settings[key]) for key, (field, parse) in _SETTINGS.items() if settings.get(key) not in (None, ())
     }

@@ -3,7 +3,8 @@
     name,royal_flush,straight_flush,four_of_a_kind,full_house,flush, ...
     Bar top,800,50,25,8,5, ...
 
-One row of each game is read as any paytable file is. The others stay numbers in an array until a unit needs them.
+Rows that name the same game and leave the same cells empty are of one game. The first of them is read as any
+paytable file is. The others stay numbers in an array until a unit needs them.
 """
 
 import hashlib
@@ -116,7 +117,7 @@ def read_pay_rows(source: str, hints: Hints) -> list[PayRows] | None:
         table = _parquet(Path(source)) or _text(Path(source))
         if table is None:
             return None
-        if not 0 < table.num_rows <= MAX_ROWS:
+        if table.num_rows > MAX_ROWS:
             raise InputError(f"a table must have from 1 to {MAX_ROWS:,} rows of paytables.")
         return list(_games(table, source, hints))
 
@@ -222,17 +223,19 @@ def _sort_columns(table: pa.Table, source: str) -> tuple[dict[str, int], dict[st
 
 def _pays(table: pa.Table, hands: dict[str, int], hints: Hints) -> Ints:
     """(rows, hands) in ticks, for each coin."""
-    texts = [table[index] for index in hands.values() if table[index].type == pa.string()]
-    mark = hints.decimal_mark or decimal_mark_of_pays(str(cell).strip() for each in texts for cell in each.unique())
+    texts = {hand: table[index] for hand, index in hands.items() if table[index].type == pa.string()}
+    mark = hints.decimal_mark or decimal_mark_of_pays(
+        str(cell).strip() for each in texts.values() for cell in each.unique()
+    )
 
-    def read(hand: str, is_text: bool, cell: str) -> int:
-        number = plain_pay(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell), mark, is_jackpot=False) if is_text else cell
+    def read(hand: str, cell: str) -> int:
+        number = plain_pay(re.sub(r"(?<=\d) (?=\d{3}\b)", "", cell), mark, is_jackpot=False) if hand in texts else cell
         return int(parse_pay(parse_pay(number, hand, coins) / coins, hand) * _TICKS)
 
     coins = hints.pays_for or 1
     ticks = np.empty((table.num_rows, len(hands)), np.int64)
     for column, (hand, index) in enumerate(hands.items()):
-        ticks[:, column] = _read_column(table, index, partial(read, hand, table[index].type == pa.string()), _EMPTY)
+        ticks[:, column] = _read_column(table, index, partial(read, hand), _EMPTY)
     is_fivefold = (ticks <= 0) | (ticks % (MAX_COINS * _TICKS) == 0)
     doubtful = is_fivefold.all(axis=1) & (ticks > 0).any(axis=1)
     if doubtful.any() and not hints.pays_for:

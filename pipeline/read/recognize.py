@@ -14,7 +14,7 @@ from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
 from pipeline.games.registry import FEATURES
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import catalogue, distance, usual_patterns
+from pipeline.read.catalogue import catalogue, distance, usual_pays
 from pipeline.read.draft import Draft
 from pipeline.read.games import KnownGame, known_games
 from pipeline.read.hints import Hints
@@ -133,7 +133,7 @@ def _decks_implied(draft: Draft) -> list[Deck]:
 
 
 def _names(draft: Draft) -> str:
-    return " ".join(entry.hand.casefold() for entry in draft.entries)
+    return " ".join(draft.hands).casefold()
 
 
 def _patterns(draft: Draft) -> set[Pattern]:
@@ -141,4 +141,4 @@ def _patterns(draft: Draft) -> set[Pattern]:
 
 
 def _games_with_lines(patterns: set[Pattern]) -> list[KnownGame]:
-    return [game for game in known_games().values() if usual_patterns(game) == patterns]
+    return [game for game in known_games().values() if usual_pays(game).keys() == patterns]

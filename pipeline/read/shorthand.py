@@ -21,7 +21,7 @@ from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import Pays, catalogue, catalogue_paytable, distance
+from pipeline.read.catalogue import Pays, catalogue, catalogue_paytable, distance, usual_pays
 from pipeline.read.draft import USUAL_JACKPOT, warn_of_low_royal
 from pipeline.read.features import advice_on_rules, with_named_feature
 from pipeline.read.games import KnownGame, find_game, known_games, plain_words
@@ -136,15 +136,19 @@ def _nicknamed(words: str, hinted: KnownGame | None, numbers: list[Fraction]) ->
 
 
 def _from_numbers(game: KnownGame, numbers: list[Fraction]) -> Paytable:
-    readings, usual = _readings(game, numbers), catalogue_paytable(game.usual)
-    tables = [paytable for paytable in catalogue(game.id) if paytable.game == usual.game]
+    """The catalogue's paytable with these pays, or else a new one that takes its other pays from the nearest.
+
+    The customary reading is tried first, and *standard* tables, whose ids are only pays, before those with a bonus.
+    """
+    readings, usual = _readings(game, numbers), usual_pays(game)
+    tables = [paytable for paytable in catalogue(game.id) if paytable.pay_of.keys() == usual.keys()]
     standard = [paytable for paytable in tables if re.fullmatch(r".*/[\d-]+", paytable.id)]
     label = "-".join(map(format_number, numbers))
     for meant, among in product((readings[:1], readings[1:]), (standard, tables)):
         if fitting := [paytable for paytable in among if _has(paytable, *meant)]:
             return _one_of(fitting, game.nicknames.get(label.replace("-", " ")))
-    stated = _nearest(readings, usual.pay_of)
-    if len(stated) < len(usual.lines) and _count_far(3, stated, usual.pay_of):
+    stated = _nearest(readings, usual)
+    if len(stated) < len(usual) and _count_far(3, stated, usual):
         raise InputError(f"these are far from the pays of {game.name}. Check the game, or give them all.")
     if len(stated) < game.shortest:
         raise InputError(f"no paytable of {game.name} has these. Give {game.shortest} or more of its pays.")
@@ -193,7 +197,7 @@ def _one_of(fitting: list[Paytable], customary_id: str | None) -> Paytable:
 
 def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
     """The ways to put the numbers on lines, the customary one first."""
-    usual = catalogue_paytable(game.usual).pay_of
+    usual = usual_pays(game)
     if len(numbers) == len(usual):
         return [_full_list(game, numbers)]
     glass = _orders(usual)[0]
@@ -217,7 +221,7 @@ def _readings(game: KnownGame, numbers: list[Fraction]) -> list[Pays]:
 
 def _with_one_high_pay(game: KnownGame, stated: Pays, pay: Fraction) -> list[Pays]:
     """In "9/6/90" the last number is a high line's: as in the catalogue, or else the likeliest that it raises."""
-    usual = catalogue_paytable(game.usual).pay_of
+    usual = usual_pays(game)
     pay = pay / (MAX_COINS if pay > _LARGEST_ROYAL_PER_COIN else 1)
     high = [line for line in usual if line.kind >= Kind.FOUR_OF_A_KIND and line not in stated and usual[line] != pay]
     known = [line for line in high if any(_has(each, stated | {line: pay}) for each in catalogue(game.id))]
@@ -228,13 +232,14 @@ def _with_one_high_pay(game: KnownGame, stated: Pays, pay: Fraction) -> list[Pay
 
 
 def _full_list(game: KnownGame, numbers: list[Fraction]) -> Pays:
+    """Every line has a number, so only their order is in doubt."""
     falling = numbers if numbers[0] >= numbers[-1] else numbers[::-1]
     if falling[-1] == MAX_COINS and all(number % MAX_COINS == 0 for number in falling[1:]):
         notices.tell("The lowest pay is 5, so these are read as coins paid for a 5-coin bet.")
         falling = [number / MAX_COINS for number in falling]
     elif falling[-1] != 1 or falling[0] == USUAL_JACKPOT:
         raise InputError("a full list is per coin (800 down to 1), or for five coins (4000 down to 5).")
-    usual = catalogue_paytable(game.usual).pay_of
+    usual = usual_pays(game)
     readings = [dict(zip(order, falling, strict=True)) for order in _orders(usual)]
     known = [paytable.pay_of for paytable in catalogue(game.id) if sorted(paytable.pays()) == sorted(falling)]
     if exact := [pays for pays in readings if pays in known]:
@@ -265,12 +270,16 @@ def _orders(usual: Pays) -> list[list[Pattern]]:
 
 
 def _nearest(readings: list[Pays], usual: Pays) -> Pays:
+    """The reading nearest to the usual pays. Unless it is the customary one, it must be clearly so."""
     best, *others = sorted(readings, key=lambda pays: distance(pays, usual))
     for other in others:
         differing = {line: pay for line, pay in best.items() if other.get(line) != pay}
         instead = {line: pay for line, pay in other.items() if best.get(line) != pay}
-        is_customary = best is readings[0]
-        if differing and not is_customary and distance(differing, usual) > _CLEARLY_NEARER * distance(instead, usual):
+        if (
+            differing
+            and best is not readings[0]
+            and distance(differing, usual) > _CLEARLY_NEARER * distance(instead, usual)
+        ):
             raise InputError(
                 f"these could be the pays for {_listed(differing)}, or for {_listed(instead)}. "
                 f"Give a paytable of the catalogue, and set each line with {option('pay')}."

@@ -1,4 +1,8 @@
-"""What the user names: a catalogue id, a file, a folder, standard input or shorthand."""
+"""What the user names: a catalogue id, a file, a folder, standard input or shorthand.
+
+A file is tried first, so one called `nsud` is not taken for the nickname. The readers of files and of shorthand are
+slow to import, and are loaded only when they are needed.
+"""
 
 import os
 import re
@@ -33,15 +37,15 @@ def load_one(source: str, hints: Hints = NO_HINTS) -> Paytable:
 
 def load_source(source: str, hints: Hints = NO_HINTS) -> list[Paytable]:
     """Every paytable that one argument names."""
-    if _is_a_table(source) and not _is_file(source):
-        return load_content(source, "", hints)
     if source == STDIN or _is_file(source):
         return _file_reader(source, "stdin" if source == STDIN else Path(source).stem, hints)()
+    if _is_a_table(source):
+        return load_content(source, "", hints)
     if (choice := re.fullmatch(r"(.+)#(\d{1,6})", source)) and (choice[1] == STDIN or _is_file(choice[1])):
-        paytables = load_source(choice[1], hints)
-        if not 1 <= int(choice[2]) <= len(paytables):
+        paytables, number = load_source(choice[1], hints), int(choice[2])
+        if not 1 <= number <= len(paytables):
             raise InputError(f"{source}: the file's paytables are #1 to #{len(paytables)}.")
-        return [paytables[int(choice[2]) - 1]]
+        return [paytables[number - 1]]
     return [_load_named(source, hints)]
 
 

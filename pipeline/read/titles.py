@@ -1,6 +1,8 @@
 """What a title says of the game, its deck and its feature: "Sevens and Joker Wild", "9/6 Jacks Ultimate X".
 
-A table whose title names a feature must never pass for the ordinary game.
+A table whose title names a feature must never pass for the ordinary game. A *mention* is the name of a feature or a
+machine within some text. It is found however it is spaced or shortened, and even where that machine is not solved here,
+so that its paytable can be refused.
 """
 
 import functools

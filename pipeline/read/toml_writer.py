@@ -37,7 +37,7 @@ def to_toml(paytable: Paytable) -> str:
         document["published"] = {key: value for key, value in vars(paytable.published).items() if value}
     for feature in filter(None, (paytable.offered, paytable.feature)):
         document |= feature.remarks() | feature.document()
-    if paytable.assumed not in document.get("assumed", ""):  # The feature's remarks have taken its place.
+    if paytable.assumed not in document.get("assumed", ""):  # The feature's remarks have replaced it.
         document["assumed"] = f"{document['assumed']} {paytable.assumed}".strip()
     if paytable.money:
         document["money"] = money_settings(paytable.money)

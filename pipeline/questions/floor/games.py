@@ -5,12 +5,10 @@ Where a game has too many states for that, a *stretch* of 200 deals is played ma
 """
 
 import functools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
-
-import numpy as np
 
 from pipeline.errors import InputError, located
 from pipeline.games.odds import Chain, Odds, Step
@@ -29,7 +27,7 @@ class SolvedBet:
     rtp: float
     stake: Fraction  # The coins on a deal, on average.
     method: str
-    assumes: tuple[str, ...]
+    assumes: Sequence[str]
     wagers: dict[int, Wager] = field(default_factory=dict)  # By the deals that each stands for, the most first.
 
     @classmethod
@@ -70,31 +68,21 @@ class SolvedBet:
         return max(self.wagers[_STRETCHES[0]].chain.steps[0].odds.pays) if self.method == SAMPLED else Fraction(0)
 
     def to_json(self) -> dict[str, Any]:
-        chains = [(size, _chain_to_json(wager.chain)) for size, wager in self.wagers.items()]
-        return vars(self) | {"stake": str(self.stake), "wagers": chains}
+        """For a worker's receipt, which may hold arrays and Fractions."""
+        chains = [(size, asdict(wager.chain, dict_factory=_without_ranges)) for size, wager in self.wagers.items()]
+        return vars(self) | {"wagers": chains}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "SolvedBet":
-        wagers = {size: Wager(_chain_from_json(*chain)) for size, chain in stored["wagers"]}
-        return cls(stored["rtp"], Fraction(stored["stake"]), stored["method"], tuple(stored["assumes"]), wagers)
+        wagers = {}
+        for size, chain in stored["wagers"]:
+            steps = [Step(**step | {"odds": Odds(**step["odds"])}) for step in chain["steps"]]
+            wagers[size] = Wager(Chain(**chain | {"steps": steps}))
+        return replace(cls(**stored), wagers=wagers)
 
 
 _one_play = functools.lru_cache(maxsize=256)(SolvedBet.of)
 
 
-def _chain_to_json(chain: Chain) -> list[Any]:
-    def odds(own: Odds) -> list[Any]:
-        chances = own.outcome_chances.tolist(), own.pay_chances.tolist()
-        return [list(map(str, (own.prize, *own.pays))), list(map(int, own.lines)), *chances, own.plays]
-
-    steps = [[int(step.state), int(step.landing), odds(step.odds)] for step in chain.steps]
-    return [list(map(str, chain.stakes)), steps, chain.landings.tolist(), chain.start]
-
-
-def _chain_from_json(stakes: list[str], steps: Iterable[Any], landings: Any, start: int) -> Chain:
-    def odds(amounts: list[str], lines: list[int], outcomes: Any, by_pay: Any, plays: int) -> Odds:
-        prize, *pays = map(Fraction, amounts)
-        return Odds(pays, lines, np.array(outcomes), np.array(by_pay), plays, prize)
-
-    own = [Step(state, landing, odds(*stored)) for state, landing, stored in steps]
-    return Chain(list(map(Fraction, stakes)), own, np.array(landings), start)
+def _without_ranges(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, range) else value for name, value in fields}

@@ -72,6 +72,7 @@ class HandLog(NamedTuple):
 
 
 def read_log(content: bytes) -> HandLog:
+    """Known headings are tried first, then any that hint at a deal and a hold, and last no header at all."""
     headed = (
         read_tables(content, _HEADINGS, [_DEALS, _HOLDS])
         or read_tables(content, _HEADINGS | _LOOSE_HEADINGS, [_DEALS, _HOLDS])

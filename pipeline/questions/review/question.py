@@ -285,6 +285,7 @@ class _ScoredHands:
         # A log with no mistakes still cannot rule out one more, of a whole stake.
         error = max(float(losses.std() * math.sqrt(len(rows)) / stakes.sum()), 1 / len(rows))
         is_a_sample = len(self.table["deal"].take(rows[: 100 * FEWEST_DEALS]).unique()) >= FEWEST_DEALS
+        # A return is given only where the hands can tell it: to a point or so, and clearly above nothing.
         is_told = is_a_sample and not self.lack_rolls[bets].any()
         is_told &= error <= max(_WIDEST_ERROR, loss / 10) and loss + 3 * error < optimal
         return Score(

@@ -6,8 +6,9 @@ its deals one by one.
 """
 
 import re
-from collections import Counter
+from contextlib import suppress
 from functools import cache
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -68,23 +69,18 @@ def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
         except InputError as error:
             problems[row["line"]] = " ".join(error.problems)
             continue
-        cards = map(" ".join, (dealt, held.cards, (holds[0] if held.cost else held).cards))
-        judged.append(dict(zip(JUDGED.names, (row["line"], *cards, float(held.cost)), strict=True)))
+        best = holds[0] if held.cost else held
+        cards = {"deal": " ".join(dealt), "hold": " ".join(held.cards), "best_hold": " ".join(best.cards)}
+        judged.append(row | cards | {"cost": float(held.cost)})
     return pa.Table.from_pylist(judged, JUDGED)
 
 
 def _find_hold(bet: Bet, holds: tuple[Hold, ...], dealt: list[str], text: str) -> Hold:
     """Of holds that look the same, such as either of two jokers, the best."""
-    if len(text) == len(dealt) and set(text) <= set("01"):
-        cards = Counter(card for card, mark in zip(dealt, text, strict=True) if mark == "1")
-    else:
-        try:
-            cards = Counter(bet.variant.name_cards(text))
-        except InputError:
-            raise InputError(_not_a_hold(text)) from None
-    for hold in holds:
-        if Counter(hold.cards) == cards:
-            return hold
+    is_mask = len(text) == len(dealt) and set(text) <= set("01")
+    with suppress(InputError, StopIteration):
+        cards = sorted(compress(dealt, map(int, text)) if is_mask else bet.variant.name_cards(text))
+        return next(hold for hold in holds if sorted(hold.cards) == cards)
     raise InputError(_not_a_hold(text))
 
 
@@ -98,7 +94,7 @@ def _all_at_once(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table
     deck, texts = bet.paytable.deck, rows["hold"].combine_chunks()
     deals, is_mask = parse_many(rows["deal"].combine_chunks()), pc.match_substring_regex(texts, _MASK)
     holds = find_holds(deals, parse_many(texts))
-    masks = texts.filter(is_mask).dictionary_encode()
+    masks = texts.filter(is_mask).dictionary_encode()  # The first place is the lowest bit.
     bits = np.array([int(mask[::-1], 2) for mask in masks.dictionary.to_pylist()], np.int64)
     holds[np.asarray(is_mask)] = bits[masks.indices]
     is_good = are_deals(deck, deals) & (holds >= 0)

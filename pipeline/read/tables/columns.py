@@ -16,10 +16,10 @@ from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import format_number, parse_pay, rounded_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.lines import Entry
-from pipeline.paytable.model import MAX_COINS
+from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Published
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import usual_patterns
-from pipeline.read.draft import USUAL_JACKPOT
+from pipeline.read.catalogue import usual_pays
+from pipeline.read.draft import USUAL_JACKPOT, Draft
 from pipeline.read.hints import Hints
 from pipeline.read.tables.grid import (
     NOT_OFFERED,
@@ -38,7 +38,7 @@ from pipeline.read.tables.layout import Block
 from pipeline.read.titles import game_in_title, names_a_game, percent_in
 from pipeline.spelling import option
 
-_LEAST_JACKPOT = 2500  # Coins. No royal pays so much for each coin of five.
+_LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Column:
     def read_pay(self, hand: Pattern, text: str, mark: str | None, is_alone: bool) -> None:
         """Takes in its next cell. Where several games share a table, one may lack a line."""
         games = filter(None, map(game_in_title, self.headings))
-        is_lacking = text in ("", "0") and any(hand not in usual_patterns(game) for game in games)
+        is_lacking = text in ("", "0") and any(hand not in usual_pays(game) for game in games)
         if not is_alone and (text.casefold() in NOT_OFFERED or is_lacking):
             self.pays.append(None)
             return
@@ -122,19 +122,7 @@ class Column:
         )
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One paytable of a table, in coins paid at each bet."""
-
-    entries: list[Entry]
-    bets: tuple[int, ...]
-    titles: list[str]
-    notes: list[GridRow]
-    percent: str | None
-    notice: str  # How the numbers were understood.
-
-
-def read_block(block: Block, hints: Hints, origin: str) -> Iterator[Reading]:
+def read_block(block: Block, hints: Hints, origin: str) -> Iterator[Draft]:
     columns = _pay_columns(block, origin)
     for row in block.summaries:  # One whose first pay is 0 looks like a row of losses, but may pay at another bet.
         if not is_summary(row.name) and any(re.search("[1-9]", _cell(row, column.index)) for column in columns):
@@ -155,11 +143,11 @@ def read_block(block: Block, hints: Hints, origin: str) -> Iterator[Reading]:
     own: list[Column] = []  # Of one paytable. A bet that comes again starts the next.
     for column in columns:
         if any(column.bet == other.bet for other in own):
-            yield _reading(block, own, hints)
+            yield _draft(block, own, hints, origin)
             own = []
         own.append(column)
     if own:
-        yield _reading(block, own, hints)
+        yield _draft(block, own, hints, origin)
 
 
 def _cell(row: GridRow, index: int) -> str:
@@ -218,7 +206,8 @@ def _set_bets_by_proportion(columns: list[Column]) -> None:
         column.bet = int(column.lowest) if are_bets else None
 
 
-def _reading(block: Block, columns: list[Column], hints: Hints) -> Reading:
+def _draft(block: Block, columns: list[Column], hints: Hints, origin: str) -> Draft:
+    """One paytable, in coins paid at each bet. Its id waits until the file's paytables are counted."""
     first, by_bet, per_coin, is_per_bet = columns[0], {}, {}, False
     for column in columns:
         coins = column.coins_counted(hints)
@@ -238,11 +227,24 @@ def _reading(block: Block, columns: list[Column], hints: Hints) -> Reading:
             entries.append(Entry(row.line, row.name, [(per_coin[bet][index] or 0) * bet for bet in bets]))
         if any(column.pays[index] is None for column in columns):
             omitted.append(row.name)
-    notice = "coins paid" if is_per_bet else "pays per coin"
-    notice += f" for a {bets[0]}-coin bet" if len(bets) == 1 else f" for bets of {', '.join(map(str, bets))} coins"
-    notice += ", each including the stake" if first.has_odds else ""
-    notice += f", with no pay where marked for {', '.join(omitted)}" if omitted else ""
+    units = "coins paid" if is_per_bet else "pays per coin"
+    units += f" for a {bets[0]}-coin bet" if len(bets) == 1 else f" for bets of {', '.join(map(str, bets))} coins"
+    units += ", each including the stake" if first.has_odds else ""
+    units += f", with no pay where marked for {', '.join(omitted)}" if omitted else ""
     headings = dict.fromkeys(heading for column in columns for heading in reversed(column.headings))
     labels = [heading for heading in headings if not (bet_in(heading) or is_pay(heading) or is_per_coin(heading))]
     labels = labels if len(columns) == 1 else list(filter(names_a_game, labels))
-    return Reading(entries, bets, labels + block.titles, block.notes, by_bet[largest].percent, notice)
+    titles = labels + block.titles
+    title = " ".join(" ".join(titles[:2]).split())[:MAX_NAME_LENGTH]
+    percent = by_bet[largest].percent or percent_in(title)
+    return Draft(
+        "",
+        origin,
+        entries,
+        name=title if title.isprintable() else None,
+        coins=bets,
+        published=Published(percent) if percent else None,
+        titles=titles,
+        notes=block.notes,
+        units=units,
+    )

@@ -14,7 +14,7 @@ A row with the shape of a line is kept as one, so a misspelt hand is always repo
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from pipeline import notices
@@ -43,15 +43,15 @@ _METER = re.compile(r"(?i)(?:credit|bet|win)s?\b")  # On a machine's screen.
 _NEAR = 20  # Text further from a table than this many rows is not about it.
 
 
-@dataclass
 class Block:
     """One table. Its rows are equally long, and start with the hand's name."""
 
-    titles: list[str] = field(default_factory=list)
-    headers: Grid = field(default_factory=list)
-    rows: Grid = field(default_factory=list)
-    summaries: Grid = field(default_factory=list)
-    notes: Grid = field(default_factory=list)
+    def __init__(self) -> None:
+        self.titles: list[str] = []
+        self.headers: Grid = []
+        self.rows: Grid = []
+        self.summaries: Grid = []
+        self.notes: list[tuple[int, str]] = []  # Each with its line.
 
     @property
     def hands(self) -> set[Pattern]:
@@ -219,7 +219,7 @@ def _block(rows: Grid, origin: str) -> Block:
                 "Write it as one, such as 'Royal Flush, 250 (800 at 5)', or take it out."
             )
         elif index > last:
-            block.notes.append(row)
+            block.notes.append((row.line, text))
         elif has_columns and (len(row.filled) > 1 or len(row.cells) == 2):
             block.headers.append(row)
             block.titles += filter(names_a_game, [row.name])
