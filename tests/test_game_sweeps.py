@@ -7,7 +7,7 @@ import pytest
 
 import pipeline as vp
 from pipeline import InputError
-from pipeline.questions.sweep.games import Solver
+from pipeline.questions.sweep.grid import Solver
 from pipeline.runs import holds_part
 from tests.support import call_json, write_paytable
 

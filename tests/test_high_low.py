@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pokerkit import EightOrBetterLowHand, StandardHighHand
 
-from pipeline import InputError
-from pipeline.cards.notation import parse_cards
+from pipeline import InputError, showdown
+from pipeline.cards.notation import card_name, parse_cards
 from pipeline.cards.subsets import hand_numbers
 from pipeline.questions.high_low import game
 from pipeline.questions.high_low.draws import best_reply, rank_draws
-from pipeline.questions.high_low.ranking import rank_high, rank_low, showdown
+from pipeline.questions.high_low.ranking import rank_high, rank_low
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.high_low.showdowns import gain_against, model_error_of
 from pipeline.questions.high_low.strategy import load_strategy, solve_uncorrected
@@ -59,7 +59,7 @@ def test_hands_without_the_bug_rank_as_in_pokerkit():
 def test_showdowns_match_a_naive_one_and_conserve_chips(deck, rules, pot, rng):
     cards = ["Jk", *rng.sample(deck[:-1], 5 * rng.randint(2, min(8, len(deck) // 5)) - 1)]
     hands = [cards[start : start + 5] for start in range(0, len(cards), 5)]
-    results = showdown([" ".join(hand) for hand in hands], rules, pot)
+    results = showdown([" ".join(hand) for hand in hands], rules=rules, pot=pot).players
     shares = [result.high_share + result.low_share for result in results]
     assert shares == naive.shares(hands, rules)
     assert (sum(shares), sum(result.chips for result in results)) == (1, pot)
@@ -109,14 +109,13 @@ def test_draws_are_legal_and_enumerated_exactly():
     shares, by_discard = strategy.correction.apply(hands, strategy.chances)
     deal = parse_cards("Kd Jk As 7h 2h")
     draws, stub = rank_draws(strategy, deal)[1], [card for card in range(53) if card not in deal]
-    assert (len(draws), {draw.cards for draw in draws if len(draw.cards) == 1}) == (28, {("Jk",), ("As",)})
-    for draw in draws[:10]:
-        kept = [deal[position] for position in draw.positions]
+    assert (len(draws), {tuple(map(card_name, kept)) for kept in draws if len(kept) == 1}) == (28, {("Jk",), ("As",)})
+    for kept, share in list(draws.items())[:10]:
         finals = np.array([[*kept, *cards] for cards in combinations(stub, 5 - len(kept))])
         classes = hands.class_of_hand[hand_numbers(finals)]
         worth = shares[classes] + sum(by_discard[classes, card // 4] for card in deal if card not in kept)
         weights = strategy.correction.draw_weights[finals // 4].prod(axis=1)
-        assert draw.share == pytest.approx(np.average(worth, weights=weights) + strategy.shortfall)
+        assert share == pytest.approx(np.average(worth, weights=weights) + strategy.shortfall)
 
 
 @pytest.mark.slow
@@ -136,9 +135,9 @@ def test_the_correction_wins_with_real_cards_and_values_holds_that_the_table_nev
     assert gain > 4 * error
     deal = parse_cards("Ac 2d 3h 7s 7c")
     draws = rank_draws(corrected, deal)[1]
-    for draw in draws[:4]:
-        real = model_error_of(corrected, deal, [deal[position] for position in draw.positions], 100_000)
-        assert abs(real.error + draws[0].share - draw.share) < 0.015, draw.cards
+    for kept, share in list(draws.items())[:4]:
+        real = model_error_of(corrected, deal, kept, 100_000)
+        assert abs(real.error + max(draws.values()) - share) < 0.015, kept
 
 
 @pytest.mark.slow
@@ -167,10 +166,7 @@ def test_a_short_deck_deals_earlier_discards_but_never_a_players_own():
     keep_two = np.full((1, len(hands.class_of_hand)), 0b11, np.uint8)
     lookups = game.Lookups(hands.class_of_hand, keep_two, hands.highs, hands.lows, np.zeros(1), np.zeros(1))
     for _ in range(200):
-        seats = np.zeros((7, 8), np.int64)
-        table = game.Seats(
-            seats[0], np.ones(8, bool), seats[1], np.zeros(8, bool), np.zeros(8), *seats[2:], rng.permutation(53)
-        )
+        table = game.Seats.empty(8)._replace(deck=rng.permutation(53))
         table.hands[:] = dealt = (1 << table.deck[13:].reshape(8, 5)).sum(axis=1)
         game._draw(table, lookups, -1, 0, rng)
         assert np.bitwise_count(np.bitwise_or.reduce(table.hands)) == 40

@@ -131,7 +131,7 @@ def test_a_sweep_too_large_for_the_disk_is_refused(monkeypatch):
 
 
 def test_the_example_specs_load():
-    sizes = {path.name: load_sweep(str(path)).games.size for path in (ROOT / "paytables/sweeps").iterdir()}
+    sizes = {path.name: load_sweep(str(path)).grid.size for path in (ROOT / "paytables/sweeps").iterdir()}
     assert len(sizes) == 3
     assert sizes["jacks-million.sweep.toml"] == 1_000_000
 

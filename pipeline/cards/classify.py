@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, HOLDS
+from pipeline.cards.subsets import BINOMIAL, KEEPS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.runtime.arrays import Ints
 
@@ -32,8 +32,7 @@ def classify(deck: Deck) -> tuple[DealClasses, Ints]:
 
 def classify_subsets(deck: Deck) -> Ints:
     """(32, classes): each subset of each representative, numbered so that those that play alike are equal."""
-    held = np.arange(HOLDS)[:, None] >> np.arange(HAND_SIZE) & 1
-    masks = held @ (1 << classify(deck)[0].deals.T.astype(np.int64))
+    masks = KEEPS @ (1 << classify(deck)[0].deals.T.astype(np.int64))
     _, numbers = np.unique(_representatives(masks.reshape(-1), deck), return_inverse=True)
     return numbers.astype(np.int32).reshape(masks.shape)
 

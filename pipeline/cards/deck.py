@@ -128,12 +128,13 @@ class Deck:
 
 
 def _named_ranks(name: str) -> Iterable[int]:
-    ranks = []
+    ranks: list[int] = []
     for item in re.split("[ ,]+", name.strip().upper().replace("10", "T")):
         ends = re.fullmatch(f"([{RANKS}])S?(?:-([{RANKS}])S?)?", item)
-        if not ends or RANKS.index(ends[1]) > RANKS.index(ends[2] or ends[1]):
+        span = ends and range(RANKS.index(ends[1]), RANKS.index(ends[2] or ends[1]) + 1)
+        if not span:
             raise InputError(f"{quoted(name)} is not a rank ('2') or a range of them from low to high ('2-5').")
-        ranks += list(range(RANKS.index(ends[1]), RANKS.index(ends[2] or ends[1]) + 1))
+        ranks += span
     return ranks
 
 

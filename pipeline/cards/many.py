@@ -1,4 +1,4 @@
-"""Reading and relabelling a million deals at once. `notation.py` and `symmetry.py` do one, and define the result."""
+"""Reading a million deals at once, as a log of play has them. `notation.py` reads one, and defines the result."""
 
 from contextlib import suppress
 
@@ -8,12 +8,14 @@ import pyarrow.compute as pc
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JACK, JOKER, KING, RANKS, SEPARATORS, SUITS, parse_cards
+from pipeline.cards.subsets import HOLD_BITS
+from pipeline.cards.symmetry import relabel_many as relabel_many
 from pipeline.errors import InputError
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import kernel
 
 NO_CARD = -1
-UNREAD = -2  # In the first place of a row that is not up to five cards.
+UNREAD = -2  # In the first column of a row that is not up to five cards.
 
 _SEPARATOR, _OTHER = 20, 21
 _KINDS = np.full(256, _OTHER, np.int8)  # By byte: a rank, then a suit, or one of those two.
@@ -33,9 +35,8 @@ def parse_many(texts: pa.Array) -> Ints:
     cards = _parse(_KINDS[np.frombuffer(content or b"", np.uint8)], starts)
     unread = np.flatnonzero(cards[:, 0] == UNREAD)
     unusual = plain.take(unread).dictionary_encode()
-    cards[unread] = np.array(list(map(_parse_one, unusual.dictionary.to_pylist())), np.int8).reshape(-1, HAND_SIZE)[
-        unusual.indices.to_numpy()
-    ]
+    read_slowly = np.array([_parse_one(text) for text in unusual.dictionary.to_pylist()], np.int8)
+    cards[unread] = read_slowly.reshape(-1, HAND_SIZE)[unusual.indices.to_numpy()]
     are_jokers = cards >= JOKER
     return np.asarray(np.where(are_jokers, JOKER - 1 + np.cumsum(are_jokers, axis=1, dtype=np.int8), cards))
 
@@ -50,25 +51,15 @@ def are_deals(deck: Deck, cards: Ints) -> Bools:
 
 
 def find_holds(deals: Ints, held: Ints) -> Ints:
-    """For each row, the mask of the deal's places that have the held cards; or -1 if they are not all there once."""
+    """For each row, the mask of the deal's positions that have the held cards; or -1 if they are not all there once."""
     kept = as_masks(held)[:, None] >> np.maximum(deals, 0) & 1
     fits = (kept.sum(axis=1) == (held >= 0).sum(axis=1)) & (held[:, 0] != UNREAD)
-    return np.asarray(np.where(fits, kept @ (1 << np.arange(HAND_SIZE)), -1))
+    return np.asarray(np.where(fits, kept @ HOLD_BITS, -1))
 
 
-def relabel_many(deck: Deck, deals: Ints) -> tuple[Ints, Ints]:
-    """Each deal's representative (n, 5), and for each of its cards the place of the deal's card that became it."""
-    first_alike, suit_group = np.full(deck.size, NO_CARD), np.zeros((4, 4), np.int64)
-    for group in deck.suitless_groups:
-        first_alike[group.start : group.stop] = group.start
-    for suits in deck.suit_groups:
-        suit_group[suits, : len(suits)] = suits
-    return _relabel(deals, first_alike, suit_group)
-
-
-def move_holds(holds: Ints, places: Ints) -> Ints:
-    """The same holds, where bit i is for what was at `places[:, i]`."""
-    return np.asarray((holds[:, None] >> places & 1) @ (1 << np.arange(HAND_SIZE)))
+def move_holds(holds: Ints, origins: Ints) -> Ints:
+    """The same holds, where bit i is for the card that was at position `origins[:, i]`."""
+    return np.asarray((holds[:, None] >> origins & 1) @ HOLD_BITS)
 
 
 def _parse_one(text: str) -> list[int]:
@@ -97,30 +88,3 @@ def _parse(kinds: Ints, starts: Ints) -> Ints:
             cards[row, count] = JOKER if is_joker else 4 * first + second - _FIRST_SUIT
             count, at = count + 1, at + 2
     return cards
-
-
-@kernel
-def _relabel(deals: Ints, first_alike: Ints, suit_group: Ints) -> tuple[Ints, Ints]:
-    representatives, places = np.empty(deals.shape, np.int8), np.empty(deals.shape, np.int8)
-    strengths, cards = np.empty(4, np.int64), np.empty(HAND_SIZE, np.int64)
-    for row in range(len(deals)):
-        for suit in range(4):
-            strengths[suit] = suit
-        for card in deals[row]:
-            strengths[card & 3] += int(first_alike[card] < 0) << (card >> 2) + 2
-        for place in range(HAND_SIZE):
-            card, before = deals[row, place], 0
-            if first_alike[card] < 0:
-                for other in range(4):
-                    before += suit_group[other, 0] == suit_group[card & 3, 0] and strengths[other] < strengths[card & 3]
-                cards[place] = card & ~3 | suit_group[card & 3, before]
-            else:
-                for other in range(place):
-                    before += first_alike[deals[row, other]] == first_alike[card]
-                cards[place] = first_alike[card] + before
-        for place in range(HAND_SIZE):
-            higher = 0
-            for other in range(HAND_SIZE):
-                higher += cards[other] > cards[place]
-            representatives[row, higher], places[row, higher] = cards[place], place
-    return representatives, places

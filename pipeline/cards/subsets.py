@@ -1,7 +1,8 @@
 """Numbering sets of cards, so that a table can hold one row for each.
 
 The sets of one size are numbered in colexicographic order: cards c0 < c1 < ... get the number
-C(c0, 1) + C(c1, 2) + ... A hold is a 5-bit mask over the positions of a deal.
+C(c0, 1) + C(c1, 2) + ... A hold is a 5-bit mask over the positions of a deal: of As Ks 9d 9c 2h, the hold
+0b01100 keeps the nines.
 """
 
 import math
@@ -13,7 +14,11 @@ from pipeline.runtime.arrays import Ints
 
 HOLDS = 2**HAND_SIZE
 HOLD_ALL = HOLDS - 1
-HOLD_SIZES = np.array([hold.bit_count() for hold in range(HOLDS)])
+HOLD_BITS = 1 << np.arange(HAND_SIZE)  # The bit of each position. `is_kept @ HOLD_BITS` is a hold.
+KEEPS = np.arange(HOLDS)[:, None] & HOLD_BITS > 0  # (32, 5) whether each hold keeps each position
+HOLD_SIZES = KEEPS.sum(axis=1)
+# Where the tie rule cannot tell holds apart by their outcomes, the earlier one here is played: it keeps more cards.
+HOLDS_BY_PREFERENCE = np.argsort(-HOLD_SIZES, kind="stable").astype(np.uint8)
 BINOMIAL = np.array([[math.comb(n, k) for k in range(HAND_SIZE + 2)] for n in range(JOKER + MAX_JOKERS + 2)])
 
 

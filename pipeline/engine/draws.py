@@ -26,8 +26,8 @@ def number_subsets(deals: Ints, deal: int, numbers: Ints) -> None:
     for position in range(HAND_SIZE - 1, -1, -1):
         bit = 1 << position
         for lower_cards in range(0, HOLDS, 2 * bit):
-            place = HOLD_SIZES[lower_cards] + 1
-            numbers[lower_cards | bit] = numbers[lower_cards] + BINOMIAL[deals[deal, position], place]
+            size = HOLD_SIZES[lower_cards] + 1
+            numbers[lower_cards | bit] = numbers[lower_cards] + BINOMIAL[deals[deal, position], size]
 
 
 @inlined
@@ -82,19 +82,19 @@ def _add_to_subsets(sums: Ints, subset_sums: Ints, sets: int, binomials: Ints, c
 def _drop_each_card_and_advance(binomials: Ints, cards: Ints, smaller: Ints) -> int:
     """Number the sets left by dropping each of the ascending cards, step to the next set, and return this one's number.
 
-    `cards` are places in the deck, with one spare at the end, and `binomials` has a row for each place.
+    `cards` are indexes into the deck, with one spare at the end, and `binomials` has a row for each index.
     """
-    size, number, place = len(smaller), 0, 0
+    size, number, index = len(smaller), 0, 0
     for kept in range(1, size):
         number += binomials[cards[kept], kept]
     for dropped in range(size):
         smaller[dropped] = number
         number += binomials[cards[dropped], dropped + 1] - binomials[cards[dropped + 1], dropped + 1]
     own_number: int = smaller[size - 1] + binomials[cards[size - 1], size]
-    while place < size - 1 and cards[place] + 1 == cards[place + 1]:
-        cards[place] = place
-        place += 1
-    cards[place] += 1
+    while index < size - 1 and cards[index] + 1 == cards[index + 1]:
+        cards[index] = index
+        index += 1
+    cards[index] += 1
     return own_number
 
 

@@ -11,9 +11,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from pipeline.engine.optimizer import BestHolds, optimize
-from pipeline.engine.pricing import Pricing, price, price_paytable
+from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
-from pipeline.paytable.model import Game, Paytable
+from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import NOTHING, Pattern
 from pipeline.results import Number, Record
 from pipeline.runtime.arrays import Ints
@@ -188,12 +188,6 @@ def best_figures(paytable: Paytable, coins: int) -> Figures:
     """Of the ordinary game."""
     table = load_table(paytable.game)
     return conclude(paytable, coins, best_totals(table, price_paytable(table.categories, paytable, coins)))
-
-
-def distribution_under_best_play(game: Game, pays: Sequence[Fraction]) -> PayDistribution:
-    table = load_table(game)
-    combinations = best_totals(table, price(table.categories, pays)).combinations
-    return PayDistribution(hand_frequencies(game.patterns, pays, combinations))
 
 
 def best_totals(table: DrawTable, pricing: Pricing) -> Totals:

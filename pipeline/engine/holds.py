@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES
-from pipeline.cards.symmetry import relabel
+from pipeline.cards.symmetry import kept_positions
 from pipeline.engine.figures import HandFrequency, PayDistribution, hand_frequencies
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table, scale_multipliers
@@ -107,13 +107,10 @@ class Located(NamedTuple):
 
 
 def locate(deck: Deck, table: DrawTable, deal: Sequence[int]) -> Located:
-    relabelled = relabel(deck, deal)
-    representative = sorted(relabelled, reverse=True)
-    row = table.classes.row_of(representative)
+    row, positions = table.classes.find(deck, deal)
     outcomes = table.outcomes[table.hold_outcomes[:, row]]
     draws = outcomes // scale_multipliers(deck.card_count)[HOLD_SIZES, None]
-    positions = [relabelled.index(card) for card in representative]
-    return Located(list(map(card_name, deal)), format_cards(representative), int(row), positions, outcomes, draws)
+    return Located(list(map(card_name, deal)), format_cards(table.classes.deals[row]), row, positions, outcomes, draws)
 
 
 def rank_deal(paytable: Paytable, coins: int, deal: Sequence[int], plays: int = 1) -> RankedHolds:
@@ -138,13 +135,12 @@ def rank_holds(
     `counts` (32, lines) has the draws of each hold, whose bit i keeps the card at `dealt[positions[i]]`.
     """
     results = [PayDistribution(hand_frequencies(game.patterns, pays, row)) for row in counts]
-    worths, spreads = zip(
-        *([each[:2] for each in appraisals] or [(it.ev * plays, it.variance) for it in results]), strict=True
-    )
+    worths = [each.worth for each in appraisals] or [each.ev * plays for each in results]
+    spreads = [each.spread for each in appraisals] or [each.variance for each in results]
     merit = merits(worths, spreads, ([Fraction(count, sum(row)) for count in row] for row in counts))
 
     def describe(hold: int) -> Hold:
-        kept = tuple(sorted(position for bit, position in enumerate(positions) if hold >> bit & 1))
+        kept = kept_positions(hold, positions)
         cards, tied = tuple(dealt[position] for position in kept), worths.count(worths[hold]) > 1
         appraisal = appraisals[hold] if appraisals else None
         return Hold(results[hold].hands, cards, kept, tied, cost=max(worths) - worths[hold], appraisal=appraisal)

@@ -193,7 +193,7 @@ def _gth_elimination(moves: Floats) -> Floats:
 
 
 def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_backwards: bool = False) -> Floats:
-    """The equations for the values, or their transpose. The first state's is 0, which leaves its place for the return.
+    """The equations for the values, or their transpose. The first state's is 0, which leaves its column for the return.
 
     Most games forget their state within some thousand deals, and a Krylov method is quick. A counter that climbs
     through thousands of values or moves only on a rare hand is too slow for it alone.

@@ -19,9 +19,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.cards.subsets import HOLDS
+from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import HOLDS_BY_PREFERENCE, Box, Shortlist, surviving_holds
+from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
 from pipeline.engine.tables import DrawTable
 from pipeline.engine.ties import judge
 from pipeline.runtime.arrays import Bools, Floats, Ints
@@ -32,16 +32,19 @@ FULL_READS_PER_SHORTLIST = 12  # Making a shortlist costs about as much as this 
 _PAYS_REMEMBERED = 32  # Its box holds this many of the latest columns of pays,
 _WIDENING = 0.15  # and reaches this share of each pay beyond them.
 _TILE = 16_384  # Contests screened together: few enough to stay in the processor's cache.
-_PLACE_MASK = HOLDS - 1
+_SLOT_MASK = HOLDS - 1
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """Contests laid out place by place, as NumPy reads them fastest. The longest are first."""
+    """Contests (see shortlist.py) laid out as NumPy reads them fastest: all first entrants, then all second ones.
 
-    entries: Ints  # The outcome in place p of contest c is `entries[starts[p] + c]`,
-    starts: Ints  # (places,)
-    lengths: Ints  # (places,) if c is below `lengths[p]`.
+    The longest contests are first, so those that reach any one slot are a run from the start.
+    """
+
+    entries: Ints  # The outcome in slot p of contest c is `entries[starts[p] + c]`,
+    starts: Ints  # (slots,)
+    lengths: Ints  # (slots,) if c is below `lengths[p]`.
     outcomes: Ints  # (outcomes,) which of the table's outcomes each of those numbers means
     rough_outcomes: Floats  # (categories, outcomes) the same, as floats
     weights: Ints  # (contests,) the deals that have each
@@ -55,11 +58,11 @@ class Lineup:
 
     @classmethod
     def within(cls, table: DrawTable, box: Box) -> "Lineup":
-        kept = surviving_holds(table, table.outcomes.astype(np.float32), box)
-        listed = Shortlist.of(table, Pricing.of_categories(len(box.low)), kept)
+        categories = len(box.low)
+        listed, _ = shortlist_by_line(table, Pricing.of_categories(categories), np.eye(categories), box)
         starts, entrants, weights = listed.contests
         lengths = np.bincount(np.diff(starts))[:0:-1].cumsum()[::-1]
-        entries = np.concatenate([entrants[starts[:length] + place] for place, length in enumerate(lengths)])
+        entries = np.concatenate([entrants[starts[:length] + slot] for slot, length in enumerate(lengths)])
         rough = table.outcomes[listed.outcomes].T.astype(np.float32, order="C")
         return cls(entries, np.cumsum(lengths) - lengths, lengths, listed.outcomes, rough, weights.astype(int), listed)
 
@@ -74,7 +77,7 @@ class BestHolds:
     table: DrawTable
     pricing: Pricing
     contests: Lineup
-    places: Ints  # (contests,) where the winner of each stands
+    slots: Ints  # (contests,) where the winner of each stands
     winners: Ints  # (contests,) its outcome
     ties: Bools  # (contests,)
 
@@ -82,7 +85,7 @@ class BestHolds:
     def holds(self) -> Ints:
         """(classes,) masks over the positions of the representative."""
         listed = self.contests.shortlist
-        return listed.holds_in(self.places) if listed else HOLDS_BY_PREFERENCE.take(self.places)
+        return listed.holds_in(self.slots) if listed else HOLDS_BY_PREFERENCE.take(self.slots)
 
     @cached_property
     def outcomes(self) -> Ints:
@@ -104,47 +107,49 @@ def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
     pays = pricing.pays / pricing.ticks
     contests = _history(table).contests_for(table, pays)
     grades, too_close = _grade(contests, pays)
-    places, ties = _screen(contests, grades, too_close)
+    slots, ties = _screen(contests, grades, too_close)
     for start in range(0, len(close := np.flatnonzero(ties)), _TILE):
         some = close[start : start + _TILE]
-        places[some], ties[some] = _settle(*_finalists(contests, some, grades, too_close), table, pricing)
-    winners = contests.entries.take(contests.starts.take(places) + np.arange(len(places)))
-    return BestHolds(table, pricing, contests, places, contests.outcomes.take(winners), ties)
+        slots[some], ties[some] = _settle(*_finalists(contests, some, grades, too_close), table, pricing)
+    winners = contests.entries.take(contests.starts.take(slots) + np.arange(len(slots)))
+    return BestHolds(table, pricing, contests, slots, contests.outcomes.take(winners), ties)
 
 
 def expect(table: DrawTable, pricings: Sequence[Pricing]) -> None:
     """Say which pays are coming, so that one shortlist serves them all from the first."""
     if len(pricings) > FULL_READS_PER_SHORTLIST:
-        _history(table).cover(table, np.array([pricing.pays / pricing.ticks for pricing in pricings]))
+        coming = np.array([pricing.pays / pricing.ticks for pricing in pricings])
+        history = _history(table)
+        if not history.listed_for(box := Box(coming.min(axis=0), coming.max(axis=0))):
+            history.listed = box, Lineup.within(table, box)
 
 
 class _History:
-    """The pays that one table was lately asked about, and its shortlist."""
+    """The pays that one table was lately asked about, and its shortlist. Several threads may share it."""
 
     def __init__(self, table: DrawTable) -> None:
         self._all_holds = Lineup.of_all_holds(table)
         self._recent: deque[Floats] = deque(maxlen=_PAYS_REMEMBERED)
         self._full_reads = 0
-        self._listed: tuple[Box, Lineup] | None = None
+        self.listed: tuple[Box, Lineup] | None = None
+
+    def listed_for(self, box: Box) -> Lineup | None:
+        listed = self.listed
+        return listed[1] if listed and listed[0].covers(box) else None
 
     def contests_for(self, table: DrawTable, pays: Floats) -> Lineup:
         self._recent.append(pays)
-        if (listed := self._listed) and listed[0].covers(Box(pays, pays)):
-            return listed[1]
+        if lineup := self.listed_for(Box(pays, pays)):
+            return lineup
         self._full_reads += 1
         if self._full_reads <= FULL_READS_PER_SHORTLIST:
             return self._all_holds
-        self._full_reads = 0
-        recent = np.array([pays, *self._recent.copy()])  # Other threads may be asking too.
+        recent = np.array([pays, *self._recent.copy()])
         margins = _WIDENING * np.abs(recent)
         box = Box((recent - margins).min(axis=0), (recent + margins).max(axis=0))
-        self._listed = listed = box, Lineup.within(table, box)
-        return listed[1]
-
-    def cover(self, table: DrawTable, coming: Floats) -> None:
-        box = Box(coming.min(axis=0), coming.max(axis=0))
-        if not ((listed := self._listed) and listed[0].covers(box)):
-            self._listed = box, Lineup.within(table, box)
+        lineup = Lineup.within(table, box)
+        self.listed, self._full_reads = (box, lineup), 0
+        return lineup
 
 
 _histories: WeakKeyDictionary[DrawTable, _History] = WeakKeyDictionary()
@@ -157,41 +162,41 @@ def _history(table: DrawTable) -> _History:
 def _grade(contests: Lineup, pays: Floats) -> tuple[Ints, int]:
     """A grade for each outcome, and how far apart two must be to stand in their true order.
 
-    A grade is the bits of a value summed in 32-bit floats, with the last five cleared to make room for a place. No term
+    A grade is the bits of a value summed in 32-bit floats, with the last five cleared to make room for a slot. No term
     is negative, so rounding moves it by at most one step for each term and three more.
     """
     pays = (pays - min(pays.min(), 0)).astype(np.float32)  # Adding to every pay changes no order.
-    return (pays @ contests.rough_outcomes).view(np.int32) & ~_PLACE_MASK, 2 * (len(pays) + 3 + HOLDS)
+    return (pays @ contests.rough_outcomes).view(np.int32) & ~_SLOT_MASK, 2 * (len(pays) + 3 + HOLDS)
 
 
 def _screen(contests: Lineup, grades: Ints, too_close: int) -> tuple[Ints, Bools]:
-    """The place with the best grade in each contest, and whether the next best is too close to call."""
+    """The slot with the best grade in each contest, and whether the next best is too close to call."""
     count, spans = len(contests.weights), zip(contests.starts, contests.lengths, strict=True)
     entrants = [contests.entries[start : start + length] for start, length in spans]
-    places, close = np.empty(count, np.uint8), np.empty(count, bool)
+    slots, close = np.empty(count, np.uint8), np.empty(count, bool)
     for start in range(0, count, _TILE):
         tile = slice(start, start + _TILE)
-        best, second = np.full((2, len(places[tile])), -too_close - 1, np.int32)
-        for place, row in enumerate(row[tile] for row in entrants if len(row) > start):
+        best, second = np.full((2, len(slots[tile])), -too_close - 1, np.int32)
+        for slot, row in enumerate(row[tile] for row in entrants if len(row) > start):
             entry = grades.take(row, mode="wrap")  # The quickest mode. No index is out of range.
-            entry |= place
+            entry |= slot
             leader, runner_up = best[: len(row)], second[: len(row)]
             np.maximum(runner_up, np.minimum(entry, leader), out=runner_up)
             np.maximum(leader, entry, out=leader)
-        places[tile], close[tile] = best & _PLACE_MASK, best - second <= too_close
-    return places, close
+        slots[tile], close[tile] = best & _SLOT_MASK, best - second <= too_close
+    return slots, close
 
 
 def _finalists(contests: Lineup, some: Ints, grades: Ints, too_close: int) -> tuple[Ints, Ints, Ints]:
-    """For each entrant close to the best, contest by contest: which of `some` it is in, its place and its outcome."""
+    """For each entrant close to the best, contest by contest: which of `some` it is in, its slot and its outcome."""
     entrants = contests.entries.take(contests.starts[:, None] + some, mode="clip")
     entered = np.where(some < contests.lengths[:, None], grades.take(entrants), -too_close - 1)
-    owners, places = np.nonzero((entered >= entered.max(axis=0) - too_close).T)
-    return owners, places, contests.outcomes.take(entrants[places, owners])
+    owners, slots = np.nonzero((entered >= entered.max(axis=0) - too_close).T)
+    return owners, slots, contests.outcomes.take(entrants[slots, owners])
 
 
-def _settle(owners: Ints, places: Ints, finalists: Ints, table: DrawTable, pricing: Pricing) -> tuple[Ints, Bools]:
-    """By exact value and the tie rule: the place of each contest's winner, and whether it was tied."""
+def _settle(owners: Ints, slots: Ints, finalists: Ints, table: DrawTable, pricing: Pricing) -> tuple[Ints, Bools]:
+    """By exact value and the tie rule: the slot of each contest's winner, and whether it was tied."""
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
     values, merits = np.zeros((2, len(finalists)), np.int64)
     # Most ties are between holds with the same outcome, which need no judge.
@@ -200,5 +205,5 @@ def _settle(owners: Ints, places: Ints, finalists: Ints, table: DrawTable, prici
         distinct, where = np.unique(finalists[is_judged], return_inverse=True)
         values[is_judged], merits[is_judged] = (each[where] for each in judge(pricing, table.outcomes[distinct]))
     leads = values == np.maximum.reduceat(values, firsts)[owners]
-    best = np.maximum.reduceat(merits * HOLDS + _PLACE_MASK - places, firsts)  # Of equal merits, the first place.
-    return _PLACE_MASK - best % HOLDS, np.bincount(owners[leads]) > 1
+    best = np.maximum.reduceat(merits * HOLDS + _SLOT_MASK - slots, firsts)  # Of equal merits, the first slot.
+    return _SLOT_MASK - best % HOLDS, np.bincount(owners[leads]) > 1

@@ -19,7 +19,7 @@ from itertools import permutations
 import numpy as np
 
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, MAX_JOKERS, TEN, rank_of, suit_of
-from pipeline.cards.subsets import HOLD_SIZES, HOLDS
+from pipeline.cards.subsets import HOLD_BITS, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.pricing import Pricing, price
 from pipeline.engine.scoring import line_sets
@@ -27,7 +27,7 @@ from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import DrawTable
 from pipeline.errors import InputError
 from pipeline.paytable.model import Game
-from pipeline.paytable.pattern import Kind, Order, Pattern
+from pipeline.paytable.pattern import Kind, Order
 from pipeline.runtime.arrays import Bools, Ints
 
 ORDERS = np.array(list(permutations(range(HAND_SIZE))))  # (120, 5) the place of each card
@@ -40,26 +40,23 @@ _ACES_LEFT = [suit_of(card) if rank_of(card) == ACE else HAND_SIZE - 1 for card 
 _ACES_RIGHT = [suit_of(card) + 1 if rank_of(card) == ACE else 0 for card in _CARDS]
 _LAYOUTS = np.array([_RISING, _FALLING, _ACES_LEFT, _ACES_RIGHT], np.int8)  # (layouts, cards) the place of each
 _ORDERS_DRAWN = np.array([math.factorial(HAND_SIZE - size) for size in HOLD_SIZES])  # By hold.
-_BITS = 1 << np.arange(HAND_SIZE)
 _MARGIN = 1 - 1e-5  # Holds are ruled out by sums of floats, so only if they lose by more than rounding.
 
 
-def _layouts_of(pattern: Pattern) -> tuple[int, ...]:
-    if pattern.kind == Kind.FOUR_OF_A_KIND:
-        return (2, 3) if pattern.order else ()
-    return {Order.ANY: (), Order.SEQUENTIAL: (0,), Order.REVERSIBLE: (0, 1)}[pattern.order]
-
-
-def _lines_of_layouts(game: Game) -> list[int]:
-    """For each layout, the lines that it makes, as a mask."""
-    lines = list(enumerate(map(_layouts_of, game.patterns)))
-    return [sum(1 << line for line, layouts in lines if layout in layouts) for layout in range(len(_LAYOUTS))]
+def _lines_of_layouts(game: Game) -> Ints:
+    """For each of _LAYOUTS, the lines that it makes, as a mask."""
+    lines = np.zeros(len(_LAYOUTS), np.int64)
+    for line, pattern in enumerate(game.patterns):
+        if pattern.order:
+            royals = [0, 1] if pattern.order == Order.REVERSIBLE else [0]
+            lines[[2, 3] if pattern.kind == Kind.FOUR_OF_A_KIND else royals] |= 1 << line
+    return lines
 
 
 def final_sets(game: Game, hands: Ints, are_dealt: Bools | bool) -> Ints:
     """As `line_sets`, for hands whose cards stand as they lie."""
     lie_so = (_LAYOUTS[:, hands] == np.arange(HAND_SIZE)).all(axis=2)
-    lines = np.array(_lines_of_layouts(game))
+    lines = _lines_of_layouts(game)
     missed = np.bitwise_or.reduce(lines) & ~np.bitwise_or.reduce(lines[:, None] * lie_so)
     return np.asarray(line_sets(game, hands, are_dealt) & ~missed)
 
@@ -69,7 +66,7 @@ class OrderedDraws:
 
     def __init__(self, game: Game, table: DrawTable) -> None:
         self.table, self.scale = table, math.perm(game.deck.card_count - HAND_SIZE, HAND_SIZE)
-        lines = np.array(_lines_of_layouts(game))
+        lines = _lines_of_layouts(game)
         self.layouts = _LAYOUTS[lines > 0]
         out_of_order = table.categories & ~np.bitwise_or.reduce(lines)
         in_order = out_of_order | table.categories & lines[lines > 0, None]
@@ -79,7 +76,7 @@ class OrderedDraws:
 
     def fitting(self, deals: Ints, orders: Ints) -> Ints:
         """(..., layouts) masks of the cards of deals (..., 5) that lie in their places, given the place of each."""
-        return np.asarray(np.moveaxis((self.layouts[:, deals] == orders) @ _BITS, 0, -1))
+        return np.asarray(np.moveaxis((self.layouts[:, deals] == orders) @ HOLD_BITS, 0, -1))
 
     def counts(self, outcomes: Ints, holds: Ints, fitting: Ints) -> Ints:
         """(n, categories) for n of the table's outcomes, each with its hold and the cards that are in place."""
@@ -132,18 +129,16 @@ def _holds_that_order_matters_to(draws: OrderedDraws, pricing: Pricing) -> tuple
     plain = outcomes @ (draws.plain @ pricing.pays).astype(np.float32)
     most, least = outcomes @ gains.clip(min=0).sum(axis=0), outcomes @ gains.clip(max=0).sum(axis=0)
     can_draw_one = table.outcomes[:, draws.moves.any(axis=(0, 2))].sum(axis=1) > 0
-    floor = np.max([(plain + least / n)[each] for each, n in zip(table.hold_outcomes, _ORDERS_DRAWN, strict=True)], 0)
-    matters = [
-        can_draw_one[each] & ((plain + most / n)[each] >= floor * _MARGIN)
-        for each, n in zip(table.hold_outcomes, _ORDERS_DRAWN, strict=True)
-    ]
+    by_hold = list(zip(table.hold_outcomes, _ORDERS_DRAWN, strict=True))
+    floor = np.max([(plain + least / orders)[own] for own, orders in by_hold], axis=0)  # What each class is sure of.
+    matters = [can_draw_one[own] & ((plain + most / orders)[own] >= floor * _MARGIN) for own, orders in by_hold]
     holds, classes = np.nonzero(matters)
     return holds, classes
 
 
 def _situations(layouts: Ints, deals: Ints, watched: Ints) -> tuple[Ints, Ints, Ints]:
     """For each situation: its class, one of its orders, and how many of them it has. Classes ascend."""
-    wanted = np.where(watched[:, None] & _BITS > 0, layouts[:, deals], _NOWHERE)  # (layouts, classes, 5)
+    wanted = np.where(watched[:, None] & HOLD_BITS > 0, layouts[:, deals], _NOWHERE)  # (layouts, classes, 5)
     kinds, kind_of = distinct_rows(wanted.transpose(1, 0, 2).reshape(len(deals), -1))
     in_place = (kinds[:, None] == np.tile(ORDERS, len(layouts))) @ (1 << np.arange(kinds.shape[1]))  # (kinds, orders)
     keys = in_place + (np.arange(len(kinds))[:, None] << kinds.shape[1])
@@ -154,7 +149,7 @@ def _situations(layouts: Ints, deals: Ints, watched: Ints) -> tuple[Ints, Ints, 
 
 
 def _spread(starts: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """Every row of each listed group, whose rows begin at `starts`: its group's place in the list, and the row."""
+    """Every row of each listed group, whose rows begin at `starts`: its group's index in the list, and the row."""
     sizes = np.diff(starts)[groups]
     which = np.repeat(np.arange(len(groups)), sizes)
     return which, starts[groups][which] + np.arange(len(which)) - (np.cumsum(sizes) - sizes)[which]

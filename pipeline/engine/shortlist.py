@@ -1,29 +1,34 @@
-"""Dropping the holds that cannot win, and choosing among the rest for many sets of prices at once.
+"""Dropping the holds that cannot win, so that later solves weigh a few and not 32.
 
-An outcome is worth the sum of its *traits*, such as its chance of a flush, each times a price. A *box* gives every
-price a lowest and a highest value. Take the hold that is best in the middle of the box. Any other that is worse even in
-the corner of the box that suits it most can never win or tie, and is dropped.
+Dealt Jh Js 9s 4s 2s, the jacks are worth about 1.53 bets. The four spades are worth 1.19 if a flush pays 6, and 1.77 if
+it pays 9. So while a search keeps the flush between 5 and 7, the jacks always win, and this deal need never be weighed
+again. If the flush may reach 9, both holds must stay.
 
-Dealt Js Jh 9c 5d 2c in Jacks or Better, only the jacks survive any sensible box. Dealt Jh Js 9s 4s 2s, the jacks and
-the four spades both do, if a flush may also earn a multiplier: that is a *contest*, which the real prices must decide.
-Thousands of deals are left with the same contest, since their holds have the same outcomes, and it is decided once.
+A range for each pay is a *box*. To sift a deal, take its favourite, the hold that is best in the middle of the box. A
+rival gains most on it in one corner: where each hand that the rival makes more often pays its highest, and each other
+hand its lowest. A rival that is behind even there can never win or tie, and is dropped.
+
+The holds that are left are the deal's *contest*, which the real pays must decide. Jd Jc 9c 4c 2c is left with the same
+two outcomes, and so are thousands of other deals, so each distinct contest is kept once, weighted by its deals. All the
+contests of a game, and the way back from their winners to real holds, are its *shortlist*.
+
+A feature game values more than pays: the chance of earning a multiplier, say. So in general an outcome has *traits*,
+each with a price, and its worth is their sum. In the ordinary game a trait is the chance of a hand, priced at its pay.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.cards.subsets import HOLD_SIZES, HOLDS
+from pipeline.cards.subsets import HOLDS
+from pipeline.cards.subsets import HOLDS_BY_PREFERENCE as HOLDS_BY_PREFERENCE
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
 from pipeline.engine.ties import TIED, merits
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel, vectorised
-
-# Where the tie rule cannot tell holds apart by their outcomes, the earlier one here is played.
-HOLDS_BY_PREFERENCE = np.argsort(-HOLD_SIZES, kind="stable").astype(np.uint8)
 
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
 _COLUMNS_AT_ONCE = 32
@@ -41,7 +46,11 @@ class Box(NamedTuple):
 
 
 class Contests(NamedTuple):
-    """One after another. An entrant's *place* is where it stands in its own."""
+    """Contests laid end to end. The *entrants* of one are its holds' outcomes, and each has a *slot* in it, from 0.
+
+    With starts [0, 2, 3] and entrants [7, 4, 9], the first contest is between outcomes 7 and 4, and 9 has the second
+    to itself. Many sets of prices are tried at once, each in its own column.
+    """
 
     starts: Ints  # (contests + 1,) where each begins in `entrants`
     entrants: Ints  # Outcomes. Of two that are worth the same, the lower number wins.
@@ -53,13 +62,14 @@ class Contests(NamedTuple):
         return np.repeat(np.arange(len(self.weights)), np.diff(self.starts))
 
     def places(self, worths: Floats) -> tuple[Ints, Bools]:
-        """From worths (outcomes, columns): where each winner stands (contests, columns), and the columns with a tie."""
-        places, tied = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.bool_)
-        _find_winners(self, np.ascontiguousarray(worths), places, tied)
-        return places, tied
+        """From worths (outcomes, columns): each winner's slot (contests, columns), and the columns with a tie."""
+        slots, tied = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.bool_)
+        _find_winners(self, np.ascontiguousarray(worths), slots, tied)
+        return slots, tied
 
-    def winners(self, places: Ints) -> Ints:
-        return self.entrants.take(self.starts[:-1, None] + places)
+    def winners(self, slots: Ints) -> Ints:
+        """The outcomes in these slots (contests, columns)."""
+        return self.entrants.take(self.starts[:-1, None] + slots)
 
     def are_tied(self, worths: Floats) -> Bools:
         """From worths (outcomes,): the contests in which another entrant is worth as much as the winner."""
@@ -67,12 +77,11 @@ class Contests(NamedTuple):
         best = np.maximum.reduceat(entered, firsts)[self.owners]
         return np.asarray(np.add.reduceat(entered >= best - TIED * np.abs(best), firsts) > 1)
 
-    def tally(self, places: Ints, outcomes: int, weights: Floats | None = None) -> Floats:
+    def tally(self, slots: Ints, outcomes: int, weights: Floats | None = None) -> Floats:
         """(outcomes, columns) the deals that play each. `weights` may give each column its own."""
-        deals = np.zeros((outcomes, places.shape[1]))
-        _tally(
-            self, places, np.broadcast_to(self.weights[:, None] if weights is None else weights, places.shape), deals
-        )
+        deals = np.zeros((outcomes, slots.shape[1]))
+        weights = self.weights[:, None] if weights is None else weights
+        _tally(self, slots, np.broadcast_to(weights, slots.shape), deals)
         return deals
 
     def shares(self, worths: Floats) -> Floats:
@@ -80,12 +89,13 @@ class Contests(NamedTuple):
         return self.tally(self.places(worths)[0], len(worths)) / float(self.weights.sum())
 
     def survivors(self, traits: Floats, box: Box, paired: int | None = None) -> Bools:
-        """Of the entrants, given the traits (outcomes, traits).
+        """Which entrants can win somewhere in the box, given the traits (outcomes, traits).
 
-        Only the first `paired` traits are compared hold against hold. The others, which should be small, are only
-        allowed for, which is quicker.
+        Comparing two holds trait by trait is the slow step, so it is done only for the first `paired`. The other
+        traits, which should be small, are taken to go all against the favourite and all for the rival.
         """
-        middle, reach = (((box.high + sign * box.low) / 2).astype(traits.dtype) for sign in (1, -1))
+        middle = ((box.high + box.low) / 2).astype(traits.dtype)
+        reach = ((box.high - box.low) / 2).astype(traits.dtype)  # How far each price can be from the middle.
         sizes, paired = np.abs(traits), paired or len(reach)
         worths, swings = traits @ middle, sizes[:, :paired] @ reach[:paired]
         allowances = _ROUNDING * (sizes @ np.abs(middle) + swings) + sizes[:, paired:] @ reach[paired:]
@@ -94,44 +104,39 @@ class Contests(NamedTuple):
         return survive
 
     def narrowed(self, traits: Floats, box: Box, paired: int | None = None) -> tuple["Contests", Ints, Floats]:
-        """For a smaller box: the contests that are still open, the outcomes that their new numbers stand for, and the
-        deals that play each outcome in all the others."""
-        starts, weights, entrants = (
-            np.zeros_like(self.starts),
-            np.empty_like(self.weights),
-            np.empty_like(self.entrants),
-        )
-        settled, still_open = np.zeros(len(traits)), Contests(starts, entrants, weights)
-        count = _narrow(self, self.survivors(traits, box, paired), still_open, settled)
-        is_open = np.bincount(entrants[: starts[count]], minlength=len(traits)) > 0
-        numbers = (np.cumsum(is_open) - 1).take(entrants[: starts[count]])
-        return Contests(starts[: count + 1], numbers, weights[:count]), np.flatnonzero(is_open), settled
+        """Sift again for a smaller box. A contest that is left with one entrant is *settled*, and the others are open.
+
+        Gives the open contests, with their outcomes numbered afresh; the old number of each of those outcomes; and by
+        old number, the deals of the settled contests that play each outcome.
+        """
+        room = Contests(np.zeros_like(self.starts), np.empty_like(self.entrants), np.empty_like(self.weights))
+        settled = np.zeros(len(traits))
+        count = _narrow(self, self.survivors(traits, box, paired), room, settled)
+        outcomes, entrants = _renumbered(room.entrants[: room.starts[count]])
+        return Contests(room.starts[: count + 1], entrants, room.weights[:count]), outcomes, settled
 
 
 def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
-    """A contest of all 32 for each of these classes. An entry's number is then 32 times its class's place in `rows`,
-    plus its hold's in HOLDS_BY_PREFERENCE."""
+    """A contest of all 32 holds for each of these classes, in the order of HOLDS_BY_PREFERENCE.
+
+    So entry 70 is for the third class of `rows` (70 // 32 = 2), and the hold with index 6 there (70 % 32).
+    """
     entrants = table.hold_outcomes[:, rows][HOLDS_BY_PREFERENCE].T.ravel()
     return Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
-
-
-def surviving_holds(table: DrawTable, traits: Floats, box: Box) -> Ints:
-    """The entries of `every_hold` that can win in the box."""
-    return np.flatnonzero(every_hold(table).survivors(traits, box))
 
 
 class Candidates(NamedTuple):
     """The holds that can win in a box of prices for the categories. A shortlist inside it looks only at these."""
 
     box: Box
-    holds: Ints  # As `surviving_holds` gives them.
+    holds: Ints  # Entries of `every_hold`.
     contests: Contests  # One for each class.
 
     @classmethod
     def within(cls, table: DrawTable, box: Box) -> "Candidates":
-        kept = surviving_holds(table, table.outcomes.astype(np.float32), box)
-        entrants = table.hold_outcomes[HOLDS_BY_PREFERENCE[kept % HOLDS], kept // HOLDS]
-        return cls(box, kept, Contests(starts_of(np.bincount(kept // HOLDS)), entrants, np.empty(0)))
+        every = every_hold(table)
+        kept = np.flatnonzero(every.survivors(table.outcomes.astype(np.float32), box))
+        return cls(box, kept, Contests(starts_of(np.bincount(kept // HOLDS)), every.entrants[kept], np.empty(0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,28 +147,26 @@ class Shortlist:
     outcomes: Ints  # (outcomes,) for each number in the contests, one of the table's that it stands for
     contest_of: Ints  # (classes,)
     first_hold: Ints  # (classes,) where the class's holds start in `holds`
-    holds: Ints  # For each class in turn, the hold in each place of its contest.
+    holds: Ints  # For each class in turn, the hold in each slot of its contest.
 
     @classmethod
     def of(cls, table: DrawTable, pricing: Pricing, kept: Ints, rows: Ints | slice = slice(None)) -> "Shortlist":
-        """`kept` is as `surviving_holds` gives it. Outcomes that the pricing's lines cannot tell apart become one."""
+        """From the entries of `every_hold` that are `kept`."""
         owners, holds = kept // HOLDS, HOLDS_BY_PREFERENCE[kept % HOLDS]
-        own = table.hold_outcomes[holds, np.arange(len(table.classes))[rows][owners]]
-        used = np.flatnonzero(np.bincount(own))
+        used, entrants = _renumbered(table.hold_outcomes[holds, np.arange(len(table.classes))[rows][owners]])
+        # Number the outcomes by the tie rule, so that of two that are worth the same the lower number wins. Those
+        # that the pricing's lines cannot tell apart get one number.
         counts = table.outcomes[used]
         squares = counts @ pricing.pays.astype(np.float64) ** 2
-        merit = merits(np.zeros(len(used)).tolist(), squares.tolist(), pricing.by_line(counts).tolist())
+        merit = merits([0] * len(used), squares.tolist(), pricing.by_line(counts).tolist())
         _, firsts, numbers = np.unique(-merit, return_index=True, return_inverse=True)
-        number_of = np.zeros(len(table.outcomes), np.int32)
-        number_of[used] = numbers
         sizes = np.bincount(owners)
-        starts, entrants, contest_of = _distinct_contests(sizes, number_of[own])
-        weights: Any = np.bincount(contest_of, table.classes.weights[rows])
-        return cls(Contests(starts, entrants, weights), used[firsts], contest_of, starts_of(sizes)[:-1], holds)
+        contests, contest_of = merge_contests(sizes, numbers.astype(np.int32)[entrants], table.classes.weights[rows])
+        return cls(contests, used[firsts], contest_of, starts_of(sizes)[:-1], holds)
 
-    def holds_in(self, places: Ints) -> Ints:
-        """Given a place for each contest, the hold there for each class."""
-        return self.holds.take(self.first_hold + places.take(self.contest_of))
+    def holds_in(self, slots: Ints) -> Ints:
+        """Given a slot for each contest, the hold there for each class."""
+        return self.holds.take(self.first_hold + slots.take(self.contest_of))
 
 
 def shortlist_by_line(
@@ -171,8 +174,8 @@ def shortlist_by_line(
 ) -> tuple[Shortlist, Floats]:
     """Where an outcome's traits are the means of its lines' (lines, traits). Also gives each outcome's line chances."""
     traits = table.outcomes.astype(np.float32) @ traits_of_lines[pricing.line_of].astype(np.float32)
-    kept = among.holds[among.contests.survivors(traits, box)] if among else surviving_holds(table, traits, box)
-    listed = Shortlist.of(table, pricing, kept)
+    survive = (among.contests if among else every_hold(table)).survivors(traits, box)
+    listed = Shortlist.of(table, pricing, among.holds[survive] if among else np.flatnonzero(survive))
     return listed, pricing.by_line(table.outcomes[listed.outcomes]) / table.scale
 
 
@@ -183,21 +186,25 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     return rows[firsts], inverse
 
 
-def _distinct_contests(sizes: Ints, entrants: Ints) -> tuple[Ints, Ints, Ints]:
-    """From a contest for each class: the starts and entrants of the distinct ones, longest first, and each class's."""
+def merge_contests(sizes: Ints, entrants: Ints, weights: Ints | Floats) -> tuple[Contests, Ints]:
+    """From contests of these sizes, laid end to end: the distinct ones, longest first, and which each became."""
     firsts, contest_of, by_size = starts_of(sizes), np.empty(len(sizes), np.intp), list[Ints]()
-    for size in np.flatnonzero(np.bincount(sizes))[::-1]:
+    for size in range(sizes.max(initial=1), 0, -1):
         alike = np.flatnonzero(sizes == size)
         rows = entrants[firsts[alike, None] + np.arange(size)]
-        if size > 1:
-            distinct, which = distinct_rows(rows)
-        else:  # Most classes, and this needs no sorting.
-            is_used = np.bincount(rows[:, 0]) > 0
-            distinct, which = np.flatnonzero(is_used)[:, None], (np.cumsum(is_used) - 1)[rows[:, 0]]
+        # Most classes are left with one hold, and those need no sorting.
+        distinct, which = distinct_rows(rows) if size > 1 else _renumbered(rows[:, 0])
         contest_of[alike] = sum(map(len, by_size)) + which
-        by_size.append(distinct)
-    lengths = np.concatenate([np.full(*each.shape) for each in by_size])
-    return starts_of(lengths), np.concatenate([each.ravel() for each in by_size], dtype=np.intp), contest_of
+        by_size.append(distinct.reshape(-1, size))
+    starts = starts_of(np.concatenate([np.full(*each.shape) for each in by_size]))
+    merged = np.concatenate(by_size, axis=None, dtype=np.intp)
+    return Contests(starts, merged, np.bincount(contest_of, weights).astype(float)), contest_of
+
+
+def _renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """As `np.unique` with its inverse, for small numbers: [7, 4, 7] gives [4, 7] and [1, 0, 1]."""
+    is_used = np.bincount(numbers) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(numbers)
 
 
 def starts_of(sizes: Ints | Sequence[int]) -> Ints:
@@ -207,7 +214,7 @@ def starts_of(sizes: Ints | Sequence[int]) -> Ints:
 
 @kernel
 def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: Floats, survive: Bools) -> None:
-    """`bounds` has each outcome's worth in the middle of the box, how far that can swing, and its rounding."""
+    """`bounds` has each outcome's worth in the middle of the box, how far that can swing, and what to allow for."""
     for contest in range(len(starts) - 1):
         favourite = entrants[starts[contest]]
         for entry in range(starts[contest], starts[contest + 1]):
@@ -240,14 +247,15 @@ def _narrow(contests: Contests, survive: Bools, still_open: Contests, settled: F
 
 @vectorised
 def _most_gained(rival: Floats, favourite: Floats, reach: Floats) -> float:
-    gain = reach[0] - reach[0]
+    """What the rival gains on the favourite between the middle of the box and the corner that suits it most."""
+    gain = reach[0] - reach[0]  # A zero as wide as the traits, which keeps the sum in vectors.
     for trait in range(len(reach)):
         gain += abs(rival[trait] - favourite[trait]) * reach[trait]
     return float(gain)
 
 
 @kernel
-def _find_winners(contests: Contests, worths: Floats, places: Ints, tied: Bools) -> None:
+def _find_winners(contests: Contests, worths: Floats, slots: Ints, tied: Bools) -> None:
     """Columns go in batches of a fixed size, which stay in the processor's cache."""
     outcomes, columns = worths.shape
     batch, level = np.zeros((outcomes, _COLUMNS_AT_ONCE)), np.empty(_COLUMNS_AT_ONCE)
@@ -258,16 +266,20 @@ def _find_winners(contests: Contests, worths: Floats, places: Ints, tied: Bools)
             for column in range(count):
                 batch[outcome, column] = worths[outcome, first + column]
         leaders[2] = 0
-        _find_in_batch(contests, batch, level, leaders, places[:, first : first + count])
+        _find_in_batch(contests, batch, level, leaders, slots[:, first : first + count])
         for column in range(count):
             tied[first + column] = leaders[2, column] != 0
 
 
 @inlined
-def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: Ints, places: Ints) -> None:
-    """A leader is 32 times its outcome, plus its place. `leaders` has the lowest, the highest, and how they differ."""
+def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: Ints, slots: Ints) -> None:
+    """In each column, the *leaders* of a contest are the entrants within rounding of the best, whose worth is `level`.
+
+    Each is coded as 32 times its outcome, plus its slot. So the lowest code is the winner by the tie rule, and if the
+    highest has another outcome, there was a tie. Each loop over columns is simple enough to be vectorised.
+    """
     lowest, highest, differences = leaders[0], leaders[1], leaders[2]
-    for contest in range(len(places)):
+    for contest in range(len(slots)):
         entrants = contests.entrants[contests.starts[contest] : contests.starts[contest + 1]]
         for column in range(len(level)):
             level[column], lowest[column], highest[column] = -np.inf, 1 << 60, 0
@@ -275,23 +287,23 @@ def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: I
             worth = worths[entrant]
             for column in range(len(level)):
                 level[column] = max(level[column], worth[column] - TIED * abs(worth[column]))
-        for place in range(len(entrants)):
-            worth, leader = worths[entrants[place]], entrants[place] * HOLDS + place
+        for slot in range(len(entrants)):
+            worth, leader = worths[entrants[slot]], entrants[slot] * HOLDS + slot
             for column in range(len(level)):
                 leads = worth[column] >= level[column]
                 lowest[column] = min(lowest[column], leader if leads else 1 << 60)
                 highest[column] = max(highest[column], leader if leads else 0)
         for column in range(len(level)):
             differences[column] |= (lowest[column] ^ highest[column]) & -HOLDS
-        for column in range(places.shape[1]):
-            places[contest, column] = lowest[column] & HOLDS - 1
+        for column in range(slots.shape[1]):
+            slots[contest, column] = lowest[column] & HOLDS - 1
 
 
 @kernel
-def _tally(contests: Contests, places: Ints, weights: Floats, deals: Floats) -> None:
-    for contest in range(len(places)):
-        own, weight = places[contest], weights[contest]
-        for place in range(contests.starts[contest + 1] - contests.starts[contest]):
-            total = deals[contests.entrants[contests.starts[contest] + place]]
+def _tally(contests: Contests, slots: Ints, weights: Floats, deals: Floats) -> None:
+    for contest in range(len(slots)):
+        own, weight = slots[contest], weights[contest]
+        for slot in range(contests.starts[contest + 1] - contests.starts[contest]):
+            total = deals[contests.entrants[contests.starts[contest] + slot]]
             for column in range(len(total)):
-                total[column] += weight[column] if own[column] == place else 0.0
+                total[column] += weight[column] if own[column] == slot else 0.0

@@ -28,14 +28,9 @@ def merits(worths: Iterable[Any], variances: Iterable[Any], line_chances: Iterab
 
     Outcomes with equal numbers cannot be told apart, and the hold with the most cards is played.
     """
-    return ranks(zip(worths, (-variance for variance in variances), map(tuple, line_chances), strict=True))
-
-
-def ranks(keys: Iterable[Any]) -> Ints:
-    """0 for the lowest key, 1 for the next, and so on."""
-    keys = list(keys)
-    rank = {key: number for number, key in enumerate(sorted(set(keys)))}
-    return np.array([rank[key] for key in keys], np.int64)
+    keys = list(zip(worths, (-variance for variance in variances), map(tuple, line_chances), strict=True))
+    merit_of = {key: merit for merit, key in enumerate(sorted(set(keys)))}
+    return np.array([merit_of[key] for key in keys], np.int64)
 
 
 def levelled(worths: Floats) -> list[float]:

@@ -58,7 +58,10 @@ def write_family(sweep: Sweep, run: Run, files: dict[Fraction, Path]) -> Iterato
 
 def _member(sweep: Sweep, target: Fraction, row: Mapping[str, Any]) -> Paytable:
     """The paytable that a row of the sweep stands for."""
-    paytable = sweep.games.bet_at([dial.values.place_nearest(row[dial.column]) for dial in sweep.games.dials]).paytable
+    point = [
+        int(abs(dial.values.floats(range(len(dial.values))) - row[dial.column]).argmin()) for dial in sweep.grid.dials
+    ]
+    paytable = sweep.grid.bet_at(point).paytable
     name = f"{paytable.name[: MAX_NAME_LENGTH - 20]}, {row['rtp']:.2%}"
     return replace(paytable, id=_id(sweep, target), name=name)
 

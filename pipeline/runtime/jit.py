@@ -34,7 +34,11 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A piece of a kernel's inner loop. It counts no references, so it must not make or return an array."""
+    """A piece of a kernel's inner loop. It counts no references, so it must not make or return an array.
+
+    `_nrt` is not among Numba's documented options, but none of those stops the counting. With `forceinline` alone, or
+    with `inline="always"`, a game of rules takes twice as long to simulate.
+    """
     return cast(F, Kernel(function, forceinline=True, _nrt=False))
 
 

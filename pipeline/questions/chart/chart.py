@@ -1,4 +1,9 @@
-"""A chart, and exactly what following it earns."""
+"""A chart, and exactly what following it earns.
+
+A chart is a list of *lines*, such as "4 to a flush" and then "low pair". A deal is played by the first line that fits
+any of its holds, so with these two, 8s 8h 5s 3s 2s keeps the spades. That gives one hold for each class of deals, and
+the game's own solver scores those holds.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +14,7 @@ import numpy as np
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
 from pipeline.cards.subsets import HOLD_ALL, HOLDS
-from pipeline.cards.symmetry import relabel
+from pipeline.cards.symmetry import kept_positions
 from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.errors import InputError, Problems, located, quoted
@@ -32,7 +37,7 @@ _TOP_PAY = 19  # Times the mean pay. It takes in wild royals.
 class ChartLine:
     wilds: int  # It is for deals with this many wild cards.
     text: str
-    place: str = field(default="", compare=False)  # Where it was read from, for messages.
+    where: str = field(default="", compare=False)  # Where it was read from, for messages.
 
 
 @dataclass(frozen=True)
@@ -51,14 +56,11 @@ class Chart:
         return lines, holds
 
     def line_for(self, deal: Sequence[int]) -> tuple[int, list[int]]:
-        """The place of the line that plays a deal, and the cards that it keeps."""
-        relabelled, choices = relabel(self.deck, deal), load_choices(self.deck)
-        representative = sorted(relabelled, reverse=True)
-        row = choices.classes.row_of(representative)
+        """The index of the line that plays a deal, and the cards that it keeps."""
+        choices = load_choices(self.deck)
+        row, origins = choices.classes.find(self.deck, deal)
         lines = self._line_of_shape[choices.shape_of[row]]
-        hold = choices.holds[row, lines.argmin()]
-        kept = [card for card, new in zip(deal, relabelled, strict=True) if hold >> representative.index(new) & 1]
-        return int(lines.min()), kept
+        return int(lines.min()), [deal[at] for at in kept_positions(choices.holds[row, lines.argmin()], origins)]
 
     def follow(self) -> tuple[Ints, Ints]:
         """For each class of deals: the first line that fits, or one past the last, and the hold that it takes."""
@@ -76,7 +78,7 @@ class Chart:
             language = Language(shapes[rows], self.high_cards)
             for number, line in enumerate(self.lines):
                 if line.wilds == wilds:
-                    with problems.gather(), located(line.place):
+                    with problems.gather(), located(line.where):
                         if not len(fitting := rows[language.line(line.text)]):
                             raise InputError(f"no deal with {section_title(wilds)} has {quoted(line.text)}.")
                         first_line[fitting] = np.minimum(first_line[fitting], number)
@@ -88,8 +90,8 @@ class Chart:
 def _follow(line_of_shape: Ints, shape_of: Ints, holds: Ints, lines: Ints, played: Ints) -> None:
     for deal in range(len(lines)):
         first = 256 * HOLDS
-        for place in range(HOLDS):
-            first = min(first, line_of_shape[shape_of[deal, place]] * HOLDS + place)
+        for index in range(HOLDS):
+            first = min(first, line_of_shape[shape_of[deal, index]] * HOLDS + index)
         lines[deal], played[deal] = first // HOLDS, holds[deal, first % HOLDS]
 
 
@@ -102,7 +104,8 @@ class Judge:
     def __init__(self, bet: Bet) -> None:
         self.bet, self.paytable, self.solution = bet, bet.paytable, solve(bet)
         self.pricing, self.table = self.solution.pricing, self.solution.table
-        self.classes, self.high_cards = self.table.classes, high_cards(bet)
+        self.deck, self.classes, self.high_cards = bet.paytable.deck, self.table.classes, high_cards(bet)
+        self.chances = self.classes.weights / self.deck.deal_count
         self._scored: dict[bytes, Figures] = {}  # By the holds. With many states, each takes a minute.
 
     @cached_property
@@ -130,10 +133,6 @@ class Judge:
         """The return that each class loses with these holds. In a feature game it is only an estimate."""
         shortfall = self.best.values[self.best.outcomes] - self.best.values[self.table.outcomes_of(holds)]
         return np.asarray(shortfall / (self.table.scale * self.pricing.ticks) * self.chances)
-
-    @cached_property
-    def chances(self) -> Floats:
-        return self.classes.weights / self.paytable.deck.deal_count
 
     @cached_property
     def are_top_hands(self) -> Bools:

@@ -47,24 +47,22 @@ class _Option:
 
 def derive(judge: Judge, max_lines: int | None = None) -> Chart:
     """The best chart found with at most this many lines, the closing ones included."""
-    deck = judge.paytable.deck
     worths = judge.table.categories.tolist(), judge.pricing.pays.tolist(), judge.pricing.ticks
     key = repr((judge.paytable.game, judge.solution.has_quick_quads, worths, judge.high_cards, max_lines))
-    return Chart(deck, judge.high_cards, cache.cached(__name__, key, lambda: find_lines(judge, max_lines)))
+    return Chart(judge.deck, judge.high_cards, cache.cached(__name__, key, lambda: find_lines(judge, max_lines)))
 
 
 def find_lines(judge: Judge, max_lines: int | None = None) -> tuple[ChartLine, ...]:
     """A dealt royal is so rare that breaking it can be a good way to save a line. If so, the search is fined for it."""
-    deck = judge.paytable.deck
-    if max_lines is None or max_lines >= len(sections(deck)):
+    if max_lines is None or max_lines >= len(sections(judge.deck)):
         lines = _best_lines(judge, max_lines, with_fines=False)
-        if not judge.losses(Chart(deck, judge.high_cards, lines).follow()[1])[judge.are_top_hands].any():
+        if not judge.losses(Chart(judge.deck, judge.high_cards, lines).follow()[1])[judge.are_top_hands].any():
             return lines
     return _best_lines(judge, max_lines, with_fines=True)
 
 
 def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[ChartLine, ...]:
-    deck, longest = judge.paytable.deck, max(max_lines or 0, USUAL_LINES)
+    deck, longest = judge.deck, max(max_lines or 0, USUAL_LINES)
     allowed, tolerable = (
         (CLOSE_ENOUGH_WITH_WILDS, TOLERABLE_WITH_WILDS) if deck.wild_count else (CLOSE_ENOUGH, TOLERABLE)
     )
@@ -75,7 +73,7 @@ def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[
     for reach, bar in ((longest, _PENALTIES_FROM * allowed), (LONG_LINES, tolerable)):
         if sum(min(each).loss for each in options) > bar:
             for search, each, start in zip(searches, options, plain, strict=True):
-                each += search.options_with_penalties(start, reach) if start.loss > _worth_more(judge) else []
+                each += search.options_with_penalties(start, reach) if start.loss > search.goal else []
     by_length = functools.reduce(_combined, options, {0: _Option(0, ())})
     # Rules may pay for a hand that no line can name. No length then saves its fines.
     unsaved = min(by_length.values()).loss // FINE * FINE if with_fines else 0
@@ -93,11 +91,6 @@ def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[
     return tuple(line for search in searches for line in search.tidied(best.lines))
 
 
-def _worth_more(judge: Judge) -> float:
-    """The loss above which one list of a chart gets more effort."""
-    return (CLOSE_ENOUGH_WITH_WILDS if judge.paytable.deck.wild_count else CLOSE_ENOUGH) / 3
-
-
 def _combined(by_length: dict[int, _Option], options: list[_Option]) -> dict[int, _Option]:
     longer: dict[int, _Option] = {}
     for first, second in product(by_length.values(), options):
@@ -111,6 +104,8 @@ class _Search:
 
     def __init__(self, judge: Judge, wilds: int, rows: Ints, with_fines: bool, with_penalties: bool = False) -> None:
         self.judge, self.wilds, self.rows, self.with_fines = judge, wilds, rows, with_fines
+        # The loss above which this list gets more effort.
+        self.goal = (CLOSE_ENOUGH_WITH_WILDS if judge.deck.wild_count else CLOSE_ENOUGH) / 3
         self.closing = ChartLine(wilds, ONLY_WILDS if wilds else DISCARD_ALL)
         words = vocabulary(judge.paytable.game, judge.high_cards, wilds, with_penalties, judge.solution.has_quick_quads)
         need, worth = best_cells(judge, rows, words.cell_of_shape)
@@ -129,12 +124,12 @@ class _Search:
 
     def options(self, longest: int, start: Sequence[ChartLine] = ()) -> list[_Option]:
         """One for each length."""
-        orders = self.orders.best(self._numbers(start) or self.basic, longest, self.costs, _worth_more(self.judge))
+        orders = self.orders.best(self._numbers(start) or self.basic, longest, self.costs, self.goal)
         return [_Option(loss, (*(self.lines[line] for line in order), self.closing)) for loss, order in orders]
 
     def options_with_penalties(self, plain: _Option, longest: int) -> list[_Option]:
         """Keep the lines above where the loss gathers, and search the rest again, looking at discards too."""
-        played, holds = Chart(self.judge.paytable.deck, self.judge.high_cards, plain.lines).follow()
+        played, holds = Chart(self.judge.deck, self.judge.high_cards, plain.lines).follow()
         losses = np.bincount(played[self.rows], self.judge.losses(holds)[self.rows], len(plain.lines))
         kept = int(np.argmax(np.cumsum(losses) > losses.sum() * _SETTLED_SHARE))
         rest = _Search(

@@ -3,12 +3,16 @@
 line = kind { ";" kind }
 kind = base { "," condition }
 
-A line is first put into these words by wording.py.
+In "4 to a straight, no gaps; suited QJ", the first kind has the base "4 to a straight" and the condition "no gaps". A
+hold fits a kind if it fits the base and every condition, and it fits the line if it fits either kind.
+
+A line is first put into these words by wording.py. Each reader gives a truth for every shape, or None for words that it
+does not know.
 """
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -22,20 +26,21 @@ from pipeline.questions.chart.shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLU
 from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 from pipeline.runtime.arrays import Bools, Ints
 
+DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
+
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
 _COUNT = r"(no|\d\+?|up to \d)"
 _MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL)]
 _PIPS = np.array([*range(2, 11), 99, 99, 99, 1])  # By rank. Court cards never count in a Quick Quad.
 _EXAMPLES = (
-    *(DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind"),
-    *("four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush"),
-    *(f"{size} to a {draw}" for size in (2, 3, 4) for draw in ("royal", "straight flush", "flush", "straight")),
-    *("4 to an outside straight", "4 to an inside straight", "4 to a natural royal", "2 suited high cards"),
-    *("2 unsuited high cards", "1 high card", "suited QJ", "unsuited KQ or KJ", "three aces with a 2-4 kicker"),
-    *("no gaps", "1 gap", "up to 1 gap", "2 gaps", "no high cards", "2+ high cards", "no more gaps than high cards"),
-    *("with A", "no A or T", "Q-high or lower", "all 5 or higher", "with the joker", "no joker", "with a bonus card"),
-    *("no flush penalty", "no straight penalty", "up to 1 straight penalty", "no discard within 2 ranks"),
-)
+    DISCARD_ALL, ONLY_WILDS, "high pair", "low pair", "two pair", "straight or better", "three of a kind",
+    "four of a kind", "full house", "flush", "straight", "straight flush", "royal flush", "wild royal flush", *DRAWS,
+    "4 to an outside straight", "4 to an inside straight", "4 to a natural royal", "2 suited high cards",
+    "2 unsuited high cards", "1 high card", "suited QJ", "unsuited KQ or KJ", "three aces with a 2-4 kicker",
+    "no gaps", "1 gap", "up to 1 gap", "2 gaps", "no high cards", "2+ high cards", "no more gaps than high cards",
+    "with A", "no A or T", "Q-high or lower", "all 5 or higher", "with the joker", "no joker", "with a bonus card",
+    "no flush penalty", "no straight penalty", "up to 1 straight penalty", "no discard within 2 ranks",
+)  # fmt: skip
 
 
 class Language:
@@ -147,7 +152,7 @@ class Language:
     def _group(self, size: int, ranks: int, kickers: int = 0) -> Bools:
         shapes, fits = self.shapes, np.zeros(len(self.highs), np.bool_)
         rows = np.flatnonzero((shapes.size == size + bool(kickers)) & (shapes.distinct <= 2))
-        for rank in (rank for rank in range(len(RANKS)) if ranks >> rank & 1):
+        for rank in ranks_in(ranks):
             count, others = shapes.rank_counts[rows, rank], shapes.ranks[rows] & ~(1 << rank)
             # Four Deuces is all wild cards; any other group has a natural.
             is_group = (count + shapes.wilds[rows] == size) & ((count > 0) | (ranks == ranks & shapes.wild_ranks))
@@ -178,16 +183,17 @@ class Language:
         if balance := re.fullmatch(r"(?:no|up to (\d)) more gaps? than high cards", words):
             return np.asarray(shapes.gaps - self.highs <= int(balance[1] or 0))
         if penalties := re.fullmatch(r"(?:no|up to (\d)) (flush|straight) penalt(?:y|ies)", words):
-            counts, most = getattr(shapes, f"{penalties[2]}_penalties"), int(penalties[1] or 0)
+            counts, most = shapes.penalties[penalties[2]], int(penalties[1] or 0)
             return np.asarray(counts <= most) if penalties[2] == "straight" or most < MOST_FLUSH_PENALTIES else None
         if clear := re.fullmatch(f"no discard within ([1-{MOST_CLEARANCE}]) ranks?", words):
             return shapes.clearance >= int(clear[1])
-        if words in ("in a wild suit", "not in a wild suit"):
-            return np.asarray(shapes.wild_suit == (words == "in a wild suit"))
-        if words in ("with the joker", "no joker"):
-            return np.asarray((shapes.jokers > 0) != (words == "no joker"))
-        if words in ("with a bonus card", "no bonus card"):
-            return np.asarray((shapes.bonus_cards > 0) != (words == "no bonus card"))
+        for has, lacks, count in (
+            ("in a wild suit", "not in a wild suit", shapes.wild_suit),
+            ("with the joker", "no joker", shapes.jokers),
+            ("with a bonus card", "no bonus card", shapes.bonus_cards),
+        ):
+            if words in (has, lacks):
+                return np.asarray((count > 0) == (words == has))
         if present := re.fullmatch(f"(with|no) (?:an? )?({_RANK_LIST})", words):
             return np.asarray((shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with"))
         if top := re.fullmatch(f"({RANK})-high or lower", words):
@@ -206,11 +212,15 @@ def rank_mask(text: str) -> int:
         first, last = RANKS.index(item[0]), RANKS.index(item[-1])
         if first > last and item[0] != "A":
             raise InputError(f"write the range {quoted(item)} from low to high.")
-        mask |= 1 << first | _mask(tuple(range(first if first <= last else 0, last + 1)))
+        mask |= 1 << first | _mask(range(first if first <= last else 0, last + 1))
     return mask
 
 
-def _mask(ranks: tuple[int, ...]) -> int:
+def ranks_in(mask: int) -> tuple[int, ...]:
+    return tuple(rank for rank in range(len(RANKS)) if mask >> rank & 1)
+
+
+def _mask(ranks: Iterable[int]) -> int:
     return sum(1 << rank for rank in ranks)
 
 

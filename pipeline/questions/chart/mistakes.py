@@ -1,19 +1,25 @@
-"""Where some holds fall short of perfect play, grouped so that a player can learn from it."""
+"""Where some holds fall short of perfect play, grouped so that a player can learn from it.
+
+A chart keeps Ks Ts from Ks Ts 9h 3s 2d, where the king alone is better: the 3s and the 9h are *penalties*, cards thrown
+away that the hold would have liked to draw. Every deal on which "suited KT" is played, "a K" is better and the cause is
+the same belongs to one *mistake*. It is told with its cost, its costliest deal, and how often such deals call for it.
+"""
 
 import functools
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE, RANKS, format_cards, format_held
+from pipeline.cards.notation import RANKS, format_cards, format_held
+from pipeline.cards.subsets import HOLD_ALL, KEEPS
 from pipeline.engine.scoring import are_wild
 from pipeline.questions.chart.chart import Chart, Judge
 from pipeline.questions.chart.choices import load_choices
 from pipeline.questions.chart.language import Language
 from pipeline.questions.chart.shapes import neighbour_ranks
-from pipeline.questions.chart.vocabulary import QUICK_HOLDS, made_hands, one_card, rank_list
+from pipeline.questions.chart.vocabulary import QUICK_HOLDS, TWO_ROYAL_CARDS, made_hands, one_card, rank_list
 from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
@@ -56,60 +62,63 @@ def mistakes(judge: Judge, holds: Ints, most: int, by_cause: bool = True) -> tup
     other holds. There the groups are mended one after another, and each costs what the return then gains. With many
     states that would take minutes for each, so all are mended together, and share the gain by their estimates.
     """
-    deck, deals, weights = judge.paytable.deck, judge.classes.deals, judge.classes.weights
-    choices, (names, name_of_shape) = (
-        load_choices(deck),
-        shape_names(deck, judge.high_cards, judge.solution.has_quick_quads),
-    )
-    played_shapes, losses = choices.shapes_of(holds), judge.losses(holds)
-    wrong = np.flatnonzero(losses > 0)
-    best_shapes = choices.shapes_of(judge.best.holds)
+    deals, weights, choices = judge.classes.deals, judge.classes.weights, load_choices(judge.deck)
+    names, name_of_shape = shape_names(judge.deck, judge.high_cards, judge.solution.has_quick_quads)
+    best_holds, losses, counts = judge.best.holds, judge.losses(holds), choices.shapes.rank_counts
+    played_shapes, best_shapes = choices.shapes_of(holds), choices.shapes_of(best_holds)
     played, better = name_of_shape[played_shapes], name_of_shape[best_shapes]
-    wilds = choices.shapes.dealt_wilds[played_shapes].astype(np.int32)
-    situations = wilds * len(names) + played
+    wilds = choices.shapes.dealt_wilds[played_shapes].astype(int)
+    play = wilds * len(names) + played  # Equal where the same kind of hold is played, among as many wild cards.
 
     def causes(rows: Ints, better_holds: Ints) -> Ints:
         return _causes(judge, rows, holds[rows], better_holds) * by_cause
 
-    cause = causes(wrong, judge.best.holds[wrong])
-    _, groups = np.unique((situations[wrong] * len(names) + better[wrong]) * len(CAUSES) + cause, return_inverse=True)
+    wrong = np.flatnonzero(losses > 0)
+    cause = causes(wrong, best_holds[wrong])
+    _, groups = np.unique((play[wrong] * len(names) + better[wrong]) * len(CAUSES) + cause, return_inverse=True)
     costs = np.bincount(groups, losses[wrong])
 
     def describe(group: int, cost: float) -> Mistake:
         members, its_cause = wrong[groups == group], cause[groups == group][0]
         row = members[(losses[members] / weights[members]).argmax()]
-        alike = np.flatnonzero(situations == situations[row])
-        owners, places = np.nonzero((name_of_shape == better[row]).take(choices.shape_of[alike]))
-        is_other = choices.holds[alike[owners], places] != holds[alike[owners]]
-        owners, places = owners[is_other], places[is_other]
-        has_cause = causes(alike[owners], choices.holds[alike[owners], places]) == its_cause
-        similar, offered = alike[owners[has_cause]], choices.shape_of[alike[owners], places][has_cause]
-        counts = choices.shapes.rank_counts
+
+        # The similar deals are played alike, and offer another hold of the better kind with the same cause.
+        alike = np.flatnonzero(play == play[row])
+        is_offer = (name_of_shape == better[row])[choices.shape_of[alike]] & (
+            choices.holds[alike] != holds[alike, None]
+        )
+        owners, indexes = np.nonzero(is_offer)
+        similar = alike[owners]
+        has_cause = causes(similar, choices.holds[similar, indexes]) == its_cause
+        similar, offered = similar[has_cause], counts[choices.shape_of[similar, indexes][has_cause]]
+
+        # Narrow them by the ranks that the better hold keeps, and then by those that it lets go.
         right, kept = counts[best_shapes[members]], counts[played_shapes[members]]
-        better_ranks, fits = _deciding_ranks(right, counts[offered], similar)
-        similar, offered = similar[fits], offered[fits]
-        let_go = (counts[played_shapes[similar]] - counts[offered]).clip(0)
+        better_ranks, fits = _deciding_ranks(right, offered, similar)
+        similar = similar[fits]
+        let_go = (counts[played_shapes[similar]] - offered[fits]).clip(0)
         ranks_let_go, fits = _deciding_ranks((kept - right).clip(0), let_go, similar)
+        count = int(weights[members].sum())
         return Mistake(
-            int(wilds[row]),
-            names[played[row]],
-            names[better[row]],
-            CAUSES[its_cause] if by_cause else None,
-            cost,
-            int(weights[members].sum()),
-            float(weights[members].sum() / weights[np.unique(similar[fits])].sum()),
-            format_cards(deals[row]),
-            format_held(deals[row], holds[row]),
-            format_held(deals[row], judge.best.holds[row]),
-            better_ranks,
-            ranks_let_go,
+            wilds=int(wilds[row]),
+            played=names[played[row]],
+            better=names[better[row]],
+            cause=CAUSES[its_cause] if by_cause else None,
+            cost=cost,
+            deals=count,
+            share_of_similar=count / int(weights[np.unique(similar[fits])].sum()),
+            deal=format_cards(deals[row]),
+            hold=format_held(deals[row], holds[row]),
+            best_hold=format_held(deals[row], best_holds[row]),
+            better_ranks=better_ranks,
+            ranks_let_go=ranks_let_go,
         )
 
     costliest = np.argsort(-costs, kind="stable")[:most]
     listed, mended, rtp = list[Mistake](), holds, float(judge.figures_with(holds).rtp)
     for together in [costliest] if judge.solution.has_many_states else costliest[:, None]:
         trial, members = mended.copy(), wrong[np.isin(groups, together)]
-        trial[members] = judge.best.holds[members]
+        trial[members] = best_holds[members]
         estimate = float(costs[together].sum())
         gain = estimate if judge.solution.is_plain else float(judge.figures_with(trial).rtp - rtp)
         if gain > _ROUNDING:
@@ -129,7 +138,7 @@ def _deciding_ranks(chosen: Ints, offered: Ints, deals: Ints) -> tuple[str | Non
         held = ("".join(np.repeat(list(RANKS), counts)[::-1]) for counts in distinct)
         options.append((" or ".join(held), np.asarray((offered[:, None] == distinct).all(axis=2).any(axis=1))))
     always, never = np.flatnonzero(chosen.all(axis=0)), np.flatnonzero(offered.any(axis=0) & ~chosen.any(axis=0))
-    words = [f"with {RANKS[rank]}" for rank in always] + ([f"no {rank_list(tuple(never))}"] if len(never) else [])
+    words = [f"with {RANKS[rank]}" for rank in always] + ([f"no {rank_list(never)}"] if len(never) else [])
     options.append((", ".join(words), np.asarray(offered[:, always].all(axis=1) & ~offered[:, never].any(axis=1))))
     return min(options, key=lambda option: len(np.unique(deals[option[1]])))
 
@@ -150,29 +159,24 @@ def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
     evs, is_wrong = judge.evs[judge.table.outcomes_of(holds)], judge.losses(holds) > 0
     for number, line in enumerate(chart.lines):
         rows = np.flatnonzero(lines == number)
-        labels = number + 1, line.wilds, line.text
-        if not len(rows):
-            uses.append(LineUse(*labels, 0, None, None))
-            continue
-        right = rows if is_wrong[rows].all() else rows[~is_wrong[rows]]
-        row = right[np.argsort(evs[right], kind="stable")[len(right) // 2]]
-        uses.append(
-            LineUse(
-                *labels, float(judge.chances[rows].sum()), format_cards(deals[row]), format_held(deals[row], holds[row])
-            )
-        )
+        deal = hold = None
+        if len(right := rows if is_wrong[rows].all() else rows[~is_wrong[rows]]):
+            row = right[np.argsort(evs[right], kind="stable")[len(right) // 2]]
+            deal, hold = format_cards(deals[row]), format_held(deals[row], holds[row])
+        uses.append(LineUse(number + 1, line.wilds, line.text, float(judge.chances[rows].sum()), deal, hold))
     return uses
 
 
 def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
-    deck, deals = judge.paytable.deck, judge.classes.deals[rows].astype(np.int16)
-    natural = ~are_wild(deck, deals)
+    """Indexes into CAUSES, for these classes and two holds of each."""
+    deals = judge.classes.deals[rows].astype(np.int16)
+    natural = ~are_wild(judge.deck, deals)
 
     def suits_and_ranks(holds: Ints) -> list[Ints]:
-        chosen = natural & (holds[:, None] >> np.arange(HAND_SIZE) & 1 > 0)
+        chosen = natural & KEEPS[holds]
         return [np.bitwise_or.reduce((1 << each) * chosen, axis=1) for each in (deals & 3, deals >> 2)]
 
-    thrown_suits, thrown_ranks = suits_and_ranks(~(played | better))
+    thrown_suits, thrown_ranks = suits_and_ranks(HOLD_ALL - (played | better))
 
     def penalties(holds: Ints) -> Ints:
         suits, ranks = suits_and_ranks(holds)
@@ -195,7 +199,7 @@ def _name_shapes(deck: Deck, high_cards: int, with_quick_quads: bool) -> tuple[l
     names += [DISCARD_ALL, ONLY_WILDS, *map(one_card, RANKS), *made_hands(deck.wild_count)[:-1]]
     names += [*(["high pair", "low pair"] if high_cards else []), "pair", "two pair"]
     names += [f"{size} of a kind with a 2-A kicker" for size in ("four", "three")]
-    names += [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)]
+    names += TWO_ROYAL_CARDS
     for hand, size in product(("royal", "straight flush", "flush", "straight"), (4, 3, 2)):
         gaps = (", no gaps", ", 1 gap", ", 2 gaps", ", 3+ gaps") if "straight" in hand else ("",)
         names += [f"{size} to a {hand}{count}" for count in gaps]

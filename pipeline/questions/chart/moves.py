@@ -15,17 +15,18 @@ pair has changed are added again. `situations` says how deals are grouped into s
 
 import math
 import mmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.questions.chart.situations import ChartSituations
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
 SMALLEST_GAIN = 1e-10
-SEATS = 128  # A line keeps its *seat* in the sums while its *place* in the order changes. Seat 0 is the closing line's.
-_SLOT_BITS = 6  # A choice is a place or a seat, with a slot in these low bits.
+SEATS = 128  # A line keeps its *seat* in the sums while its index in the order changes. Seat 0 is the closing line's.
+_SLOT_BITS = 6  # A choice is an index or a seat, with a slot in these low bits.
 _SLOT_MASK = 2**_SLOT_BITS - 1
 
 
@@ -47,7 +48,7 @@ class PairSums(NamedTuple):
     choices: Ints  # (situations, 2) the seat and slot of the first line that fits, and of the second; -1 at first
     members: Ints  # (SEATS, SEATS) by first and second seat: how many situations
     losses: Floats  # (SEATS, SEATS, 2) their loss by the first, and by the second
-    changes: Floats  # (SEATS, SEATS, 2, lines) what each line would add by playing them in place of either
+    changes: Floats  # (SEATS, SEATS, 2, lines) what each line would add by playing them instead of either
 
     @classmethod
     def empty(cls, situations: int, lines: int) -> "PairSums":
@@ -57,14 +58,18 @@ class PairSums(NamedTuple):
         return cls(np.full((situations, 2), -1, np.int16), np.zeros(shape[:2], np.int64), np.zeros(shape[:3]), changes)
 
 
+# A move puts a new `line` before the one at `index` in the order, and the loss grows by `change`.
+_MOVE = np.dtype([("change", float), ("line", int), ("index", int)])
+
+
 class ChartMoves(NamedTuple):
-    """A move is its change in loss, a new line, and a place."""
+    """The best move of each kind, for each line of the order."""
 
     loss: float  # Of the chart as it is.
-    removals: Floats  # (places,) only the change in loss
-    swaps: Floats  # (places, 3) that line goes, and the new one stands before the place
-    growths: Floats  # (places + 1, 3) the new line pushes that one down to the place; the last just inserts
-    takeovers: Floats  # (places + 1, lines) the change in loss if the line played what it fits of the place's deals
+    removals: Floats  # (length,) the change in loss if that line just goes
+    swaps: NDArray[np.void]  # (length,) that line goes, and a new one comes in
+    growths: NDArray[np.void]  # (length + 1,) a new line stands for that one, which moves down; the last just inserts
+    takeovers: Floats  # (length + 1, lines) the change in loss if a line played what it fits of that one's deals
 
 
 def weigh_moves(
@@ -72,31 +77,29 @@ def weigh_moves(
 ) -> ChartMoves:
     """Bring `sums` up to date for these lines in these seats. `costs` (lines,) is a charge for using each line."""
     length, (lines, cells) = len(order), fits.by_line.shape
-    cell_places = np.full((cells, 2), length << _SLOT_BITS, np.int32)
-    _update(situations, fits, sums, order, seats, cell_places, np.zeros(lines, np.int32))
-    moves = ChartMoves(
-        0.0, -costs[order], np.zeros((length, 3)), np.zeros((length + 1, 3)), np.zeros((length + 1, lines))
-    )
-    scratch = np.zeros((length + 1, length + 1)), *np.zeros((3, lines))
-    return moves._replace(loss=_weigh(sums, order, seats, costs, scratch, moves))
+    first_two = np.full((cells, 2), length << _SLOT_BITS, np.int32)
+    _update(situations, fits, sums, order, seats, first_two, np.zeros(lines, np.int32))
+    swaps, growths = np.zeros(length, _MOVE), np.zeros(length + 1, _MOVE)
+    moves = ChartMoves(0.0, -costs[order], swaps, growths, np.zeros((length + 1, lines)))
+    return moves._replace(loss=_weigh(sums, order, seats, costs, np.zeros((length + 1, length + 1)), moves))
 
 
 @kernel
 def _update(
-    situations: ChartSituations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, cell_places: Ints, taken: Ints
+    situations: ChartSituations, fits: Fits, sums: PairSums, order: Ints, seats: Ints, first_two: Ints, taken: Ints
 ) -> None:
-    for place in range(len(order) - 1, -1, -1):  # The first two places that fit each cell.
-        for cell in range(len(cell_places)):
-            if fits.by_line[order[place], cell]:
-                cell_places[cell, 1], cell_places[cell, 0] = cell_places[cell, 0], place << _SLOT_BITS
+    for index in range(len(order) - 1, -1, -1):  # The first two lines that fit each cell.
+        for cell in range(len(first_two)):
+            if fits.by_line[order[index], cell]:
+                first_two[cell, 1], first_two[cell, 0] = first_two[cell, 0], index << _SLOT_BITS
     for situation in range(len(sums.choices)):
         cells = situations.cells[situations.starts[situation] : situations.starts[situation + 1]]
-        first = second = len(order) << _SLOT_BITS  # The least choice wins: the first place, and then the first slot.
+        first = second = len(order) << _SLOT_BITS  # The least choice wins: the first line, and then the first slot.
         for slot in range(len(cells)):
-            first = min(first, cell_places[cells[slot], 0] + slot)
+            first = min(first, first_two[cells[slot], 0] + slot)
         for slot in range(len(cells)):
-            is_first = cell_places[cells[slot], 0] == first & ~_SLOT_MASK
-            second = min(second, cell_places[cells[slot], int(is_first)] + slot)
+            is_first = first_two[cells[slot], 0] == first & ~_SLOT_MASK
+            second = min(second, first_two[cells[slot], int(is_first)] + slot)
         first = seats[first >> _SLOT_BITS] << _SLOT_BITS | first & _SLOT_MASK
         second = seats[second >> _SLOT_BITS] << _SLOT_BITS | second & _SLOT_MASK
         if first != sums.choices[situation, 0] or second != sums.choices[situation, 1]:
@@ -111,8 +114,7 @@ def _add_situation(
     situations: ChartSituations, fits: Fits, sums: PairSums, situation: int, sign: int, taken: Ints
 ) -> None:
     start = situations.starts[situation]
-    first = sums.choices[situation, 0]
-    second = sums.choices[situation, 1]
+    first, second = sums.choices[situation, 0], sums.choices[situation, 1]
     first_loss = situations.losses[start + (first & _SLOT_MASK)]
     second_loss = situations.losses[start + (second & _SLOT_MASK)]
     pair, stamp = (first >> _SLOT_BITS, second >> _SLOT_BITS), sign * (situation + 1)
@@ -131,13 +133,9 @@ def _add_situation(
 
 
 @kernel
-def _weigh(
-    sums: PairSums, order: Ints, seats: Ints, costs: Floats, scratch: tuple[Floats, ...], moves: ChartMoves
-) -> float:
-    """Fill in the moves, and return the chart's loss."""
-    (drops, free_costs, inserted, changes), takeovers = scratch, moves.takeovers
-    length, loss = len(order), 0.0
-    _copy(free_costs, costs)
+def _weigh(sums: PairSums, order: Ints, seats: Ints, costs: Floats, drops: Floats, moves: ChartMoves) -> float:
+    """Fill in the moves, and return the chart's loss. `drops` gets what each pair loses by falling to its second."""
+    length, loss, takeovers, free_costs = len(order), 0.0, moves.takeovers, costs.copy()
     for line in order:
         loss, free_costs[line] = loss + costs[line], np.inf
     for first in range(length + 1):
@@ -146,7 +144,7 @@ def _weigh(
                 _add(takeovers[first], sums.changes[seats[first], seats[second], 0], 1)
                 losses = sums.losses[seats[first], seats[second]]
                 loss, drops[first, second] = loss + losses[0], losses[1] - losses[0]
-    _copy(inserted, free_costs)
+    inserted = free_costs.copy()
     for gone in range(length, -1, -1):
         _add(inserted, takeovers[gone], 1)
         _consider(moves.growths[length], inserted, 0.0, gone)
@@ -155,17 +153,16 @@ def _weigh(
         # Replace the line: its deals fall to their second choice, unless the new line stands before that.
         for drop in drops[gone]:
             moves.removals[gone] += drop
-        _copy(changes, free_costs)
+        changes = free_costs.copy()
         changes[order[gone]] = costs[order[gone]]
-        for place in range(length, -1, -1):
-            if place != gone:
-                _add(changes, takeovers[place], 1)
-            if place > gone and sums.members[seats[gone], seats[place]]:
-                _add(changes, sums.changes[seats[gone], seats[place], 1], 1)
-            _consider(moves.swaps[gone], changes, moves.removals[gone], place)
-        # Split it: a new line takes its place, and it moves down past the second choices of its deals.
-        dropped = 0.0
-        _copy(changes, inserted)
+        for index in range(length, -1, -1):
+            if index != gone:
+                _add(changes, takeovers[index], 1)
+            if index > gone and sums.members[seats[gone], seats[index]]:
+                _add(changes, sums.changes[seats[gone], seats[index], 1], 1)
+            _consider(moves.swaps[gone], changes, moves.removals[gone], index)
+        # Split it: a new line stands for it, and it moves down past the second choices of its deals.
+        dropped, changes = 0.0, inserted.copy()
         for passed in range(gone + 1, length):
             if sums.members[seats[gone], seats[passed]]:
                 dropped += drops[gone, passed]
@@ -182,17 +179,11 @@ def _add(target: Floats, source: Floats, factor: int) -> None:
 
 
 @inlined
-def _copy(target: Floats, source: Floats) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
-
-
-@inlined
-def _consider(move: Floats, changes: Floats, extra: float, place: int) -> None:
-    """Make `move` the best of itself and of putting each line at `place`."""
-    bar, better = move[0] - extra - SMALLEST_GAIN / 2, 0
+def _consider(move: Any, changes: Floats, extra: float, index: int) -> None:
+    """Make `move` the best of itself and of putting each line at `index`."""
+    bar, better = move["change"] - extra - SMALLEST_GAIN / 2, 0
     for line in range(len(changes)):  # This loop vectorises, and seldom finds any.
         better += changes[line] < bar
     for line in range(len(changes) if better else 0):
-        if changes[line] + extra < move[0] - SMALLEST_GAIN / 2:
-            move[0], move[1], move[2] = changes[line] + extra, line, place
+        if changes[line] + extra < move["change"] - SMALLEST_GAIN / 2:
+            move["change"], move["line"], move["index"] = changes[line] + extra, line, index

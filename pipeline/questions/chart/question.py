@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Cell, Fact, Heading, Held, Note, Table, plural
@@ -27,10 +27,6 @@ from pipeline.read.money import describe_money
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
-
-if TYPE_CHECKING:
-    from pipeline.questions.chart.mistakes import Mistake
-
 
 MAX_CHART_LINES = 120
 _MISTAKES_LISTED = 10
@@ -208,7 +204,7 @@ def _assess(
 
 
 def _compare(judge: Judge, source: Source) -> Versus:
-    paytable, deck = load_paytable(source), judge.paytable.deck
+    paytable, deck = load_paytable(source), judge.deck
     if paytable.deck != deck and paytable.deck.plain == deck.plain:
         raise InputError(f"{option('versus')} needs two paytables whose lines name the same suits.")
     if paytable.deck != deck:
@@ -219,10 +215,9 @@ def _compare(judge: Judge, source: Source) -> Versus:
     is_same_bet = judge.bet.coins in paytable.coins and not paytable.feature
     other = Judge(place_bet(paytable, judge.bet.coins if is_same_bet else None))
     here, there = judge.figures_with(other.best.holds).rtp, other.figures_with(judge.best.holds).rtp
-    losses = here, judge.optimal_rtp - here, there, other.optimal_rtp - there
-    return Versus(
-        paytable.id, paytable.name, *losses, *mistakes(judge, other.best.holds, _MISTAKES_LISTED, by_cause=False)
-    )
+    exceptions, cost_of_the_rest = mistakes(judge, other.best.holds, _MISTAKES_LISTED, by_cause=False)
+    loss, reverse_loss = judge.optimal_rtp - here, other.optimal_rtp - there
+    return Versus(paytable.id, paytable.name, here, loss, there, reverse_loss, exceptions, cost_of_the_rest)
 
 
 def _comparison(found: ChartAnalysis, other: Versus) -> Blocks:

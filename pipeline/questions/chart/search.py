@@ -7,8 +7,6 @@ move. Lines are added while they gain, and then cut one by one, which gives a ch
 Only the search works in floats. What it finds is scored exactly afterwards.
 """
 
-from typing import Any
-
 import numpy as np
 
 from pipeline.questions.chart.moves import SEATS, SMALLEST_GAIN, ChartMoves, Fits, PairSums, weigh_moves
@@ -56,9 +54,9 @@ class Orders:
         left = list(range(len(order)))
         result = []
         while left:
-            free = [place for place in left if not must_precede[left, place].any()]
-            left.remove(place := max(free, key=lambda place: self._values[order[place]]))
-            result.append(order[place])
+            free = [index for index in left if not must_precede[left, index].any()]
+            left.remove(index := max(free, key=lambda index: self._values[order[index]]))
+            result.append(order[index])
         return result
 
     def _shake(
@@ -71,21 +69,21 @@ class Orders:
         tried: set[int] = set()
         while moves.loss > goal and len(tried) < _SHAKES and set(order) - tried:
             losses = self._sums.losses[[self._seat_of[line] for line in order], :, 0].sum(axis=1)
-            place = next(place for place in np.argsort(-losses).tolist() if order[place] not in tried)
-            tried.add(order[place])
+            index = next(index for index in np.argsort(-losses).tolist() if order[index] not in tried)
+            tried.add(order[index])
             banned = costs.copy()
-            banned[order[place]] = np.inf
-            other, other_moves = self._grow(self._grow(_edited(order, place, {}), longest, banned)[0], longest, costs)
+            banned[order[index]] = np.inf
+            other, other_moves = self._grow(self._grow(_edited(order, index, {}), longest, banned)[0], longest, costs)
             order = other if other_moves.loss < moves.loss else order
             moves = self._weigh(order, costs)
         return order, moves
 
     def _grow(self, order: list[int], longest: int, costs: Floats) -> tuple[list[int], ChartMoves]:
         order, moves = self._settle(order, costs)
-        while len(order) < longest and moves.growths[:, 0].min() < -SMALLEST_GAIN:
-            pushed = int(moves.growths[:, 0].argmin())
-            _, line, place = moves.growths[pushed]
-            added = {pushed: line, place: order[pushed]} if pushed < len(order) else {place: line}
+        while len(order) < longest and moves.growths["change"].min() < -SMALLEST_GAIN:
+            pushed = int(moves.growths["change"].argmin())
+            _, line, index = moves.growths[pushed].item()
+            added = {pushed: line, index: order[pushed]} if pushed < len(order) else {index: line}
             order, moves = self._settle(_edited(order, pushed, added), costs)
         return order, moves
 
@@ -97,9 +95,10 @@ class Orders:
                 self._best[len(order)] = moves.loss, order
             if order and moves.removals.min() < 0:
                 order = _edited(order, int(moves.removals.argmin()), {})
-            elif order and moves.swaps[:, 0].min() < -SMALLEST_GAIN:
-                gone = int(moves.swaps[:, 0].argmin())
-                order = _edited(order, gone, {moves.swaps[gone, 2]: moves.swaps[gone, 1]})
+            elif order and moves.swaps["change"].min() < -SMALLEST_GAIN:
+                gone = int(moves.swaps["change"].argmin())
+                _, line, index = moves.swaps[gone].item()
+                order = _edited(order, gone, {index: line})
             else:
                 return order, moves
 
@@ -111,10 +110,10 @@ class Orders:
         return weigh_moves(self._situations, self._fits, self._sums, lines, seats, costs)
 
 
-def _edited(order: list[int], gone: int, added: dict[Any, Any]) -> list[int]:
-    """Without the line at one place, and with lines added before others."""
+def _edited(order: list[int], gone: int, added: dict[int, int]) -> list[int]:
+    """Without the line at one index, and with lines added before others."""
     edited = []
-    for place in range(len(order) + 1):
-        edited += [int(added[place])] if place in added else []
-        edited += order[place : place + 1] if place != gone else []
+    for index in range(len(order) + 1):
+        edited += [added[index]] if index in added else []
+        edited += order[index : index + 1] if index != gone else []
     return edited

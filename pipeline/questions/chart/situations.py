@@ -30,8 +30,8 @@ class ChartSituations(NamedTuple):
     losses: Floats  # (slots,)
 
 
-class _Deals(NamedTuple):
-    holds: Ints  # As in HoldShapes.
+class _Judged(NamedTuple):
+    holds: Ints  # As in Choices.
     shape_of: Ints
     wild_holds: Ints
     hold_outcomes: Ints  # As in DrawTable.
@@ -59,31 +59,37 @@ def find_situations(judge: Judge, rows: Ints, cell_of_shape: Ints, with_fines: b
     return _sample(ChartSituations(found.starts[: count + 1], found.cells[:slots], found.losses[:slots]))
 
 
-def _deals_of(judge: Judge, with_fines: bool = False) -> _Deals:
-    choices = load_choices(judge.paytable.deck)
-    worth = (judge.table.hold_outcomes, judge.evs, judge.best.outcomes)
-    return _Deals(
-        choices.holds, choices.shape_of, choices.wild_holds, *worth, judge.chances, judge.are_top_hands & with_fines
+def _deals_of(judge: Judge, with_fines: bool = False) -> _Judged:
+    choices = load_choices(judge.deck)
+    return _Judged(
+        choices.holds,
+        choices.shape_of,
+        choices.wild_holds,
+        judge.table.hold_outcomes,
+        judge.evs,
+        judge.best.outcomes,
+        judge.chances,
+        judge.are_top_hands & with_fines,
     )
 
 
 @kernel
 def _add_best_holds(
-    deals: _Deals, rows: Ints, cell_of_shape: Ints, best_holds: Ints, tied: Bools, need: Floats, worth: Floats
+    deals: _Judged, rows: Ints, cell_of_shape: Ints, best_holds: Ints, tied: Bools, need: Floats, worth: Floats
 ) -> None:
     for row in rows:
         best = deals.evs[deals.best_outcomes[row]]
-        for place in range(HOLDS):
-            hold = deals.holds[row, place]
+        for index in range(HOLDS):
+            hold = deals.holds[row, index]
             if hold == best_holds[row] or (tied[row] and deals.evs[deals.hold_outcomes[hold, row]] == best):
-                cell = cell_of_shape[deals.shape_of[row, place]]
+                cell = cell_of_shape[deals.shape_of[row, index]]
                 need[cell] += deals.chances[row]
                 worth[cell] += deals.chances[row] * best
 
 
 @kernel
 def _add_deals(
-    deals: _Deals,
+    deals: _Judged,
     rows: Ints,
     cell_of_shape: Ints,
     known: tuple[Ints, ...],
@@ -94,20 +100,20 @@ def _add_deals(
     (hashes, numbers), (last_seen, cells, holds), count = known, scratch, 0
     for row in rows:
         size, digest, last_seen[0], holds[0] = 1, 0, row, deals.wild_holds[row]
-        for place in range(HOLDS):  # With no branch, since it would be hard to predict.
-            cell = cell_of_shape[deals.shape_of[row, place]]
-            cells[size], holds[size] = cell, deals.holds[row, place]
+        for index in range(HOLDS):  # With no branch, since it would be hard to predict.
+            cell = cell_of_shape[deals.shape_of[row, index]]
+            cells[size], holds[size] = cell, deals.holds[row, index]
             size, last_seen[cell] = size + (last_seen[cell] != row), row
         for slot in range(size):
             digest = (digest + cells[slot]) * 0x2545F4914F6CDD1D
             digest ^= digest >> 29
-        place = digest & len(numbers) - 1
-        while numbers[place] and hashes[numbers[place] - 1] != digest:
-            place = place + 1 & len(numbers) - 1
-        if not numbers[place]:
-            numbers[place], hashes[count], found.starts[count + 1] = count + 1, digest, found.starts[count] + size
+        bucket = digest & len(numbers) - 1
+        while numbers[bucket] and hashes[numbers[bucket] - 1] != digest:
+            bucket = bucket + 1 & len(numbers) - 1
+        if not numbers[bucket]:
+            numbers[bucket], hashes[count], found.starts[count + 1] = count + 1, digest, found.starts[count] + size
             count += 1
-        start, best = found.starts[numbers[place] - 1], deals.evs[deals.best_outcomes[row]]
+        start, best = found.starts[numbers[bucket] - 1], deals.evs[deals.best_outcomes[row]]
         for slot in range(size):
             found.cells[start + slot] = cells[slot]
             shortfall = best - deals.evs[deals.hold_outcomes[holds[slot], row]]

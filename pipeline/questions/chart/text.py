@@ -13,6 +13,7 @@ from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.pattern import RANK_WORDS, plural_word
 from pipeline.questions.chart.chart import COUNT_WORDS, Chart, ChartLine, section_title, sections
 from pipeline.questions.chart.choices import tie_rule
+from pipeline.questions.chart.language import ranks_in
 from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS, in_chart_words
 from pipeline.read.files import read_text
 
@@ -26,7 +27,7 @@ _AFTER_A_COUNT = r"(?: (?:dealt|held|strategy|hands?|in (?:the |your )?(?:hand|d
 
 
 def high_card_names(high_cards: int) -> str:
-    return " ".join(name for rank, name in enumerate(RANKS) if high_cards >> rank & 1) or "none"
+    return " ".join(RANKS[rank] for rank in ranks_in(high_cards)) or "none"
 
 
 def _bonus_card_names(deck: Deck) -> str:
@@ -77,8 +78,8 @@ def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
     problems, wilds, last_number = Problems(), None if deck.wild_count else 0, 0
     lines: list[ChartLine] = []
     for number, row in enumerate(text.split("\n"), 1):
-        words, place = _without_markup(row, deck), f"line {number}"
-        with problems.gather(), located(place):
+        words, where = _without_markup(row, deck), f"line {number}"
+        with problems.gather(), located(where):
             if len(words) > _LONGEST_LINE:
                 raise InputError(f"a line may have {_LONGEST_LINE} characters.")
             heading = _heading(words, deck)
@@ -97,7 +98,7 @@ def read_chart(text: str, deck: Deck, high_cards: int) -> Chart:
                 if label and int(label) <= last_number:
                     raise InputError("this number is out of order. The order of the lines counts, so move the line.")
                 last_number = int(label or last_number)
-                lines.append(ChartLine(wilds or 0, words, place))
+                lines.append(ChartLine(wilds or 0, words, where))
     if not 0 < len(lines) <= MOST_LINES_READ:
         problems.add(f"a chart has 1 to {MOST_LINES_READ} lines, and this has {len(lines)}.")
     problems.raise_any()
@@ -117,7 +118,7 @@ def _check_every_line_plays(chart: Chart, is_saved: bool) -> None:
     """An idle line shows that its author meant something else. In a saved chart, the order is known to count."""
     for number in np.flatnonzero(np.bincount(chart.play[0], minlength=len(chart.lines)) == 0):
         line = chart.lines[number]
-        problem = f"{line.place}: no deal is played by {quoted(line.text)}, as the lines above take all that it fits."
+        problem = f"{line.where}: no deal is played by {quoted(line.text)}, as the lines above take all that it fits."
         if not (is_saved or in_chart_words(line.text) in (DISCARD_ALL, ONLY_WILDS)):
             raise InputError(f"{problem} Move it up, or take it out.")
         notices.warn(problem)

@@ -5,9 +5,9 @@ A paytable that pays "Four 7s" apart from other fours adds "three 7s", "pair of 
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, combinations_with_replacement, groupby, product
+from itertools import combinations, combinations_with_replacement, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from pipeline.engine.scoring import STRAIGHTS
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Pattern
 from pipeline.questions.chart.choices import load_choices
-from pipeline.questions.chart.language import Language, rank_mask
+from pipeline.questions.chart.language import DRAWS, Language, rank_mask, ranks_in
 from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
@@ -28,27 +28,32 @@ MADE_HANDS = (
     "straight", "three of a kind", "two pair",
 )  # fmt: skip
 _QUICK_DRAWS = (
-    *("three {} with a quick kicker", "three {} with a half kicker", "pair of {} with 2 quick kickers"),
-    *("pair of {} with a quick kicker", "pair of {} with a half kicker"),
+    "three {} with a quick kicker",
+    "three {} with a half kicker",
+    "pair of {} with 2 quick kickers",
+    "pair of {} with a quick kicker",
+    "pair of {} with a half kicker",
 )
 QUICK_HOLDS = ("quick quad", *(draw.replace("of {} ", "").format("of a kind") for draw in _QUICK_DRAWS))
-_DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
-_BASIC_LINES = {*MADE_HANDS, *_DRAWS[:7], "high pair", "pair", "2 to a royal", "1 high card", "4 to a natural royal"}
-_BASIC_LINES |= {"natural royal flush"}
-_BASIC_LINES |= {f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)}
+TWO_ROYAL_CARDS = [f"{suits} {high}{low}" for suits in ("suited", "unsuited") for high, low in combinations("AKQJT", 2)]
+_BASIC_LINES = {
+    *MADE_HANDS, *DRAWS[:7], *TWO_ROYAL_CARDS, *QUICK_HOLDS, "high pair", "pair", "2 to a royal", "1 high card",
+    "4 to a natural royal", "natural royal flush",
+}  # fmt: skip
 _STRONGER = {"straight flush": "royal", "flush": "straight flush", "straight": "straight flush"}
 _GROUP_RANKS = (
-    *("A", "K", "2-4", "A-4", "3-5", "A-5", "5-K", "6-K"),
-    *("J-K", "J-A", "Q-A", "K-A", "T-A", "2-T", "5-T", "6-T"),
-)
+    "A", "K", "2-4", "A-4", "3-5", "A-5", "5-K", "6-K", "J-K", "J-A", "Q-A", "K-A", "T-A", "2-T", "5-T", "6-T",
+)  # fmt: skip
 _GAPS = ("no gaps", "up to 1 gap", "up to 2 gaps")
 _HIGHS = ("1+ high cards", "2+ high cards", "3+ high cards", "4 high cards")
 _BALANCES = ("no more gaps than high cards", "up to 1 more gap than high cards")
 _RANK_LIMITS = (
-    *("with A", "no A", "with J", "no J", "no T", "with T", "with K", "no K", "no A or T", "with Q", "no Q"),
+    "with A", "no A", "with J", "no J", "no T", "with T", "with K", "no K", "no A or T", "with Q", "no Q",
     *(f"{rank}-high or lower" for rank in "QJT"),
     *(f"all {rank} or higher" for rank in "456789T"),
-)
+)  # fmt: skip
+
+Bases = Iterator[tuple[str, list[tuple[str, ...]]]]  # Each base of a line, with the sets of conditions to try on it.
 
 
 @dataclass(frozen=True)
@@ -96,47 +101,54 @@ def _gather(
 ) -> Vocabulary:
     every_shape = load_choices(deck).shapes
     rows = np.flatnonzero(every_shape.dealt_wilds == wilds)
-    shapes, row_of = every_shape[rows].as_seen(with_discards=with_penalties)
+    shapes, row_of = every_shape.as_seen(rows, with_penalties)
     language = Language(shapes, high_cards)
     condition = functools.cache(language.condition)
     extras = ["with the joker", "no joker"] if deck.jokers and deck.wild_cards and wilds else []
     extras += ["not in a wild suit"] if len(deck.suit_groups) > 1 else []
     extras += ["with a bonus card"] if deck.bonus_cards else []
-    bases = chain(_bases(high_cards, wilds, own), _penalty_bases(wilds) if with_penalties else ())
-    bases = chain(bases, ((line, [()]) for line in _quick_lines() if with_quick_quads))
+    bases = [*_bases(high_cards, wilds, own), *(_penalty_bases(wilds) if with_penalties else ())]
+    bases += [(line, [()]) for line in _quick_lines() if with_quick_quads]
     candidates = []
     for base, condition_sets in bases:
-        fitting, (size, _, hand) = np.flatnonzero(language.base(base)), base.partition(" to a ")
-        stronger = language.base(f"{size} to a {_STRONGER[hand]}")[fitting] if hand in _STRONGER else fitting < 0
+        fitting = np.flatnonzero(language.base(base))
+        size, _, hand = base.partition(" to a ")
+        # "4 to a flush" also fits four to a straight flush, but is not meant for it.
+        is_stronger = language.base(f"{size} to a {_STRONGER[hand]}")[fitting] if hand in _STRONGER else fitting < 0
         with_extras = [(*each, extra) for each in condition_sets if len(each) < 3 for extra in extras]
-        for conditions in [*condition_sets, *with_extras]:
-            meets = functools.reduce(lambda left, words: left & condition(words)[fitting], conditions, fitting >= 0)
-            candidates.append((", ".join([base, *conditions]), fitting[meets], fitting[meets & ~stronger]))
+        for conditions in condition_sets + with_extras:
+            meets = np.ones(len(fitting), np.bool_)
+            for words in conditions:
+                meets &= condition(words)[fitting]
+            candidates.append((", ".join([base, *conditions]), fitting[meets], fitting[meets & ~is_stronger]))
     distinct: dict[bytes, tuple[str, Ints, Ints]] = {}
     for candidate in sorted(candidates, key=lambda candidate: candidate[0].count(",")):
         distinct.setdefault(candidate[1].tobytes(), candidate)
     texts, fitted, meant = zip(*distinct.values(), strict=True)
-    cells = _cells([*fitted, *meant], len(shapes.wilds))
+    sets = fitted + meant
+    cells = _cells(sets, len(shapes.keys))
     cell_of_shape = np.zeros(len(every_shape.wilds), np.uint16)
     cell_of_shape[rows] = cells[row_of]
-    fits = np.zeros((2 * len(texts), cells.max() + 1), np.bool_)
-    for line, members in zip(fits, [*fitted, *meant], strict=True):
+    fits = np.zeros((len(sets), cells.max() + 1), np.bool_)
+    for line, members in zip(fits, sets, strict=True):
         line[cells[members]] = True
-    basic = {*_BASIC_LINES, *QUICK_HOLDS, *_groups(wilds, own)}
+    basic = {*_BASIC_LINES, *_groups(wilds, own)}
     is_basic = {fitted.tobytes() for text, fitted, _ in candidates if text in basic}
     return Vocabulary(list(texts), [key in is_basic for key in distinct], cell_of_shape, *np.split(fits, 2))
 
 
-def _cells(sets: list[Ints], count: int) -> Ints:
-    """A number for each of `count` things, the same for those that are in the same sets, and 0 for those in none."""
+def _cells(sets: tuple[Ints, ...], count: int) -> Ints:
+    """A number for each of `count` things, the same for those that are in the same sets, and 0 for those in none.
+
+    Each set has a random mark, and a thing's marks are combined, so that no two different choices of sets agree.
+    """
     marks = np.zeros(count + 1, np.uint64)
     for members, mark in zip(sets, np.random.PCG64(0).random_raw(len(sets)), strict=True):
         marks[members] ^= mark
     return np.unique(marks, return_inverse=True)[1][:-1]
 
 
-def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
-    """Each base, with the sets of conditions worth trying on it."""
+def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Bases:
     alone: list[tuple[str, ...]] = [()]
     highs, balances = (_HIGHS, _BALANCES) if high_cards else ((), ())
     measures = (*_GAPS, *highs, *balances)
@@ -152,18 +164,18 @@ def _bases(high_cards: int, wilds: int, own: list[_Ranks]) -> Iterator[tuple[str
     ]
     plain += [ONLY_WILDS, DISCARD_ALL, "4 to a natural royal", "3 to a natural royal"] if wilds else ["pair"]
     plain += ["high pair", "low pair"] if high_cards and not wilds else []
-    usual = [_Ranks(tuple(rank for rank in ALL_RANKS if rank_mask(ranks) >> rank & 1)) for ranks in _GROUP_RANKS]
+    usual = [_Ranks(ranks_in(rank_mask(ranks))) for ranks in _GROUP_RANKS]
     plain += _groups(wilds, [*usual, *own, *(_Ranks(ALL_RANKS, each.ranks) for each in own)])
     plain += [one_card(ranks) if len(ranks) == 1 else f"one card from {ranks}" for ranks in named]
     yield from ((line, alone) for line in plain)
     yield "two pair", [(f"{word} {ranks}",) for ranks in ("A", "J-A", "A-4", *named) for word in ("with", "no")]
-    yield from ((draw, conditions) for draw in _DRAWS if int(draw[0]) > wilds + 1)
+    yield from ((draw, conditions) for draw in DRAWS if int(draw[0]) > wilds + 1)
 
 
 def _quick_lines() -> Iterator[str]:
     yield from QUICK_HOLDS
     for low, high in combinations_with_replacement(range(TEN + 1), 2):
-        ranks = rank_list(tuple(range(low, high + 1)), "s").replace("T", "10")
+        ranks = rank_list(range(low, high + 1), "s").replace("T", "10")
         yield from (draw.format(ranks) for draw in _QUICK_DRAWS)
 
 
@@ -178,13 +190,13 @@ def _groups(wilds: int, sets: list[_Ranks]) -> Iterator[str]:
             yield f"{group} with {one_card(listed)} kicker"
 
 
-def rank_list(ranks: tuple[int, ...], ending: str = "") -> str:
-    """As in "7 or J-K". The joker has no place in one."""
+def rank_list(ranks: Container[int], ending: str = "") -> str:
+    """As in "7 or J-K". The joker is left out."""
     runs = [list(run) for is_in, run in groupby(RANKS, lambda name: RANKS.index(name) in ranks) if is_in]
     return " or ".join("-".join(name + ending for name in dict.fromkeys([run[0], run[-1]])) for run in runs)
 
 
-def _penalty_bases(wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
+def _penalty_bases(wilds: int) -> Bases:
     """Weak holds, with conditions on their discards, and each small straight flush draw by name."""
     flush = [(), ("no flush penalty",), ("up to 1 flush penalty",)]
     straight = [(), ("no straight penalty",), ("up to 1 straight penalty",), ("up to 2 straight penalties",)]
@@ -193,7 +205,7 @@ def _penalty_bases(wilds: int) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
     singles = [*map(one_card, RANKS)]
     singles += [f"one card from {ranks}" for ranks in ("7-8", "6-9", "5-T", "4-J", "5-7", "T-Q", "T-A")]
     yield from ((single, penalties) for single in singles)
-    runs = [[name for rank, name in enumerate(RANKS) if ranks >> rank & 1][::-1] for ranks in STRAIGHTS]
+    runs = [[RANKS[rank] for rank in ranks_in(ranks)[::-1]] for ranks in STRAIGHTS]
     draws = {"".join(cards) for run in runs for size in (2, 3) for cards in combinations(run, size)}
     yield from ((f"suited {cards}", flush[:1]) for cards in sorted(draws))
     if wilds < 3:
@@ -211,12 +223,9 @@ def _high_card_holds(high_cards: int, wilds: int) -> Iterator[str]:
             yield f"one card from {low}-{high}" if low != high else one_card(low)
     yield from ("an A or J", "a J or Q or A")
     # Lists that a player can remember: a run of top cards, each with a run of second cards.
-    rectangles = product(combinations_with_replacement(royal, 2), repeat=2)
-    for (lowest_top, top), (bottom, highest_bottom) in rectangles:
-        tops, bottoms = (
-            royal[royal.index(a) : royal.index(b) + 1] for a, b in ((lowest_top, top), (bottom, highest_bottom))
-        )
-        pairs = [high + low for high in tops[::-1] for low in bottoms[::-1] if royal.index(high) > royal.index(low)]
+    runs = [royal[low : high + 1][::-1] for low, high in combinations_with_replacement(range(HAND_SIZE), 2)]
+    for tops, bottoms in product(runs, runs):
+        pairs = [high + low for high, low in product(tops, bottoms) if royal.index(high) > royal.index(low)]
         if 0 < len(pairs) <= HAND_SIZE:
             yield from (f"{suits} {' or '.join(pairs)}" for suits in ("suited", "unsuited"))
     for size in (3, 4):

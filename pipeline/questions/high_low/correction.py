@@ -124,7 +124,7 @@ def _add_equations(
     games: Showdowns, bands: Ints, chances: Floats, slopes: Floats, products: Floats, moments: Floats
 ) -> None:
     """Add each seat's two halves of the pot to the normal equations of their bands."""
-    terms = np.empty(2 * RANK_COUNT, np.uint64)  # The place of each of the seat's cards among the effects.
+    terms = np.empty(2 * RANK_COUNT, np.uint64)  # The index of each of the seat's cards among the effects.
     for game in range(games.deals.shape[0]):
         high_pot = 0
         for seat in range(games.deals.shape[1]):

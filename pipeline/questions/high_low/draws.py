@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
-from pipeline.cards.subsets import HOLD_SIZES, HOLDS
-from pipeline.cards.symmetry import relabel
+from pipeline.cards.notation import HAND_SIZE, format_cards
+from pipeline.cards.subsets import HOLD_SIZES, HOLDS, HOLDS_BY_PREFERENCE
+from pipeline.cards.symmetry import kept_positions
 from pipeline.engine.draws import exclude_discards
 from pipeline.engine.tables import scale_multipliers
 from pipeline.errors import RunError
@@ -30,7 +30,6 @@ SETTLED_GAIN = 1e-7
 _POT_TICKS = 2**32
 _SHARE, _WEIGHT = RANK_COUNT, RANK_COUNT + 1  # Columns of the sums. Before them comes one for each rank of discard.
 _MULTIPLIERS = scale_multipliers(DECK.size)[HOLD_SIZES]
-_PREFERENCE = np.array(sorted(range(HOLDS), key=lambda hold: -HOLD_SIZES[hold]))  # A tie keeps the most cards.
 _MOST_ROUNDS = 30
 
 
@@ -52,13 +51,6 @@ class DrawStrategy:
     best_reply_gain: float  # What one player could gain by leaving the table's draws.
 
 
-@dataclass(frozen=True)
-class Draw:
-    cards: tuple[str, ...]
-    positions: tuple[int, ...]
-    share: float
-
-
 def settle(rules: Rules, players: int, correction: Correction, holds: Ints) -> DrawStrategy:
     """Starting from these holds, play the best reply to the last table until that gains nothing."""
     table, last_gain = best_reply(rules, players, correction, holds)
@@ -73,8 +65,7 @@ def settle(rules: Rules, players: int, correction: Correction, holds: Ints) -> D
 def best_reply(rules: Rules, players: int, correction: Correction, holds: Ints) -> tuple[DrawStrategy, float]:
     """The reply to opponents who play `holds`, with their `combinations` for its own, and what it gains over them."""
     hands, subsets = load_hands(rules), load_subsets()
-    deals = hands.classes.deals
-    weights = hands.classes.weights
+    deals, weights = hands.classes.deals, hands.classes.weights
     combinations = _final_hands(hands, holds)
     chances = _independent_chances(hands, combinations / combinations.sum(), players)
     final_shares, by_discard = correction.apply(hands, chances)
@@ -82,7 +73,7 @@ def best_reply(rules: Rules, players: int, correction: Correction, holds: Ints) 
     ticks = np.rint(np.column_stack([by_discard, final_shares, np.ones(len(deals))]) * draw_ticks).astype(np.int64)
     sums = _sum_over_hands(ticks, weights, subsets.members, subsets.sizes)
     values = np.where(hands.legal.T, _value_holds(sums, subsets.members, deals), -1)
-    replies = _PREFERENCE[values.take(_PREFERENCE, axis=1).argmax(axis=1)]
+    replies = HOLDS_BY_PREFERENCE[values.take(HOLDS_BY_PREFERENCE, axis=1).argmax(axis=1)]
     rows = np.arange(len(deals))
     best = values[rows, replies]
     tied = (values == best[:, None]).sum(axis=1) > 1
@@ -94,18 +85,16 @@ def best_reply(rules: Rules, players: int, correction: Correction, holds: Ints) 
     return reply, float(np.average(best - values[rows, holds], weights=weights))
 
 
-def rank_draws(strategy: DrawStrategy, deal: list[int]) -> tuple[str, list[Draw]]:
-    """The deal's class, and its legal holds with the best first."""
-    hands, relabelled = load_hands(strategy.rules), relabel(DECK, deal)
-    representative = sorted(relabelled, reverse=True)
-    row = hands.classes.row_of(representative)
+def rank_draws(strategy: DrawStrategy, deal: list[int]) -> tuple[str, dict[tuple[int, ...], float]]:
+    """The deal's class, and the share of each set of cards that it may keep, with the best first."""
+    hands = load_hands(strategy.rules)
+    row, origins = hands.classes.find(DECK, deal)
     members = np.ascontiguousarray(load_subsets().members[:, [row]])
     values = _value_holds(strategy.subset_sums, members, hands.classes.deals[[row]])[0]
-    shares, draws = _as_shares(values, strategy.shortfall).tolist(), []
-    for hold in sorted(_PREFERENCE[hands.legal[_PREFERENCE, row]], key=lambda hold: -values[hold]):
-        positions = sorted(relabelled.index(card) for bit, card in enumerate(representative) if hold >> bit & 1)
-        draws.append(Draw(tuple(card_name(deal[at]) for at in positions), tuple(positions), shares[hold]))
-    return format_cards(representative), draws
+    shares = _as_shares(values, strategy.shortfall).tolist()
+    legal = sorted((hold for hold in HOLDS_BY_PREFERENCE if hands.legal[hold, row]), key=lambda hold: -values[hold])
+    draws = {tuple(deal[at] for at in kept_positions(hold, origins)): shares[hold] for hold in legal}
+    return format_cards(hands.classes.deals[row]), draws
 
 
 def _as_shares(values: Floats, shortfall: float) -> Floats:
@@ -126,10 +115,10 @@ def _independent_chances(hands: Hands, opponents: Floats, players: int) -> Float
 
 def _chance_to_win(values: Ints, chances: Floats, players: int) -> Floats:
     """With ties shared: the same as breaking them at random, which averages over where ours falls among equals."""
-    _, places = np.unique(values, return_inverse=True)
-    at_most = np.cumsum(np.bincount(places, chances))
+    _, which = np.unique(values, return_inverse=True)
+    at_most = np.cumsum(np.bincount(which, chances))
     below = np.concatenate([[0], at_most[:-1]])
-    return np.asarray(sum(at_most**ties * below ** (players - 1 - ties) for ties in range(players)) / players)[places]
+    return np.asarray(sum(at_most**ties * below ** (players - 1 - ties) for ties in range(players)) / players)[which]
 
 
 @kernel
@@ -168,10 +157,9 @@ def _value_holds(sums: Ints, members: Ints, deals: Ints) -> Floats:
 
 def _final_hands(hands: Hands, holds: Ints) -> Ints:
     """Valuing holds, run backwards: each hold adds the hands that contain it, less those with a discard."""
-    subsets, weights, every_subset = load_subsets(), hands.classes.weights, np.arange(HOLDS)[:, None]
-    signs = np.where(
-        every_subset & every_subset.T == every_subset.T, 1 - 2 * (HOLD_SIZES[every_subset ^ every_subset.T] & 1), 0
-    )
+    subsets, weights = load_subsets(), hands.classes.weights
+    subset, hold = np.ogrid[:HOLDS, :HOLDS]
+    signs = (subset & hold == hold) * (-1) ** HOLD_SIZES[subset ^ hold]
     # A class of sets has at most 24, and its size divides 24.
     per_set = subsets.total((signs * _MULTIPLIERS)[:, holds] * weights) * (24 // subsets.sizes)
     return np.asarray(per_set[subsets.members].sum(axis=0) * weights // 24)

@@ -8,9 +8,7 @@ showdowns are counted if they are few enough, and otherwise a seeded sample of t
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,50 +29,53 @@ _SHARE, _SQUARED_SHARE, _HIGH, _LOW, _SCOOP = range(5)
 _divide_pot = inlined(divide_pot)
 
 
-@dataclass(frozen=True)
-class PlayerEquity:
-    cards: list[int]
-    share: Fraction
-    standard_error: float  # Of the share; 0 if it is exact.
-    high: Fraction  # The chance of winning or tying for high.
-    low: Fraction
-    scoop: Fraction  # The chance of taking the whole pot.
-
-
-@dataclass(frozen=True)
-class Equity:
+class Tallied(NamedTuple):
     exact: bool
     showdowns: int
-    players: list[PlayerEquity]
+    held: list[list[int]]
+    tallies: Ints  # (seats, 5) chips of WHOLE_POT won, their squares, and wins or ties for high, for low and of it all
 
 
-def equity(holds: Sequence[str], dead: str, rules: Rules, samples: int | None = None, seed: int = 0) -> Equity:
+class _Table(NamedTuple):
+    """The showdown in hand, with an entry for each seat, and the tallies so far."""
+
+    highs: Ints
+    lows: Ints
+    high_chips: Ints
+    low_chips: Ints
+    tallies: Ints
+
+    @classmethod
+    def empty(cls, seats: int) -> "_Table":
+        highs, lows, high_chips, low_chips = np.zeros((4, seats), np.int64)
+        return cls(highs, lows, high_chips, low_chips, np.zeros((seats, _SCOOP + 1), np.int64))
+
+
+def equity(holds: Sequence[str], dead: str, rules: Rules, samples: int | None = None, seed: int = 0) -> Tallied:
     """Enumerates unless `samples` is given, or there are more than MOST_ENUMERATED ways to draw."""
     held, stub = parse_holds(holds, dead)
     needs = [HAND_SIZE - len(cards) for cards in held]
     if sum(needs) > len(stub):
         raise InputError(f"these holds draw {sum(needs)} cards, and only {len(stub)} are left. Name fewer dead cards.")
     ways = math.perm(len(stub), sum(needs)) // math.prod(map(math.factorial, needs))
-    exact, samples = ways <= MOST_ENUMERATED and not samples, samples or DEFAULT_SAMPLES
-    if exact:
+    if ways <= MOST_ENUMERATED and not samples:
         order = np.argsort(needs, kind="stable")  # The longest list makes the best inner loop.
-        tallies = _enumerate(*_list_draws([held[seat] for seat in order], stub, rules))[np.argsort(order)]
-    else:
-        _, highs, lows, starts = _list_draws(held, stub, rules)
-        sizes = np.diff([*range(0, samples, _SAMPLES_PER_CHUNK), samples])
-        with ThreadPoolExecutor() as pool:
-            sample_chunk = partial(_sample, highs, lows, starts, np.array(needs), len(stub))
-            tallies = np.sum(list(pool.map(sample_chunk, sizes, np.random.default_rng(seed).spawn(len(sizes)))), axis=0)
-    count = ways if exact else samples
-    return Equity(
-        exact,
-        count,
-        [_conclude(cards, tally, count, exact) for cards, tally in zip(held, tallies.tolist(), strict=True)],
-    )
+        tallies = _enumerate(*_list_draws([held[seat] for seat in order], stub, rules), _Table.empty(len(held)))
+        return Tallied(True, ways, held, tallies[np.argsort(order)])
+    samples = samples or DEFAULT_SAMPLES
+    _, highs, lows, starts = _list_draws(held, stub, rules)
+
+    def sample(count: int, rng: np.random.Generator) -> Ints:
+        return _sample(highs, lows, starts, np.array(needs), np.arange(len(stub)), count, rng, _Table.empty(len(held)))
+
+    sizes = np.diff([*range(0, samples, _SAMPLES_PER_CHUNK), samples])
+    with ThreadPoolExecutor() as pool:
+        chunks = list(pool.map(sample, sizes, np.random.default_rng(seed).spawn(len(sizes))))
+    return Tallied(False, samples, held, np.sum(chunks, axis=0))
 
 
 def _list_draws(held: list[list[int]], stub: list[int], rules: Rules) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each seat's draws, numbered as sets of places in the stub: cards, highs, lows, and each seat's start."""
+    """Each seat's draws, numbered as sets of indexes into the stub: cards, highs, lows, and each seat's start."""
     hands = load_hands(rules)
     draws = [np.array(stub, np.int64)[all_subsets(len(stub), HAND_SIZE - len(hold))] for hold in held]
     finals = [np.hstack([np.tile(hold, (len(cards), 1)), cards]) for hold, cards in zip(held, draws, strict=True)]
@@ -83,19 +84,10 @@ def _list_draws(held: list[list[int]], stub: list[int], rules: Rules) -> tuple[I
     return masks, hands.highs[classes], hands.lows[classes], np.cumsum([0, *map(len, draws)])
 
 
-def _conclude(cards: list[int], tally: list[int], count: int, exact: bool) -> PlayerEquity:
-    share = Fraction(tally[_SHARE], count * WHOLE_POT)
-    spread = Fraction(tally[_SQUARED_SHARE], count * WHOLE_POT**2) - share**2
-    error = 0 if exact else math.sqrt(spread / (count - 1))
-    return PlayerEquity(cards, share, error, *(Fraction(wins, count) for wins in tally[_HIGH:]))
-
-
 @kernel
-def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints) -> Ints:
+def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints, table: _Table) -> Ints:
     """Seat s has the draws from `starts[s]` to `starts[s + 1]`. Visits each choice that shares no card."""
     seats = len(starts) - 1
-    tallies, table = np.zeros((seats, _SCOOP + 1), np.int64), np.zeros((4, seats), np.int64)
-    seat_highs, seat_lows, high_chips, low_chips = table[0], table[1], table[2], table[3]
     # Each seat's draws that are still possible, narrowed one seat at a time: a dead end then costs little.
     possible, ends = np.empty((seats, len(masks)), np.int64), np.empty((seats, seats), np.int64)
     for seat in range(seats):
@@ -109,9 +101,9 @@ def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints) -> Ints:
             continue
         draw = possible[seat, cursors[seat]]
         cursors[seat] += 1
-        seat_highs[seat], seat_lows[seat] = highs[draw], lows[draw]
+        table.highs[seat], table.lows[seat] = highs[draw], lows[draw]
         if seat == seats - 1:
-            _tally(seat_highs, seat_lows, high_chips, low_chips, tallies)
+            _tally(table)
             continue
         for later in range(seat + 1, seats):
             end = starts[later]
@@ -120,28 +112,26 @@ def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints) -> Ints:
                 end += masks[possible[seat, index]] & masks[draw] == 0
             ends[seat + 1, later] = end
         seat += 1
-    return tallies
+    return table.tallies
 
 
 @kernel
 def _sample(
-    highs: Ints, lows: Ints, starts: Ints, needs: Ints, stub: int, count: int, rng: np.random.Generator
+    highs: Ints, lows: Ints, starts: Ints, needs: Ints, stub: Ints, count: int, rng: np.random.Generator, table: _Table
 ) -> Ints:
-    tallies, table = np.zeros((len(needs), _SCOOP + 1), np.int64), np.zeros((4, len(needs)), np.int64)
-    seat_highs, seat_lows, high_chips, low_chips = table[0], table[1], table[2], table[3]
-    places = np.arange(stub)
     for _ in range(count):
-        left = stub
+        left = len(stub)
         for seat in range(len(needs)):
-            draw = starts[seat] + number_of(draw_cards(places, left, needs[seat], rng), needs[seat])
-            seat_highs[seat], seat_lows[seat] = highs[draw], lows[draw]
+            draw = starts[seat] + number_of(draw_cards(stub, left, needs[seat], rng), needs[seat])
+            table.highs[seat], table.lows[seat] = highs[draw], lows[draw]
             left -= needs[seat]
-        _tally(seat_highs, seat_lows, high_chips, low_chips, tallies)
-    return tallies
+        _tally(table)
+    return table.tallies
 
 
 @inlined
-def _tally(highs: Ints, lows: Ints, high_chips: Ints, low_chips: Ints, tallies: Ints) -> None:
+def _tally(table: _Table) -> None:
+    highs, lows, high_chips, low_chips, tallies = table
     _divide_pot(WHOLE_POT, highs, lows, high_chips, low_chips)
     for seat in range(len(highs)):
         share = high_chips[seat] + low_chips[seat]

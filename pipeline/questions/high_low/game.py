@@ -28,17 +28,23 @@ class Lookups(NamedTuple):
 
 
 class Seats(NamedTuple):
-    hands: Ints  # (seats,) as are all but the deck
-    live: Bools
-    draw_policies: Ints
-    bets_by_share: Bools
-    strengths: Floats
+    """The game in hand. All but the deck have an entry for each seat."""
+
+    deck: Ints  # The stub is at the front.
+    hands: Ints
+    has_folded: Ints
+    draw_policies: Ints  # Rows of `Lookups.holds`.
+    bets_by_share: Ints
     paid: Ints
+    raises: Ints
     highs: Ints
     lows: Ints
     high_chips: Ints
     low_chips: Ints
-    deck: Ints  # The stub is at the front.
+
+    @classmethod
+    def empty(cls, players: int) -> "Seats":
+        return cls(np.arange(_CARDS), *np.zeros((len(cls._fields) - 1, players), np.int64))
 
 
 class Showdowns(NamedTuple):
@@ -49,51 +55,44 @@ class Showdowns(NamedTuple):
     high_chips: Ints  # Of WHOLE_POT.
     low_chips: Ints
 
-    @classmethod
-    def empty(cls, games: int, players: int) -> "Showdowns":
-        return cls(*np.empty((len(cls._fields), games, players), np.int64))
-
 
 @kernel
 def play_games(
-    lookups: Lookups, draw_policies: Ints, bets_by_share: Bools, games: int, rng: np.random.Generator
+    table: Seats, lookups: Lookups, is_naive: Bools, bets_by_share: Bools, games: int, rng: np.random.Generator
 ) -> Ints:
     """For each player: chips won, their squares, folds, and bets or raises. The deal passes left each game."""
-    players = len(draw_policies)
-    table = _new_table(players)
+    players = len(is_naive)
     tallies = np.zeros((players, 4), np.int64)
-    raises = np.zeros(players, np.int64)
     for game in range(games):
         for seat in range(players):
             player = (seat + game) % players
-            table.draw_policies[seat] = draw_policies[player]
+            table.draw_policies[seat] = is_naive[player]
             table.bets_by_share[seat] = bets_by_share[player]
-            table.live[seat], table.paid[seat], raises[seat] = True, ANTE, 0
+            table.has_folded[seat], table.paid[seat], table.raises[seat] = False, ANTE, 0
             table.hands[seat] = draw_cards(table.deck, _CARDS - HAND_SIZE * seat, HAND_SIZE, rng)
-        _bet(table, lookups, lookups.shares, FIRST_BET, raises)
+        _bet(table, lookups, lookups.shares, FIRST_BET)
         _draw(table, lookups, -1, 0, rng)
-        _bet(table, lookups, lookups.final_shares, SECOND_BET, raises)
+        _bet(table, lookups, lookups.final_shares, SECOND_BET)
         _show(table, lookups, table.paid.sum())
         for seat in range(players):
             player = (seat + game) % players
             won = table.high_chips[seat] + table.low_chips[seat] - table.paid[seat]
             tallies[player, 0] += won
             tallies[player, 1] += won * won
-            tallies[player, 2] += not table.live[seat]
-            tallies[player, 3] += raises[seat]
+            tallies[player, 2] += table.has_folded[seat]
+            tallies[player, 3] += table.raises[seat]
     return tallies
 
 
 @kernel
 def play_showdowns(
-    lookups: Lookups, own_deals: Ints, own_holds: Ints, rng: np.random.Generator, played: Showdowns
+    table: Seats, lookups: Lookups, own_deals: Ints, own_holds: Ints, rng: np.random.Generator, played: Showdowns
 ) -> None:
     """Fill `played` with games that have no betting. Player 0 takes each seat in turn.
 
     `own_deals` and `own_holds` (games,) are the cards that player has and keeps; with 0, they play like the rest.
     """
     players = played.deals.shape[1]
-    table = _new_table(players)
     for game in range(len(own_deals)):
         deal, own_seat = own_deals[game], game % players
         left = _restock(table.deck, ~deal) if deal else _CARDS
@@ -103,7 +102,7 @@ def play_showdowns(
                 table.hands[seat] = deal
             else:
                 table.hands[seat] = draw_cards(table.deck, left, HAND_SIZE, rng)
-                left = left - HAND_SIZE
+                left -= HAND_SIZE
             played.deals[game, player] = table.hands[seat]
             played.deal_classes[game, player] = lookups.class_of_hand[number_of(table.hands[seat])]
         _draw(table, lookups, own_seat if deal else -1, own_holds[game], rng)
@@ -117,47 +116,28 @@ def play_showdowns(
 
 
 @kernel
-def _new_table(seats: int) -> Seats:
-    numbers = np.zeros((7, seats), np.int64)
-    return Seats(
-        numbers[0],
-        np.ones(seats, np.bool_),
-        numbers[1],
-        np.zeros(seats, np.bool_),
-        np.zeros(seats),
-        numbers[2],
-        numbers[3],
-        numbers[4],
-        numbers[5],
-        numbers[6],
-        np.arange(_CARDS),
-    )
-
-
-@kernel
-def _bet(table: Seats, lookups: Lookups, shares: Floats, size: int, raises: Ints) -> None:
+def _bet(table: Seats, lookups: Lookups, shares: Floats, size: int) -> None:
     """One fixed-limit round. A player who bets by share folds below the pot odds; the others always call."""
     seats = len(table.hands)
-    live = table.live.sum()
+    live = seats - table.has_folded.sum()
     pot = table.paid.sum()
-    level = table.paid.max()
+    to_match = table.paid.max()
     bets = 0
-    for seat in range(seats):
-        table.strengths[seat] = shares[lookups.class_of_hand[number_of(table.hands[seat])]]
     seat, waiting = -1, live
     while waiting and live > 1:
         seat = (seat + 1) % seats
-        if not table.live[seat]:
+        if table.has_folded[seat]:
             continue
-        waiting, owed, strength = waiting - 1, level - table.paid[seat], table.strengths[seat]
+        waiting -= 1
         if table.bets_by_share[seat]:
+            owed, strength = to_match - table.paid[seat], shares[lookups.class_of_hand[number_of(table.hands[seat])]]
             if bets < MOST_BETS and strength * seats >= (RAISE_FROM if bets else BET_FROM):
-                level, bets, waiting = level + size, bets + 1, live - 1
-                raises[seat] += 1
+                to_match, bets, waiting = to_match + size, bets + 1, live - 1
+                table.raises[seat] += 1
             elif strength < owed / (pot + owed):
-                table.live[seat], live = False, live - 1
+                table.has_folded[seat], live = True, live - 1
                 continue
-        pot, table.paid[seat] = pot + level - table.paid[seat], level
+        pot, table.paid[seat] = pot + to_match - table.paid[seat], to_match
 
 
 @kernel
@@ -165,7 +145,7 @@ def _draw(table: Seats, lookups: Lookups, own_seat: int, own_hold: int, rng: np.
     """Each live seat draws in turn; `own_seat`, if there is one, keeps `own_hold`."""
     left, discards = _CARDS - HAND_SIZE * len(table.hands), 0
     for seat in range(len(table.hands)):
-        if not table.live[seat]:
+        if table.has_folded[seat]:
             continue
         dealt = table.hands[seat]
         hold = lookups.holds[table.draw_policies[seat], number_of(dealt)]
@@ -174,9 +154,9 @@ def _draw(table: Seats, lookups: Lookups, own_seat: int, own_hold: int, rng: np.
         while thrown:
             if left == 0:  # Earlier players' discards become the stub; this player's own are not yet among them.
                 left, discards = _restock(table.deck, discards), 0
-            hand = hand | draw_cards(table.deck, left, 1, rng)
-            left = left - 1
-            thrown = thrown & thrown - 1
+            hand |= draw_cards(table.deck, left, 1, rng)
+            left -= 1
+            thrown &= thrown - 1
         table.hands[seat], discards = hand, discards | dealt ^ kept
 
 
@@ -184,9 +164,9 @@ def _draw(table: Seats, lookups: Lookups, own_seat: int, own_hold: int, rng: np.
 def _restock(deck: Ints, cards: int) -> int:
     """Move these cards to the front of the deck, and return how many they are."""
     count = 0
-    for place in range(len(deck)):
-        if cards >> deck[place] & 1:
-            deck[count], deck[place] = deck[place], deck[count]
+    for index in range(len(deck)):
+        if cards >> deck[index] & 1:
+            deck[count], deck[index] = deck[index], deck[count]
             count += 1
     return count
 
@@ -195,6 +175,6 @@ def _restock(deck: Ints, cards: int) -> int:
 def _show(table: Seats, lookups: Lookups, pot: int) -> None:
     for seat in range(len(table.hands)):
         hand = lookups.class_of_hand[number_of(table.hands[seat])]
-        table.highs[seat] = lookups.highs[hand] if table.live[seat] else -1
-        table.lows[seat] = lookups.lows[hand] if table.live[seat] else NO_LOW
+        table.highs[seat] = -1 if table.has_folded[seat] else lookups.highs[hand]
+        table.lows[seat] = NO_LOW if table.has_folded[seat] else lookups.lows[hand]
     _divide_pot(pot, table.highs, table.lows, table.high_chips, table.low_chips)

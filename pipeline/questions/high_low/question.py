@@ -1,32 +1,45 @@
 """California High/Low Split. `rules` is "standard" or "cardroom", and the bug is written Jk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import cycle, islice
-from typing import TYPE_CHECKING
 
 from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
-from pipeline.cards.notation import RANKS, format_cards
+from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import format_exact, format_percent
 from pipeline.questions.arguments import Cards, as_text, one_of, several, whole, whole_or_none, with_notices
-from pipeline.questions.high_low import ranking
-from pipeline.questions.high_low.rules import DECK, Policy, Rules, check_players
+from pipeline.questions.high_low.ranking import rank_high, rank_low
+from pipeline.questions.high_low.rules import (
+    DECK,
+    NO_LOW,
+    WHOLE_POT,
+    Policy,
+    Rules,
+    SeatResult,
+    check_players,
+    divide_pot,
+    parse_holds,
+    standard_error,
+)
 from pipeline.questions.sections import HELD_CARDS
 from pipeline.results import NOT_A_KEY, Result, Row, plain
 from pipeline.spelling import option
-
-if TYPE_CHECKING:
-    from pipeline.questions.high_low.simulation import SeatResult
-
 
 MAX_POT = 10**12
 MAX_SAMPLES = 10**9
 MAX_GAMES = 10**8
 _CHECKING_GAMES = 100_000
+
+
+class _ByPlayer(Result):
+    """A result whose main table has a row for each player."""
+
+    players: tuple[object, ...]
+
+    def rows(self) -> list[Row]:
+        return list(plain(self.players))
 
 
 @dataclass(frozen=True)
@@ -44,15 +57,12 @@ class ShownHand:
 
 
 @dataclass(frozen=True, repr=False)
-class Showdown(Result):
+class Showdown(_ByPlayer):
     rules: Rules
     pot: int | None
     players: tuple[ShownHand, ...]
 
     headline = ("rules", "players")
-
-    def rows(self) -> list[Row]:
-        return list(plain(self.players))
 
     def layout(self) -> Blocks:
         yield Table([_seat(hand) for hand in self.players], "seats", wide=("High", "Low"), text_only=("Bug",))
@@ -67,25 +77,37 @@ def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rul
     rules   "standard" or "cardroom"
     """
     rule_set, pot = one_of(Rules, rules, "rules"), whole_or_none(pot, "pot", 1, MAX_POT)
-    seats = ranking.showdown(list(map(as_text, several(hands))), rule_set, pot)
-    return Showdown(rule_set, pot, tuple(map(_shown, seats)))
+    seats, _ = parse_holds(list(map(as_text, several(hands))))
+    for player, cards in enumerate(seats, 1):
+        if len(cards) != HAND_SIZE:
+            raise InputError(f"a showdown takes five cards from each player, and player {player} has {len(cards)}.")
+    highs, lows = list(map(rank_high, seats)), [rank_low(cards, rule_set) for cards in seats]
 
+    def divide(chips: int, seat: int) -> tuple[int, int]:
+        """What the seat wins of so many chips for high, and for low."""
+        for_high, for_low = [0] * len(seats), [0] * len(seats)
+        divide_pot(
+            chips, [high.value for high in highs], [low.value if low else NO_LOW for low in lows], for_high, for_low
+        )
+        return for_high[seat], for_low[seat]
 
-def _shown(seat: ranking.SeatShowdown) -> ShownHand:
-    for_high, for_low = (RANKS[side.bug] if side and side.bug is not None else None for side in (seat.high, seat.low))
-    share = seat.high_share + seat.low_share
-    return ShownHand(
-        cards=format_cards(seat.cards),
-        high=str(seat.high),
-        low=str(seat.low) if seat.low else None,
-        bug_for_high=for_high,
-        bug_for_low=for_low,
-        high_share=seat.high_share,
-        low_share=seat.low_share,
-        share=share,
-        share_exact=format_exact(share),
-        chips=seat.chips,
-    )
+    def shown(seat: int) -> ShownHand:
+        high, low = highs[seat], lows[seat]
+        high_share, low_share = (Fraction(chips, WHOLE_POT) for chips in divide(WHOLE_POT, seat))
+        return ShownHand(
+            cards=format_cards(seats[seat]),
+            high=str(high),
+            low=str(low) if low else None,
+            bug_for_high=high.bug_name,
+            bug_for_low=low.bug_name if low else None,
+            high_share=high_share,
+            low_share=low_share,
+            share=high_share + low_share,
+            share_exact=format_exact(high_share + low_share),
+            chips=pot and sum(divide(pot, seat)),
+        )
+
+    return Showdown(rule_set, pot, tuple(map(shown, range(len(seats)))))
 
 
 @dataclass(frozen=True)
@@ -100,7 +122,7 @@ class HoldShare:
 
 
 @dataclass(frozen=True, repr=False)
-class PotShares(Result):
+class PotShares(_ByPlayer):
     rules: Rules
     exact: bool
     showdowns: int
@@ -108,9 +130,6 @@ class PotShares(Result):
     players: tuple[HoldShare, ...]
 
     headline = ("rules", "exact", "showdowns", "players")
-
-    def rows(self) -> list[Row]:
-        return list(plain(self.players))
 
     def layout(self) -> Blocks:
         if self.exact:
@@ -148,20 +167,21 @@ def equity(
 
     rule_set = one_of(Rules, rules, "rules")
     samples = whole_or_none(samples, "samples", 100, MAX_SAMPLES)
-    found = engine.equity(list(map(as_text, several(holds))), as_text(dead), rule_set, samples, whole(seed, "seed", 0))
+    texts = list(map(as_text, several(holds)))
+    exact, count, held, tallies = engine.equity(texts, as_text(dead), rule_set, samples, whole(seed, "seed", 0))
     players = tuple(
         HoldShare(
-            cards=format_cards(each.cards),
-            share=each.share,
-            standard_error=each.standard_error,
-            high=each.high,
-            low=each.low,
-            scoop=each.scoop,
-            share_exact=format_exact(each.share) if found.exact else None,
+            cards=format_cards(cards),
+            share=(share := Fraction(chips, count * WHOLE_POT)),
+            standard_error=0 if exact else standard_error(count, chips, squares) / WHOLE_POT,
+            high=Fraction(highs, count),
+            low=Fraction(lows, count),
+            scoop=Fraction(scoops, count),
+            share_exact=format_exact(share) if exact else None,
         )
-        for each in found.players
+        for cards, (chips, squares, highs, lows, scoops) in zip(held, tallies.tolist(), strict=True)
     )
-    return PotShares(rule_set, found.exact, found.showdowns, None if found.exact else seed, players)
+    return PotShares(rule_set, exact, count, None if exact else seed, players)
 
 
 @dataclass(frozen=True)
@@ -224,25 +244,30 @@ def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STAN
 
     strategy = load_strategy(rule_set, players)
     deal_class, draws = rank_draws(strategy, deal)
-    real = model_error_of(strategy, deal, [deal[at] for at in draws[0].positions], _CHECKING_GAMES)
+    real = model_error_of(strategy, deal, next(iter(draws)), _CHECKING_GAMES)
     return DrawAnalysis(
-        *(rule_set, MODEL, players, format_cards(deal), deal_class, False, real.error, real.standard_error, real.games),
-        holds=tuple(DrawShare(tuple(draw.cards), draw.share) for draw in draws),
+        rules=rule_set,
+        model=MODEL,
+        players=players,
+        deal=format_cards(deal),
+        deal_class=deal_class,
+        exact=False,
+        model_error=real.error,
+        standard_error=real.standard_error,
+        checking_games=_CHECKING_GAMES,
+        holds=tuple(DrawShare(tuple(map(card_name, kept)), share) for kept, share in draws.items()),
         model_note=MODEL_NOTE,
     )
 
 
 @dataclass(frozen=True, repr=False)
-class TableSimulation(Result):
+class TableSimulation(_ByPlayer):
     rules: Rules
     games: int
     seed: int
     players: tuple[SeatResult, ...]
 
     headline = ("rules", "games", "players")
-
-    def rows(self) -> list[Row]:
-        return list(plain(self.players))
 
     def layout(self) -> Blocks:
         yield Heading(
@@ -286,10 +311,11 @@ def simulate_high_low(
             f"{option('policies')} is {quoted(','.join(names))}. List up to {players} of: {', '.join(Policy)}."
         )
 
-    from pipeline.questions.high_low import simulation
+    from pipeline.questions.high_low.showdowns import simulate
+    from pipeline.questions.high_low.strategy import load_strategy
 
-    seats = simulation.simulate([Policy(name) for name in islice(cycle(names), players)], rule_set, games, seed)
-    return TableSimulation(rule_set, games, seed, tuple(seats))
+    seated = [Policy(name) for name in islice(cycle(names), players)]
+    return TableSimulation(rule_set, games, seed, simulate(load_strategy(rule_set, players), seated, games, seed))
 
 
 def _seat(hand: ShownHand) -> dict[str, Cell]:

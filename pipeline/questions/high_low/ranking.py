@@ -1,14 +1,17 @@
-"""What five cards are worth for high and for low."""
+"""What five cards are worth for high and for low.
+
+A ranking's value packs its kind and then its five ranks, four bits each, so that hands compare as integers. The bug
+completes a straight or a flush, and is otherwise an ace: Jk 2c 3d 4h 5s is a 6-high straight, and by the standard rules
+a 6 low too.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from pipeline.cards.notation import ACE, HAND_SIZE, RANKS, rank_of, suit_of
-from pipeline.errors import InputError
-from pipeline.questions.high_low.rules import BUG, NO_LOW, WHOLE_POT, Rules, divide_pot, parse_holds
+from pipeline.questions.high_low.rules import BUG, Rules
 
 HIGH_KINDS = (
     "High Card", "Pair", "Two Pair", "Three of a Kind", "Straight", "Flush", "Full House", "Four of a Kind",
@@ -40,18 +43,12 @@ class Ranking:
     value: int  # Larger wins.
     bug: int | None  # The rank that the bug played as.
 
+    @property
+    def bug_name(self) -> str | None:
+        return None if self.bug is None else RANKS[self.bug]
+
     def __str__(self) -> str:
         return f"{self.kind} ({'-'.join(RANKS[rank] for rank in self.ranks)})"
-
-
-@dataclass(frozen=True)
-class SeatShowdown:
-    cards: list[int]
-    high: Ranking
-    low: Ranking | None
-    high_share: Fraction
-    low_share: Fraction
-    chips: int | None
 
 
 def rank_high(cards: Sequence[int]) -> Ranking:
@@ -77,36 +74,15 @@ def rank_low(cards: Sequence[int], rules: Rules) -> Ranking | None:
         ranks.append(bug)
     if not set(ranks) <= set(_LOW_RANKS) or (rules == Rules.CARDROOM and len(set(ranks)) < HAND_SIZE):
         return None
-    kind, places = _group([_LOW_RANKS.index(rank) for rank in ranks])
-    kind = f"{places[0] + 1} Low" if kind == "High Card" else kind
-    value = _pack(LOW_KINDS.index(kind), [ACE - place for place in places])
-    return Ranking(kind, tuple(_LOW_RANKS[place] for place in places), value, bug)
+    kind, heights = _group([_LOW_RANKS.index(rank) for rank in ranks])
+    kind = f"{heights[0] + 1} Low" if kind == "High Card" else kind
+    value = _pack(LOW_KINDS.index(kind), [ACE - height for height in heights])
+    return Ranking(kind, tuple(_LOW_RANKS[height] for height in heights), value, bug)
 
 
 def kind_number(value: Any) -> Any:
-    """The place in HIGH_KINDS or LOW_KINDS of a ranking's value, or of each in an array."""
+    """The index in HIGH_KINDS or LOW_KINDS of a ranking's value, or of each in an array."""
     return value >> 4 * HAND_SIZE
-
-
-def showdown(hands: Sequence[str], rules: Rules, pot: int | None = None) -> list[SeatShowdown]:
-    """`hands` are in seat order, from the dealer's left."""
-    seats, _ = parse_holds(hands)
-    for player, cards in enumerate(seats, 1):
-        if len(cards) != HAND_SIZE:
-            raise InputError(f"a showdown takes five cards from each player, and player {player} has {len(cards)}.")
-    highs, lows = [rank_high(cards) for cards in seats], [rank_low(cards, rules) for cards in seats]
-
-    def divide(chips: int) -> list[tuple[int, int]]:
-        won = [0] * len(seats), [0] * len(seats)
-        divide_pot(chips, [high.value for high in highs], [low.value if low else NO_LOW for low in lows], *won)
-        return list(zip(*won, strict=True))
-
-    return [
-        SeatShowdown(
-            cards, high, low, Fraction(shares[0], WHOLE_POT), Fraction(shares[1], WHOLE_POT), pot and sum(chips)
-        )
-        for cards, high, low, shares, chips in zip(seats, highs, lows, divide(WHOLE_POT), divide(pot or 0), strict=True)
-    ]
 
 
 def _group(ranks: Sequence[int]) -> tuple[str, tuple[int, ...]]:

@@ -1,6 +1,12 @@
-"""The table, the draw and the pot."""
+"""The table, the draw and the pot.
 
+The game is five-card draw with one joker, the *bug*. Half the pot goes to the best high hand, and half to the best low
+of five cards up to 8. So Kc Kd Ks 9c 9d and Ac 2d 3h 4s 7c split it, and with no such low the full house takes it all.
+"""
+
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -28,13 +34,26 @@ class Policy(StrEnum):
     NAIVE = "naive"  # Draws for high alone; always checks or calls.
 
 
+@dataclass(frozen=True)
+class SeatResult:
+    """How a policy fared in a simulation."""
+
+    policy: Policy
+    chips_per_game: float
+    standard_error: float
+    chips: int
+    folds: int
+    bets_and_raises: int
+
+
+def standard_error(count: int, total: float, squares: float) -> float:
+    """Of the mean of so many samples, from their sum and the sum of their squares."""
+    return math.sqrt(max(count * squares - total**2, 0) / (count - 1)) / count
+
+
 def check_players(players: int, fewest: int = TABLE_SIZES.start) -> None:
     if not fewest <= players <= TABLE_SIZES[-1]:
         raise InputError(f"this takes {fewest} to {TABLE_SIZES[-1]} players, not {players}.")
-
-
-def is_legal(hold: Sequence[int]) -> bool:
-    return 2 <= len(hold) <= HAND_SIZE or (len(hold) == 1 and rank_of(hold[0]) >= ACE)
 
 
 def parse_holds(texts: Sequence[str], dead: str = "") -> tuple[list[list[int]], list[int]]:
@@ -43,7 +62,7 @@ def parse_holds(texts: Sequence[str], dead: str = "") -> tuple[list[list[int]], 
     holds = [parse_cards(text) for text in texts]
     seen = DECK.take([card for cards in (*holds, parse_cards(dead)) for card in cards])
     for player, hold in enumerate(holds, 1):
-        if not is_legal(hold):
+        if not (2 <= len(hold) <= HAND_SIZE or (len(hold) == 1 and rank_of(hold[0]) >= ACE)):
             raise InputError(
                 f"player {player} cannot hold {format_cards(hold) or 'nothing'}. "
                 "A player keeps two to five cards, or one if it is an ace or the bug."

@@ -1,4 +1,8 @@
-"""Games with real decks and no betting: what the correction is fitted to, and what it is checked against."""
+"""Games with real decks: what the correction is fitted to, what it is checked against, and how policies fare.
+
+The model says that Ac 2d 3h 7s Kc is worth some share of the pot. Deal it a hundred thousand times against real
+opponents, with no betting, and the mean share that it takes, less the model's, is the *model error*.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.cards.dealing import spread_holds
-from pipeline.cards.notation import HAND_SIZE
+from pipeline.cards.subsets import KEEPS
 from pipeline.questions.high_low.draws import DrawStrategy
-from pipeline.questions.high_low.game import Lookups, Showdowns, play_showdowns
-from pipeline.questions.high_low.rules import DECK, WHOLE_POT
+from pipeline.questions.high_low.game import Lookups, Seats, Showdowns, play_games, play_showdowns
+from pipeline.questions.high_low.rules import DECK, WHOLE_POT, Policy, SeatResult, standard_error
 from pipeline.questions.high_low.tables import load_hands
 from pipeline.runtime.arrays import Floats, Ints
 
@@ -21,7 +25,6 @@ _GAMES_PER_BATCH = 50_000
 class ModelError:
     """The pot share with real cards, less the model's."""
 
-    games: int
     error: float
     standard_error: float
 
@@ -49,14 +52,14 @@ def model_errors(strategy: DrawStrategy, groups: Ints, games: int, seed: int = 0
     all_hands, all_errors, squares, products, hand_squares = sums
     means = all_errors / all_hands
     spreads = np.sqrt(squares - 2 * means * products + means**2 * hand_squares) / all_hands
-    return [ModelError(games, mean, spread) for mean, spread in zip(means.tolist(), spreads.tolist(), strict=True)]
+    return [ModelError(mean, spread) for mean, spread in zip(means.tolist(), spreads.tolist(), strict=True)]
 
 
 def model_error_of(strategy: DrawStrategy, deal: Sequence[int], best_hold: Sequence[int], games: int) -> ModelError:
     dealt, held = (np.full(games, sum(1 << card for card in cards)) for cards in (deal, best_hold))
     batches = _play(strategy, dealt, held, np.random.default_rng(0))
     errors = np.concatenate([(_shares(batch) - strategy.shares[batch.deal_classes])[:, 0] for batch in batches])
-    return ModelError(games, *_mean_and_error(errors))
+    return ModelError(*_mean_and_error(errors))
 
 
 def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) -> tuple[float, float]:
@@ -68,23 +71,35 @@ def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) ->
     cards = 1 << classes.deals[rows].astype(np.int64)
 
     def shares_with(chosen: Ints) -> Floats:
-        held = (cards * (chosen[rows, None] >> np.arange(HAND_SIZE) & 1)).sum(axis=1)
+        held = (cards * KEEPS[chosen[rows]]).sum(axis=1)
         return np.concatenate([_shares(batch)[:, 0] for batch in _play(table, cards.sum(axis=1), held, rng)])
 
     return _mean_and_error((shares_with(holds) - shares_with(table.holds)) * differing.sum() / DECK.deal_count)
 
 
-def lookups_for(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
+def simulate(strategy: DrawStrategy, policies: Sequence[Policy], games: int, seed: int) -> tuple[SeatResult, ...]:
+    """With betting, and a policy for each player."""
+    is_naive, bets_by_share = np.equal(policies, Policy.NAIVE), np.equal(policies, Policy.SHARE)
+    holds = [strategy.holds, load_hands(strategy.rules).naive_holds()] if is_naive.any() else [strategy.holds]
+    table, rng = Seats.empty(strategy.players), np.random.default_rng(seed)
+    tallies = play_games(table, _lookups(strategy, holds), is_naive, bets_by_share, games, rng)
+    return tuple(
+        SeatResult(policy, chips / games, standard_error(games, chips, squares), chips, folds, raises)
+        for policy, (chips, squares, folds, raises) in zip(policies, tallies.tolist(), strict=True)
+    )
+
+
+def _lookups(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
     hands, spread = load_hands(strategy.rules), np.array([spread_holds(DECK, each) for each in holds])
     return Lookups(hands.class_of_hand, spread, hands.highs, hands.lows, strategy.shares, strategy.final_shares)
 
 
 def _play(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Generator) -> Iterator[Showdowns]:
-    lookups = lookups_for(strategy, [strategy.holds])
+    lookups = _lookups(strategy, [strategy.holds])
     for start in range(0, len(deals), _GAMES_PER_BATCH):
         batch = slice(start, start + _GAMES_PER_BATCH)
-        played = Showdowns.empty(len(deals[batch]), strategy.players)
-        play_showdowns(lookups, deals[batch], holds[batch], rng, played)
+        played = Showdowns(*np.empty((len(Showdowns._fields), len(deals[batch]), strategy.players), np.int64))
+        play_showdowns(Seats.empty(strategy.players), lookups, deals[batch], holds[batch], rng, played)
         yield played
 
 

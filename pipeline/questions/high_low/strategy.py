@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.questions.high_low.correction import NO_CORRECTION, fit_correction
 from pipeline.questions.high_low.draws import DrawStrategy, best_reply, settle
-from pipeline.questions.high_low.rules import Rules, check_players
+from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.high_low.showdowns import play_table
 from pipeline.questions.high_low.tables import load_hands
 from pipeline.runtime import cache
@@ -25,17 +25,12 @@ log = logging.getLogger(__name__)
 
 @functools.lru_cache(maxsize=2)
 def load_strategy(rules: Rules, players: int) -> DrawStrategy:
-    check_players(players)
-
-    def solve_aloud() -> DrawStrategy:
-        log.info("Fitting the draws for %d players to games with real cards. This takes some seconds, once.", players)
-        return solve(rules, players)
-
-    return cache.cached(__name__, f"{rules} {players}", solve_aloud)
+    return cache.cached(__name__, f"{rules} {players}", lambda: _solve(rules, players))
 
 
-def solve(rules: Rules, players: int) -> DrawStrategy:
+def _solve(rules: Rules, players: int) -> DrawStrategy:
     """The games are seeded, so every call gives the same table."""
+    log.info("Fitting the draws for %d players to games with real cards. This takes some seconds, once.", players)
     hands, correction = load_hands(rules), NO_CORRECTION
     holds = hands.naive_holds()
     for fit, count in enumerate(FITTING_HANDS):

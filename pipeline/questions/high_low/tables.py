@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.cards.classify import classify, classify_subsets
 from pipeline.cards.notation import ACE, HAND_SIZE, JACK, RANKS
-from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS
+from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_BITS, HOLD_SIZES
 from pipeline.cards.symmetry import DealClasses
 from pipeline.questions.high_low.ranking import HIGH_KINDS, kind_number, rank_high, rank_low
 from pipeline.questions.high_low.rules import BUG, DECK, NO_LOW, Rules
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
 
-# A deal is of the first kind that fits it.
+# A deal is of the first kind that fits it. `Hands.starting_kinds` has the test for each.
 STARTING_KINDS = (
     "Straight or better",
     "Three of a kind",
@@ -42,11 +43,11 @@ class Hands:
     def legal(self) -> Bools:
         """(32, classes): which holds are allowed."""
         legal = np.repeat(HOLD_SIZES[:, None] >= 2, len(self.classes), axis=1)
-        legal[1 << np.arange(HAND_SIZE)] = self.classes.deals.T >> 2 >= ACE
+        legal[HOLD_BITS] = self.classes.deals.T >> 2 >= ACE
         return legal
 
     def starting_kinds(self) -> Ints:
-        """(classes,) places in STARTING_KINDS."""
+        """(classes,) indexes into STARTING_KINDS."""
         ranks, high = self.classes.deals >> 2, self.high_kinds
         low_ranks = sum((ranks == rank).any(axis=1).astype(int) for rank in (*range(RANKS.index("9")), ACE, BUG >> 2))
         is_pair, top_rank = high == HIGH_KINDS.index("Pair"), self.highs >> 4 * (HAND_SIZE - 1) & 15
@@ -58,7 +59,7 @@ class Hands:
     def naive_holds(self) -> Ints:
         """Play for high alone: stand on a straight or better, or keep matched cards, or else the two highest."""
         ranks = np.minimum(self.classes.deals >> 2, ACE)
-        matched = ((ranks[:, :, None] == ranks[:, None, :]).sum(axis=2) > 1) @ (1 << np.arange(HAND_SIZE))
+        matched = ((ranks[:, :, None] == ranks[:, None, :]).sum(axis=2) > 1) @ HOLD_BITS
         is_made = self.high_kinds >= HIGH_KINDS.index("Straight")
         return np.asarray(np.select([is_made, matched > 0], [HOLD_ALL, matched], 0b11))
 
@@ -89,8 +90,6 @@ def load_subsets() -> Subsets:
 
 
 def _rank_all(rules: Rules) -> Hands:
-    from pipeline.cards.classify import classify
-
     classes, class_of_hand = classify(DECK)
     deals = classes.deals.astype(np.int64)
     # Only its ranks, and whether it is suited, bear on a hand's worth.
@@ -103,10 +102,8 @@ def _rank_all(rules: Rules) -> Hands:
 
 
 def _classify_subsets() -> Subsets:
-    from pipeline.cards.classify import classify, classify_subsets
-
     members = classify_subsets(DECK)
-    sizes = np.zeros(members.max() + 1, np.int64)
-    for hold in range(HOLDS):
-        sizes[members[hold]] = BINOMIAL[DECK.size - HOLD_SIZES[hold], HAND_SIZE - HOLD_SIZES[hold]]
-    return Subsets(members, Subsets(members, sizes).total(classify(DECK)[0].weights.astype(np.int64)) // sizes)
+    # Counted over all hands, a set is met once for each hand that contains it.
+    containing = np.zeros(members.max() + 1, np.int64)
+    containing[members] = BINOMIAL[DECK.size - HOLD_SIZES, HAND_SIZE - HOLD_SIZES][:, None]
+    return Subsets(members, Subsets(members, containing).total(classify(DECK)[0].weights.astype(int)) // containing)

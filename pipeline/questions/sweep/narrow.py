@@ -1,28 +1,22 @@
-"""Narrowing the choices that a box of pays leaves open.
+"""Narrowing the contests that a box of pays leaves open, exactly, and without leaving the kernel.
 
-A *column* is a group of categories that always pay alike, and a *vector* an outcome by column. A
-*choice* is a weight and a few vectors, of which the player takes the most valuable. A vector is dropped
-when another is worth more everywhere in the box, and a choice with one vector left is *settled*.
+This sifts as engine/shortlist.py does, where the idea is explained. But a sweep sifts millions of small boxes, and its
+whole-number pays make exact ties common. So here all sums are exact, and the tie rule drops a hold that can only tie.
 
-Dealt Ks Qs Js Ts 9s, the choice is between the straight flush and the draw to the royal. With the royal anywhere from
+Dealt Ks Qs Js Ts 9s, the contest is between the straight flush and the draw to the royal. With the royal anywhere from
 800 to 1,000 it is settled, and with the royal from 2,000 to 3,000 it stays open.
+
+A *column* is a group of categories that always pay alike, and a *vector* is an outcome, counted by column.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.engine.shortlist import Contests
 from pipeline.engine.ties import LIMB_BITS, LIMBS, prefers
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, vectorised
-
-
-class Choices(NamedTuple):
-    """Choice i has the vectors `members[starts[i] : starts[i + 1]]`."""
-
-    weights: Ints
-    starts: Ints
-    members: Ints
 
 
 class PayBox(NamedTuple):
@@ -43,80 +37,67 @@ class PayBox(NamedTuple):
 def pay_columns(column_lines: Ints, line_pays: Floats, pays: Floats) -> None:
     for column in range(len(pays)):
         best = 0.0
-        for place in range(column_lines.shape[1]):
-            best = max(best, line_pays[column_lines[column, place]])
+        for index in range(column_lines.shape[1]):
+            best = max(best, line_pays[column_lines[column, index]])
         pays[column] = best
 
 
 @vectorised
 def narrow(
-    vectors: Ints,
-    choices: Choices,
-    count: int,
-    box: PayBox,
-    narrowed: Choices,
-    settled: Ints,
-    doubt: Floats,
-    bounds: Floats,
-) -> int:
-    """Copy the first `count` choices that stay open into `narrowed`, and add the others to `settled`.
+    vectors: Ints, contests: Contests, box: PayBox, narrowed: Contests, settled: Floats, doubt: Floats
+) -> tuple[int, float, float]:
+    """Copy the contests that stay open into `narrowed`, and add the winners of the others to `settled` (columns,).
 
-    Returns how many stay open. `bounds` gets the least and most total value anywhere in the box, and `doubt`
-    (columns,) how much each column's range of pays does to keep choices open.
+    Gives how many stay open, and the least and most total value anywhere in the box. `doubt` (columns,) gains how
+    much each column's range of pays does to keep contests open.
     """
-    weights, starts, members = choices
+    starts, entrants, weights = contests
     low, high = box.low, box.high
-    for column in range(len(doubt)):
-        doubt[column] = 0
     still_open = end = rules = 0
     least = most = 0.0
-    for choice in range(count):
-        champion = members[starts[choice]]
-        champion_low = -np.inf
-        champion_high = -np.inf
-        best_high = -np.inf
-        for place in range(starts[choice], starts[choice + 1]):
-            vector = members[place]
+    for contest in range(len(weights)):
+        own = entrants[starts[contest] : starts[contest + 1]]
+        favourite = own[0]
+        favourite_low = favourite_high = best_high = -np.inf
+        for vector in own:
             at_low, at_high = _value(vectors, vector, low), _value(vectors, vector, high)
             best_high = max(best_high, at_high)
-            lead = at_low + at_high - champion_low - champion_high
-            if lead == 0 and vector != champion:
+            lead = at_low + at_high - favourite_low - favourite_high
+            if lead == 0 and vector != favourite:
                 rules = rules or fill_breakers(box)
-                lead = prefers(vectors, vector, champion, box.breakers[:rules])
+                lead = prefers(vectors, vector, favourite, box.breakers[:rules])
             if lead > 0:
-                champion, champion_low, champion_high = vector, at_low, at_high
+                favourite, favourite_low, favourite_high = vector, at_low, at_high
         start = end
-        narrowed.members[end] = champion
+        narrowed.entrants[end] = favourite
         end += 1
-        for place in range(starts[choice], starts[choice + 1]):
-            vector = members[place]
-            margin, swing, distance = _compare(vectors, champion, vector, low, high)
+        for vector in own:
+            margin, swing, distance = _compare(vectors, favourite, vector, low, high)
             if margin > swing or distance == 0:
                 continue
             if swing == 0:  # They tie all over the box. If the tie rule cannot tell them apart yet, keep both.
                 rules = rules or fill_breakers(box)
-                if rules > LIMBS or prefers(vectors, champion, vector, box.breakers[:rules]) > 0:
+                if rules > LIMBS or prefers(vectors, favourite, vector, box.breakers[:rules]) > 0:
                     continue
             else:
                 for column in range(len(doubt)):
-                    doubt[column] += abs(vectors[champion, column] - vectors[vector, column]) * (1 / swing)
-            narrowed.members[end] = vector
+                    doubt[column] += abs(vectors[favourite, column] - vectors[vector, column]) * (1 / swing)
+            narrowed.entrants[end] = vector
             end += 1
         if end - start == 1:
             end = start
             for column in range(len(settled)):
-                settled[column] += weights[choice] * vectors[champion, column]
+                settled[column] += weights[contest] * vectors[favourite, column]
         else:
-            narrowed.weights[still_open] = weights[choice]
+            narrowed.weights[still_open] = weights[contest]
             still_open += 1
             narrowed.starts[still_open] = end
-            least += weights[choice] * champion_low
-            most += weights[choice] * best_high
+            least += weights[contest] * favourite_low
+            most += weights[contest] * best_high
     for column in range(len(settled)):
         least += settled[column] * low[column]
         most += settled[column] * high[column]
-    bounds[0], bounds[1] = least, most
-    return still_open
+    return still_open, least, most
 
 
 @vectorised
@@ -141,7 +122,7 @@ def _compare(vectors: Ints, first: int, second: int, low: Floats, high: Floats) 
 
 @inlined
 def fill_breakers(box: PayBox) -> int:
-    """As `optimizer.tie_breakers`, for the columns whose pay is the same all over the box.
+    """As `ties.tie_breakers`, for the columns whose pay is the same all over the box.
 
     Returns how many rows count. Those for lines do not if such a column is paid by one line here and another there.
     """
@@ -152,9 +133,8 @@ def fill_breakers(box: PayBox) -> int:
         pay = box.low[column]
         square = np.int64(pay) ** 2
         breakers[0, column], breakers[1, column] = square & (1 << LIMB_BITS) - 1, square >> LIMB_BITS
-        for place in range(box.column_lines.shape[1] if pay == box.high[column] else 0):
-            line = box.column_lines[column, place]
-            if box.line_high[line] == pay:
+        for line in box.column_lines[column]:
+            if box.line_high[line] == pay == box.high[column]:
                 breakers[LIMBS + line, column] = 1
                 rows = rows if box.line_low[line] == pay else LIMBS
                 break

@@ -7,35 +7,32 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import format_number, parse_number
+from pipeline.runtime.arrays import Floats
 
 MAX_VALUES = 10**6
 
-Region = tuple[range, ...]  # Part of a grid: some places along each axis.
+Region = tuple[range, ...]  # Part of a grid: some indexes along each axis.
 
 
 @dataclass(frozen=True)
 class Values:
-    """Ascending."""
+    """Ascending fractions over one denominator. A million of them in even steps are just a `range`."""
 
-    multiples: Sequence[int]
-    unit: Fraction
+    numerators: Sequence[int]
+    denominator: int
 
     def __len__(self) -> int:
-        return len(self.multiples)
+        return len(self.numerators)
 
-    def __getitem__(self, place: int) -> Fraction:
-        return self.multiples[place] * self.unit
+    def __getitem__(self, index: int) -> Fraction:
+        return Fraction(self.numerators[index], self.denominator)
 
-    def scaled(self, ticks: int) -> Sequence[int]:
-        factor = int(self.unit * ticks)
-        if isinstance(self.multiples, range):
-            return range(self.multiples.start * factor, self.multiples.stop * factor, self.multiples.step * factor)
-        return tuple(multiple * factor for multiple in self.multiples)
-
-    def place_nearest(self, number: float) -> int:
-        return min(range(len(self)), key=lambda place: abs(self.multiples[place] * float(self.unit) - number))
+    def floats(self, indexes: range) -> Floats:
+        return np.asarray(np.array(self.numerators[indexes.start : indexes.stop], float) / self.denominator)
 
 
 def read_values(what: str, given: Mapping[str, Any], read: Callable[[object, str], Fraction]) -> Values:
@@ -44,7 +41,7 @@ def read_values(what: str, given: Mapping[str, Any], read: Callable[[object, str
         if not listed or len(set(listed)) < len(listed):
             raise InputError(f"the values for {what} must be one or more different numbers.")
         ticks = math.lcm(*(value.denominator for value in listed))
-        return Values([int(value * ticks) for value in listed], Fraction(1, ticks))
+        return Values([int(value * ticks) for value in listed], ticks)
     if not {"from", "to"} <= given.keys() <= {"from", "to", "step"}:
         raise InputError(f"write the values for {what} as {{ from = 6, to = 10, step = 1 }} or {{ values = [6, 9] }}.")
     if read_setting(given.get("step", 1), f"the step for {what}") == 0:
@@ -59,7 +56,7 @@ def read_values(what: str, given: Mapping[str, Any], read: Callable[[object, str
     if (last - first) / step >= MAX_VALUES:
         raise InputError(f"{what} has more than the limit of {MAX_VALUES:,} values.")
     ticks = math.lcm(first.denominator, step.denominator)
-    return Values(range(int(first * ticks), int(last * ticks) + 1, int(step * ticks)), Fraction(1, ticks))
+    return Values(range(int(first * ticks), int(last * ticks) + 1, int(step * ticks)), ticks)
 
 
 def read_setting(value: object, what: str) -> Fraction:
@@ -77,4 +74,8 @@ def boxes(shape: Sequence[int], most: int) -> Iterator[Region]:
     pieces = math.ceil(shape[cut] / (most // math.prod(shape[cut + 1 :])))
     for *leading, piece in product(*map(range, shape[:cut]), range(pieces)):
         run = range(shape[cut] * piece // pieces, shape[cut] * (piece + 1) // pieces)
-        yield (*(range(place, place + 1) for place in leading), run, *map(range, shape[cut + 1 :]))
+        yield (*(range(index, index + 1) for index in leading), run, *map(range, shape[cut + 1 :]))
+
+
+def size_of(box: Region) -> int:
+    return math.prod(map(len, box))

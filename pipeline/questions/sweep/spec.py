@@ -1,11 +1,22 @@
-"""A sweep spec: a paytable file in which any pay, or any number of a feature, may be a set of values."""
+"""A sweep spec: a paytable file in which any pay, or any number of a feature, may be a set of values.
+
+    [pays]
+    "Full House" = { from = 6, to = 10 }
+    "Flush" = { values = [5, 6] }
+
+    [keep]
+    rtp = [0.97, 0.98]
+
+With its other lines, that is a grid of ten paytables, of which the sweep keeps those that return 97% to 98%.
+"""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
@@ -14,20 +25,11 @@ from pipeline.games.solution import Outline
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.amounts import parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import Game
 from pipeline.paytable.section import Section
-from pipeline.questions.sweep.games import (
-    Dial,
-    Games,
-    Keep,
-    at_lowest,
-    feature_keys,
-    find_dials,
-    replaces_pays,
-    with_features,
-)
-from pipeline.questions.sweep.ranges import Values, boxes, read_values
+from pipeline.questions.sweep.grid import Dial, Grid, Keep, Keys
+from pipeline.questions.sweep.ranges import Values, read_setting, read_values
 from pipeline.read.document import KEYS
+from pipeline.read.features import FEATURE_KEYS
 from pipeline.read.files import read_text
 from pipeline.read.formats import from_document
 from pipeline.read.hints import Hints
@@ -39,46 +41,16 @@ FIGURES = Outline._fields
 COLUMNS_TAKEN = (*FIGURES, "run_id", "feature", "assumes")
 
 
-@dataclass(frozen=True)
-class Axis:
-    line: int  # Its place among the game's patterns.
-    pays: Sequence[int]  # Ascending, in ticks of a coin.
-
-
-@dataclass(frozen=True)
-class PayGrid:
-    """Every combination of pays, in the order in which the last axis changes fastest."""
-
-    game: Game
-    axes: tuple[Axis, ...]
-    ticks: int  # Ticks to the coin.
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(len(axis.pays) for axis in self.axes)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-    def pays_at(self, index: Sequence[int]) -> list[Fraction]:
-        """One paytable's pays, in the order of the game's patterns."""
-        pays = {axis.line: axis.pays[place] for axis, place in zip(self.axes, index, strict=True)}
-        return [Fraction(pays[line], self.ticks) for line in sorted(pays)]
-
-    def boxes(self, most: int) -> Iterator["PayGrid"]:
-        """The grid as consecutive runs of at most `most` paytables, each a grid itself."""
-        for box in boxes(self.shape, most):
-            cut = (Axis(axis.line, axis.pays[at.start : at.stop]) for axis, at in zip(self.axes, box, strict=True))
-            yield replace(self, axes=tuple(cut))
+_NOT_NUMBERS = ("counters", "if", "dealt", "final")  # There, { from, to } means something already.
+_GAINS = ("multiply", "prize", "extra_plays")
 
 
 @dataclass(frozen=True)
 class Sweep:
     name: str
     origin: str
-    games: Games
-    grid: PayGrid | None  # The same in whole numbers, for the kernels that sweep ordinary games.
+    grid: Grid
+    is_plain: bool  # The game has no feature, so `descend` can solve its paytables together.
     keep: Keep
 
 
@@ -89,22 +61,25 @@ def load_sweep(path: str) -> Sweep:
         name = Path(path).name.partition(".")[0]
         if not name.strip() or not name.isprintable():
             raise InputError("a sweep takes its name from its file's, up to the first dot. Rename the file.")
-        games = _read_games(document, name, path)
-        lowest = games.paytable_at([0] * len(games.dials))
+        grid = _read_grid(document, name, path)
+        lowest = grid.paytable_at([0] * len(grid.dials))
         if lowest.offered and not lowest.feature:
             notices.warn(
                 f'{path}: its [{lowest.offered.key}] is not played. To play it, add feature = "{lowest.offered.name}".'
             )
         is_plain = solve(place_bet(lowest)).is_plain
         limit = MAX_PAYTABLES if is_plain else MAX_OTHER_GAMES
-        if games.size > limit:
-            raise InputError(f"the grid has {games.size:,} paytables, and the limit is {limit:,}. Use larger steps.")
-        with located(games.describe(top := [length - 1 for length in games.shape])):
-            games.bet_at(top)
-        return Sweep(name, path, games, _grid(games) if is_plain else None, _read_keep(document.section("keep")))
+        if grid.size > limit:
+            raise InputError(f"the grid has {grid.size:,} paytables, and the limit is {limit:,}. Use larger steps.")
+        with located(grid.describe(top := [length - 1 for length in grid.shape])):
+            grid.bet_at(top)
+        if is_plain and grid.dials[-1].values[-1] * grid.ticks > MAX_INTEGER_PAY:
+            most = MAX_INTEGER_PAY // grid.ticks
+            raise InputError(f"with these decimals, the limit for a pay in a sweep is {most:,}.")
+        return Sweep(name, path, grid, is_plain, _read_keep(document.section("keep")))
 
 
-def _read_games(document: Section, name: str, origin: str) -> Games:
+def _read_grid(document: Section, name: str, origin: str) -> Grid:
     """Low pays come first. They move the return most, so neighbouring rows have similar returns."""
     pays, problems, ranges = document.section("pays"), Problems(), dict[str, Values]()
     for hand, value in pays.values.items():
@@ -112,7 +87,8 @@ def _read_games(document: Section, name: str, origin: str) -> Games:
             with problems.gather(), located(pays.place(hand)):
                 ranges[hand] = read_values(hand, value, parse_pay)
     problems.raise_any()
-    features, settings = feature_keys(document), find_dials(document)
+    features = {key: value for key, value in document.values.items() if key in FEATURE_KEYS}
+    settings = _find_dials(features)
     lowest = {key: value for key, value in document.values.items() if key not in ("keep", "published", *features)}
     lowest["pays"] = {**pays.values, **{hand: values[0] for hand, values in ranges.items()}}
     # A title may name the feature that the file goes on to describe.
@@ -122,29 +98,76 @@ def _read_games(document: Section, name: str, origin: str) -> Games:
         origin,
         Hints(feature=NO_FEATURE if features.keys() - {"assumed"} else None),
     )
-    first = with_features(ordinary, at_lowest(features, settings))
+    first = Grid(ordinary, features, tuple(settings)).paytable_at([0] * len(settings))
     if first.offered and settings:  # Only its own settings can be the ones that vary.
         features = {"feature": first.offered.name, **features}
     varied = {parse_hand(hand, ordinary.deck): values for hand, values in ranges.items()}
-    only_helps = not replaces_pays(first)
+    # Where a feature has pays of its own, the paytable's do not show where a hand changes its line.
+    only_helps = not any("pays" in path for path, _ in _leaves(first.feature.document() if first.feature else {}))
     dials = [
-        Dial(pattern.hand_id, (line,), varied.get(pattern, Values([1], pay)), only_helps)
+        Dial(pattern.hand_id, (line,), varied.get(pattern, Values([pay.numerator], pay.denominator)), only_helps)
         for line, (pattern, pay) in enumerate(zip(ordinary.game.patterns, ordinary.pays(), strict=True))
     ]
-    dials = [*sorted(dials, key=lambda dial: (dial.values[-1], -int(dial.path[0]))), *settings]
+    dials = [*sorted(dials, key=lambda dial: (dial.values[-1], -dial.path[0])), *settings]
     columns = Counter([*(dial.column for dial in dials), *COLUMNS_TAKEN])
     for column in (column for column, count in columns.items() if count > 1):
         raise InputError(f"two of the sweep's columns would be called {column}. Rename a rule.")
-    return Games(ordinary, features, tuple(dials))
+    return Grid(ordinary, features, tuple(dials))
 
 
-def _grid(games: Games) -> PayGrid:
-    ticks = math.lcm(*(dial.values.unit.denominator for dial in games.dials))
-    axes = tuple(Axis(int(dial.path[0]), dial.values.scaled(ticks)) for dial in games.dials)
-    grid = PayGrid(games.ordinary.game, axes, ticks)
-    if grid.axes[-1].pays[-1] > MAX_INTEGER_PAY:
-        raise InputError(f"with these decimals, the limit for a pay in a sweep is {MAX_INTEGER_PAY // ticks:,}.")
-    return grid
+def _find_dials(features: dict[str, Any]) -> list[Dial]:
+    """Among the settings of a file's features."""
+    problems, dials = Problems(), []
+    for path, given in _leaves(features):
+        if isinstance(given, dict):
+            column = _column(features, path)
+            with problems.gather():
+                dials.append(Dial(column, path, read_values(column, given, read_setting), _only_helps(features, path)))
+    problems.raise_any()
+    return dials
+
+
+def _leaves(setting: Any, path: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Every number, and every range."""
+    if isinstance(setting, list):
+        for index, member in enumerate(setting):
+            yield from _leaves(member, (*path, index))
+    elif isinstance(setting, dict) and not ({"from", "to"} <= setting.keys() or "values" in setting):
+        for key in (key for key in setting if key not in _NOT_NUMBERS):
+            yield from _leaves(setting[key], (*path, key))
+    else:
+        yield path, setting
+
+
+def _column(features: dict[str, Any], path: Keys) -> str:
+    words = path[1:] if path[0] == "modes" else path
+    if path[0] == "rules" and len(path) > 2:
+        words = (features["rules"][path[1]].get("name", f"Rule {path[1] + 1}"), *path[2:])
+    return re.sub(r"[\W_]+", "_", " ".join(map(str, words)).lower()).strip("_")
+
+
+def _only_helps(features: dict[str, Any], path: Keys) -> bool:
+    match path:
+        case ("rules", number, "chance"):
+            rule = features["rules"][number]
+            is_a_gift = rule.keys() <= {"name", "per", "chance", "optional", *_NOT_NUMBERS, *_GAINS}
+            return is_a_gift and _is_at_least_one(rule.get("multiply", 1))
+        case ("rules", _, key) | ("rules", _, key, "mean"):
+            return key in _GAINS
+        case ("modes", _, "multiplier") | ("dream_card", "rate") | ("ultimate_x", "multipliers", _):
+            return True
+    return False
+
+
+def _is_at_least_one(amount: Any) -> bool:
+    """In any form that `multiply` may take. What a counter shows is not known here."""
+    if isinstance(amount, dict):
+        amount = amount.get("values") or [amount[key] for key in ("from", "mean") if key in amount] or list(amount)
+    return (
+        all(map(_is_at_least_one, amount))
+        if isinstance(amount, list)
+        else bool(re.fullmatch(r"[1-9][\d.]*", str(amount)))
+    )
 
 
 def _read_keep(section: Section) -> dict[str, tuple[float, float]]:

@@ -1,6 +1,6 @@
 """Evaluating a few hundred neighbouring paytables at once.
 
-Each paytable has a *lane*. An open choice is decided in all the lanes by the same few passes, each of which the
+Each paytable has a *lane*. An open contest is decided in all the lanes by the same few passes, each of which the
 processor takes several lanes at a time. Doubles hold every value and count exactly, so the lanes agree with the
 optimizer to the last hand.
 
@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.engine.shortlist import Contests
 from pipeline.engine.ties import prefers
-from pipeline.questions.sweep.narrow import Choices, PayBox, fill_breakers, pay_columns
+from pipeline.questions.sweep.narrow import PayBox, fill_breakers, pay_columns
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
 
@@ -23,28 +24,25 @@ _CACHE_LINE = 8  # In doubles.
 _ROUNDING = 1e-12  # Sums of squared pays are rounded. Those closer than this share are compared in integers.
 
 
-class Axes(NamedTuple):
-    lines: Ints  # (axes,)
-    pays: Floats  # (axes, most values) in ticks
-    shape: Ints  # (axes,)
+class Search(NamedTuple):
+    """A box of the grid, and what to keep of it. A *corner* (lines + 1,) has an index into each line's pays."""
 
-
-class Scale(NamedTuple):
-    keep: Floats  # (3, 2) the range of each figure
-    ticks: int
+    pays: Floats  # (lines + 1, most values) in ticks. The last line is "nothing".
+    strides: Ints  # (lines + 1,) what one step along each adds to a paytable's number in the box
+    keep: Floats  # (3, 2) the range of the return, the variance and the hit frequency
+    ticks: int  # To the coin.
     total: int  # Of all combinations.
 
 
 class Tile(NamedTuple):
-    numbers: Ints  # (lanes,) in the grid
+    numbers: Ints  # (lanes,) in the box
     line_pays: Floats  # (lanes, lines + 1)
     pays: Floats  # (columns, lanes)
     combinations: Floats  # (columns, lanes)
     varies: Bools  # (columns,) its pay is not the same in all the lanes
-    winners: Floats  # (lanes,) which member of the choice in hand is best so far,
+    winners: Floats  # (lanes,) the slot of the contest in hand that is best so far,
     best: Floats  # and its lead over the first
     work: Floats  # (lanes,)
-    steps: Ints  # (axes,) along each
 
     @classmethod
     def empty(cls, columns: int, lines: int) -> "Tile":
@@ -54,81 +52,77 @@ class Tile(NamedTuple):
         rows = room[-room.ctypes.data // 8 % _CACHE_LINE :][: count * width].reshape(count, width)
         (pays, combinations), (winners, best, work) = np.split(rows[3:], 2), rows[:3]
         numbers, line_pays = np.zeros(TILE_SIZE, np.int64), np.zeros((TILE_SIZE, lines))
-        varies, steps = np.zeros(columns, np.bool_), np.zeros(lines - 1, np.int64)
-        return cls(numbers, line_pays, pays, combinations, varies, winners, best, work, steps)
+        return cls(numbers, line_pays, pays, combinations, np.zeros(columns, np.bool_), winners, best, work)
 
 
 @inlined
 def evaluate_tile(
-    left: tuple[Ints, Choices, int, Ints],
-    corners: tuple[Ints, Ints],
+    vectors: Ints,
+    contests: Contests,
+    settled: Floats,
     box: PayBox,
-    axes: Axes,
-    scale: Scale,
+    search: Search,
     tile: Tile,
-    numbers: Ints,
-    figures: Floats,
-    found: int,
+    lanes: int,
+    kept: Floats,
 ) -> int:
-    """Add the paytables that are kept to the `found` in `numbers` and `figures`, and return how many there are now.
+    """Fill rows of `kept` with the number and three figures of each lane that is kept, and return how many they are.
 
-    `left` is the vectors, the open choices, their count, and the settled combinations. This overwrites `box`.
+    This overwrites `box` and `settled`.
     """
-    vectors, choices, count, settled = left
-    lanes = _lay_out(corners[0], corners[1], box, axes, tile)
-    for choice in range(count):
-        members = choices.members[choices.starts[choice] : choices.starts[choice + 1]]
-        _decide(vectors, members, choices.weights[choice], box, tile, lanes)
+    found = 0
+    for contest, weight in enumerate(contests.weights):
+        entrants = contests.entrants[contests.starts[contest] : contests.starts[contest + 1]]
+        _decide(vectors, entrants, weight, box, tile, lanes)
         for column in range(len(settled)):
-            settled[column] += choices.weights[choice] * vectors[members[0], column]
+            settled[column] += weight * vectors[entrants[0], column]
     for lane in range(lanes):
         paid = squared = hits = 0.0
         for column in range(len(settled)):
             hands, pay = settled[column] + tile.combinations[column, lane], tile.pays[column, lane]
-            paid = paid + hands * pay
-            squared = squared + hands * pay * pay
-            hits = hits + hands * (pay > 0)
-        numbers[found], rtp, is_kept = tile.numbers[lane], paid / scale.total / scale.ticks, True
-        figures[0, found], figures[1, found] = rtp, squared / scale.total / scale.ticks**2 - rtp**2
-        figures[2, found] = hits / scale.total
-        for figure in range(3):
-            is_kept &= scale.keep[figure, 0] <= figures[figure, found] <= scale.keep[figure, 1]
+            paid += hands * pay
+            squared += hands * pay * pay
+            hits += hands * (pay > 0)
+        rtp, is_kept = paid / search.total / search.ticks, True
+        variance = squared / search.total / search.ticks**2 - rtp**2
+        kept[found, 0] = tile.numbers[lane]
+        for index, figure in enumerate((rtp, variance, hits / search.total)):
+            kept[found, 1 + index] = figure
+            is_kept &= search.keep[index, 0] <= figure <= search.keep[index, 1]
         found += is_kept
     return found
 
 
 @inlined
-def _lay_out(first: Ints, last: Ints, box: PayBox, axes: Axes, tile: Tile) -> int:
-    """Give each paytable from `first` to `last` its lane. Returns how many there are."""
-    index, lanes, axis = tile.steps, 0, 0
+def lay_out(first: Ints, last: Ints, corner: Ints, box: PayBox, search: Search, tile: Tile, lanes: int) -> None:
+    """Give each paytable from `first` to `last` its lane. `corner` starts at the first, and turns as an odometer."""
     for column in range(len(box.low)):
         tile.varies[column] = box.low[column] != box.high[column]
-    for each in range(len(index)):
-        index[each] = first[each]
-    while axis >= 0:
+    for lane in range(lanes):
         number = 0
-        for each in range(len(index)):
-            number = number * axes.shape[each] + index[each]
-            tile.line_pays[lanes, np.uint64(axes.lines[each])] = axes.pays[each, np.uint64(index[each])]
-        pay_columns(box.column_lines, tile.line_pays[lanes], box.low)
+        for line in range(len(corner)):
+            number += search.strides[line] * corner[line]
+            tile.line_pays[lane, line] = search.pays[line, np.uint64(corner[line])]
+        tile.numbers[lane] = number
+        pay_columns(box.column_lines, tile.line_pays[lane], box.low)
         for column in range(len(box.low)):
-            tile.pays[column, lanes], tile.combinations[column, lanes] = box.low[column], 0
-        tile.numbers[lanes], lanes, axis = number, lanes + 1, len(index) - 1
-        while axis >= 0 and index[axis] == last[axis]:
-            index[axis], axis = first[axis], axis - 1
-        index[axis] += 1
-    return lanes
+            tile.pays[column, lane], tile.combinations[column, lane] = box.low[column], 0
+        for line in range(len(corner)):
+            if corner[line] < last[line]:
+                corner[line] += 1
+                break
+            corner[line] = first[line]
 
 
 @inlined
-def _decide(vectors: Ints, members: Ints, weight: int, box: PayBox, tile: Tile, lanes: int) -> None:
+def _decide(vectors: Ints, entrants: Ints, weight: float, box: PayBox, tile: Tile, lanes: int) -> None:
     """Add to each lane's combinations what its best vector has over the first."""
-    first, winners, best, work = vectors[members[0]], tile.winners, tile.best, tile.work
+    first, winners, best, work = vectors[entrants[0]], tile.winners, tile.best, tile.work
     padded = lanes + -lanes % _LANES_AT_ONCE
     for lane in range(padded):
         winners[lane] = best[lane] = 0
-    for member in range(1, len(members)):
-        vector, fixed, ties = vectors[members[member]], 0.0, 0
+    for slot in range(1, len(entrants)):
+        vector, fixed, ties = vectors[entrants[slot]], 0.0, 0
         for column in range(len(first)):
             fixed += (vector[column] - first[column]) * (not tile.varies[column]) * box.low[column]
         for lane in range(padded):
@@ -138,15 +132,15 @@ def _decide(vectors: Ints, members: Ints, weight: int, box: PayBox, tile: Tile, 
         for lane in range(padded):
             lead, so_far, winner = work[lane], best[lane], winners[lane]
             ties += lead == so_far
-            winners[lane], best[lane] = float(member) if lead > so_far else winner, max(lead, so_far)
+            winners[lane], best[lane] = float(slot) if lead > so_far else winner, max(lead, so_far)
         for lane in range(lanes if ties else 0):
-            if work[lane] == best[lane] and winners[lane] != member:
-                wins = _wins_tie(vectors, members[member], members[int(winners[lane])], box, tile, lane)
-                winners[lane] = member if wins else winners[lane]
-    for member in range(1, len(members)):
-        vector = vectors[members[member]]
+            if work[lane] == best[lane] and winners[lane] != slot:
+                wins = _wins_tie(vectors, entrants[slot], entrants[int(winners[lane])], box, tile, lane)
+                winners[lane] = slot if wins else winners[lane]
+    for slot in range(1, len(entrants)):
+        vector = vectors[entrants[slot]]
         for lane in range(padded):
-            work[lane] = (winners[lane] == member) * float(weight)
+            work[lane] = (winners[lane] == slot) * weight
         for column in range(len(first)):
             _add_multiple(tile.combinations[column], work, vector[column] - first[column], padded)
 
@@ -163,7 +157,8 @@ def _wins_tie(vectors: Ints, vector: int, holder: int, box: PayBox, tile: Tile, 
     more_squares = size = 0.0
     for column in range(vectors.shape[1]):
         term = (vectors[vector, column] - vectors[holder, column]) * tile.pays[column, lane] ** 2
-        more_squares, size = more_squares + term, size + abs(term)
+        more_squares += term
+        size += abs(term)
     if abs(more_squares) > _ROUNDING * size:
         return more_squares < 0
     for line in range(len(box.line_low)):

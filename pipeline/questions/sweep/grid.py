@@ -6,7 +6,6 @@ or its lowest too much, nothing else in the box is solved.
 """
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,23 +13,22 @@ from itertools import combinations, product
 from typing import Any
 
 from pipeline import notices
-from pipeline.errors import InputError, Problems, located
+from pipeline.errors import InputError, located
 from pipeline.games.registry import place_bet, solve, with_rules_off
 from pipeline.games.solution import Outline, Solution
 from pipeline.games.variant import Bet, assumes_text
 from pipeline.paytable.amounts import format_number, to_decimal
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.section import Section
-from pipeline.questions.sweep.ranges import Region, Values, read_setting, read_values
+from pipeline.questions.sweep.ranges import Region, Values, size_of
 from pipeline.read.catalogue import catalogue
-from pipeline.read.features import FEATURE_KEYS, read_features
+from pipeline.read.features import read_features
 
-Point = tuple[int, ...]  # A place on each dial.
+Point = tuple[int, ...]  # An index on each dial.
+Keys = tuple[Any, ...]  # The way to a setting in a file, such as ("rules", 0, "chance").
 Labels = dict[str, str | None]  # The columns of text.
 Keep = Mapping[str, tuple[float, float]]  # Inclusive ranges, for any figure of an Outline.
 
-_NOT_NUMBERS = ("counters", "if", "dealt", "final")  # There, { from, to } means something already.
-_GAINS = ("multiply", "prize", "extra_plays")
 _SLACK = 1e-8  # A return may be off by its proven bound.
 _FEWEST_TO_SKIP = 4
 
@@ -38,7 +36,7 @@ _FEWEST_TO_SKIP = 4
 @dataclass(frozen=True)
 class Dial:
     column: str
-    path: tuple[str | int, ...]  # Its keys in the file. A pay of the paytable has only its line's number.
+    path: Keys  # Its keys in the file. A pay of the paytable has only its line's number.
     values: Values
     only_helps: bool  # Turning it up never lowers the return, as long as each hand keeps its line.
 
@@ -48,7 +46,7 @@ class Dial:
 
 
 @dataclass(frozen=True)
-class Games:
+class Grid:
     ordinary: Paytable  # With every dial at its lowest, and no feature.
     features: Mapping[str, Any]  # What the file says of features.
     dials: tuple[Dial, ...]  # Every pay, the lowest first, and then the settings that vary.
@@ -61,13 +59,22 @@ class Games:
     def size(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def ticks(self) -> int:
+        """Every value is a whole number of ticks, of which so many make 1."""
+        return math.lcm(*(dial.values.denominator for dial in self.dials))
+
+    @property
+    def lowest(self) -> Bet:
+        return self.bet_at([0] * len(self.dials))
+
     def paytable_at(self, point: Sequence[int]) -> Paytable:
         lines, features = list(self.ordinary.lines), self.features
-        for dial, place in zip(self.dials, point, strict=True):
+        for dial, index in zip(self.dials, point, strict=True):
             if not isinstance(line := dial.path[0], int):
-                features = _with_value(features, dial.path, dial.values[place])
+                features = _with_value(features, dial.path, dial.values[index])
             elif len(dial.values) > 1:
-                lines[line] = Line(lines[line].pattern, (dial.values[place],) * len(self.ordinary.coins))
+                lines[line] = Line(lines[line].pattern, (dial.values[index],) * len(self.ordinary.coins))
         return with_features(replace(self.ordinary, lines=tuple(lines)), features)
 
     def bet_at(self, point: Sequence[int]) -> Bet:
@@ -75,12 +82,12 @@ class Games:
             return place_bet(self.paytable_at(point))
 
     def describe(self, point: Sequence[int]) -> str:
-        varied = ((dial, place) for dial, place in zip(self.dials, point, strict=True) if len(dial.values) > 1)
-        return "with " + ", ".join(f"{dial.column} {format_number(dial.values[place])}" for dial, place in varied)
+        varied = ((dial, index) for dial, index in zip(self.dials, point, strict=True) if len(dial.values) > 1)
+        return "with " + ", ".join(f"{dial.column} {format_number(dial.values[index])}" for dial, index in varied)
 
     def rises_across(self, box: Region) -> bool:
         """No point of the box returns less than its first, or more than its last."""
-        if not all(dial.only_helps for dial, places in zip(self.dials, box, strict=True) if len(places) > 1):
+        if not all(dial.only_helps for dial, indexes in zip(self.dials, box, strict=True) if len(indexes) > 1):
             return False
         # A feature may go by a hand's line, which changes where one pay meets another, or meets 0.
         pays = [
@@ -95,77 +102,62 @@ class Games:
 class Solver:
     """It solves points of one grid, each from the solution of the one before."""
 
-    def __init__(self, games: Games) -> None:
-        self._games, self._solved = games, dict[Point, Outline]()
+    def __init__(self, grid: Grid) -> None:
+        self._grid, self._solved = grid, dict[Point, Outline]()
         self._last: Solution | None = None
-        self.labels: dict[Point, Labels] = {}  # Of each point solved.
+        self._labels: dict[Point, Labels] = {}  # Of each point solved.
 
     def outline(self, point: Point) -> Outline:
         if point not in self._solved:
             try:
                 with notices.held_back():
-                    solution = solve(self._games.bet_at(point))
-                    self.labels[point] = labels_of(solution.bet)
+                    solution = solve(self._grid.bet_at(point))
+                    self._labels[point] = _labels(solution.bet)
                     self._solved[point], self._last = solution.outline(self._last), solution
             except InputError:
-                with located(self._games.describe(point)):
+                with located(self._grid.describe(point)):
                     raise
         return self._solved[point]
 
-    def kept(self, box: Region, keep: Keep) -> Iterator[tuple[Point, Outline]]:
+    def kept(self, box: Region, keep: Keep) -> Iterator[Point]:
         """In the grid's order."""
         for point in sorted(self._candidates(box, *keep["rtp"]) if "rtp" in keep else product(*box)):
-            figures = self.outline(point)
-            for name in (name for name in keep if getattr(figures, name) is None):
-                raise InputError(f"only a mean is given for a rule, so the {name} is not known. Take it out of [keep].")
-            if all(low <= getattr(figures, name) <= high for name, (low, high) in keep.items()):
-                yield point, figures
+            figures = self.outline(point)._asdict()
+            for name in keep:
+                if figures[name] is None:
+                    raise InputError(
+                        f"only a mean is given for a rule, so the {name} is not known. Take it out of [keep]."
+                    )
+            if all(low <= figures[name] <= high for name, (low, high) in keep.items()):
+                yield point
+
+    def columns(self, points: Sequence[Point]) -> dict[str, Any]:
+        """Of solved points: the pays from the highest down, the settings, any labels, and the figures."""
+        dials = sorted(enumerate(self._grid.dials), key=lambda each: -each[0] if each[1].is_pay else 1)
+        columns: dict[str, Any] = {dial.column: [float(dial.values[at[axis]]) for at in points] for axis, dial in dials}
+        first = self._labels[points[0]] if points else _labels(self._grid.lowest)
+        if any(first.values()):
+            columns |= {name: [self._labels[point][name] for point in points] for name in first}
+        return columns | {name: [getattr(self._solved[point], name) for point in points] for name in Outline._fields}
 
     def _candidates(self, box: Region, low: float, high: float) -> Iterator[Point]:
-        if math.prod(map(len, box)) < _FEWEST_TO_SKIP:
+        if size_of(box) < _FEWEST_TO_SKIP:
             yield from product(*box)
             return
-        if self._games.rises_across(box):
-            least, most = (self.outline(tuple(places[end] for places in box)).rtp for end in (0, -1))
+        if self._grid.rises_across(box):
+            least, most = (self.outline(tuple(indexes[end] for indexes in box)).rtp for end in (0, -1))
             if most < low - _SLACK or least > high + _SLACK:
                 return
-        dials = self._games.dials  # One that may do harm is halved first, since no box that spans it can be skipped.
+        dials = self._grid.dials  # One that may do harm is halved first, since no box that spans it can be skipped.
         axis = max(range(len(box)), key=lambda at: (len(box[at]) > 1 and not dials[at].only_helps, len(box[at])))
         half = len(box[axis]) // 2
         for part in (box[axis][:half], box[axis][half:]):
             yield from self._candidates((*box[:axis], part, *box[axis + 1 :]), low, high)
 
 
-def labels_of(bet: Bet) -> Labels:
+def _labels(bet: Bet) -> Labels:
     """They differ from point to point, as only some may have a named machine's settings."""
     return {"feature": bet.variant.name if bet.paytable.feature else None, "assumes": assumes_text(bet)}
-
-
-def find_dials(document: Section) -> list[Dial]:
-    """Among the settings of its features."""
-    problems, dials = Problems(), []
-    for path, given in _leaves(feature_keys(document)):
-        if isinstance(given, dict):
-            column = _column(document, path)
-            with problems.gather():
-                dials.append(Dial(column, path, read_values(column, given, read_setting), _only_helps(document, path)))
-    problems.raise_any()
-    return dials
-
-
-def replaces_pays(paytable: Paytable) -> bool:
-    """Then its own pays do not show where a hand changes its line."""
-    return any("pays" in path for path, _ in _leaves(paytable.feature.document() if paytable.feature else {}))
-
-
-def feature_keys(document: Section) -> dict[str, Any]:
-    return {key: value for key, value in document.values.items() if key in FEATURE_KEYS}
-
-
-def at_lowest(features: Mapping[str, Any], dials: Sequence[Dial]) -> Any:
-    for dial in dials:
-        features = _with_value(features, dial.path, dial.values[0])
-    return features
 
 
 def with_features(ordinary: Paytable, features: Mapping[str, Any]) -> Paytable:
@@ -179,52 +171,9 @@ def with_features(ordinary: Paytable, features: Mapping[str, Any]) -> Paytable:
     return with_rules_off(read_features(Section({**features, "rules": readable}), ordinary, catalogue), is_off)
 
 
-def _leaves(setting: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Any]]:
-    """Every number, and every range."""
-    if isinstance(setting, list):
-        for place, member in enumerate(setting):
-            yield from _leaves(member, (*path, place))
-    elif isinstance(setting, dict) and not ({"from", "to"} <= setting.keys() or "values" in setting):
-        for key in (key for key in setting if key not in _NOT_NUMBERS):
-            yield from _leaves(setting[key], (*path, key))
-    else:
-        yield path, setting
-
-
 def _with_value(setting: Any, path: Sequence[Any], value: Fraction) -> Any:
     if not path:  # As a file would have it.
         return int(value) if value.denominator == 1 else str(value) if 10**12 % value.denominator else to_decimal(value)
     changed = setting.copy()
     changed[path[0]] = _with_value(setting[path[0]], path[1:], value)
     return changed
-
-
-def _column(document: Section, path: tuple[Any, ...]) -> str:
-    words = path[1:] if path[0] == "modes" else path
-    if path[0] == "rules" and len(path) > 2:
-        words = (document.values["rules"][path[1]].get("name", f"Rule {path[1] + 1}"), *path[2:])
-    return re.sub(r"[\W_]+", "_", " ".join(map(str, words)).lower()).strip("_")
-
-
-def _only_helps(document: Section, path: tuple[Any, ...]) -> bool:
-    match path:
-        case ("rules", number, "chance"):
-            rule = document.values["rules"][number]
-            is_a_gift = rule.keys() <= {"name", "per", "chance", "optional", *_NOT_NUMBERS, *_GAINS}
-            return is_a_gift and _is_at_least_one(rule.get("multiply", 1))
-        case ("rules", _, key) | ("rules", _, key, "mean"):
-            return key in _GAINS
-        case ("modes", _, "multiplier") | ("dream_card", "rate") | ("ultimate_x", "multipliers", _):
-            return True
-    return False
-
-
-def _is_at_least_one(amount: Any) -> bool:
-    """In any form that `multiply` may take. What a counter shows is not known here."""
-    if isinstance(amount, dict):
-        amount = amount.get("values") or [amount[key] for key in ("from", "mean") if key in amount] or list(amount)
-    return (
-        all(map(_is_at_least_one, amount))
-        if isinstance(amount, list)
-        else bool(re.fullmatch(r"[1-9][\d.]*", str(amount)))
-    )
