@@ -38,7 +38,7 @@ def parse_many(texts: pa.Array) -> Ints:
     read_slowly = np.array([_parse_one(text) for text in unusual.dictionary.to_pylist()], np.int8)
     cards[unread] = read_slowly.reshape(-1, HAND_SIZE)[unusual.indices.to_numpy()]
     are_jokers = cards >= JOKER
-    return np.asarray(np.where(are_jokers, JOKER - 1 + np.cumsum(are_jokers, axis=1, dtype=np.int8), cards))
+    return np.where(are_jokers, JOKER - 1 + np.cumsum(are_jokers, axis=1, dtype=np.int8), cards)
 
 
 def as_masks(cards: Ints) -> Ints:
@@ -54,12 +54,12 @@ def find_holds(deals: Ints, held: Ints) -> Ints:
     """For each row, the mask of the deal's positions that have the held cards; or -1 if they are not all there once."""
     kept = as_masks(held)[:, None] >> np.maximum(deals, 0) & 1
     fits = (kept.sum(axis=1) == (held >= 0).sum(axis=1)) & (held[:, 0] != UNREAD)
-    return np.asarray(np.where(fits, kept @ HOLD_BITS, -1))
+    return np.where(fits, kept @ HOLD_BITS, -1)
 
 
 def move_holds(holds: Ints, origins: Ints) -> Ints:
     """The same holds, where bit i is for the card that was at position `origins[:, i]`."""
-    return np.asarray((holds[:, None] >> origins & 1) @ HOLD_BITS)
+    return (holds[:, None] >> origins & 1) @ HOLD_BITS
 
 
 def _parse_one(text: str) -> list[int]:

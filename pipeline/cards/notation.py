@@ -11,7 +11,7 @@ from pipeline.errors import InputError, quoted
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 SUIT_WORDS = ("Clubs", "Diamonds", "Hearts", "Spades")
-DEUCE, TEN, JACK, QUEEN, KING, ACE, JOKER_RANK = 0, 8, 9, 10, 11, 12, 13
+DEUCE, TEN, JACK, KING, ACE, JOKER_RANK = 0, 8, 9, 11, 12, 13
 JOKER = 52
 MAX_JOKERS = 5
 HAND_SIZE = 5

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE, rank_of, suit_of
+from pipeline.cards.notation import HAND_SIZE
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
 
@@ -37,8 +37,8 @@ class DealClasses:
 
     def find(self, deck: Deck, deal: Sequence[int]) -> tuple[int, list[int]]:
         """The row of a deal's class, and for each card of the representative, the position of the deal's own."""
-        relabelled = relabel(deck, deal)
-        return self.row_of(relabelled), [relabelled.index(card) for card in sorted(relabelled, reverse=True)]
+        (representative,), (origins,) = relabel_many(deck, np.array([deal]))
+        return self.row_of(representative.tolist()), origins.tolist()
 
 
 def kept_positions(hold: int, origins: Sequence[int]) -> tuple[int, ...]:
@@ -48,15 +48,8 @@ def kept_positions(hold: int, origins: Sequence[int]) -> tuple[int, ...]:
 
 def relabel(deck: Deck, deal: Sequence[int]) -> list[int]:
     """What each card of the deal becomes in its class's representative."""
-    becomes: dict[int, int] = {}
-    for group in deck.suitless_groups:
-        becomes.update(zip([card for card in deal if card in group], group, strict=False))
-    suited = [card for card in deal if card not in becomes]
-    strength = [sum(1 << rank_of(card) for card in suited if suit_of(card) == suit) for suit in range(4)]
-    for suits in deck.suit_groups:
-        new_suit = dict(zip(sorted(suits, key=strength.__getitem__), suits, strict=True))
-        becomes.update({c: 4 * rank_of(c) + new_suit[suit_of(c)] for c in suited if suit_of(c) in suits})
-    return [becomes[card] for card in deal]
+    (representative,), (origins,) = relabel_many(deck, np.array([deal]))
+    return list(representative[origins.argsort()].tolist())
 
 
 def relabel_many(deck: Deck, deals: Ints) -> tuple[Ints, Ints]:
@@ -66,12 +59,17 @@ def relabel_many(deck: Deck, deals: Ints) -> tuple[Ints, Ints]:
         first_alike[group.start : group.stop] = group.start
     for suits in deck.suit_groups:
         suit_group[suits, : len(suits)] = suits
-    return _relabel(deals, first_alike, suit_group)
+    if len(deals) == 1:  # That is not worth waiting for Numba.
+        return _relabel(deals.astype(int), first_alike, suit_group)
+    return _relabel_compiled(deals, first_alike, suit_group)
 
 
-@kernel
 def _relabel(deals: Ints, first_alike: Ints, suit_group: Ints) -> tuple[Ints, Ints]:
-    """A suited card takes the suit that is as far up its group as its own suit is by strength."""
+    """A suited card takes the suit that is as far up its group as its own suit is by strength.
+
+    `first_alike` has the first card of its kind for each suitless card, and -1 for the others. `suit_group` lists the
+    suits that play like each.
+    """
     representatives, origins = np.empty(deals.shape, np.int8), np.empty(deals.shape, np.int8)
     strengths, cards = np.empty(4, np.int64), np.empty(HAND_SIZE, np.int64)
     for row in range(len(deals)):
@@ -95,3 +93,6 @@ def _relabel(deals: Ints, first_alike: Ints, suit_group: Ints) -> tuple[Ints, In
                 higher += cards[other] > cards[position]
             representatives[row, higher], origins[row, higher] = cards[position], position
     return representatives, origins
+
+
+_relabel_compiled = kernel(_relabel)

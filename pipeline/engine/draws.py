@@ -113,9 +113,9 @@ def distinct_outcomes(
     numbers, capacity = np.empty(HOLDS, np.int64), 1 << max(len(deals).bit_length() - 2, 18)
     while True:
         outcomes = np.empty((capacity, categories), np.int32)
-        slots = np.full(2 * capacity, -1, np.int32)
+        buckets = np.full(2 * capacity, -1, np.int32)
         inputs = (deals, category_of_hand, counts, starts, multipliers)
-        scratch = (numbers, draws, *hashing, slots)
+        scratch = (numbers, draws, *hashing, buckets)
         found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
         if found < capacity:
             return outcomes[:found].copy(), hold_outcomes
@@ -124,9 +124,9 @@ def distinct_outcomes(
 
 @kernel
 def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
-    """Returns how many outcomes there are, or stops when `outcomes` is full. `slots` is a hash table of them."""
+    """Returns how many outcomes there are, or stops when `outcomes` is full. `buckets` is a hash table of them."""
     deals, category_of_hand, counts, starts, multipliers = inputs
-    numbers, draws, factors, set_digests, digests, slots = scratch
+    numbers, draws, factors, set_digests, digests, buckets = scratch
     capacity, categories = outcomes.shape
     found = 0
     for deal in range(len(deals)):
@@ -145,19 +145,19 @@ def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes
                 hold = other + (other & -(1 << position))
                 digests[hold] -= digests[hold + (1 << position)]
         for hold in range(HOLDS):
-            numbers[hold] = digests[hold] * multipliers[HOLD_SIZES[hold]] * 0x2545F4914F6CDD1D >> 32 & len(slots) - 1
+            numbers[hold] = digests[hold] * multipliers[HOLD_SIZES[hold]] * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
         for hold in range(HOLDS):
-            slot, own, multiplier = numbers[hold], draws[hold], multipliers[HOLD_SIZES[hold]]
-            while slots[slot] >= 0 and _differ(outcomes[slots[slot]], own, multiplier):
-                slot = slot + 1 & len(slots) - 1
-            if slots[slot] < 0:
+            bucket, own, multiplier = numbers[hold], draws[hold], multipliers[HOLD_SIZES[hold]]
+            while buckets[bucket] >= 0 and _differ(outcomes[buckets[bucket]], own, multiplier):
+                bucket = bucket + 1 & len(buckets) - 1
+            if buckets[bucket] < 0:
                 for category in range(categories):
                     outcomes[found, category] = own[category] * multiplier
-                slots[slot] = found
+                buckets[bucket] = found
                 found += 1
                 if found == capacity:
                     return found
-            hold_outcomes[hold, deal] = slots[slot]
+            hold_outcomes[hold, deal] = buckets[bucket]
     return found
 
 

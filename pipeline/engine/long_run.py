@@ -174,7 +174,7 @@ def stationary(moves: Any) -> Floats:
     chances /= chances.sum()
     if not np.abs(moves.T @ chances - chances).sum() <= PROMISED_ERROR:
         raise _unsettled("the chance of each state cannot be found")
-    return np.asarray(chances)
+    return chances
 
 
 def _gth_elimination(moves: Floats) -> Floats:
@@ -218,7 +218,7 @@ def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_back
     if has_failed:
         inverse = _rough_inverse(moves, is_backwards) if issparse(moves) else None
         found, _ = solve(found, M=inverse, maxiter=_MOST_ROUNDS)
-    return np.asarray(found)
+    return found
 
 
 def _rough_inverse(moves: Any, is_backwards: bool) -> Any:

@@ -84,7 +84,7 @@ class OrderedDraws:
         counts, one_order = draws @ self.plain, draws // _ORDERS_DRAWN[holds, None]
         for moves, in_place in zip(self.moves, fitting.T, strict=True):
             counts += (holds & ~in_place == 0)[:, None] * (one_order @ moves)
-        return np.asarray(counts)
+        return counts
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ STRAIGHTS = tuple(sum(1 << rank for rank in ranks) for ranks in STRAIGHT_RANKS)
 
 
 def are_wild(deck: Deck, cards: Ints) -> Bools:
-    return np.asarray(np.array([deck.is_wild(card) for card in range(deck.size)])[cards])
+    return np.array([deck.is_wild(card) for card in range(deck.size)])[cards]
 
 
 def line_sets(game: Game, hands: Ints, are_dealt: Bools | bool = False) -> Ints:
@@ -25,8 +25,10 @@ def line_sets(game: Game, hands: Ints, are_dealt: Bools | bool = False) -> Ints:
 
     The order of its cards is not looked at: see places.py. A hand may show one card twice, as it can in Split Card.
     """
-    with_wilds = _Hands(game.deck, hands)
-    as_shown = _Hands(game.deck, hands, are_wilds_used=False) if any(map(_asks_of_wilds, game.patterns)) else with_wilds
+    with_wilds = _FinalHands(game.deck, hands)
+    as_shown = (
+        _FinalHands(game.deck, hands, are_wilds_used=False) if any(map(_asks_of_wilds, game.patterns)) else with_wilds
+    )
     sets = np.zeros(len(hands), np.int64)
     for line, pattern in enumerate(game.patterns):
         qualify = (as_shown if pattern.order else with_wilds).qualify_for(pattern)
@@ -40,7 +42,7 @@ def _asks_of_wilds(pattern: Pattern) -> bool:
     return pattern.natural is not None or bool(pattern.order)
 
 
-class _Hands:
+class _FinalHands:
     """Many hands at once. Here "natural" means not wild; "shown" takes each card at face value.
 
     Where wild cards are not used, each stands for itself, and a joker for nothing.
@@ -74,9 +76,9 @@ class _Hands:
                 return np.asarray(self._flush(suits) & self._fit(ROYAL_RANKS) & ~self.natural_royal)
             case Kind.STRAIGHT_FLUSH if pattern.ranks != ALL_RANKS:
                 straights = [self._fit(sum(1 << rank for rank in each)) for each in pattern.straights]
-                return np.asarray(self._flush(suits) & self._any(straights))
+                return self._flush(suits) & self._any(straights)
             case Kind.STRAIGHT_FLUSH:
-                return np.asarray(self._flush(suits) & self._straight)
+                return self._flush(suits) & self._straight
             case Kind.FULL_HOUSE if pattern.ranks != ALL_RANKS or pattern.kickers:
                 pairs = [rank for rank in pattern.kickers or ALL_RANKS if rank not in self.deck.without]
                 return self._any([self._full_house(three, pair) for three in ranks for pair in pairs if pair != three])
@@ -110,7 +112,7 @@ class _Hands:
         spare_wild = self._group(rank, 4 + takes_a_wild)
         natural_kicker = (is_kicker & self.natural).any(axis=0)
         wild_kicker = (is_kicker & ~self.natural).any(axis=0)
-        return np.asarray(natural_kicker & self._group(rank, 4) | wild_kicker & spare_wild)
+        return natural_kicker & self._group(rank, 4) | wild_kicker & spare_wild
 
     def _full_house(self, three: int, pair: int) -> Bools:
         return np.asarray(np.minimum(self.naturals[three], 3) + np.minimum(self.naturals[pair], 2) + self.wilds == 5)
@@ -118,7 +120,7 @@ class _Hands:
     def _two_groups(self, larger: int, smaller: int) -> Bools:
         most, next_most = self._two_commonest
         missing = np.maximum(larger - most, 0) + np.maximum(smaller - next_most, 0)
-        return np.asarray(missing <= self.wilds)
+        return missing <= self.wilds
 
     def _flush(self, suits: Iterable[int]) -> Bools:
         return np.asarray(self.are_whole & self._any([self.natural_suits & ~(1 << suit) == 0 for suit in suits]))

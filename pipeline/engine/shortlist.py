@@ -75,7 +75,7 @@ class Contests(NamedTuple):
         """From worths (outcomes,): the contests in which another entrant is worth as much as the winner."""
         entered, firsts = worths[self.entrants], self.starts[:-1]
         best = np.maximum.reduceat(entered, firsts)[self.owners]
-        return np.asarray(np.add.reduceat(entered >= best - TIED * np.abs(best), firsts) > 1)
+        return np.add.reduceat(entered >= best - TIED * np.abs(best), firsts) > 1
 
     def tally(self, slots: Ints, outcomes: int, weights: Floats | None = None) -> Floats:
         """(outcomes, columns) the deals that play each. `weights` may give each column its own."""

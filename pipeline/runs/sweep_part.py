@@ -43,7 +43,8 @@ class SweepUnit:
         if len(numbers):
             middle = len(numbers) // 2
             offsets = np.unravel_index(numbers[middle], shape)
-            self._check([indexes[at] for indexes, at in zip(self.box, offsets, strict=True)], figures[:, middle], 1e-12)
+            point = [indexes[at] for indexes, at in zip(self.box, offsets, strict=True)]
+            self._check(point, figures[:, middle], 1e-12)
         for file, start in enumerate(range(0, len(numbers), ROWS_PER_FILE)):
             rows = slice(start, start + ROWS_PER_FILE)
             columns, left = dict[str, Any](), numbers[rows]

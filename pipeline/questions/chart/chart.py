@@ -115,7 +115,7 @@ class Judge:
     @cached_property
     def evs(self) -> Floats:
         """By outcome."""
-        return np.asarray(self.best.values / (self.table.scale * self.pricing.ticks))
+        return self.best.values / (self.table.scale * self.pricing.ticks)
 
     @property
     def optimal_rtp(self) -> Number:
@@ -132,7 +132,7 @@ class Judge:
     def losses(self, holds: Ints) -> Floats:
         """The return that each class loses with these holds. In a feature game it is only an estimate."""
         shortfall = self.best.values[self.best.outcomes] - self.best.values[self.table.outcomes_of(holds)]
-        return np.asarray(shortfall / (self.table.scale * self.pricing.ticks) * self.chances)
+        return shortfall / (self.table.scale * self.pricing.ticks) * self.chances
 
     @cached_property
     def are_top_hands(self) -> Bools:

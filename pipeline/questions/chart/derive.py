@@ -40,7 +40,7 @@ _SETTLED_SHARE = 0.08  # That search keeps the top lines, down to where they mak
 
 
 @dataclass(frozen=True, order=True)
-class _Option:
+class _Draft:
     loss: float
     lines: tuple[ChartLine, ...] = field(compare=False)
 
@@ -67,14 +67,14 @@ def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[
         (CLOSE_ENOUGH_WITH_WILDS, TOLERABLE_WITH_WILDS) if deck.wild_count else (CLOSE_ENOUGH, TOLERABLE)
     )
     dealt_wilds = np.bitwise_count(load_choices(deck).wild_holds)
-    searches = [_Search(judge, wilds, np.flatnonzero(dealt_wilds == wilds), with_fines) for wilds in sections(deck)]
+    searches = [_ListSearch(judge, wilds, np.flatnonzero(dealt_wilds == wilds), with_fines) for wilds in sections(deck)]
     options = [search.options(longest) for search in searches]
     plain = [min(each) for each in options]
     for reach, bar in ((longest, _PENALTIES_FROM * allowed), (LONG_LINES, tolerable)):
         if sum(min(each).loss for each in options) > bar:
             for search, each, start in zip(searches, options, plain, strict=True):
                 each += search.options_with_penalties(start, reach) if start.loss > search.goal else []
-    by_length = functools.reduce(_combined, options, {0: _Option(0, ())})
+    by_length = functools.reduce(_combined, options, {0: _Draft(0, ())})
     # Rules may pay for a hand that no line can name. No length then saves its fines.
     unsaved = min(by_length.values()).loss // FINE * FINE if with_fines else 0
     by_length = {length: replace(option, loss=option.loss - unsaved) for length, option in by_length.items()}
@@ -91,15 +91,15 @@ def _best_lines(judge: Judge, max_lines: int | None, with_fines: bool) -> tuple[
     return tuple(line for search in searches for line in search.tidied(best.lines))
 
 
-def _combined(by_length: dict[int, _Option], options: list[_Option]) -> dict[int, _Option]:
-    longer: dict[int, _Option] = {}
+def _combined(by_length: dict[int, _Draft], options: list[_Draft]) -> dict[int, _Draft]:
+    longer: dict[int, _Draft] = {}
     for first, second in product(by_length.values(), options):
-        both = _Option(first.loss + second.loss, first.lines + second.lines)
+        both = _Draft(first.loss + second.loss, first.lines + second.lines)
         longer[len(both.lines)] = min(longer.get(len(both.lines), both), both)
     return longer
 
 
-class _Search:
+class _ListSearch:
     """The search for some classes of deals, which all have the same number of wild cards."""
 
     def __init__(self, judge: Judge, wilds: int, rows: Ints, with_fines: bool, with_penalties: bool = False) -> None:
@@ -122,20 +122,20 @@ class _Search:
         situations = find_situations(judge, rows, merged_into.astype(np.uint16)[words.cell_of_shape], with_fines)
         self.orders = Orders(situations, np.unpackbits(np.uint8(packed.T), axis=0, count=len(kept)) > 0, self.values)
 
-    def options(self, longest: int, start: Sequence[ChartLine] = ()) -> list[_Option]:
+    def options(self, longest: int, start: Sequence[ChartLine] = ()) -> list[_Draft]:
         """One for each length."""
         orders = self.orders.best(self._numbers(start) or self.basic, longest, self.costs, self.goal)
-        return [_Option(loss, (*(self.lines[line] for line in order), self.closing)) for loss, order in orders]
+        return [_Draft(loss, (*(self.lines[line] for line in order), self.closing)) for loss, order in orders]
 
-    def options_with_penalties(self, plain: _Option, longest: int) -> list[_Option]:
+    def options_with_penalties(self, plain: _Draft, longest: int) -> list[_Draft]:
         """Keep the lines above where the loss gathers, and search the rest again, looking at discards too."""
         played, holds = Chart(self.judge.deck, self.judge.high_cards, plain.lines).follow()
         losses = np.bincount(played[self.rows], self.judge.losses(holds)[self.rows], len(plain.lines))
         kept = int(np.argmax(np.cumsum(losses) > losses.sum() * _SETTLED_SHARE))
-        rest = _Search(
+        rest = _ListSearch(
             self.judge, self.wilds, self.rows[played[self.rows] >= kept], self.with_fines, with_penalties=True
         )
-        head = _Option(losses[:kept].sum() + kept * _LINE_COST, plain.lines[:kept])
+        head = _Draft(losses[:kept].sum() + kept * _LINE_COST, plain.lines[:kept])
         return list(_combined({kept: head}, rest.options(longest, plain.lines[kept:])).values())
 
     def tidied(self, chart_lines: Sequence[ChartLine]) -> list[ChartLine]:

@@ -98,7 +98,7 @@ class Language:
             packed = [
                 sum(1 << COUNT_BITS * RANKS.index(rank) for rank in cards) for cards in listed[2].upper().split(" OR ")
             ]
-            return np.asarray(np.isin(shapes.packed_counts, packed) & self._suits(listed[1]))
+            return np.isin(shapes.packed_counts, packed) & self._suits(listed[1])
         if single := re.fullmatch(f"(?:an? |one card from )?({_RANK_LIST})", words):
             return np.asarray((shapes.naturals == 1) & (shapes.ranks & rank_mask(single[1]) > 0))
         return self._made_hand(words)
@@ -197,9 +197,9 @@ class Language:
         if present := re.fullmatch(f"(with|no) (?:an? )?({_RANK_LIST})", words):
             return np.asarray((shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with"))
         if top := re.fullmatch(f"({RANK})-high or lower", words):
-            return np.asarray(shapes.ranks < 2 * rank_mask(top[1]))
+            return shapes.ranks < 2 * rank_mask(top[1])
         if top := re.fullmatch(f"({RANK}(?: or {RANK})*)[- ]high", words):
-            return np.asarray(shapes.ranks & rank_mask(top[1]) > shapes.ranks & ~rank_mask(top[1]))
+            return shapes.ranks & rank_mask(top[1]) > shapes.ranks & ~rank_mask(top[1])
         if bottom := re.fullmatch(f"all ({RANK}) or higher", words):
             return np.equal(shapes.ranks % rank_mask(bottom[1]), 0)
         return None
@@ -236,7 +236,7 @@ def _pattern(words: str) -> Pattern | None:
 
 def _count_fits(count: str, values: Ints) -> Bools:
     number = 0 if count == "no" else int(count.strip("upto+ "))
-    return np.asarray(values >= number if "+" in count else values <= number if "up" in count else values == number)
+    return values >= number if "+" in count else values <= number if "up" in count else values == number
 
 
 def _read(text: str, reader: Callable[[str], Bools | None]) -> Bools:

@@ -184,7 +184,7 @@ def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
         return np.asarray(flush + 2 * (neighbour_ranks()[0][ranks] & thrown_ranks > 0))
 
     own = penalties(played)
-    return np.asarray(np.select([own > 0, thrown_ranks & judge.high_cards > 0, penalties(better) == 0], [own, 4, 5]))
+    return np.select([own > 0, thrown_ranks & judge.high_cards > 0, penalties(better) == 0], [own, 4, 5])
 
 
 @functools.lru_cache(maxsize=2)

@@ -116,7 +116,7 @@ def _bands(hands: Hands) -> Ints:
 
 
 def _slopes(chances: Floats) -> Floats:
-    return np.asarray(-chances * np.log(np.where(chances > 0, chances, 1)))
+    return -chances * np.log(np.where(chances > 0, chances, 1))
 
 
 @kernel

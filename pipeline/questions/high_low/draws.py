@@ -5,7 +5,7 @@ of the pot, which `correction` adjusts for the player's own cards. A hold is wor
 holding Ac 2d 3h 7s and throwing Kc, that is a mean over 48 final hands, each with a king among its discards. The
 holds that are worth most make the *best reply* to the table, and a table is *settled* when that reply gains nothing.
 
-Draws are summed as in `engine.draws`, with shares in place of counts. The sums are integers, in ticks of a pot, so
+Draws are summed as in `engine.draws`, with shares instead of counts. The sums are integers, in ticks of a pot, so
 that holds which differ only in suits tie exactly.
 """
 
@@ -76,11 +76,20 @@ def best_reply(rules: Rules, players: int, correction: Correction, holds: Ints) 
     replies = HOLDS_BY_PREFERENCE[values.take(HOLDS_BY_PREFERENCE, axis=1).argmax(axis=1)]
     rows = np.arange(len(deals))
     best = values[rows, replies]
-    tied = (values == best[:, None]).sum(axis=1) > 1
     shortfall = 1 / players - float(np.average(best, weights=weights))
-    shares, final_shares = _as_shares(best, shortfall), _as_shares(final_shares, shortfall)
     reply = DrawStrategy(
-        rules, players, correction, replies, tied, shares, final_shares, chances, combinations, sums, shortfall, 0
+        rules,
+        players,
+        correction,
+        holds=replies,
+        tied=(values == best[:, None]).sum(axis=1) > 1,
+        shares=_as_shares(best, shortfall),
+        final_shares=_as_shares(final_shares, shortfall),
+        chances=chances,
+        combinations=combinations,
+        subset_sums=sums,
+        shortfall=shortfall,
+        best_reply_gain=0,
     )
     return reply, float(np.average(best - values[rows, holds], weights=weights))
 

@@ -36,7 +36,7 @@ class Tallied(NamedTuple):
     tallies: Ints  # (seats, 5) chips of WHOLE_POT won, their squares, and wins or ties for high, for low and of it all
 
 
-class _Table(NamedTuple):
+class _Tallying(NamedTuple):
     """The showdown in hand, with an entry for each seat, and the tallies so far."""
 
     highs: Ints
@@ -46,7 +46,7 @@ class _Table(NamedTuple):
     tallies: Ints
 
     @classmethod
-    def empty(cls, seats: int) -> "_Table":
+    def empty(cls, seats: int) -> "_Tallying":
         highs, lows, high_chips, low_chips = np.zeros((4, seats), np.int64)
         return cls(highs, lows, high_chips, low_chips, np.zeros((seats, _SCOOP + 1), np.int64))
 
@@ -60,13 +60,15 @@ def equity(holds: Sequence[str], dead: str, rules: Rules, samples: int | None = 
     ways = math.perm(len(stub), sum(needs)) // math.prod(map(math.factorial, needs))
     if ways <= MOST_ENUMERATED and not samples:
         order = np.argsort(needs, kind="stable")  # The longest list makes the best inner loop.
-        tallies = _enumerate(*_list_draws([held[seat] for seat in order], stub, rules), _Table.empty(len(held)))
+        tallies = _enumerate(*_list_draws([held[seat] for seat in order], stub, rules), _Tallying.empty(len(held)))
         return Tallied(True, ways, held, tallies[np.argsort(order)])
     samples = samples or DEFAULT_SAMPLES
     _, highs, lows, starts = _list_draws(held, stub, rules)
 
     def sample(count: int, rng: np.random.Generator) -> Ints:
-        return _sample(highs, lows, starts, np.array(needs), np.arange(len(stub)), count, rng, _Table.empty(len(held)))
+        return _sample(
+            highs, lows, starts, np.array(needs), np.arange(len(stub)), count, rng, _Tallying.empty(len(held))
+        )
 
     sizes = np.diff([*range(0, samples, _SAMPLES_PER_CHUNK), samples])
     with ThreadPoolExecutor() as pool:
@@ -85,7 +87,7 @@ def _list_draws(held: list[list[int]], stub: list[int], rules: Rules) -> tuple[I
 
 
 @kernel
-def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints, table: _Table) -> Ints:
+def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints, table: _Tallying) -> Ints:
     """Seat s has the draws from `starts[s]` to `starts[s + 1]`. Visits each choice that shares no card."""
     seats = len(starts) - 1
     # Each seat's draws that are still possible, narrowed one seat at a time: a dead end then costs little.
@@ -117,7 +119,14 @@ def _enumerate(masks: Ints, highs: Ints, lows: Ints, starts: Ints, table: _Table
 
 @kernel
 def _sample(
-    highs: Ints, lows: Ints, starts: Ints, needs: Ints, stub: Ints, count: int, rng: np.random.Generator, table: _Table
+    highs: Ints,
+    lows: Ints,
+    starts: Ints,
+    needs: Ints,
+    stub: Ints,
+    count: int,
+    rng: np.random.Generator,
+    table: _Tallying,
 ) -> Ints:
     for _ in range(count):
         left = len(stub)
@@ -130,7 +139,7 @@ def _sample(
 
 
 @inlined
-def _tally(table: _Table) -> None:
+def _tally(table: _Tallying) -> None:
     highs, lows, high_chips, low_chips, tallies = table
     _divide_pot(WHOLE_POT, highs, lows, high_chips, low_chips)
     for seat in range(len(highs)):

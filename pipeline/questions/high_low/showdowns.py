@@ -32,7 +32,7 @@ class ModelError:
 def play_table(strategy: DrawStrategy, games: int, rng: np.random.Generator) -> Iterator[Showdowns]:
     """Games in which every seat plays the table, in batches."""
     nobody = np.zeros(games, np.int64)
-    return _play(strategy, nobody, nobody, rng)
+    return play_deals(strategy, nobody, nobody, rng)
 
 
 def model_errors(strategy: DrawStrategy, groups: Ints, games: int, seed: int = 0) -> list[ModelError]:
@@ -44,7 +44,7 @@ def model_errors(strategy: DrawStrategy, groups: Ints, games: int, seed: int = 0
     sums = np.zeros((5, count))
     for batch in play_table(strategy, games, np.random.default_rng(seed)):
         cells = (np.arange(len(batch.deals))[:, None] * count + groups[batch.deal_classes]).ravel()
-        errors = (_shares(batch) - strategy.shares[batch.deal_classes]).ravel()
+        errors = (shares_won(batch) - strategy.shares[batch.deal_classes]).ravel()
         hands, error = (
             np.bincount(cells, each, len(batch.deals) * count).reshape(-1, count) for each in (None, errors)
         )
@@ -57,9 +57,9 @@ def model_errors(strategy: DrawStrategy, groups: Ints, games: int, seed: int = 0
 
 def model_error_of(strategy: DrawStrategy, deal: Sequence[int], best_hold: Sequence[int], games: int) -> ModelError:
     dealt, held = (np.full(games, sum(1 << card for card in cards)) for cards in (deal, best_hold))
-    batches = _play(strategy, dealt, held, np.random.default_rng(0))
-    errors = np.concatenate([(_shares(batch) - strategy.shares[batch.deal_classes])[:, 0] for batch in batches])
-    return ModelError(*_mean_and_error(errors))
+    batches = play_deals(strategy, dealt, held, np.random.default_rng(0))
+    errors = np.concatenate([(shares_won(batch) - strategy.shares[batch.deal_classes])[:, 0] for batch in batches])
+    return ModelError(*mean_and_error(errors))
 
 
 def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) -> tuple[float, float]:
@@ -72,9 +72,9 @@ def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) ->
 
     def shares_with(chosen: Ints) -> Floats:
         held = (cards * KEEPS[chosen[rows]]).sum(axis=1)
-        return np.concatenate([_shares(batch)[:, 0] for batch in _play(table, cards.sum(axis=1), held, rng)])
+        return np.concatenate([shares_won(batch)[:, 0] for batch in play_deals(table, cards.sum(axis=1), held, rng)])
 
-    return _mean_and_error((shares_with(holds) - shares_with(table.holds)) * differing.sum() / DECK.deal_count)
+    return mean_and_error((shares_with(holds) - shares_with(table.holds)) * differing.sum() / DECK.deal_count)
 
 
 def simulate(strategy: DrawStrategy, policies: Sequence[Policy], games: int, seed: int) -> tuple[SeatResult, ...]:
@@ -94,7 +94,7 @@ def _lookups(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
     return Lookups(hands.class_of_hand, spread, hands.highs, hands.lows, strategy.shares, strategy.final_shares)
 
 
-def _play(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Generator) -> Iterator[Showdowns]:
+def play_deals(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Generator) -> Iterator[Showdowns]:
     lookups = _lookups(strategy, [strategy.holds])
     for start in range(0, len(deals), _GAMES_PER_BATCH):
         batch = slice(start, start + _GAMES_PER_BATCH)
@@ -103,9 +103,9 @@ def _play(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Gener
         yield played
 
 
-def _shares(games: Showdowns) -> Floats:
+def shares_won(games: Showdowns) -> Floats:
     return (games.high_chips + games.low_chips) / WHOLE_POT
 
 
-def _mean_and_error(samples: Floats) -> tuple[float, float]:
+def mean_and_error(samples: Floats) -> tuple[float, float]:
     return float(samples.mean()), float(samples.std(ddof=1)) / math.sqrt(len(samples))

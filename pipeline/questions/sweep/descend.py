@@ -19,7 +19,7 @@ from pipeline.paytable.model import Game
 from pipeline.questions.sweep.narrow import PayBox, narrow, pay_columns
 from pipeline.questions.sweep.ranges import Region, size_of
 from pipeline.questions.sweep.spec import FIGURES, Sweep
-from pipeline.questions.sweep.tile import TILE_SIZE, Search, Tile, evaluate_tile, lay_out
+from pipeline.questions.sweep.tile import TILE_SIZE, Sweeping, Tile, evaluate_tile, lay_out
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
@@ -46,7 +46,7 @@ def solve_together(sweep: Sweep, box: Region) -> tuple[Ints, Floats]:
     vectors, contests, settled = _open_contests(vectors, every_contest, Box(whole.low, whole.high))
 
     keep = np.array([sweep.keep.get(figure, (-math.inf, math.inf)) for figure in FIGURES])
-    search = Search(pays, strides, keep, grid.ticks, table.scale * game.deck.deal_count)
+    search = Sweeping(pays, strides, keep, grid.ticks, table.scale * game.deck.deal_count)
     kept = np.empty((size_of(box), 1 + len(FIGURES)))  # Pages never touched take no memory.
     found = _descend(vectors, contests, settled, last, whole, search, Tile.empty(len(settled), lines), kept)
     numbers = kept[:found, 0].astype(np.int32)
@@ -101,7 +101,7 @@ def _descend(
     settled: Floats,
     last: Ints,
     box: PayBox,
-    search: Search,
+    search: Sweeping,
     tile: Tile,
     kept: Floats,
 ) -> int:

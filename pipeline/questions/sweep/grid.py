@@ -46,7 +46,7 @@ class Dial:
 
 
 @dataclass(frozen=True)
-class Grid:
+class SweepGrid:
     ordinary: Paytable  # With every dial at its lowest, and no feature.
     features: Mapping[str, Any]  # What the file says of features.
     dials: tuple[Dial, ...]  # Every pay, the lowest first, and then the settings that vary.
@@ -102,7 +102,7 @@ class Grid:
 class Solver:
     """It solves points of one grid, each from the solution of the one before."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: SweepGrid) -> None:
         self._grid, self._solved = grid, dict[Point, Outline]()
         self._last: Solution | None = None
         self._labels: dict[Point, Labels] = {}  # Of each point solved.

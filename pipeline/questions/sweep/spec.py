@@ -26,7 +26,7 @@ from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.amounts import parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.section import Section
-from pipeline.questions.sweep.grid import Dial, Grid, Keep, Keys
+from pipeline.questions.sweep.grid import Dial, Keep, Keys, SweepGrid
 from pipeline.questions.sweep.ranges import Values, read_setting, read_values
 from pipeline.read.document import KEYS
 from pipeline.read.features import FEATURE_KEYS
@@ -49,7 +49,7 @@ _GAINS = ("multiply", "prize", "extra_plays")
 class Sweep:
     name: str
     origin: str
-    grid: Grid
+    grid: SweepGrid
     is_plain: bool  # The game has no feature, so `descend` can solve its paytables together.
     keep: Keep
 
@@ -79,7 +79,7 @@ def load_sweep(path: str) -> Sweep:
         return Sweep(name, path, grid, is_plain, _read_keep(document.section("keep")))
 
 
-def _read_grid(document: Section, name: str, origin: str) -> Grid:
+def _read_grid(document: Section, name: str, origin: str) -> SweepGrid:
     """Low pays come first. They move the return most, so neighbouring rows have similar returns."""
     pays, problems, ranges = document.section("pays"), Problems(), dict[str, Values]()
     for hand, value in pays.values.items():
@@ -98,7 +98,7 @@ def _read_grid(document: Section, name: str, origin: str) -> Grid:
         origin,
         Hints(feature=NO_FEATURE if features.keys() - {"assumed"} else None),
     )
-    first = Grid(ordinary, features, tuple(settings)).paytable_at([0] * len(settings))
+    first = SweepGrid(ordinary, features, tuple(settings)).paytable_at([0] * len(settings))
     if first.offered and settings:  # Only its own settings can be the ones that vary.
         features = {"feature": first.offered.name, **features}
     varied = {parse_hand(hand, ordinary.deck): values for hand, values in ranges.items()}
@@ -112,7 +112,7 @@ def _read_grid(document: Section, name: str, origin: str) -> Grid:
     columns = Counter([*(dial.column for dial in dials), *COLUMNS_TAKEN])
     for column in (column for column, count in columns.items() if count > 1):
         raise InputError(f"two of the sweep's columns would be called {column}. Rename a rule.")
-    return Grid(ordinary, features, tuple(dials))
+    return SweepGrid(ordinary, features, tuple(dials))
 
 
 def _find_dials(features: dict[str, Any]) -> list[Dial]:

@@ -24,7 +24,7 @@ _CACHE_LINE = 8  # In doubles.
 _ROUNDING = 1e-12  # Sums of squared pays are rounded. Those closer than this share are compared in integers.
 
 
-class Search(NamedTuple):
+class Sweeping(NamedTuple):
     """A box of the grid, and what to keep of it. A *corner* (lines + 1,) has an index into each line's pays."""
 
     pays: Floats  # (lines + 1, most values) in ticks. The last line is "nothing".
@@ -61,7 +61,7 @@ def evaluate_tile(
     contests: Contests,
     settled: Floats,
     box: PayBox,
-    search: Search,
+    search: Sweeping,
     tile: Tile,
     lanes: int,
     kept: Floats,
@@ -94,7 +94,7 @@ def evaluate_tile(
 
 
 @inlined
-def lay_out(first: Ints, last: Ints, corner: Ints, box: PayBox, search: Search, tile: Tile, lanes: int) -> None:
+def lay_out(first: Ints, last: Ints, corner: Ints, box: PayBox, search: Sweeping, tile: Tile, lanes: int) -> None:
     """Give each paytable from `first` to `last` its lane. `corner` starts at the first, and turns as an odometer."""
     for column in range(len(box.low)):
         tile.varies[column] = box.low[column] != box.high[column]
