@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import InputError, located, quoted
-from pipeline.runtime.files import refuse_to_replace
 from pipeline.spelling import option
 
 MAX_FILE_BYTES = 1_000_000
@@ -49,6 +48,8 @@ def opened(file: Given, what: str, limit: int) -> Iterator[tuple[bytes, Path | N
 
 def check_target(to: str | os.PathLike[str] | None, suffixes: list[str], force: bool, source: Given, what: str) -> None:
     """Before any work is done: that a result may be saved as `to`, which must not be `what` it was read from."""
+    from pipeline.runtime.files import refuse_to_replace  # Most commands write nothing.
+
     if not to:
         return
     target = Path(to)

@@ -20,7 +20,8 @@ from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
 from pipeline.read.catalogue import catalogue, usual_pays
-from pipeline.read.cells.sheets import WORKBOOK_START, Sheet, read_sheets, text_sheets
+from pipeline.read.cells.rows import Sheet
+from pipeline.read.cells.sheets import WORKBOOK_START, read_sheets, text_sheets
 from pipeline.read.document import read_draft, stated_deck
 from pipeline.read.draft import Draft, warn_of_low_royal
 from pipeline.read.features import read_features, refuse_unplayed_feature

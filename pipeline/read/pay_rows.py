@@ -34,7 +34,7 @@ from pipeline.paytable.section import Section
 from pipeline.paytable.words import bare_words
 from pipeline.read.cells.arrow import alike_rows, as_columns, refuse_bad_rows
 from pipeline.read.cells.headed import find_tables
-from pipeline.read.cells.sheets import Row
+from pipeline.read.cells.rows import Row
 from pipeline.read.draft import check_label
 from pipeline.read.features import refuse_unplayed_feature
 from pipeline.read.files import MAX_FILE_BYTES, read_bytes

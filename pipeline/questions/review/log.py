@@ -19,7 +19,8 @@ from pipeline.cards.notation import HAND_SIZE, parse_cards
 from pipeline.errors import InputError
 from pipeline.read.cells.arrow import as_columns
 from pipeline.read.cells.headed import MAX_TAGS, HeadedTable, filled, read_tables
-from pipeline.read.cells.sheets import Row, read_sheets
+from pipeline.read.cells.rows import Row
+from pipeline.read.cells.sheets import read_sheets
 from pipeline.read.titles import names_a_game
 
 MAX_LOG_BYTES = 400_000_000

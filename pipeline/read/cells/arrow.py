@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from pipeline.errors import InputError
 from pipeline.read.cells.headed import HeadedTable
-from pipeline.read.cells.sheets import Row
+from pipeline.read.cells.rows import Row
 from pipeline.runtime.arrays import Ints
 
 _ROWS_AT_ONCE = 50_000

@@ -17,7 +17,8 @@ from itertools import islice
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.words import bare_words
-from pipeline.read.cells.sheets import Row, read_sheets
+from pipeline.read.cells.rows import Row
+from pipeline.read.cells.sheets import read_sheets
 
 MAX_TAGS = 10_000_000
 

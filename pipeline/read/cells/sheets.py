@@ -6,12 +6,12 @@ like can choose. So the caller gives a *merit*, which scores a sample of rows, a
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 from pipeline.errors import InputError
+from pipeline.read.cells.rows import Row, Sheet
 from pipeline.read.files import decode
 
 WORKBOOK_START = b"PK\x03\x04"
@@ -21,25 +21,6 @@ _SEPARATORS = ("\t", "|", ";", _GAP, _WHOLE_LINES, ",")  # On a tie the first wi
 _SAMPLE_ROWS = 500
 _HTML = re.compile(r"<(?:table|tr|td|html|div|li|p|br)[\s/>]", re.IGNORECASE)
 _DRAWN = re.compile(r"\n[ \t]*(?:[|:+=_─━═┼┬┴├┤┌┐└┘ -]{3,}|(?:```|~~~)\w* *|sep=.)(?=\n)")  # Rules and fences.
-
-
-class Row(NamedTuple):
-    line: int  # Where it starts in the file, or its number in a workbook. 0 if the format cannot say.
-    cells: list[str]
-
-
-class Sheet(NamedTuple):
-    rows: Iterable[Row]  # They may be read as they are asked for, so go through them once.
-    titles: tuple[str, ...] = ()  # What names it from outside, the nearest first.
-    before: str = ""  # The text that leads up to it.
-
-
-def cell_text(value: object) -> str:
-    """A value from a format that has real numbers. A fourth decimal keeps 1.125 from being taken for thousands."""
-    if not isinstance(value, float):
-        return "" if value is None else " ".join(str(value).split())
-    text = f"{value:.15g}"
-    return f"{text}0" if len(text.partition(".")[2]) == 3 else text
 
 
 Merit = Callable[[list[Row]], int]  # How well some rows read, as the kind of table that the caller expects.

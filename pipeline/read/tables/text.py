@@ -16,7 +16,7 @@ from collections.abc import Iterable
 from pipeline.errors import InputError
 from pipeline.paytable.grammar import count_hand_words, find_hand, is_hand, opening_hand
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind
-from pipeline.read.cells.sheets import Row
+from pipeline.read.cells.rows import Row
 from pipeline.read.tables.grid import (
     HEADINGS,
     MAX_COLUMNS,
