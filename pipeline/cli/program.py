@@ -46,7 +46,7 @@ class Command(NamedTuple):
             [flag(given.name), given.name],
             help=given.help,
             required=given.name in self.required,
-            is_flag=not given.metavar,
+            is_flag=not given.metavar or None,  # With False, click would take the value to be optional.
             multiple=str(given.metavar).endswith("..."),
             metavar=given.metavar and given.metavar.removesuffix("..."),
         )

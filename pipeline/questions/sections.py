@@ -15,7 +15,6 @@ from pipeline.paytable.model import Published
 if TYPE_CHECKING:
     from pipeline.engine.figures import Figures, HandFrequency
     from pipeline.questions.chart.mistakes import LineUse
-    from pipeline.questions.par.sheet import ParLine
     from pipeline.results import Number
 
 
@@ -63,7 +62,7 @@ def variance_facts(figures: Figures, paid_coins: int, plays: int) -> Blocks:
 
 
 def return_table(
-    hands: Sequence[HandFrequency | ParLine],
+    hands: Sequence[HandFrequency],
     returns: Mapping[str, Number],
     variances: Sequence[Number] = (),
     stake: Number | None = 1,

@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pipeline import notices
 from pipeline.blocks import plural
 from pipeline.engine.doubts import doubts
-from pipeline.engine.figures import GAMES, Award, Figures, RuleShare
+from pipeline.engine.figures import GAMES, Award, Figures, HandFrequency, RuleShare
 from pipeline.engine.ties import TIE_RULE
 from pipeline.games.registry import solve
 from pipeline.games.solution import StateAccount
@@ -42,12 +42,7 @@ class ReturnRange:
 
 
 @dataclass(frozen=True)
-class ParLine:
-    hand_id: str
-    hand: str
-    pay: Fraction
-    combinations: int | None
-    probability: Number
+class ParLine(HandFrequency):
     frequency: Number | None  # One in so many hands.
     rtp: Number
     mean_pay: Number  # With multipliers and prizes.
