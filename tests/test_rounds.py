@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 import pipeline as vp
-from pipeline.games.bonus_streak import solution
+from pipeline.games import memory
 from pipeline.questions.risk import simulator as simulation
 from pipeline.units.rounds import Rounds
 from tests.support import DaskCluster, call_json, same_tables, write_paytable
@@ -74,12 +74,17 @@ def test_a_killed_run_goes_on_from_its_saved_pass(streak, undisturbed):
 
 @pytest.fixture
 def solved_here(monkeypatch):
-    """Makes every game count as slow, and leaves no solution at hand. Lists the games that are then solved."""
-    solve, solved = solution._solve_here, []
-    monkeypatch.setattr(solution, "FEW_STATES", 0)
-    monkeypatch.setattr(solution, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
-    monkeypatch.setattr(solution, "_at_hand", {})
-    monkeypatch.setattr(solution, "_solve_here", lambda paytable: solved.append(paytable.id) or solve(paytable))
+    """Makes every game count as slow, and leaves no solution at hand. Lists the games that are then solved afresh."""
+    solve, solved = memory.SlowSolution.solve_here, []
+
+    def noted(solution, stored):
+        solved.extend([] if stored else [solution.bet.paytable.id])
+        return solve(solution, stored)
+
+    monkeypatch.setattr("pipeline.games.solution.FEW_STATES", 0)
+    monkeypatch.setattr(memory, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
+    monkeypatch.setattr(memory, "_at_hand", {})
+    monkeypatch.setattr(memory.SlowSolution, "solve_here", noted)
     return solved
 
 
@@ -90,7 +95,7 @@ def test_a_stored_solution_answers_as_a_fresh_one_would(streak, undisturbed, sol
     renamed = write_paytable("renamed.toml", STREAKS)
     from_the_run = call_json(command, renamed, *arguments, "--out", Path(streak).with_name("out"))
     assert solved_here == []
-    solution._at_hand.clear()
+    memory._at_hand.clear()
     simulation._dealer.cache_clear()
     fresh = call_json(command, renamed, *arguments)
     assert solved_here == ["renamed"]

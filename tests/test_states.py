@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 import pipeline as vp
-from pipeline.games.bonus_streak import solution as streaks
+from pipeline.games import memory
 from pipeline.games.registry import solve
-from pipeline.games.rules import solution as rules
 from pipeline.games.solution import Solution
 from pipeline.questions.chart.chart import Judge
 from pipeline.questions.chart.mistakes import mistakes
@@ -84,25 +83,25 @@ def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes
 
 
 @pytest.mark.parametrize(
-    ("module", "head"),
+    "head",
     [
-        (streaks, '[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4, 8] }'),
-        (rules, MULTI_STRIKE),
+        '[bonus_streak]\nplays = 2\nstreaks = { "Flush" = [2, 4, 8] }',
+        MULTI_STRIKE,
     ],
     ids=["bonus-streak", "rules"],
 )
-def test_a_restored_solution_equals_a_fresh_one_in_every_key(module, head, monkeypatch):
-    monkeypatch.setattr(streaks, "FEW_STATES", 0)
-    monkeypatch.setattr("pipeline.games.rules.variant.FEW_STATES", 0)
-    monkeypatch.setattr(module, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
-    monkeypatch.setattr(module, "_at_hand", type(module._at_hand)())
+def test_a_restored_solution_equals_a_fresh_one_in_every_key(head, monkeypatch):
+    monkeypatch.setattr("pipeline.games.solution.FEW_STATES", 0)
+    monkeypatch.setattr("pipeline.games.variant.FEW_STATES", 0)
+    monkeypatch.setattr(memory, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
+    monkeypatch.setattr(memory, "_at_hand", {})
     monkeypatch.setattr(
         "pipeline.questions.par.sheet.return_ranges", lambda *_: ()
     )  # They follow from the rest, and are slow.
     file = file_for(head)
 
     def answers():
-        module._at_hand.clear()
+        memory._at_hand.clear()
         analysis = vp.analyze(file)
         sheet = vp.make_par_sheet(file, coins=analysis.coins)
         assert sheet.paytables[0].bets[0].top_award.hand == "Royal Flush"

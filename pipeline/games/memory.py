@@ -1,35 +1,114 @@
-"""What the solutions of games with a memory share. Their figures are floats, and the return has a proven bound."""
+"""What the solutions of games with a memory share. Their figures are floats, and the return has a proven bound.
 
-from __future__ import annotations
+Ten-play Bonus Streak takes minutes to solve, so a solution is kept in three ways, and looked for in this order:
 
-import random
-from collections.abc import Callable, Sequence
+- in this process, for the next question;
+- in the cache on disk, if it has many states;
+- in a run, which has only the return and each state's value. Values are all that the passes carry from one to the
+  next, so one more pass gives every other figure, whichever version stored them.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import cast
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from pipeline import notices
 from pipeline.engine.figures import HandFrequency
-from pipeline.engine.holds import RankedHolds, rank_deal
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import Shortlist
-from pipeline.engine.tables import DrawTable
-from pipeline.engine.ties import levelled
-from pipeline.games.cabinet import Cabinet, FinalHand
-from pipeline.games.multiplied import Multiplied
-from pipeline.games.solution import StateHolds
+from pipeline.games.solution import Solution
+from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Number
+from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats
+from pipeline.spelling import command
+from pipeline.units.executors import local_executor
+from pipeline.units.rounds import Rounds
+
+B = TypeVar("B")
 
 _CHART_TICKS = 2**16
+_KEPT_AT_HAND = 4
+
+_at_hand: dict[Bet, Any] = {}  # The oldest first.
 
 
-def line_pays(paytable: Paytable) -> Floats:
-    """(lines,) at five coins, with "nothing" last."""
-    return np.array([*paytable.pays(MAX_COINS), 0], np.float64)
+class Stored(NamedTuple):
+    """What a run keeps of a solution."""
+
+    values: Mapping[str, float]  # By the names that `Solution.states` gives.
+    rtp: float
+    error: float
+
+    def bears_out(self, rtp: float, error: float) -> bool:
+        """Other passes prove another bound. Where the two agree, every answer should quote the run's."""
+        return abs(self.rtp - rtp) <= self.error + error
+
+
+class SlowSolution(Solution, Generic[B]):
+    """It may take minutes to find `best`, which is the same for all states of the bet."""
+
+    def __init__(self, bet: Bet) -> None:
+        super().__init__(bet)
+        self.game = replace(bet, state=None, rolled=())
+
+    @abstractmethod
+    def solve(self, rounds: Rounds | None, stored: Stored | None) -> B:
+        """On these workers, if any. The passes start from the values that are stored, if any are."""
+
+    @abstractmethod
+    def wait_in_words(self) -> str:
+        """How many states it has, and how long they take."""
+
+    @cached_property
+    def best(self) -> B:
+        if best := self._recall():
+            return best
+        if self.has_many_states:
+            notices.tell(
+                f"{self.bet.paytable.id} has {self.wait_in_words()}, once. "
+                f"{command('run')} can spread it over a cluster, and resume if it is stopped."
+            )
+        return self.solve_here(None)
+
+    def solve_here(self, stored: Stored | None) -> B:
+        if not self.bet.variant.is_lengthy:
+            return self.keep(self.solve(None, stored))
+        with local_executor() as executor:
+            return self.keep(self.solve(Rounds(executor), stored))
+
+    def solve_over(self, rounds: Rounds) -> None:
+        self.keep(self.solve(rounds, None))
+
+    @property
+    def would_take_long(self) -> bool:
+        return self.has_many_states and not self._recall()
+
+    def keep(self, best: B, on_disk: bool = True) -> B:
+        self.best = _at_hand[self.game] = best
+        for game in list(_at_hand)[:-_KEPT_AT_HAND]:
+            _at_hand.pop(game, None)
+        if on_disk and self.has_many_states:
+            cache.remember(type(self).__module__, self.cache_key, best)
+        return best
+
+    @property
+    def cache_key(self) -> str:
+        """It is the same for all files that mean the same."""
+        paytable = self.bet.paytable
+        return repr((paytable.hash, self.bet.plays, paytable.is_net and paytable.money))
+
+    def _recall(self) -> B | None:
+        if self.game in _at_hand or not self.has_many_states:
+            return _at_hand.get(self.game)
+        best = cache.recall(type(self).__module__, self.cache_key)
+        return self.keep(best, on_disk=False) if best else None
 
 
 def frequencies(paytable: Paytable, chances: Sequence[Number], total: int | None = None) -> tuple[HandFrequency, ...]:
@@ -46,42 +125,7 @@ def by_hand(paytable: Paytable, amounts: Sequence[Number]) -> dict[str, Number]:
     return {line.hand_id: amount for line, amount in zip([*paytable.game.patterns, NOTHING], amounts, strict=True)}
 
 
-def rank_by_worth(paytable: Paytable, deal: Sequence[int], worth: Callable[[Floats], Floats]) -> RankedHolds:
-    """`worth` takes the line chances (32, lines) of the holds. Equal worths keep the tie rule's order."""
-    ranked = rank_deal(paytable, MAX_COINS, deal)
-    lines = [line.hand_id for line in (*paytable.game.patterns, NOTHING)]
-    worths = levelled(worth(np.array([[hold.outcomes[line] / hold.draws for line in lines] for hold in ranked.holds])))
-    holds = [
-        replace(hold, cost=max(worths) - own, tied=worths.count(own) > 1)
-        for hold, own in zip(ranked.holds, worths, strict=True)
-    ]
-    return ranked._replace(holds=tuple(sorted(holds, key=lambda hold: hold.cost)))
-
-
-def listed_holds(state: str, table: DrawTable, shortlist: Shortlist, worths: Floats, evs: Floats) -> StateHolds:
-    """From what each of the shortlist's outcomes is worth in one state, and what it pays before any multiplier."""
-    contests, contest_of = shortlist.contests, shortlist.contest_of
-    places, _ = contests.places(worths[:, None])
-    evs, tied = evs[contests.winners(places)[:, 0]], contests.are_tied(worths)
-    return StateHolds(state, table.classes, shortlist.holds_in(places[:, 0]), evs[contest_of], tied[contest_of])
-
-
 def chart_pricing(pricing: Pricing, worths: Floats) -> Pricing:
     """For a chart to aim at: these worths (categories,) in place of the pays."""
     pays = np.round((worths - worths.min()) * _CHART_TICKS).astype(np.int64)
     return replace(pricing, pays=pays, ticks=_CHART_TICKS)
-
-
-class MultipliedCabinet(Cabinet):
-    """Each play has a multiplier of its own."""
-
-    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
-        settings, paid = cast(Multiplied, self.bet.variant), super().settle(hands, are_dealt, rng)
-        lines = [[*self.paytable.game.patterns, None].index(hand.line) for hand in paid]
-        state, self.state = self.state, settings.next_state(self.paytable, self.state, lines)
-        return multiplied(paid, settings.multipliers_showing(state))
-
-
-def multiplied(hands: Sequence[FinalHand], multipliers: Sequence[int]) -> list[FinalHand]:
-    pairs = zip(hands, multipliers, strict=True)
-    return [replace(hand, win=hand.win * times, multiplier=Fraction(times)) for hand, times in pairs]

@@ -1,29 +1,87 @@
-"""What Ultimate X and Bonus Streak share: a fixed number of plays, each with multipliers of its own, for ten coins."""
+"""What Ultimate X and Bonus Streak share: a fixed number of plays, each with a *queue* of multipliers, for ten coins.
 
-from __future__ import annotations
+With 3-4-7-12 waiting, a deal takes the 3 and leaves 4-7-12. The hand then has one of two *fates*: if its line has no
+*streak* it leaves that alone, and with one it makes it 12-12-12. An empty queue becomes the streak itself.
 
-from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+Ultimate X is the case in which every streak has one multiplier. Nothing is ever left, so each hand sets the next.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 from pipeline.errors import InputError, quoted
-from pipeline.games.settings import read_whole
+from pipeline.games.settings import ByLine, read_whole, spread
 from pipeline.games.variant import Bet, Variant
 from pipeline.paytable.model import Paytable
 from pipeline.spelling import option
 
 MOST_PLAYS = 10
 MOST_MULTIPLIER = 100
+USUAL_TOP = 12
+
+MISS, HIT, EITHER, FIRST_STREAK = range(4)  # Fates. An empty queue has one for each streak, from the last of these on.
+
+Queue = tuple[int, ...]
+
+
+class Queues:
+    """Every queue that a play can have. They go by their numbers, and 0 is the empty one.
+
+    Each pair of a queue left and a fate is a *move*.
+    """
+
+    def __init__(self, streaks: Iterable[Queue], top: int) -> None:
+        self.streaks = sorted(set(streaks) - {()}, key=lambda streak: (sum(streak), streak))
+        longest = max(map(len, self.streaks), default=0)
+        endings = {streak[start:] for streak in self.streaks for start in range(len(streak))}
+        self.all = sorted({(), *endings, *((top,) * n for n in range(longest))}, key=lambda each: (len(each), each))
+        self.number = {queue: number for number, queue in enumerate(self.all)}
+        self.taken = multipliers_showing(self.all)
+        self.left = [self.number[queue[1:]] for queue in self.all]
+        self.moves = [  # The queue left, the fate, and the next queue.
+            (left, fate, self.number[following])
+            for left in sorted(set(self.left))
+            for fate, following in self._fates(self.all[left], top)
+        ]
+
+    def _fates(self, left: Queue, top: int) -> list[tuple[int, Queue]]:
+        if not left:
+            return [(MISS, ()), *enumerate(self.streaks, FIRST_STREAK)]
+        topped = (top,) * len(left)
+        return [(EITHER, left)] if left == topped else [(MISS, left), (HIT, topped)]
+
+
+def format_queue(queue: Queue) -> str:
+    return "-".join(map(str, queue))
 
 
 @dataclass(frozen=True)
 class Multiplied(Variant):
-    plays: int
+    """A state is the queue of each play."""
 
-    @property
-    def coins(self) -> int:
-        return 10
+    plays: int
+    streaks: ByLine[Queue]
+    top: int = USUAL_TOP
+
+    blank: ClassVar[Queue] = ()  # What a play starts with, and what a loss earns.
+
+    coins = 10
+
+    @cached_property
+    def queues(self) -> Queues:
+        return Queues([self.blank, *dict(self.streaks).values()], self.top)
+
+    def earned(self, paytable: Paytable) -> list[Queue]:
+        """By each line, and then by "nothing"."""
+        streaks = spread(self.streaks, paytable)
+        return [*(streaks.get(line, self.blank) for line in paytable.game.patterns), self.blank]
+
+    def following(self, queue: Queue, earned: Queue) -> Queue:
+        """One play's step, for the simulator and the trainer alike: its queue after a hand that earns this streak."""
+        left = queue[1:]
+        return ((self.top,) * len(left) or earned) if earned else left
 
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
@@ -52,21 +110,19 @@ class Multiplied(Variant):
             raise self.refusal("taxes or tips")
         return bet
 
-    @abstractmethod
-    def multipliers_showing(self, state: Hashable) -> list[int]:
-        """For each play of the next deal."""
+    @property
+    def first_state(self) -> tuple[Queue, ...]:
+        return (self.blank,) * self.plays
 
-    def state_by_play(self, state: Hashable) -> list[str]:
-        queues = [text.split("-") for text in self.format_state(state).split(",")]
-        return ["" if queue in ([""], ["1"]) else " → ".join(f"{times}x" for times in queue) for queue in queues]
+    def format_state(self, state: Any) -> str:
+        return ",".join(map(format_queue, state))
+
+    def state_by_play(self, state: Any) -> list[str]:
+        return ["" if queue == (1,) else " → ".join(f"{times}x" for times in queue) for queue in state]
 
     def state_in_words(self, state: Hashable) -> str:
         by_play = self.state_by_play(state)
         return f"Multipliers {', '.join(each or '1x' for each in by_play)}" if any(by_play) else "No multipliers"
-
-    @abstractmethod
-    def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> Hashable:
-        """After the plays end in these lines."""
 
     def split_state(self, text: str, separator: str, what: str) -> list[str]:
         """One item for each play."""
@@ -81,3 +137,8 @@ class Multiplied(Variant):
 
 def read_multiplier(value: object, hand: str) -> int:
     return read_whole(value, f"the multiplier for {hand}", 1, MOST_MULTIPLIER)
+
+
+def multipliers_showing(state: Any) -> list[int]:
+    """What the next deal takes from each play's queue."""
+    return [queue[0] if queue else 1 for queue in state]

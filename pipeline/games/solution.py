@@ -9,23 +9,28 @@ for by name, with `OneStateHolds`.
 
 from __future__ import annotations
 
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds
-from pipeline.engine.pricing import Pricing
+from pipeline.engine.places import final_sets
+from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
-from pipeline.games.cabinet import Cabinet
 from pipeline.games.dealer import Dealer
 from pipeline.games.odds import Chain
-from pipeline.games.variant import NO_FEATURE, Bet
+from pipeline.games.variant import FEW_STATES, NO_FEATURE, Bet
+from pipeline.paytable.model import Paytable
+from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.spelling import option
@@ -91,9 +96,6 @@ class Solution(ABC):
     @abstractmethod
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         """Every hold of a deal in the bet's state, best first."""
-
-    def rank_in(self, state: Hashable, deal: Sequence[int]) -> RankedHolds:
-        return type(self)(replace(self.bet, state=state)).rank(deal)
 
     @property
     def depends_on_rolls(self) -> bool:
@@ -176,7 +178,7 @@ class Solution(ABC):
 
     @property
     def has_many_states(self) -> bool:
-        return self.bet.variant.is_lengthy
+        return self.bet.variant.state_count > FEW_STATES
 
     @property
     def would_take_long(self) -> bool:
@@ -186,5 +188,74 @@ class Solution(ABC):
     def solve_over(self, rounds: Rounds) -> None:  # noqa: B027
         """Solve it now, on these workers."""
 
-    def restore(self, figures: Figures, states: States) -> None:  # noqa: B027
-        """Make use of what a run has stored."""
+
+@dataclass(frozen=True)
+class FinalHand:
+    cards: list[int]
+    line: Pattern | None
+    win: Fraction  # In coins, with the next two, and before taxes and tips.
+    multiplier: Fraction = Fraction(1)
+    prize: Fraction = Fraction(0)
+
+
+class Cabinet:
+    """A game played one deal at a time, as the trainer takes it. A feature overrides the steps that it changes."""
+
+    def __init__(self, solution: Solution) -> None:
+        """The solution's bet is after taxes and tips."""
+        self.solution, self.bet, self.state = solution, solution.bet, solution.bet.showing
+        self.plays = self.bet.plays  # Of the deal in play.
+
+    @property
+    def stake(self) -> int:
+        """The coins that the next deal takes."""
+        return self.bet.coins * self.bet.plays
+
+    @property
+    def paytable(self) -> Paytable:
+        """The pays of the deal in play, or of the last."""
+        return self.bet.paid_from
+
+    @property
+    def showing(self) -> str:
+        """What the player should know: of the deal in play, or else of the next."""
+        return self.bet.variant.state_in_words(self.state)
+
+    @property
+    def always_held(self) -> set[int]:
+        return set()
+
+    def for_fewer_coins(self, ordinary: Cabinet) -> Cabinet:
+        """The same machine at a bet that does not turn the feature on."""
+        return ordinary
+
+    def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
+        """The cards shown, and the rest of the deck in order. Until the draw, another deal may replace it."""
+        deck = rng.sample(self.bet.paytable.deck.cards, self.bet.paytable.deck.card_count)
+        return deck[:HAND_SIZE], deck[HAND_SIZE:]
+
+    def rank(self, deal: Sequence[int]) -> RankedHolds:
+        return type(self.solution)(replace(self.bet, state=self.state)).rank(deal)
+
+    def draw(self, deal: Sequence[int], held: Collection[int], stub: list[int], rng: random.Random) -> list[FinalHand]:
+        """Each play draws from its own copy of the stub."""
+        stubs = [stub, *(rng.sample(stub, len(stub)) for _ in range(self.plays - 1))]
+        return self.settle([self.fill(deal, held, each) for each in stubs], len(held) == HAND_SIZE, rng)
+
+    def fill(self, deal: Sequence[int], held: Collection[int], stub: Sequence[int]) -> list[int]:
+        drawn = iter(stub)
+        return [card if place in held else next(drawn) for place, card in enumerate(deal)]
+
+    def readings(self, hand: Sequence[int]) -> Sequence[Sequence[int]]:
+        """The sets of five cards that a hand may be paid as."""
+        return [hand]
+
+    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
+        """Pay them. A game with a memory moves on to its next state."""
+        paytable, coins = self.paytable, self.bet.paid_coins
+        sets = [
+            np.bitwise_or.reduce(final_sets(paytable.game, np.array(self.readings(hand)), are_dealt)) for hand in hands
+        ]
+        lines = price_paytable(np.array(sets), paytable, coins).line_of.tolist()
+        patterns, pays = [*paytable.game.patterns, None], [*paytable.face_pays(coins), Fraction(0)]
+        return [FinalHand(hand, patterns[line], pays[line] * coins) for hand, line in zip(hands, lines, strict=True)]

@@ -67,13 +67,13 @@ class Variant(ABC):
         return (cls.key,)
 
     @classmethod
-    @abstractmethod
     def read(cls, document: Section, paytable: Paytable) -> Self:
         """From a file that has any of its keys. `paytable` is the rest of that file."""
+        return cls()
 
-    @abstractmethod
     def document(self) -> dict[str, Any]:
         """The reverse of `read`: all that bears on its figures. Hands are Patterns, and pays Fractions."""
+        return {self.key: {}}
 
     def remarks(self) -> dict[str, Any]:
         """Further keys for its file, which change no figure."""
@@ -94,18 +94,16 @@ class Variant(ABC):
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
         """The settings for `feature=name`. `known` has the catalogue's paytables of this game with that feature."""
-        alike = [each for each in known if each.game == paytable.game and each.pays() == paytable.pays()] or known
-        settings = {each.feature for each in alike if isinstance(each.feature, cls)}
-        if len(settings) != 1:
-            cause = "differ from one paytable to another" if settings else "are not known"
+        same_pays = [each for each in known if each.game == paytable.game and each.pays() == paytable.pays()]
+        lenders = [each for each in same_pays or known if isinstance(each.feature, cls)]
+        if len({each.feature for each in lenders}) != 1:
+            cause = "differ from one paytable to another" if lenders else "are not known"
             raise InputError(
                 f"the settings of {cls.titles[name]} for {paytable.game_id} {cause}. "
                 f"Give them in {cls.where_settings_go(name)} of a paytable file."
             )
-        settings_found = settings.pop()
-        is_own = any(each.game == paytable.game and each.pays() == paytable.pays() for each in known)
-        source = next(each.id for each in alike if each.feature == settings_found)
-        return settings_found if is_own else replace(settings_found, assumed=_borrowed(cls.titles[name], source))
+        settings = cast(Self, lenders[0].feature)
+        return settings if same_pays else replace(settings, assumed=_borrowed(cls.titles[name], lenders[0].id))
 
     def outdated(self, paytable: Paytable, known: Callable[[str], Sequence[Paytable]]) -> Iterator[str]:
         """The sentences of ours in `assumed` that speak of other settings than these.
@@ -153,9 +151,9 @@ class Variant(ABC):
     # Betting on it.
 
     @property
-    @abstractmethod
     def coins(self) -> int:
         """The bet that turns it on."""
+        return MAX_COINS
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         """A checked bet on this variant, or None if that many coins play the ordinary game."""
@@ -188,6 +186,11 @@ class Variant(ABC):
         return ""
 
     @property
+    def state_count(self) -> int:
+        """At most. Only one that has over FEW_STATES need say."""
+        return 1
+
+    @property
     def first_state(self) -> Hashable:
         return None
 
@@ -198,7 +201,8 @@ class Variant(ABC):
         return str(state)
 
     def state_in_words(self, state: Hashable) -> str:
-        return f"{self.state_label}: {self.format_state(state) if self.format_state(state).strip(',') else 'none'}"
+        """For the trainer's screen. Empty where it has no memory."""
+        return ""
 
     @property
     def has_rolls(self) -> bool:
@@ -230,7 +234,7 @@ class Variant(ABC):
     @property
     def is_lengthy(self) -> bool:
         """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
-        return False
+        return self.state_count > FEW_STATES
 
 
 def _borrowed(title: str, source: str) -> str:

@@ -1,4 +1,20 @@
-"""Where one strategy leads. There are too many states for a matrix, so it is applied as an operator."""
+"""Where one strategy leads, without a matrix: at ten plays it would have a million rows of thousands of chances each.
+
+Policy iteration only ever multiplies by that matrix, from one side or the other. That is cheap, because the chance of
+a step (see `space.py`) comes in two factors. Say that two plays both have 4-7-12 left:
+
+    step        ways  product        next state
+    both miss     1   miss * miss    4-7-12, 4-7-12
+    one hits      2   hit * miss     4-7-12, 12-12-12
+    both hit      1   hit * hit      12-12-12, 12-12-12
+
+The ways and the next states follow from the rules alone. They are listed once, and serve every state with that
+remainder. The strategy only sets the mean of each product over the deals, a few numbers for each state, which a pass
+has found.
+
+So for the expected value of the next state, first add up ways times value under each product. These sums are the
+coefficients of the remainder's *polynomial*. Each state then weighs them by its own means of the products.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
@@ -7,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from pipeline.games.bonus_streak.passes import BlockPlay, polynomial_places
+from pipeline.games.bonus_streak.passes import BlockPlay, coefficient_indexes
 from pipeline.games.bonus_streak.space import QueueMoves, QueueSpace, StateBlock, list_steps
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
@@ -19,11 +35,11 @@ _LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is 
 class _Links(NamedTuple):
     """One block's steps, and its states' polynomials."""
 
-    states: Ints
-    remainder_of: Ints
-    places: Ints
-    following: Ints
-    ways: Floats
+    states: Ints  # (states,) their numbers
+    remainder_of: Ints  # (states,)
+    coefficients: Ints  # (steps,) the one that each adds to, in `polynomials` laid flat
+    following: Ints  # (steps,) the next state
+    ways: Floats  # (steps,)
     polynomials: Floats  # (remainders, products) room to work in
 
 
@@ -37,6 +53,9 @@ class StreakChain:
         self._lanes = [range(lane, len(self._links), lanes) for lane in range(lanes)]
 
     def moves(self, plays: Sequence[BlockPlay], states: int) -> LinearOperator:
+        """The matrix (states, states) of the play that a pass found. Times values it gives the next state's expected
+        value, and its transpose times chances gives the chances one deal later.
+        """
         forwards, backwards = (partial(self._sum_over_blocks, add, plays) for add in (_add_expected, _add_flow))
         return LinearOperator((states, states), forwards, backwards, dtype=float)
 
@@ -53,19 +72,19 @@ class StreakChain:
 def _link(moves: QueueMoves, block: StateBlock) -> _Links:
     steps = list_steps(moves, block.remainders)
     numbers, columns = np.unique(steps.products, return_inverse=True)
-    places = polynomial_places(steps._replace(products=columns), len(numbers)).astype(np.int32)
+    coefficients = coefficient_indexes(steps._replace(products=columns), len(numbers)).astype(np.int32)
     room = np.empty((len(block.remainders), len(numbers)))
-    return _Links(block.states, block.remainder_of, places, steps.following, steps.ways, room)
+    return _Links(block.states, block.remainder_of, coefficients, steps.following, steps.ways, room)
 
 
 @kernel
 def _add_expected(links: _Links, products: Floats, values: Floats, totals: Floats) -> None:
     """To each state's total, the expected value of the next."""
     flat = links.polynomials.reshape(-1)
-    for place in range(len(flat)):
-        flat[place] = 0
+    for index in range(len(flat)):
+        flat[index] = 0
     for step in range(len(links.ways)):
-        flat[np.uint32(links.places[step])] += links.ways[step] * values[np.uint32(links.following[step])]
+        flat[np.uint32(links.coefficients[step])] += links.ways[step] * values[np.uint32(links.following[step])]
     for state in range(len(links.states)):
         totals[links.states[state]] += _dot(products[state], links.polynomials[links.remainder_of[state]])
 
@@ -74,8 +93,8 @@ def _add_expected(links: _Links, products: Floats, values: Floats, totals: Float
 def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -> None:
     """The same backwards: where each state's chance goes."""
     flat = links.polynomials.reshape(-1)
-    for place in range(len(flat)):
-        flat[place] = 0
+    for index in range(len(flat)):
+        flat[index] = 0
     for state in range(len(links.states)):
         chance = chances[links.states[state]]
         means = products[state]
@@ -83,7 +102,7 @@ def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -
         for product in range(len(means)):
             total[product] += chance * means[product]
     for step in range(len(links.ways)):
-        later[np.uint32(links.following[step])] += links.ways[step] * flat[np.uint32(links.places[step])]
+        later[np.uint32(links.following[step])] += links.ways[step] * flat[np.uint32(links.coefficients[step])]
 
 
 @inlined

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.engine.shortlist import Box, Contests
-from pipeline.games.bonus_streak.queues import FIRST_STREAK
 from pipeline.games.bonus_streak.space import QueueMoves, StateBlock, Steps, list_steps
+from pipeline.games.multiplied import FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 from pipeline.units.rounds import Rounds
@@ -94,12 +94,12 @@ class StreakPass:
     def _play_block(self, block: StateBlock, steps: Steps, features: Floats, traits: Floats) -> BlockPlay:
         width, sums = int(steps.products.max()) + 1, self.taken[block.queues].sum(axis=1)
         step_values = steps.ways * self.values[steps.following]
-        polynomials = np.bincount(polynomial_places(steps, width), step_values).reshape(-1, width)
+        polynomials = np.bincount(coefficient_indexes(steps, width), step_values).reshape(-1, width)
         weights = np.column_stack([sums, polynomials[block.remainder_of]])
         contests, contested, settled = self.contests.narrowed(traits, worth_of_traits(self.gains, block, sums))
         always, features = settled @ features, features[contested]
-        places, _ = contests.places(features[:, : 1 + width] @ weights.T)
-        means = (contests.tally(places, len(features)).T @ features + always) / self.contests.weights.sum()
+        picks, _ = contests.places(features[:, : 1 + width] @ weights.T)
+        means = (contests.tally(picks, len(features)).T @ features + always) / self.contests.weights.sum()
         measures = None
         if self.is_measuring:
             paid = np.zeros((len(sums), self.outcomes.meets.shape[1], width))
@@ -113,8 +113,8 @@ class StreakPass:
         )
 
 
-def polynomial_places(steps: Steps, width: int) -> Ints:
-    """Each step's place among its block's polynomials, laid end to end. `steps.products` must be columns."""
+def coefficient_indexes(steps: Steps, width: int) -> Ints:
+    """Where each step adds to its block's polynomials, laid end to end. `steps.products` must be columns."""
     return np.repeat(np.arange(len(steps.starts) - 1) * width, np.diff(steps.starts)) + steps.products
 
 

@@ -4,31 +4,27 @@ A pass takes a value for every state, finds each state's best holds, and bounds 
 of that strategy, which are quick to find, start the next pass. `engine/long_run.py` says why this works.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from pipeline.engine import long_run
-from pipeline.engine.figures import Award, Figures
+from pipeline.engine.figures import Figures
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.games.bonus_streak.chain import StreakChain
 from pipeline.games.bonus_streak.passes import BlockPlay, StreakOutcomes, StreakPass
-from pipeline.games.bonus_streak.queues import FIRST_STREAK, HIT, MISS
-from pipeline.games.bonus_streak.space import QueueSpace, StateBlock, space_of
+from pipeline.games.bonus_streak.space import QueueSpace, space_of
 from pipeline.games.bonus_streak.variant import BonusStreak
-from pipeline.games.memory import by_hand, frequencies, line_pays
+from pipeline.games.multiplied import FIRST_STREAK, HIT, MISS
+from pipeline.games.multiplied_solution import STAKE, StateMeans, line_pays
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats
 from pipeline.units.executors import available_cores, local_executor
 from pipeline.units.rounds import Rounds
-
-STAKE = 2  # On each play, in five-coin bets.
 
 _NEARLY = 3e-6  # After a pass with less error than this, the next is likely to be the last, so it measures too.
 
@@ -91,72 +87,44 @@ class StreakRules:
         return np.asarray(solve(alone, Rounds(rounds.executor)).values[self.space.queues].sum(axis=1))
 
 
-def solve(paytable: Paytable, rounds: Rounds) -> BestStreak:
-    """Between passes the workers wait, so this process takes as many threads as there are of them."""
-    with local_executor(min(max(rounds.executor.slots(), 1), available_cores())) as threads:
-        rules = StreakRules(paytable)
-        shares = rounds.shares(rules.space.blocks)
-        with rounds.executor.keeping(rules.space.moves, *shares):
-            return _improve(rules, StreakChain(rules.space, Rounds(threads)), shares, rounds)
-
-
-def _improve(rules: StreakRules, chain: StreakChain, shares: list[Sequence[StateBlock]], rounds: Rounds) -> BestStreak:
-    space, stake = rules.space, float(STAKE * rules.settings.plays)
+def solve(paytable: Paytable, rounds: Rounds, known: Floats | None = None) -> BestStreak:
+    """From the values of all the states, if they are `known`, one pass is enough."""
+    rules = StreakRules(paytable)
+    space, shares = rules.space, rounds.shares(rules.space.blocks)
+    in_order = np.argsort(np.concatenate([block.states for block in space.blocks]))
 
     def improve(values: Floats, error: float) -> long_run.Pass[list[BlockPlay]]:
-        plays = rules.new_pass(values, is_measuring=error < _NEARLY).spread(shares, rounds)
-        return long_run.Pass(_by_state(space, [play.worths for play in plays]), chain.moves(plays, len(values)), plays)
+        plays = rules.new_pass(values, is_measuring=error < _NEARLY or known is not None).spread(shares, rounds)
+        worths = np.concatenate([play.worths for play in plays])[in_order]
+        return long_run.Pass(worths, chain.moves(plays, len(values)), plays)
 
-    name = f"{rules.paytable.id} ({rules.paytable.hash})"
-    problem = long_run.Problem(name, improve, np.full(len(space.sums), stake), enough=5e-10)
-    rtp, error, values, last = long_run.iterate(problem, lambda: rules.first_guess(rounds), rounds)
-    if last.strategy[0].measures is None:
-        last = improve(values, 0)
-    chances = long_run.stationary(last.moves)
-    return BestStreak(_figures(rules, last.strategy, values, chances, rtp, error), values, chances)
-
-
-def _by_state(space: QueueSpace, by_block: list[Floats]) -> Floats:
-    gathered = np.empty((len(space.sums), *by_block[0].shape[1:]))
-    for block, amounts in zip(space.blocks, by_block, strict=True):
-        gathered[block.states] = amounts
-    return gathered
-
-
-def _figures(
-    rules: StreakRules,
-    plays: list[BlockPlay],
-    values: Floats,
-    chances: Floats,
-    rtp: float,
-    error: float,
-) -> Figures:
-    space = rules.space
-    paytable = rules.paytable
-    hands = rules.settings.plays
-    pays = line_pays(rules.paytable)
-    *lines, draw_variances, squared_evs, with_next = _by_state(space, [cast(Floats, play.measures) for play in plays]).T
-    line_chances, line_wins = np.array(
-        [[np.sum(chances * line), np.sum(chances * space.sums * line)] for line in lines]
-    ).T
-    mean, squares = line_wins @ pays, (np.array(rules.queues.taken) ** 2)[space.queues].sum(axis=1)
-    # The plays' own draws count by the sum of the squared multipliers, and the deal by the square of the sum.
-    variance = np.sum(chances * (squares * draw_variances + space.sums**2 * squared_evs)) - mean**2
-    carried = np.sum(chances * (with_next - mean * values))  # A win's covariance with all later ones.
-    # The share of the plays that have the largest multiplier, in each state, times the chance of the best line there.
-    taken, best = np.array(rules.queues.taken)[space.queues], np.flatnonzero(pays == pays[line_chances > 0].max())
+    stakes = np.full(len(space.sums), float(STAKE * rules.settings.plays))
+    enough = long_run.PROMISED_ERROR / (2 if known is None else 1)
+    problem = long_run.Problem(f"{paytable.id} ({paytable.hash})", improve, stakes, enough)
+    # Between passes the workers wait, so this process takes as many threads as there are of them.
+    thread_count = min(max(rounds.executor.slots(), 1), available_cores())
+    with local_executor(thread_count) as threads, rounds.executor.keeping(space.moves, *shares):
+        chain = StreakChain(space, Rounds(threads))
+        rtp, error, values, last = long_run.iterate(
+            problem, lambda: rules.first_guess(rounds) if known is None else known, rounds
+        )
+        if last.strategy[0].measures is None:
+            last = improve(values, 0)
+        chances = long_run.stationary(last.moves)
+    measures = np.concatenate([cast(Floats, play.measures) for play in last.strategy])[in_order].T
+    draw_variances, squared_evs, with_next = measures[-3:]
+    taken = np.array(rules.queues.taken)[space.queues]
     largest = int(taken[chances > 0].max())
-    top_chance = float(np.sum(chances * (taken == largest).mean(axis=1) * sum(lines[line] for line in best)))
-    return Figures(
-        frequencies(paytable, line_chances.tolist()),
-        rtp=rtp,
-        hit_frequency=float(line_chances @ (pays > 0)),
-        variance=float(variance) / hands,
-        covariance=None,
-        total_combinations=None,
-        stake=Fraction(STAKE),
-        rtp_error=error,
-        top_award=Award(paytable.pays(MAX_COINS)[best[0]] * largest * MAX_COINS, top_chance),
-        long_run_variance=float(variance + 2 * carried) / hands,
-        line_wins=by_hand(paytable, (line_wins * pays / hands).tolist()),
+    means = StateMeans(
+        chances,
+        values,
+        space.sums,
+        lines=measures[:-3],
+        draw_variances=draw_variances,
+        squared_evs=squared_evs,
+        with_next=with_next,
+        squares=chances * (taken**2).sum(axis=1),
+        showing_largest=chances * (taken == largest).mean(axis=1),
+        largest=largest,
     )
+    return BestStreak(means.figures(paytable, rtp, error), values, chances)

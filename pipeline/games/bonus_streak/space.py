@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.games.bonus_streak.queues import EITHER, FIRST_STREAK
 from pipeline.games.bonus_streak.variant import BonusStreak
+from pipeline.games.multiplied import EITHER, FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 
@@ -27,7 +27,7 @@ class QueueMoves(NamedTuple):
     first: Ints  # (queues + 1,) where the moves of each queue left begin
     fates: Ints  # (moves,)
     following: Ints  # (moves,) the next queue
-    terms: Ints  # (plays, kinds) what a kind in each place adds to the number of an ascending row
+    terms: Ints  # (plays, kinds) what a kind in each column adds to the number of an ascending row
 
 
 class Steps(NamedTuple):
@@ -61,7 +61,7 @@ def moves_of(settings: BonusStreak) -> QueueMoves:
     queues = settings.queues
     lefts, fates, following = np.array(queues.moves).T
     kinds = range(len(queues.all) + FIRST_STREAK)
-    terms = np.array([[math.comb(kind + place, place + 1) for kind in kinds] for place in range(settings.plays)])
+    terms = np.array([[math.comb(kind + column, column + 1) for kind in kinds] for column in range(settings.plays)])
     return QueueMoves(np.searchsorted(lefts, np.arange(len(queues.all) + 1)), fates.copy(), following.copy(), terms)
 
 
@@ -155,12 +155,12 @@ def _fill_steps(moves: QueueMoves, remainders: Ints, steps: Steps) -> None:
 
 @inlined
 def sort_and_number(moves: QueueMoves, row: Ints) -> int:
-    for place in range(1, len(row)):
-        kind, gap = row[place], place
+    for column in range(1, len(row)):
+        kind, gap = row[column], column
         while gap and row[gap - 1] > kind:
             row[gap], gap = row[gap - 1], gap - 1
         row[gap] = kind
     number = 0
-    for place in range(len(row)):
-        number += moves.terms[place, row[place]]
+    for column in range(len(row)):
+        number += moves.terms[column, row[column]]
     return number

@@ -1,33 +1,29 @@
 """Bonus Streak's settings: the plays, the streak that each line earns, and the multiplier that tops a queue up."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Self, cast
+import math
+from typing import Any, ClassVar, Self
 
 from pipeline.errors import InputError, quoted
-from pipeline.games.bonus_streak.queues import Queue, Queues, format_queue
-from pipeline.games.multiplied import MOST_MULTIPLIER, MOST_PLAYS, Multiplied, read_multiplier
-from pipeline.games.settings import ByLine, read_by_line, read_whole, spread, whole_setting
+from pipeline.games.multiplied import (
+    MOST_MULTIPLIER,
+    MOST_PLAYS,
+    USUAL_TOP,
+    Multiplied,
+    Queue,
+    format_queue,
+    read_multiplier,
+)
+from pipeline.games.settings import read_by_line, read_whole, whole_setting
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
 from pipeline.units.tables import Storage
 
-USUAL_TOP = 12
 LONGEST_STREAK = 12
 MOST_STATES = 1_200_000
 MOST_STEPS = 15_000_000
 
 
-@dataclass(frozen=True)
 class BonusStreak(Multiplied):
-    """A state is the queue of each play."""
-
-    streaks: ByLine[Queue]
-    top: int = USUAL_TOP
-
     key = "bonus_streak"
     titles: ClassVar = {"bonus-streak": "Bonus Streak"}
     in_words = (
@@ -38,10 +34,6 @@ class BonusStreak(Multiplied):
     is_lengthy = True
     part = "bonus-streak"
     storage = Storage(optional_parts=(part,))
-
-    @cached_property
-    def queues(self) -> Queues:
-        return Queues((streak for _, streak in self.streaks), self.top)
 
     @classmethod
     def read(cls, document: Section, paytable: Paytable) -> Self:
@@ -54,8 +46,8 @@ class BonusStreak(Multiplied):
             raise InputError('[bonus_streak] has no streaks. Add them, as in streaks = { "Flush" = [2, 4, 8] }.')
         settings = cls(plays, tuple((line, streak) for line, streak in streaks if streak), top)
         for what, count, most in (
-            ("states", settings.queues.state_count(plays), MOST_STATES),
-            ("steps between states", settings.queues.step_count(plays), MOST_STEPS),
+            ("states", settings.state_count, MOST_STATES),
+            ("steps between states", math.comb(len(settings.queues.moves) + plays - 1, plays), MOST_STEPS),
         ):
             if count > most:
                 raise InputError(
@@ -63,6 +55,10 @@ class BonusStreak(Multiplied):
                     "Use fewer plays, or fewer or shorter streaks."
                 )
         return settings
+
+    @property
+    def state_count(self) -> int:
+        return math.comb(len(self.queues.all) + self.plays - 1, self.plays)  # Which play has which does not matter.
 
     def document(self) -> dict[str, Any]:
         return {
@@ -73,29 +69,9 @@ class BonusStreak(Multiplied):
             }
         }
 
-    def earned(self, paytable: Paytable) -> list[Queue]:
-        """By each line, and then by "nothing"."""
-        streaks = spread(self.streaks, paytable)
-        return [*(streaks.get(line, ()) for line in paytable.game.patterns), ()]
-
-    def following(self, queue: Queue, earned: Queue) -> Queue:
-        left = queue[1:]
-        return ((self.top,) * len(left) or earned) if earned else left
-
     def settings_in_words(self) -> dict[str, str]:
         streaks = ", ".join(f"{line.name} {format_queue(streak)}" for line, streak in self.streaks)
         return {"Streaks": streaks, "Top multiplier": str(self.top)}
-
-    def multipliers_showing(self, state: Hashable) -> list[int]:
-        return [queue[0] if queue else 1 for queue in cast(tuple[Queue, ...], state)]
-
-    def next_state(self, paytable: Paytable, state: Hashable, lines: Sequence[int]) -> tuple[Queue, ...]:
-        earned = map(self.earned(paytable).__getitem__, lines)
-        return tuple(map(self.following, cast(tuple[Queue, ...], state), earned))
-
-    @property
-    def first_state(self) -> tuple[Queue, ...]:
-        return ((),) * self.plays
 
     def parse_state(self, text: str) -> tuple[Queue, ...]:
         state = tuple(
@@ -106,9 +82,6 @@ class BonusStreak(Multiplied):
             possible = ", ".join(map(format_queue, self.queues.all[1:]))
             raise InputError(f"this machine never has the queue {format_queue(queue)}. It has {possible}, or a blank.")
         return state
-
-    def format_state(self, state: Hashable) -> str:
-        return ",".join(map(format_queue, cast(tuple[Queue, ...], state)))
 
 
 def _read_streak(value: object, hand: str) -> Queue:

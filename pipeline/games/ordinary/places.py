@@ -1,7 +1,5 @@
 """The ordinary game where a line depends on the cards' places, or on the deal. Its cards are played as they lie."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,7 +14,7 @@ from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_sets, in_every_order
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import table_ignoring_places
-from pipeline.games.dealer import Dealer, PlainDealer
+from pipeline.games.dealer import Dealer, Draw, plain_dealer
 from pipeline.games.odds import Chain, chances_of
 from pipeline.games.ordinary.solution import OrdinarySolution
 from pipeline.games.solution import Solution
@@ -27,12 +25,9 @@ from pipeline.runtime.arrays import Ints
 class DealtSolution(OrdinarySolution):
     """A pay for a dealt hand is in the draw table already, so only playing with cards differs."""
 
-    def dealer(self, holds: Ints | None) -> Dealer:
-        holds = DealtSolution(self.bet.net).best.holds if holds is None else holds
-        held = holds[:, None] >> np.arange(HAND_SIZE) & 1
-        return PlacesDealer(
-            self.bet, self.figures_with(holds), self.table.classes.deals, self.table.classes.weights, held
-        )
+    def _drawing(self, holds: Ints) -> Draw:
+        classes = self.table.classes
+        return _as_they_lie(self.bet, classes.deals, classes.weights, holds[:, None] >> np.arange(HAND_SIZE) & 1)
 
 
 class PlacesSolution(Solution):
@@ -78,37 +73,36 @@ class PlacesSolution(Solution):
         by_place = ORDERS.argsort(axis=1)[net.situations.orders]
         deals = np.take_along_axis(classes.deals, by_place, 1)
         held = net.best.holds[:, None] >> by_place & 1
-        return PlacesDealer(self.bet, self._figures_of(net.best), deals, classes.weights, held)
+        return plain_dealer(self.bet, self._figures_of(net.best), _as_they_lie(self.bet, deals, classes.weights, held))
 
     def _figures_of(self, best: BestHolds) -> Figures:
         pricing = price_paytable(best.table.categories, self.bet.paytable, self.bet.coins)
         return conclude(self.bet.paytable, self.bet.coins, total_up(best.table, pricing, best.outcomes))
 
 
-class PlacesDealer(PlainDealer):
-    """A deal is played as the one that stands for its situation, which has the same draws."""
+def _as_they_lie(bet: Bet, deals: Ints, weights: Ints, held: Ints) -> Draw:
+    """Each of the `deals` (n, 5) is played for all that have the same draws. `held` says which cards are kept."""
+    paytable, up_to = bet.paytable, np.cumsum(weights, dtype=np.int64)
 
-    def __init__(self, bet: Bet, expected: Figures, deals: Ints, weights: Ints, held: Ints) -> None:
-        """`deals` (n, 5) are as they lie, and `held` says which of their cards are kept."""
-        super().__init__(bet, expected)
-        self._deals, self._up_to, self._held = deals, np.cumsum(weights, dtype=np.int64), held > 0
+    def draw(lines: Ints, rng: np.random.Generator) -> None:
+        rows = np.searchsorted(up_to, rng.integers(up_to[-1], size=len(lines)), "right").repeat(bet.plays)
+        dealt, is_held = deals[rows], held[rows] > 0
+        hands = np.where(is_held, dealt, _undealt(np.array(paytable.deck.cards), dealt, rng))
+        sets, set_of = np.unique(
+            final_sets(paytable.game, hands, is_held.sum(axis=1) == HAND_SIZE), return_inverse=True
+        )
+        lines[:] = price_paytable(sets, paytable, bet.coins).line_of[set_of].reshape(lines.shape)
 
-    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
-        paytable = self.bet.paytable
-        rows = np.searchsorted(self._up_to, rng.integers(self._up_to[-1], size=len(lines)), "right")
-        deals, held = self._deals[rows.repeat(self.bet.plays)], self._held[rows.repeat(self.bet.plays)]
-        hands = np.where(held, deals, self._draws(deals, rng))
-        sets, set_of = np.unique(final_sets(paytable.game, hands, held.sum(axis=1) == HAND_SIZE), return_inverse=True)
-        lines[:] = price_paytable(sets, paytable, self.bet.coins).line_of[set_of].reshape(lines.shape)
+    return draw
 
-    def _draws(self, deals: Ints, rng: np.random.Generator) -> Ints:
-        """An undealt card for each place. One that has been seen is drawn again."""
-        cards, draws = np.array(self.bet.paytable.deck.cards), np.empty(deals.shape, np.int64)
-        seen = (1 << deals.astype(np.int64)).sum(axis=1)
-        for place in range(HAND_SIZE):
-            rows = np.arange(len(deals))
-            while len(rows):
-                draws[rows, place] = cards[rng.integers(len(cards), size=len(rows))]
-                rows = rows[seen[rows] >> draws[rows, place] & 1 > 0]
-            seen |= 1 << draws[:, place]
-        return draws
+
+def _undealt(cards: Ints, deals: Ints, rng: np.random.Generator) -> Ints:
+    """One of these cards for each place. One that has been seen is drawn again."""
+    draws, seen = np.empty(deals.shape, np.int64), (1 << deals.astype(np.int64)).sum(axis=1)
+    for place in range(HAND_SIZE):
+        rows = np.arange(len(deals))
+        while len(rows):
+            draws[rows, place] = cards[rng.integers(len(cards), size=len(rows))]
+            rows = rows[seen[rows] >> draws[rows, place] & 1 > 0]
+        seen |= 1 << draws[:, place]
+    return draws

@@ -1,12 +1,11 @@
-from __future__ import annotations
+"""The ordinary game as a variant, so that callers need no special case for it."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 from pipeline.errors import InputError
 from pipeline.games.variant import Bet, Variant
-from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.paytable.section import Section
+from pipeline.paytable.model import Paytable
 
 
 @dataclass(frozen=True)
@@ -17,17 +16,6 @@ class Ordinary(Variant):
     titles: ClassVar = {"ordinary": "The ordinary game"}
     in_words = "Five cards are dealt. Any are held, and the others are replaced from the cards not dealt."
     part = "returns"
-
-    @classmethod
-    def read(cls, document: Section, paytable: Paytable) -> Self:
-        return cls()
-
-    def document(self) -> dict[str, Any]:
-        return {}
-
-    @property
-    def coins(self) -> int:
-        return MAX_COINS
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
         return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins), plays or 1)

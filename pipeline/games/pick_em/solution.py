@@ -4,13 +4,11 @@ With Js Jh, and piles that show Jd and 4c, the first pile ends in any hand that 
 is the hands that contain those three cards, less the hands that contain all four: two rows of the engine's counts.
 """
 
-from __future__ import annotations
-
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -25,12 +23,10 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.engine.tables import categorize_hands
 from pipeline.engine.ties import merits
-from pipeline.games.cabinet import Cabinet
-from pipeline.games.dealer import Dealer, PlainDealer
+from pipeline.games.dealer import Dealer, plain_dealer
 from pipeline.games.odds import Chain
 from pipeline.games.pick_em.variant import SHOWN
-from pipeline.games.solution import Solution
-from pipeline.games.variant import Bet
+from pipeline.games.solution import Cabinet, Solution
 from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
@@ -67,8 +63,8 @@ class Piles:
         picks = [np.maximum(*pair) for pair in combinations(self.outcome_of[:, self._in_deck], 2)]
         return np.bincount(np.concatenate(picks), minlength=len(self.outcomes))
 
-    def passing_over(self, deal: Sequence[int], position: int) -> int:
-        return int(self.outcome_of[sorted(deal).index(deal[position]), hand_numbers(np.array([deal]))[0]])
+    def passing_over(self, deal: Sequence[int], place: int) -> int:
+        return int(self.outcome_of[sorted(deal).index(deal[place]), hand_numbers(np.array([deal]))[0]])
 
 
 _piles = lru_cache(maxsize=2)(Piles)
@@ -117,16 +113,16 @@ class PickEmSolution(Solution):
         if holds is not None:
             raise self.no_chart()
         piles = PickEmSolution(self.bet.net).piles
-        return PickEmDealer(self.bet, self._figures_of(piles), piles)
+        deck = self.bet.paytable.deck
+        draw = partial(_play, deck.size, deck.removed, piles.outcome_of, piles.line_of_hand)
+        return plain_dealer(self.bet, self._figures_of(piles), draw)
 
     def cabinet(self) -> Cabinet:
         return PickEmCabinet(self)
 
 
 class PickEmCabinet(Cabinet):
-    @property
-    def showing(self) -> str:
-        return "The first two cards stay. Hold the third or the fourth to pick its pile."
+    showing = "The first two cards stay. Hold the third or the fourth to pick its pile."
 
     @property
     def always_held(self) -> set[int]:
@@ -140,16 +136,6 @@ class PickEmCabinet(Cabinet):
         return [*deal[:3], *stub[:2]] if 2 in held else [*deal[:2], deal[3], *stub[2:4]]
 
 
-class PickEmDealer(PlainDealer):
-    def __init__(self, bet: Bet, expected: Figures, piles: Piles) -> None:
-        super().__init__(bet, expected)
-        self._piles = piles
-
-    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
-        deck = self.bet.paytable.deck
-        _play(deck.size, deck.removed, self._piles.outcome_of, self._piles.line_of_hand, lines, rng)
-
-
 @kernel
 def _play(
     deck_size: int, removed: int, outcome_of: Ints, line_of_hand: Ints, lines: Ints, rng: np.random.Generator
@@ -159,9 +145,9 @@ def _play(
         first = draw_unseen(deck_size, removed | own, 1, rng)
         second = draw_unseen(deck_size, removed | own | first, 1, rng)
         shown = own | first | second
-        four, first_place, second_place = number_of(shown, SHOWN), 0, 0
+        four, first_index, second_index = number_of(shown, SHOWN), 0, 0
         for card in range(deck_size):
-            first_place += shown & first - 1 & 1 << card != 0
-            second_place += shown & second - 1 & 1 << card != 0
-        picked = first if outcome_of[second_place, four] >= outcome_of[first_place, four] else second
+            first_index += shown & first - 1 & 1 << card != 0
+            second_index += shown & second - 1 & 1 << card != 0
+        picked = first if outcome_of[second_index, four] >= outcome_of[first_index, four] else second
         lines[deal, 0] = line_of_hand[number_of(own | picked | draw_unseen(deck_size, removed | shown, 2, rng))]

@@ -1,14 +1,14 @@
-from __future__ import annotations
+"""Pick'em has no settings. A deal is the four cards that show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import parse_cards
 from pipeline.errors import InputError, quoted
 from pipeline.games.variant import Bet, Variant
-from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
 
@@ -30,16 +30,9 @@ class PickEm(Variant):
             raise InputError(f"{section.place(key)}: unknown key {quoted(key)}. [pick_em] has no settings.")
         return cls()
 
-    def document(self) -> dict[str, Any]:
-        return {self.key: {}}
-
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
         return cls()
-
-    @property
-    def coins(self) -> int:
-        return MAX_COINS
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
         """It has no fee, and is never draw poker: each bet is paid from its own column."""

@@ -13,8 +13,7 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import hand_numbers
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds, locate
-from pipeline.games.cabinet import Cabinet, FinalHand, Solved
-from pipeline.games.dealer import Dealer, Dealt
+from pipeline.games.dealer import Dealer, Dealt, Shoe, deal_class, draw_category
 from pipeline.games.rules import player
 from pipeline.games.rules.advice import Adviser
 from pipeline.games.rules.book import Book, write_book
@@ -23,7 +22,7 @@ from pipeline.games.rules.model import Model
 from pipeline.games.rules.player import LINE, MULTIPLIER, PRIZES, WON, Display
 from pipeline.games.rules.program import Program, compile_rules, ticks_of
 from pipeline.games.rules.solver import Strategy
-from pipeline.games.shoe import Shoe, deal_class, draw_category
+from pipeline.games.solution import Cabinet, FinalHand, Solution
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.runtime.arrays import Floats, Ints
@@ -43,28 +42,21 @@ class _Opening(NamedTuple):
         return cls(places.reshape(-1, len(codes)).T.copy(), np.cumsum(chances).astype(float))
 
 
-class RulesDealer(Dealer):
-    def __init__(self, bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> None:
-        super().__init__(bet, expected)
-        self._model = model = strategy.model
-        self._opening = _Opening.of(model, opening)
-        self._program, (self._book, dreams) = compile_rules(model), write_book(strategy)
-        self._shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
-        self._dreamt = np.array(
-            [dreams.get(code, dreams[0]).classes for code in range(model.state_count)] if dreams else [[0]], np.int32
-        )
+def rules_dealer(bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> Dealer:
+    model, (book, dreams) = strategy.model, write_book(strategy)
+    program, starts, rate = compile_rules(model), _Opening.of(model, opening), float(model.settings.dream_rate or 0)
+    shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
+    dreamt = np.array(
+        [dreams.get(code, dreams[0]).classes for code in range(model.state_count)] if dreams else [[0]], np.int32
+    )
 
-    @property
-    def ticks(self) -> int:
-        return ticks_of(self._model)
+    def play(block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
+        display = player.new_display(model, program)._replace(places=memory)
+        _play(shoe, program, book, display, starts, rate, dreamt, block, rng)
 
-    def new_memory(self) -> Ints:
-        return np.zeros(len(self._model.sizes), np.int64)
-
-    def play(self, block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
-        model, rate = self._model, float(self._model.settings.dream_rate or 0)
-        display = player.new_display(model, self._program)._replace(places=memory)
-        _play(self._shoe, self._program, self._book, display, self._opening, rate, self._dreamt, block, rng)
+    dealer = Dealer(bet, expected, play, memory_size=len(model.sizes))
+    dealer.ticks = ticks_of(model)
+    return dealer
 
 
 @kernel
@@ -115,23 +107,19 @@ def _close(program: Program, display: Display, kinds: Ints, rng: np.random.Gener
 class RulesCabinet(Cabinet):
     """It answers offers as is best, and says what it did."""
 
-    def __init__(self, solution: Solved, strategy: Strategy, opening: Opening) -> None:
+    def __init__(self, solution: Solution, strategy: Strategy, opening: Opening) -> None:
         super().__init__(solution)
         self._opening = opening
         self._strategy, self._model = strategy, strategy.model
         self._program = compile_rules(self._model)
         self._display = player.new_display(self._model, self._program)
         self._books: dict[int, tuple[Book, dict[int, Dreams]]] = {}
-        self._has_played, self._plays, self._said = False, self.bet.plays, ""
+        self._has_played, self._said = False, ""
         self._ranked: RankedHolds | None = None  # Of the deal in play.
 
     @property
     def stake(self) -> int:
         return int(self._model.stakes(np.array([self.state or 0]))[0])
-
-    @property
-    def plays(self) -> int:
-        return self._plays
 
     @property
     def paytable(self) -> Paytable:
@@ -143,11 +131,8 @@ class RulesCabinet(Cabinet):
     def showing(self) -> str:
         if not self._ranked:
             return super().showing
-        return ". ".join(filter(None, [self._counters_in_words(), self._said]))
-
-    def _counters_in_words(self) -> str:
-        variant = self.bet.variant
-        return variant.state_in_words(int(self._display.places @ self._model.units)) if variant.state_label else ""
+        counters = self.bet.variant.state_in_words(int(self._display.places @ self._model.units))
+        return ". ".join(filter(None, [counters, self._said]))
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
         model, (deal, stub) = self._model, super().deal(rng)
@@ -164,7 +149,7 @@ class RulesCabinet(Cabinet):
                 stub[stub.index(dream)], deal[-1] = deal[-1], dream
         self._display.places[:] = [model.places(np.array(code), counter) for counter in range(len(model.sizes))]
         dealt = locate(model.scorer.game.deck, model.hands.table, deal).row
-        path, _, self._plays = _open(self._program, book, self._display, dealt, _generator(rng))
+        path, _, self.plays = _open(self._program, book, self._display, dealt, _generator(rng))
         self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
         said += [f"{offer.name} is {'taken' if offer.take else 'declined'}, which is best" for offer in ranked.offers]
         self._said = ". ".join(filter(None, [*said, ranked.showing]))

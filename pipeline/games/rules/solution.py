@@ -1,7 +1,6 @@
 """A solved game of rules."""
 
 import math
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -19,9 +18,8 @@ from pipeline.engine.holds import RankedHolds
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
 from pipeline.errors import InputError
-from pipeline.games import memory
-from pipeline.games.cabinet import Cabinet
 from pipeline.games.dealer import Dealer
+from pipeline.games.memory import SlowSolution, Stored, by_hand, chart_pricing, frequencies
 from pipeline.games.odds import Chain
 from pipeline.games.rules import moments, solver
 from pipeline.games.rules.advice import advise
@@ -29,20 +27,25 @@ from pipeline.games.rules.chain import chain_of
 from pipeline.games.rules.details import ModeShare, RulesDetails
 from pipeline.games.rules.listing import holds_by_state
 from pipeline.games.rules.model import Model
-from pipeline.games.rules.playing import RulesCabinet, RulesDealer
+from pipeline.games.rules.playing import RulesCabinet, rules_dealer
 from pipeline.games.rules.solver import SteadyState, Strategy
 from pipeline.games.rules.states import Space
 from pipeline.games.rules.variant import GameOfRules
-from pipeline.games.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, StateHolds, States
+from pipeline.games.solution import (
+    MOST_ACCOUNTS,
+    Cabinet,
+    OneStateHolds,
+    Outline,
+    Solution,
+    StateAccount,
+    StateHolds,
+    States,
+)
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.spelling import command
-from pipeline.units.executors import local_executor
 from pipeline.units.rounds import Rounds
-
-_KEPT_AT_HAND = 4
 
 
 class Best(NamedTuple):
@@ -51,76 +54,38 @@ class Best(NamedTuple):
     figures: Figures
 
 
-_at_hand: OrderedDict[Bet, Best] = OrderedDict()
-
-
-class RulesSolution(Solution):
+class RulesSolution(SlowSolution[Best]):
     hold_depends_on = "which suits its rules name"
 
     def __init__(self, bet: Bet) -> None:
         super().__init__(bet)
-        self.settings, self._game = cast(GameOfRules, bet.variant), replace(bet, state=None, rolled=())
+        self.settings = cast(GameOfRules, bet.variant)
         self.has_quick_quads = self.settings.quick_quads is not None
-        self._key = repr((bet.paytable.hash, bet.plays, bet.paytable.is_net and bet.paytable.money))
 
     @property
     def model(self) -> Model:
-        return solver.chooser_for(self._game).model
+        return solver.chooser_for(self.game).model
 
     # Solving.
 
-    @cached_property
-    def best(self) -> Best:
-        if best := self._recall():
-            return best
-        if not self.settings.is_lengthy:
-            return self._solve(None)
-        notices.tell(
-            f"{self.bet.paytable.id} has up to {self.settings.state_count:,} states, which takes a while, once. "
-            f"{command('run')} can spread it over a cluster, and resume if it is stopped."
-        )
-        with local_executor() as executor:
-            return self._solve(Rounds(executor))
+    def solve(self, rounds: Rounds | None, stored: Stored | None, guess: Floats | None = None) -> Best:
+        """`guess` has a value for every code."""
+        if stored:
+            guess = np.zeros(self.settings.state_count)
+            guess[list(map(self.settings.parse_state, stored.values))] = np.array([*stored.values.values()]) * MAX_COINS
+        space, steady = solver.solve(self.game, rounds, guess)
+        if stored and stored.bears_out(steady.rtp, steady.error):
+            steady = steady._replace(rtp=stored.rtp, error=stored.error)
+        return Best(space, steady, self._measure(Strategy(self.game, space, steady.values), steady, rounds))
 
-    def _solve(self, rounds: Rounds | None, guess: Floats | None = None, stored: Figures | None = None) -> Best:
-        space, steady = solver.solve(self._game, rounds, guess)
-        # Other passes prove another bound. Where they bear out a run's return, every answer should quote that one.
-        if stored and abs(stored.rtp - steady.rtp) <= stored.rtp_error + steady.error:
-            steady = steady._replace(rtp=float(stored.rtp), error=stored.rtp_error)
-        best = Best(space, steady, self._measure(Strategy(self._game, space, steady.values), steady, rounds))
-        if self.settings.is_lengthy:
-            cache.remember(__name__, self._key, best)
-        return self._keep(best)
-
-    def _keep(self, best: Best) -> Best:
-        _at_hand[self._game] = best
-        while len(_at_hand) > _KEPT_AT_HAND:
-            _at_hand.popitem(last=False)
-        return best
-
-    def _recall(self) -> Best | None:
-        stored = None if self._game in _at_hand or not self.settings.is_lengthy else cache.recall(__name__, self._key)
-        return self._keep(stored) if stored else _at_hand.get(self._game)
-
-    @property
-    def would_take_long(self) -> bool:
-        return self.settings.is_lengthy and not self._recall()
-
-    def solve_over(self, rounds: Rounds) -> None:
-        self.best = self._solve(rounds)
-
-    def restore(self, figures: Figures, states: States) -> None:
-        """A run has no shares of the rules, so its values start the passes, of which one is then enough."""
-        guess = np.zeros(self.settings.state_count)
-        guess[list(map(self.settings.parse_state, states.names))] = np.asarray(states.values) * MAX_COINS
-        with local_executor() as executor:
-            self.best = self._solve(Rounds(executor), guess, figures)
+    def wait_in_words(self) -> str:
+        return f"up to {self.settings.state_count:,} states, which takes a while"
 
     @cached_property
     def strategy(self) -> Strategy:
         if self.settings.state_count == 1:  # Then no value is needed, and so no figure.
-            return Strategy(self._game, solver.space_of(self._game), np.zeros(1))
-        return Strategy(self._game, self.best.space, self.best.steady.values)
+            return Strategy(self.game, solver.space_of(self.game), np.zeros(1))
+        return Strategy(self.game, self.best.space, self.best.steady.values)
 
     @property
     def _place(self) -> int:
@@ -142,10 +107,10 @@ class RulesSolution(Solution):
 
     def outline(self, near: Solution | None) -> Outline:
         if self.settings.state_count == 1:
-            return moments.outline(solver.quick_chooser(self._game))
+            return moments.outline(solver.quick_chooser(self.game))
         is_alike = isinstance(near, RulesSolution) and near.settings.state_count == self.settings.state_count
         guess = cast(RulesSolution, near).strategy if is_alike else None
-        self.best = self._solve(None, guess.by_code(guess.values) if guess else None)
+        self.keep(self.solve(None, None, guess.by_code(guess.values) if guess else None))
         return super().outline(near)
 
     def _in_own_words(self, figures: Figures) -> RulesDetails:
@@ -166,7 +131,7 @@ class RulesSolution(Solution):
 
         if not self.settings.is_lengthy:
             return stop_at_the_best_time()
-        return cache.cached(__name__, f"{self._key} {self.bet.paytable.cashback} profits", stop_at_the_best_time)
+        return cache.cached(__name__, f"{self.cache_key} {self.bet.paytable.cashback} profits", stop_at_the_best_time)
 
     @property
     def state_value(self) -> float:
@@ -240,7 +205,7 @@ class RulesSolution(Solution):
         rtp = mean / stake if model.is_exact else steady.rtp
         is_top_known = not any(rule.has_mean for rule in model.rules)
         return Figures(
-            memory.frequencies(paytable, chances, total),
+            frequencies(paytable, chances, total),
             _plain(rtp),
             _plain(totals["hits"]),
             _plain(variance),
@@ -251,7 +216,7 @@ class RulesSolution(Solution):
             details=self._details(strategy, steady, totals, stake),
             rtp_error=steady.error,
             long_run_variance=long_run_variance and float(long_run_variance) / unit,
-            line_wins=memory.by_hand(paytable, (totals["line wins"] / (plays * MAX_COINS)).tolist()),
+            line_wins=by_hand(paytable, (totals["line wins"] / (plays * MAX_COINS)).tolist()),
             top_award=Award(_plain(award.coins), _plain(award.chance), award.hand_ids) if is_top_known else None,
             deals_per_game=Fraction(1) if stakes.all() else 1 / float(steady.chances @ (stakes > 0)),
         )
@@ -348,7 +313,7 @@ class RulesSolution(Solution):
                     weight += rows @ batch.factors if self.bet.state is not None else 0
         stake = weight * MAX_COINS or float(chances @ self.model.stakes(strategy.space.codes))
         pays = self.model.pays(())
-        return memory.chart_pricing(
+        return chart_pricing(
             Pricing(np.array(pays.line_of), np.zeros(0, int), 1, len(pays.by_line) + 1), worths / stake
         )
 
@@ -395,7 +360,7 @@ class RulesSolution(Solution):
             expected = self._figures_of(replace(strategy, is_gross=True))
         else:
             expected = self.figures if holds is None else self.figures_with(holds)
-        return RulesDealer(self.bet, expected, strategy, self._opening())
+        return rules_dealer(self.bet, expected, strategy, self._opening())
 
     def cabinet(self) -> Cabinet:
         self._with_distribution()

@@ -32,7 +32,7 @@ from pipeline.games.settings import (
     spread,
     whole_setting,
 )
-from pipeline.games.variant import FEW_STATES, MAX_PLAYS, Bet, Variant
+from pipeline.games.variant import MAX_PLAYS, Bet, Variant
 from pipeline.paytable.amounts import format_number, format_percent, parse_pay
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.section import Section
@@ -326,10 +326,6 @@ class GameOfRules(Variant):
     @property
     def state_count(self) -> int:
         return math.prod(len(counter.values) for counter in self.counters) * max(len(self.mode_states), 1)
-
-    @property
-    def is_lengthy(self) -> bool:
-        return self.state_count > FEW_STATES
 
     @property
     def part(self) -> str:

@@ -1,5 +1,6 @@
 """Split Card with random cards. A set of cards is a 64-bit mask, in which the split card has its original's bit."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from pipeline.cards.dealing import draw_unseen, gather_holds, held_cards, number_of, spread_holds
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_SIZES
-from pipeline.games.dealer import DEALS_AHEAD, PlainDealer
+from pipeline.games.dealer import DEALS_AHEAD, Dealer, plain_dealer
 from pipeline.games.split_card.game import SplitGame
 from pipeline.games.split_card.rules import LOWER, SAME
 from pipeline.games.split_card.symmetry import spread_split_holds, symmetry_deck
@@ -29,28 +30,24 @@ class SplitLookups(NamedTuple):
     split_holds: Ints  # (4, sets of four, 26) bit 0 for the split card, and the rest as `held_cards` takes them
 
 
-class SplitCardDealer(PlainDealer):
-    def __init__(self, gross: SplitGame, net: SplitGame, chart_holds: Ints | None) -> None:
-        """A chart plays only the deals without the split card."""
-        deck, table = gross.bet.paytable.deck, net.table
-        if chart_holds is None:
-            hold_of_deal = spread_holds(symmetry_deck(deck), net.plain[1].holds)
-        else:
-            hold_of_deal = spread_holds(deck, chart_holds)
-        holds = gather_holds(net.plain[0].deals, hold_of_deal), net.split[1].holds
-        super().__init__(gross.bet, gross.figures_with(*holds))
-        self._lookups = SplitLookups(
-            deck.size,
-            float(gross.settings.rate_played),
-            table.line_of_hand.astype(np.uint8),
-            hold_of_deal,
-            np.ascontiguousarray(table.class_of[table.first_rows[4] : -1].T),
-            table.hand_rows - np.uint8(FIRST_LINE_ROW),
-            spread_split_holds(deck, net.split[1].holds),
-        )
-
-    def draw(self, lines: Ints, rng: np.random.Generator) -> None:
-        _play(self._lookups, lines, rng)
+def split_dealer(gross: SplitGame, net: SplitGame, chart_holds: Ints | None) -> Dealer:
+    """It holds what is best by `net`, and is paid by `gross`. A chart plays only the deals without the split card."""
+    deck, table, split_holds = gross.bet.paytable.deck, net.table, net.split[1].holds
+    if chart_holds is None:
+        hold_of_deal = spread_holds(symmetry_deck(deck), net.plain[1].holds)
+    else:
+        hold_of_deal = spread_holds(deck, chart_holds)
+    lookups = SplitLookups(
+        deck.size,
+        float(gross.settings.rate_played),
+        table.line_of_hand.astype(np.uint8),
+        hold_of_deal,
+        np.ascontiguousarray(table.class_of[table.first_rows[4] : -1].T),
+        table.hand_rows - np.uint8(FIRST_LINE_ROW),
+        spread_split_holds(deck, split_holds),
+    )
+    expected = gross.figures_with(gather_holds(net.plain[0].deals, hold_of_deal), split_holds)
+    return plain_dealer(gross.bet, expected, partial(_play, lookups))
 
 
 @kernel

@@ -1,23 +1,24 @@
-from __future__ import annotations
+"""Split Card behind the interface that all games have. `game.py` does the work, which a run also calls directly."""
 
 import random
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds
-from pipeline.games.cabinet import Cabinet, Solved
 from pipeline.games.dealer import Dealer
 from pipeline.games.odds import Chain
-from pipeline.games.solution import Solution
-from pipeline.games.split_card.dealer import SplitCardDealer
+from pipeline.games.solution import Cabinet, Solution
+from pipeline.games.split_card.dealer import split_dealer
 from pipeline.games.split_card.game import SplitGame
 from pipeline.games.split_card.rules import faces_of, shown_split
+from pipeline.games.split_card.variant import SplitCard
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Ints
 
@@ -48,16 +49,16 @@ class SplitCardSolution(Solution):
         return Chain.paid_by_line(self.bet, (np.ones(1), np.array([by_line], np.float64)))
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        return SplitCardDealer(self.game, _game(self.bet.net), holds)
+        return split_dealer(self.game, _game(self.bet.net), holds)
 
     def cabinet(self) -> Cabinet:
-        return SplitCardCabinet(self, self.game.settings.rate_played)
+        return SplitCardCabinet(self)
 
 
 class SplitCardCabinet(Cabinet):
-    def __init__(self, solution: Solved, rate: Fraction) -> None:
-        super().__init__(solution)
-        self._rate = rate
+    @property
+    def _rate(self) -> Fraction:
+        return cast(SplitCard, self.bet.variant).rate_played
 
     @property
     def showing(self) -> str:
@@ -67,8 +68,8 @@ class SplitCardCabinet(Cabinet):
         deck = [card for cards in super().deal(rng) for card in cards]
         card, is_dealt = rng.randrange(JOKER), rng.random() < self._rate
         deck.remove(card)
-        place = rng.randrange(HAND_SIZE) if is_dealt else rng.randint(HAND_SIZE, len(deck))
-        deck.insert(place, shown_split(card, rng.randrange(3)))
+        index = rng.randrange(HAND_SIZE) if is_dealt else rng.randint(HAND_SIZE, len(deck))
+        deck.insert(index, shown_split(card, rng.randrange(3)))
         return deck[:HAND_SIZE], deck[HAND_SIZE:]
 
     def readings(self, hand: Sequence[int]) -> Sequence[Sequence[int]]:

@@ -1,7 +1,5 @@
 """Split Card's settings: how often the card is dealt, and the line that it adds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -40,6 +38,7 @@ class SplitCard(Variant):
         Option("split_card", "Play Split Card: a bet of 10 coins."),
         Option("split_rate", "The chance that the split card is dealt.  [default: the file's, or 25%]", "RATE"),
     )
+    coins = rules.BET
     part = RETURNS_PART
     storage = STORAGE
     card_names = rules.SHOWN_NAMES
@@ -102,10 +101,6 @@ class SplitCard(Variant):
             )
         settings = cls(pays=tuple((line.pattern, line.pays[-1]) for line in added)) if added else None
         return settings, [line for line in lines if line not in added]
-
-    @property
-    def coins(self) -> int:
-        return rules.BET
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         if bet := super().bet(paytable, coins, plays):

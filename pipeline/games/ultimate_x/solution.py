@@ -1,29 +1,25 @@
-from __future__ import annotations
+"""Ultimate X, solved. Its states are few, so it also has a chart, and at one play a chain for risk."""
 
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
-from pipeline.engine.figures import Details, Figures
-from pipeline.engine.holds import RankedHolds
+from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import Candidates
-from pipeline.games.cabinet import Cabinet, FinalHand, Solved
-from pipeline.games.dealer import Dealer
-from pipeline.games.memory import MultipliedCabinet, chart_pricing, listed_holds, multiplied, rank_by_worth
+from pipeline.engine.shortlist import Candidates, Shortlist
+from pipeline.games.dealer import Dealer, Dealt, deal_class
+from pipeline.games.memory import chart_pricing
+from pipeline.games.multiplied import multipliers_showing
+from pipeline.games.multiplied_solution import STAKE, MultipliedDetails, MultipliedSolution, QueueMachine, play_hands
 from pipeline.games.odds import Chain, Odds, chances_of
-from pipeline.games.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, StateHolds, States
-from pipeline.games.ultimate_x.dealer import UltimateXDealer
-from pipeline.games.ultimate_x.solver import STAKE, BestX, XOutcomes, XRules, XStrategy, candidates, solve, solve_among
-from pipeline.paytable.amounts import format_percent
+from pipeline.games.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, States
+from pipeline.games.ultimate_x.solver import BestX, XOutcomes, XRules, XStrategy, candidates, solve, solve_among
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
 
 _CHART_PASSES = 4
 
@@ -39,20 +35,13 @@ class LeftMultipliers:
 
 
 @dataclass(frozen=True, repr=False)
-class UltimateXDetails(Details):
-    plays: int
-    average_multiplier: float
-    ordinary_rtp: Number
+class UltimateXDetails(MultipliedDetails):
     state: LeftMultipliers | None
 
     headline = ("name", "plays", "average_multiplier")
 
     def facts(self) -> list[tuple[str, str]]:
-        facts = [
-            *super().facts(),
-            ("Average multiplier", f"{self.average_multiplier:.6f}"),
-            ("Without the feature", format_percent(self.ordinary_rtp)),
-        ]
+        facts = super().facts()
         if left := self.state:
             profit = f"{float(left.five_coin_value):+.4f} five-coin bets, a return of {float(left.five_coin_rtp):.2%}"
             facts += [
@@ -62,7 +51,7 @@ class UltimateXDetails(Details):
         return facts
 
 
-class UltimateXSolution(Solution):
+class UltimateXSolution(MultipliedSolution):
     _candidates: Candidates | None = None
 
     @cached_property
@@ -75,19 +64,22 @@ class UltimateXSolution(Solution):
         self.best = solve_among(rules, self._candidates)
         return super().outline(near)
 
-    def holds_by_state(self) -> Iterator[StateHolds]:
-        best, outcomes = self.best, self.best.strategy.outcomes
-        worths = outcomes.worths(best.values)
-        for place in np.flatnonzero(best.strategy.chances):
-            yield listed_holds(str(best.rules.sums[place]), self.table, best.shortlist, worths[:, place], outcomes.evs)
+    def listed(self) -> Mapping[str, int]:
+        return {str(self.bet.plays + index): index for index in np.flatnonzero(self.best.strategy.chances).tolist()}
+
+    def shortlist(self) -> tuple[Shortlist, Floats]:
+        return self.best.shortlist, self.best.strategy.outcomes.line_chances
+
+    def worths(self, line_chances: Floats) -> Callable[[int], Floats]:
+        worths = XOutcomes(self.best.rules, line_chances).worths(self.best.values)
+        return lambda index: worths[:, index]
 
     @property
     def _showing(self) -> tuple[int, ...]:
-        return cast(tuple[int, ...], self.bet.showing)
+        return tuple(multipliers_showing(self.bet.showing))
 
     @property
-    def _place(self) -> int:
-        """Of the sum showing."""
+    def index(self) -> int:
         return sum(self._showing) - self.bet.plays
 
     @cached_property
@@ -102,24 +94,18 @@ class UltimateXSolution(Solution):
     def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
         strategy, bet = self._playing(holds), self.bet
         occur, wins = np.flatnonzero(strategy.chances), strategy.wins * bet.paid_coins
-        for place in occur if len(occur) <= MOST_ACCOUNTS else ():
-            name = str(self.best.rules.sums[place])
-            yield StateAccount(name, float(strategy.chances[place]), bet.coins * bet.plays, float(wins[place]))
+        for index in occur if len(occur) <= MOST_ACCOUNTS else ():
+            name = str(self.best.rules.sums[index])
+            yield StateAccount(name, float(strategy.chances[index]), bet.coins * bet.plays, float(wins[index]))
 
     @property
     def state_value(self) -> float:
-        return float(self.best.values[self._place])
+        return float(self.best.values[self.index])
 
     def head_start(self, holds: Ints | None = None) -> float:
         strategy = self._playing(holds)
         _, values = strategy.evaluated
-        return float(values[self._place] - strategy.chances @ values)
-
-    def rank(self, deal: Sequence[int]) -> RankedHolds:
-        rules, values = self.best.rules, self.best.values
-        return rank_by_worth(
-            self.bet.paytable, deal, lambda chances: XOutcomes(rules, chances).worths(values)[:, self._place]
-        )
+        return float(values[self.index] - strategy.chances @ values)
 
     @cached_property
     def pricing(self) -> Pricing:
@@ -160,22 +146,16 @@ class UltimateXSolution(Solution):
         lines, shares = self._outcomes_of(np.asarray(holds))
         if not isinstance(holds, OneStateHolds):
             return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
-        is_charted = np.arange(len(rules.sums)) == self._place
+        is_charted = np.arange(len(rules.sums)) == self.index
         outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
         return XStrategy(outcomes, np.vstack([np.outer(shares, is_charted), best.shares * ~is_charted]))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         best = self.best
-        if holds is None:
-            places, _ = best.shortlist.contests.places(best.strategy.outcomes.worths(best.values))
-            by_sum = list(map(best.shortlist.holds_in, places.T))
-            figures = self.figures
-        else:
-            by_sum, figures = [holds] * len(best.values), self.figures_with(holds)
-        return UltimateXDealer(self.bet, figures, best.rules, np.array(by_sum, np.uint8))
-
-    def cabinet(self) -> Cabinet:
-        return UltimateXCabinet(self)
+        if holds is not None:
+            return self.dealer_with(self.figures_with(holds), _play, np.array([holds] * len(best.values), np.uint8))
+        picks, _ = best.shortlist.contests.places(best.strategy.outcomes.worths(best.values))
+        return self.dealer_with(self.figures, _play, np.array(list(map(best.shortlist.holds_in, picks.T)), np.uint8))
 
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
         """Their line chances, and how often each is played."""
@@ -187,7 +167,7 @@ class UltimateXSolution(Solution):
         ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None
         if self.bet.state is not None:
             win = ordinary * sum(self._showing)
-            left = LeftMultipliers(self._showing, win / plays, win - plays, float(strategy.evaluated[1][self._place]))
+            left = LeftMultipliers(self._showing, win / plays, win - plays, float(strategy.evaluated[1][self.index]))
         settings = self.bet.variant.settings_in_words()
         details = UltimateXDetails(
             self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left, settings=settings
@@ -195,30 +175,13 @@ class UltimateXSolution(Solution):
         return replace(strategy.figures(rtp_error), details=details)
 
 
-class UltimateXCabinet(MultipliedCabinet):
-    def for_fewer_coins(self, ordinary: Cabinet) -> Cabinet:
-        return _FewerCoins(ordinary.solution, self)
-
-
-class _FewerCoins(Cabinet):
-    """It uses the multipliers showing, and earns none."""
-
-    def __init__(self, solution: Solved, feature: UltimateXCabinet) -> None:
-        super().__init__(solution)
-        self._feature = feature
-
-    @property
-    def showing(self) -> str:
-        return self._feature.showing
-
-    def rank(self, deal: Sequence[int]) -> RankedHolds:
-        return super().rank(deal).multiplied(Fraction(sum(self._multipliers), self.bet.plays))
-
-    def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
-        paid = multiplied(super().settle(hands, are_dealt, rng), self._multipliers)
-        self._feature.state = self._feature.bet.variant.first_state
-        return paid
-
-    @property
-    def _multipliers(self) -> tuple[int, ...]:
-        return cast(tuple[int, ...], self._feature.state)
+@kernel
+def _play(machine: QueueMachine, holds: Ints, block: Dealt, queues: Ints, rng: np.random.Generator) -> None:
+    """`holds` is (sums, classes)."""
+    for deal in range(len(block.fresh)):
+        state, dealt = 0, deal_class(machine.shoe, rng)
+        for play in range(len(queues)):
+            if block.fresh[deal]:
+                queues[play] = machine.start[play]
+            state += machine.taken[queues[play]] - 1
+        play_hands(machine, queues, dealt, holds[state, dealt], block, deal, rng)

@@ -1,28 +1,25 @@
 """The best play of Ultimate X, and what it comes to.
 
-All plays share the deal and the hold. So with 12, 1 and 4 showing, a hold that pays 0.8 on average wins 17 * 0.8,
-as it would with 6, 4 and 7: only the *sum* matters, which leaves 111 states at ten plays. Each play then draws on its
-own, so the next sum is that of `plays` independent multipliers. Arrays run over sums from `plays` upwards.
+With 12, 1 and 4 showing, a deal wins what it would with 6, 4 and 7, and each hand then sets its multiplier afresh. So
+a state is only the sum, which leaves 111 at ten plays. Each play draws on its own, so the next sum is that of `plays`
+independent multipliers. Arrays run over sums from `plays` upwards.
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from pipeline.engine import long_run
-from pipeline.engine.figures import Award, Figures, best_figures
+from pipeline.engine.figures import Figures, best_figures
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, Candidates, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
-from pipeline.games.memory import by_hand, frequencies, line_pays
+from pipeline.games.multiplied_solution import STAKE, StateMeans, line_pays
 from pipeline.games.ultimate_x.variant import UltimateX
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
-
-STAKE = 2  # On each play, in five-coin bets.
 
 _MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
 
@@ -31,7 +28,7 @@ class XRules:
     def __init__(self, paytable: Paytable) -> None:
         settings = cast(UltimateX, paytable.feature)
         self.paytable, self.plays, self.pays = paytable, settings.plays, line_pays(paytable)
-        self.earned = np.array(settings.earned(paytable))
+        self.earned: Ints = np.ravel(settings.earned(paytable))
         self.multipliers: Ints = np.unique(self.earned)
         self.earns: Floats = np.equal.outer(self.earned, self.multipliers).astype(np.float64)  # (lines, multipliers)
         self.sums: Ints = np.arange(self.plays, self.plays * self.multipliers[-1] + 1)
@@ -93,37 +90,23 @@ class XStrategy:
         return float(self.chances @ self.outcomes.rules.sums) / self.outcomes.rules.plays
 
     def figures(self, rtp_error: float) -> Figures:
-        outcomes, rules, chances = self.outcomes, self.outcomes.rules, self.chances
-        (rtp, values), plays, lines = self.evaluated, rules.plays, outcomes.line_chances
-        played = self.shares @ chances
-        multiplied = self.shares @ (chances * rules.sums)
-        mean = rtp * STAKE * plays
-        # The plays' own draws count by the sum of the squared multipliers, and the deal by the square of the sum.
-        squares = plays * outcomes.with_one_more(rules.multipliers[:, None] ** 2 * outcomes.earning) @ played
-        from_draws = (lines @ rules.pays**2 - outcomes.evs**2) @ self.shares @ squares
-        variance = from_draws + outcomes.evs**2 @ self.shares @ (chances * rules.sums**2) - mean**2
-        # A win also earns multipliers. Its covariance with all later wins is that with the next sum's value.
-        with_next = values @ outcomes.with_one_more(rules.earns.T @ (lines * rules.pays).T) @ multiplied
-        carried = with_next - mean * (chances @ values)
-        # One play's multiplier is the largest, and then it ends in the best line.
-        largest = (
-            outcomes.with_one_more(outcomes.earning * (rules.multipliers == rules.multipliers[-1])[:, None]) @ played
+        """A state is only a sum. Which multipliers make it up follows from the outcomes played on the deal before."""
+        outcomes, rules, (rtp, values) = self.outcomes, self.outcomes.rules, self.evaluated
+        lines, multipliers, played = outcomes.line_chances, rules.multipliers[:, None], self.shares @ self.chances
+        paid_and_earning = rules.earns.T @ (lines * rules.pays).T
+        means = StateMeans(
+            self.chances,
+            values,
+            rules.sums,
+            lines=lines.T @ self.shares,
+            draw_variances=(lines @ rules.pays**2 - outcomes.evs**2) @ self.shares,
+            squared_evs=outcomes.evs**2 @ self.shares,
+            with_next=values @ outcomes.with_one_more(paid_and_earning) @ self.shares * rules.sums,
+            squares=rules.plays * outcomes.with_one_more(multipliers**2 * outcomes.earning) @ played,
+            showing_largest=outcomes.with_one_more((multipliers == multipliers[-1]) * outcomes.earning) @ played,
+            largest=int(multipliers.max()),
         )
-        top = (rules.pays == rules.pays[played @ lines > 0].max()) * 1.0
-        award = Fraction(str(rules.pays @ top / top.sum())) * int(rules.multipliers[-1]) * MAX_COINS
-        return Figures(
-            frequencies(rules.paytable, (played @ lines).tolist()),
-            rtp,
-            hit_frequency=float(played @ lines @ (rules.pays > 0)),
-            variance=float(variance) / plays,
-            covariance=None,
-            total_combinations=None,
-            stake=Fraction(STAKE),
-            rtp_error=rtp_error,
-            top_award=Award(award, float(lines @ top @ self.shares @ largest)),
-            long_run_variance=float(variance + 2 * carried) / plays,
-            line_wins=by_hand(rules.paytable, (multiplied @ lines * rules.pays / plays).tolist()),
-        )
+        return means.figures(rules.paytable, rtp, rtp_error)
 
 
 class BestX(NamedTuple):
@@ -136,7 +119,7 @@ class BestX(NamedTuple):
 
 def candidates(rules: XRules, known: Candidates | None) -> Candidates:
     """For this game and those like it. Their box has what a category is worth for each multiplier showing."""
-    pays, earned = (each[rules.pricing.line_of] for each in (rules.pays, rules.earned))
+    pays, earned = rules.pays[rules.pricing.line_of], rules.earned[rules.pricing.line_of]
     needed = Box(pays, pays + _most_gain(rules) * (earned - 1))
     if known and known.box.covers(needed):
         return known

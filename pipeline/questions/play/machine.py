@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from pipeline.cards.notation import HAND_SIZE, JOKER, rank_of
 from pipeline.engine.holds import Hold
-from pipeline.games.cabinet import Cabinet, FinalHand
 from pipeline.games.registry import every_bet, solve, variant_of
+from pipeline.games.solution import Cabinet, FinalHand
 from pipeline.games.variant import Bet
 from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.money import Money
