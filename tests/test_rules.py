@@ -82,8 +82,8 @@ def test_many_states_are_solved_in_blocks_as_few_are(monkeypatch):
     counters = {"a": {"from": 0, "to": 14}, "b": {"from": 0, "to": 9}}
     dense = vp.analyze(small({"plays": 2, "counters": counters, "rules": rules}), state="a=14,b=8")
     monkeypatch.setattr(solver, "MOST_DENSE", 10)
-    monkeypatch.setattr("pipeline.games.rules.states._ROWS_PER_BLOCK", 32)
-    monkeypatch.setattr("pipeline.games.rules.states._MOST_LINKED", 10)
+    monkeypatch.setattr("pipeline.games.rules.solver._ROWS_PER_BLOCK", 32)
+    monkeypatch.setattr("pipeline.games.rules.solver._MOST_LINKED", 10)
     sparse = vp.analyze(small({"id": "again", "plays": 2, "counters": counters, "rules": rules}), state="a=14,b=8")
     for figure in ("rtp", "variance", "long_run_variance", "hit_frequency"):
         assert getattr(sparse, figure) == pytest.approx(getattr(dense, figure), rel=1e-8)
@@ -147,7 +147,7 @@ def test_the_order_of_the_states_in_a_pass_changes_no_figure(monkeypatch):
     game = {"counters": {name: {"from": 1, "to": 40} for name in hands}, "rules": rules}
     plain = vp.analyze(small(game))
     monkeypatch.setattr("pipeline.games.rules.solver._FEWEST_TO_SORT", 0)
-    monkeypatch.setattr("pipeline.games.rules.states._ROWS_PER_BLOCK", 256)
+    monkeypatch.setattr("pipeline.games.rules.solver._ROWS_PER_BLOCK", 256)
     for bet, counters in ((6, game["counters"]), (7, dict(reversed(game["counters"].items())))):
         other = vp.analyze(small(game | {"counters": counters, "bet": bet}))
         assert other.rtp * bet == pytest.approx(plain.rtp * 5, abs=1e-8)

@@ -98,12 +98,12 @@ def solve(bet: Bet) -> Solution:
 def with_rules_off(paytable: Paytable, is_off: Sequence[bool]) -> Paytable:
     """Without some of its file's rules, and without those that can then never fire, as they wait for a counter."""
     from pipeline.games.rules.model import Model
-    from pipeline.games.rules.states import survey
+    from pipeline.games.rules.solver import survey
 
     game = cast(GameOfRules, paytable.feature)
     first = len(game.rules) - len(is_off)  # Those of a named machine come before the file's.
     game = game.without_rules([number for number, off in enumerate(is_off, first) if off])
     model = Model(place_bet(paytable.with_feature(game)))
-    first = len(model.rules) - len(game.rules)  # Those that stand for modes come first.
+    first = len(model.modes.rules)
     _, unfired = survey(model)
     return paytable.with_feature(game.without_rules([number - first for number in unfired]))

@@ -1,19 +1,20 @@
-"""Games written as rules: one model for every machine that deals five cards, and draws once.
+"""Games written as rules: one solver for every machine that deals five cards, and draws once.
 
     state -> what the player sees (the deal, rolls, offers) -> a hold -> for each final hand, a win and the next state
 
 Reading, with neither NumPy nor Numba:
-    rule, reading, modes, bundled, variant   the rules as values, their files, and the machines that have a name
+    rule, reading, modes, bundled, variant, sentences   the rules as values, their files, and the machines with a name
 
 Solving, in the order in which to read it:
-    hands, model   which deals and final hands the rules can tell apart
-    situations     all that can happen between the deal and the hold
-    endings        all that can happen after it
-    choices        the best holds, which offers to take, and with `dreams` the Dream Card
-    states, solver the long run of a game with counters
-    moments, details, chain   the figures, and what risk reads
-    advice, listing   the holds of one deal, and of all
+    hands, model       which deals and final hands the rules can tell apart
+    situations         all that can happen between the deal and the hold
+    endings, batches   all that can happen after it, and what each is worth
+    shares, choices    the holds that can win; the best holds, which offers to take, and the Dream Card
+    solver             the long run of a game with counters
+    moments, details   the figures
+    chain, advice      what risk reads, and what a player is told
+    solution           all this behind the interface that every game has
 
 Playing with real dice:
-    program, book, player, playing   the rules and the strategy as arrays, the kernels, the simulator and the trainer
+    book, player, playing   the strategy as arrays, one deal's play, and the simulator and the trainer that drive it
 """

@@ -7,10 +7,8 @@ import numpy as np
 
 from pipeline.engine.shortlist import Shortlist, starts_of
 from pipeline.errors import InputError
-from pipeline.games.rules.choices import Choice
-from pipeline.games.rules.dreams import Dreams
+from pipeline.games.rules.choices import Choice, Dreams
 from pipeline.games.rules.model import Model
-from pipeline.games.rules.situations import optional_rules
 from pipeline.games.rules.solver import Strategy
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
@@ -27,21 +25,21 @@ class Book(NamedTuple):
     contest_of: Ints
     first_hold: Ints
     holds: Ints
-    answers: Ints  # The place of the hold, or 1 to take the offer.
+    answers: Ints  # The hold's pick, or 1 to take the offer.
     member_of_class: Ints  # Where each class stands in its group.
 
 
-def write_book(strategy: Strategy, places: Ints | None = None) -> tuple[Book, dict[int, Dreams]]:
+def write_book(strategy: Strategy, indexes: Ints | None = None) -> tuple[Book, dict[int, Dreams]]:
     """For these states, or all. Also gives the Dream Cards of each, by its code."""
     hands, dreams_by_code, states = strategy.model.hands, dict[int, Dreams](), len(strategy.values)
     entries, first_class_of = list[tuple[Ints, Ints, int]](), dict[Shortlist, int]()
-    for block, choices, dreams in strategy.play(strategy.blocks(places)):
-        dreams_by_code |= dict(zip(strategy.space.codes[block].tolist(), dreams, strict=False))
+    for block, choices in strategy.play(strategy.blocks(indexes)):
+        dreams_by_code |= dict(zip(strategy.space.codes[block].tolist(), choices[0].dreams, strict=False))
         for choice in choices:
             classes_so_far = sum(len(each.contest_of) for each in first_class_of)
             first_class = first_class_of.setdefault(choice.listed.shortlist, classes_so_far)
             entries += [(paths, answers, first_class) for paths, answers in _answers(strategy.model, choice)]
-        if places is None and sum(each[1].size for each in entries) * states / (block[-1] + 1) > MOST_ANSWERS:
+        if indexes is None and sum(each[1].size for each in entries) * states / (block[-1] + 1) > MOST_ANSWERS:
             raise InputError(
                 f"playing this game needs a list of its holds in all {states:,} states, which would pass the limit "
                 f"of {MOST_ANSWERS / 1e9:g} GB."
@@ -68,8 +66,8 @@ def write_book(strategy: Strategy, places: Ints | None = None) -> tuple[Book, di
 def _answers(model: Model, choice: Choice) -> Iterator[tuple[Ints, Ints]]:
     """Paths, and an answer (paths, contests) at each."""
     rows = choice.rows
-    yield rows.path, choice.places.T
-    for column, number in enumerate(optional_rules(model)):
+    yield rows.path, choice.picks.T
+    for column, number in enumerate(model.optional):
         if choice.reached is not None and len(taken := np.flatnonzero(rows.fired[:, number])):
             firsts = np.flatnonzero(np.diff(rows.offers[taken, column], prepend=0))
             yield rows.offers[taken[firsts], column], np.logical_or.reduceat(choice.reached[:, taken], firsts, axis=1).T

@@ -82,17 +82,6 @@ def _in_coins(weights: Mapping[str, int], paytable: Paytable) -> dict[str, int]:
     return dict(table)
 
 
-def resembling(document: Mapping[str, Any]) -> list[str]:
-    """The machines that a file may be spelling out."""
-
-    def outline(values: Mapping[str, Any]) -> Any:
-        rules = [sorted(rule.keys() - {"name"}) for rule in values.get("rules", ())]
-        return rules, list(values.get("modes", ())), values.get("shared_deck", False)
-
-    alike = [stem for stem, own in _files().items() if outline(own) == outline(document) and any(outline(own))]
-    return list(dict.fromkeys(stem.partition(".")[0] for stem in alike))
-
-
 def merged(machine: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """The machine's rules, and then the file's."""
     rules, counters = Section(own).get("rules", list) or [], Section(own).section("counters").values

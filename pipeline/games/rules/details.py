@@ -1,11 +1,25 @@
-"""What a game of rules adds to the figures that all games have."""
+"""The figures of a game of rules, from its totals: those that all games have, and each rule's and mode's part."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from pipeline.engine.figures import Details, RuleShare
+import numpy as np
+
+from pipeline.engine.figures import Details, Figures, PrizeChance, RuleShare, best_figures
+from pipeline.games.memory import by_hand, frequencies
+from pipeline.games.rules.model import Model
+from pipeline.games.rules.moments import Totals, largest, measure, plain_number
+from pipeline.games.rules.rule import ONE
+from pipeline.games.rules.solver import SteadyState, Strategy
+from pipeline.games.rules.variant import GameOfRules
 from pipeline.paytable.amounts import format_percent
+from pipeline.paytable.model import MAX_COINS
 from pipeline.results import Number
+from pipeline.units.rounds import Rounds
 
 
 @dataclass(frozen=True)
@@ -23,9 +37,7 @@ class RulesDetails(Details):
     modes: tuple[ModeShare, ...]
     states: int
     mean_bet: Number  # In coins a deal, on each play.
-    paytable_rtp: (
-        Number  # What the lines' own pays add to the return. With the rules' and the modes', it makes the whole.
-    )
+    paytable_rtp: Number  # What the lines' own pays add to the return. The rules and the modes add the rest.
     ordinary_rtp: Number | None  # Without the feature. Only for Dream Card, as are the next two.
     rate: Fraction | None
     win_with_card: Number | None  # The mean of a play that has one, in five-coin bets.
@@ -63,3 +75,86 @@ def _firing(rule: RuleShare) -> str:
     fires = "" if rule.chance is None else f"fires in {format_percent(rule.chance, 4)} of deals"
     adds = f"adds {format_percent(rule.rtp, 4)} to the return" if rule.rtp else ""
     return f". It {', and '.join(filter(None, [fires, adds]))}" if fires or adds else ""
+
+
+def figures_of(strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -> Figures:
+    """The rules are not yet in words, as a solution is shared by all files that mean the same."""
+    model, plays, stakes = strategy.model, strategy.bet.plays, strategy.stakes
+    occur = strategy.by_likeness(np.flatnonzero(steady.chances))
+    parts, awards = zip(*strategy.spread(partial(measure, strategy, steady), rounds, occur), strict=True)
+    totals, paytable, unit = Totals.sum(parts), model.paytable, plays * MAX_COINS**2
+    stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(steady.chances @ stakes)
+    variance, covariance = (totals.square - totals.win**2) / unit, None
+    long_run_variance = float(totals.swing) / unit if model.state_count > 1 else None
+    if model.has_plays_alike:
+        variance, covariance = (
+            (each - (totals.win / plays) ** 2) / MAX_COINS**2 for each in (totals.own, totals.paired)
+        )
+    if model.unknown_distribution():
+        variance = covariance = long_run_variance = None
+    chances, combinations = totals.lines.tolist(), None
+    if model.is_exact:
+        draws = paytable.deck.deal_count * model.hands.table.scale
+        combinations = math.lcm(draws, *(each.denominator for each in chances))
+    is_top_known = not any(rule.has_mean for rule in model.rules)
+    return Figures(
+        frequencies(paytable, chances, combinations),
+        plain_number(totals.win / stake if model.is_exact else steady.rtp),
+        plain_number(totals.hits),
+        plain_number(variance),
+        plain_number(covariance),
+        combinations,
+        stake=stake / (plays * MAX_COINS),
+        unpayable=model.unpayable(),
+        details=_details(strategy, steady, totals, stake),
+        rtp_error=steady.error,
+        long_run_variance=long_run_variance,
+        line_wins=by_hand(paytable, (totals.line_wins / (plays * MAX_COINS)).tolist()),
+        top_award=largest([award for some in awards for award in some]) if is_top_known else None,
+        deals_per_game=ONE if stakes.all() else 1 / float(steady.chances @ (stakes > 0)),
+    )
+
+
+def _details(strategy: Strategy, steady: SteadyState, totals: Totals, stake: Any) -> RulesDetails:
+    bet, settings, ordinary, win_with_card = strategy.bet, strategy.model.settings, None, None
+    rate = settings.dream_rate
+    if rate and settings == GameOfRules(dream_rate=rate, own_bet=settings.own_bet, plays=settings.plays):
+        ordinary = best_figures(bet.paytable, MAX_COINS).rtp
+        win_with_card = ordinary + (totals.win / (bet.plays * MAX_COINS) - ordinary) / rate
+    return RulesDetails(
+        settings.name,
+        rules=tuple(_rule_shares(strategy.model, totals, stake)),
+        modes=tuple(_mode_shares(strategy, steady)),
+        states=len(steady.values),
+        mean_bet=stake / bet.plays,
+        paytable_rtp=plain_number(totals.plain / stake),
+        ordinary_rtp=ordinary,
+        rate=rate,
+        win_with_card=win_with_card,
+    )
+
+
+def _rule_shares(model: Model, totals: Totals, stake: Any) -> Iterator[RuleShare]:
+    plays_are_known = not any(rule.extra_plays and rule.extra_plays.is_mean for rule in model.rules)
+    for number, rule in enumerate(model.settings.rules, len(model.modes.rules)):
+        added, fires, times = (plain_number(each[number]) for each in (totals.added, totals.fires, totals.times))
+        prizes = rule.prize.chances if rule.prize and not rule.prize.is_mean else ()
+        yield RuleShare(
+            rule.name,
+            "",
+            fires if plays_are_known or number in model.early else None,
+            added / stake,
+            added / plain_number(totals.win or 1),
+            times,
+            tuple(PrizeChance(coins, chance * times) for coins, chance in prizes),
+        )
+
+
+def _mode_shares(strategy: Strategy, steady: SteadyState) -> Iterator[ModeShare]:
+    model, wins = strategy.model, steady.chances * steady.wins
+    for name, bet, own in model.modes.labels:
+        rungs = model.rungs(strategy.space.codes, -1)
+        is_in, value = np.isin(rungs, own), steady.values[np.argmax(rungs == own[0])] / MAX_COINS
+        yield ModeShare(name, bet, float(steady.chances @ is_in), float(wins @ is_in / (wins.sum() or 1)), float(value))
+    for name, chance, share in model.settings.memoryless_shares():
+        yield ModeShare(name, model.settings.usual_bet, chance, share, 0)

@@ -1,4 +1,4 @@
-"""All that can happen after the hold, and so what an outcome is worth.
+"""All that can happen after the hold, as far as it is the same in many situations.
 
 Late rules that are rolled once for the deal split it into *branches*. Within a branch each play draws and rolls on its
 own, and ends in an *event*: a kind of hand, and how that play's rolls fell. An event has a win.
@@ -8,13 +8,14 @@ three plays from a pair, a deal may make trips on one and a full house on anothe
 If one play makes only marks within a set with chance q, all three do with chance q cubed. Inclusion-exclusion then
 gives the chance of exactly that set.
 
-So an outcome's worth is a sum of *traits* times prices: its chance of each kind, and of each set.
+So all that matters about an outcome is its *traits*: its chance of each kind, and of each set. `batches.py` finds what
+each is worth.
 """
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
@@ -25,18 +26,14 @@ from pipeline.engine.exact import Exact, Numbers
 from pipeline.errors import InputError
 from pipeline.games.odds import power
 from pipeline.games.rules.model import Model, PaysInForce
-from pipeline.games.rules.rule import Amount, Rule
-from pipeline.games.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, Situations, by_pattern, paying_rules
-from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.games.rules.rule import ONE, ZERO, Rule
+from pipeline.runtime.arrays import Floats, Ints
 
 MOST_ENDINGS = 20_000  # Branches times events.
 MOST_SETS = 2048
 
-Term = tuple[Any, Numbers]  # Prices (rows, n), and features (outcomes, n).
-Weigh = Callable[[Term, Term | None], Any]  # Of one term, or of the product of two.
 
 _NOISE = 4e-15  # What subtraction leaves of a chance that is 0.
-_ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 class Fall(NamedTuple):
@@ -44,8 +41,8 @@ class Fall(NamedTuple):
 
     chance: Fraction
     fires: bool
-    multiply: Fraction = _ZERO
-    prize: Fraction = _ZERO
+    multiply: Fraction = ZERO
+    prize: Fraction = ZERO
 
 
 class Sets(NamedTuple):
@@ -59,19 +56,19 @@ class Sets(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def _sets(atoms: tuple[int, ...], plays: int) -> Sets:
-    place, fewer = {0: 0}, [0]
+    index_of, fewer = {0: 0}, [0]
     for _ in range(min(plays, len(atoms) + 1)):
-        fewer = list(place)
+        fewer = list(index_of)
         for members, atom in product(fewer, atoms):
-            place.setdefault(members | atom, len(place))
-        if len(place) > MOST_SETS:
+            index_of.setdefault(members | atom, len(index_of))
+        if len(index_of) > MOST_SETS:
             raise InputError(
                 f"with {plays} plays, the rules with a `final` that move counters or pay once for the deal can fire in "
                 f"more than {MOST_SETS:,} combinations, which is the limit. Merge some, or take fewer plays."
             )
-    subsets = np.array([[part & ~whole == 0 for whole in place] for part in place], np.int64)
-    joined = np.array([[place[members | atom] for members in fewer] for atom in atoms])
-    return Sets(list(place), subsets[joined[:, 0]], np.linalg.inv(subsets).round().astype(np.int64), joined)
+    subsets = np.array([[part & ~whole == 0 for whole in index_of] for part in index_of], np.int64)
+    joined = np.array([[index_of[members | atom] for members in fewer] for atom in atoms])
+    return Sets(list(index_of), subsets[joined[:, 0]], np.linalg.inv(subsets).round().astype(np.int64), joined)
 
 
 class Endings:
@@ -82,7 +79,7 @@ class Endings:
         self.pays: PaysInForce = model.pays(paying)
         rules = [model.rules[number] for number in late]
         each_play = [model.rolls_for_each_play(rule) for rule in rules]
-        unrolled, missed = [Fall(_ONE, True)], [Fall(_ONE, False)]
+        unrolled, missed = [Fall(ONE, True)], [Fall(ONE, False)]
         for_deal = [unrolled if own else _falls(rule, False) for rule, own in zip(rules, each_play, strict=True)]
         for_play = [_falls(rule, True) if own else unrolled for rule, own in zip(rules, each_play, strict=True)]
         meets = [model.meets_final(number, self.pays) for number in late]
@@ -99,19 +96,21 @@ class Endings:
         self.branch_chances = model.numbers(list(map(_chance, branches)))
         self.event_chances = model.numbers([_chance(falls) for _, falls in events])  # Given the kind.
 
-        def falls_of(field: str, dtype: Any) -> tuple[Any, Any]:
-            of_branches = np.array([[getattr(fall, field) for fall in falls] for falls in branches], dtype)
-            return of_branches[:, None], np.array(
-                [[getattr(fall, field) for fall in each] for _, each in events], dtype
-            )
+        def falls_of(field: str) -> tuple[Any, Any]:
+            """One of the two has a rule's roll, and the other has "fires, and adds nothing"."""
+            of_branches = [[[getattr(fall, field) for fall in falls]] for falls in branches]
+            of_events = [[getattr(fall, field) for fall in falls] for _, falls in events]
+            return model.numbers(of_branches), model.numbers(of_events)
 
         # These three are (branches, events, late rules).
-        self.fires = np.logical_and(*falls_of("fires", np.bool_))
-        self.multiply = np.add(*falls_of("multiply", self.event_chances.dtype))
-        self.prize = np.add(*falls_of("prize", self.event_chances.dtype))
+        self.fires = np.multiply(*falls_of("fires")) > 0
+        self.multiply = np.add(*falls_of("multiply"))
+        self.prize = np.add(*falls_of("prize"))
 
-        self.deal_prizes = [n for n, rule, own in zip(late, rules, each_play, strict=True) if rule.prize and not own]
-        marks = [1 << n if rule.has_moves or n in self.deal_prizes else 0 for n, rule in zip(late, rules, strict=True)]
+        marks = [
+            (rule.has_moves or bool(rule.prize and not own)) << n
+            for n, rule, own in zip(late, rules, each_play, strict=True)
+        ]
         if any(marks) and plays.denominator > 1:
             rule = next(rule for rule in model.rules if rule.extra_plays and rule.extra_plays.is_mean)
             raise model.error(
@@ -128,12 +127,19 @@ class Endings:
             per_event * self.event_chances, np.flatnonzero(np.diff(self.kind_of, prepend=-1)), axis=-1
         )
 
-    # A box loses least where prices vary apart from each other. So for boxes, what a set adds is split three ways: what
-    # each kind would add on its own, a correction for each atom, which a deal counts only once, and the little left.
+    # Shortlists drop the holds that lose at all prices within a box. If a flush moves a counter, its kind's price and
+    # its set's rise together, and a box around both has corners that never occur. So for boxes the same worth is
+    # written in other terms, which vary apart from each other. What a set adds is split three ways:
+    #
+    # - what each kind would add if it came alone, which joins that kind's own price;
+    # - for each atom, a correction, as a deal in which two plays make a flush moves the counter only once;
+    # - the little that is left, from two different atoms in one deal.
+    #
+    # The first two are the *main* traits.
 
     @functools.cached_property
     def _plays_by_atom(self) -> Floats:
-        """(kinds, atoms)"""
+        """(kinds, atoms) how many plays would make each atom, if all ended in that kind."""
         return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
 
     @property
@@ -141,6 +147,10 @@ class Endings:
         return sum(self._plays_by_atom.shape)
 
     def traits_apart(self, traits: Floats) -> Floats:
+        """For boxes: the traits with the effects of the kinds taken out of those of the sets. See the comment above.
+
+        (outcomes, kinds + sets) -> (outcomes, kinds + atoms + sets)
+        """
         kinds, sets = np.hsplit(traits, [len(self.pays.coins)])
         return np.column_stack([kinds, sets @ self.sets.within.T - kinds @ self._plays_by_atom, sets]).astype(
             np.float32
@@ -160,7 +170,7 @@ class Endings:
 
     @functools.cached_property
     def atom_chances(self) -> Any:
-        """(branches, kinds, atoms)"""
+        """(branches, kinds, atoms) the chance that a play of that kind makes just those marks."""
         atoms = np.arange(len(self.sets.within))[:, None]
         return np.array([self.by_kind((own == atoms).astype(np.int64)).T for own in self.atom_of])
 
@@ -174,7 +184,11 @@ class Endings:
         )
 
     def set_chances(self, kinds: Numbers, branch: int, plays: int) -> Numbers:
-        """From the chances of the kinds (outcomes, kinds), those of the sets (outcomes, sets) after so many plays."""
+        """From the chances of the kinds (outcomes, kinds), those of the sets (outcomes, sets) after so many plays.
+
+        All the plays stay within a set with the chance that one does, to that power. `exactly` then takes away the
+        chances of its smaller sets.
+        """
         if isinstance(kinds, Exact):
             return (kinds @ (self.atom_chances[branch] @ self.sets.within)) ** plays @ self.sets.exactly
         atoms = kinds @ self.atom_chances[branch].astype(float)
@@ -186,7 +200,7 @@ class Endings:
         return chances
 
     def traits(self, kinds: Floats) -> Floats:
-        """(outcomes, kinds + sets)"""
+        """Each outcome's chance of each kind on one play, and of each set on all: (outcomes, kinds + sets)."""
         if not self.signature:
             return np.column_stack([kinds, np.ones(len(kinds))])
         branches = enumerate(self.branch_chances.astype(float))
@@ -196,205 +210,10 @@ class Endings:
 
 def _falls(rule: Rule, with_prizes: bool) -> list[Fall]:
     """A prize that is paid once for the deal goes with the set of marks instead."""
-    multiplies, prizes = (_chances(amount) for amount in (rule.multiply, rule.prize if with_prizes else None))
-    falls = [Fall(rule.chance * a * b, True, times, prize) for times, a in multiplies for prize, b in prizes]
+    rolls = (rule if with_prizes else replace(rule, prize=None)).rolls
+    falls = [Fall(rule.chance * roll.chance, True, roll.multiply, roll.prize) for roll in rolls]
     return falls if rule.chance == 1 else [Fall(1 - rule.chance, False), *falls]
 
 
-def _chances(amount: Amount | None) -> Sequence[tuple[Fraction, Fraction]]:
-    return amount.chances if amount and amount.chances else [(_ZERO, _ONE)]
-
-
 def _chance(falls: Sequence[Fall]) -> Fraction:
-    return math.prod((fall.chance for fall in falls), start=_ONE)
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Some of a group's situations, which share their endings. Arrays have a row for each."""
-
-    places: Ints  # Where they stand among the group's.
-    rows: Situations
-    endings: Endings
-    is_gross: bool = False  # Taxes and tips are left out, even if the paytable counts them.
-
-    @property
-    def model(self) -> Model:
-        return self.endings.model
-
-    @functools.cached_property
-    def fired(self) -> list[int]:
-        """The rules that fired, or may yet, in any row."""
-        return list(np.flatnonzero(self.rows.fired.any(axis=0)).tolist())
-
-    def multipliers(self, numbers: Sequence[int]) -> Any:
-        """(rows, branches, events) by these rules. An axis along which nothing varies has length 1."""
-        adds, total, is_multiplied = self.model.settings.adds_multipliers, self.model.numbers([[[_ONE]]]), False
-        for number in (number for number in numbers if self.model.rules[number].multiply):
-            fires, times = self.amounts(number, MULTIPLY)
-            total = np.where(fires, total * is_multiplied + times if adds else total * times, total)
-            is_multiplied = is_multiplied | fires
-        return total
-
-    @functools.cached_property
-    def factors(self) -> Floats:
-        """(rows,) the plays, times the multiplier that shows before the hold."""
-        early = [number for number in self.fired if number not in self.endings.late]
-        return np.broadcast_to(
-            self.multipliers(early)[:, 0, 0].astype(float) * float(self.endings.plays), len(self.places)
-        )
-
-    def amounts(self, number: int, which: int) -> tuple[Any, Any]:
-        """Where a rule fires, and its multiplier or prize there, in the same form."""
-        fires, amounts = self.rows.fired[:, number, None, None], self.rows.amounts[:, number, which, None, None]
-        if number not in self.endings.late:
-            return fires, amounts
-        column, rolled = self.endings.late.index(number), (self.endings.multiply, self.endings.prize)[which]
-        return fires & self.endings.fires[:, :, column], amounts + rolled[:, :, column]
-
-    def wins_by(self, numbers: Sequence[int]) -> Any:
-        """(rows, branches, events) one play's win, if only these rules did anything."""
-        model, endings = self.model, self.endings
-        pays = model.pays(tuple(number for number in endings.paying if number in numbers))
-        wins = model.numbers(pays.coins)[endings.kind_of] * self.multipliers(numbers)
-        for number in numbers:
-            rule = model.rules[number]
-            if rule.prize and (rule.is_per_play or model.is_single):
-                wins = wins + np.multiply(*self.amounts(number, PRIZE))
-        return np.broadcast_to(wins, (len(self.places), *endings.atom_of.shape))
-
-    @functools.cached_property
-    def face_wins(self) -> Any:
-        return self.wins_by(self.fired)
-
-    @functools.cached_property
-    def wins(self) -> Any:
-        """What the player keeps. Taxes go by the deal's total, which this is only if there is one play."""
-        paytable = self.model.paytable
-        if self.is_gross or not (paytable.is_net and paytable.money and self.model.is_single):
-            return self.face_wins
-        amounts, which = np.unique(self.face_wins, return_inverse=True)
-        kept = [paytable.money.kept(Fraction(amount).limit_denominator(10**9)) for amount in amounts.tolist()]
-        return self.model.numbers(kept)[which].reshape(self.face_wins.shape)
-
-    def mean_by_kind(self, wins: Any) -> Any:
-        """(rows, branches, events) -> (rows, kinds)"""
-        return self.endings.by_kind(np.tensordot(wins, self.endings.branch_chances, (1, 0)))
-
-    def plays_by(self, numbers: Sequence[int]) -> Any:
-        return self.model.bet.plays + (self.rows.amounts * self.rows.fired[:, :, None])[:, numbers, EXTRA_PLAYS].sum(
-            axis=1
-        )
-
-    @functools.cached_property
-    def deal_prizes(self) -> dict[int, tuple[Any, Any, Any]]:
-        """For each rule that pays once for the deal: where it does (rows, sets), its mean (rows,) and its variance."""
-        prizes = {}
-        for number in () if self.model.is_single else self.fired:
-            rule, is_late = self.model.rules[number], number in self.endings.late
-            if rule.prize and not rule.is_per_play:
-                chances = _chances(rule.prize if is_late else None)
-                mean, square = (sum(value**power * chance for value, chance in chances) for power in (1, 2))
-                in_set = np.array([not is_late or members >> number & 1 > 0 for members in self.endings.sets.members])
-                mean, variance = self.model.numbers([mean, square - mean**2])
-                pays = np.outer(self.rows.fired[:, number], in_set)
-                prizes[number] = pays, self.rows.amounts[:, number, PRIZE] + mean, variance
-        return prizes
-
-    @functools.cached_property
-    def set_prizes(self) -> tuple[Any, Any]:
-        """(rows, sets) the mean and the variance of all those prizes."""
-        means, variances = np.zeros((2, len(self.places), len(self.endings.sets.members)), self.rows.chance.dtype)
-        for pays, mean, variance in self.deal_prizes.values():
-            means, variances = means + pays * mean[:, None], variances + pays * variance
-        return means, variances
-
-    @functools.cached_property
-    def ways_on(self) -> list[tuple[int, float, Ints]]:
-        """Each way to the next state: the set of marks, its chance given that set, and the code (rows,)."""
-        known: dict[int, list[tuple[float, Ints]]] = {0: [(1, self.rows.state)]}
-        members = enumerate(self.endings.sets.members)
-        return [(place, *way) for place, marks in members for way in self._ways_after(marks, known)]
-
-    def _ways_after(self, marks: int, known: dict[int, list[tuple[float, Ints]]]) -> list[tuple[float, Ints]]:
-        """The last of these rules moves the counters on from wherever the others leave them."""
-        if marks not in known:
-            last = marks.bit_length() - 1
-            rule, before = self.model.rules[last], self._ways_after(marks - (1 << last), known)
-            if len(before) * len(rule.moves) > MOST_ENDINGS:
-                raise self.model.error(rule, f"with it, the counters can move in over {MOST_ENDINGS:,} ways at once.")
-            known[marks] = []
-            for (chance, codes), (its_chance, moves) in product(before, rule.moves):
-                moved = self.model.after(moves).take(codes)
-                if not self._fired_in_all[last]:
-                    moved = np.where(self.rows.fired[:, last], moved, codes)
-                known[marks].append((chance * float(its_chance), moved))
-        return known[marks]
-
-    @functools.cached_property
-    def _fired_in_all(self) -> Bools:
-        return np.asarray(self.rows.fired.all(axis=0))
-
-    def next_values(self, values: Floats) -> Floats:
-        """(rows, sets) the mean value of the next state, given that of every code."""
-        means = np.zeros((len(self.endings.sets.members), len(self.places)))
-        for place, chance, codes in self.ways_on:
-            means[place] += values.take(codes) if chance == 1 else chance * values.take(codes)
-        return means.T
-
-    def moments(self, kinds: Numbers, weigh: Weigh | None = None, extras: tuple[Any, Any] | None = None) -> "Moments":
-        """Of the deal's whole win, for outcomes with these chances (outcomes, kinds).
-
-        `extras` has the mean and the variance (rows, sets) of what each set adds: by default, its prizes.
-        """
-        endings, (extra, extra_variance), weigh = self.endings, extras or self.set_prizes, weigh or _one_by_one
-        plays = endings.plays if isinstance(kinds, Exact) else float(endings.plays)
-        own = weigh((self.mean_by_kind(self.wins**2), kinds), None)
-        mean, paired, with_extra = weigh((self.mean_by_kind(self.wins), kinds), None) * plays, 0, 0
-        for branch, chance in enumerate(endings.branch_chances):
-            wins = self.wins[:, branch]
-            one = endings.by_kind(wins), kinds
-            paired = paired + weigh(one, one) * chance
-            if extra.any():
-                all_plays, others = (endings.set_chances(kinds, branch, math.ceil(plays) - n) for n in (0, 1))
-                mean = mean + weigh((extra, all_plays), None) * chance
-                with_extra = with_extra + weigh((extra**2 + extra_variance, all_plays), None) * chance
-                # One play's win, times what its own marks add together with those of the other plays.
-                others = others[:, : endings.sets.joined.shape[1]]
-                for atom, unions in enumerate(endings.sets.joined):
-                    its_wins = endings.by_kind(wins * (endings.atom_of[branch] == atom))
-                    if len(won := np.flatnonzero((its_wins != 0).any(axis=0))):
-                        both = weigh((its_wins[:, won], kinds[:, won]), (extra[:, unions], others))
-                        with_extra = with_extra + both * (2 * plays * chance)
-        return Moments(mean, own * plays + paired * (plays * (plays - 1)) + with_extra, own, paired)
-
-
-def _one_by_one(first: Term, second: Term | None) -> Numbers:
-    """(rows, outcomes)"""
-    return first[0] @ first[1].T * (second[0] @ second[1].T if second else 1)
-
-
-class Moments(NamedTuple):
-    """Means: by default, for each row and outcome."""
-
-    win: Numbers
-    square: Numbers
-    own: Numbers  # Of one play's win, squared.
-    paired: Numbers  # Of the product of two plays' wins.
-
-
-def batches(model: Model, rows: Situations) -> Iterator[Batch]:
-    """Late rules that roll dice are kept apart, since their rolls would multiply even if they never met."""
-    late = [number for number, rule in enumerate(model.rules) if model.is_late(rule)]
-    rolling = [number for number in late if model.rules[number].is_random or len(model.rules[number].moves) > 1]
-    extra_plays = (rows.amounts[:, :, EXTRA_PLAYS] * rows.fired).sum(axis=1)
-    counts, count_of = np.unique(extra_plays, return_inverse=True)
-    paying = paying_rules(model)
-    for fired, places in by_pattern(rows.fired, [*paying, *rolling], count_of):
-        some = rows if len(places) == len(rows.start) else rows.take(places)
-        plays = model.bet.plays + Fraction(counts[count_of[places[0]]]).limit_denominator(10**8)
-        allowed = tuple(number for number in late if some.fired[:, number].any())
-        yield Batch(places, some, _endings(model, tuple(n for n in fired if n in paying), plays, allowed))
-
-
-_endings = functools.lru_cache(maxsize=256)(Endings)
+    return math.prod((fall.chance for fall in falls), start=ONE)

@@ -1,8 +1,23 @@
 """Which final hands, and which deals, a game's rules can tell apart.
 
-A *kind* of final hand is the lines that could pay it, and the tests of the cards that it meets. In Wheel Poker with
-deuces wild, 7 7 7 7 K and 7 7 7 2 K are paid by one line, but only the first spins the wheel: they are two kinds.
-A *group* of deals meets the same `dealt` conditions. A game without any has one group.
+The solver cannot try every rule on 2.6 million hands. It need not, since most hands are alike to it: in Jacks or
+Better, Kc Kd 9s 5h 2c and Qh Qs 8d 7c 3c are both just "a high pair". But a rule can split such a line. With deuces
+wild, Wheel Poker pays both of these as four of a kind, and spins its wheel only for the first:
+
+    7c 7d 7h 7s Kc      four cards of one rank
+    7c 7d 7h 2s Kc      three, and a wild card
+
+So final hands are sorted into *kinds*, within which no pay and no rule makes a difference, and the solver works with
+a dozen or so kinds. Deals are sorted likewise into *groups*, which meet the same `dealt` conditions. "Three of a kind
+on the deal pays double" makes two groups, and a game with no such rule has one.
+
+It goes in four steps:
+
+1. `Test.of` splits each condition into what a hand's line settles, and what needs a look at its cards.
+2. `Scorer` gives each hand a category, which has a bit for each line that it contains and each such look that it
+   passes. The engine counts every draw by category.
+3. `kinds_of` clears the bits of lines that can never be the one to pay. Categories that are then equal are one kind.
+4. `sort_hands` adds the draws up by kind, and groups the deals.
 """
 
 import functools
@@ -36,10 +51,14 @@ CardTest = tuple[Pattern | Counts, ...]  # One of them must be met.
 
 
 class Test(NamedTuple):
-    """A condition, split into what it asks of a hand's line, and what of its cards."""
+    """A condition, split into what it asks of a hand's line, and what of its cards. Meeting any one part is enough.
 
-    lines: frozenset[int]
-    words: frozenset[str]
+    "Four of a Kind" covers lines of the paytable, so it asks for those. "Natural Four of a Kind" covers none, so it is
+    tested on the cards. "Flush or better" is met either way.
+    """
+
+    lines: frozenset[int]  # By their numbers.
+    words: frozenset[str]  # "win", "nothing" or "any", which go by the pay in force.
     cards: CardTest
 
     @classmethod
@@ -135,27 +154,35 @@ def meet(test: CardTest, game: Game, hands: Ints) -> Bools:
 
 
 def kinds_of(categories: Ints, least: Sequence[Fraction], most: Sequence[Fraction]) -> tuple[Ints, Ints]:
-    """From the least and the most that each line may pay: the kinds, as categories, and each category's."""
-    lines, kinds = range(len(least)), []
+    """The kinds, as categories, and each category's kind. Rules may move each line's pay from `least` to `most`.
+
+    A full house also contains three of a kind and two pair. If no rule ever lets those pay as much, they are dropped.
+    Of two lines that pay the same, the one with the lower number is paid.
+    """
+    kinds = []
     for category in categories.tolist():
-        own = [line for line in lines if category >> line & 1]
-        surest = max(((least[line], -line) for line in own), default=None)  # Of equal pays, the senior line's.
-        kinds.append(category - sum(1 << line for line in own if surest and (most[line], -line) < surest))
+        contained = [line for line in range(len(least)) if category >> line & 1]
+        beaten = [line for line in contained if any((most[line], other) < (least[other], line) for other in contained)]
+        kinds.append(category - sum(1 << line for line in beaten))
     return np.unique(np.array(kinds, np.int64), return_inverse=True)
 
 
 @dataclass(frozen=True, eq=False)
 class SortedHands:
+    """A class is all the deals that differ only in their suits' names."""
+
     table: DrawTable  # Its categories are the kinds.
     kind_of: Ints  # (the scorer's categories,)
-    kind_of_class: Ints  # (classes,) as dealt
+    kind_of_class: Ints  # (classes,) the kind of the five cards as dealt
     group_of: Ints  # (classes,)
     members: Sequence[Ints]  # The classes of each group.
     dealt_tests: Bools  # (groups, tests) which tests of the cards its deals meet
 
     @functools.cached_property
     def every_hold(self) -> list[tuple[Contests, Floats]]:
-        """For each group, with the chances (outcomes, kinds) of the outcomes that its numbers stand for."""
+        """For each group: a contest of all 32 holds for each deal, and the chances (outcomes, kinds) of the outcomes
+        that are entered. They are numbered afresh, as a small group has few.
+        """
         found: list[tuple[Contests, Floats]] = []
         for members in self.members:
             contests = every_hold(self.table, members)
@@ -173,7 +200,11 @@ def sort_hands(
     alike: tuple[int, ...],
     tests: tuple[CardTest, ...],
 ) -> SortedHands:
-    """`alike` has a number for each kind, the same for those that no `dealt` condition tells apart by their line."""
+    """The arguments are tuples, so that the games of a sweep can share the result.
+
+    Two deals are in one group if they pass the same `tests` of the cards, and their kinds have the same number in
+    `alike`. Kinds have the same number there if no `dealt` condition tells them apart by their line.
+    """
     whole = scorer.table
     outcomes = whole.outcomes.astype(np.float64) @ np.equal.outer(kind_of, range(len(kinds)))
     table = replace(whole, categories=np.array(kinds), outcomes=outcomes.astype(np.int32))

@@ -19,6 +19,8 @@ from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Ints
 
+Opening = Sequence[tuple[int, Fraction]]  # The codes that a session may start in, with their chances.
+
 
 class PaysInForce(NamedTuple):
     """Those in force on one deal."""
@@ -27,24 +29,35 @@ class PaysInForce(NamedTuple):
     line_of: Sequence[int]  # For each kind. "Nothing" follows the last line.
     coins: Sequence[Fraction]  # For each kind.
 
+    def count_lines(self, by_kind: Ints) -> Ints:
+        """(n, kinds) -> (n, lines)"""
+        return np.asarray(by_kind @ np.equal.outer(self.line_of, range(len(self.by_line) + 1)))
+
 
 class Model:
     """`rules` may replace the bet's own, to ask what a deal is worth once a roll is known."""
 
     def __init__(self, bet: Bet, rules: Sequence[Rule] | None = None, is_exact: bool | None = None) -> None:
         self.bet, self.settings = bet, cast(GameOfRules, bet.variant)
-        self.paytable, modes = bet.paid_from, self.settings.as_rules(bet.paytable)
-        self.rules = tuple(rules or (*modes.rules, *self.settings.rules))
-        self.counters = (*self.settings.counters, *filter(None, [modes.counter]))
+        self.paytable, self.modes = bet.paid_from, self.settings.as_rules(bet.paytable)
+        self.rules = tuple(rules or (*self.modes.rules, *self.settings.rules))
+        self.counters = self.settings.counters + self.modes.counters
         self.sizes = [len(counter.values) for counter in self.counters]
-        self.units = [math.prod(self.sizes[:number]) for number in range(len(self.sizes))]
+        self.units = [math.prod(self.sizes[:number]) for number in range(len(self.sizes))]  # Of each digit of a code.
         self.state_count = math.prod(self.sizes)
-        self.opening = [(place * self.units[-1] if place else 0, chance) for place, chance in modes.opening]
+        self.opening = [(rung * self.units[-1] if rung else 0, chance) for rung, chance in self.modes.opening]
         self.is_exact = self.state_count == 1 if is_exact is None else is_exact
         self.is_single = bet.plays == 1 and not any(rule.extra_plays for rule in self.rules)
         self.dealts = [Test.of(rule.dealt, self.paytable.game) for rule in self.rules]
         self.finals = [Test.of(rule.final, self.paytable.game) for rule in self.rules]
         self.scorer = Scorer.of(self.paytable.game, self.settings.quick_quads is not None, self.finals, self.dealts)
+        numbered = list(enumerate(self.rules))
+        self.in_order = [number for number, rule in sorted(numbered, key=lambda each: bool(each[1].final))]  # As tried.
+        self.optional = [number for number, rule in numbered if rule.optional]
+        self.paying = [number for number, rule in numbered if rule.pays]
+        # A late rule is settled with the draw, and an early one before the hold.
+        self.late = [number for number, rule in numbered if rule.final or self.rolls_for_each_play(rule)]
+        self.early = {number: rule for number, rule in numbered if number not in self.late}
         self.pays = functools.cache(self._pays)
         self.after = functools.lru_cache(maxsize=64)(self._after)
 
@@ -60,10 +73,6 @@ class Model:
         if self.is_single:
             return bool(rule.final)
         return rule.is_per_play and bool(rule.final or rule.is_random)
-
-    def is_late(self, rule: Rule) -> bool:
-        """It is settled with the draw, and not before the hold."""
-        return bool(rule.final) or self.rolls_for_each_play(rule)
 
     # Hands.
 
@@ -121,21 +130,24 @@ class Model:
 
     # States, by their codes.
 
-    def places(self, codes: Ints, counter: int) -> Ints:
+    def rungs(self, codes: Ints, counter: int) -> Ints:
         return codes // self.units[counter] % self.sizes[counter]
+
+    def rungs_of(self, code: int) -> list[int]:
+        return [code // unit % size for unit, size in zip(self.units, self.sizes, strict=True)]
 
     def allows(self, rule: Rule, codes: Ints) -> Bools:
         """By its `if`."""
         allowed = np.ones(len(codes), np.bool_)
-        for counter, places in rule.when:
-            allowed &= np.bincount(list(places), minlength=self.sizes[counter]).take(self.places(codes, counter)) > 0
+        for counter, rungs in rule.when:
+            allowed &= np.bincount(list(rungs), minlength=self.sizes[counter]).take(self.rungs(codes, counter)) > 0
         return allowed
 
     def _after(self, moves: tuple[Move, ...]) -> Ints:
         """For every state, the one that these moves lead to."""
         codes = np.arange(self.state_count, dtype=np.int32)
-        for counter, source, places in moves:
-            change = np.array(places, np.int32).take(self.places(codes, source)) - self.places(codes, counter)
+        for counter, source, rungs in moves:
+            change = np.array(rungs, np.int32).take(self.rungs(codes, source)) - self.rungs(codes, counter)
             codes = codes + change * self.units[counter]
         return codes
 
@@ -163,6 +175,10 @@ class Model:
         """The lines that no hand is ever paid by."""
         payable = int(np.bitwise_or.reduce(self._kinds[0]))
         return tuple(line.name for number, line in enumerate(self.paytable.game.patterns) if not payable >> number & 1)
+
+    def need_distribution(self) -> None:
+        if unknown := self.unknown_distribution():
+            raise unknown
 
     def unknown_distribution(self) -> InputError | None:
         """Why only the mean of a deal's win is known, if that is so."""

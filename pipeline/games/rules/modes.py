@@ -4,14 +4,28 @@ The mode is one more counter. Its values are each mode's name, or in one that la
 deals left: "shockwave:7". Each mode becomes a rule for its bet and pays, and a rule for each mode that may follow it.
 """
 
+import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.games.rules.rule import ANY, NOTHING, WIN, WORDS, Amount, Counter, Lines, Move, Moves, Rule
+from pipeline.games.rules.rule import (
+    ANY,
+    NOTHING,
+    ONE,
+    WIN,
+    WORDS,
+    ZERO,
+    Amount,
+    Counter,
+    Lines,
+    Move,
+    Rule,
+    reached_from,
+)
 from pipeline.games.settings import (
     MOST_BET,
     ByLine,
@@ -94,7 +108,7 @@ class Mode:
             spread(self.after_lines, paytable),
             dict(self.after_words),
         )
-        otherwise = by_word.get(ANY, ((self.name if self.lasts else first, Fraction(1)),))
+        otherwise = by_word.get(ANY, ((self.name if self.lasts else first, ONE),))
         following = []
         for line, usual in zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True):
             if (pay := own_pays.get(line, usual)) * self.multiplier > MAX_PAY:
@@ -105,13 +119,21 @@ class Mode:
         return [*following, by_word.get(NOTHING, otherwise)]
 
 
-@dataclass(frozen=True)
-class ModesAsRules:
+class ModeLabel(NamedTuple):
+    """All that is left of a mode once it is rules: enough to say how much of the play is in it."""
+
+    name: str
+    bet: int
+    rungs: range  # Those of the counter that stand for it. Play enters by the first.
+
+
+class ModesAsRules(NamedTuple):
     rules: tuple[Rule, ...] = ()
-    counter: Counter | None = None
-    # Where play only ever enters the first mode by one table of chances, as Multi-Strike's first level may always have
-    # a Free Ride, a session's first deal comes from that table too. Each place of the counter, with its chance.
-    opening: tuple[tuple[int, Fraction], ...] = ((0, Fraction(1)),)
+    counters: tuple[Counter, ...] = ()  # One, unless no mode is remembered from deal to deal.
+    labels: Sequence[ModeLabel] = ()
+    # The rungs that a session may start on, with their chances. Any game of Multi-Strike may begin with a Free Ride,
+    # which is a mode of its own, so a session's first game may too.
+    opening: Sequence[tuple[int, Fraction]] = ((0, ONE),)
 
 
 def read_modes(section: Section, paytable: Paytable) -> tuple[Mode, ...]:
@@ -127,37 +149,55 @@ def read_modes(section: Section, paytable: Paytable) -> tuple[Mode, ...]:
     return tuple(modes)
 
 
-def as_rules(modes: Sequence[Mode], paytable: Paytable, number: int) -> ModesAsRules:
-    """`number` is the one that the mode's counter is to have."""
+@functools.lru_cache(maxsize=16)
+def as_rules(modes: tuple[Mode, ...], paytable: Paytable, number: int) -> ModesAsRules:
+    """`number` is the one that the mode's counter is to have.
+
+    They depend on the paytable, as a changed pay can change which lines are a "win".
+    """
     first, following = modes[0], {mode.name: mode.following(paytable, modes[0].name) for mode in modes}
     _check_ways(modes, following)
     if afresh := drawn_afresh(modes):
         return ModesAsRules((_without_memory(modes, afresh),))
-    tables = {chances for by_line in following.values() for chances in by_line}
     states = [state for mode in modes for state in mode.states]
     entry = {mode.name: states.index(mode.states[0]) for mode in modes}
-    rules = []
+    rules, labels, entrances = [], [], set[Chances]()
+
+    def move_to(rungs: Iterable[int]) -> tuple[Move]:
+        return (Move(number, number, tuple(rungs)),)
+
+    def ways_on(mode: Mode, chances: Chances) -> Iterator[tuple[Fraction, tuple[Move]]]:
+        """A mode that names itself counts down one of its deals, and after the last goes to its `then`."""
+        last = entry[mode.name] + mode.lasts - 1
+        for name, chance in chances:
+            if name != mode.name or not mode.lasts:
+                yield chance, move_to([entry[name]] * len(states))
+                continue
+            for then, its_chance in mode.then:
+                yield chance * its_chance, move_to(entry[then] if n >= last else n + 1 for n in range(len(states)))
+
     for mode in modes:
-        when = ((number, frozenset(range(entry[mode.name], entry[mode.name] + len(mode.states)))),)
+        rungs, by_line = range(entry[mode.name], entry[mode.name] + len(mode.states)), following[mode.name]
+        labels.append(ModeLabel(mode.name, mode.bet, rungs))
+        within = Rule(mode.name, when=((number, frozenset(rungs)),), is_written=False)
         multiply = None if mode.multiplier == 1 else Amount.of(mode.multiplier)
-        rules.append(Rule(mode.name, when=when, multiply=multiply, pays=mode.pays, bet=mode.bet, is_written=False))
-        for chances in dict.fromkeys(following[mode.name]):
-            lines = Lines(frozenset(line for line, own in enumerate(following[mode.name]) if own == chances))
-            ways = _ways_on(mode, chances, entry, len(states))
-            moves: Moves = tuple((chance, (Move(number, number, places),)) for chance, places in ways)
-            rules.append(Rule(mode.name, final=lines, when=when, moves=moves, is_written=False))
-    counter = Counter("mode", tuple(map(Fraction, range(len(states)))), tuple(states))
-    entrances = [each for each in tables | {mode.then for mode in modes if mode.lasts} if first.name in dict(each)]
+        rules.append(replace(within, multiply=multiply, pays=mode.pays, bet=mode.bet))
+        for chances in dict.fromkeys(by_line):
+            lines = Lines(frozenset(line for line, own in enumerate(by_line) if own == chances))
+            rules.append(replace(within, final=lines, moves=tuple(ways_on(mode, chances))))
+        entrances |= {each for each in (*by_line, mode.then if mode.lasts else ()) if first.name in dict(each)}
+    # If only one table of chances leads to the first mode, and its modes all cost the same, a session opens by it too.
     bets = {mode.bet for mode in modes for each in entrances if mode.name in dict(each)}
-    opening = entrances[0] if len(entrances) == len(bets) == 1 and not first.lasts else ((first.name, Fraction(1)),)
-    return ModesAsRules(tuple(rules), counter, tuple((entry[name], chance) for name, chance in opening))
+    opening = entrances.pop() if len(entrances) == len(bets) == 1 and not first.lasts else ((first.name, ONE),)
+    counter = Counter("mode", tuple(map(Fraction, range(len(states)))), tuple(states))
+    return ModesAsRules(tuple(rules), (counter,), labels, [(entry[name], chance) for name, chance in opening])
 
 
 def drawn_afresh(modes: Sequence[Mode]) -> Chances | None:
     """Each mode's chance, if it is the same after every deal and the modes differ only in their multipliers."""
     tables = {chances for mode in modes for _, chances in (*mode.after_lines, *mode.after_words)}
     if any(ANY not in dict(mode.after_words) and len(mode.after_words) < 2 for mode in modes):
-        tables.add(((modes[0].name, Fraction(1)),))
+        tables.add(((modes[0].name, ONE),))
     are_alike = len({(mode.bet, mode.pays, mode.lasts) for mode in modes}) == 1 and not modes[0].lasts
     return tables.pop() if len(tables) == 1 and are_alike else None
 
@@ -175,39 +215,20 @@ def _without_memory(modes: Sequence[Mode], chances: Chances) -> Rule:
     return Rule(modes[0].name, multiply=multiply, pays=modes[0].pays, bet=modes[0].bet, is_written=False)
 
 
-def _ways_on(
-    mode: Mode, chances: Chances, entry: Mapping[str, int], states: int
-) -> Iterator[tuple[Fraction, tuple[int, ...]]]:
-    """Each chance, with the place that it leads to from every place."""
-    for name, chance in chances:
-        if name != mode.name or not mode.lasts:
-            yield chance, (entry[name],) * states
-            continue
-        last = entry[name] + mode.lasts - 1
-        for then, its_chance in mode.then:
-            yield chance * its_chance, tuple(entry[then] if place >= last else place + 1 for place in range(states))
-
-
 def _check_ways(modes: Sequence[Mode], following: Mapping[str, Sequence[Chances]]) -> None:
     onward = {mode.name: {name for chances in following[mode.name] for name, _ in chances} for mode in modes}
     for mode in modes:
         if mode.lasts and mode.name in onward[mode.name]:
             onward[mode.name] |= dict(mode.then).keys()
 
-    def reached_from(start: str) -> set[str]:
-        reached = {start}
-        while newest := set().union(*map(onward.__getitem__, reached)) - reached:
-            reached |= newest
-        return reached
-
     first = modes[0].name
     for mode in modes:
-        if mode.name not in reached_from(first):
+        if mode.name not in reached_from(first, onward):
             raise InputError(f"mode {quoted(mode.name)} is never reached. Name it in a `next`, or take it out.")
     for mode in modes:
-        if not any(other.bet for other in modes if other.name in reached_from(mode.name)):
+        if not any(other.bet for other in modes if other.name in reached_from(mode.name, onward)):
             raise endless_free_play(f"mode {quoted(mode.name)}")
-        if first not in reached_from(mode.name):
+        if first not in reached_from(mode.name, onward):
             raise InputError(
                 f"play cannot come back from mode {quoted(mode.name)} to {quoted(first)}. "
                 "Give it a way out in its `next`."
@@ -222,10 +243,10 @@ def endless_free_play(where: str) -> InputError:
 
 
 def _read_chances(value: Any, names: list[str]) -> Chances:
-    chances = dict.fromkeys(sorted(names), Fraction(0))
+    chances = dict.fromkeys(sorted(names), ZERO)
     for name, chance in (value if isinstance(value, Mapping) else {str(value): 1}).items():
         chances[find_name(name, names)] += read_chance(chance, f"the chance of {quoted(name)}")
-    if (total := sum(chances.values(), Fraction(0))) != 1:
+    if (total := sum(chances.values(), ZERO)) != 1:
         raise InputError(f'the chances add up to {format_number(total)}, not to 1. A fraction such as "1/3" is exact.')
     return tuple((name, chance) for name, chance in chances.items() if chance)
 

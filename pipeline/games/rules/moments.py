@@ -5,91 +5,132 @@ what it adds to the rules before it, with the holds unchanged, so the paytable's
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.exact import Numbers
+from pipeline.engine import long_run
 from pipeline.engine.figures import Award
+from pipeline.games.rules.batches import Batch, Moments
 from pipeline.games.rules.choices import Chooser
-from pipeline.games.rules.endings import Batch
+from pipeline.games.rules.rule import ONE, PRIZE
 from pipeline.games.rules.shares import Shares
-from pipeline.games.rules.situations import PRIZE
 from pipeline.games.rules.solver import SteadyState, Strategy
 from pipeline.games.solution import Outline
 from pipeline.paytable.model import MAX_COINS
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Floats, Ints
 
-Totals = dict[Any, Any]  # By name, or by name and rule. Each is a number or an array, in coins for a whole deal.
+
+class Totals(NamedTuple):
+    """Sums over some deals, each by its chance. Amounts are coins for a whole deal."""
+
+    win: Any  # These four are the `Moments`.
+    square: Any
+    own: Any
+    paired: Any
+    hits: Any  # The chance that a given play wins anything.
+    lines: Any  # (lines,) the chance that it ends in each,
+    line_wins: Any  # and what all the plays win by each.
+    plain: Any  # The win without any rule.
+    added: Any  # (rules,) what each adds to those before it,
+    fires: Any  # the chance that it fires on any play,
+    times: Any  # and how many times it pays.
+    swing: Any  # What a deal adds to the variance of a long session. Only with counters.
+
+    @classmethod
+    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
+        return cls._make(map(sum, zip(*parts, strict=True)))
 
 
 def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> tuple[Totals, list[Award]]:
     """The totals of these states, and the largest award of each batch."""
-    model, totals, awards = strategy.model, defaultdict[Any, Any](int), list[Award]()
-    values = strategy.by_code(steady.values)
-    for block, choices, _ in strategy.play(blocks, strategy.for_totals):
-        fair_wins = steady.values[block] + steady.rtp * model.stakes(strategy.space.codes[block])
-        for choice in choices:
-            for batch, _, shares in choice.played(model.is_exact):
-                shares = shares if model.is_exact else shares.times(steady.chances[block][batch.rows.start])
-                sums = Sums(batch, shares, choice.listed.kinds(shares.outcomes, model.is_exact))
-                own = sums.wins() | sums.lines() | sums.rules()
-                if model.state_count > 1:
-                    own["swing"] = sums.swing(values, fair_wins[batch.rows.start])
-                for name, amount in own.items():
-                    totals[name] = totals[name] + amount
-                awards += sums.top_award()
-    return totals, awards
+    model, parts, awards = strategy.model, [], list[Award]()
+    values, fair_wins = strategy.by_code(steady.values), steady.values + steady.rtp * strategy.stakes
+    for states, batch, _, shares in strategy.played(blocks, is_exact=model.is_exact):
+        if not model.is_exact:
+            shares = replace(shares, weights=shares.weights * steady.chances[states])
+        sums = Sums(batch, shares, model.is_exact)
+        swing = sums.swing(values, fair_wins[states]) if model.state_count > 1 else 0
+        parts.append(Totals._make([*sums.wins(), sums.hits(), *sums.lines(), *sums.rules(), swing]))
+        awards += sums.top_award()
+    return Totals.sum(parts), awards
 
 
 def outline(chooser: Chooser) -> Outline:
     """Of a game with no counters: only the sums that a sweep keeps."""
     model, only_state, totals = chooser.model, np.zeros(1, np.int32), np.zeros(3)
-    for choice in chooser.choose(only_state, np.zeros(1))[0]:
+    for choice in chooser.choose(only_state, np.zeros(1)):
         for batch, _, shares in choice.played():
-            sums = Sums(batch, shares, choice.listed.kinds(shares.outcomes, False))
+            sums = Sums(batch, shares)
             wins = sums.wins()
-            totals += wins["win"], wins["square"], sums.hits()
+            totals += wins.win, wins.square, sums.hits()
     win, square, hits = totals.tolist()
     variance = None if model.unknown_distribution() else (square - win**2) / (model.bet.plays * MAX_COINS**2)
     return Outline(win / float(model.stakes(only_state)[0]), variance, hits)
 
 
-def merge(parts: Sequence[tuple[Totals, list[Award]]]) -> tuple[Totals, Award]:
-    totals, awards = defaultdict[Any, Any](int), [award for _, own in parts for award in own]
-    for name, amount in (item for own, _ in parts for item in own.items()):
-        totals[name] = totals[name] + amount
+def largest(awards: Sequence[Award]) -> Award:
     top = max(award.coins for award in awards)
     _, chances, hand_ids = zip(*(each for each in awards if math.isclose(each.coins, top, rel_tol=1e-12)), strict=True)
-    return totals, Award(top, sum(chances), frozenset().union(*hand_ids))
+    return Award(plain_number(top), plain_number(sum(chances)), frozenset().union(*hand_ids))
+
+
+def plain_number(number: Any) -> Any:
+    """A Fraction, or one of Python's own floats."""
+    return None if number is None else float(number) if isinstance(number, float | np.floating) else Fraction(number)
+
+
+def game_hit_frequency(strategy: Strategy, state_chances: Floats) -> float:
+    """How often one play wins anything in a *game*: one paid deal, with the free deals that follow it.
+
+    A game of Multi-Strike that misses on its first level is over, unless it has a Free Ride. Then it may yet win on
+    the second. So follow only the deals that miss. From each state, the chance of missing all the way is
+
+        that of a miss that leads to a paid state + that of a miss that leads to a free one * the same from there
+    """
+    from scipy import sparse
+
+    codes, is_paid = strategy.space.codes, strategy.stakes > 0
+    by_a_miss: Any = sparse.csr_array((len(codes), len(codes)))  # The chance of going so from each state to each.
+    for block, choices in strategy.play(strategy.blocks(), strategy.for_totals):
+        ways = []
+        for batch, _, shares in (each for choice in choices for each in choice.played()):
+            misses = Sums(batch, shares).misses()
+            ways += [(misses[:, marks] * chance, block[batch.rows.start], to) for marks, chance, to in batch.ways_on]
+        chances, starts, ends = map(np.concatenate, zip(*ways, strict=True))
+        by_a_miss += sparse.csr_array((chances, (starts, np.searchsorted(codes, ends))), by_a_miss.shape)
+    never_winning = long_run.until_stopping(by_a_miss @ sparse.diags_array(1.0 - is_paid), by_a_miss @ is_paid)
+    return 1 - float(np.average(never_winning, weights=state_chances * is_paid))
 
 
 class Sums:
-    def __init__(self, batch: Batch, shares: Shares, kinds: Numbers) -> None:
-        """`kinds` has the chances (outcomes, kinds) of the outcomes played."""
-        self.batch, self.endings, self.model, self.shares, self.kinds = batch, batch.endings, batch.model, shares, kinds
-        self.plays = batch.plays_by(batch.fired)[:, None]
-        self.kind_chances = shares.mean(kinds)  # (rows, kinds)
-        self.row_chances = self.kind_chances.sum(axis=1)
-        self.deal_prizes = {
-            number: self._firing(number) * mean for number, (_, mean, _) in batch.deal_prizes.items()
-        }  # (rows,)
+    """Over the deals of one batch."""
+
+    def __init__(self, batch: Batch, shares: Shares, is_exact: bool = False) -> None:
+        self.batch, self.endings, self.model, self.shares = batch, batch.endings, batch.model, shares
+        self.kinds, self.plays = shares.kinds(is_exact), batch.plays_by(batch.fired)[:, None]
+        self.kind_chances = shares.mean(self.kinds)  # (rows, kinds)
+        self.deal_prizes = {number: self._firing(number) @ each.means for number, each in batch.deal_prizes.items()}
+
+    def _mean(self, of_one_play: Any) -> Any:
+        """(rows, branches, events) -> (rows, kinds) its part in the mean."""
+        return self.kind_chances * self.batch.mean_by_kind(of_one_play)
 
     def _firing(self, number: int) -> Any:
         """(rows,) the chance of being there, and that the rule then fires on any play."""
-        endings, chances = self.endings, self.row_chances
+        endings, chances = self.endings, self.kind_chances.sum(axis=1)
         if number in endings.late:
             misses = endings.by_kind((~endings.fires[:, :, endings.late.index(number)]).astype(np.int64))
             never = (self.kinds @ misses.T) ** math.ceil(endings.plays)
             chances = chances - self.shares.mean(never) @ endings.branch_chances
         return chances * self.batch.rows.fired[:, number]
 
-    def wins(self) -> Totals:
-        return self.batch.moments(self.kinds, self.shares.total)._asdict()
+    def wins(self) -> Moments:
+        return self.batch.moments(self.kinds, self.shares.total)
 
     def swing(self, values: Floats, fair_wins: Floats) -> float:
         """Count each deal's win, plus its change in value, less what its stake returns on average. These have mean 0
@@ -100,19 +141,18 @@ class Sums:
         extras = prizes + following - fair_wins[:, None], variances
         return float(self.batch.moments(self.kinds, self.shares.total, extras).square)
 
-    def lines(self) -> Totals:
-        """A prize that is paid once for the deal is shared among the lines that it comes with."""
-        batch, endings, chances = self.batch, self.endings, self.kind_chances
-        wins = (chances * batch.mean_by_kind(batch.wins) * self.plays).sum(axis=0)
-        for number, means in self.deal_prizes.items():
-            weights = chances.sum(axis=0) * np.array(self.model.meets_final(number, endings.pays))
-            wins = wins + weights * (means.sum() / (weights.sum() or 1))
-        by_line = np.zeros((len(endings.pays.by_line) + 1, 2), chances.dtype)
-        np.add.at(by_line, list(endings.pays.line_of), np.column_stack([chances.sum(axis=0), wins]))
-        return {"lines": by_line[:, 0], "line wins": by_line[:, 1], "hits": self.hits()}
+    def lines(self) -> Any:
+        """Their chances and their wins. A prize that is paid once for the deal is shared among those that it comes
+        with."""
+        pays, chances = self.endings.pays, self.kind_chances.sum(axis=0)
+        wins = (self._mean(self.batch.wins) * self.plays).sum(axis=0)
+        for number, prize in self.deal_prizes.items():
+            weights = chances * np.array(self.model.meets_final(number, pays))
+            wins = wins + weights * (prize / (weights.sum() or 1))
+        return pays.count_lines(np.array([chances, wins]))
 
     def hits(self) -> Any:
-        return (self.kind_chances * self.batch.mean_by_kind((self._awards()[0] > 0).astype(np.int64))).sum()
+        return self._mean((self._awards()[0] > 0).astype(np.int64)).sum()
 
     def misses(self) -> Floats:
         """(rows, sets) the chance that a given play wins nothing, and that the deal ends with each set of marks."""
@@ -128,40 +168,33 @@ class Sums:
                     np.add.at(misses.T, unions, chance * own[:, kind] * together.T)
         return misses
 
-    def rules(self) -> Totals:
-        batch, endings, rules = self.batch, self.endings, self.model.rules
+    def rules(self) -> tuple[Any, Any, Any, Any]:
+        """As in `Totals`: plain, added, fires and times."""
+        batch, rules = self.batch, self.model.rules
 
         def mean_with(numbers: Sequence[int]) -> Any:
-            return (self.kind_chances * batch.mean_by_kind(batch.wins_by(numbers))).sum(axis=1) @ batch.plays_by(
-                numbers
-            )
+            return self._mean(batch.wins_by(numbers)).sum(axis=1) @ batch.plays_by(numbers)
 
-        so_far = mean_with([])
-        totals: Totals = {"plain": so_far}
+        added, fires, times = self.model.numbers([[0] * len(rules)] * 3)
+        plain = so_far = mean_with([])
         for count, number in enumerate(batch.fired, 1):
             rule, before = rules[number], so_far
             if rule.pays or any(rule.amounts):
                 so_far = mean_with(batch.fired[:count])
-            totals["share", number] = so_far - before + np.sum(self.deal_prizes.get(number, 0))
+            added[number] = so_far - before + self.deal_prizes.get(number, 0)
             if rule.is_written:
-                totals["fires", number] = times = self._firing(number).sum()
-                if rule.is_per_play and number in endings.late:
-                    fires = endings.fires[:, :, endings.late.index(number)] & batch.rows.fired[:, number, None, None]
-                    times = (self.kind_chances * batch.mean_by_kind(fires.astype(np.int64)) * self.plays).sum()
-                elif rule.is_per_play:
-                    times = self._firing(number) @ self.plays[:, 0]
-                totals["times", number] = times
-        return totals
+                fires[number] = times[number] = self._firing(number).sum()
+                if rule.is_per_play:
+                    is_fired = np.broadcast_to(batch.amounts(number, PRIZE)[0], batch.wins.shape)
+                    times[number] = (self._mean(is_fired.astype(np.int64)) * self.plays).sum()
+        return plain, added, fires, times
 
     def _awards(self) -> tuple[Any, Any]:
         """(rows, branches, events) the most that a play can win with the deal's prizes, and the chance of that most."""
-        batch, endings = self.batch, self.endings
-        amounts, chances = batch.face_wins, self.model.numbers(Fraction(1))
-        for number in batch.deal_prizes:
-            (fires, _), prize = batch.amounts(number, PRIZE), self.model.rules[number].prize
-            top = prize.chances[-1] if prize and prize.chances and number in endings.late else (0, 1)
-            most, chance = self.model.numbers(top)
-            amounts = amounts + fires * (batch.rows.amounts[:, number, PRIZE, None, None] + most)
+        amounts, chances = self.batch.face_wins, self.model.numbers(ONE)
+        for number, prize in self.batch.deal_prizes.items():
+            (fires, _), (most, chance) = self.batch.amounts(number, PRIZE), self.model.numbers(prize.table[-1])
+            amounts = amounts + fires * (prize.showing[:, None, None] + most)
             chances = chances * np.where(fires, chance, 1)
         return amounts, chances
 

@@ -4,74 +4,174 @@ It knows nothing of branches, marks or sets, so that playing it is a check on th
 a `Book`, in which it looks up the hold and the answer to each offer.
 """
 
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.engine.shortlist import starts_of
 from pipeline.games.rules.book import Book, look_up
+from pipeline.games.rules.hands import Test
 from pipeline.games.rules.model import Model
-from pipeline.games.rules.program import (
-    BET,
-    CHANCE,
-    DEALT,
-    FINAL,
-    FINAL_BIT,
-    HAS_PAYS,
-    IS_LATE,
-    IS_OPTIONAL,
-    IS_PER_PLAY,
-    MULTIPLIES,
-    Program,
-)
-from pipeline.games.rules.situations import EXTRA_PLAYS, MULTIPLY, PRIZE, onward
+from pipeline.games.rules.rule import EXTRA_PLAYS, MULTIPLY, PRIZE, Rule
+from pipeline.games.rules.situations import onward
+from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
 
-LINE, WON, MULTIPLIER, PRIZES = range(4)  # A play's results.
+DEALT, FINAL = range(2)
+
+_RULE = [
+    ("chance", float),
+    ("bet", int),  # Or -1.
+    ("final_bit", int),  # In a kind, the one that says whether its cards meet the rule's `final`; or -1.
+    ("is_optional", bool),
+    ("is_per_play", bool),
+    ("is_late", bool),
+    ("has_pays", bool),
+    ("multiplies", bool),
+]
+_RESULT = [("line", int), ("won", float), ("multiplier", float), ("prize", float), ("is_multiplied", bool)]
 
 _NO_PATH: Any = np.int64(0)  # After the hold, none is followed.
 _onward = inlined(onward)
 
 
-class Display(NamedTuple):
-    """What the machine shows. The kernels change it in place."""
+class Program(NamedTuple):
+    """The rules as arrays, in the order in which they are tried. Lists of lists are laid end to end."""
 
-    places: Ints  # (counters,)
+    rules: Any  # (rules,) records of _RULE
+    allowed: Bools  # (rules, values) by its `if`
+    lines: Bools  # (rules, dealt or final, lines, pays or not) what meets its condition
+    dealt_cards: Bools  # (rules, groups)
+    own_pays: Floats  # (rules, lines) in coins, or NaN
+    shown: Ints  # (rules, 3) the counter that gives each amount, or -1
+    first_roll: Ints
+    rolls: Floats  # (rolls, 4) the amounts, and the chance of this roll or an earlier one
+    first_way: Ints
+    ways: Floats  # (ways, 1) the same chance for each way of moving the counters
+    first_move: Ints
+    moves: Ints  # (moves, 3) the counter, the source, and where its rungs start in `targets`
+    targets: Ints
+    first_value: Ints  # (counters + 1,)
+    values: Floats
+    pays: Floats  # (lines,) in coins, with "nothing" last
+    kinds: Ints
+    kind_of_class: Ints
+    group_of_class: Ints
+    plays: int
+    bet: int
+    adds: bool
+
+
+def compile_rules(model: Model) -> Program:
+    numbers, hands, lines = model.in_order, model.hands, range(len(model.paytable.lines) + 1)
+    rules, groups = [model.rules[number] for number in numbers], range(len(hands.members))
+    ways = [way for rule in rules for way in rule.moves]
+    moves = [move for _, own in ways for move in own]
+    first_targets = starts_of([len(move.rungs) for move in moves])
+
+    def record(number: int, rule: Rule) -> tuple[Any, ...]:
+        cards = model.finals[number].cards
+        bit = lines[-1] + model.scorer.tests.index(cards) if cards else -1
+        bet, is_late = -1 if rule.bet is None else rule.bet, number in model.late
+        return rule.chance, bet, bit, rule.optional, rule.is_per_play, is_late, bool(rule.pays), bool(rule.multiply)
+
+    def allowed(rule: Rule) -> list[bool]:
+        when = dict(rule.when)
+        return [n not in when or rung in when[n] for n, size in enumerate(model.sizes) for rung in range(size)]
+
+    def meets(test: Test) -> list[list[bool]]:
+        return [[test.met_by_line(line, Fraction(pay)) for pay in (0, 1)] for line in lines]
+
+    def shown(rule: Rule) -> list[int]:
+        return [amount.counter if amount and amount.counter is not None else -1 for amount in rule.amounts]
+
+    def rolls(rule: Rule) -> list[list[Fraction]]:
+        up_to = accumulate(roll.chance for roll in rule.rolls)
+        return [[*roll[1:], chance] for roll, chance in zip(rule.rolls, up_to, strict=True)]
+
+    own_pays = [[model.own_pays[number].get(line, math.nan) for line in lines] for number in numbers]
+    return Program(
+        rules=_records(list(map(record, numbers, rules)), _RULE),
+        allowed=_array(list(map(allowed, rules)), bool, sum(model.sizes)),
+        lines=_array([[meets(model.dealts[n]), meets(model.finals[n])] for n in numbers], bool, 2, len(lines), 2),
+        dealt_cards=_array([[model.meets_cards(n, group) for group in groups] for n in numbers], bool, len(groups)),
+        own_pays=_array(own_pays, float, len(lines)) * MAX_COINS,
+        shown=_array(list(map(shown, rules)), int, 3),
+        first_roll=starts_of([len(rule.rolls) for rule in rules]),
+        rolls=_array([roll for rule in rules for roll in rolls(rule)], float, 4),
+        first_way=starts_of([len(rule.moves) for rule in rules]),
+        ways=_array([up_to for rule in rules for up_to in accumulate(chance for chance, _ in rule.moves)], float, 1),
+        first_move=starts_of([len(own) for _, own in ways]),
+        moves=_array([[*move[:2], first] for move, first in zip(moves, first_targets, strict=False)], int, 3),
+        targets=_array([rung for move in moves for rung in move.rungs], int),
+        first_value=starts_of(model.sizes),
+        values=_array([value for counter in model.counters for value in counter.values], float),
+        pays=_array([*model.paytable.face_pays(MAX_COINS), 0], float) * MAX_COINS,
+        kinds=hands.table.categories,
+        kind_of_class=hands.kind_of_class,
+        group_of_class=hands.group_of.astype(np.int16),
+        plays=model.bet.plays,
+        bet=model.settings.usual_bet,
+        adds=model.settings.adds_multipliers,
+    )
+
+
+def ticks_of(model: Model) -> int:
+    """So many to the coin make every win a whole number."""
+
+    def unit(amounts: Iterable[Fraction]) -> int:
+        return math.lcm(*(amount.denominator for amount in amounts))
+
+    pays = [*model.paytable.face_pays(MAX_COINS), *(pay for own in model.own_pays for pay in own.values())]
+    multipliers = [unit(rule.multiply.possible(model.counters)) for rule in model.rules if rule.multiply]
+    prizes = [unit(rule.prize.possible(model.counters)) for rule in model.rules if rule.prize]
+    multiplied = math.lcm(*multipliers) if model.settings.adds_multipliers else math.prod(multipliers)
+    return math.lcm(unit(pay * MAX_COINS for pay in pays) * multiplied, *prizes)
+
+
+def _array(items: Sequence[Any], dtype: type, *shape: int) -> Any:
+    return np.array(items, dtype).reshape(len(items), *shape)
+
+
+class Display(NamedTuple):
+    """What the machine shows. The kernels change it."""
+
+    rungs: Ints  # (counters,)
     pays: Floats  # (lines,)
     fired: Bools  # (rules,)
     amounts: Floats  # (rules, 3)
-    results: Floats  # (plays, 4)
-    are_multiplied: Bools  # (plays,)
+    results: Any  # (plays,) records of _RESULT
 
 
-def new_display(model: Model, program: Program) -> Display:
+def new_display(model: Model, program: Program, rungs: Ints) -> Display:
     extra = sum(max(rule.extra_plays.possible(model.counters)) for rule in model.rules if rule.extra_plays)
-    rules, plays = len(model.rules), model.bet.plays + int(extra)
-    places = np.zeros(len(model.sizes), np.int64)
-    return Display(
-        places,
-        program.pays.copy(),
-        np.zeros(rules, np.bool_),
-        np.zeros((rules, 3)),
-        np.zeros((plays, 4)),
-        np.zeros(plays, np.bool_),
-    )
+    rules, results = len(model.rules), _records([(0,) * len(_RESULT)] * int(model.bet.plays + extra), _RESULT)
+    return Display(rungs, program.pays.copy(), np.zeros(rules, np.bool_), np.zeros((rules, 3)), results)
+
+
+def _records(rows: Sequence[tuple[Any, ...]], fields: Any) -> Any:
+    return np.array(rows, np.dtype(fields, align=True)).view(np.recarray)
 
 
 @inlined
 def code_of(program: Program, display: Display) -> int:
     code = 0
-    for counter in range(len(display.places) - 1, -1, -1):
-        code = code * (program.first_value[counter + 1] - program.first_value[counter]) + display.places[counter]
+    for counter in range(len(display.rungs) - 1, -1, -1):
+        code = code * (program.first_value[counter + 1] - program.first_value[counter]) + display.rungs[counter]
     return code
 
 
 @inlined
 def stake_of(program: Program, display: Display) -> int:
     bet = program.bet
-    for rule in range(len(program.facts)):
-        if program.facts[rule, BET] >= 0 and _is_allowed(program, display, rule):
-            bet = int(program.facts[rule, BET])
+    for number in range(len(program.rules)):
+        if program.rules[number].bet >= 0 and _is_allowed(program, display, number):
+            bet = program.rules[number].bet
     return bet * program.plays
 
 
@@ -80,107 +180,93 @@ def open_deal(
     program: Program, book: Book, display: Display, dealt: int, rng: np.random.Generator
 ) -> tuple[int, int, int]:
     """Try the rules that come before the hold, on a deal of this class. Gives the path, the hold and the plays."""
-    group, plays = program.group_of_class[dealt], program.plays
+    group, plays, pays, amounts = program.group_of_class[dealt], program.plays, display.pays, display.amounts
     path = _onward(_onward(np.int64(0), code_of(program, display)), group)
-    for line in range(len(display.pays)):
-        display.pays[line] = program.pays[line]
-    dealt_line = _line_of(program, display, program.kind_of_class[dealt])
-    for rule in range(len(program.facts)):
+    for line in range(len(pays)):
+        pays[line] = program.pays[line]
+    dealt_line = _line_of(program, pays, program.kind_of_class[dealt])
+    for number in range(len(program.rules)):
+        rule = program.rules[number]
         is_met = (
-            program.dealt_cards[rule, group]
-            or program.lines[rule, DEALT, dealt_line, int(display.pays[dealt_line] > 0)]
+            program.dealt_cards[number, group] or program.lines[number, DEALT, dealt_line, int(pays[dealt_line] > 0)]
         )
-        fires = is_met and _is_allowed(program, display, rule)
+        fires = is_met and _is_allowed(program, display, number)
         for which in range(3):
-            counter = program.shown[rule, which]
-            display.amounts[rule, which] = (
-                program.values[program.first_value[counter] + display.places[counter]] if counter >= 0 else 0
+            counter = program.shown[number, which]
+            amounts[number, which] = (
+                program.values[program.first_value[counter] + display.rungs[counter]] if counter >= 0 else 0
             )
-        is_early = not program.facts[rule, IS_LATE]
-        if fires and is_early and program.facts[rule, CHANCE] < 1:
-            fires = rng.random() < program.facts[rule, CHANCE]
+        if fires and not rule.is_late and rule.chance < 1:
+            fires = rng.random() < rule.chance
             path = _onward(path, int(fires))
-        if fires and program.facts[rule, IS_OPTIONAL]:
+        if fires and rule.is_optional:
             fires = look_up(book, path, dealt)[0] == 1
             path = _onward(path, int(fires))
-        display.fired[rule] = fires
-        if fires and is_early:
-            roll, path = _throw(program.first_roll, program.rolls, rule, path, rng)
+        display.fired[number] = fires
+        if fires and not rule.is_late:
+            roll, path = _throw(program.first_roll, program.rolls, number, path, rng)
             for which in range(3):
-                display.amounts[rule, which] += program.rolls[roll, which]
-            plays += int(display.amounts[rule, EXTRA_PLAYS])
-            path = _move(program, display, rule, path, rng)
-            if program.facts[rule, HAS_PAYS]:
-                for line in range(len(display.pays)):
-                    if not np.isnan(program.own_pays[rule, line]):
-                        display.pays[line] = program.own_pays[rule, line]
-                dealt_line = _line_of(program, display, program.kind_of_class[dealt])
-    place, first_hold = look_up(book, path, dealt)
-    return path, book.holds[first_hold + place], plays
+                amounts[number, which] += program.rolls[roll, which]
+            plays += int(amounts[number, EXTRA_PLAYS])
+            path = _move(program, display, number, path, rng)
+            if rule.has_pays:
+                for line in range(len(pays)):
+                    if not np.isnan(program.own_pays[number, line]):
+                        pays[line] = program.own_pays[number, line]
+                dealt_line = _line_of(program, pays, program.kind_of_class[dealt])
+    pick, first_hold = look_up(book, path, dealt)
+    return path, book.holds[first_hold + pick], plays
 
 
 @inlined
 def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng: np.random.Generator) -> float:
     """Pay the plays, which ended in these kinds, and move the counters. Gives the whole win."""
-    results, total = display.results, 0.0
+    pays, total = display.pays, 0.0
     for play in range(plays):
-        results[play, LINE], results[play, MULTIPLIER], results[play, PRIZES] = (
-            _line_of(program, display, kinds[play]),
-            1,
-            0,
-        )
-        display.are_multiplied[play] = False
-    for rule in range(len(program.facts)):
-        if not display.fired[rule]:
-            continue
-        is_late, is_per_play, has_fired, fires, roll = (
-            program.facts[rule, IS_LATE],
-            program.facts[rule, IS_PER_PLAY],
-            False,
-            True,
-            -1,
-        )
-        for play in range(plays):
-            if is_late and (is_per_play or play == 0):
-                fires = program.facts[rule, CHANCE] == 1 or rng.random() < program.facts[rule, CHANCE]
-                roll = _throw(program.first_roll, program.rolls, rule, _NO_PATH, rng)[0]
-            line, bit = int(results[play, LINE]), int(program.facts[rule, FINAL_BIT])
-            by_cards = bit >= 0 and program.kinds[kinds[play]] >> bit & 1 > 0
-            if not (fires and (by_cards or program.lines[rule, FINAL, line, int(display.pays[line] > 0)])):
+        result = display.results[play]
+        result.line = _line_of(program, pays, kinds[play])
+        result.multiplier, result.prize, result.is_multiplied = 1, 0, False
+    for number in range(len(program.rules)):
+        rule, has_fired, fires, roll = program.rules[number], False, True, -1
+        for play in range(plays if display.fired[number] else 0):
+            if rule.is_late and (rule.is_per_play or play == 0):
+                fires = rule.chance == 1 or rng.random() < rule.chance
+                roll = _throw(program.first_roll, program.rolls, number, _NO_PATH, rng)[0]
+            result = display.results[play]
+            by_cards = rule.final_bit >= 0 and program.kinds[kinds[play]] >> rule.final_bit & 1 > 0
+            if not (fires and (by_cards or program.lines[number, FINAL, result.line, int(pays[result.line] > 0)])):
                 continue
-            if program.facts[rule, MULTIPLIES]:
-                times = display.amounts[rule, MULTIPLY] + (program.rolls[roll, MULTIPLY] if is_late else 0)
-                is_added = program.adds and display.are_multiplied[play]
-                results[play, MULTIPLIER] = (
-                    results[play, MULTIPLIER] + times if is_added else results[play, MULTIPLIER] * times
-                )
-                display.are_multiplied[play] = True
-            if is_per_play or not has_fired:
-                results[play, PRIZES] += display.amounts[rule, PRIZE] + (program.rolls[roll, PRIZE] if is_late else 0)
+            if rule.multiplies:
+                times = display.amounts[number, MULTIPLY] + (program.rolls[roll, MULTIPLY] if rule.is_late else 0)
+                is_added = program.adds and result.is_multiplied
+                result.multiplier = result.multiplier + times if is_added else result.multiplier * times
+                result.is_multiplied = True
+            if rule.is_per_play or not has_fired:
+                result.prize += display.amounts[number, PRIZE] + (program.rolls[roll, PRIZE] if rule.is_late else 0)
             has_fired = True
-        display.fired[rule] = has_fired
-        if is_late and has_fired:
-            _move(program, display, rule, _NO_PATH, rng)
+        if rule.is_late and has_fired:
+            _move(program, display, number, _NO_PATH, rng)
     for play in range(plays):
-        results[play, WON] = display.pays[int(results[play, LINE])] * results[play, MULTIPLIER] + results[play, PRIZES]
-        total += results[play, WON]
+        result = display.results[play]
+        result.won = pays[result.line] * result.multiplier + result.prize
+        total += result.won
     return total
 
 
 @inlined
 def _is_allowed(program: Program, display: Display, rule: int) -> bool:
     is_allowed = True
-    for counter in range(len(display.places)):
-        is_allowed &= program.allowed[rule, program.first_value[counter] + display.places[counter]]
+    for counter in range(len(display.rungs)):
+        is_allowed &= program.allowed[rule, program.first_value[counter] + display.rungs[counter]]
     return is_allowed
 
 
 @inlined
-def _line_of(program: Program, display: Display, kind: int) -> int:
+def _line_of(program: Program, pays: Floats, kind: int) -> int:
     """The one that pays best. Of two that pay the same, the senior."""
-    nothing = best = len(display.pays) - 1
+    nothing = best = len(pays) - 1
     for line in range(nothing):
-        if program.kinds[kind] >> line & 1 and (best == nothing or display.pays[line] > display.pays[best]):
+        if program.kinds[kind] >> line & 1 and (best == nothing or pays[line] > pays[best]):
             best = line
     return best
 
@@ -201,7 +287,6 @@ def _throw(firsts: Ints, table: Floats, rule: int, path: int, rng: np.random.Gen
 def _move(program: Program, display: Display, rule: int, path: int, rng: np.random.Generator) -> int:
     way, path = _throw(program.first_way, program.ways, rule, path, rng)
     for move in range(program.first_move[way], program.first_move[way + 1]):
-        display.places[program.moves[move, 0]] = program.targets[
-            program.moves[move, 2] + display.places[program.moves[move, 1]]
-        ]
+        counter, source, first = program.moves[move]
+        display.rungs[counter] = program.targets[first + display.rungs[source]]
     return path

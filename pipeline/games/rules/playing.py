@@ -3,24 +3,31 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import hand_numbers
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds, locate
 from pipeline.games.dealer import Dealer, Dealt, Shoe, deal_class, draw_category
-from pipeline.games.rules import player
 from pipeline.games.rules.advice import Adviser
 from pipeline.games.rules.book import Book, write_book
-from pipeline.games.rules.dreams import Dreams
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.player import LINE, MULTIPLIER, PRIZES, WON, Display
-from pipeline.games.rules.program import Program, compile_rules, ticks_of
+from pipeline.games.rules.choices import Dreams
+from pipeline.games.rules.model import Opening
+from pipeline.games.rules.player import (
+    Display,
+    Program,
+    close_deal,
+    code_of,
+    compile_rules,
+    new_display,
+    open_deal,
+    stake_of,
+    ticks_of,
+)
+from pipeline.games.rules.rule import as_fraction
 from pipeline.games.rules.solver import Strategy
 from pipeline.games.solution import Cabinet, FinalHand, Solution
 from pipeline.games.variant import Bet
@@ -28,31 +35,23 @@ from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 
-Opening = Sequence[tuple[int, Fraction]]  # The codes that a session may start in, with their chances.
-
-
-class _Opening(NamedTuple):
-    places: Ints  # (states, counters) those that a session may start in
-    up_to: Floats  # (states,) the chance of it or an earlier one
-
-    @classmethod
-    def of(cls, model: Model, opening: Opening) -> "_Opening":
-        codes, chances = map(np.array, zip(*opening, strict=True))
-        places = np.array([model.places(codes, counter) for counter in range(len(model.sizes))], np.int64)
-        return cls(places.reshape(-1, len(codes)).T.copy(), np.cumsum(chances).astype(float))
-
 
 def rules_dealer(bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> Dealer:
     model, (book, dreams) = strategy.model, write_book(strategy)
-    program, starts, rate = compile_rules(model), _Opening.of(model, opening), float(model.settings.dream_rate or 0)
+    program, rate, (codes, chances) = (
+        compile_rules(model),
+        float(model.settings.dream_rate or 0),
+        zip(*opening, strict=True),
+    )
+    starts, up_to = np.array(list(map(model.rungs_of, codes)), np.int64), np.cumsum(chances).astype(float)
     shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
     dreamt = np.array(
         [dreams.get(code, dreams[0]).classes for code in range(model.state_count)] if dreams else [[0]], np.int32
     )
 
     def play(block: Dealt, memory: Ints, rng: np.random.Generator) -> None:
-        display = player.new_display(model, program)._replace(places=memory)
-        _play(shoe, program, book, display, starts, rate, dreamt, block, rng)
+        display = new_display(model, program, memory)
+        _play(shoe, program, book, display, starts, up_to, rate, dreamt, block, rng)
 
     dealer = Dealer(bet, expected, play, memory_size=len(model.sizes))
     dealer.ticks = ticks_of(model)
@@ -65,43 +64,47 @@ def _play(
     program: Program,
     book: Book,
     display: Display,
-    opening: _Opening,
+    starts: Ints,
+    up_to: Floats,
     dream_rate: float,
     dreamt: Ints,
     block: Dealt,
     rng: np.random.Generator,
 ) -> None:
-    """`dreamt` (codes, sets of four) is the class of the deal that a Dream Card makes."""
+    """A session opens with one row of `starts` (n, counters), and `up_to` has the chance of each or an earlier one.
+
+    `dreamt` (codes, sets of four) is the class of the deal that a Dream Card makes.
+    """
     kinds = np.empty(len(display.results), np.int64)
     for deal in range(len(block.fresh)):
-        if block.fresh[deal] and len(display.places):
+        if block.fresh[deal] and len(display.rungs):
             start, luck = 0, rng.random()
-            while opening.up_to[start] <= luck:
+            while up_to[start] <= luck:
                 start += 1
-            for counter in range(len(display.places)):
-                display.places[counter] = opening.places[start, counter]
-        block.stakes[deal] = player.stake_of(program, display)
+            for counter in range(len(display.rungs)):
+                display.rungs[counter] = starts[start, counter]
+        block.stakes[deal] = stake_of(program, display)
         if dream_rate and rng.random() < dream_rate:
             four = number_of(draw_unseen(shoe.size, shoe.removed, HAND_SIZE - 1, rng), HAND_SIZE - 1)
-            dealt = dreamt[player.code_of(program, display), four]
+            dealt = dreamt[code_of(program, display), four]
         else:
             dealt = deal_class(shoe, rng)
-        _, hold, plays = player.open_deal(program, book, display, dealt, rng)
+        _, hold, plays = open_deal(program, book, display, dealt, rng)
         for play in range(plays):
             kinds[play] = draw_category(shoe, dealt, hold, rng)
-        block.wins[deal] = player.close_deal(program, display, kinds, plays, rng)
+        block.wins[deal] = close_deal(program, display, kinds, plays, rng)
         for play in range(program.plays):
-            block.lines[deal, play] = display.results[play, LINE]
+            block.lines[deal, play] = display.results[play].line
 
 
 @kernel
 def _open(program: Program, book: Book, display: Display, dealt: int, rng: np.random.Generator) -> tuple[int, int, int]:
-    return player.open_deal(program, book, display, dealt, rng)
+    return open_deal(program, book, display, dealt, rng)
 
 
 @kernel
 def _close(program: Program, display: Display, kinds: Ints, rng: np.random.Generator) -> None:
-    player.close_deal(program, display, kinds, len(kinds), rng)
+    close_deal(program, display, kinds, len(kinds), rng)
 
 
 class RulesCabinet(Cabinet):
@@ -112,26 +115,26 @@ class RulesCabinet(Cabinet):
         self._opening = opening
         self._strategy, self._model = strategy, strategy.model
         self._program = compile_rules(self._model)
-        self._display = player.new_display(self._model, self._program)
+        self._display = new_display(self._model, self._program, np.zeros(len(self._model.sizes), np.int64))
         self._books: dict[int, tuple[Book, dict[int, Dreams]]] = {}
         self._has_played, self._said = False, ""
         self._ranked: RankedHolds | None = None  # Of the deal in play.
 
     @property
     def stake(self) -> int:
-        return int(self._model.stakes(np.array([self.state or 0]))[0])
+        return int(self._model.stakes(np.array([self.state]))[0])
 
     @property
     def paytable(self) -> Paytable:
         lines = zip(self._model.paytable.game.patterns, self._display.pays.tolist(), strict=False)
-        own = tuple(Line(line, (_exact(coins) / MAX_COINS,)) for line, coins in lines)
+        own = tuple(Line(line, (as_fraction(coins) / MAX_COINS,)) for line, coins in lines)
         return replace(self._model.paytable, coins=(MAX_COINS,), lines=own)
 
     @property
     def showing(self) -> str:
         if not self._ranked:
             return super().showing
-        counters = self.bet.variant.state_in_words(int(self._display.places @ self._model.units))
+        counters = self.bet.variant.state_in_words(int(self._display.rungs @ self._model.units))
         return ". ".join(filter(None, [counters, self._said]))
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
@@ -141,13 +144,13 @@ class RulesCabinet(Cabinet):
         code = cast(int, self.state)
         if code not in self._books:
             self._books = self._books if len(self._books) < 64 else {}
-            self._books[code] = write_book(self._strategy, np.array([self._strategy.space.place_of(code)]))
+            self._books[code] = write_book(self._strategy, np.array([self._strategy.space.index_of(code)]))
         (book, dreams), said = self._books[code], []
         if dreams and rng.random() < (model.settings.dream_rate or 0):
             said.append("The fifth card is the Dream Card")
-            if (dream := int(dreams[code].cards[hand_numbers(np.array([deal[:-1]]))[0]])) != deal[-1]:
+            if (dream := dreams[code].fifth(deal[:-1])) != deal[-1]:
                 stub[stub.index(dream)], deal[-1] = deal[-1], dream
-        self._display.places[:] = [model.places(np.array(code), counter) for counter in range(len(model.sizes))]
+        self._display.rungs[:] = model.rungs_of(code)
         dealt = locate(model.scorer.game.deck, model.hands.table, deal).row
         path, _, self.plays = _open(self._program, book, self._display, dealt, _generator(rng))
         self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
@@ -163,17 +166,13 @@ class RulesCabinet(Cabinet):
         categories = model.scorer(model.scorer.game, np.array(hands))
         kinds = model.hands.kind_of[np.searchsorted(model.scorer.table.categories, categories)]
         _close(self._program, display, kinds, _generator(rng))
-        self.state, self._ranked, self._has_played = int(display.places @ model.units), None, True
+        self.state, self._ranked, self._has_played = int(display.rungs @ model.units), None, True
         patterns = [*model.paytable.game.patterns, None]
         return [
-            FinalHand(hand, patterns[int(result[LINE])], *(_exact(result[each]) for each in (WON, MULTIPLIER, PRIZES)))
-            for hand, result in zip(hands, display.results.tolist(), strict=False)
+            FinalHand(hand, patterns[result.line], *map(as_fraction, (result.won, result.multiplier, result.prize)))
+            for hand, result in zip(hands, display.results, strict=False)
         ]
 
 
 def _generator(rng: random.Random) -> np.random.Generator:
     return np.random.default_rng(rng.getrandbits(64))
-
-
-def _exact(amount: float) -> Fraction:
-    return Fraction(amount).limit_denominator(10**8)

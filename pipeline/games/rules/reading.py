@@ -63,7 +63,7 @@ def _counter_values(given: Any) -> tuple[Fraction, ...]:
             raise InputError("a range needs both ends, as in { from = 0, to = 20 }, and any `step` is above 0.")
         first, last = _number(given["from"], "`from`"), _number(given["to"], "`to`")
         count, step = abs(last - first) // step + 1, step if first <= last else -step
-        values = [first + step * place for place in range(min(count, MOST_VALUES + 1))]
+        values = [first + step * rung for rung in range(min(count, MOST_VALUES + 1))]
     else:
         values = [_number(value, "a value") for value in as_list(given)]
     if not 1 <= len(values) <= MOST_VALUES:
@@ -93,7 +93,7 @@ def label(rule: Rule, rules: Sequence[Rule]) -> str:
     """How a message names a rule."""
     if not rule.is_written:
         return f"mode {quoted(rule.name)}"
-    if re.fullmatch(r"Rule \d+", rule.name):  # It has the number of its place in the file, whatever a sweep left out.
+    if re.fullmatch(r"Rule \d+", rule.name):  # It has its number in the file, whatever a sweep left out.
         return rule.name.lower()
     number = 1 + [each is rule for each in rules if each.is_written].index(True)
     return f"rule {number} ({quoted(rule.name)})"
@@ -190,19 +190,19 @@ def _ranks(text: str) -> tuple[int, ...]:
 
 
 def _matching(given: Any, values: Sequence[Fraction], what: str) -> tuple[int, ...]:
-    """The places of the values that are this number, in this list, or in this range."""
+    """The rungs of the values that are this number, in this list, or in this range."""
     if isinstance(given, Mapping):
         Section(given).allow_only(("from", "to"))
         low, high = sorted(_number(given.get(*end), what) for end in (("from", min(values)), ("to", max(values))))
-        places = tuple(place for place, value in enumerate(values) if low <= value <= high)
+        rungs = tuple(rung for rung, value in enumerate(values) if low <= value <= high)
     else:
-        places = tuple(sorted({_place(_number(value, what), values, what) for value in as_list(given)}))
-    if not places:
+        rungs = tuple(sorted({_rung(_number(value, what), values, what) for value in as_list(given)}))
+    if not rungs:
         raise InputError(f"{what} is never {values_in_words(given)}, so the rule can never fire.")
-    return places
+    return rungs
 
 
-def _place(value: Fraction, values: Sequence[Fraction], what: str) -> int:
+def _rung(value: Fraction, values: Sequence[Fraction], what: str) -> int:
     if value not in values:
         shown = ", ".join(map(format_number, values)) if len(values) <= 12 else f"{values[0]} to {values[-1]}"
         raise InputError(f"{what} is never {format_number(value)}. It can be {shown}.")
@@ -216,8 +216,8 @@ def find_counter(name: object, counters: Sequence[Counter]) -> int:
     return names.index(find_name(name, names, "counter"))
 
 
-def read_place(text: object, counter: Counter) -> int:
-    return _place(_number(text, counter.name), counter.values, counter.name)
+def read_rung(text: object, counter: Counter) -> int:
+    return _rung(_number(text, counter.name), counter.values, counter.name)
 
 
 def _when(section: Section, counters: Sequence[Counter]) -> Iterable[tuple[int, frozenset[int]]]:
@@ -261,19 +261,19 @@ def _moves(section: Section, counters: Sequence[Counter]) -> Moves:
     for name, given in section.section("step").values.items():
         number, step = find_counter(name, counters), read_whole(given, f"the step of {name}", -MOST_VALUES, MOST_VALUES)
         last = len(counters[number].values) - 1
-        places = tuple(min(max(place + step, 0), last) for place in range(last + 1))
-        choices.append(((Fraction(1), (Move(number, number, places),)),))
+        rungs = tuple(min(max(rung + step, 0), last) for rung in range(last + 1))
+        choices.append(((Fraction(1), (Move(number, number, rungs),)),))
     for name, given in section.section("set").values.items():
         number, amount = find_counter(name, counters), _amount(given, counters)
         if amount.is_mean:
             raise InputError(f"a mean is not enough to set {name}. Give a table of value = weight.")
         values = counters[number].values
-        places = tuple(_place(value, values, name) for value in amount.possible(counters))
+        rungs = tuple(_rung(value, values, name) for value in amount.possible(counters))
         if amount.counter is None:
-            falls = zip(amount.chances, places, strict=True)
+            falls = zip(amount.chances, rungs, strict=True)
             choices.append(tuple((chance, (Move(number, number, (to,) * len(values)),)) for (_, chance), to in falls))
         else:
-            choices.append(((Fraction(1), (Move(number, amount.counter, places),)),))
+            choices.append(((Fraction(1), (Move(number, amount.counter, rungs),)),))
     _check_rolls(map(len, choices))
     return combined(choices)
 

@@ -5,11 +5,11 @@ five free deals" is one with a `final` hand, and a move of the counter `free`.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pipeline.games.settings import ByLine
 from pipeline.paytable.amounts import format_number
@@ -17,6 +17,11 @@ from pipeline.paytable.pattern import Pattern
 
 WIN, NOTHING, ANY = WORDS = ("win", "nothing", "any")
 AMOUNTS = ("multiply", "prize", "extra_plays")
+MULTIPLY, PRIZE, EXTRA_PLAYS = range(len(AMOUNTS))
+ZERO, ONE = Fraction(0), Fraction(1)
+
+T = TypeVar("T")
+Table = Sequence[tuple[Fraction, Fraction]]  # Values, ascending, each with its chance.
 
 
 @dataclass(frozen=True)
@@ -38,40 +43,45 @@ class Lines(NamedTuple):
 
 @dataclass(frozen=True)
 class Counter:
-    """Part of the machine's memory. A *place* is where a value stands among its values, and it starts at place 0."""
+    """Part of the machine's memory. A *rung* is where a value stands among its values, and it starts at rung 0."""
 
     name: str
     values: tuple[Fraction, ...]
     labels: tuple[str, ...] = ()  # Where its values are names, as a mode's are.
 
-    def label(self, place: int) -> str:
-        return self.labels[place] if self.labels else format_number(self.values[place])
+    def label(self, rung: int) -> str:
+        return self.labels[rung] if self.labels else format_number(self.values[rung])
 
 
 @dataclass(frozen=True)
 class Amount:
-    chances: tuple[tuple[Fraction, Fraction], ...] = ()  # Each value, ascending, with its chance.
+    chances: Table = ()
     counter: int | None = None  # Or else the value that this one shows.
     is_mean: bool = False  # Its one value is only the average.
 
     @classmethod
     def of(cls, value: Fraction, is_mean: bool = False) -> "Amount":
-        return cls(((value, Fraction(1)),), None, is_mean)
+        return cls(((value, ONE),), None, is_mean)
 
     def possible(self, counters: Sequence[Counter]) -> Sequence[Fraction]:
         return [value for value, _ in self.chances] if self.counter is None else counters[self.counter].values
 
 
+def table_of(amount: Amount | None) -> Table:
+    """A sure 0 for an amount that a counter gives, or that a rule lacks."""
+    return amount.chances if amount and amount.chances else [(ZERO, ONE)]
+
+
 class Move(NamedTuple):
-    """A counter goes to `places[p]`, where p is the place of `source`. That is itself, unless it copies another."""
+    """A counter goes to `rungs[p]`, where p is the rung of `source`. That is itself, unless it copies another."""
 
     counter: int
     source: int
-    places: tuple[int, ...]
+    rungs: tuple[int, ...]
 
 
 Moves = tuple[tuple[Fraction, tuple[Move, ...]], ...]  # Each way that a rule may move the counters, with its chance.
-NO_MOVES: Moves = ((Fraction(1), ()),)
+NO_MOVES: Moves = ((ONE, ()),)
 
 
 class Roll(NamedTuple):
@@ -88,8 +98,8 @@ class Rule:
     name: str
     dealt: Condition = ()
     final: Condition | Lines = ()
-    when: tuple[tuple[int, frozenset[int]], ...] = ()  # Counters, each with the places at which it lets the rule fire.
-    chance: Fraction = Fraction(1)
+    when: tuple[tuple[int, frozenset[int]], ...] = ()  # Counters, each with the rungs at which it lets the rule fire.
+    chance: Fraction = ONE
     optional: bool = False
     is_per_play: bool = False
     multiply: Amount | None = None
@@ -106,12 +116,8 @@ class Rule:
 
     @property
     def rolls(self) -> list[Roll]:
-        fixed = ((Fraction(0), Fraction(1)),)
-        falls = product(*((amount and amount.chances) or fixed for amount in self.amounts))
-        return [
-            Roll(math.prod((chance for _, chance in fall), start=Fraction(1)), *(value for value, _ in fall))
-            for fall in falls
-        ]
+        ways = (zip(*fall, strict=True) for fall in product(*map(table_of, self.amounts)))
+        return [Roll(math.prod(chances, start=ONE), *values) for values, chances in ways]
 
     @property
     def has_mean(self) -> bool:
@@ -133,6 +139,19 @@ class Rule:
 def combined(choices: Iterable[Moves]) -> Moves:
     """Independent moves, made one after another."""
     return tuple(
-        (math.prod((chance for chance, _ in ways), start=Fraction(1)), tuple(m for _, moves in ways for m in moves))
+        (math.prod((chance for chance, _ in ways), start=ONE), tuple(m for _, moves in ways for m in moves))
         for ways in product(*choices)
     )
+
+
+def as_fraction(amount: Fraction | float) -> Fraction:
+    """A file's numbers have at most 8 decimals, so one can be told again from its float."""
+    return amount if isinstance(amount, Fraction) else Fraction(amount).limit_denominator(10**8)
+
+
+def reached_from(start: T, onward: Mapping[T, Iterable[T]]) -> set[T]:
+    """All that some chain of steps leads to, given where one step leads from each."""
+    reached = {start}
+    while newest := {end for each in reached for end in onward[each]} - reached:
+        reached |= newest
+    return reached

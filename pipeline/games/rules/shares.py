@@ -1,38 +1,148 @@
-"""How often each outcome is played, in each of some situations.
+"""How often each outcome is played in each situation, found without weighing every hold in all of them.
 
-With thousands of situations, most deals are played alike in all that have like prices. So the situations are halved
-by one price, again and again. At each step, the contests that those left all decide alike are settled once for them
-all. Only the few that stay open to the end are decided situation by situation.
+Three of a kind is never broken up for a flush draw, whatever the counters show. So each group of deals has a
+*shortlist*: the holds that can win at some prices within a box around those of its situations.
+
+With thousands of situations even that is slow, and smaller boxes settle more. Say that a counter moves the flush's pay
+from 5 to 12, and that Jh Js 9s 4s 2s goes to the four spades from 8 up:
+
+    flush pays 5 to 12      open: the jacks or the spades
+        5 to 8              still open, so halve again
+            5 to 6          settled for the jacks, in all these situations at once
+            7 to 8          open to the end, and decided situation by situation
+        9 to 12             settled for the spades
+
+What is settled at one step is a *piece* of the answer. No array of all situations by all outcomes is ever made.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.exact import Numbers, as_array
-from pipeline.engine.shortlist import Box, Contests
-from pipeline.runtime.arrays import Floats, Ints
+from pipeline.engine.exact import Exact, Numbers, as_array
+from pipeline.engine.pricing import Pricing
+from pipeline.engine.shortlist import Box, Contests, Shortlist
+from pipeline.games.rules.batches import Batch, Term
+from pipeline.games.rules.endings import Endings
+from pipeline.games.rules.hands import SortedHands
+from pipeline.runtime.arrays import Bools, Floats, Ints
 
 _ROWS_DECIDED_TOGETHER = 64
-ENTRANTS_WORTH_HALVING = 2000
+_ENTRANTS_WORTH_HALVING = 2000
+_TRAITS_KEPT = 32
+_WIDENING = 0.04  # Of its width, on each side of a box.
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """A group's shortlist."""
+
+    shortlist: Shortlist
+    counts: Ints  # (outcomes, kinds) adding up to `scale`
+    scale: int
+    _traits: dict[Any, tuple[Floats, Floats]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, hands: SortedHands, group: int, kept: Ints, pays: Sequence[Fraction] = ()) -> "Listed":
+        """Where holds tie, the earlier outcome has the lower variance by these pays for the kinds."""
+        table, count = hands.table, len(hands.table.categories)
+        pricing = Pricing(np.arange(count), np.array(pays or np.zeros(count), np.float64), 1, count)
+        shortlist = Shortlist.of(table, pricing, kept, hands.members[group])
+        return cls(shortlist, table.outcomes[shortlist.outcomes], table.scale)
+
+    def traits(self, endings: Endings) -> Floats:
+        return self._both(endings)[0]
+
+    def traits_apart(self, endings: Endings) -> Floats:
+        return self._both(endings)[1]
+
+    def _both(self, endings: Endings) -> tuple[Floats, Floats]:
+        if endings.signature not in self._traits:
+            traits = endings.traits(self.counts / self.scale)
+            self._traits[endings.signature] = traits, endings.traits_apart(traits)
+        return self._traits[endings.signature]
+
+    def kinds(self, outcomes: Ints | slice, is_exact: bool) -> Numbers:
+        return Exact(self.counts[outcomes], self.scale) if is_exact else self.counts[outcomes] / self.scale
+
+
+class Shortlists:
+    """One for each group. It grows whenever it is asked about prices outside the boxes that it was made for."""
+
+    def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = ()) -> None:
+        self._hands, self._pays, self._lock = hands, pays, threading.Lock()
+        self._kept: list[dict[Any, tuple[Box, Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
+        self._listed: dict[int, Listed] = {}
+        self._traits: dict[Any, Floats] = {}
+
+    def covering(self, group: int, priced: Sequence[tuple[Batch, Floats]]) -> Listed:
+        """One with every hold that can win at the prices of these batches. Unlike endings have a box each."""
+        with self._lock:
+            kept, needs = self._kept[group], dict[Any, tuple[Endings, Box]]()
+            for batch, prices in priced:
+                signature, box = batch.endings.signature, box_around(batch, prices)
+                needs[signature] = batch.endings, box.joined(needs[signature][1]) if signature in needs else box
+            for signature, (endings, box) in needs.items():
+                old_box, _ = kept.get(signature, (box, None))
+                if signature not in kept or not old_box.covers(box):
+                    box = _widened(old_box.joined(box), endings.main_traits)
+                    kept[signature] = box, self.survivors(group, endings, box)
+                    self._listed.pop(group, None)
+            if group not in self._listed:
+                union = np.flatnonzero(np.any([survive for _, survive in kept.values()], axis=0))
+                self._listed[group] = Listed.of(self._hands, group, union, self._pays)
+            return self._listed[group]
+
+    def survivors(self, group: int, endings: Endings, box: Box) -> Bools:
+        contests, kinds = self._hands.every_hold[group]
+        if (key := (group, endings.signature)) not in self._traits:
+            self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
+            pieces = np.array_split(kinds, 1 + len(kinds) // 1024)  # Each stays in the processor's cache.
+            self._traits[key] = np.vstack([endings.traits_apart(endings.traits(each)) for each in pieces])
+        return contests.survivors(self._traits[key], box, endings.main_traits)
+
+
+def box_around(batch: Batch, prices: Floats) -> Box:
+    plain = _prices_apart(batch, prices)
+    return Box(plain.min(axis=0).astype(float), plain.max(axis=0).astype(float))
+
+
+def _prices_apart(batch: Batch, prices: Floats) -> Floats:
+    """A factor on all of a row's prices changes no hold, so it is taken out."""
+    apart = batch.endings.prices_apart(prices)
+    apart /= np.where(batch.factors > 0, batch.factors, 1).astype(np.float32)[:, None]
+    return apart
+
+
+def _widened(box: Box, main_traits: int) -> Box:
+    """Room for the next pass. The small prices cost little to allow for, and change the most."""
+    margins = _WIDENING * (box.high - box.low)
+    margins[main_traits:] = (box.high - box.low)[main_traits:].max()
+    return Box(box.low - margins, box.high + margins)
 
 
 class Piece(NamedTuple):
-    rows: Any  # Their places, or a slice.
-    outcomes: Any
+    rows: Any  # Their indexes, or a slice.
+    outcomes: Any  # Likewise.
     deals: Numbers  # (rows, outcomes), or only (outcomes,) where those rows play alike
 
 
 @dataclass(frozen=True)
 class Shares:
-    outcomes: Ints  # Those of the shortlist that are played. Features have a row for each.
+    """For one batch: the deals that play each outcome in each row, as a sum of pieces."""
+
+    listed: Listed
+    outcomes: Ints  # Those of the shortlist that are played. Pieces and features count among these.
     pieces: Sequence[Piece]
     weights: Any  # (rows,) the chance of one deal
 
-    def times(self, chances: Floats) -> "Shares":
-        return replace(self, weights=self.weights * chances)
+    def kinds(self, is_exact: bool = False) -> Numbers:
+        """(outcomes, kinds) the chances of the outcomes played."""
+        return self.listed.kinds(self.outcomes, is_exact)
 
     def mean(self, features: Numbers) -> Any:
         """(outcomes, features) -> (rows, features): their sum over each row's deals, by chance."""
@@ -43,46 +153,70 @@ class Shares:
             means[rows] += deals @ features[outcomes]
         return means * self.weights[:, None]
 
-    def total(self, first: tuple[Any, Numbers], second: tuple[Any, Numbers] | None = None) -> Any:
-        """The sum, by chance, of a term or a product of two. Each is prices (rows, n) and features (outcomes, n)."""
+    def total(self, first: Term, second: Term | None = None) -> Any:
+        """The sum, by chance, of a term or a product of two. It is a `Weigh`."""
         if not second:
             return (self.mean(first[1]) * first[0]).sum()
         total = 0
         for rows, outcomes, deals in self.pieces:
             (a, of_a), (b, of_b) = ((prices[rows], features[outcomes]) for prices, features in (first, second))
             weights = self.weights[rows]
-            if isinstance(deals, np.ndarray) and deals.ndim == 1:
+            if isinstance(deals, np.ndarray) and deals.ndim == 1:  # Rows and outcomes can then be summed apart.
                 total += (((a.T * weights) @ b) * ((of_a.T * deals) @ of_b)).sum()
             else:
                 total += as_array(((deals * (a @ of_a.T)) @ of_b * b).sum(axis=1)) @ weights
         return total
 
 
-def by_halving(
-    contests: Contests, traits: Floats, prices: Floats, weights: Floats, rough: tuple[Floats, Floats]
-) -> Shares:
-    """`rough` has fewer traits and prices, which are apart from each other, and whose last pair bounds what is left."""
-    rough_traits, rough_prices = rough
-    pieces, waiting = list[Piece](), [(contests, np.arange(len(traits)), np.arange(len(prices)))]
+def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
+    """Of the best play at these prices (rows, traits), where no offer is made."""
+    contests, traits = listed.shortlist.contests, listed.traits(batch.endings)
+    weights, played = batch.rows.chance / batch.model.paytable.deck.deal_count, np.arange(len(traits))
+    if len(contests.entrants) == len(contests.weights):  # No deal has a choice, as with a chart.
+        pieces = [Piece(np.arange(len(prices)), slice(None), np.bincount(contests.entrants, contests.weights))]
+    elif len(contests.entrants) <= _ENTRANTS_WORTH_HALVING:
+        pieces = [Piece(slice(None), slice(None), _decided(contests, traits, prices).T)]
+    else:
+        pieces = [piece for piece in _halved(listed, batch, np.ascontiguousarray(prices)) if len(piece.outcomes)]
+        is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
+        played, number_of_outcome = np.flatnonzero(is_played), np.cumsum(is_played) - 1
+        pieces = [piece._replace(outcomes=number_of_outcome[piece.outcomes]) for piece in pieces]
+    return Shares(listed, played, pieces, weights)
+
+
+def _decided(contests: Contests, traits: Floats, prices: Floats) -> Floats:
+    """(outcomes, rows) the deals that play each, by weighing every hold in every row."""
+    return contests.tally(contests.places(traits @ prices.T)[0], len(traits))
+
+
+def _halved(listed: Listed, batch: Batch, prices: Floats) -> Iterator[Piece]:
+    """Boxes are drawn in rough terms, which are fewer: the main traits, and two that stand for all the small ones.
+
+    The first of those two is what the small traits are worth in the middle of their box, and has a price of 1. The
+    second is how far that could be out, and has a price from -1 to 1.
+    """
+    traits, main = listed.traits(batch.endings), [batch.endings.main_traits]
+    main_traits, small_traits = np.hsplit(listed.traits_apart(batch.endings), main)
+    main_prices, small_prices = np.hsplit(_prices_apart(batch, prices), main)
+    low, high = small_prices.min(axis=0), small_prices.max(axis=0)
+    rough_traits = np.column_stack([main_traits, small_traits @ np.column_stack([high + low, high - low]) / 2])
+    rough_prices = np.column_stack([main_prices, np.ones((len(prices), 2))])
+    waiting = [(listed.shortlist.contests, np.arange(len(traits)), np.arange(len(prices)))]
     while waiting:
-        open_, outcomes, rows = waiting.pop()
+        contests, outcomes, rows = waiting.pop()
         low, high = rough_prices[rows].min(axis=0), rough_prices[rows].max(axis=0)
-        low[-1], own_traits = -high[-1], rough_traits[outcomes]
-        open_, still_open, settled = open_.narrowed(own_traits, Box(low, high), paired=len(low) - 1)
-        pieces.append(Piece(rows, outcomes[settled > 0], settled[settled > 0]))
+        low[-1], own_traits = -1, rough_traits[outcomes]
+        contests, still_open, settled = contests.narrowed(own_traits, Box(low, high), paired=len(low) - 1)
+        yield Piece(rows, outcomes[settled > 0], settled[settled > 0])
         outcomes = outcomes[still_open]
-        if len(rows) > _ROWS_DECIDED_TOGETHER and len(open_.entrants) > ENTRANTS_WORTH_HALVING:
-            price = _most_telling(open_, own_traits[still_open], high - low)
+        if len(rows) > _ROWS_DECIDED_TOGETHER and len(contests.entrants) > _ENTRANTS_WORTH_HALVING:
+            price = _most_telling(contests, own_traits[still_open], high - low)
             by_price = np.argsort(rough_prices[rows, price], kind="stable")
-            waiting += [(open_, outcomes, half) for half in np.array_split(rows[by_price], 2)]
+            waiting += [(contests, outcomes, half) for half in np.array_split(rows[by_price], 2)]
         elif len(outcomes):
-            deals = open_.tally(open_.places(traits[outcomes] @ prices[rows].T)[0], len(outcomes))
+            deals = _decided(contests, traits[outcomes], prices[rows])
             is_played = deals.any(axis=1)
-            pieces.append(Piece(rows, outcomes[is_played], deals[is_played].T.copy()))
-    is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
-    places = np.cumsum(is_played) - 1
-    pieces = [piece._replace(outcomes=places[piece.outcomes]) for piece in pieces if len(piece.outcomes)]
-    return Shares(np.flatnonzero(is_played), pieces, weights)
+            yield Piece(rows, outcomes[is_played], deals[is_played].T.copy())
 
 
 def _most_telling(contests: Contests, traits: Floats, widths: Floats) -> int:

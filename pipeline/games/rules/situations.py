@@ -16,12 +16,11 @@ import numpy as np
 
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import AMOUNTS, Rule
+from pipeline.games.rules.rule import AMOUNTS, ONE, Rule
 from pipeline.runtime.arrays import Bools, Ints
 
 MOST_SITUATIONS = 2000  # For one state and one group.
 
-MULTIPLY, PRIZE, EXTRA_PLAYS = range(len(AMOUNTS))
 PATH_FACTOR = 0x1E3779B97F4A7C15  # Any large odd number would do.
 
 
@@ -49,31 +48,27 @@ def expand(model: Model, codes: Ints, group: int) -> Situations:
     count, rules = len(codes), model.rules
     rows = Situations(
         np.arange(count),
-        model.numbers([Fraction(1)]).repeat(count),
+        model.numbers([ONE]).repeat(count),
         codes.copy(),
         codes.copy(),
         onward(onward(0, codes.astype(np.int64)), group),
         np.zeros((count, len(rules)), np.bool_),
         np.zeros((count, len(rules), len(AMOUNTS)), model.numbers([]).dtype),
-        np.zeros((count, len(optional_rules(model))), np.int64),
+        np.zeros((count, len(model.optional)), np.int64),
     )
-    for number in in_order(model):
-        rule = rules[number]
-        rows.fired[:, number] = model.allows(rule, rows.state) & _meet_dealt(model, number, group, rows)
-        if rows.fired[:, number].any():
-            _read_counters(model, number, rows)
-            rows = rows if model.is_late(rule) else _fire(model, number, rows)
+    for number in model.in_order:
+        rule, fires = rules[number], model.allows(rules[number], rows.state)
+        for paying, some in by_pattern(rows.fired, model.paying) if rule.dealt else ():
+            fires[some] &= model.meets_dealt(number, group, model.pays(paying))
+        rows.fired[:, number] = fires
+        if fires.any():
+            for which, amount in enumerate(rule.amounts):
+                if amount and amount.counter is not None:
+                    values = model.numbers(amount.possible(model.counters))
+                    rows.amounts[:, number, which] = values[model.rungs(rows.state, amount.counter)]
+            rows = rows if number in model.late else _fire(model, number, rows)
             rows.shown[:] = np.where(rows.offers.any(axis=1), rows.shown, rows.state)
     return rows
-
-
-def in_order(model: Model) -> list[int]:
-    """The rules with a `final` come after all the others."""
-    return sorted(range(len(model.rules)), key=lambda number: bool(model.rules[number].final))
-
-
-def optional_rules(model: Model) -> list[int]:
-    return [number for number, rule in enumerate(model.rules) if rule.optional]
 
 
 def by_pattern(fired: Bools, numbers: Sequence[int], *others: Ints) -> Iterator[tuple[tuple[int, ...], Ints]]:
@@ -81,30 +76,11 @@ def by_pattern(fired: Bools, numbers: Sequence[int], *others: Ints) -> Iterator[
     columns = np.column_stack([fired[:, numbers], *others, np.zeros(len(fired), np.int64)])
     are_alike = (columns == columns[0]).all()
     patterns, which = (columns[:1], np.zeros(len(fired), np.intp)) if are_alike else distinct_rows(columns)
-    for place, pattern in enumerate(patterns.tolist()):
+    for index, pattern in enumerate(patterns.tolist()):
         yield (
             tuple(number for number, did in zip(numbers, pattern, strict=False) if did),
-            np.flatnonzero(which == place),
+            np.flatnonzero(which == index),
         )
-
-
-def paying_rules(model: Model) -> list[int]:
-    return [number for number, rule in enumerate(model.rules) if rule.pays]
-
-
-def _meet_dealt(model: Model, number: int, group: int, rows: Situations) -> Bools:
-    met = np.ones(len(rows.start), np.bool_)
-    if model.rules[number].dealt:
-        for fired, some in by_pattern(rows.fired, paying_rules(model)):
-            met[some] = model.meets_dealt(number, group, model.pays(fired))
-    return met
-
-
-def _read_counters(model: Model, number: int, rows: Situations) -> None:
-    for which, amount in enumerate(model.rules[number].amounts):
-        if amount and amount.counter is not None:
-            values = model.numbers(model.counters[amount.counter].values)
-            rows.amounts[:, number, which] = values[model.places(rows.state, amount.counter)]
 
 
 def _fire(model: Model, number: int, rows: Situations) -> Situations:
@@ -114,16 +90,16 @@ def _fire(model: Model, number: int, rows: Situations) -> Situations:
         rows, fires = _split(model, rule, rows, rows.fired[:, number], [1 - rule.chance, rule.chance])
         rows.fired[:, number] = fires == 1
     if rule.optional:
-        rows.offers[:, optional_rules(model).index(number)] = np.where(rows.fired[:, number], rows.path, 0)
-        rows, takes = _split(model, rule, rows, rows.fired[:, number], [Fraction(1)] * 2)
+        rows.offers[:, model.optional.index(number)] = np.where(rows.fired[:, number], rows.path, 0)
+        rows, takes = _split(model, rule, rows, rows.fired[:, number], [ONE] * 2)
         rows.fired[:, number] = takes == 1
     rolls = rule.rolls
     rows, roll = _split(model, rule, rows, rows.fired[:, number], [each.chance for each in rolls])
     rows.amounts[roll >= 0, number] += model.numbers([each[1:] for each in rolls])[roll[roll >= 0]]
     if rule.has_moves:
         rows, way = _split(model, rule, rows, rows.fired[:, number], [chance for chance, _ in rule.moves])
-        for place, (_, moves) in enumerate(rule.moves):
-            rows.state[way == place] = model.after(moves)[rows.state[way == place]]
+        for index, (_, moves) in enumerate(rule.moves):
+            rows.state[way == index] = model.after(moves)[rows.state[way == index]]
     return rows
 
 

@@ -1,7 +1,7 @@
-"""The long run of a game of rules. `engine/long_run.py` has the method, and this gives it its passes.
+"""The long run of a game of rules. `engine/long_run.py` has the method, and this gives it its states and its passes.
 
-A pass goes through the states in blocks, which workers can share. Each block gives back its states' worths, and the
-chances that the best play goes from them to each other state.
+The states are those that some play can reach. A pass goes through them in blocks, which workers can share. Each block
+gives back its states' worths, and the chances that the best play goes from them to each other state.
 """
 
 import functools
@@ -16,16 +16,95 @@ from pipeline.engine import long_run
 from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
-from pipeline.games.rules import modes, reading
-from pipeline.games.rules.choices import Choice, Chooser, Detail, Shortlists
-from pipeline.games.rules.dreams import Dreams
-from pipeline.games.rules.hands import SortedHands
+from pipeline.games.rules import reading
+from pipeline.games.rules.batches import Batch, batches
+from pipeline.games.rules.choices import Choice, Chooser, Detail
 from pipeline.games.rules.model import Model
-from pipeline.games.rules.states import Space, explore
+from pipeline.games.rules.modes import endless_free_play
+from pipeline.games.rules.shares import Shares, Shortlists
+from pipeline.games.rules.situations import expand
 from pipeline.games.variant import Bet
-from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.rounds import Rounds
+
+_ROWS_PER_BLOCK = 2048
+_MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where each leads than to search step by step.
+
+
+@dataclass(frozen=True)
+class Space:
+    codes: Ints  # Ascending, so the first state is first.
+    states_per_block: int
+
+    def index_of(self, code: int) -> int | None:
+        index = int(np.searchsorted(self.codes, code))
+        return index if code in self.codes[index : index + 1] else None
+
+    def blocks(self, indexes: Ints | None = None) -> list[Ints]:
+        """Indexes among the states, few enough at a time to work on together."""
+        indexes = np.arange(len(self.codes)) if indexes is None else indexes
+        return (
+            np.split(indexes, range(self.states_per_block, len(indexes), self.states_per_block)) if len(indexes) else []
+        )
+
+
+def survey(model: Model) -> tuple[Space, set[int]]:
+    """The states, and the numbers of the rules that fire in none of them."""
+    widest = max(len(expand(model, np.zeros(1, np.int32), group).start) for group in range(len(model.hands.members)))
+    size = max(_ROWS_PER_BLOCK // widest, 1)
+    space = Space(_reachable(model, size) if model.state_count > 1 else np.zeros(1, np.int32), size)
+    unfired = {number for number, rule in enumerate(model.rules) if rule.is_written}
+    for batch in every_batch(model, space.codes, size):
+        late = batch.endings.late
+        unfired -= {n for n in batch.fired if n not in late or batch.endings.fires[:, :, late.index(n)].any()}
+        if not unfired:
+            break
+    return space, unfired
+
+
+def every_batch(model: Model, codes: Ints, size: int) -> Iterator[Batch]:
+    """Their rows' `start` counts from the first of these codes."""
+    for first in range(0, len(codes), size):
+        for group in range(len(model.hands.members)):
+            rows = expand(model, codes[first : first + size], group)
+            yield from batches(model, rows._replace(start=rows.start + first))
+
+
+def _reachable(model: Model, size: int) -> Ints:
+    def links_from(codes: Ints) -> Iterator[tuple[Ints, Ints]]:
+        return ((batch.rows.start, way[2]) for batch in every_batch(model, codes, size) for way in batch.ways_on)
+
+    @functools.cache
+    def all_links() -> Bools:
+        links = np.zeros((model.state_count, model.state_count), np.bool_)
+        for starts, ends in links_from(np.arange(model.state_count, dtype=np.int32)):
+            links[starts, ends] = True
+        return links
+
+    reached, newest = np.zeros(model.state_count, np.bool_), np.zeros(1, np.int32)
+    while len(newest):
+        reached[newest] = True
+        before = reached.copy()
+        if model.state_count <= _MOST_LINKED:
+            reached |= all_links()[newest].any(axis=0)
+        else:
+            for _, ends in links_from(newest):
+                reached[ends] = True
+        newest = np.flatnonzero(reached & ~before).astype(np.int32)
+    return np.flatnonzero(reached).astype(np.int32)
+
+
+def _never_fires(model: Model, number: int) -> Exception:
+    rule, pays = model.rules[number], model.pays(())
+    if not any(model.meets_dealt(number, group, pays) for group in range(len(model.hands.members))):
+        cause = "no deal meets its `dealt`"
+    elif not any(model.meets_final(number, pays)):
+        cause = "no hand meets its `final` with this deck and these pays"
+    else:
+        cause = "the counters never show what its `if` asks for when its turn comes"
+    return model.error(rule, f"it can never fire, as {cause}.")
+
 
 T = TypeVar("T")
 
@@ -40,23 +119,30 @@ _shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
 
 
 @functools.lru_cache(maxsize=4)
-def chooser_for(bet: Bet) -> Chooser:
+def chooser_for(bet: Bet, is_exact: bool | None = None) -> Chooser:
     """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
-    model = Model(bet)
-    hands: SortedHands = model.hands
-    shortlists = _shared_shortlists(hands) if model.state_count == 1 else Shortlists(hands, model.pays(()).coins)
-    return Chooser(model, shortlists)
-
-
-def quick_chooser(bet: Bet) -> Chooser:
-    """For a game with no counters, in floats where `chooser_for` has fractions."""
-    model = Model(bet, is_exact=False)
-    return Chooser(model, _shared_shortlists(model.hands))
+    model = Model(bet, is_exact=is_exact)
+    is_shared = model.state_count == 1
+    return Chooser(
+        model, _shared_shortlists(model.hands) if is_shared else Shortlists(model.hands, model.pays(()).coins)
+    )
 
 
 @functools.lru_cache(maxsize=4)
 def space_of(bet: Bet) -> Space:
-    return explore(chooser_for(bet).model)
+    """It also refuses a rule that can never fire."""
+    model = chooser_for(bet).model
+    space, unfired = survey(model)
+    if unfired and not bet.is_trial:
+        raise _never_fires(model, min(unfired))
+    return space
+
+
+class Played(NamedTuple):
+    states: Ints  # (rows,) the index of the one that each situation came from
+    batch: Batch
+    prices: Floats
+    shares: Shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +153,7 @@ class Strategy:
     space: Space
     values: Floats  # (states,) in coins
     chart: Ints | None = None
-    charted_state: int | None = None  # The place of the only state in which the chart is played.
+    charted_state: int | None = None  # The index of the only state in which the chart is played.
     is_gross: bool = False  # Its holds are the best after taxes and tips, but what it wins is counted before them.
 
     @property
@@ -79,33 +165,31 @@ class Strategy:
         spread[self.space.codes] = values
         return spread
 
-    def blocks(self, places: Ints | None = None) -> list[Ints]:
+    def blocks(self, indexes: Ints | None = None) -> list[Ints]:
         """A state that has a chart is a block of its own."""
-        blocks, own = self.space.blocks(places), self.charted_state
+        blocks, own = self.space.blocks(indexes), self.charted_state
         if own is None:
             return blocks
         parts = (np.split(block, np.flatnonzero(np.diff(block == own)) + 1) for block in blocks)
         return [part for each in parts for part in each]
 
-    def by_likeness(self, places: Ints) -> Ints:
+    def by_likeness(self, indexes: Ints) -> Ints:
         """These states in the order that solves sooner: with the first counters changing fastest, or the last.
 
         A block is quick if its states play alike. Mostly, they may differ in four aces' ladder but not in the flush's.
         """
-        if len(places) <= _FEWEST_TO_SORT or self.chart is not None:
-            return places
+        if len(indexes) <= _FEWEST_TO_SORT or self.chart is not None:
+            return indexes
         chooser, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
-        counters = [self.model.places(codes[places], counter) for counter in range(len(self.model.sizes))]
+        counters = [self.model.rungs(codes[indexes], counter) for counter in range(len(self.model.sizes))]
 
         def holds_to_weigh(order: Ints) -> int:
             blocks = self.space.blocks(order)
             return chooser.holds_to_weigh(codes[blocks[len(blocks) // 2]], values)
 
-        return min(places, places[np.lexsort(counters[::-1])], key=holds_to_weigh)
+        return min(indexes, indexes[np.lexsort(counters[::-1])], key=holds_to_weigh)
 
-    def play(
-        self, blocks: Sequence[Ints], detail: Detail = Detail.TIES
-    ) -> Iterator[tuple[Ints, list[Choice], list[Dreams]]]:
+    def play(self, blocks: Sequence[Ints], detail: Detail = Detail.TIES) -> Iterator[tuple[Ints, list[Choice]]]:
         best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
         charted = replace(best, chart=self.chart)
         if detail == Detail.TIES and len(codes) > MOST_STATES_IN_DETAIL:
@@ -117,28 +201,40 @@ class Strategy:
         for block in notices.counted(blocks, "blocks of states"):
             chooser = charted if self.charted_state in (None, block[0]) else best
             with one_blas_thread():
-                choices, dreams = chooser.choose(codes[block], values, detail)
+                choices = chooser.choose(codes[block], values, detail)
                 for choice in choices if self.is_gross else ():
                     choice.batches = [replace(batch, is_gross=True) for batch in choice.batches]
-                    choice.prices = [chooser.prices(batch, values) for batch in choice.batches]
-                yield block, choices, dreams
+                    choice.prices = [batch.prices(values) for batch in choice.batches]
+                yield block, choices
+
+    def played(self, blocks: Sequence[Ints], detail: Detail | None = None, is_exact: bool = False) -> Iterator[Played]:
+        """The same, batch by batch. By default, in no more detail than totals need."""
+        for block, choices in self.play(blocks, detail or self.for_totals):
+            for choice in choices:
+                for batch, prices, shares in choice.played(is_exact):
+                    yield Played(block[batch.rows.start], batch, prices, shares)
+
+    @property
+    def stakes(self) -> Ints:
+        """(states,) of the whole deal."""
+        return self.model.stakes(self.space.codes)
 
     @property
     def for_totals(self) -> Detail:
         return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
 
-    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, places: Ints) -> list[T]:
+    def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, indexes: Ints) -> list[T]:
         """`work` on the blocks of these states, several at a time."""
-        blocks = self.blocks(places)
+        blocks = self.blocks(indexes)
         if not rounds or len(blocks) == 1:
             return [work(blocks)]
         return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
-        places = self.by_likeness(np.arange(len(self.values)))
-        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, places)
+        indexes = self.by_likeness(np.arange(len(self.values)))
+        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, indexes)
         worths, moves = zip(*(each for part in parts for each in part), strict=True)
-        back = np.argsort(places)
+        back = np.argsort(indexes)
         if len(self.values) <= MOST_DENSE:
             return Pass(np.concatenate(worths)[back], np.vstack(moves)[back], least)
         from scipy import sparse
@@ -149,13 +245,9 @@ class Strategy:
 
     def _pass_over(self, least: float, settles_ties: bool, blocks: Sequence[Ints]) -> list[tuple[Floats, Any]]:
         count, results = len(self.values), list[tuple[Floats, Any]]()
-        place_of, least = (
-            self.by_code(np.arange(count, dtype=float)).astype(np.int32),
-            least if count > MOST_DENSE else 0,
-        )
-        for block, choices, _ in self.play(
-            blocks, self.for_totals if settles_ties or self.for_totals == Detail.TOTALS else Detail.HOLDS
-        ):
+        index_of = self.by_code(np.arange(count, dtype=float)).astype(np.int32)
+        least, detail = least if count > MOST_DENSE else 0, self.for_totals
+        for block, choices in self.play(blocks, Detail.HOLDS if detail == Detail.TIES and not settles_ties else detail):
             worths, moves = np.zeros(len(block)), []
             for choice in choices:
                 for batch, prices, shares in choice.played():
@@ -164,9 +256,9 @@ class Strategy:
                     means = shares.mean(traits[:, occur]).T.copy()  # (traits, rows)
                     worths += np.bincount(batch.rows.start, np.einsum("tr,tr->r", means, prices.T[occur]), len(block))
                     sets = dict(zip((occur - len(batch.endings.pays.coins)).tolist(), means, strict=True))
-                    for place, chance, codes in (way for way in batch.ways_on if way[0] in sets):
-                        rows = np.flatnonzero(sets[place] > least / chance)
-                        moves.append((sets[place][rows] * chance, batch.rows.start[rows], place_of[codes[rows]]))
+                    for index, chance, codes in (way for way in batch.ways_on if way[0] in sets):
+                        rows = np.flatnonzero(sets[index] > least / chance)
+                        moves.append((sets[index][rows] * chance, batch.rows.start[rows], index_of[codes[rows]]))
             chances, starts, ends = map(np.concatenate, zip(*moves, strict=True))
             results.append((worths, _matrix(chances, starts, ends, block, count)))
         return results
@@ -179,8 +271,8 @@ def _matrix(chances: Floats, starts: Ints, ends: Ints, block: Ints, count: int) 
 
     # What was left out stays where it is, so that each state's chances add up to 1.
     chances = np.append(chances, 1 - np.bincount(starts, chances))
-    places = np.append(starts, np.arange(len(block))).astype(np.int32), np.append(ends, block).astype(np.int32)
-    return sparse.csr_array((chances, places), (len(block), count))
+    indexes = np.append(starts, np.arange(len(block))).astype(np.int32), np.append(ends, block).astype(np.int32)
+    return sparse.csr_array((chances, indexes), (len(block), count))
 
 
 class SteadyState(NamedTuple):
@@ -200,7 +292,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
     start = Strategy(bet, space, np.zeros(len(stakes)))
     free = next((reading.label(rule, model.rules) for rule in model.rules if rule.bet == 0), "this game")
     if not stakes.max():
-        raise modes.endless_free_play(free)
+        raise endless_free_play(free)
     if model.state_count == 1:
         return space, SteadyState(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
 
@@ -221,7 +313,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         try:
             best = long_run.iterate(problem, first_guess, rounds)
         except long_run.EndlessFreePlayError:
-            raise modes.endless_free_play(free) from None
+            raise endless_free_play(free) from None
         last = best.last
         if len(stakes) <= MOST_STATES_IN_DETAIL or last.strategy != _CLOSELY:
             last = replace(start, values=best.values).make_pass(rounds)
@@ -231,7 +323,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
 
 def evaluate(strategy: Strategy, rounds: Rounds | None) -> SteadyState:
     """The long run of a strategy that may not be the best."""
-    stakes = strategy.model.stakes(strategy.space.codes).astype(float)
+    stakes = strategy.stakes.astype(float)
     worths, moves, _ = strategy.make_pass(rounds)
     wins = worths - moves @ strategy.values
     rtp, values = long_run.evaluate(moves, wins, stakes)

@@ -1,6 +1,6 @@
-"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `bundled/`.
+"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `machines/`.
 
-A *state* is the place of every counter. As one number, its *code*, each counter is a digit, and the first state is 0.
+A *state* is the rung of every counter. As one number, its *code*, each counter is a digit, and the first state is 0.
 """
 
 from __future__ import annotations
@@ -42,8 +42,6 @@ MOST_STATES = 2_500_000
 MOST_STATES_WITH_DREAM_CARD = 200
 MANY_STATES_PART = "many-states"
 
-_NAMED = bundled.NAMES
-
 
 @dataclass(frozen=True)
 class GameOfRules(Variant):
@@ -60,7 +58,7 @@ class GameOfRules(Variant):
     known_as: str | None = field(default=None, compare=False)
 
     key = "rules"
-    titles: ClassVar = {name: about["title"] for name, about in _NAMED.items()}
+    titles: ClassVar = {name: about["title"] for name, about in bundled.NAMES.items()}
 
     @property
     def name(self) -> str:
@@ -74,28 +72,47 @@ class GameOfRules(Variant):
 
     @property
     def in_words(self) -> str:
-        return cast(str, _NAMED[self.name].get("in_words") or _NAMED["rules"]["in_words"])
+        return cast(str, (bundled.NAMES["rules"] | bundled.NAMES[self.name])["in_words"])
 
     # Its settings.
 
     @classmethod
     def file_keys(cls) -> tuple[str, ...]:
-        return ("bet", "plays", "multipliers", "shared_deck", "counters", "rules", "modes", "dream_card", "quick_quads")
+        return (
+            "bet",
+            "plays",
+            "multipliers",
+            "shared_deck",
+            "counters",
+            "rules",
+            "modes",
+            "dream_card",
+            "quick_quads",
+            "known_as",
+        )
 
     @classmethod
     def read(cls, document: Section, paytable: Paytable) -> Self:
-        """With `feature`, that machine's rules come first, and the file's own follow."""
+        """With `feature`, that machine's rules come first, and the file's own follow.
+
+        A file that spells a machine's rules out records its name under `known_as`. Either name holds only while the
+        rules are just the machine's.
+        """
         values = document.values
         if name := bundled.find(document.get("feature", str) or ""):
             with located(cls.titles[name]):
                 values = bundled.merged(bundled.settings(name, paytable, _plays(document)), values)
         settings = cls._read(replace(document, values=values), paytable)
-        for candidate in [name] if name else bundled.resembling(values):
-            with suppress(InputError):
-                usual = cls._read(Section(bundled.settings(candidate, paytable, settings.plays)), paytable)
-                if usual.without_names == replace(settings, plays=usual.plays).without_names:
-                    return replace(settings, known_as=candidate)
-        return settings
+        name = name or bundled.find(document.get("known_as", str) or "")
+        machine = name and settings._machine(name, paytable)
+        is_that_machine = machine and machine == replace(settings.without_names, plays=machine.plays)
+        return replace(settings, known_as=name if is_that_machine else None)
+
+    def _machine(self, name: str, paytable: Paytable) -> Self | None:
+        """Its settings for this paytable and these plays, if they are known."""
+        with suppress(InputError):
+            return self.usual(name, paytable, self.plays, ()).without_names
+        return None
 
     @classmethod
     def _read(cls, document: Section, paytable: Paytable) -> Self:
@@ -142,9 +159,7 @@ class GameOfRules(Variant):
         return {key: value for key, value in document.items() if value is not None}
 
     def remarks(self) -> dict[str, Any]:
-        """Rules that are written out are known again when they are read. A bare fee is not."""
-        is_bare = self.known_as and not (self.rules or self.modes)
-        return {"feature": self.known_as, "assumed": self.assumed} if is_bare else super().remarks()
+        return ({"known_as": self.known_as} if self.known_as else {}) | super().remarks()
 
     @classmethod
     def usual(cls, name: str, paytable: Paytable, plays: int | None, known: Sequence[Paytable]) -> Self:
@@ -157,15 +172,10 @@ class GameOfRules(Variant):
         """What is said of a named machine holds while all its rules are here, whatever is added to them."""
         yield from super().outdated(paytable, known)
         for name, sentence in bundled.assumptions():
-            if sentence in self.assumed and not self._has_rules_of(name, paytable):
-                yield sentence
-
-    def _has_rules_of(self, name: str, paytable: Paytable) -> bool:
-        try:
-            machine = self.usual(name, paytable, self.plays, ()).without_names
-        except InputError:
-            return False
-        return {*machine.rules, *machine.modes} <= {*self.without_names.rules, *self.modes}
+            if sentence in self.assumed:
+                machine = self._machine(name, paytable)
+                if not (machine and {*machine.rules, *machine.modes} <= {*self.without_names.rules, *self.modes}):
+                    yield sentence
 
     def without_rules(self, numbers: Collection[int]) -> Self:
         """They count from 0."""
@@ -175,7 +185,7 @@ class GameOfRules(Variant):
 
     @classmethod
     def where_settings_go(cls, name: str) -> str:
-        return cast(str, _NAMED[name]["section"])
+        return cast(str, bundled.NAMES[name]["section"])
 
     def check(self, paytable: Paytable) -> None:
         if self.quick_quads is not None and paytable.deck.wild_count:
@@ -192,11 +202,9 @@ class GameOfRules(Variant):
         self.as_rules(paytable)
 
     def as_rules(self, paytable: Paytable) -> ModesAsRules:
-        return (
-            modes.as_rules(self.modes, self._with_quick_pays(paytable), len(self.counters))
-            if self.modes
-            else ModesAsRules()
-        )
+        if not self.modes:
+            return ModesAsRules()
+        return modes.as_rules(self.modes, self._with_quick_pays(paytable), len(self.counters))
 
     def settings_in_words(self) -> dict[str, str]:
         """But for the rules themselves."""
@@ -221,8 +229,8 @@ class GameOfRules(Variant):
         sentences = super().assumes(bet)
         if self.quick_quads is not None and any(line.kickers for line in bet.paytable.game.patterns):
             sentences.append("No rule is known for kickers, so a Quick Quad is paid as having none.")
-        if bet.plays > 1 and "with_plays" in _NAMED[self.name]:
-            sentences.append(_NAMED[self.name]["with_plays"])
+        if bet.plays > 1 and "with_plays" in bundled.NAMES[self.name]:
+            sentences.append(bundled.NAMES[self.name]["with_plays"])
         is_weighed = any(rule.optional or self._competes_with_pays(rule) for rule in self.rules)
         for rule in self.rules if is_weighed else ():
             is_unseen = rule.is_per_play and rule.is_random and bet.plays > 1
@@ -335,42 +343,39 @@ class GameOfRules(Variant):
     def state_label(self) -> str:
         return "Counters" if self.counters else "Mode" if self.mode_states else ""
 
-    @property
-    def first_state(self) -> int:
-        return 0
+    first_state = 0
 
     def parse_state(self, text: str) -> int:
         if not self.state_label:
             return cast(int, super().parse_state(text))
-        places: dict[int, int] = {}
+        rungs: dict[int, int] = {}
         for item in filter(str.strip, re.split("[,;]", text)):
             name, equals, value = (part.strip() for part in item.rpartition("="))
             if self.mode_states and name.casefold() in ("", "mode"):
-                number, place = len(self.counters), self._mode_place(value)
+                number, rung = len(self.counters), self._mode_rung(value)
             elif equals:
                 number = reading.find_counter(name, self.counters)
-                place = reading.read_place(value, self.counters[number])
+                rung = reading.read_rung(value, self.counters[number])
             else:
                 raise InputError(f"give each counter its value, as in {self.format_state(0)}.")
-            if places.setdefault(number, place) != place:
+            if rungs.setdefault(number, rung) != rung:
                 raise InputError(f"{quoted(name or 'mode')} is given twice. Keep one.")
         return sum(
-            place * math.prod(len(each.values) for each in self.counters[:number]) for number, place in places.items()
+            rung * math.prod(len(each.values) for each in self.counters[:number]) for number, rung in rungs.items()
         )
 
-    def _mode_place(self, text: str) -> int:
-        if ":" in text:
-            return self.mode_states.index(
-                find_name(":".join(map(str.strip, text.split(":"))), self.mode_states, "state")
-            )
-        entries = {mode.name: mode.states[0] for mode in self.modes}
-        return self.mode_states.index(entries[find_name(text, entries)])
+    def _mode_rung(self, text: str) -> int:
+        """From "shockwave:3", or from a mode's name alone for its first deal."""
+        if ":" not in text:
+            entries = {mode.name: mode.states[0] for mode in self.modes}
+            text = entries[find_name(text, entries)]
+        return self.mode_states.index(find_name(re.sub(r"\s*:\s*", ":", text), self.mode_states, "state"))
 
-    def format_state(self, state: Hashable) -> str:
-        code, items = cast(int, state), []
+    def format_state(self, state: Any) -> str:
+        code, items = state, []
         for counter in self.counters:
-            code, place = divmod(code, len(counter.values))
-            items.append(f"{counter.name}={counter.label(place)}")
+            code, rung = divmod(code, len(counter.values))
+            items.append(f"{counter.name}={counter.label(rung)}")
         return ",".join([*items, *self.mode_states[code : code + 1]])
 
     @property
