@@ -56,7 +56,7 @@ class SlowSolution(Solution, Generic[B]):
 
     def __init__(self, bet: Bet) -> None:
         super().__init__(bet)
-        self.game = replace(bet, state=None, rolled=())
+        self.game = replace(bet, state=None, rolled=(), charts_its_state=False)
 
     @abstractmethod
     def solve(self, rounds: Rounds | None, stored: Stored | None) -> B:

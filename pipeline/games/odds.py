@@ -91,17 +91,6 @@ class Chain:
         odds = Odds.by_line(bet.paid_from.face_pays(bet.paid_coins), bet.paid_coins, chances, bet.plays)
         return cls.independent(bet.coins * bet.plays, odds)
 
-    @classmethod
-    def led_by_lines(cls, stakes: Sequence[int], odds: Sequence[Odds], follows: Floats, start: int) -> "Chain":
-        """For one play, whose line gives the chance of each next state: `follows` is (states, lines, states)."""
-        landings, landing_of = np.unique(follows.reshape(-1, len(odds)), axis=0, return_inverse=True)
-        steps = [
-            Step(state, landing, replace(own, pay_chances=own.pay_chances * (by_line[list(own.lines)] == landing)))
-            for state, (own, by_line) in enumerate(zip(odds, landing_of.reshape(len(odds), -1), strict=True))
-            for landing in np.unique(by_line).tolist()
-        ]
-        return cls(stakes, steps, landings, start)
-
     @property
     def is_independent(self) -> bool:
         return len(self.stakes) == 1

@@ -86,13 +86,9 @@ def solve(bet: Bet) -> Solution:
             from pipeline.games.split_card.solution import SplitCardSolution
 
             return SplitCardSolution(bet)
-    if (game := bet.paytable.game).has_places or game.has_dealt_lines:
-        from pipeline.games.ordinary.places import DealtSolution, PlacesSolution
+    from pipeline.games.ordinary.solution import OrdinarySolution, PlacesSolution
 
-        return PlacesSolution(bet) if game.has_places else DealtSolution(bet)
-    from pipeline.games.ordinary.solution import OrdinarySolution
-
-    return OrdinarySolution(bet)
+    return PlacesSolution(bet) if bet.paytable.game.has_places else OrdinarySolution(bet)
 
 
 def with_rules_off(paytable: Paytable, is_off: Sequence[bool]) -> Paytable:

@@ -1,16 +1,16 @@
 """Reading a feature's settings: whole numbers, chances, and tables with a value for each line."""
 
-import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
 from pipeline.paytable.amounts import parse_number, parse_pay, parse_rate
 from pipeline.paytable.grammar import lowest_hand, parse_hand
-from pipeline.paytable.model import Paytable
+from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
 
@@ -97,7 +97,7 @@ def spread(named: Iterable[tuple[Pattern, T]], paytable: Paytable) -> Mapping[Pa
     return by_line
 
 
-@functools.lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)
 def covers(hand: Pattern, line: Pattern) -> bool:
     """The line is that hand, or a special case of it."""
 
@@ -106,3 +106,11 @@ def covers(hand: Pattern, line: Pattern) -> bool:
         return bool(asked in (anything, given) or is_subset)
 
     return all(allows(getattr(hand, each.name), getattr(line, each.name), each.default) for each in fields(Pattern))
+
+
+def at_five_coins(paytable: Paytable, pays: Mapping[Pattern, Fraction]) -> Paytable:
+    """Its five-coin column alone, with these pays instead of its own or beside them."""
+    usual = dict(zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True))
+    return replace(
+        paytable, coins=(MAX_COINS,), lines=tuple(Line(line, (pay,)) for line, pay in {**usual, **pays}.items())
+    )

@@ -3,8 +3,8 @@
 Every solution has figures, ranks the holds of a deal, and can be played with random cards. Risk is computed where it
 has a `chain`, and a chart is made where it has a `pricing`. Each refuses with the cause where the game allows none.
 
-A chart's holds are played in every state, and the bet's state only says where play starts. The one exception is asked
-for by name, with `OneStateHolds`.
+A chart's holds are played in every state, and the bet's state only says where play starts. The one exception is a
+bet that `charts_its_state`.
 """
 
 from __future__ import annotations
@@ -166,6 +166,9 @@ class Solution(ABC):
     def figures_with(self, holds: Ints) -> Figures:
         """Of playing these holds (classes,)."""
         raise self.no_chart()
+
+    def is_for_one_state(self, holds: Ints) -> bool:
+        return self.bet.charts_its_state or isinstance(holds, OneStateHolds)
 
     def no_chart(self) -> InputError:
         ordinary = f" For the ordinary game, pass {option('feature', NO_FEATURE)}." if self.bet.paytable.feature else ""

@@ -253,6 +253,7 @@ class Bet:
     state: Hashable = None  # In a game with a memory, the one that the user asks about.
     rolled: tuple[tuple[str, str], ...] = ()  # The rules whose rolls are showing, by name, each with its value.
     is_trial: bool = False  # A search is trying these pays, so it is no fault if they leave a rule that never fires.
+    charts_its_state: bool = False  # A chart is played in that state alone, and the best holds in all others.
     left_by: Bet | None = field(default=None, compare=False, repr=False)  # The feature that this bet is too small for.
 
     @property

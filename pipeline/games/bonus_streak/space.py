@@ -72,9 +72,10 @@ def number_rows(moves: QueueMoves, rows: Ints) -> Ints:
 class QueueSpace:
     def __init__(self, settings: BonusStreak) -> None:
         self.settings, self.moves = settings, moves_of(settings)
+        self.taken, self.left = np.array(settings.queues.taken), np.array(settings.queues.left)
         self.queues = ascending_rows(len(settings.queues.all), settings.plays)  # (states, plays)
-        self.sums: Ints = np.array(settings.queues.taken, np.int16)[self.queues].sum(axis=1)
-        left = number_rows(self.moves, np.array(settings.queues.left, np.int16)[self.queues])
+        self.sums: Ints = self.taken.astype(np.int16)[self.queues].sum(axis=1)
+        left = number_rows(self.moves, self.left.astype(np.int16)[self.queues])
         numbers, self.remainder_of = np.unique(left, return_inverse=True)
         self.remainders = self.queues[numbers]
 

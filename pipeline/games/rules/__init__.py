@@ -16,5 +16,5 @@ Solving, in the order in which to read it:
     solution           all this behind the interface that every game has
 
 Playing with real dice:
-    book, player, playing   the strategy as arrays, one deal's play, and the simulator and the trainer that drive it
+    player, playing    one deal's play, and the simulator and the trainer that drive it
 """

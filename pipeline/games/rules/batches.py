@@ -8,11 +8,11 @@ so the chance of two pair has a *price* of 210 coins. A set of marks has a price
 value of the state that it leads to. The hold's worth is its traits times these prices.
 """
 
-import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ class Batch:
     def model(self) -> Model:
         return self.endings.model
 
-    @functools.cached_property
+    @cached_property
     def fired(self) -> list[int]:
         """The rules that fired, or may yet, in any row."""
         return list(np.flatnonzero(self.rows.fired.any(axis=0)).tolist())
@@ -66,7 +66,7 @@ class Batch:
             is_multiplied = is_multiplied | fires
         return total
 
-    @functools.cached_property
+    @cached_property
     def factors(self) -> Floats:
         """(rows,) the plays, times the multiplier that shows before the hold."""
         early = [number for number in self.fired if number not in self.endings.late]
@@ -93,12 +93,12 @@ class Batch:
                 wins = wins + np.multiply(*self.amounts(number, PRIZE))
         return np.broadcast_to(wins, (len(self.indexes), *endings.atom_of.shape))
 
-    @functools.cached_property
+    @cached_property
     def face_wins(self) -> Any:
         """(rows, branches, events) one play's win, before taxes and tips."""
         return self.wins_by(self.fired)
 
-    @functools.cached_property
+    @cached_property
     def wins(self) -> Any:
         """What the player keeps. Taxes go by the deal's total, which this is only if there is one play."""
         paytable = self.model.paytable
@@ -117,7 +117,7 @@ class Batch:
         extra = self.rows.amounts[:, numbers, EXTRA_PLAYS] * self.rows.fired[:, numbers]
         return self.model.bet.plays + extra.sum(axis=1)
 
-    @functools.cached_property
+    @cached_property
     def deal_prizes(self) -> dict[int, DealPrize]:
         """By the number of the rule. With one play there are none, as every prize is then part of that play's win."""
         prizes = {}
@@ -134,7 +134,7 @@ class Batch:
                 prizes[number] = DealPrize(is_paid, showing, table, showing + mean, (coins - mean) ** 2 @ chances)
         return prizes
 
-    @functools.cached_property
+    @cached_property
     def set_prizes(self) -> tuple[Any, Any]:
         """(rows, sets) the mean and the variance of all those prizes."""
         means, variances = np.zeros((2, len(self.indexes), len(self.endings.sets.members)), self.rows.chance.dtype)
@@ -142,7 +142,7 @@ class Batch:
             means, variances = means + prize.is_paid * prize.means[:, None], variances + prize.is_paid * prize.variance
         return means, variances
 
-    @functools.cached_property
+    @cached_property
     def ways_on(self) -> list[tuple[int, float, Ints]]:
         """Each way to the next state: the index of a set of marks, its chance given that set, and the code (rows,).
 
@@ -246,4 +246,4 @@ def batches(model: Model, rows: Situations) -> Iterator[Batch]:
         yield Batch(indexes, some, _endings(model, tuple(n for n in fired if n in paying), plays, allowed))
 
 
-_endings = functools.lru_cache(maxsize=256)(Endings)
+_endings = lru_cache(maxsize=256)(Endings)

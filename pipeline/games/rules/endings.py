@@ -12,11 +12,11 @@ So all that matters about an outcome is its *traits*: its chance of each kind, a
 each is worth.
 """
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -54,7 +54,7 @@ class Sets(NamedTuple):
     joined: Ints  # (atoms, the sets of one play fewer, which are first) their union
 
 
-@functools.lru_cache(maxsize=32)
+@lru_cache(maxsize=32)
 def _sets(atoms: tuple[int, ...], plays: int) -> Sets:
     index_of, fewer = {0: 0}, [0]
     for _ in range(min(plays, len(atoms) + 1)):
@@ -137,7 +137,7 @@ class Endings:
     #
     # The first two are the *main* traits.
 
-    @functools.cached_property
+    @cached_property
     def _plays_by_atom(self) -> Floats:
         """(kinds, atoms) how many plays would make each atom, if all ended in that kind."""
         return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
@@ -168,13 +168,13 @@ class Endings:
         left -= self.sets.within.T.astype(np.float32) @ atoms
         return apart.T
 
-    @functools.cached_property
+    @cached_property
     def atom_chances(self) -> Any:
         """(branches, kinds, atoms) the chance that a play of that kind makes just those marks."""
         atoms = np.arange(len(self.sets.within))[:, None]
         return np.array([self.by_kind((own == atoms).astype(np.int64)).T for own in self.atom_of])
 
-    @functools.cached_property
+    @cached_property
     def signature(self) -> tuple[Any, ...]:
         """Endings with the same one give outcomes the same traits."""
         if len(self.sets.members) == 1:

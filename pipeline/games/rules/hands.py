@@ -20,10 +20,10 @@ It goes in four steps:
 4. `sort_hands` adds the draws up by kind, and groups the deals.
 """
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -125,7 +125,7 @@ class Scorer:
         return categorize_hands(self.game, self)[1]
 
 
-@functools.lru_cache(maxsize=2)
+@lru_cache(maxsize=2)
 def _table(scorer: Scorer) -> DrawTable:
     game = scorer.game
     return cache.cached(__name__, repr(scorer), lambda: tabulate_classes(game, classify(game.deck)[0], scorer))
@@ -149,7 +149,7 @@ def meet(test: CardTest, game: Game, hands: Ints) -> Bools:
             met |= line_sets(Game(game.deck, (each,)), hands) > 0
         else:
             counted = (np.isin(np.isin(faces, ranks).sum(axis=0), counts) for ranks, counts in each)
-            met |= functools.reduce(np.logical_and, counted)
+            met |= reduce(np.logical_and, counted)
     return met
 
 
@@ -178,7 +178,7 @@ class SortedHands:
     members: Sequence[Ints]  # The classes of each group.
     dealt_tests: Bools  # (groups, tests) which tests of the cards its deals meet
 
-    @functools.cached_property
+    @cached_property
     def every_hold(self) -> list[tuple[Contests, Floats]]:
         """For each group: a contest of all 32 holds for each deal, and the chances (outcomes, kinds) of the outcomes
         that are entered. They are numbered afresh, as a small group has few.
@@ -192,7 +192,7 @@ class SortedHands:
         return found
 
 
-@functools.lru_cache(maxsize=2)
+@lru_cache(maxsize=2)
 def sort_hands(
     scorer: Scorer,
     kinds: tuple[int, ...],

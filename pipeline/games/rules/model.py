@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -59,7 +60,7 @@ class Model:
         self.late = [number for number, rule in numbered if rule.final or self.rolls_for_each_play(rule)]
         self.early = {number: rule for number, rule in numbered if number not in self.late}
         self.pays = functools.cache(self._pays)
-        self.after = functools.lru_cache(maxsize=64)(self._after)
+        self.after = lru_cache(maxsize=64)(self._after)
 
     def numbers(self, values: Any) -> Any:
         """An array of Fractions if the game is solved exactly, and otherwise of floats."""
@@ -76,13 +77,13 @@ class Model:
 
     # Hands.
 
-    @functools.cached_property
+    @cached_property
     def own_pays(self) -> list[dict[int, Fraction]]:
         lines = self.paytable.game.patterns
         spreads = (spread(rule.pays, self.paytable) if rule.pays else {} for rule in self.rules)
         return [{lines.index(line): pay for line, pay in own.items()} for own in spreads]
 
-    @functools.cached_property
+    @cached_property
     def _kinds(self) -> tuple[Ints, Ints]:
         usual = enumerate(self.paytable.face_pays(MAX_COINS))
         possible = [[pay, *(own[line] for own in self.own_pays if line in own)] for line, pay in usual]
@@ -97,7 +98,7 @@ class Model:
         line_of = price(self._kinds[0], pays).line_of.tolist()
         return PaysInForce(pays, line_of, [by_line.get(line, Fraction(0)) * MAX_COINS for line in line_of])
 
-    @functools.cached_property
+    @cached_property
     def hands(self) -> SortedHands:
         kinds, kind_of = self._kinds
         pays, tests = self.pays(()), [test for test in self.dealts if test.depends_on_line]
@@ -109,7 +110,7 @@ class Model:
         alike = tuple(map(keys.index, keys))
         return sort_hands(self.scorer, tuple(kinds.tolist()), tuple(kind_of.tolist()), alike, self._dealt_cards)
 
-    @functools.cached_property
+    @cached_property
     def _dealt_cards(self) -> tuple[CardTest, ...]:
         return tuple(dict.fromkeys(test.cards for test in self.dealts if test.cards))
 

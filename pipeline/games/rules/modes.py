@@ -4,11 +4,11 @@ The mode is one more counter. Its values are each mode's name, or in one that la
 deals left: "shockwave:7". Each mode becomes a rule for its bet and pays, and a rule for each mode that may follow it.
 """
 
-import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from pipeline.errors import InputError, Problems, located, quoted
@@ -149,7 +149,7 @@ def read_modes(section: Section, paytable: Paytable) -> tuple[Mode, ...]:
     return tuple(modes)
 
 
-@functools.lru_cache(maxsize=16)
+@lru_cache(maxsize=16)
 def as_rules(modes: tuple[Mode, ...], paytable: Paytable, number: int) -> ModesAsRules:
     """`number` is the one that the mode's counter is to have.
 

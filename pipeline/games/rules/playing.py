@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -13,10 +12,10 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds, locate
 from pipeline.games.dealer import Dealer, Dealt, Shoe, deal_class, draw_category
 from pipeline.games.rules.advice import Adviser
-from pipeline.games.rules.book import Book, write_book
 from pipeline.games.rules.choices import Dreams
 from pipeline.games.rules.model import Opening
 from pipeline.games.rules.player import (
+    Book,
     Display,
     Program,
     close_deal,
@@ -26,12 +25,14 @@ from pipeline.games.rules.player import (
     open_deal,
     stake_of,
     ticks_of,
+    write_book,
 )
 from pipeline.games.rules.rule import as_fraction
 from pipeline.games.rules.solver import Strategy
+from pipeline.games.settings import at_five_coins
 from pipeline.games.solution import Cabinet, FinalHand, Solution
 from pipeline.games.variant import Bet
-from pipeline.paytable.model import MAX_COINS, Line, Paytable
+from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 
@@ -126,9 +127,8 @@ class RulesCabinet(Cabinet):
 
     @property
     def paytable(self) -> Paytable:
-        lines = zip(self._model.paytable.game.patterns, self._display.pays.tolist(), strict=False)
-        own = tuple(Line(line, (as_fraction(coins) / MAX_COINS,)) for line, coins in lines)
-        return replace(self._model.paytable, coins=(MAX_COINS,), lines=own)
+        lines = zip(self._model.paytable.game.patterns, self._display.pays, strict=False)
+        return at_five_coins(self._model.paytable, {line: as_fraction(coins) / MAX_COINS for line, coins in lines})
 
     @property
     def showing(self) -> str:

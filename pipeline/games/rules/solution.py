@@ -30,7 +30,6 @@ from pipeline.games.rules.variant import GameOfRules
 from pipeline.games.solution import (
     MOST_ACCOUNTS,
     Cabinet,
-    OneStateHolds,
     Outline,
     Solution,
     StateAccount,
@@ -231,7 +230,7 @@ class RulesSolution(SlowSolution[Best]):
             return self.strategy
         if len(holds) != len(self.table.classes):
             raise self.no_chart()
-        only_state = self._index if isinstance(holds, OneStateHolds) else None
+        only_state = self._index if self.is_for_one_state(holds) else None
         return replace(self.strategy, chart=np.asarray(holds), charted_state=only_state)
 
     # What needs the whole distribution.

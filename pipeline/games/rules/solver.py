@@ -7,6 +7,7 @@ gives back its states' worths, and the chances that the best play goes from them
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -115,10 +116,10 @@ _ROUGHLY, _CLOSELY = 1e-8, 1e-14
 _NEARLY = 3e-5  # After a pass with less error than this, the next is likely to be the last.
 _FEWEST_TO_SORT = 10_000
 
-_shared_shortlists = functools.lru_cache(maxsize=2)(Shortlists)
+_shared_shortlists = lru_cache(maxsize=2)(Shortlists)
 
 
-@functools.lru_cache(maxsize=4)
+@lru_cache(maxsize=4)
 def chooser_for(bet: Bet, is_exact: bool | None = None) -> Chooser:
     """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
     model = Model(bet, is_exact=is_exact)
@@ -128,7 +129,7 @@ def chooser_for(bet: Bet, is_exact: bool | None = None) -> Chooser:
     )
 
 
-@functools.lru_cache(maxsize=4)
+@lru_cache(maxsize=4)
 def space_of(bet: Bet) -> Space:
     """It also refuses a rule that can never fire."""
     model = chooser_for(bet).model
@@ -228,11 +229,11 @@ class Strategy:
         blocks = self.blocks(indexes)
         if not rounds or len(blocks) == 1:
             return [work(blocks)]
-        return rounds.spread([functools.partial(work, share) for share in rounds.shares(blocks)], work)
+        return rounds.spread([partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
         indexes = self.by_likeness(np.arange(len(self.values)))
-        parts = self.spread(functools.partial(self._pass_over, least, settles_ties), rounds, indexes)
+        parts = self.spread(partial(self._pass_over, least, settles_ties), rounds, indexes)
         worths, moves = zip(*(each for part in parts for each in part), strict=True)
         back = np.argsort(indexes)
         if len(self.values) <= MOST_DENSE:

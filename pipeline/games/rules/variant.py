@@ -5,7 +5,6 @@ A *state* is the rung of every counter. As one number, its *code*, each counter 
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, Self, cast
 
 from pipeline.cards.deck import Deck
@@ -25,6 +25,7 @@ from pipeline.games.rules.sentences import counter_in_words, mode_in_words, rule
 from pipeline.games.settings import (
     MOST_BET,
     ByLine,
+    at_five_coins,
     find_name,
     format_chance,
     read_by_line,
@@ -204,7 +205,9 @@ class GameOfRules(Variant):
     def as_rules(self, paytable: Paytable) -> ModesAsRules:
         if not self.modes:
             return ModesAsRules()
-        return modes.as_rules(self.modes, self._with_quick_pays(paytable), len(self.counters))
+        return modes.as_rules(
+            self.modes, at_five_coins(paytable, spread(self.quick_quads or (), paytable)), len(self.counters)
+        )
 
     def settings_in_words(self) -> dict[str, str]:
         """But for the rules themselves."""
@@ -255,10 +258,8 @@ class GameOfRules(Variant):
 
     def paid_from(self, paytable: Paytable) -> Paytable:
         """With the pays that are replaced in every deal."""
-        return _with_pays(self._with_quick_pays(paytable), self._fixed_pays(paytable))
-
-    def _with_quick_pays(self, paytable: Paytable) -> Paytable:
-        return _with_pays(paytable, spread(self.quick_quads or (), paytable))
+        pays = {**spread(self.quick_quads or (), paytable), **self._fixed_pays(paytable)}
+        return at_five_coins(paytable, pays) if pays else paytable
 
     def _fixed_pays(self, paytable: Paytable) -> dict[Any, Fraction]:
         in_modes = [spread(mode.pays, paytable) for mode in self.modes] or [{}]
@@ -327,7 +328,7 @@ class GameOfRules(Variant):
 
     # Its states.
 
-    @functools.cached_property
+    @cached_property
     def mode_states(self) -> list[str]:
         return [] if modes.drawn_afresh(self.modes) else [state for mode in self.modes for state in mode.states]
 
@@ -400,13 +401,6 @@ def _with_fractions(setting: Any) -> Any:
         number = Fraction(str(setting))
         return number if 10**8 % number.denominator == 0 else str(setting)
     return list(map(_with_fractions, setting)) if isinstance(setting, list) else setting
-
-
-def _with_pays(paytable: Paytable, pays: Mapping[Any, Fraction]) -> Paytable:
-    if not pays:
-        return paytable
-    usual = zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True)
-    return replace(paytable, coins=(MAX_COINS,), lines=tuple(Line(line, (pays.get(line, pay),)) for line, pay in usual))
 
 
 def _read_dream_rate(section: Section) -> Fraction:

@@ -1,8 +1,8 @@
 """Classes of deals, and of small sets of cards, when one suit is marked as the split card's."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations, product
 
 import numpy as np
@@ -56,7 +56,7 @@ def _last_like(deck: Deck, suit: int) -> int:
     return next(group[-1] for group in deck.suit_groups if suit in group)
 
 
-@functools.lru_cache(maxsize=2)
+@lru_cache(maxsize=2)
 def marked_classes(deck: Deck) -> MarkedClasses:
     return cache.cached(__name__, f"marked {deck!r}", lambda: _classify_marked(deck))
 
@@ -82,7 +82,7 @@ def _classify_marked(deck: Deck) -> MarkedClasses:
     return MarkedClasses(class_of, suits, rows, weights[weights > 0], fours)
 
 
-@functools.lru_cache(maxsize=2)
+@lru_cache(maxsize=2)
 def plain_deals(deck: Deck) -> DealClasses:
     """The classes of deals without the split card. A weight counts deals, not cases."""
     deck = symmetry_deck(deck)
@@ -103,7 +103,7 @@ def split_deals_in_turn(deck: Deck) -> Iterator[DealClasses]:
     return (_split_deals(deck, start, min(start + _FOURS_AT_ONCE, count)) for start in range(0, count, _FOURS_AT_ONCE))
 
 
-@functools.lru_cache(maxsize=1)
+@lru_cache(maxsize=1)
 def _split_deals(deck: Deck, start: int, stop: int) -> DealClasses:
     marked = marked_classes(deck)
     classes = slice(marked.first_four + start, marked.first_four + stop)
@@ -150,5 +150,5 @@ def spread_split_holds(deck: Deck, holds: Ints) -> Ints:
         chosen = renamed[np.argmax([hand_numbers(each) for each in renamed], axis=0), np.arange(len(fours))]
         positions = (4 - chosen.argsort(axis=1).argsort(axis=1)).astype(np.uint8)
         own = by_class[marked.class_of[suit, first_row:-1]]
-        spread.append(own & 1 | sum((own >> positions[:, [place]] & 1) << place + 1 for place in range(4)))
+        spread.append(own & 1 | sum((own >> positions[:, [column]] & 1) << column + 1 for column in range(4)))
     return np.array(spread, np.uint8)

@@ -21,6 +21,7 @@ discards out, by inclusion-exclusion over these rows.
 
 import functools
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -90,7 +91,7 @@ def tabulate(paytable: Paytable) -> tuple[Counts, Pays, Pricing]:
     return table, Pays(np.einsum("rl,l", table.counts, pays), tie_breakers(by_line)), by_line
 
 
-@functools.lru_cache(maxsize=1)
+@lru_cache(maxsize=1)
 def _count(game: Game, line_of_category: tuple[int, ...]) -> Counts:
     """The paytables of one game share these, unless their lines rank in another order."""
     deck, scores, marked = game.deck, _scores(game), marked_classes(symmetry_deck(game.deck))
@@ -151,7 +152,7 @@ def split_sign(face: int) -> int:
     return -3 if face == WHOLE else 1
 
 
-@functools.lru_cache(maxsize=2)
+@lru_cache(maxsize=2)
 def _scores(game: Game) -> Scores:
     return cache.cached(__name__, repr(game), lambda: _score(game))
 
@@ -180,7 +181,7 @@ def _score_splits(game: Game, fours: Ints, suit: int) -> Ints:
     def score(sets: Ints, *cards: int) -> Ints:
         return line_sets(game, np.column_stack([sets, np.broadcast_to(cards, (len(sets), len(cards)))]))
 
-    dropped = np.array([hand_numbers(np.delete(fours, place, axis=1)) for place in range(4)])
+    dropped = np.array([hand_numbers(np.delete(fours, column, axis=1)) for column in range(4)])
     needed, threes_of_four = np.unique(dropped, return_inverse=True)
     threes = all_subsets(game.deck.size, 3)[needed]
     with_one = functools.cache(lambda card: score(fours, card))

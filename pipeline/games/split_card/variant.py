@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import JOKER_RANK
 from pipeline.errors import InputError, located
+from pipeline.games.settings import at_five_coins
 from pipeline.games.split_card import rules
 from pipeline.games.split_card.storage import RETURNS_PART, STORAGE
 from pipeline.games.variant import Bet, Option, Variant
@@ -109,9 +110,7 @@ class SplitCard(Variant):
 
     def paid_from(self, paytable: Paytable) -> Paytable:
         """The five-coin column and the added line."""
-        pays = dict(zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True)) | dict(self.pays)
-        lines = tuple(Line(pattern, (pay,)) for pattern, pay in pays.items())
-        featured = replace(paytable, coins=(MAX_COINS,), lines=lines, published=None)
+        featured = replace(at_five_coins(paytable, dict(self.pays)), published=None)
         self.check_game(featured.game)
         if missing := _added_line(featured):
             raise InputError(

@@ -1,25 +1,184 @@
-"""Ultimate X, solved. Its states are few, so it also has a chart, and at one play a chain for risk."""
+"""The best play of Ultimate X, and what it comes to.
+
+With 12, 1 and 4 showing, a deal wins what it would with 6, 4 and 7, and each hand then sets its multiplier afresh. So
+a state is only the sum, which leaves 111 at ten plays. Each play draws on its own, so the next sum is that of `plays`
+independent multipliers. Arrays run over sums from `plays` upwards.
+
+With so few states it can also have a chart, and at one play a chain for risk.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from pipeline.engine.figures import Figures
+from pipeline.engine import long_run
+from pipeline.engine.figures import Figures, best_figures
 from pipeline.engine.optimizer import optimize
-from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import Candidates, Shortlist
+from pipeline.engine.pricing import Pricing, price_paytable
+from pipeline.engine.shortlist import Box, Candidates, Shortlist, shortlist_by_line
+from pipeline.engine.tables import load_table
 from pipeline.games.dealer import Dealer, Dealt, deal_class
 from pipeline.games.memory import chart_pricing
 from pipeline.games.multiplied import multipliers_showing
-from pipeline.games.multiplied_solution import STAKE, MultipliedDetails, MultipliedSolution, QueueMachine, play_hands
-from pipeline.games.odds import Chain, Odds, chances_of
-from pipeline.games.solution import MOST_ACCOUNTS, OneStateHolds, Outline, Solution, StateAccount, States
-from pipeline.games.ultimate_x.solver import BestX, XOutcomes, XRules, XStrategy, candidates, solve, solve_among
+from pipeline.games.multiplied_solution import (
+    STAKE,
+    MultipliedDetails,
+    MultipliedSolution,
+    QueueMachine,
+    StateMeans,
+    line_pays,
+    play_hands,
+)
+from pipeline.games.odds import Chain, Odds, Step, chances_of
+from pipeline.games.solution import MOST_ACCOUNTS, Outline, Solution, StateAccount, States
+from pipeline.games.ultimate_x.variant import UltimateX
+from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
+
+_MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
+
+
+class XRules:
+    def __init__(self, paytable: Paytable) -> None:
+        settings = cast(UltimateX, paytable.feature)
+        self.paytable, self.plays, self.pays = paytable, settings.plays, line_pays(paytable)
+        self.earned: Ints = np.ravel(settings.earned(paytable))
+        self.multipliers: Ints = np.unique(self.earned)
+        self.earns: Floats = np.equal.outer(self.earned, self.multipliers).astype(np.float64)  # (lines, multipliers)
+        self.sums: Ints = np.arange(self.plays, self.plays * self.multipliers[-1] + 1)
+        self.table = load_table(paytable.game)
+        self.pricing = price_paytable(self.table.categories, paytable, MAX_COINS)
+        self.ordinary_rtp = best_figures(paytable, MAX_COINS).rtp
+
+
+class XOutcomes:
+    """Some outcomes, with where each leads."""
+
+    def __init__(self, rules: XRules, line_chances: Floats) -> None:
+        self.rules, self.line_chances, self.evs = rules, line_chances, line_chances @ rules.pays
+        self.earning: Floats = rules.earns.T @ line_chances.T  # (multipliers, outcomes)
+        self.other_sums: Floats = np.ones((1, len(line_chances)))  # (sums, outcomes) of all plays but one
+        for _ in range(rules.plays - 1):
+            self.other_sums = self.with_one_more(self.earning)
+        self.next_sums = self.with_one_more(self.earning)
+
+    def with_one_more(self, weights: Floats) -> Floats:
+        """The sums after a further play, whose multipliers count by these weights (multipliers, outcomes)."""
+        sums = np.zeros((len(self.other_sums) + self.rules.multipliers[-1] - 1, len(self.evs)))
+        for multiplier, weight in zip(self.rules.multipliers, weights, strict=True):
+            sums[multiplier - 1 :][: len(self.other_sums)] += weight * self.other_sums
+        return sums
+
+    def worths(self, values: Floats) -> Floats:
+        """(outcomes, sums showing): the win now, and the value of what follows."""
+        return np.outer(self.evs, self.rules.sums) + (values @ self.next_sums)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class XStrategy:
+    outcomes: XOutcomes
+    shares: Floats  # (outcomes, sums) how often each is played
+
+    @cached_property
+    def moves(self) -> Floats:
+        return np.asarray((self.outcomes.next_sums @ self.shares).T)
+
+    @property
+    def wins(self) -> Floats:
+        """(sums,) the mean of a deal, in five-coin bets."""
+        return np.asarray(self.outcomes.rules.sums * (self.outcomes.evs @ self.shares))
+
+    @cached_property
+    def evaluated(self) -> tuple[float, Floats]:
+        """The return, and the value of each sum."""
+        stakes = np.full(len(self.moves), float(STAKE * self.outcomes.rules.plays))
+        return long_run.evaluate(self.moves, self.wins, stakes)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Of each sum, in the long run."""
+        return long_run.stationary(self.moves)
+
+    @property
+    def mean_multiplier(self) -> float:
+        return float(self.chances @ self.outcomes.rules.sums) / self.outcomes.rules.plays
+
+    def figures(self, rtp_error: float) -> Figures:
+        """A state is only a sum. Which multipliers make it up follows from the outcomes played on the deal before."""
+        outcomes, rules, (rtp, values) = self.outcomes, self.outcomes.rules, self.evaluated
+        lines, multipliers, played = outcomes.line_chances, rules.multipliers[:, None], self.shares @ self.chances
+        paid_and_earning = rules.earns.T @ (lines * rules.pays).T
+        means = StateMeans(
+            self.chances,
+            values,
+            rules.sums,
+            lines=lines.T @ self.shares,
+            draw_variances=(lines @ rules.pays**2 - outcomes.evs**2) @ self.shares,
+            squared_evs=outcomes.evs**2 @ self.shares,
+            with_next=values @ outcomes.with_one_more(paid_and_earning) @ self.shares * rules.sums,
+            squares=rules.plays * outcomes.with_one_more(multipliers**2 * outcomes.earning) @ played,
+            showing_largest=outcomes.with_one_more((multipliers == multipliers[-1]) * outcomes.earning) @ played,
+            largest=int(multipliers.max()),
+        )
+        return means.figures(rules.paytable, rtp, rtp_error)
+
+
+class BestX(NamedTuple):
+    rules: XRules
+    shortlist: Shortlist
+    strategy: XStrategy
+    values: Floats  # (sums,)
+    rtp_error: float
+
+
+def candidates(rules: XRules, known: Candidates | None) -> Candidates:
+    """For this game and those like it. Their box has what a category is worth for each multiplier showing."""
+    pays, earned = rules.pays[rules.pricing.line_of], rules.earned[rules.pricing.line_of]
+    needed = Box(pays, pays + _most_gain(rules) * (earned - 1))
+    if known and known.box.covers(needed):
+        return known
+    box = Box((1 - _MARGIN) * needed.low, (1 + _MARGIN) * needed.high)
+    return Candidates.within(rules.table, box.joined(known.box) if known else box)
+
+
+def _most_gain(rules: XRules) -> float:
+    return 1.001 * float(rules.ordinary_rtp)
+
+
+@lru_cache(maxsize=2)
+def _solve(paytable: Paytable) -> BestX:
+    return solve_among(XRules(paytable), None)
+
+
+def solve_among(rules: XRules, holds: Candidates | None) -> BestX:
+    """One more on the sum is worth one more hand's pay, which is at most the ordinary return and seldom much less."""
+    most = _most_gain(rules)
+    best = _solve_between(rules, 0.9 * most, most, holds)
+    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most, holds)
+
+
+def _solve_between(rules: XRules, least: float, most: float, among: Candidates | None) -> BestX:
+    """The best play, if one more on the sum is worth between these amounts."""
+    steps = np.diff(rules.multipliers)
+    traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
+    box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
+    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box, among)
+    outcomes, stake = XOutcomes(rules, line_chances), float(STAKE * rules.plays)
+
+    def improve(values: Floats, error: float) -> long_run.Pass[XStrategy]:
+        worths = outcomes.worths(values)
+        strategy = XStrategy(outcomes, shortlist.contests.shares(worths))
+        return long_run.Pass(np.einsum("os,os->s", worths, strategy.shares), strategy.moves, strategy)
+
+    problem = long_run.Problem(rules.paytable.id, improve, np.full(len(rules.sums), stake), enough=0)
+    best = long_run.iterate(problem, lambda: most * (rules.sums - rules.plays))
+    return BestX(rules, shortlist, best.last.strategy, best.values, best.error)
+
 
 _CHART_PASSES = 4
 
@@ -56,7 +215,7 @@ class UltimateXSolution(MultipliedSolution):
 
     @cached_property
     def best(self) -> BestX:
-        return solve(self.bet.paytable)
+        return _solve(self.bet.paytable)
 
     def outline(self, near: Solution | None) -> Outline:
         rules = XRules(self.bet.paytable)
@@ -87,9 +246,8 @@ class UltimateXSolution(MultipliedSolution):
         return self._figures_of(self.best.strategy, self.best.rtp_error)
 
     def states(self) -> States:
-        chances = self.best.strategy.chances
-        occur = np.flatnonzero(chances)
-        return States(list(map(str, self.best.rules.sums[occur])), chances[occur], self.best.values[occur])
+        occur = self.best.strategy.chances > 0
+        return States(list(self.listed()), self.best.strategy.chances[occur], self.best.values[occur])
 
     def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
         strategy, bet = self._playing(holds), self.bet
@@ -132,19 +290,21 @@ class UltimateXSolution(MultipliedSolution):
         """With more plays, a deal's win depends on every multiplier showing, and not only on their sum."""
         if self.bet.plays > 1:
             return None
-        rules, strategy = self.best.rules, self._playing(holds)
-        pays, coins, lines = self.bet.paytable.face_pays(), self.bet.paid_coins, strategy.outcomes.line_chances
-        multipliers = sorted({*rules.multipliers.tolist(), *self._showing})
-        odds = [Odds.by_line(pays, coins * times, (strategy.shares[:, times - 1], lines), 1) for times in multipliers]
-        follows = np.array([np.equal.outer(rules.earned, multipliers)] * len(odds), float)
-        return Chain.led_by_lines([self.bet.coins] * len(odds), odds, follows, multipliers.index(self._showing[0]))
+        rules, strategy, showing = self.best.rules, self._playing(holds), self.index + 1
+        multipliers, steps = sorted({*rules.multipliers.tolist(), showing}), []
+        for state, times in enumerate(multipliers):
+            for earned in rules.multipliers.tolist():
+                chances = strategy.shares[:, times - 1], strategy.outcomes.line_chances * (rules.earned == earned)
+                odds = Odds.by_line(self.bet.paytable.face_pays(), MAX_COINS * times, chances, 1)
+                steps.append(Step(state, multipliers.index(earned), odds))
+        return Chain([self.bet.coins] * len(multipliers), steps, np.eye(len(multipliers)), multipliers.index(showing))
 
     def _playing(self, holds: Ints | None) -> XStrategy:
         best, rules = self.best.strategy, self.best.rules
         if holds is None:
             return best
         lines, shares = self._outcomes_of(np.asarray(holds))
-        if not isinstance(holds, OneStateHolds):
+        if not self.is_for_one_state(holds):
             return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
         is_charted = np.arange(len(rules.sums)) == self.index
         outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))

@@ -1,4 +1,10 @@
-"""The trainer's machine: a small state machine with no screen. A button that is not lit does nothing."""
+"""The trainer's machine: a small state machine with no screen. A button that is not lit does nothing.
+
+    BETTING --deal--> HOLDING --draw--> WON --double--> DOUBLING --pick a card--> WON
+                                        A loss, or any bet, leads back to BETTING.
+
+It keeps the credits and the score. The game itself is a `Cabinet`, which deals, ranks the holds and pays.
+"""
 
 import random
 from dataclasses import dataclass, replace
@@ -80,7 +86,7 @@ class Machine:
 
     @property
     def can_deal(self) -> bool:
-        return self._is_between_hands and self.credits + self.win >= self.cabinet.stake
+        return self.is_between_hands and self.credits + self.win >= self.cabinet.stake
 
     @property
     def win(self) -> Fraction:
@@ -122,16 +128,16 @@ class Machine:
         elif self._collect() and self.can_deal:
             self._deal()
 
-    def press_card(self, position: int) -> None:
+    def press_card(self, place: int) -> None:
         """Holds or releases it; when doubling, picks it."""
         if self.phase == Phase.HOLDING:
-            self.held ^= {position} - self.cabinet.always_held if self.cards[position] is not None else set()
-        elif self.phase == Phase.DOUBLING and position > 0:
-            self._settle_double(position)
+            self.held ^= {place} - self.cabinet.always_held if self.cards[place] is not None else set()
+        elif self.phase == Phase.DOUBLING and place > 0:
+            self._settle_double(place)
 
     def hold_all(self) -> None:
         if self.phase == Phase.HOLDING:
-            self.held = {position for position, card in enumerate(self.cards) if card is not None}
+            self.held = {place for place, card in enumerate(self.cards) if card is not None}
 
     def clear(self) -> None:
         if self.phase == Phase.HOLDING:
@@ -150,14 +156,14 @@ class Machine:
             self.phase = Phase.CASHED_OUT
 
     @property
-    def _is_between_hands(self) -> bool:
+    def is_between_hands(self) -> bool:
         return self.phase in (Phase.BETTING, Phase.WON)
 
     def _collect(self) -> bool:
         """False in the middle of a hand."""
-        if self._is_between_hands:
+        if self.is_between_hands:
             self.credits, self._won, self.phase = self.credits + self.win, Fraction(0), Phase.BETTING
-        return self._is_between_hands
+        return self.is_between_hands
 
     def _deal(self) -> None:
         for _ in range(_HARD_TRIES if self.hard else 1):
@@ -175,18 +181,17 @@ class Machine:
             return
         self.verdict = verdict
         deal = [card for card in self.cards if card is not None]
-        cost = verdict.cost
-        self.hands, self.mistakes = self.hands + 1, self.mistakes + (cost > 0)
-        self.total_cost += self.money.amount(cost) or 0
+        self.hands, self.mistakes = self.hands + 1, self.mistakes + (verdict.cost > 0)
+        self.total_cost += self.money.amount(verdict.cost) or 0
         self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
         self.cards = list(self.final_hands[0].cards)
         self._won = sum((hand.win for hand in self.final_hands), Fraction(0))
         self.phase = Phase.WON if self.win else Phase.BETTING
 
-    def _settle_double(self, position: int) -> None:
-        house, own = rank_of(self._stub[0]), rank_of(self._stub[position])
+    def _settle_double(self, place: int) -> None:
+        house, own = rank_of(self._stub[0]), rank_of(self._stub[place])
         self.cards = list(self._stub)
-        self.held = {position}
+        self.held = {place}
         self.doubled += own > house
         self._won *= 2 if own > house else 1 if own == house else 0
         self.phase = Phase.WON if self.win else Phase.BETTING

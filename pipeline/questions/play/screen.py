@@ -45,7 +45,7 @@ class Trainer(App[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key, f"press('{name}')", priority=True) for name, (key, _, _) in _BUTTONS.items()),
-        *(Binding(str(position + 1), f"press('card{position}')") for position in range(HAND_SIZE)),
+        *(Binding(str(place + 1), f"press('card{place}')") for place in range(HAND_SIZE)),
         Binding("enter", "press('deal')", priority=True),
         Binding("ctrl+c", "quit", priority=True),
     ]
@@ -87,14 +87,14 @@ class Trainer(App[None]):
             ("meters", _meters(machine)),
         ):
             self.query_one(f"#{name}", Static).update(content)
-        for position, card in enumerate(machine.cards):
-            button, is_held = self.query_one(f"#card{position}", Button), position in machine.held
+        for place, card in enumerate(machine.cards):
+            button, is_held = self.query_one(f"#card{place}", Button), place in machine.held
             face = "" if card is None else machine.name_of(card)
-            below = "PICKED" if is_held and machine.is_double_shown else "HELD" if is_held else str(position + 1)
+            below = "PICKED" if is_held and machine.is_double_shown else "HELD" if is_held else str(place + 1)
             colour = "white" if card is None else "#c00000" if face[-1] in "dh" else "black"
             button.label = Text(f"{_pretty(face) or '░░░'}\n{below}", colour)
             button.set_class(is_held, "held").set_class(card is None, "down")
-        holding, between = machine.phase == Phase.HOLDING, machine.phase in (Phase.BETTING, Phase.WON)
+        holding, between = machine.phase == Phase.HOLDING, machine.is_between_hands
         self.query_one("#deal", Button).label = Text(f"{'Draw' if holding else 'Deal'}\nspace")
         lit = {"all": holding, "clear": holding, "double": machine.can_double, "deal": holding or machine.can_deal}
         for name in _BUTTONS:
