@@ -81,7 +81,7 @@ def solved_here(monkeypatch):
         solved.extend([] if stored else [solution.bet.paytable.id])
         return solve(solution, stored)
 
-    monkeypatch.setattr("pipeline.games.solution.FEW_STATES", 0)
+    monkeypatch.setattr("pipeline.games.variant.FEW_STATES", 0)
     monkeypatch.setattr(memory, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
     monkeypatch.setattr(memory, "_at_hand", {})
     monkeypatch.setattr(memory.SlowSolution, "solve_here", noted)

@@ -91,7 +91,6 @@ def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes
     ids=["bonus-streak", "rules"],
 )
 def test_a_restored_solution_equals_a_fresh_one_in_every_key(head, monkeypatch):
-    monkeypatch.setattr("pipeline.games.solution.FEW_STATES", 0)
     monkeypatch.setattr("pipeline.games.variant.FEW_STATES", 0)
     monkeypatch.setattr(memory, "cache", SimpleNamespace(recall=lambda *_: None, remember=lambda *_: None))
     monkeypatch.setattr(memory, "_at_hand", {})

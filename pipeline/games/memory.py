@@ -126,6 +126,6 @@ def by_hand(paytable: Paytable, amounts: Sequence[Number]) -> dict[str, Number]:
 
 
 def chart_pricing(pricing: Pricing, worths: Floats) -> Pricing:
-    """For a chart to aim at: these worths (categories,) in place of the pays."""
+    """For a chart to aim at: these worths (categories,) instead of the pays."""
     pays = np.round((worths - worths.min()) * _CHART_TICKS).astype(np.int64)
     return replace(pricing, pays=pays, ticks=_CHART_TICKS)

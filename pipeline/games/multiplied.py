@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 
 from pipeline.errors import InputError, quoted
 from pipeline.games.settings import ByLine, read_whole, spread
-from pipeline.games.variant import Bet, Variant
+from pipeline.games.variant import Bet, Memory, Variant
 from pipeline.paytable.model import Paytable
 from pipeline.spelling import option
 
@@ -58,7 +58,7 @@ def format_queue(queue: Queue) -> str:
 
 
 @dataclass(frozen=True)
-class Multiplied(Variant):
+class Multiplied(Variant, Memory):
     """A state is the queue of each play."""
 
     plays: int
@@ -109,6 +109,10 @@ class Multiplied(Variant):
         if bet and paytable.net != paytable:  # A threshold would make holds depend on each multiplier, not their sum.
             raise self.refusal("taxes or tips")
         return bet
+
+    @property
+    def memory(self) -> Memory:
+        return self
 
     @property
     def first_state(self) -> tuple[Queue, ...]:

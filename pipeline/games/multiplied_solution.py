@@ -213,7 +213,7 @@ class _FewerCoins(Cabinet):
         return super().rank(deal).multiplied(Fraction(sum(multipliers_showing(self._feature.state)), self.plays))
 
     def settle(self, hands: Sequence[list[int]], are_dealt: bool, rng: random.Random) -> list[FinalHand]:
-        before, self._feature.state = self._feature.state, self._feature.bet.variant.first_state
+        before, self._feature.state = self._feature.state, replace(self._feature.bet, state=None).showing
         return _multiplied(super().settle(hands, are_dealt, rng), before)
 
 

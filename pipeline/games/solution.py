@@ -28,7 +28,7 @@ from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
 from pipeline.games.dealer import Dealer
 from pipeline.games.odds import Chain
-from pipeline.games.variant import FEW_STATES, NO_FEATURE, Bet
+from pipeline.games.variant import NO_FEATURE, Bet
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
@@ -181,7 +181,7 @@ class Solution(ABC):
 
     @property
     def has_many_states(self) -> bool:
-        return self.bet.variant.state_count > FEW_STATES
+        return self.bet.variant.has_many_states
 
     @property
     def would_take_long(self) -> bool:
@@ -222,7 +222,8 @@ class Cabinet:
     @property
     def showing(self) -> str:
         """What the player should know: of the deal in play, or else of the next."""
-        return self.bet.variant.state_in_words(self.state)
+        memory = self.bet.variant.memory
+        return memory.state_in_words(self.state) if memory else ""
 
     @property
     def always_held(self) -> set[int]:

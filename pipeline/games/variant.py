@@ -1,6 +1,7 @@
-"""What a variant is before anything is solved: the settings of one machine, and how to read and write them.
+"""What a game is before anything is solved: a `Variant`, which is one machine's settings, with an optional `Memory`.
 
-A variant's own `variant.py` must import neither NumPy nor Numba, as every command loads it.
+A `Bet` is a paytable with its variant, and the coins, plays and state that a user asks about. `registry.solve` gives
+it a `Solution`. A variant's own `variant.py` must import neither NumPy nor Numba, as every command loads it.
 """
 
 from __future__ import annotations
@@ -33,6 +34,34 @@ class Option(NamedTuple):
     keyword: str
     help: str
     metavar: str | None = None  # None for a flag.
+
+
+class Memory(ABC):
+    """What a machine carries from one deal to the next: its states, as a user writes and reads them."""
+
+    @property
+    @abstractmethod
+    def state_label(self) -> str:
+        """What a state is called."""
+
+    @property
+    @abstractmethod
+    def first_state(self) -> Hashable: ...
+    @property
+    def state_count(self) -> int:
+        """At most. Only one that may have over FEW_STATES need say."""
+        return 1
+
+    @abstractmethod
+    def parse_state(self, text: str) -> Hashable: ...
+
+    @abstractmethod
+    def format_state(self, state: Any) -> str:
+        """The reverse of `parse_state`."""
+
+    @abstractmethod
+    def state_in_words(self, state: Any) -> str:
+        """For the trainer's screen."""
 
 
 @dataclass(frozen=True)
@@ -181,28 +210,20 @@ class Variant(ABC):
     # Its memory.
 
     @property
-    def state_label(self) -> str:
-        """What its state is called, if it has one."""
-        return ""
-
-    @property
-    def state_count(self) -> int:
-        """At most. Only one that has over FEW_STATES need say."""
-        return 1
-
-    @property
-    def first_state(self) -> Hashable:
+    def memory(self) -> Memory | None:
         return None
 
-    def parse_state(self, text: str) -> Hashable:
-        raise InputError(f"{self.inability(option('state'))} It has no memory.")
+    @property
+    def has_many_states(self) -> bool:
+        return bool(self.memory and self.memory.state_count > FEW_STATES)
+
+    @property
+    def state_label(self) -> str:
+        """What its state is called, if it has one."""
+        return self.memory.state_label if self.memory else ""
 
     def format_state(self, state: Hashable) -> str:
-        return str(state)
-
-    def state_in_words(self, state: Hashable) -> str:
-        """For the trainer's screen. Empty where it has no memory."""
-        return ""
+        return self.memory.format_state(state) if self.memory else str(state)
 
     @property
     def has_rolls(self) -> bool:
@@ -234,7 +255,7 @@ class Variant(ABC):
     @property
     def is_lengthy(self) -> bool:
         """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
-        return self.state_count > FEW_STATES
+        return self.has_many_states
 
 
 def _borrowed(title: str, source: str) -> str:
@@ -258,13 +279,16 @@ class Bet:
 
     @property
     def showing(self) -> Hashable:
-        return self.variant.first_state if self.state is None else self.state
+        memory = self.variant.memory
+        return memory.first_state if memory and self.state is None else self.state
 
     def in_state(self, text: str | None) -> Bet:
         if text is None:
             return self
         with located(option("state", text)):
-            return replace(self, state=self.variant.parse_state(text))
+            if not self.variant.memory:
+                raise InputError(f"{self.variant.inability(option('state'))} It has no memory.")
+            return replace(self, state=self.variant.memory.parse_state(text))
 
     def with_rolls(self, rolled: Sequence[tuple[str, str]]) -> Bet:
         if rolled and not self.variant.has_rolls:

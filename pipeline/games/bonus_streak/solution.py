@@ -191,7 +191,7 @@ class BonusStreakSolution(MultipliedSolution, SlowSolution[BestStreak]):
         return best
 
     def wait_in_words(self) -> str:
-        states = self.bet.variant.state_count
+        states = self.rules.settings.state_count
         seconds = math.ceil(states * _SECONDS_PER_STATE / available_cores() ** 0.7 / 5) * 5
         return f"{states:,} sets of queues. Expect about {seconds} seconds"
 

@@ -3,7 +3,8 @@
     state -> what the player sees (the deal, rolls, offers) -> a hold -> for each final hand, a win and the next state
 
 Reading, with neither NumPy nor Numba:
-    rule, reading, modes, bundled, variant, sentences   the rules as values, their files, and the machines with a name
+    rule, reading, modes, sentences   the rules as values, from a file, and in words
+    variant, bundled, states          a whole game, the machines that have a name, and a game's memory
 
 Solving, in the order in which to read it:
     hands, model       which deals and final hands the rules can tell apart

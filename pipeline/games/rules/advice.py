@@ -72,7 +72,7 @@ class Adviser:
                     int(codes[rows.start[min(fitting, key=lambda each: lucky_rules(quick, rows, each))]]), fits
                 )
         if not itself:
-            raise InputError(f"the rules never lead to the state {self.model.settings.format_state(shown)}.")
+            raise InputError(f"the rules never lead to the state {self.model.states.format_state(shown)}.")
         if not has_rolls(expand(quick, itself[0], self._group)).any():
             raise InputError(f"{option('rolled')} names a rule that cannot fire with this deal and these counters.")
         notices.tell("The counters cannot show that after this deal, so they are taken as they were before it.")
@@ -208,8 +208,8 @@ def _situations(model: Model, choice: Choice) -> dict[int, dict[str, list[int]]]
 def _in_state(
     strategy: Strategy, choice: Choice, classes: DealClasses, shown: int, rolls: dict[str, list[int]]
 ) -> Iterator[StateHolds]:
-    settings, plain = strategy.model.settings, None
-    state = settings.format_state(shown) if settings.state_label else ""
+    plain = None
+    state = strategy.model.states.format_state(shown)
     for words, rows in rolls.items():
         holds = _played(strategy, choice, classes, rows)
         if plain is None:

@@ -1,7 +1,6 @@
 """A bet on a game of rules, in the terms that the solver uses. Every amount is in coins."""
 
 import functools
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -42,11 +41,10 @@ class Model:
         self.bet, self.settings = bet, cast(GameOfRules, bet.variant)
         self.paytable, self.modes = bet.paid_from, self.settings.as_rules(bet.paytable)
         self.rules = tuple(rules or (*self.modes.rules, *self.settings.rules))
-        self.counters = self.settings.counters + self.modes.counters
-        self.sizes = [len(counter.values) for counter in self.counters]
-        self.units = [math.prod(self.sizes[:number]) for number in range(len(self.sizes))]  # Of each digit of a code.
-        self.state_count = math.prod(self.sizes)
-        self.opening = [(rung * self.units[-1] if rung else 0, chance) for rung, chance in self.modes.opening]
+        self.states = states = self.settings.states
+        self.counters, self.sizes, self.state_count = states.counters, states.sizes, states.state_count
+        self.rungs = states.rungs
+        self.opening = [(rung * self.states.units[-1] if rung else 0, chance) for rung, chance in self.modes.opening]
         self.is_exact = self.state_count == 1 if is_exact is None else is_exact
         self.is_single = bet.plays == 1 and not any(rule.extra_plays for rule in self.rules)
         self.dealts = [Test.of(rule.dealt, self.paytable.game) for rule in self.rules]
@@ -131,12 +129,6 @@ class Model:
 
     # States, by their codes.
 
-    def rungs(self, codes: Ints, counter: int) -> Ints:
-        return codes // self.units[counter] % self.sizes[counter]
-
-    def rungs_of(self, code: int) -> list[int]:
-        return [code // unit % size for unit, size in zip(self.units, self.sizes, strict=True)]
-
     def allows(self, rule: Rule, codes: Ints) -> Bools:
         """By its `if`."""
         allowed = np.ones(len(codes), np.bool_)
@@ -149,7 +141,7 @@ class Model:
         codes = np.arange(self.state_count, dtype=np.int32)
         for counter, source, rungs in moves:
             change = np.array(rungs, np.int32).take(self.rungs(codes, source)) - self.rungs(codes, counter)
-            codes = codes + change * self.units[counter]
+            codes = codes + change * self.states.units[counter]
         return codes
 
     def stakes(self, codes: Ints) -> Ints:

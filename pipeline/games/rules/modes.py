@@ -20,7 +20,6 @@ from pipeline.games.rules.rule import (
     WORDS,
     ZERO,
     Amount,
-    Counter,
     Lines,
     Move,
     Rule,
@@ -129,7 +128,6 @@ class ModeLabel(NamedTuple):
 
 class ModesAsRules(NamedTuple):
     rules: tuple[Rule, ...] = ()
-    counters: tuple[Counter, ...] = ()  # One, unless no mode is remembered from deal to deal.
     labels: Sequence[ModeLabel] = ()
     # The rungs that a session may start on, with their chances. Any game of Multi-Strike may begin with a Free Ride,
     # which is a mode of its own, so a session's first game may too.
@@ -189,8 +187,7 @@ def as_rules(modes: tuple[Mode, ...], paytable: Paytable, number: int) -> ModesA
     # If only one table of chances leads to the first mode, and its modes all cost the same, a session opens by it too.
     bets = {mode.bet for mode in modes for each in entrances if mode.name in dict(each)}
     opening = entrances.pop() if len(entrances) == len(bets) == 1 and not first.lasts else ((first.name, ONE),)
-    counter = Counter("mode", tuple(map(Fraction, range(len(states)))), tuple(states))
-    return ModesAsRules(tuple(rules), (counter,), labels, [(entry[name], chance) for name, chance in opening])
+    return ModesAsRules(tuple(rules), labels, [(entry[name], chance) for name, chance in opening])
 
 
 def drawn_afresh(modes: Sequence[Mode]) -> Chances | None:

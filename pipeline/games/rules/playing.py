@@ -44,7 +44,7 @@ def rules_dealer(bet: Bet, expected: Figures, strategy: Strategy, opening: Openi
         float(model.settings.dream_rate or 0),
         zip(*opening, strict=True),
     )
-    starts, up_to = np.array(list(map(model.rungs_of, codes)), np.int64), np.cumsum(chances).astype(float)
+    starts, up_to = np.array(list(map(model.states.rungs_of, codes)), np.int64), np.cumsum(chances).astype(float)
     shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
     dreamt = np.array(
         [dreams.get(code, dreams[0]).classes for code in range(model.state_count)] if dreams else [[0]], np.int32
@@ -123,7 +123,7 @@ class RulesCabinet(Cabinet):
 
     @property
     def stake(self) -> int:
-        return int(self._model.stakes(np.array([self.state]))[0])
+        return int(self._model.stakes(np.array([self.state or 0]))[0])
 
     @property
     def paytable(self) -> Paytable:
@@ -134,7 +134,7 @@ class RulesCabinet(Cabinet):
     def showing(self) -> str:
         if not self._ranked:
             return super().showing
-        counters = self.bet.variant.state_in_words(int(self._display.rungs @ self._model.units))
+        counters = self._model.states.state_in_words(int(self._display.rungs @ self._model.states.units))
         return ". ".join(filter(None, [counters, self._said]))
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
@@ -150,7 +150,7 @@ class RulesCabinet(Cabinet):
             said.append("The fifth card is the Dream Card")
             if (dream := dreams[code].fifth(deal[:-1])) != deal[-1]:
                 stub[stub.index(dream)], deal[-1] = deal[-1], dream
-        self._display.rungs[:] = model.rungs_of(code)
+        self._display.rungs[:] = model.states.rungs_of(code)
         dealt = locate(model.scorer.game.deck, model.hands.table, deal).row
         path, _, self.plays = _open(self._program, book, self._display, dealt, _generator(rng))
         self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
@@ -166,7 +166,7 @@ class RulesCabinet(Cabinet):
         categories = model.scorer(model.scorer.game, np.array(hands))
         kinds = model.hands.kind_of[np.searchsorted(model.scorer.table.categories, categories)]
         _close(self._program, display, kinds, _generator(rng))
-        self.state, self._ranked, self._has_played = int(display.rungs @ model.units), None, True
+        self.state, self._ranked, self._has_played = int(display.rungs @ model.states.units), None, True
         patterns = [*model.paytable.game.patterns, None]
         return [
             FinalHand(hand, patterns[result.line], *map(as_fraction, (result.won, result.multiplier, result.prize)))

@@ -12,7 +12,6 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 
 from pipeline.games.settings import ByLine
-from pipeline.paytable.amounts import format_number
 from pipeline.paytable.pattern import Pattern
 
 WIN, NOTHING, ANY = WORDS = ("win", "nothing", "any")
@@ -47,10 +46,6 @@ class Counter:
 
     name: str
     values: tuple[Fraction, ...]
-    labels: tuple[str, ...] = ()  # Where its values are names, as a mode's are.
-
-    def label(self, rung: int) -> str:
-        return self.labels[rung] if self.labels else format_number(self.values[rung])
 
 
 @dataclass(frozen=True)

@@ -90,8 +90,8 @@ def _effects(rule: Mapping[str, Any]) -> Iterable[str]:
     if "extra_plays" in rule:
         yield f"the hold is played free on {_amount(rule['extra_plays'], ' more hands')}"
     for name, step in rule.get("step", {}).items():
-        way, places = "back" if "-" in _text(step) else "on", _text(step).lstrip("-")
-        yield f"{name} moves {way} {places} {'place' if places == '1' else 'places'} among its values"
+        way, rungs = "back" if "-" in _text(step) else "on", _text(step).lstrip("-")
+        yield f"{name} moves {way} {rungs} {'place' if rungs == '1' else 'places'} among its values"
     for name, amount in rule.get("set", {}).items():
         yield f"{name} becomes {_amount(amount)}"
 

@@ -55,6 +55,7 @@ class RulesSolution(SlowSolution[Best]):
     def __init__(self, bet: Bet) -> None:
         super().__init__(bet)
         self.settings = cast(GameOfRules, bet.variant)
+        self.counters = self.settings.states
         self.has_quick_quads = self.settings.quick_quads is not None
 
     @property
@@ -66,27 +67,27 @@ class RulesSolution(SlowSolution[Best]):
     def solve(self, rounds: Rounds | None, stored: Stored | None, guess: Floats | None = None) -> Best:
         """`guess` has a value for every code."""
         if stored:
-            guess = np.zeros(self.settings.state_count)
-            guess[list(map(self.settings.parse_state, stored.values))] = np.array([*stored.values.values()]) * MAX_COINS
+            guess = np.zeros(self.counters.state_count)
+            guess[list(map(self.counters.parse_state, stored.values))] = np.array([*stored.values.values()]) * MAX_COINS
         space, steady = solver.solve(self.game, rounds, guess)
         if stored and stored.bears_out(steady.rtp, steady.error):
             steady = steady._replace(rtp=stored.rtp, error=stored.error)
         return Best(space, steady, figures_of(Strategy(self.game, space, steady.values), steady, rounds))
 
     def wait_in_words(self) -> str:
-        return f"up to {self.settings.state_count:,} states, which takes a while"
+        return f"up to {self.counters.state_count:,} states, which takes a while"
 
     @cached_property
     def strategy(self) -> Strategy:
-        if self.settings.state_count == 1:  # Then no value is needed, and so no figure.
+        if self.counters.state_count == 1:  # Then no value is needed, and so no figure.
             return Strategy(self.game, solver.space_of(self.game), np.zeros(1))
         return Strategy(self.game, self.best.space, self.best.steady.values)
 
     @property
     def _index(self) -> int:
-        index = self.strategy.space.index_of(cast(int, self.bet.showing))
+        index = self.strategy.space.index_of(cast(int, self.bet.showing or 0))
         if index is None:
-            raise InputError(f"the rules never lead to the state {self.settings.format_state(self.bet.showing)}.")
+            raise InputError(f"the rules never lead to the state {self.counters.format_state(self.bet.showing)}.")
         return index
 
     # Figures.
@@ -101,9 +102,9 @@ class RulesSolution(SlowSolution[Best]):
         return replace(figures, details=details)
 
     def outline(self, near: Solution | None) -> Outline:
-        if self.settings.state_count == 1:
+        if self.counters.state_count == 1:
             return moments.outline(solver.chooser_for(self.game, is_exact=False))
-        is_alike = isinstance(near, RulesSolution) and near.settings.state_count == self.settings.state_count
+        is_alike = isinstance(near, RulesSolution) and near.counters.state_count == self.counters.state_count
         guess = cast(RulesSolution, near).strategy if is_alike else None
         self.keep(self.solve(None, None, guess.by_code(guess.values) if guess else None))
         return super().outline(near)
@@ -149,17 +150,17 @@ class RulesSolution(SlowSolution[Best]):
         return (self._at_start(values) - float(long_run.stationary(moves) @ values)) / MAX_COINS
 
     def states(self) -> States:
-        if self.settings.state_count == 1:
+        if self.counters.state_count == 1:
             return States()
         space, steady, _ = self.best
         return States(
-            list(map(self.settings.format_state, space.codes.tolist())), steady.chances, steady.values / MAX_COINS
+            list(map(self.counters.format_state, space.codes.tolist())), steady.chances, steady.values / MAX_COINS
         )
 
     def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
         codes = self.strategy.space.codes
         if 1 < len(codes) <= MOST_ACCOUNTS:
-            steady, names = self._steady(self._playing(holds)), map(self.settings.format_state, codes.tolist())
+            steady, names = self._steady(self._playing(holds)), map(self.counters.format_state, codes.tolist())
             yield from map(
                 StateAccount, names, steady.chances.tolist(), self.strategy.stakes.tolist(), steady.wins.tolist()
             )
@@ -190,7 +191,7 @@ class RulesSolution(SlowSolution[Best]):
             ((_, choices),) = net.strategy.play([np.array([net._index])])
             deal = [*deal, choices[0].dreams[0].fifth(deal)]
             notices.tell(f"The Dream Card for these four is {card_name(deal[-1])}.")
-        return advise(self.strategy, deal, cast(int, self.bet.showing), self.bet.rolled)
+        return advise(self.strategy, deal, cast(int, self.bet.showing or 0), self.bet.rolled)
 
     # By a chart.
 

@@ -1,13 +1,8 @@
-"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `machines/`.
-
-A *state* is the rung of every counter. As one number, its *code*, each counter is a digit, and the first state is 0.
-"""
+"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `machines/`."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -22,18 +17,18 @@ from pipeline.games.rules import bundled, modes, reading
 from pipeline.games.rules.modes import Mode, ModesAsRules
 from pipeline.games.rules.rule import ANY, Counter, Rule
 from pipeline.games.rules.sentences import counter_in_words, mode_in_words, rule_in_words
+from pipeline.games.rules.states import Counters
 from pipeline.games.settings import (
     MOST_BET,
     ByLine,
     at_five_coins,
-    find_name,
     format_chance,
     read_by_line,
     read_chance,
     spread,
     whole_setting,
 )
-from pipeline.games.variant import MAX_PLAYS, Bet, Variant
+from pipeline.games.variant import MAX_PLAYS, Bet, Memory, Variant
 from pipeline.paytable.amounts import format_number, format_percent, parse_pay
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.section import Section
@@ -192,10 +187,10 @@ class GameOfRules(Variant):
         if self.quick_quads is not None and paytable.deck.wild_count:
             raise InputError("Quick Quads does not work with wild cards. No rules are known for them.")
         most = MOST_STATES if self.dream_rate is None else MOST_STATES_WITH_DREAM_CARD
-        if self.state_count > most:
+        if self.states.state_count > most:
             sizes = " x ".join(f"{len(counter.values):,}" for counter in self.counters)
             cause = f"the counters ({sizes})" if self.counters else "the modes"
-            raise InputError(f"{cause} make {self.state_count:,} states, and the limit is {most:,}.")
+            raise InputError(f"{cause} make {self.states.state_count:,} states, and the limit is {most:,}.")
         if self.modes and "mode" in (counter.name.casefold() for counter in self.counters):
             raise InputError("beside [modes], no counter can be called 'mode'. Rename it.")
         if self.shares_deck and any(rule.final and (rule.has_moves or not rule.is_per_play) for rule in self.rules):
@@ -329,65 +324,21 @@ class GameOfRules(Variant):
     # Its states.
 
     @cached_property
-    def mode_states(self) -> list[str]:
-        return [] if modes.drawn_afresh(self.modes) else [state for mode in self.modes for state in mode.states]
+    def states(self) -> Counters:
+        return Counters(self.counters, () if modes.drawn_afresh(self.modes) else self.modes)
 
     @property
-    def state_count(self) -> int:
-        return math.prod(len(counter.values) for counter in self.counters) * max(len(self.mode_states), 1)
+    def memory(self) -> Memory | None:
+        return self.states if self.states.counters else None
 
     @property
     def part(self) -> str:
         return MANY_STATES_PART if self.is_lengthy else super().part
 
     @property
-    def state_label(self) -> str:
-        return "Counters" if self.counters else "Mode" if self.mode_states else ""
-
-    first_state = 0
-
-    def parse_state(self, text: str) -> int:
-        if not self.state_label:
-            return cast(int, super().parse_state(text))
-        rungs: dict[int, int] = {}
-        for item in filter(str.strip, re.split("[,;]", text)):
-            name, equals, value = (part.strip() for part in item.rpartition("="))
-            if self.mode_states and name.casefold() in ("", "mode"):
-                number, rung = len(self.counters), self._mode_rung(value)
-            elif equals:
-                number = reading.find_counter(name, self.counters)
-                rung = reading.read_rung(value, self.counters[number])
-            else:
-                raise InputError(f"give each counter its value, as in {self.format_state(0)}.")
-            if rungs.setdefault(number, rung) != rung:
-                raise InputError(f"{quoted(name or 'mode')} is given twice. Keep one.")
-        return sum(
-            rung * math.prod(len(each.values) for each in self.counters[:number]) for number, rung in rungs.items()
-        )
-
-    def _mode_rung(self, text: str) -> int:
-        """From "shockwave:3", or from a mode's name alone for its first deal."""
-        if ":" not in text:
-            entries = {mode.name: mode.states[0] for mode in self.modes}
-            text = entries[find_name(text, entries)]
-        return self.mode_states.index(find_name(re.sub(r"\s*:\s*", ":", text), self.mode_states, "state"))
-
-    def format_state(self, state: Any) -> str:
-        code, items = state, []
-        for counter in self.counters:
-            code, rung = divmod(code, len(counter.values))
-            items.append(f"{counter.name}={counter.label(rung)}")
-        return ",".join([*items, *self.mode_states[code : code + 1]])
-
-    @property
     def has_rolls(self) -> bool:
         is_rolled = any(not rule.final and (rule.is_random or rule.has_mean) for rule in self.rules)
         return is_rolled or bool(modes.drawn_afresh(self.modes))
-
-    def state_in_words(self, state: Hashable) -> str:
-        text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))
-        text = re.sub(r"(?<=[^\W\d])(\d+)$", r" \1", text).replace("=", " ").replace("_", " ")
-        return text[:1].upper() + text[1:]
 
 
 def _plays(document: Section) -> int | None:

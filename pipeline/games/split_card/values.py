@@ -1,4 +1,4 @@
-"""What holds are worth. These are the sums of terms.py, with each row's total pay in place of its counts.
+"""What holds are worth. These are the sums of terms.py, with each row's total pay instead of its counts.
 
 That makes a term one number, so all 32 holds of a deal can be valued for about the cost of counting one.
 
