@@ -232,3 +232,12 @@ def test_rules_are_advised_only_for_machines_that_they_can_say(machine, fits):
     with pytest.raises(vp.InputError, match="not solved here") as refusal:
         vp.load_paytable(f"9/6 job {machine}")
     assert ("[[rules]]" in str(refusal.value)) == fits
+
+
+def test_a_written_file_records_its_machine_for_as_long_as_the_rules_are_its_own():
+    machine = vp.load_paytable("hot-roll/jacks-or-better/9-6")
+    text = vp.write_paytable(machine)
+    unnamed, edited = text.replace('known_as = "hot-roll"\n', ""), text.replace("bet = 10", "bet = 9")
+    read = [vp.read_paytables(each.encode(), "own.toml").paytables[0] for each in (text, unnamed, edited)]
+    assert [each.feature.name for each in read] == ["hot-roll", "rules", "rules"]
+    assert [each.hash == machine.hash for each in read] == [True, True, False]
