@@ -187,9 +187,9 @@ def games() -> Iterator[Figure]:
 
 
 def high_low() -> Iterator[Figure]:
+    from benchmarks.correction import gain_against, solve_uncorrected
     from pipeline.questions.high_low.rules import TABLE_SIZES, Rules
-    from pipeline.questions.high_low.showdowns import gain_against
-    from pipeline.questions.high_low.strategy import load_strategy, solve_uncorrected
+    from pipeline.questions.high_low.strategy import load_strategy
 
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryDirectory() as empty:
         whole = vpoker("run", JACKS, "--with", "high-low", "--workers", 2, "--out", out, VPOKER_CACHE=empty)

@@ -32,7 +32,7 @@ from .questions.high_low.question import showdown as showdown
 from .questions.high_low.question import simulate_high_low as simulate_high_low
 from .questions.par.question import ParSheet as ParSheet
 from .questions.par.question import make_par_sheet as make_par_sheet
-from .questions.play.question import Simulation as Simulation
+from .questions.play.observed import Simulation as Simulation
 from .questions.play.question import simulate_sessions as simulate_sessions
 from .questions.play.question import train as train
 from .questions.progressive.breakeven import Breakeven as Breakeven
@@ -53,10 +53,10 @@ from .runs.history import make_report as make_report
 from .runs.history import query as query
 from .runs.history import query_rows as query_rows
 from .runs.performing import simulate as simulate
-from .runs.starting import PublishedRun as PublishedRun
 from .runs.starting import PublishedSweep as PublishedSweep
 from .runs.starting import estimate_sweep as estimate_sweep
 from .runs.starting import run as run
 from .runs.starting import run_sweep as run_sweep
 from .runs.starting import schedule as schedule
+from .runs.summary import PublishedRun as PublishedRun
 from .web.server import serve as serve

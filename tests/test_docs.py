@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.store.schema import data_dictionary
+from pipeline.store.schema import COLUMNS, TABLES
 from tests.support import JACKS, ROOT, call, call_json
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -68,6 +68,17 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor.replace("-", " ") in re.findall(
             "^#+ (.*)", target.read_text().lower(), re.MULTILINE
         )
+
+
+def data_dictionary():
+    """The tables as Markdown, for docs/data.md."""
+    type_names = {str: "text", int: "int64", float: "float64", bool: "bool"}
+    lines = ["| Table | Part | A row for each | Columns, after `run_id` |", "|---|---|---|---|"]
+    for table in TABLES.values():
+        lines.append(f"| `{table.name}` | {table.part or ''} | {table.row} | `{', '.join(table.columns[1:])}` |")
+    lines += ["", "| Column | Type | Meaning |", "|---|---|---|"]
+    lines += [f"| `{name}` | {type_names[kind]} | {meaning} |" for name, (kind, meaning) in COLUMNS.items()]
+    return "\n".join(lines)
 
 
 def test_the_data_dictionary_is_current():

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pokerkit import EightOrBetterLowHand, StandardHighHand
 
+from benchmarks.correction import gain_against, solve_uncorrected
 from pipeline import InputError, showdown
 from pipeline.cards.notation import card_name, parse_cards
 from pipeline.cards.subsets import hand_numbers
@@ -18,8 +19,8 @@ from pipeline.questions.high_low import game
 from pipeline.questions.high_low.draws import best_reply, rank_draws
 from pipeline.questions.high_low.ranking import rank_high, rank_low
 from pipeline.questions.high_low.rules import Rules
-from pipeline.questions.high_low.showdowns import gain_against, model_error_of
-from pipeline.questions.high_low.strategy import load_strategy, solve_uncorrected
+from pipeline.questions.high_low.showdowns import model_error_of
+from pipeline.questions.high_low.strategy import load_strategy
 from pipeline.questions.high_low.tables import load_hands
 from pipeline.runs import high_low_part
 from tests.naive import high_low as naive

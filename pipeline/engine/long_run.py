@@ -14,7 +14,6 @@ That gain, over the smallest stake, bounds the error. If some deals are free, on
 at a slightly higher return every state would lose, so that no strategy reaches it, and free play cannot go on for ever.
 """
 
-import base64
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -101,7 +100,7 @@ def iterate(problem: Problem[S], guess: Callable[[], Floats], checkpoints: Check
         rtp, values = rtp + float(change[0]), values + np.append(0, change[1:])
         del last  # The next is as large.
         if checkpoints:
-            checkpoints.save(_key(problem, number), [error, rtp, base64.b64encode(values.tobytes()).decode()])
+            checkpoints.save(_key(problem, number), [error, rtp, values])
 
 
 def _mean_stake(moves: Any, stakes: Floats) -> tuple[float, Floats]:
@@ -248,7 +247,7 @@ def _resume(problem: Problem[S], checkpoints: Checkpoints | None) -> tuple[int, 
     """The passes that an unpublished run made; and the error, the return and the values after the last."""
     latest = None
     while checkpoints and (saved := checkpoints.recall(_key(problem, number := (latest[0] if latest else 0) + 1))):
-        latest = number, (saved[0], saved[1], np.frombuffer(base64.b64decode(saved[2])).copy())
+        latest = number, (saved[0], saved[1], saved[2].copy())
     if latest:
         notices.tell(f"{problem.name}: going on after pass {latest[0]} of an unpublished run.")
     return latest

@@ -17,8 +17,16 @@ from pipeline.paytable.double_up import MOST_DOUBLES, DoubleUp
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.money import parse_amount
-from pipeline.questions.options import CHANGES, HINTS, Amount, PathName, parsed, several, whole, whole_or_none
-from pipeline.questions.options import allow_only as allow_only
+from pipeline.questions.options import (
+    CHANGES,
+    HINTS,
+    Amount,
+    PathName,
+    allow_only,
+    parsed,
+    several,
+    whole_or_none,
+)
 from pipeline.read.catalogue import catalogue
 from pipeline.read.features import with_named_feature
 from pipeline.read.hints import NO_HINTS, Hints
@@ -108,15 +116,16 @@ def in_coins(amount: Amount, what: str, paytable: Paytable) -> Fraction:
     return number / paytable.money.denomination
 
 
-def in_bets(amount: Amount | None, what: str, bet: Bet) -> Fraction | None:
+def in_bets(amount: Amount | None, name: str, bet: Bet) -> Fraction | None:
+    """The value of the option `name`: so many bets, or money."""
     if amount is None:
         return None
     if isinstance(amount, str) and not is_money(amount):
         amount = re.sub(r"(?i)\s*bets?\s*$", "", amount)
-    with concerning(what.removeprefix("the ")):
-        bets = in_coins(amount, what, bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
+    with concerning(name):
+        bets = in_coins(amount, f"the {name}", bet.paytable) / (bet.paid_coins if is_money(amount) else 1)
         if not bets:
-            raise InputError(f"{what} must be above zero.")
+            raise InputError(f"the {name} must be above zero.")
     return bets
 
 
@@ -124,13 +133,15 @@ def is_money(amount: Amount) -> bool:
     return any(symbol in str(amount) for symbol in "$€£")
 
 
-def read_double_up(bet: Bet, times: int, up_to: Amount | None, most: int, cap: Amount | None) -> DoubleUp:
+def choose_doubled_bet(source: Source, options: dict[str, Any]) -> tuple[Bet, DoubleUp]:
+    """For a question that also takes the options of double up."""
+    times, most = options.pop("double_up", 0), options.pop("max_doubles", MOST_DOUBLES)
+    limits = options.pop("double_up_to", None), options.pop("double_cap", None)
+    bet = choose_bet(source, **options)
+    up_to, cap = (None if limit is None else in_coins(limit, "a double-up limit", bet.paytable) for limit in limits)
     if up_to is not None and not times:
         raise InputError(f"{option('double-up-to')} limits a policy. Say how often with {option('double-up')}.")
-    limits = [None if limit is None else in_coins(limit, "a double-up limit", bet.paytable) for limit in (up_to, cap)]
-    return DoubleUp(
-        whole(times, "double-up", 0, MOST_DOUBLES), limits[0], whole(most, "max-doubles", 0, MOST_DOUBLES), limits[1]
-    )
+    return bet, DoubleUp(times, up_to, most, cap)
 
 
 def checked_source(source: Source) -> str | Paytable:

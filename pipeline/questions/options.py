@@ -1,6 +1,6 @@
 """Every option, declared once. A command's flag, a function's keyword and a page's field all come from its row.
 
-    Option("max_lines", "N", "The best chart of this length.", "Most lines", whole_from(1, 500))
+    Option("max_lines", "N", "The best chart of this length.", "Most lines", whole_from(1, 120))
 
 is `--max-lines N` in a terminal, `max_lines=` in Python and "Most lines" on a page. Whichever front it comes through,
 the `question` decorator reads its value with its parser, and a fault is an `InputError` that carries the option's name.
@@ -153,7 +153,7 @@ _OF_PLAY = (
     Option("state", "STATE", "In a game with a memory: multipliers (12,1,4), queues (2-4,,12), a mode or counters."),
     Option("rolled", "NAME=VALUE...", "A rule's roll that is showing, as in Dice=7."),
     Option("chart", "FILE", "Play this saved chart.  [default: perfect play]", "Played: By the chart"),
-    Option("max_lines", "N", "The best chart of this length.", "Most lines"),
+    Option("max_lines", "N", "The best chart of this length.", "Most lines", parser=whole_from(1, 120)),
     Option("versus", "PAYTABLE", "Where its perfect play differs, and what that costs."),
     Option("hands", "N", "Deals in a session.", "Deals in a session"),
     Option("sessions", "N", "How many sessions.  [default: 1]", parser=whole_from(1)),
@@ -176,7 +176,7 @@ _OF_PLAY = (
     Option("seed", "S", "Seeds the random cards.", parser=whole_from(0)),
     Option("credits", "N", "The play money to start with.  [default: 1000]", parser=whole_from(1, 10**9)),
     Option("hard", None, "Deal hands whose two best holds are close."),
-    Option("listed", "N", "How many of the costliest mistakes to list.  [default: 20]"),
+    Option("listed", "N", "How many of the costliest mistakes to list.  [default: 20]", parser=whole_from(0, 10_000)),
     Option("skip_bad_rows", None, "List the rows that cannot be read, and score the rest."),
     Option("line", "HAND", "The line with the meter."),
     Option("target", "RETURN", "The return to reach.  [default: 100%]"),
@@ -197,18 +197,23 @@ _OF_FLOORS = (
 )
 _OF_HIGH_LOW = (
     Option("rules", "standard|cardroom", "The High/Low rule set.  [default: standard]"),
-    Option("players", "N", "From 3 to 8."),
-    Option("pot", "CHIPS", "Also divide this many chips."),
+    Option("players", "N", "From 3 to 8.", parser=whole_from(0)),
+    Option("pot", "CHIPS", "Also divide this many chips.", parser=whole_from(1, 10**12)),
     Option("dead", "CARDS", "Cards known to be out of the deck."),
-    Option("samples", "N", "Sample, even if it need not."),
-    Option("games", "N", "How many to play.  [default: 200000]"),
+    Option("samples", "N", "Sample, even if it need not.", parser=whole_from(100, 10**9)),
+    Option("games", "N", "How many to play.  [default: 200000]", parser=whole_from(100, 10**8)),
     Option("policies", "NAMES", "For the players in turn, repeating.  [default: share,call,naive]"),
 )
 CLUSTER = (
-    Option("workers", "N", "Workers here.  [default: one a core]"),
+    Option("workers", "N", "Workers here.  [default: one a core]", parser=whole_from(1, 1024)),
     Option("scheduler", "ADDRESS", "Use your Dask cluster: tcp://host:8786 or tls://..."),
     Option("local", None, "Compute in this process, without Prefect or Dask."),
-    Option("cluster_timeout", "SECONDS", "How long to wait for the scheduler, and for a worker.  [default: 30]"),
+    Option(
+        "cluster_timeout",
+        "SECONDS",
+        "How long to wait for the scheduler, and for a worker.  [default: 30]",
+        parser=whole_from(1),
+    ),
     Option("tls_ca", "FILE", "For tls://: the certificate authority."),
     Option("tls_cert", "FILE", "For tls://: this client's certificate."),
     Option("tls_key", "FILE", "For tls://: this client's key."),
@@ -224,15 +229,17 @@ _OF_RUNS = (
     ),
     Option("all", None, "Add every part."),
     Option("skip", "WHAT...", "Leave out strategy, report, or both."),
-    Option("deal_partitions", "N", "Split each game's deals N ways.  [default: where it pays]"),
+    Option(
+        "deal_partitions", "N", "Split each game's deals N ways.  [default: where it pays]", parser=whole_from(1, 1024)
+    ),
     Option("floor", "FILE", "Also assess this floor. Without a PATH, compute only its paytables."),
     Option("fresh", None, "Do not reuse the finished units of an unpublished run."),
     Option("direct_write", None, "Workers write their own files; they must reach --out."),
     Option("family", "RETURNS...", "Write the paytable nearest to each, as in 96%,97%."),
     Option("cron", "EXPR", 'When to run: "0 2 * * *" is 2:00 each night.'),
     Option("timezone", "TZ", "Such as America/Los_Angeles.  [default: UTC]"),
-    Option("keep", "N", "Scheduled runs to keep.  [default: 30]"),
-    Option("retry_delay", "SECONDS", "Before a failed night is tried again.  [default: 60]"),
+    Option("keep", "N", "Scheduled runs to keep.  [default: 30]", parser=whole_from(1)),
+    Option("retry_delay", "SECONDS", "Before a failed night is tried again.  [default: 60]", parser=whole_from(0)),
     Option("port", "N", "Of our own server.  [default: 4200]", parser=whole_from(0, 65535)),
     Option("host", "ADDRESS", "Listen beyond this computer. There is no login."),
     Option("notify", "URL", "Post each failure or changed result here. Also VPOKER_NOTIFY."),
@@ -266,6 +273,3 @@ def question(function: Callable[P, R]) -> Callable[P, R]:
         return result
 
     return answer
-
-
-with_notices = question

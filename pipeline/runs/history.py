@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipeline import notices
 from pipeline.blocks import Blocks, Heading, Table, Verbatim
 from pipeline.errors import InputError
-from pipeline.questions.arguments import PathName, not_both, with_notices
+from pipeline.questions.options import PathName, not_both, question
 from pipeline.results import Listing, Result, Row, plain
 from pipeline.runs.report.stored import changes_table
 from pipeline.spelling import command
@@ -91,7 +91,7 @@ class LatestRun(Result):
         yield Verbatim(self.path)
 
 
-@with_notices
+@question
 def latest_run(*, sweep: str | None = None, out: PathName | None = None) -> LatestRun:
     """Where the newest complete run in the folder `out` is, or that of a `sweep`.
 
@@ -128,7 +128,7 @@ def query_rows(
     return ask_store(_store(out), sql, run, all_runs)
 
 
-@with_notices
+@question
 def list_runs(*, out: PathName | None = None) -> Runs:
     """The complete runs in the folder `out`, oldest first."""
     store = _store(out)
@@ -138,7 +138,7 @@ def list_runs(*, out: PathName | None = None) -> Runs:
     return runs
 
 
-@with_notices
+@question
 def diff(*runs: str, out: PathName | None = None) -> Difference:
     """What changed between two `runs` in `out`. By default the newest two; given one, that and the newest."""
     store = _store(out)
@@ -151,7 +151,7 @@ def diff(*runs: str, out: PathName | None = None) -> Difference:
     return Difference(chosen[0].id, chosen[1].id, *kinds)
 
 
-@with_notices
+@question
 def make_report(*, run: str | None = None, sweep: str | None = None, out: PathName | None = None) -> BuiltReport:
     """Build an HTML report again, from the Parquet in `out`: that of a `run`, a `sweep`, or else the newest run."""
     from pipeline.runs.report.build import build_report

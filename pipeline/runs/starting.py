@@ -8,10 +8,10 @@ from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
-from pipeline.questions.arguments import PathName, one_of, several, whole, whole_or_none, with_notices
-from pipeline.questions.choosing import HINT_KEYS, Source, allow_only, read_hints
+from pipeline.questions.choosing import HINT_KEYS, Source, read_hints
 from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.high_low.rules import Rules
+from pipeline.questions.options import PathName, allow_only, one_of, question, several
 from pipeline.questions.sweep.spec import load_sweep
 from pipeline.runs.family import FamilyMember, family_files, write_family
 from pipeline.runs.nightly import Nightly, check_webhook
@@ -24,10 +24,6 @@ from pipeline.spelling import option
 from pipeline.store.folders import NIGHTLY_OUT, out_folder
 from pipeline.store.location import Location
 
-__all__ = ["PublishedRun", "PublishedSweep", "estimate_sweep", "run", "run_sweep", "schedule"]
-
-MAX_DEAL_PARTITIONS = 1024
-
 _FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
 
 
@@ -36,7 +32,7 @@ class PublishedSweep(PublishedRun):
     family: tuple[FamilyMember, ...] = ()
 
 
-@with_notices
+@question
 def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, **options: Any) -> PublishedRun:
     """Compute paytables into Parquet.
 
@@ -52,7 +48,7 @@ def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, *
     return perform(run_work(_request(paths, options), output), cluster)
 
 
-@with_notices
+@question
 def run_sweep(
     spec: PathName,
     *,
@@ -83,12 +79,13 @@ def run_sweep(
     return PublishedSweep(**vars(replace(published, text=text)), family=members)
 
 
-@with_notices
+@question
 def estimate_sweep(spec: PathName) -> SweepEstimate:
     """Count the paytables of a sweep's `spec`, and estimate the time and disk that they take."""
     return estimate(load_sweep(os.fspath(spec)))
 
 
+@question
 def schedule(
     paths: PathName | Iterable[PathName] = (),
     *,
@@ -117,11 +114,10 @@ def schedule(
         _request(map(_absolute, several(paths)), options),
         replace(output, scheduled=True),
         cluster,
-        whole(keep, "keep"),
-        whole(retry_delay, "retry-delay", 0),
+        keep,
+        retry_delay,
         tuple(map(_absolute, several(sweep))),
     )
-    port = whole(port, "port", 0, 65535)
     if webhook := notify or os.environ.get("VPOKER_NOTIFY"):
         check_webhook(webhook)
     nightly.prepare()
@@ -140,7 +136,7 @@ def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRe
     return RunRequest(
         tuple(path if isinstance(path, Paytable) else os.fspath(path) for path in several(paths)),
         (*_names(options.get("parts")), *(OPTIONAL_PARTS if options.get("all") else ())),
-        whole_or_none(options.get("deal_partitions"), "deal-partitions", 1, MAX_DEAL_PARTITIONS),
+        options.get("deal_partitions"),
         read_hints(options),
         one_of(Rules, options.get("rules", Rules.STANDARD), "rules"),
         _names(options.get("skip")),

@@ -226,14 +226,3 @@ def arrow_schema(table: StoredTable, own_columns: Iterable[str] = ()) -> pa.Sche
 def parts_with(table_names: Iterable[str]) -> list[str]:
     names = set(table_names)
     return list(dict.fromkeys(table.part for table in TABLES.values() if table.part and table.name in names))
-
-
-def data_dictionary() -> str:
-    """The tables as Markdown, for docs/data.md."""
-    type_names = {str: "text", int: "int64", float: "float64", bool: "bool"}
-    lines = ["| Table | Part | A row for each | Columns, after `run_id` |", "|---|---|---|---|"]
-    for table in TABLES.values():
-        lines.append(f"| `{table.name}` | {table.part or ''} | {table.row} | `{', '.join(table.columns[1:])}` |")
-    lines += ["", "| Column | Type | Meaning |", "|---|---|---|"]
-    lines += [f"| `{name}` | {type_names[kind]} | {meaning} |" for name, (kind, meaning) in COLUMNS.items()]
-    return "\n".join(lines)

@@ -11,7 +11,7 @@ import uvicorn
 
 import pipeline as vp
 from pipeline.errors import InputError, RunError, quoted
-from pipeline.questions.options import OPTIONS, PathName, whole
+from pipeline.questions.options import OPTIONS, PathName, parsed
 from pipeline.spelling import option, spelt_for
 from pipeline.store.folders import out_folder
 from pipeline.web.app import FIRST_PAYTABLE, make_app
@@ -29,7 +29,7 @@ def serve(*, port: int = USUAL_PORT, host: str = LOOPBACK, browser: bool = True,
     It has no login, so another `host` opens it to whoever can reach that.
     """
     app = make_app(host, out_folder(out))
-    with _listen(host, whole(port, "port", 0, 65535)) as listener:
+    with _listen(host, parsed({"port": port})["port"]) as listener:
         # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         bound, port = listener.getsockname()[:2]

@@ -15,20 +15,19 @@ from pipeline.games.registry import place_bet
 from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.amounts import exact_or_none, format_percent
-from pipeline.questions.arguments import PathName, State, state_text, whole_or_none, with_notices
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.chart.chart import Chart, Judge, high_cards
 from pipeline.questions.chart.derive import derive
 from pipeline.questions.chart.mistakes import LineUse, Mistake, line_uses, mistakes
 from pipeline.questions.chart.text import legend, load_chart, read_chart, write_chart
 from pipeline.questions.choosing import Source, choose_bet, load_paytable
+from pipeline.questions.options import PathName, State, question, state_text
 from pipeline.questions.sections import AFTER_MONEY_RULES, against_perfect, chart_lines, variance_unit
 from pipeline.read.money import describe_money
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
 
-MAX_CHART_LINES = 120
 _MISTAKES_LISTED = 10
 _SHARED_COSTS = "The exceptions' total cost is computed. With so many states, each one's share of it is estimated."
 
@@ -104,7 +103,7 @@ class ChartAnalysis(BetResult):
 ChartSource = PathName | ChartAnalysis  # A file, several lines of text, or what `make_chart` gave.
 
 
-@with_notices
+@question
 def make_chart(
     paytable: Source,
     *,
@@ -128,11 +127,10 @@ def make_chart(
     >>> len(chart.lines), chart.optimal_rtp - chart.rtp < 0.001
     (16, True)
     """
-    longest = whole_or_none(max_lines, "max-lines", 1, MAX_CHART_LINES)
-    return _assess(choose_bet(paytable, **options).in_state(state_text(state)), None, longest, versus, save, force)
+    return _assess(choose_bet(paytable, **options).in_state(state_text(state)), None, max_lines, versus, save, force)
 
 
-@with_notices
+@question
 def score_chart(
     paytable: Source,
     chart: ChartSource,

@@ -11,7 +11,6 @@ from pipeline.blocks import Blocks, Heading, Help, Table
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.games.registry import place_bet, solve
 from pipeline.paytable.amounts import format_number, format_percent
-from pipeline.questions.arguments import Amount, PathName, several, with_notices
 from pipeline.questions.choosing import Source, load_paytable
 from pipeline.questions.floor import assess
 from pipeline.questions.floor.assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
@@ -20,6 +19,7 @@ from pipeline.questions.floor.games import SolvedBet
 from pipeline.questions.floor.layout import MOST_ROWS, amount, each_machine, hold_cells, rows_left_out, share, totals
 from pipeline.questions.floor.names import smallest_bet
 from pipeline.questions.floor.request import FloorRequest
+from pipeline.questions.options import Amount, PathName, question, several
 from pipeline.questions.stored_solutions import restore_from_runs
 from pipeline.read.files import check_target
 from pipeline.results import Result, Row, plain
@@ -122,7 +122,7 @@ class Floor(Result):
         yield from rows_left_out(self.left_out)
 
 
-@with_notices
+@question
 def assess_floor(
     file: PathName | bytes,
     *,

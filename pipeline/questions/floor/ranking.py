@@ -25,12 +25,12 @@ from pipeline.paytable.grammar import is_hand, parse_hand
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import Money
 from pipeline.paytable.promotion import read_promotion, with_promotion
-from pipeline.questions.arguments import Amount, several, with_notices
 from pipeline.questions.bet_results import gross_and_net
 from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, is_money, load_paytable, pay_settings, read_hints
 from pipeline.questions.floor.file import FloorRow, LeftOut, is_floor, read_floor
 from pipeline.questions.floor.layout import MOST_ROWS, amount, rows_left_out
 from pipeline.questions.floor.request import FloorRequest
+from pipeline.questions.options import Amount, question, several
 from pipeline.questions.risk import cycles
 from pipeline.questions.risk.model import ComputedRisk
 from pipeline.questions.risk.question import read_hand_pay
@@ -99,7 +99,7 @@ class PlayRanking(Result):
         yield from rows_left_out(self.left_out)
 
 
-@with_notices
+@question
 def rank_plays(
     sources: Source | bytes | Iterable[Source],
     *,

@@ -9,7 +9,6 @@ from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import format_exact, format_percent
-from pipeline.questions.arguments import Cards, as_text, one_of, several, whole, whole_or_none, with_notices
 from pipeline.questions.high_low.ranking import rank_high, rank_low
 from pipeline.questions.high_low.rules import (
     DECK,
@@ -23,13 +22,11 @@ from pipeline.questions.high_low.rules import (
     parse_holds,
     standard_error,
 )
+from pipeline.questions.options import Cards, as_text, one_of, question, several
 from pipeline.questions.sections import HELD_CARDS
 from pipeline.results import NOT_A_KEY, Result, Row, plain
 from pipeline.spelling import option
 
-MAX_POT = 10**12
-MAX_SAMPLES = 10**9
-MAX_GAMES = 10**8
 _CHECKING_GAMES = 100_000
 
 
@@ -68,7 +65,7 @@ class Showdown(_ByPlayer):
         yield Table([_seat(hand) for hand in self.players], "seats", wide=("High", "Low"), text_only=("Bug",))
 
 
-@with_notices
+@question
 def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rules.STANDARD) -> Showdown:
     """Name each player's high and low in High/Low, and divide the pot.
 
@@ -76,7 +73,7 @@ def showdown(hands: Iterable[Cards], *, pot: int | None = None, rules: str = Rul
     pot     a number of chips to divide too
     rules   "standard" or "cardroom"
     """
-    rule_set, pot = one_of(Rules, rules, "rules"), whole_or_none(pot, "pot", 1, MAX_POT)
+    rule_set = one_of(Rules, rules, "rules")
     seats, _ = parse_holds(list(map(as_text, several(hands))))
     for player, cards in enumerate(seats, 1):
         if len(cards) != HAND_SIZE:
@@ -152,7 +149,7 @@ class PotShares(_ByPlayer):
         yield Note("High and Low are the chances of winning or tying for that half.")
 
 
-@with_notices
+@question
 def equity(
     holds: Iterable[Cards], *, dead: Cards = "", samples: int | None = None, seed: int = 0, rules: str = Rules.STANDARD
 ) -> PotShares:
@@ -166,9 +163,8 @@ def equity(
     from pipeline.questions.high_low import equity as engine
 
     rule_set = one_of(Rules, rules, "rules")
-    samples = whole_or_none(samples, "samples", 100, MAX_SAMPLES)
     texts = list(map(as_text, several(holds)))
-    exact, count, held, tallies = engine.equity(texts, as_text(dead), rule_set, samples, whole(seed, "seed", 0))
+    exact, count, held, tallies = engine.equity(texts, as_text(dead), rule_set, samples, seed)
     players = tuple(
         HoldShare(
             cards=format_cards(cards),
@@ -227,7 +223,7 @@ class DrawAnalysis(Result):
         yield HELD_CARDS
 
 
-@with_notices
+@question
 def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STANDARD) -> DrawAnalysis:
     """The legal draws of a deal in High/Low, by pot share against unknown hands.
 
@@ -236,7 +232,7 @@ def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STAN
     rules     "standard" or "cardroom"
     """
     rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
-    check_players(players := whole(players, "players", 0))
+    check_players(players)
 
     from pipeline.questions.high_low.draws import rank_draws
     from pipeline.questions.high_low.showdowns import model_error_of
@@ -285,7 +281,7 @@ class TableSimulation(_ByPlayer):
         yield Table(rows)
 
 
-@with_notices
+@question
 def simulate_high_low(
     *,
     players: int,
@@ -301,10 +297,8 @@ def simulate_high_low(
     policies      "share", "call" or "naive", for the players in turn, repeating
     rules         "standard" or "cardroom"
     """
-    check_players(players := whole(players, "players", 0))
+    check_players(players)
     rule_set = one_of(Rules, rules, "rules")
-    games = whole(games, "games", 100, MAX_GAMES)
-    seed = whole(seed, "seed", 0)
     names = [name.strip().lower() for listed in several(policies) for name in listed.split(",")]
     if not set(names) <= set(Policy) or not 0 < len(names) <= players:
         raise InputError(

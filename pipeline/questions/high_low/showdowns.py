@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.cards.dealing import spread_holds
-from pipeline.cards.subsets import KEEPS
 from pipeline.questions.high_low.draws import DrawStrategy
 from pipeline.questions.high_low.game import Lookups, Seats, Showdowns, play_games, play_showdowns
 from pipeline.questions.high_low.rules import DECK, WHOLE_POT, Policy, SeatResult, standard_error
@@ -60,21 +59,6 @@ def model_error_of(strategy: DrawStrategy, deal: Sequence[int], best_hold: Seque
     batches = play_deals(strategy, dealt, held, np.random.default_rng(0))
     errors = np.concatenate([(shares_won(batch) - strategy.shares[batch.deal_classes])[:, 0] for batch in batches])
     return ModelError(*mean_and_error(errors))
-
-
-def gain_against(table: DrawStrategy, holds: Ints, games: int, seed: int = 0) -> tuple[float, float]:
-    """The part of a pot that one player gains each game by playing `holds` among opponents who play `table`, and its
-    standard error. Only deals in which the two differ are played, each both ways."""
-    classes, rng = load_hands(table.rules).classes, np.random.default_rng(seed)
-    differing = classes.weights * (holds != table.holds)
-    rows = rng.choice(len(holds), games, p=differing / differing.sum())
-    cards = 1 << classes.deals[rows].astype(np.int64)
-
-    def shares_with(chosen: Ints) -> Floats:
-        held = (cards * KEEPS[chosen[rows]]).sum(axis=1)
-        return np.concatenate([shares_won(batch)[:, 0] for batch in play_deals(table, cards.sum(axis=1), held, rng)])
-
-    return mean_and_error((shares_with(holds) - shares_with(table.holds)) * differing.sum() / DECK.deal_count)
 
 
 def simulate(strategy: DrawStrategy, policies: Sequence[Policy], games: int, seed: int) -> tuple[SeatResult, ...]:

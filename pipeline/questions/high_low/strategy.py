@@ -41,8 +41,3 @@ def _solve(rules: Rules, players: int) -> DrawStrategy:
         games = play_table(table, count // players, np.random.default_rng([players, fit]))
         correction = fit_correction(hands, table.chances, games)
     return settle(rules, players, correction, holds)
-
-
-def solve_uncorrected(rules: Rules, players: int) -> DrawStrategy:
-    """The table that would be best if opponents' hands were independent of the player's."""
-    return settle(rules, players, NO_CORRECTION, load_hands(rules).naive_holds())

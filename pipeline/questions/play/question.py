@@ -1,79 +1,22 @@
 """Play with random cards: a simulation, and a machine to practise on."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pipeline.blocks import Blocks, Fact, Heading, Note, Plot, Table
+from pipeline.blocks import Blocks, Note, Plot
 from pipeline.games.variant import Bet
 from pipeline.pages.plots import COLOURS, GREEN, RED, axis, dashed_line, legend_key, plot_of
-from pipeline.paytable.double_up import MOST_DOUBLES
-from pipeline.questions.bet_results import BetResult
 from pipeline.questions.chart.question import ChartSource, read_chart_for
-from pipeline.questions.choosing import Source, choose_bet, in_bets, read_double_up
+from pipeline.questions.choosing import Source, choose_bet, choose_doubled_bet, in_bets
 from pipeline.questions.options import Amount, question, whole
 from pipeline.questions.play.machine import Machine
-from pipeline.questions.play.observed import ObservedHand, ObservedSessions
 from pipeline.questions.risk.result import Amounts
 from pipeline.questions.risk.simulator import Simulator
-from pipeline.questions.sections import variance_unit
-from pipeline.results import WITH_MONEY, Listing, Number, Row, plain
+from pipeline.results import Listing
 from pipeline.runtime.arrays import Floats
-
-
-@dataclass(frozen=True, repr=False)
-class Simulation(BetResult):
-    """Sampled figures with their standard errors, each beside the one that is `expected`."""
-
-    paytable_id: str
-    coins: int
-    plays: int
-    seed: int
-    deals: int
-    hands: tuple[ObservedHand, ...]
-    sessions: ObservedSessions
-    rtp: float
-    expected_rtp: Number | None
-    standard_error: float
-    variance: float
-    expected_variance: Number | None
-    net_rtp: float | None = field(default=None, metadata=WITH_MONEY)
-    expected_net_rtp: Number | None = field(default=None, metadata=WITH_MONEY)
-    net_standard_error: float | None = field(default=None, metadata=WITH_MONEY)
-    net_variance: float | None = field(default=None, metadata=WITH_MONEY)
-    expected_net_variance: Number | None = field(default=None, metadata=WITH_MONEY)
-    paid_coins: int = field(kw_only=True)  # Variances are in squared bets of so many.
-
-    headline = ("paytable_id", "deals", "rtp", "standard_error", "expected_rtp")
-
-    def rows(self) -> list[Row]:
-        return list(plain(self.hands))
-
-    def layout(self) -> Blocks:
-        def row(name: str, *figures: Number | None) -> dict[str, str]:
-            texts = ["-" if figure is None else f"{float(figure):.6%}" for figure in figures]
-            return dict(zip(("", "Observed", "Exact", "Standard error"), [name, *texts], strict=True))
-
-        ends = self.sessions
-        rows = [row("Return", self.rtp, self.expected_rtp, self.standard_error)]
-        if self.net_rtp is not None:
-            rows.append(row("Net return", self.net_rtp, self.expected_net_rtp, self.net_standard_error))
-        rows += [
-            row(hand.hand, hand.probability, hand.expected_probability, hand.standard_error) for hand in self.hands
-        ]
-        if ends.count > 1:
-            rows.append(row("Sessions ahead", ends.ahead, None, ends.ahead_standard_error))
-            rows.append(row("Sessions ruined", ends.ruined, ends.expected_ruined, ends.ruined_standard_error))
-            rows.append(row("Sessions reached goal", ends.reached_goal, None, ends.reached_goal_standard_error))
-        yield Heading(f"{self.title}: {self.deals:,} random deals, seed {self.seed}")
-        yield Table(rows)
-        yield Fact("Observed variance", f"{self.variance:,.4f}", variance_unit(self.paid_coins, self.plays))
-        if self.expected_variance:
-            yield Fact("Exact variance", f"{float(self.expected_variance):,.4f}")
-        if ends.count == 1 and (ends.ruined or ends.reached_goal):
-            yield Fact("Ended early", "ruined" if ends.ruined else "at the goal")
 
 
 @question
@@ -83,8 +26,6 @@ def train(
     credits: int = 1000,
     hard: bool = False,
     seed: int | None = None,
-    max_doubles: int = MOST_DOUBLES,
-    double_cap: Amount | None = None,
     **options: Any,
 ) -> Machine:
     """A machine whose buttons are methods. After each draw, its `verdict` says what the hold cost.
@@ -96,10 +37,8 @@ def train(
 
     `load_paytable` lists the other options.
     """
-    bet = choose_bet(paytable, **options)
-    rng = random.Random(seed)
-    caps = read_double_up(bet, 0, None, max_doubles, double_cap)
-    machine = Machine(bet, credits, rng, hard, caps)
+    bet, caps = choose_doubled_bet(paytable, options)
+    machine = Machine(bet, credits, random.Random(seed), hard, caps)
     machine.cabinet.rank(machine.cabinet.deal(random.Random(0))[0])  # The wait for its tables comes before play.
     return machine
 
@@ -162,15 +101,10 @@ def simulate_sessions(
 
     `hands`, `sessions`, `bankroll`, `chart`, `seed` and the other options are as they are there.
     """
+    hands, sessions = whole(hands, "hands", 1, MAX_PATH_HANDS), whole(sessions, "sessions", 1, MAX_PATHS)
     bet = choose_bet(paytable, **options)
-    simulator = Simulator(
-        bet=bet,
-        chart=None if chart is None else read_chart_for(bet, chart),
-        hands=whole(hands, "hands", 1, MAX_PATH_HANDS),
-        sessions=whole(sessions, "sessions", 1, MAX_PATHS),
-        bankroll=in_bets(bankroll, "the bankroll", bet),
-        seed=seed,
-    )
+    followed, funds = None if chart is None else read_chart_for(bet, chart), in_bets(bankroll, "bankroll", bet)
+    simulator = Simulator(bet, followed, hands=hands, sessions=sessions, bankroll=funds, seed=seed)
     paths = map(simulator.path, range(simulator.sessions))
     return SessionPaths(tuple(_thinned(path, simulator.hands) for path in paths), bet)
 

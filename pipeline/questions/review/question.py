@@ -29,9 +29,9 @@ from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number, format_percent, read_denomination
 from pipeline.paytable.model import Paytable
-from pipeline.questions.arguments import PathName, whole, with_notices
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins, load_paytable
+from pipeline.questions.options import PathName, question
 from pipeline.questions.review.log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log
 from pipeline.questions.review.scoring import judge_hands, lacks_rolls
 from pipeline.questions.sections import HELD_CARDS
@@ -45,7 +45,6 @@ from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import write_atomically
 
-MAX_LISTED = 10_000
 MAX_BETS = 500  # Different ones, in a log.
 FEWEST_DEALS = 200  # Different ones, for a return.
 
@@ -156,7 +155,7 @@ class Review(BetResult, Score):
             yield HELD_CARDS
 
 
-@with_notices
+@question
 def review_hands(
     paytable: Source,
     file: PathName | bytes,
@@ -182,7 +181,6 @@ def review_hands(
     if not isinstance(file, bytes | str | os.PathLike):
         raise InputError(f"the hands are a file's name or its bytes, not {type(file).__name__}.")
     check_target(to, [".csv", ".parquet"], force, file, "the log")
-    listed = whole(listed, "listed", 0, MAX_LISTED)
     given = load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}})
     with opened(file, "the hands", MAX_LOG_BYTES) as (content, folder):
         log = read_log(content)

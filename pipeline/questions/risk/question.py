@@ -9,13 +9,13 @@ from pipeline.games.odds import Chain
 from pipeline.games.registry import every_bet, solve
 from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.games.wins import kept_figures, net_figures
-from pipeline.paytable.double_up import MOST_DOUBLES, NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.model import Line
 from pipeline.paytable.money import parse_amount
 from pipeline.questions.bet_results import keys_of
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.chart.question import ChartSource, read_chart_for
-from pipeline.questions.choosing import Source, choose_bet, in_bets, pay_settings, read_double_up
+from pipeline.questions.choosing import Source, choose_doubled_bet, in_bets, pay_settings
 from pipeline.questions.options import Amount, State, not_both, question, state_text, whole_or_none
 from pipeline.questions.risk import cycles
 from pipeline.questions.risk.model import ComputedRisk, Exposure, TooLooseError
@@ -44,10 +44,6 @@ def assess_risk(
     chart: ChartSource | None = None,
     rebate: Amount | None = None,
     hand_pay: Amount | None = None,
-    double_up: int = 0,
-    double_up_to: Amount | None = None,
-    max_doubles: int = MOST_DOUBLES,
-    double_cap: Amount | None = None,
     **options: Any,
 ) -> Risk:
     """The risk of playing so many deals, until a line hits, or for life. Ruin is being unable to cover the next deal.
@@ -69,9 +65,9 @@ def assess_risk(
     """
     hands = whole_or_none(hands, "hands", 1, MAX_HANDS)
     not_both(hands=hands, until_hit=until_hit)
-    bet = choose_bet(paytable, **options).in_state(state_text(state))
-    doubling = read_double_up(bet, double_up, double_up_to, max_doubles, double_cap)
-    funds, allowed = in_bets(bankroll, "the bankroll", bet), Fraction(ruin or USUAL_RUIN)
+    bet, doubling = choose_doubled_bet(paytable, options)
+    bet = bet.in_state(state_text(state))
+    funds, allowed = in_bets(bankroll, "bankroll", bet), Fraction(ruin or USUAL_RUIN)
     awaited = bet.paid_from.line(until_hit) if until_hit else None
     threshold = read_hand_pay(hand_pay, bet)
     followed = None if chart is None else read_chart_for(bet, chart)
