@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import pipeline as vp
-from pipeline.paytable.promotion import with_promotion
+from pipeline.questions.floor.ranking import with_promotion
 from pipeline.web.table_form import TableForm
 from tests.naive import features as naive
 from tests.support import JACKS, ULTIMATE_X, call_json, write_paytable

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from pipeline import InputError, analyze, assess_risk, simulate
 from pipeline.games.odds import Chain, Odds, Step
-from pipeline.paytable.double_up import DoubleUp
-from pipeline.paytable.money import Deduction, Money
+from pipeline.paytable.money import Deduction, DoubleUp, Money
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.risk import ruin
 from pipeline.questions.risk.model import ComputedRisk

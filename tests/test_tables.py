@@ -21,7 +21,7 @@ from pipeline import InputError, load_paytable
 from pipeline.cards.deck import Deck
 from pipeline.paytable.amounts import format_number
 from pipeline.read.formats import read_paytables
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from tests.support import JACKS, JACKS_PAYS, call, call_json, ordinary_catalogue
 from tests.test_grammar import SPELLINGS, TERSE_SPELLINGS
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pipeline import InputError
 from pipeline.cards.notation import parse_cards
 from pipeline.games.split_card.rules import SHOWN_NAMES
-from pipeline.paytable.double_up import DoubleUp
+from pipeline.paytable.money import DoubleUp
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.play.machine import HARD_MARGIN, Machine, Phase
 from pipeline.questions.play.screen import Trainer

@@ -32,7 +32,7 @@ def read_whole(value: object, what: str, least: int, most: int) -> int:
 def whole_setting(section: Section, key: str, least: int, most: int, default: int | None = None) -> int:
     if key not in section.values and default is None:
         raise InputError(f"`{key}` is missing. Give a whole number from {least} to {most:,}.")
-    with located(section.place(key)):
+    with located(section.where(key)):
         return read_whole(section.values.get(key, default), f"`{key}`", least, most)
 
 
@@ -68,7 +68,7 @@ def read_by_line(
     """A table whose keys are hands, spread over the lines that they cover. `read` takes a value and its hand's name."""
     named, higher_than, problems = dict[Pattern, T](), dict[Pattern, list[Pattern]](), Problems()
     for key in [key for key in section.values if key not in skip]:
-        with problems.gather(), located(section.place(key)):
+        with problems.gather(), located(section.where(key)):
             # A pay is one line's, and some machines call their lowest line "Two Pair or Better".
             is_open = read is not parse_pay and lowest_hand(key, paytable.deck)
             hand, *higher = paytable.hands_named(key) if is_open else [parse_hand(key)]

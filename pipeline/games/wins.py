@@ -18,8 +18,7 @@ from pipeline.errors import InputError
 from pipeline.games.odds import Chain, Odds, power
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.paytable.money import Money
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, Money
 from pipeline.runtime.arrays import Floats, Ints
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.

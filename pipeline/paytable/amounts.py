@@ -22,7 +22,7 @@ from pipeline.errors import InputError, quoted
 
 # Together these keep every sum in the optimizer inside 64 bits.
 MAX_PAY = 10_000_000
-DECIMAL_PLACES = 4
+MOST_DECIMALS = 4
 
 _LIKELIER_A_PERCENTAGE = Fraction(5, 100)
 
@@ -137,8 +137,8 @@ def parse_pay(value: object, hand: str, coins: int = 1) -> Fraction:
     pay = parse_number(value, f"the pay for {hand}")
     if pay > MAX_PAY * coins:
         raise InputError(f"the pay for {hand} is above the limit of {MAX_PAY:,} for each coin bet.")
-    if (pay * 10**DECIMAL_PLACES).denominator != 1:
-        raise InputError(f"the pay for {hand} has more than {DECIMAL_PLACES} decimal places. Round it.")
+    if (pay * 10**MOST_DECIMALS).denominator != 1:
+        raise InputError(f"the pay for {hand} has more than {MOST_DECIMALS} decimal places. Round it.")
     return pay
 
 
@@ -146,7 +146,7 @@ def rounded_pay(value: object, hand: str) -> object:
     """A file's pay, with no more decimals than a pay may have. Any other fault is left for `parse_pay` to name."""
     with suppress(InputError):
         pay = parse_number(value, hand)
-        if (rounded := round(pay, DECIMAL_PLACES)) not in (pay, 0):
+        if (rounded := round(pay, MOST_DECIMALS)) not in (pay, 0):
             notices.tell(f"the pay of {quoted(value)} for {hand} is rounded to {format_number(rounded)}.")
             return rounded
     return value

@@ -1,11 +1,19 @@
-"""Money rules: what a win is worth once taxes and tips are paid. No rate is built in."""
+"""What becomes of a win: taxes, tips and doubling up. No rate is built in.
+
+With a tax of "2000:25%", a royal of $4,000 leaves $3,000, and a win of $1,999 is kept whole. The rules come from a
+`[money]` section or from options, which have the same names.
+
+To *double up* is to stake a win on one card against the house's. A tie is played again, so each double is even.
+"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.amounts import as_typed, format_rate, parse_number, parse_rate, plain_digits
+from pipeline.paytable.amounts import as_typed, format_rate, parse_number, parse_rate, parse_share_of_bet, plain_digits
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
@@ -104,3 +112,74 @@ def _split_rule(text: object, example: str) -> tuple[Fraction, str]:
     if not colon:
         raise InputError(f"{quoted(text)} needs a threshold, a colon and what is taken, as in {example}.")
     return parse_amount(threshold, "the threshold"), taken.strip()
+
+
+def _each(parse: Callable[[object], Deduction]) -> Callable[[Any], tuple[Deduction, ...]]:
+    return lambda rules: tuple(sorted(map(parse, rules if isinstance(rules, list | tuple) else [rules])))
+
+
+_SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "denomination": ("denomination", lambda value: parse_amount(value, "the denomination")),
+    "currency": ("currency", lambda value: str(value).upper()),
+    "cashback": ("cashback", lambda value: parse_share_of_bet(value, "the cash back")),
+    "tax": ("taxes", _each(parse_tax)),
+    "tip": ("tips", _each(parse_tip)),
+    "hands_per_hour": ("hands_per_hour", lambda value: parse_amount(value, "the hands an hour")),
+}
+MONEY_KEYS = tuple(_SETTINGS)
+
+
+def read_money(settings: Mapping[str, Any], base: Money | None = None) -> Money | None:
+    """`base` with each setting that is given instead of its own."""
+    given = {
+        field: parse(settings[key]) for key, (field, parse) in _SETTINGS.items() if settings.get(key) not in (None, ())
+    }
+    return replace(base or Money(), **given) if given else base
+
+
+def money_settings(money: Money) -> dict[str, str | list[str]]:
+    """Settings that read back as these rules."""
+    settings: dict[str, Any] = {
+        "denomination": money.denomination and as_typed(money.denomination),
+        "currency": money.currency,
+        "cashback": format_rate(money.cashback),
+        "tax": list(map(str, money.taxes)),
+        "tip": list(map(str, money.tips)),
+        "hands_per_hour": money.hands_per_hour and as_typed(money.hands_per_hour),
+    }
+    return {key: value for key, value in settings.items() if value}
+
+
+def describe_money(money: Money) -> str:
+    """As in "denomination 5, tax 2000:25%"."""
+    settings = money_settings(money)
+    shown = {key: " and ".join(value) if isinstance(value, list) else value for key, value in settings.items()}
+    return ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in shown.items() if value != "0%")
+
+
+MOST_DOUBLES = 20
+
+
+@dataclass(frozen=True)
+class DoubleUp:
+    """A player's policy within a machine's caps. Amounts are coins."""
+
+    times: int = 0  # How often the player doubles a win...
+    up_to: Fraction | None = None  # ... while it is at most this.
+    most_doubles: int = MOST_DOUBLES
+    cap: Fraction | None = None  # The machine offers no double that could win more.
+
+    @property
+    def doubles(self) -> int:
+        return min(self.times, self.most_doubles)
+
+    @property
+    def largest_stake(self) -> Fraction | None:
+        limits = [limit for limit in (self.up_to, None if self.cap is None else self.cap / 2) if limit is not None]
+        return min(limits, default=None)
+
+    def is_offered(self, win: Fraction, doubled: int) -> bool:
+        return win > 0 and doubled < self.most_doubles and (self.cap is None or 2 * win <= self.cap)
+
+
+NO_DOUBLE_UP = DoubleUp()

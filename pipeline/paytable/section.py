@@ -1,15 +1,22 @@
-"""Reading the keys of a TOML or JSON table, with errors that say on which line each stands."""
+"""The keys of a TOML or JSON table, and the hands and pays among them as checked lines.
+
+Every error says on which line of the file its key stands.
+"""
 
 import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeVar
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
 
-from pipeline.errors import InputError, quoted, suggestion
-from pipeline.paytable.lines import Entry
-from pipeline.paytable.model import check_line_count
+from pipeline.cards.deck import Deck
+from pipeline.errors import InputError, Problems, located, quoted, suggestion
+from pipeline.paytable.amounts import parse_pay
+from pipeline.paytable.grammar import parse_hand
+from pipeline.paytable.model import Line, check_line_count
+from pipeline.paytable.pattern import NOTHING, Pattern
 
 T = TypeVar("T")
 
@@ -48,13 +55,13 @@ class Section:
         offset = self._offset(key)
         return None if offset is None else self.text.count("\n", 0, offset) + 1
 
-    def place(self, key: str) -> str:
+    def where(self, key: str) -> str:
         number = self.line_number(key)
         return f"line {number}" if number else quoted(key)
 
     def allow_only(self, keys: Collection[str]) -> None:
         unknown = [
-            f"{self.place(key)}: unknown key {quoted(key)}."
+            f"{self.where(key)}: unknown key {quoted(key)}."
             + (suggestion(key.lower(), keys) or f" The keys here are {', '.join(keys)}.")
             for key in [key for key in self.values if key not in keys][:_MOST_KEYS_REPORTED]
         ]
@@ -64,13 +71,13 @@ class Section:
     def get(self, key: str, expected: type[T]) -> T | None:
         value = self.values.get(key)
         if value is not None and type(value) is not expected:
-            raise InputError(f"{self.place(key)}: {key} must be {_TYPE_NAMES[expected]}, not {quoted(value)}.")
+            raise InputError(f"{self.where(key)}: {key} must be {_TYPE_NAMES[expected]}, not {quoted(value)}.")
         return value
 
     def section(self, key: str) -> "Section":
         return Section(self.get(key, dict) or {}, self.text, self._offset(key) or self.start)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list["Entry"]:
         check_line_count(len(self.values), spare=1)
         return [Entry(self.line_number(hand), hand, pay) for hand, pay in self.values.items()]
 
@@ -80,3 +87,56 @@ class Section:
         written = re.compile(rf"""(?:^|[\[{{,.])[ \t]*(["']?){re.escape(key)}(\1)[ \t]*[=:\].]""", re.MULTILINE)
         match = written.search(self.text, self.start)
         return match.start(1) if match else None
+
+
+class Entry(NamedTuple):
+    """A hand's name and its pay: one value per coin, or a list of the coins paid at each bet."""
+
+    line_number: int | None
+    hand: str
+    pay: object
+
+    @property
+    def where(self) -> str:
+        return f"line {self.line_number}" if self.line_number else quoted(self.hand)
+
+
+def read_lines(entries: list[Entry], bets: tuple[int, ...], deck: Deck | None = None) -> tuple[Line, ...]:
+    problems = Problems()
+    lines: dict[Pattern, tuple[Entry, Line]] = {}
+    for entry in entries:
+        with problems.gather():
+            with located(entry.where):
+                line = _read_line(entry, bets, deck)
+            if line.pattern in lines:
+                raise InputError(_repeated(*lines[line.pattern], entry, line))
+            if line.pattern != NOTHING:
+                lines[line.pattern] = entry, line
+    problems.raise_any()
+    return tuple(line for _, line in lines.values())
+
+
+def _read_line(entry: Entry, bets: tuple[int, ...], deck: Deck | None) -> Line:
+    pattern = parse_hand(entry.hand, deck)
+    if entry.pay in (None, "", []):
+        raise InputError(f"{pattern.name} has no pay. Give it one, or take the line out.")
+    if not isinstance(entry.pay, list):
+        pays: tuple[Fraction, ...] = (parse_pay(entry.pay, pattern.name),) * len(bets)
+    elif len(entry.pay) == len(bets):
+        pays = tuple(parse_pay(paid, pattern.name, bet) / bet for paid, bet in zip(entry.pay, bets, strict=True))
+    else:
+        raise InputError(
+            f"{pattern.name} has {len(entry.pay)} pays, but the bets are {', '.join(map(str, bets))} coins. "
+            "Give one pay for each bet."
+        )
+    if pattern == NOTHING and any(pays):
+        raise InputError("a hand that makes no line cannot be paid. Take this line out.")
+    return Line(pattern, pays)
+
+
+def _repeated(first: Entry, first_line: Line, second: Entry, second_line: Line) -> str:
+    both = f"{first.where} and {second.where}"
+    if first.line_number and second.line_number:
+        both = f"lines {first.line_number} and {second.line_number}"
+    fault = "both give the pay" if first_line == second_line else "give different pays"
+    return f"{both} {fault} for {first_line.pattern.name}. Keep one."

@@ -13,10 +13,9 @@ from pipeline.errors import InputError, concerning, located, quoted
 from pipeline.games.registry import FEATURES, find_feature, place_bet, variant_of
 from pipeline.games.variant import MAX_PLAYS, NO_FEATURE, Bet
 from pipeline.paytable.amounts import format_number
-from pipeline.paytable.double_up import MOST_DOUBLES, DoubleUp
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
-from pipeline.paytable.money import parse_amount
+from pipeline.paytable.money import MOST_DOUBLES, DoubleUp, parse_amount, read_money
 from pipeline.questions.options import (
     CHANGES,
     HINTS,
@@ -29,8 +28,7 @@ from pipeline.questions.options import (
 )
 from pipeline.read.catalogue import catalogue
 from pipeline.read.features import with_named_feature
-from pipeline.read.hints import NO_HINTS, Hints
-from pipeline.read.money import read_money
+from pipeline.read.games import NO_HINTS, Hints
 from pipeline.read.sources import load_one
 from pipeline.spelling import command, option
 

@@ -23,8 +23,8 @@ from pipeline.errors import InputError, concerning, quoted, suggestion
 from pipeline.games.registry import FEATURES, feature_names
 from pipeline.games.variant import MAX_PLAYS
 from pipeline.paytable.amounts import parse_rate, plain_digits
-from pipeline.paytable.double_up import MOST_DOUBLES
 from pipeline.paytable.model import MAX_COINS
+from pipeline.paytable.money import MOST_DOUBLES
 from pipeline.results import Result
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.spelling import option

@@ -28,7 +28,7 @@ def read_features(document: Section, paytable: Paytable, known: Known) -> Paytab
     played = [key for feature, key in given.items() if not feature.is_optional]
     if len(played) > 1:
         raise InputError(
-            f"{document.place(played[1])}: [{played[0]}] is a game of its own, and cannot be joined with "
+            f"{document.where(played[1])}: [{played[0]}] is a game of its own, and cannot be joined with "
             f"`{played[1]}`. Make a file for each."
         )
     published, name = paytable.published, document.get("feature", str)  # It is the return of whatever the file plays.
@@ -36,7 +36,7 @@ def read_features(document: Section, paytable: Paytable, known: Known) -> Paytab
         settings = feature.read(document, paytable)
         paytable = paytable.offering(settings) if feature.is_optional else paytable.with_feature(settings)
     if name is not None:
-        with located(document.place("feature")):
+        with located(document.where("feature")):
             if not played or name.strip().casefold() == NO_FEATURE:
                 paytable = with_named_feature(paytable, name, None, known)
             elif find_feature(name)[1] not in given:

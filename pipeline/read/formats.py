@@ -22,12 +22,10 @@ from pipeline.paytable.section import Section
 from pipeline.read.catalogue import catalogue, usual_pays
 from pipeline.read.cells.rows import Sheet
 from pipeline.read.cells.sheets import WORKBOOK_START, read_sheets, text_sheets
-from pipeline.read.document import read_draft, stated_deck
-from pipeline.read.draft import Draft, warn_of_low_royal
+from pipeline.read.draft import Draft, read_draft, stated_deck, warn_of_low_royal
 from pipeline.read.features import read_features, refuse_unplayed_feature
 from pipeline.read.files import SWEEP_SUFFIX, decode, within_limit
-from pipeline.read.games import find_game, known_games
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints, find_game, known_games
 from pipeline.read.json_layout import json_parts
 from pipeline.read.recognize import closest_game, recognize, settle_ranks
 from pipeline.read.tables.columns import read_block
@@ -77,7 +75,7 @@ def from_document(document: Section, default_id: str, origin: str, hints: Hints)
     if deck is None:
         if close := difflib.get_close_matches(stated.casefold(), known_games(), n=1, cutoff=0.85):
             raise InputError(
-                f"{document.place('game')}: unknown game {quoted(stated)}. Did you mean {close[0]!r}? "
+                f"{document.where('game')}: unknown game {quoted(stated)}. Did you mean {close[0]!r}? "
                 "For a new game, state its deck with `wild` and `jokers`."
             )
         game_id, deck = recognize(draft, hints)

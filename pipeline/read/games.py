@@ -1,4 +1,4 @@
-"""The known games: their decks, and the words and numbers that players name them by."""
+"""The known games: their decks, and the words that players name them by. *Hints* say which one a file is for."""
 
 import functools
 import re
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.cards.deck import Deck
+from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.words import bare_words
+from pipeline.spelling import command
 
 _BUNDLED = Path(__file__).with_name("paytables")  # In a wheel; a checkout keeps it at the top.
 CATALOGUE_FOLDER = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[2] / "paytables"
@@ -58,3 +60,36 @@ def plain_words(text: str) -> str:
     return " ".join(
         word if word.isdecimal() else FULL_WORDS.get(word, word) for word in words if word not in WORDS["idle"]
     )
+
+
+@dataclass(frozen=True)
+class Hints:
+    game: str | None = None
+    wild: tuple[str, ...] = ()
+    jokers: int | None = None
+    pays_for: int | None = None  # The pays are coins paid for this bet; 1 means per coin.
+    decimal_mark: str | None = None
+    without: tuple[str, ...] | None = None  # The ranks removed, or "none".
+    feature: str | None = None  # What to play it with, whatever its title says.
+    plays: int | None = None
+
+    @property
+    def known_game(self) -> KnownGame | None:
+        if self.game is None:
+            return None
+        if game := find_game(self.game):
+            return game
+        advice = suggestion(self.game.lower(), known_games()) or f" {command('list')} shows the games."
+        raise InputError(f"unknown game {quoted(self.game)}.{advice}")
+
+    @property
+    def deck(self) -> Deck | None:
+        """Its wild cards, if they are given."""
+        game = self.known_game
+        if not self.wild and self.jokers is None:
+            return game.deck if game else None
+        usual = game.deck if game else Deck()
+        return Deck.from_names(self.wild or usual.wild_names, usual.jokers if self.jokers is None else self.jokers)
+
+
+NO_HINTS = Hints()

@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 from pipeline import notices
 from pipeline.errors import InputError, located, quoted
-from pipeline.paytable.amounts import DECIMAL_PLACES, parse_pay
+from pipeline.paytable.amounts import MOST_DECIMALS, parse_pay
 from pipeline.paytable.grammar import closest_hand, find_hand, parse_hand
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, Line, Paytable, Published
 from pipeline.paytable.pattern import NOTHING
@@ -39,7 +39,7 @@ from pipeline.read.draft import check_label
 from pipeline.read.features import refuse_unplayed_feature
 from pipeline.read.files import MAX_FILE_BYTES, read_bytes
 from pipeline.read.formats import MAX_PAYTABLES, from_document
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.read.tables.grid import decimal_mark_of_pays, is_number, plain_pay
 from pipeline.read.titles import deck_in_title, mentions_short_deck
 from pipeline.runtime.arrays import Ints
@@ -48,7 +48,7 @@ from pipeline.spelling import option
 MAX_ROWS = 1_000_000
 MAX_TABLE_BYTES = 300_000_000
 
-_TICKS = 10**DECIMAL_PLACES
+_TICKS = 10**MOST_DECIMALS
 _EMPTY = -1
 _FEWEST_HANDS = 4
 _LABELS = {"id": "(paytable )?id", "name": "name|title|paytable|asset|machine", "game": "game", "rtp": "rtp|return"}

@@ -24,8 +24,7 @@ from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.read.catalogue import Pays, catalogue, catalogue_paytable, distance, usual_pays
 from pipeline.read.draft import USUAL_JACKPOT, warn_of_low_royal
 from pipeline.read.features import advice_on_rules, with_named_feature
-from pipeline.read.games import KnownGame, find_game, known_games, plain_words
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints, KnownGame, find_game, known_games, plain_words
 from pipeline.read.titles import PERCENT, Mention, find_mention, percent_in, take_plays
 from pipeline.spelling import command, option
 

@@ -16,8 +16,7 @@ from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.read.catalogue import catalogue, catalogue_files, catalogue_paytable, search
 from pipeline.read.features import with_named_feature
 from pipeline.read.files import STDIN, SWEEP_SUFFIX, read_bytes
-from pipeline.read.games import GAMES_FILE
-from pipeline.read.hints import NO_HINTS, Hints
+from pipeline.read.games import GAMES_FILE, NO_HINTS, Hints
 from pipeline.spelling import command, option
 
 PASTED = "the pasted text"

@@ -10,11 +10,11 @@ import tomlkit
 
 from pipeline.cards.deck import Deck
 from pipeline.games.variant import NO_FEATURE
-from pipeline.paytable.amounts import DECIMAL_PLACES, format_number
+from pipeline.paytable.amounts import MOST_DECIMALS, format_number
 from pipeline.paytable.model import Line, Paytable
+from pipeline.paytable.money import money_settings
 from pipeline.paytable.pattern import Pattern
 from pipeline.read.games import find_game
-from pipeline.read.money import money_settings
 from pipeline.read.titles import find_mention, mentions_short_deck
 
 
@@ -51,7 +51,7 @@ def to_toml(paytable: Paytable) -> str:
 
 
 def _pays(line: Line, bets: tuple[int, ...]) -> Fraction | list[Fraction]:
-    if line.pays.count(line.pays[0]) == len(bets) and 10**DECIMAL_PLACES % line.pays[0].denominator == 0:
+    if line.pays.count(line.pays[0]) == len(bets) and 10**MOST_DECIMALS % line.pays[0].denominator == 0:
         return line.pays[0]
     return [pay * bet for pay, bet in zip(line.pays, bets, strict=True)]
 

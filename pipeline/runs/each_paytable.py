@@ -22,8 +22,8 @@ from pipeline.games.registry import place_bet
 from pipeline.games.variant import Bet, assumes_text
 from pipeline.paytable.amounts import exact_or_none
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.money import money_settings
 from pipeline.read.catalogue import is_from_catalogue
-from pipeline.read.money import money_settings
 from pipeline.read.toml_writer import to_toml
 from pipeline.results import Number, Row
 from pipeline.units.executors import even_slices

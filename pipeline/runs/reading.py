@@ -17,7 +17,7 @@ from pipeline import notices
 from pipeline.errors import InputError, Problems
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.model import Paytable
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.read.pay_rows import PayRows, read_pay_rows
 from pipeline.read.sources import Reader, check_ids, readers, with_hinted_feature
 from pipeline.results import Row

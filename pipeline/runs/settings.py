@@ -7,7 +7,7 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.games.registry import VARIANTS
 from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.high_low.rules import Rules
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.spelling import option
 from pipeline.store.folders import DEFAULT_OUT
 

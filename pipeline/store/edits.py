@@ -8,7 +8,7 @@ from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
 from pipeline.read.formats import from_document
-from pipeline.read.hints import NO_HINTS
+from pipeline.read.games import NO_HINTS
 
 _MOST_LINES_NAMED = 4
 

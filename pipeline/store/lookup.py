@@ -23,7 +23,7 @@ from pipeline.cards.text_columns import cards_column
 from pipeline.errors import InputError, quoted
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.model import Paytable
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.read.sources import load_content
 from pipeline.runtime.arrays import Ints
 from pipeline.store.runs import Run

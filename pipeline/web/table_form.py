@@ -20,18 +20,16 @@ from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError, Problems, concerning
 from pipeline.games.registry import solve, variant_of
 from pipeline.games.variant import MAX_PLAYS, Bet
-from pipeline.paytable.amounts import DECIMAL_PLACES, as_typed, format_number, parse_pay
+from pipeline.paytable.amounts import MOST_DECIMALS, as_typed, format_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH, Line, Paytable, Published, UsualPlay
-from pipeline.paytable.money import parse_amount
-from pipeline.paytable.section import Section
+from pipeline.paytable.money import MONEY_KEYS, parse_amount
+from pipeline.paytable.section import Entry, Section
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.options import allow_only, several
 from pipeline.read.catalogue import catalogue
 from pipeline.read.draft import Draft
 from pipeline.read.features import FEATURE_KEYS, read_features
-from pipeline.read.money import MONEY_KEYS
 from pipeline.read.titles import find_mention, take_plays
 from pipeline.runs.report.templating import game_name
 from pipeline.web.reply import Form, Replier, Whole
@@ -69,7 +67,7 @@ class LineForm(Form):
         if re.search("[$€£]", text):
             raise InputError("a pay is in coins. For a jackpot in money, add a meter below.")
         pay = parse_pay(parse_amount(text, "this pay"), self.hand, bets[typed])
-        return round(pay * bets[column] / bets[typed], DECIMAL_PLACES)
+        return round(pay * bets[column] / bets[typed], MOST_DECIMALS)
 
     def typed_column(self, column: int) -> int:
         """The one whose text gives this column's pay."""
@@ -184,7 +182,7 @@ class FeatureForm(Form):
             others = Section.parse(self.settings)
             others.allow_only(FEATURE_KEYS)
             for key in own.keys() & others.values.keys():
-                raise InputError(f"{others.place(key)}: `{key}` is also given in the fields above. Keep one.")
+                raise InputError(f"{others.where(key)}: `{key}` is also given in the fields above. Keep one.")
             return read_features(replace(others, values={**others.values, **own}), paytable, catalogue)
 
 

@@ -27,7 +27,7 @@ class PickEm(Variant):
     def read(cls, document: Section, paytable: Paytable) -> Self:
         section = document.section(cls.key)
         for key in section.values:
-            raise InputError(f"{section.place(key)}: unknown key {quoted(key)}. [pick_em] has no settings.")
+            raise InputError(f"{section.where(key)}: unknown key {quoted(key)}. [pick_em] has no settings.")
         return cls()
 
     @classmethod

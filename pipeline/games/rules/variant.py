@@ -115,7 +115,7 @@ class GameOfRules(Variant):
         values, counters = document.values, reading.read_counters(document.section("counters"))
         combining = (document.get("multipliers", str) or "multiply").strip().casefold()
         if combining not in ("multiply", "add"):
-            raise InputError(f'{document.place("multipliers")}: `multipliers` is "multiply" or "add".')
+            raise InputError(f'{document.where("multipliers")}: `multipliers` is "multiply" or "add".')
         settings = cls(
             counters,
             reading.read_rules(values.get("rules", []), counters, paytable),
@@ -132,7 +132,7 @@ class GameOfRules(Variant):
         if settings.own_bet == replace(settings, own_bet=None).usual_bet:
             settings = replace(settings, own_bet=None)
         elif settings.modes and settings.own_bet is not None:
-            raise InputError(f"{document.place('bet')}: modes keep their own bets. Give `bet` in each mode instead.")
+            raise InputError(f"{document.where('bet')}: modes keep their own bets. Give `bet` in each mode instead.")
         settings.check(paytable)
         return settings
 
@@ -358,7 +358,7 @@ def _read_dream_rate(section: Section) -> Fraction:
     section.allow_only(("rate",))
     if "rate" not in section.values:
         raise InputError("[dream_card] needs the share of deals that have the card, as in rate = 0.505.")
-    with located(section.place("rate")):
+    with located(section.where("rate")):
         return read_chance(section.values["rate"], "the rate")
 
 

@@ -14,10 +14,9 @@ from pipeline.games.split_card.storage import RETURNS_PART, STORAGE
 from pipeline.games.variant import Bet, Option, Variant
 from pipeline.paytable.amounts import format_rate, parse_pay, parse_rate
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.lines import read_lines
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.paytable.section import Section
+from pipeline.paytable.section import Section, read_lines
 from pipeline.spelling import option
 
 ASSUMED_RATE = Fraction(1, 4)
@@ -52,7 +51,7 @@ class SplitCard(Variant):
     def read(cls, document: Section, paytable: Paytable) -> Self:
         section = document.section(cls.key)
         section.allow_only(("rate", "pays"))
-        with located(section.place("rate")):
+        with located(section.where("rate")):
             rate = parse_rate(section.values["rate"], "the rate") if "rate" in section.values else None
         lines = read_lines(section.section("pays").entries(), (MAX_COINS,))
         return cls(rate, tuple((line.pattern, line.pays[0]) for line in lines))

@@ -15,6 +15,7 @@ from pipeline.games.registry import place_bet
 from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.amounts import exact_or_none, format_percent
+from pipeline.paytable.money import describe_money
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.chart.chart import Chart, Judge, high_cards
 from pipeline.questions.chart.derive import derive
@@ -23,7 +24,6 @@ from pipeline.questions.chart.text import legend, load_chart, read_chart, write_
 from pipeline.questions.choosing import Source, choose_bet, load_paytable
 from pipeline.questions.options import PathName, State, question, state_text
 from pipeline.questions.sections import AFTER_MONEY_RULES, against_perfect, chart_lines, variance_unit
-from pipeline.read.money import describe_money
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option

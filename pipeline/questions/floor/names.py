@@ -19,7 +19,7 @@ from pipeline.paytable.amounts import read_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Kind
 from pipeline.read.catalogue import catalogue_files
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.read.sources import load_content, load_one
 from pipeline.read.titles import PLAYS, find_mention, names_a_game, take_plays
 

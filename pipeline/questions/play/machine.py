@@ -16,8 +16,7 @@ from pipeline.engine.holds import Hold
 from pipeline.games.registry import every_bet, solve, variant_of
 from pipeline.games.solution import Cabinet, FinalHand
 from pipeline.games.variant import Bet
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.paytable.money import Money
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, Money
 from pipeline.results import Number
 
 COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))

@@ -29,6 +29,7 @@ from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number, format_percent, read_denomination
 from pipeline.paytable.model import Paytable
+from pipeline.paytable.money import MONEY_KEYS
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins, load_paytable
 from pipeline.questions.options import PathName, question
@@ -37,9 +38,7 @@ from pipeline.questions.review.scoring import judge_hands, lacks_rolls
 from pipeline.questions.sections import HELD_CARDS
 from pipeline.read.cells.arrow import alike_rows, refuse_bad_rows
 from pipeline.read.files import check_target, opened
-from pipeline.read.games import find_game
-from pipeline.read.hints import Hints
-from pipeline.read.money import MONEY_KEYS
+from pipeline.read.games import Hints, find_game
 from pipeline.read.sources import load_content
 from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints

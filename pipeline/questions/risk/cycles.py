@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.games.odds import Chain
 from pipeline.games.variant import Bet
 from pipeline.games.wins import Wins
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
 

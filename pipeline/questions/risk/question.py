@@ -9,9 +9,8 @@ from pipeline.games.odds import Chain
 from pipeline.games.registry import every_bet, solve
 from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.games.wins import kept_figures, net_figures
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
 from pipeline.paytable.model import Line
-from pipeline.paytable.money import parse_amount
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, parse_amount
 from pipeline.questions.bet_results import keys_of
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.chart.question import ChartSource, read_chart_for

@@ -13,7 +13,7 @@ from pipeline.games.odds import Chain, Odds
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.risk.cycles import edge
 from pipeline.questions.risk.lifetime import LifetimeRuin

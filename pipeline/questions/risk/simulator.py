@@ -14,8 +14,7 @@ from pipeline.games.dealer import Dealer
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.games.wins import kept, net_figures
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.paytable.money import Money
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, Money
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.risk.tally import Tally, Terms, play_block
 from pipeline.runtime.arrays import Floats, Ints

@@ -16,8 +16,7 @@ import scipy  # Loads scipy.fft when it is first used, which a report of a sweep
 
 from pipeline.games.odds import Chain
 from pipeline.games.wins import FINEST_TICKS, TAIL, Rounding, Wins, round_down, round_up, ticks_for
-from pipeline.paytable.double_up import NO_DOUBLE_UP, DoubleUp
-from pipeline.paytable.money import Money
+from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, Money
 from pipeline.runtime.arrays import Floats, Ints
 
 _FEW_LANDINGS = 16  # With more, eigenvalues are slow, so fewer slopes are tried.

@@ -28,11 +28,11 @@ from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.section import Section
 from pipeline.questions.sweep.grid import Dial, Keep, Keys, SweepGrid
 from pipeline.questions.sweep.ranges import Values, read_setting, read_values
-from pipeline.read.document import KEYS
+from pipeline.read.draft import KEYS
 from pipeline.read.features import FEATURE_KEYS
 from pipeline.read.files import read_text
 from pipeline.read.formats import from_document
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 
 MAX_PAYTABLES = 10**11
 MAX_OTHER_GAMES = 10**8  # Of those that are solved one at a time.
@@ -84,7 +84,7 @@ def _read_grid(document: Section, name: str, origin: str) -> SweepGrid:
     pays, problems, ranges = document.section("pays"), Problems(), dict[str, Values]()
     for hand, value in pays.values.items():
         if isinstance(value, dict):
-            with problems.gather(), located(pays.place(hand)):
+            with problems.gather(), located(pays.where(hand)):
                 ranges[hand] = read_values(hand, value, parse_pay)
     problems.raise_any()
     features = {key: value for key, value in document.values.items() if key in FEATURE_KEYS}
@@ -174,7 +174,7 @@ def _read_keep(section: Section) -> dict[str, tuple[float, float]]:
     section.allow_only(FIGURES)
     keep = {}
     for figure, ends in section.values.items():
-        with located(section.place(figure)):
+        with located(section.where(figure)):
             if not isinstance(ends, list) or len(ends) != 2:
                 raise InputError(f"{figure} is {quoted(ends)}. Give its lowest and highest value, as in [0.97, 0.975].")
             low, high = (_read_end(end, figure) for end in ends)

@@ -15,12 +15,12 @@ from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import format_number, parse_pay, rounded_pay
 from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.lines import Entry
 from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Published
 from pipeline.paytable.pattern import Kind, Pattern
+from pipeline.paytable.section import Entry
 from pipeline.read.catalogue import usual_pays
 from pipeline.read.draft import USUAL_JACKPOT, Draft
-from pipeline.read.hints import Hints
+from pipeline.read.games import Hints
 from pipeline.read.tables.grid import (
     NOT_OFFERED,
     GridRow,

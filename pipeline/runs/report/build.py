@@ -24,7 +24,7 @@ from pipeline.questions.chart.text import legend, read_chart
 from pipeline.questions.floor.layout import stored_floor
 from pipeline.questions.risk.model import ComputedRisk
 from pipeline.questions.risk.walk import Walk
-from pipeline.read.document import stated_deck
+from pipeline.read.draft import stated_deck
 from pipeline.results import Row
 from pipeline.runs.report.search import VOCABULARY, search_terms
 from pipeline.runs.report.stored import exact_pay
