@@ -77,7 +77,7 @@ OTHER_OPTIONS: dict[str, Any] = {
 }
 PAIRS = [(), *combinations([*BET_OPTIONS, *OTHER_OPTIONS], 1), *combinations([*BET_OPTIONS, *OTHER_OPTIONS], 2)]
 
-_CHART = "format: 1\n\nfour of a kind\nfull house\nthree of a kind\ntwo pair\npair\n"
+_CHART = "format: 1\n\nfour of a kind\nfull house\nthree of a kind\ntwo pair\npair\ndiscard all\n"
 _SHORT, _LONG, _BANKROLL = 8, 40, 12
 # What a refusal may blame, besides an option that was given.
 _CAUSES = ("only its mean is known", "the best hold depends on", "cannot be found to within", "too many states")

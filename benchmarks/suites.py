@@ -19,7 +19,7 @@ from benchmarks.scaling import scaling, simulation_check
 from benchmarks.web import web
 from benchmarks.workers import ladders, longer_ladders, start_up, ten_plays
 from pipeline import analyze, load_paytable, make_chart, query
-from pipeline.games.ordinary.solution import OrdinarySolution
+from pipeline.games.ordinary import OrdinarySolution
 from pipeline.games.registry import place_bet
 from pipeline.paytable.model import Paytable
 from pipeline.read.catalogue import catalogue

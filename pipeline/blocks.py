@@ -13,11 +13,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    pass
-
+from typing import Any
 
 _NUMERIC = re.compile(r"[-+$€£]*[\d,.]+(?:e[-+]?\d+)?%?(?: [A-Z]{3})?|-?")
 

@@ -38,12 +38,19 @@ class RunError(RuntimeError):
 
 @contextmanager
 def located(where: str, field: str | None = None) -> Iterator[None]:
-    """Put `where` in front of each problem raised inside. One that has no field yet is about `field`."""
+    """Put `where` in front of each problem raised inside.
+
+    One that has no field yet is about `field`. One whose field starts with a dot is about that part of `field`.
+    """
     try:
         yield
     except InputError as error:
-        prefix = where and f"{where}: "
-        raise InputError(*(about(field_of(each) or field, prefix + each) for each in error.problems)) from None
+        problems = []
+        for problem in error.problems:
+            own = field_of(problem) or ""
+            path = (field or "") + own if own[:1] in ("", ".") else own
+            problems.append(about(path or None, f"{where}: {problem}" if where else problem))
+        raise InputError(*problems) from None
 
 
 def concerning(field: str) -> AbstractContextManager[None]:

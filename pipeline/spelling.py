@@ -72,6 +72,16 @@ def option(name: str, value: object = None) -> str:
     return f"“{label}”" if is_bare else f"“{label}: {value}”"
 
 
+def passing(name: str, value: object = None) -> str:
+    """One passes an option to a command, but chooses it on a page."""
+    return f"{'choose' if _front == 'browser' else 'pass'} {option(name, value)}"
+
+
+def in_a_file(advice: str) -> str:
+    """Advice on what to write in a paytable file, which a page has no use for."""
+    return "" if _front == "browser" else advice
+
+
 def command(name: str) -> str:
     if _front == "browser" and name in _PAGES:
         return _PAGES[name]

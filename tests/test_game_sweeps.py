@@ -8,7 +8,7 @@ import pytest
 import pipeline as vp
 from pipeline import InputError
 from pipeline.questions.sweep.grid import Solver
-from pipeline.runs import holds_part
+from pipeline.runs import optional_parts as holds_part
 from tests.support import call_json, write_paytable
 
 WHEEL = """bet = 6

@@ -14,7 +14,7 @@ import pytest
 import pipeline as vp
 from pipeline.games import memory
 from pipeline.questions.risk import simulator as simulation
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 from tests.support import DaskCluster, call_json, same_tables, write_paytable
 
 STREAKS = '[bonus_streak]\nplays = 3\nstreaks = { "Three of a Kind" = [2, 4], Flush = [2, 4, 8] }'

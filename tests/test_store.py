@@ -23,7 +23,7 @@ from pipeline.runs import returns_part as returns
 from pipeline.runs import run_job
 from pipeline.runs.reading import Inputs
 from pipeline.runs.returns_part import ReturnsPart
-from pipeline.runs.sweep_part import SweepPart
+from pipeline.runs.sweep_job import SweepPart
 from pipeline.store.diff import changes
 from pipeline.store.location import Location
 from pipeline.store.publish import RunWriter, claim, prune_scheduled

@@ -1,7 +1,9 @@
-"""The exact figures of a paytable. Kernels count; Python's integers and fractions do the rest."""
+"""The exact figures of a paytable, and the doubts that they raise. Kernels count; fractions do the rest."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,8 +15,9 @@ import numpy as np
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
+from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import Paytable
-from pipeline.paytable.pattern import NOTHING, Pattern
+from pipeline.paytable.pattern import ALL_RANKS, NOTHING, Kind, Pattern
 from pipeline.results import Number, Record
 from pipeline.runtime.arrays import Ints
 
@@ -32,7 +35,7 @@ class Totals:
     payable: Sequence[bool]  # For each line: some hand is paid by it, whether or not it is ever drawn to.
 
     @classmethod
-    def merge(cls, partitions: Sequence["Totals"]) -> "Totals":
+    def merge(cls, partitions: Sequence[Totals]) -> Totals:
         combinations = [sum(line) for line in zip(*(each.combinations for each in partitions), strict=True)]
         squared_values = sum(each.squared_values for each in partitions)
         return cls(combinations, squared_values, partitions[0].ticks, partitions[0].payable)
@@ -111,7 +114,6 @@ class Details(Record):
     settings: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # In words, by label.
 
     headline: ClassVar[tuple[str, ...]] = ("name",)
-    aliases: ClassVar[tuple[str, ...]] = ()  # Other keys than `feature` under which results have it.
     beside_return: ClassVar[tuple[str, ...]] = ()  # The keys without which a table of its returns would mislead.
 
     @property
@@ -144,7 +146,7 @@ class Figures:
     deals_per_game: Number = Fraction(1)  # A game is one paid deal, with the free deals that follow it.
 
     @classmethod
-    def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> "Figures":
+    def exact(cls, wins: PayDistribution, covariance: Fraction, stake: Fraction = Fraction(1)) -> Figures:
         return cls(
             wins.hands, wins.ev / stake, wins.hit_frequency, wins.variance, covariance, wins.total_combinations, stake
         )
@@ -240,3 +242,33 @@ def hand_frequencies(
         for pattern, pay, count in zip([*patterns, NOTHING], [*pays, Fraction(0)], combinations, strict=True)
     ]
     return tuple(sorted(hands, key=lambda hand: hand.pay, reverse=True))
+
+
+PLAUSIBLE_RETURNS = (Fraction(80, 100), Fraction(110, 100))
+
+
+def doubts(paytable: Paytable, figures: Figures, is_largest_bet: bool = True) -> Iterator[str]:
+    where = paytable.origin or paytable.id
+    for hand in figures.unpayable:
+        yield f"{where}: {hand} can never be paid with {paytable.deck.describe()} and these other pays."
+    pairs = {rank for pattern in paytable.game.patterns if pattern.kind == Kind.ONE_PAIR for rank in pattern.ranks}
+    if pairs and pairs != set(ALL_RANKS[min(pairs) :]):
+        yield f"{where}: a pair pays while a higher pair does not. If it should, write 'or Better'."
+    is_a_machines = not (figures.details and figures.details.is_assumed)
+    if is_a_machines and not PLAUSIBLE_RETURNS[0] <= figures.rtp <= PLAUSIBLE_RETURNS[1]:
+        yield (
+            f"{where}: the return, {format_percent(figures.rtp, 2)}, is outside 80% to 110%. "
+            "Check the game, and that pays are per coin."
+        )
+    if is_largest_bet and (mismatch := published_mismatch(paytable, figures.rtp)):
+        yield mismatch
+
+
+def published_mismatch(paytable: Paytable, rtp: Number) -> str | None:
+    """A published return is for the largest bet."""
+    if not paytable.published or paytable.published.agrees_with(Fraction(rtp)):
+        return None
+    return (
+        f"{paytable.origin or paytable.id}: the published return, {paytable.published.percent}%, "
+        f"does not match the exact one, {format_percent(rtp)}."
+    )

@@ -22,8 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.cards.subsets import HOLDS
-from pipeline.cards.subsets import HOLDS_BY_PREFERENCE as HOLDS_BY_PREFERENCE
+from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
 from pipeline.engine.ties import TIED, merits
@@ -61,7 +60,7 @@ class Contests(NamedTuple):
         """The contest of each entrant."""
         return np.repeat(np.arange(len(self.weights)), np.diff(self.starts))
 
-    def places(self, worths: Floats) -> tuple[Ints, Bools]:
+    def picks(self, worths: Floats) -> tuple[Ints, Bools]:
         """From worths (outcomes, columns): each winner's slot (contests, columns), and the columns with a tie."""
         slots, tied = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.bool_)
         _find_winners(self, np.ascontiguousarray(worths), slots, tied)
@@ -86,7 +85,7 @@ class Contests(NamedTuple):
 
     def shares(self, worths: Floats) -> Floats:
         """(outcomes, columns) how often the best play has each outcome."""
-        return self.tally(self.places(worths)[0], len(worths)) / float(self.weights.sum())
+        return self.tally(self.picks(worths)[0], len(worths)) / float(self.weights.sum())
 
     def survivors(self, traits: Floats, box: Box, paired: int | None = None) -> Bools:
         """Which entrants can win somewhere in the box, given the traits (outcomes, traits).

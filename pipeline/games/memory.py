@@ -28,8 +28,7 @@ from pipeline.results import Number
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import command
-from pipeline.units.executors import local_executor
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds, local_executor
 
 B = TypeVar("B")
 

@@ -137,7 +137,7 @@ class MultipliedSolution(Solution):
         evs = line_chances @ line_pays(self.bet.paytable)
         for name, index in self.listed().items():
             worths = worths_in(index)
-            picks, _ = contests.places(worths[:, None])
+            picks, _ = contests.picks(worths[:, None])
             holds, winners = shortlist.holds_in(picks[:, 0]), contests.winners(picks)[contest_of, 0]
             yield StateHolds(name, self.table.classes, holds, evs[winners], contests.are_tied(worths)[contest_of])
 

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, cast
 
 from pipeline.errors import InputError, quoted, suggestion
 from pipeline.games.bonus_streak.variant import BonusStreak
-from pipeline.games.ordinary.variant import ORDINARY, Ordinary
 from pipeline.games.pick_em.variant import PickEm
 from pipeline.games.rules.variant import GameOfRules
 from pipeline.games.split_card.variant import SplitCard
 from pipeline.games.ultimate_x.variant import UltimateX
-from pipeline.games.variant import NO_FEATURE, Bet, Variant
+from pipeline.games.variant import NO_FEATURE, ORDINARY, Bet, Ordinary, Variant
 from pipeline.paytable.model import Paytable
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ def solve(bet: Bet) -> Solution:
             from pipeline.games.split_card.solution import SplitCardSolution
 
             return SplitCardSolution(bet)
-    from pipeline.games.ordinary.solution import OrdinarySolution, PlacesSolution
+    from pipeline.games.ordinary import OrdinarySolution, PlacesSolution
 
     return PlacesSolution(bet) if bet.paytable.game.has_places else OrdinarySolution(bet)
 

@@ -28,13 +28,11 @@ from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
 from pipeline.games.dealer import Dealer
 from pipeline.games.odds import Chain
-from pipeline.games.variant import NO_FEATURE, Bet
+from pipeline.games.variant import Bet, ordinary_instead
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.spelling import option
-from pipeline.units.rounds import Rounds
 
 MOST_ACCOUNTS = 300
 
@@ -55,10 +53,6 @@ class StateAccount:
     probability: float  # That a deal is played in it.
     stake: float  # In coins for the whole deal,
     mean_win: float  # as is this.
-
-
-class OneStateHolds(np.ndarray[Any, Any]):
-    """`holds.view(OneStateHolds)` is a chart for the bet's state alone, with the best play in all others."""
 
 
 class StateHolds(NamedTuple):
@@ -167,29 +161,16 @@ class Solution(ABC):
         """Of playing these holds (classes,)."""
         raise self.no_chart()
 
-    def is_for_one_state(self, holds: Ints) -> bool:
-        return self.bet.charts_its_state or isinstance(holds, OneStateHolds)
-
     def no_chart(self) -> InputError:
-        ordinary = f" For the ordinary game, pass {option('feature', NO_FEATURE)}." if self.bet.paytable.feature else ""
+        ordinary = f" {ordinary_instead()}" if self.bet.paytable.feature else ""
         return InputError(
             f"a chart has one hold for any five cards, and in {self.bet.title} the best hold depends on "
             f"{self.hold_depends_on}.{ordinary}"
         )
 
-    # Where the variant `is_lengthy`.
-
     @property
     def has_many_states(self) -> bool:
         return self.bet.variant.has_many_states
-
-    @property
-    def would_take_long(self) -> bool:
-        """It may take minutes, and has not been solved yet."""
-        return False
-
-    def solve_over(self, rounds: Rounds) -> None:  # noqa: B027
-        """Solve it now, on these workers."""
 
 
 @dataclass(frozen=True)

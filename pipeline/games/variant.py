@@ -15,11 +15,11 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import CARD_NAMES, card_name, parse_cards
-from pipeline.errors import InputError, located
+from pipeline.errors import InputError, about, located
 from pipeline.paytable.amounts import MAX_PAY
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.section import Section
-from pipeline.spelling import option
+from pipeline.spelling import option, passing
 from pipeline.units.tables import Storage
 
 MAX_PLAYS = 100
@@ -28,7 +28,7 @@ NO_FEATURE = "none"
 FEATURES_PART = "features"
 
 
-class Option(NamedTuple):
+class OwnOption(NamedTuple):
     """An option of one variant's own. Giving it turns that variant on."""
 
     keyword: str
@@ -69,7 +69,7 @@ class Variant(ABC):
     key: ClassVar[str]  # Its section in a paytable file.
     titles: ClassVar[Mapping[str, str]]  # The names that `feature` takes, and how each is printed.
     is_optional: ClassVar[bool] = False  # Its section only describes it. It is played when the user asks.
-    options: ClassVar[tuple[Option, ...]] = ()
+    options: ClassVar[tuple[OwnOption, ...]] = ()
     storage: ClassVar[Storage] = Storage()
     card_names: ClassVar[Sequence[str]] = CARD_NAMES  # By the number of each card that a deal can show.
 
@@ -218,14 +218,6 @@ class Variant(ABC):
         return bool(self.memory and self.memory.state_count > FEW_STATES)
 
     @property
-    def state_label(self) -> str:
-        """What its state is called, if it has one."""
-        return self.memory.state_label if self.memory else ""
-
-    def format_state(self, state: Hashable) -> str:
-        return self.memory.format_state(state) if self.memory else str(state)
-
-    @property
     def has_rolls(self) -> bool:
         """The player may see dice or a wheel before holding."""
         return False
@@ -243,7 +235,7 @@ class Variant(ABC):
         return f"{self.title} does not work with {what}."
 
     def refusal(self, what: str) -> InputError:
-        return InputError(f"{self.inability(what)} For the ordinary game, pass {option('feature', NO_FEATURE)}.")
+        return InputError(about("feature", f"{self.inability(what)} {ordinary_instead()}"))
 
     # In a run.
 
@@ -256,6 +248,10 @@ class Variant(ABC):
     def is_lengthy(self) -> bool:
         """Solving it may take minutes, so all the workers share it, and what a run has stored is worth looking for."""
         return self.has_many_states
+
+
+def ordinary_instead() -> str:
+    return f"For the ordinary game, {passing('feature', NO_FEATURE)}."
 
 
 def _borrowed(title: str, source: str) -> str:
@@ -282,6 +278,11 @@ class Bet:
         memory = self.variant.memory
         return memory.first_state if memory and self.state is None else self.state
 
+    @property
+    def state_text(self) -> str | None:
+        """The state that is showing, as a user would type it. None in a game with no memory."""
+        return self.variant.memory.format_state(self.showing) if self.variant.memory else None
+
     def in_state(self, text: str | None) -> Bet:
         if text is None:
             return self
@@ -301,9 +302,8 @@ class Bet:
         if not (played and self.is_largest):
             played.append("1 coin" if self.coins == 1 else f"{self.coins} coins")
         title = ", ".join([self.paytable.name, *(each for each in played if each not in self.paytable.name)])
-        if self.state is None:
-            return title
-        return f"{title}, {self.variant.state_label.lower()} {self.variant.format_state(self.state)}"
+        memory = self.variant.memory
+        return title if self.state is None or not memory else f"{title}, {memory.state_label.lower()} {self.state_text}"
 
     @property
     def stake(self) -> Fraction:
@@ -338,3 +338,22 @@ class Bet:
 
 def assumes_text(bet: Bet) -> str | None:
     return " ".join(bet.assumes) or None
+
+
+@dataclass(frozen=True)
+class Ordinary(Variant):
+    """It has no settings, and takes every bet that the paytable describes."""
+
+    key = "ordinary"
+    titles: ClassVar = {"ordinary": "The ordinary game"}
+    in_words = "Five cards are dealt. Any are held, and the others are replaced from the cards not dealt."
+    part = "returns"
+
+    def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet:
+        return Bet(paytable, self, paytable.bet(coins), paytable.bet(coins), plays or 1)
+
+    def refusal(self, what: str) -> InputError:
+        return InputError(self.inability(what))
+
+
+ORDINARY = Ordinary()

@@ -8,8 +8,7 @@ from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Fact, Heading, Table
-from pipeline.engine.doubts import doubts
-from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, HandFrequency
+from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, HandFrequency, doubts
 from pipeline.engine.ties import TIE_RULE
 from pipeline.errors import InputError
 from pipeline.games.registry import every_bet, place_bet, solve

@@ -122,7 +122,7 @@ def import_paytables(file: PathName, to: PathName, *, force: bool = False, **hin
     None is written if one is bad, or one's file is in the way and `force` is not given.
     The hints are those of `load_paytable`.
     """
-    from pipeline.engine.doubts import doubts
+    from pipeline.engine.figures import doubts
     from pipeline.read.toml_writer import to_toml
 
     allow_only(hints, HINT_KEYS)

@@ -142,9 +142,8 @@ def analyze_hand(
         times = bet.left_by.variant.multiplier_left(bet.left_by.in_state(text).state)
     bet = bet.in_state(text) if times is None else replace(bet, plays=(bet.left_by or bet).plays)
     bet = bet.with_rolls(_rolls(rolled))
-    showing = bet.variant.format_state(bet.showing) if bet.variant.state_label else None
-    if state is None and showing is not None:
-        notices.tell(f"The best hold depends on the machine's state. This is for {option('state', showing)}.")
+    if state is None and bet.variant.memory:
+        notices.tell(f"The best hold depends on the machine's state. This is for {option('state', bet.state_text)}.")
     deal = bet.parse_deal(as_text(cards))
     ranked = _rank(bet, deal, times)
     holds = ranked.holds
@@ -158,7 +157,7 @@ def analyze_hand(
         ranked._asdict(),
         paytable_id=bet.paytable.id,
         coins=bet.coins,
-        state=showing,
+        state=bet.state_text,
         holds=holds,
         bet=bet,
         deal=tuple(deal),

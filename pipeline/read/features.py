@@ -15,7 +15,7 @@ from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.section import Section
 from pipeline.read.games import WORDS
 from pipeline.read.titles import find_mention, take_plays
-from pipeline.spelling import option
+from pipeline.spelling import in_a_file, option, passing
 
 FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
 
@@ -62,7 +62,9 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
     for title in () if paytable.feature else titles:
         if not (mention := find_mention(title)):
             continue
-        ordinary = f'the ordinary game, pass {option("feature", NO_FEATURE)} or write feature = "none".'
+        ordinary = (
+            f"the ordinary game, {passing('feature', NO_FEATURE)}" + in_a_file(' or write feature = "none"') + "."
+        )
         if not mention.feature:
             raise InputError(
                 f"{quoted(title)} names {mention.title}, which is not solved here. {advice_on_rules(mention.title)} "
@@ -72,7 +74,7 @@ def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
         plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
         raise InputError(
             f"{quoted(title)} names {mention.title}, but its settings are not given. "
-            f"For the usual ones, pass {option('feature', mention.feature)}{plays}; for {ordinary}"
+            f"For the usual ones, {passing('feature', mention.feature)}{plays}; for {ordinary}"
         )
 
 

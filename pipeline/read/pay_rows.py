@@ -43,7 +43,7 @@ from pipeline.read.games import Hints
 from pipeline.read.tables.grid import decimal_mark_of_pays, is_number, plain_pay
 from pipeline.read.titles import deck_in_title, mentions_short_deck
 from pipeline.runtime.arrays import Ints
-from pipeline.spelling import option
+from pipeline.spelling import option, passing
 
 MAX_ROWS = 1_000_000
 MAX_TABLE_BYTES = 300_000_000
@@ -107,7 +107,7 @@ class PayRows:
         if is_short or (named and (named.wild_cards, named.jokers) != (paytable.deck.wild_cards, paytable.deck.jokers)):
             raise InputError(
                 f"{quoted(paytable.name)} names another deck than {paytable.deck.describe()}. "
-                f"Add a column `game`, or pass {option('game')} or {option('without')}."
+                f"Add a column `game`, or {passing('game')} or {option('without')}."
             )
 
 
@@ -241,7 +241,7 @@ def _pays(table: pa.Table, hands: dict[str, int], hints: Hints) -> Ints:
     if doubtful.any() and not hints.pays_for:
         raise InputError(
             f"{_where(table, doubtful.argmax())}: these look like the coins paid for a bet of five. "
-            f"Pass {option('pays-for', MAX_COINS)} if they are, or {option('pays-for', 1)} if they are for each coin."
+            f"If they are, {passing('pays-for', MAX_COINS)}; or {option('pays-for', 1)} if they are for each coin."
         )
     return ticks
 

@@ -18,7 +18,7 @@ from pipeline.read.catalogue import catalogue, distance, usual_pays
 from pipeline.read.draft import Draft
 from pipeline.read.games import Hints, KnownGame, known_games
 from pipeline.read.titles import deck_in_title, game_in_title, mentions_short_deck, mentions_wilds, names_36_cards
-from pipeline.spelling import option
+from pipeline.spelling import option, passing
 
 CUSTOM_GAME = "custom"
 
@@ -56,7 +56,7 @@ def settle_ranks(draft: Draft, hints: Hints) -> None:
             raise InputError(
                 f"{quoted(titles[0])} speaks of a short deck. "
                 f"Say which ranks it lacks, as in {option('without', '2-5')} "
-                f'or without = ["2-5"]; for all 52 cards, pass {option("without", "none")} or write without = [].'
+                f'or without = ["2-5"]; for all 52 cards, {passing("without", "none")} or write without = [].'
             )
         notices.tell(f"{draft.origin}: read as a deck without 2s to 5s, from {quoted(titles[0])}.")
         draft.without = ("2-5",)

@@ -26,7 +26,7 @@ from pipeline.read.draft import USUAL_JACKPOT, warn_of_low_royal
 from pipeline.read.features import advice_on_rules, with_named_feature
 from pipeline.read.games import Hints, KnownGame, find_game, known_games, plain_words
 from pipeline.read.titles import PERCENT, Mention, find_mention, percent_in, take_plays
-from pipeline.spelling import command, option
+from pipeline.spelling import command, option, passing
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
 _DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")
@@ -85,7 +85,7 @@ def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:
             raise InputError(f"say which game and pays have {mention.title}. {command('list')} shows the catalogue's.")
         paytable = fitting[0]
     if plays and place_bet(paytable, None, hints.plays).plays != plays:
-        raise InputError(f"the number of plays is an option for {mention.title}. Pass {option('plays', plays)}.")
+        raise InputError(f"the number of plays is an option for {mention.title}. So {passing('plays', plays)}.")
     notices.tell(f"It is played with {mention.title}.")
     return paytable
 

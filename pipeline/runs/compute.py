@@ -17,9 +17,8 @@ from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.parquet import StoredFile, columns_of, encode, pieces_of, read_checked
 from pipeline.store.publish import OWNER, Receipt, RunWriter, read_receipt
-from pipeline.units.executors import as_finished, progress
+from pipeline.units.executors import IteratedPart, Rounds, as_finished, progress
 from pipeline.units.protocols import Combined, Executor, Part, Unit
-from pipeline.units.rounds import IteratedPart, Rounds
 
 
 @dataclass

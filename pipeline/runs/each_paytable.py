@@ -16,8 +16,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pipeline.cards.deck import Deck
-from pipeline.engine.doubts import published_mismatch
-from pipeline.engine.figures import Figures
+from pipeline.engine.figures import Figures, published_mismatch
 from pipeline.games.registry import place_bet
 from pipeline.games.variant import Bet, assumes_text
 from pipeline.paytable.amounts import exact_or_none

@@ -5,9 +5,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
-from pipeline.engine.doubts import doubts
+from pipeline.engine.figures import doubts
 from pipeline.errors import located
+from pipeline.games.memory import SlowSolution
 from pipeline.games.registry import place_bet, solve, variant_of
 from pipeline.games.solution import Solution
 from pipeline.games.variant import FEATURES_PART, Bet
@@ -21,8 +23,8 @@ from pipeline.runs.each_paytable import (
     return_row,
     write_findings,
 )
+from pipeline.units.executors import IteratedPart, Rounds
 from pipeline.units.protocols import Combined, Part, Write, failed_check
-from pipeline.units.rounds import IteratedPart, Rounds
 
 _STATE_COLUMNS = ("state", "probability", "value")
 
@@ -40,7 +42,7 @@ class LengthyPart:
         for number, paytable in enumerate(self.paytables):
             solution = solve(bet := place_bet(paytable))
             with located(paytable.origin or paytable.id):
-                solution.solve_over(rounds)
+                cast(SlowSolution[Any], solution).solve_over(rounds)
             findings.append(_findings(bet, solution))
             states = dict(zip(_STATE_COLUMNS, solution.states(), strict=True))  # Too many to make a row of each.
             write("feature_states", {"paytable_id": paytable.id, **states}, self.position, number)

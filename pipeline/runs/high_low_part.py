@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.cards.text_columns import cards_column
+from pipeline.cards.many import cards_column
 from pipeline.engine.tables import common_scale
 from pipeline.questions.high_low.draws import DrawStrategy
 from pipeline.questions.high_low.ranking import HIGH_KINDS, LOW_KINDS, kind_number

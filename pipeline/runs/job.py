@@ -26,8 +26,8 @@ from pipeline.store.diff import Change, changes
 from pipeline.store.publish import MANUAL, SCHEDULE, RunWriter, remove_report, tidy_run
 from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
+from pipeline.units.executors import IteratedPart
 from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, directly
-from pipeline.units.rounds import IteratedPart
 
 _MOST_COMPARED = 250_000  # Paytables. Pairing more could take the driver over 2 GB.
 

@@ -27,15 +27,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.cards.many import HoldColumns, cards_column
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.text_columns import HoldColumns, cards_column
-from pipeline.engine.doubts import doubts
-from pipeline.engine.figures import Totals, best_totals, conclude, total_up_best
+from pipeline.engine.figures import Totals, best_totals, conclude, doubts, total_up_best
 from pipeline.engine.optimizer import expect, optimize
 from pipeline.engine.places import in_every_order
 from pipeline.engine.pricing import price
 from pipeline.engine.tables import common_scale, table_for_run
-from pipeline.games.ordinary.variant import ORDINARY
+from pipeline.games.variant import ORDINARY
 from pipeline.paytable.model import Paytable
 from pipeline.results import Row
 from pipeline.runs.each_paytable import (

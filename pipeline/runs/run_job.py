@@ -14,9 +14,8 @@ from pipeline.read.catalogue import catalogue
 from pipeline.read.sources import check_hints
 from pipeline.runs.each_paytable import EachPaytable
 from pipeline.runs.feature_part import feature_parts
-from pipeline.runs.floor_part import FloorPart
-from pipeline.runs.holds_part import store_holds
 from pipeline.runs.job import Job
+from pipeline.runs.optional_parts import FloorPart, store_holds
 from pipeline.runs.reading import Inputs, Unread
 from pipeline.runs.returns_part import ReturnsPart
 from pipeline.runs.settings import OPTIONAL_PARTS, Output, RunRequest
@@ -25,8 +24,8 @@ from pipeline.runs.summary import PublishedRun, query_command
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.runs import Store
+from pipeline.units.executors import IteratedPart
 from pipeline.units.protocols import Executor, Part, TakeStep
-from pipeline.units.rounds import IteratedPart
 
 _QUERY = "SELECT paytable_id, top_bet_rtp, assumes FROM paytables ORDER BY top_bet_rtp DESC LIMIT 10"
 
@@ -109,7 +108,7 @@ def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]
     if "feature-strategy" in request.parts and (featured := _lacking_holds(inputs)):
         yield EachPaytable("feature-strategy", store_holds, featured, 4)
     if "charts" in request.parts:
-        from pipeline.runs.charts_part import store_chart
+        from pipeline.runs.optional_parts import store_chart
 
         every = [*chain(*inputs.ordinary), *(each for each in inputs.special if each.feature)]
         yield EachPaytable("charts", store_chart, every, 8)

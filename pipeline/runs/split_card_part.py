@@ -7,9 +7,9 @@ from typing import Any, cast
 import numpy as np
 
 from pipeline import notices
+from pipeline.cards.many import cards_column
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.symmetry import DealClasses
-from pipeline.cards.text_columns import cards_column
 from pipeline.engine.figures import PayDistribution
 from pipeline.engine.tables import common_scale
 from pipeline.errors import Problems

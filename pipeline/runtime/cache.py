@@ -28,7 +28,7 @@ _SMALL_BYTES, _SMALL_SHARE = 2**20, 0.1
 _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"from (pipeline[\w.]*) import (\([^)]*|.*)")
+_IMPORT = re.compile(r"from ((?:pipeline|\.)[\w.]*) import (\([^)]*|.*)")
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +63,8 @@ def _imported_by(module: str, found: set[Path]) -> set[Path]:
     if file not in found and file.is_file():
         found.add(file)
         for source, names in _IMPORT.findall(file.read_text("utf-8")):
+            if source.startswith("."):
+                source = (module.rpartition(".")[0] + source).removesuffix(".")
             for imported in (source, *(f"{source}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))):
                 _imported_by(imported, found)
     return found

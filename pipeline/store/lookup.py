@@ -16,10 +16,10 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline import notices
-from pipeline.cards.many import are_deals, find_holds, move_holds, parse_many, relabel_many
+from pipeline.cards.many import are_deals, cards_column, find_holds, move_holds, parse_many
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import all_subsets, hand_numbers
-from pipeline.cards.text_columns import cards_column
+from pipeline.cards.symmetry import relabel_many
 from pipeline.errors import InputError, quoted
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.model import Paytable

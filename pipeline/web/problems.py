@@ -1,6 +1,5 @@
 """Errors as the page needs them: in plain words, each with the field that it is about."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,13 +10,11 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from pipeline.errors import InputError, RunError, about, field_of, quoted
-from pipeline.games.variant import NO_FEATURE
 from pipeline.notices import WithdrawnError
-from pipeline.spelling import option
 from pipeline.web.reply import TEMPLATES
 
 _MOST_PROBLEMS = 100
-_ABOUT_A_RULE = re.compile(r"rule (\d+)(?: \(.*?\))?: (?:`(\w+)`:? )?")  # In reading it, or later in solving it.
+_OF_THE_TABLE = ("feature", "rules.", "counters.")  # A question has these under `table`.
 
 # By the type of pydantic's error. Any other is a program's mistake, and keeps pydantic's words.
 _PLAIN_WORDS = {
@@ -48,12 +45,8 @@ def refusal(status: int, *problems: str) -> Response:
 
 
 def _for_page(problem: str) -> FieldProblem:
-    """One passes an option to a command, but chooses it on a page."""
-    field = field_of(problem) or ("table.feature" if option("feature", NO_FEATURE) in problem else None)
-    message = re.sub(r"\b[Pp]ass (?=“)", lambda verb: "Choose " if verb[0].istitle() else "choose ", problem)
-    if rule := _ABOUT_A_RULE.match(message):
-        field = ".".join(filter(None, ["table.rules", str(int(rule[1]) - 1), rule[2]]))
-    return FieldProblem(message=message.replace(' or write feature = "none"', ""), field=field)
+    field = field_of(problem)
+    return FieldProblem(message=problem, field=f"table.{field}" if field and field.startswith(_OF_THE_TABLE) else field)
 
 
 def _in_plain_words(error: Mapping[str, Any]) -> str:

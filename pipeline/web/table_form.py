@@ -18,6 +18,7 @@ import pipeline as vp
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError, Problems, concerning
+from pipeline.games.memory import SlowSolution
 from pipeline.games.registry import solve, variant_of
 from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.paytable.amounts import MOST_DECIMALS, as_typed, format_number, parse_pay
@@ -175,9 +176,6 @@ class FeatureForm(Form):
             with concerning("table.stake"):
                 own["bet"] = read_setting(self.stake)
                 read_features(Section({"bet": own["bet"]}), paytable, catalogue)
-        for number, (name, values) in enumerate(own.get("counters", {}).items()):
-            with concerning(f"table.counters.{number}.values"):
-                read_features(Section({"counters": {name: values}}), paytable, catalogue)
         with concerning("table.settings"):
             others = Section.parse(self.settings)
             others.allow_only(FEATURE_KEYS)
@@ -298,7 +296,7 @@ class TableQuestion(Form):
 
 
 def takes_minutes(bet: Bet) -> bool:
-    return bet.variant.is_lengthy and solve(bet).would_take_long
+    return isinstance(solution := solve(bet), SlowSolution) and solution.would_take_long
 
 
 def arguments_for(bet: Bet) -> dict[str, Any]:

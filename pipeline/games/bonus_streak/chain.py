@@ -27,7 +27,7 @@ from pipeline.games.bonus_streak.passes import BlockPlay, coefficient_indexes
 from pipeline.games.bonus_streak.space import QueueMoves, QueueSpace, StateBlock, list_steps
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 
 _LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
 

@@ -16,7 +16,7 @@ from pipeline.games.bonus_streak.space import QueueMoves, StateBlock, Steps, lis
 from pipeline.games.multiplied import FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class StreakPass:
         weights = np.column_stack([sums, polynomials[block.remainder_of]])
         contests, contested, settled = self.contests.narrowed(traits, worth_of_traits(self.gains, block, sums))
         always, features = settled @ features, features[contested]
-        picks, _ = contests.places(features[:, : 1 + width] @ weights.T)
+        picks, _ = contests.picks(features[:, : 1 + width] @ weights.T)
         means = (contests.tally(picks, len(features)).T @ features + always) / self.contests.weights.sum()
         measures = None
         if self.is_measuring:

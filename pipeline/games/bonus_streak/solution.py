@@ -49,8 +49,7 @@ from pipeline.games.solution import MOST_ACCOUNTS, StateAccount, States
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
-from pipeline.units.executors import available_cores, local_executor
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds, available_cores, local_executor
 
 _NEARLY = 3e-6  # After a pass with less error than this, the next is likely to be the last, so it measures too.
 

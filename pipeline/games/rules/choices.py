@@ -25,9 +25,9 @@ import numpy as np
 from pipeline.cards.classify import NO_CLASS, classify
 from pipeline.cards.dealing import number_of
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import HOLDS, all_subsets, hand_numbers
+from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE, all_subsets, hand_numbers
 from pipeline.engine.exact import Exact, as_array
-from pipeline.engine.shortlist import HOLDS_BY_PREFERENCE, starts_of
+from pipeline.engine.shortlist import starts_of
 from pipeline.engine.ties import TIED, merits
 from pipeline.games.rules.batches import Batch, batches
 from pipeline.games.rules.model import Model
@@ -154,7 +154,7 @@ class Chooser:
         picks = choice.picks = np.empty((len(contests.weights), len(rows.start)), np.uint8)
         for batch, prices in priced:
             worths = listed.traits(batch.endings) @ _above_zero(batch, prices).T
-            own, tied = contests.places(worths)
+            own, tied = contests.picks(worths)
             if detail == Detail.TIES and tied.any():
                 own[:, tied] = _settle(listed, batch, np.flatnonzero(tied), worths[:, tied], own[:, tied])
             picks[:, slice(None) if len(priced) == 1 else batch.indexes] = own

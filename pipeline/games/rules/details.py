@@ -19,7 +19,7 @@ from pipeline.games.rules.variant import GameOfRules
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS
 from pipeline.results import Number
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 
 
 @dataclass(frozen=True)

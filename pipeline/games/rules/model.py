@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from pipeline.engine.pricing import price
-from pipeline.errors import InputError
+from pipeline.errors import InputError, about
 from pipeline.games.rules import reading
 from pipeline.games.rules.hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
 from pipeline.games.rules.rule import Move, Rule
@@ -65,7 +65,9 @@ class Model:
         return np.array(values, object if self.is_exact else np.float64)
 
     def error(self, rule: Rule, cause: str) -> InputError:
-        return InputError(f"{reading.label(rule, self.rules)}: {cause}")
+        written = [each for each in self.rules if each.is_written]
+        field = f"rules.{written.index(rule)}" if rule.is_written else None
+        return InputError(about(field, f"{reading.label(rule, self.rules)}: {cause}"))
 
     def rolls_for_each_play(self, rule: Rule) -> bool:
         """With one play there is no difference, so each rule is taken in whichever way is simpler."""

@@ -45,8 +45,8 @@ def read_counters(section: Section) -> tuple[Counter, ...]:
     if len(section.values) > MOST_COUNTERS:
         raise InputError(f"there are {len(section.values):,} counters, and the limit is {MOST_COUNTERS}.")
     counters, problems = list[Counter](), Problems()
-    for name, values in section.values.items():
-        with problems.gather(), located(f"counter {quoted(name)}"):
+    for index, (name, values) in enumerate(section.values.items()):
+        with problems.gather(f"counters.{index}.values"), located(f"counter {quoted(name)}"):
             if not re.fullmatch(r"[^\W\d]([\w -]{0,38}\w)?", name):
                 raise InputError("a counter's name starts with a letter, and has up to 40 letters, digits and dashes.")
             if name.casefold() in (counter.name.casefold() for counter in counters):
@@ -81,7 +81,10 @@ def read_rules(tables: Any, counters: Sequence[Counter], paytable: Paytable) -> 
     rules, problems = list[Rule](), Problems()
     for number, table in enumerate(tables, 1):
         name = str(table.get("name", f"Rule {number}")).strip()
-        with problems.gather(), located(f"rule {number} ({quoted(name)})" if "name" in table else f"rule {number}"):
+        with (
+            problems.gather(f"rules.{number - 1}"),
+            located(f"rule {number} ({quoted(name)})" if "name" in table else f"rule {number}"),
+        ):
             if not (0 < len(name) <= 60 and name.isprintable()):
                 raise InputError("a name has 1 to 60 printable characters.")
             rules.append(_read_rule(name, table, counters, paytable))
@@ -118,7 +121,7 @@ def _read_rule(name: str, table: Mapping[str, Any], counters: Sequence[Counter],
             raise InputError(f"the bet is made before the deal, so a rule with a `bet` cannot have `{key}`.")
 
     def read(key: str, reader: Callable[[Any], Any], default: Any = None) -> Any:
-        with located(f"`{key}`"):
+        with located(f"`{key}`", f".{key}"):
             return reader(table[key]) if key in table else default
 
     rule = Rule(

@@ -186,7 +186,7 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
 
 def _decided(contests: Contests, traits: Floats, prices: Floats) -> Floats:
     """(outcomes, rows) the deals that play each, by weighing every hold in every row."""
-    return contests.tally(contests.places(traits @ prices.T)[0], len(traits))
+    return contests.tally(contests.picks(traits @ prices.T)[0], len(traits))
 
 
 def _halved(listed: Listed, batch: Batch, prices: Floats) -> Iterator[Piece]:

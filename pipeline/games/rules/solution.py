@@ -40,7 +40,7 @@ from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 
 
 class Best(NamedTuple):
@@ -231,7 +231,7 @@ class RulesSolution(SlowSolution[Best]):
             return self.strategy
         if len(holds) != len(self.table.classes):
             raise self.no_chart()
-        only_state = self._index if self.is_for_one_state(holds) else None
+        only_state = self._index if self.bet.charts_its_state else None
         return replace(self.strategy, chart=np.asarray(holds), charted_state=only_state)
 
     # What needs the whole distribution.

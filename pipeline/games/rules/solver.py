@@ -27,7 +27,7 @@ from pipeline.games.rules.situations import expand
 from pipeline.games.variant import Bet
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
-from pipeline.units.rounds import Rounds
+from pipeline.units.executors import Rounds
 
 _ROWS_PER_BLOCK = 2048
 _MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where each leads than to search step by step.

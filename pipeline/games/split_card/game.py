@@ -57,7 +57,6 @@ class SplitCardDetails(Details):
     derived = ("win_dealt", "win_not_dealt", "parity_rate")
     headline = ("rate", "rate_is_assumed", "parity_rate")
     beside_return = ("rate", "parity_rate")
-    aliases = ("split_card",)
 
     @property
     def win_dealt(self) -> Fraction:

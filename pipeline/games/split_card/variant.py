@@ -11,7 +11,7 @@ from pipeline.errors import InputError, located
 from pipeline.games.settings import at_five_coins
 from pipeline.games.split_card import rules
 from pipeline.games.split_card.storage import RETURNS_PART, STORAGE
-from pipeline.games.variant import Bet, Option, Variant
+from pipeline.games.variant import Bet, OwnOption, Variant
 from pipeline.paytable.amounts import format_rate, parse_pay, parse_rate
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
@@ -35,8 +35,8 @@ class SplitCard(Variant):
     )
     is_optional = True  # Its rate is unpublished, so no return that depends on it is given unasked.
     options = (
-        Option("split_card", "Play Split Card: a bet of 10 coins."),
-        Option("split_rate", "The chance that the split card is dealt.  [default: the file's, or 25%]", "RATE"),
+        OwnOption("split_card", "Play Split Card: a bet of 10 coins."),
+        OwnOption("split_rate", "The chance that the split card is dealt.  [default: the file's, or 25%]", "RATE"),
     )
     coins = rules.BET
     part = RETURNS_PART

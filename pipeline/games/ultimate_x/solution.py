@@ -304,7 +304,7 @@ class UltimateXSolution(MultipliedSolution):
         if holds is None:
             return best
         lines, shares = self._outcomes_of(np.asarray(holds))
-        if not self.is_for_one_state(holds):
+        if not self.bet.charts_its_state:
             return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
         is_charted = np.arange(len(rules.sums)) == self.index
         outcomes = XOutcomes(rules, np.vstack([lines, best.outcomes.line_chances]))
@@ -314,7 +314,7 @@ class UltimateXSolution(MultipliedSolution):
         best = self.best
         if holds is not None:
             return self.dealer_with(self.figures_with(holds), _play, np.array([holds] * len(best.values), np.uint8))
-        picks, _ = best.shortlist.contests.places(best.strategy.outcomes.worths(best.values))
+        picks, _ = best.shortlist.contests.picks(best.strategy.outcomes.worths(best.values))
         return self.dealer_with(self.figures, _play, np.array(list(map(best.shortlist.holds_in, picks.T)), np.uint8))
 
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:

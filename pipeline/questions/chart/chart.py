@@ -19,7 +19,6 @@ from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.games.registry import solve
-from pipeline.games.solution import OneStateHolds
 from pipeline.games.variant import Bet
 from pipeline.paytable.pattern import Kind
 from pipeline.questions.chart.choices import load_choices
@@ -121,12 +120,9 @@ class Judge:
     def optimal_rtp(self) -> Number:
         return self.solution.figures.rtp
 
-    def as_played(self, holds: Ints) -> Ints:
-        return holds if self.bet.state is None else holds.view(OneStateHolds)
-
     def figures_with(self, holds: Ints) -> Figures:
         if (key := holds.tobytes()) not in self._scored:
-            self._scored[key] = self.solution.figures_with(self.as_played(holds))
+            self._scored[key] = self.solution.figures_with(holds)
         return self._scored[key]
 
     def losses(self, holds: Ints) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -163,6 +163,7 @@ def _assess(
 ) -> ChartAnalysis:
     if save and not force:
         refuse_to_replace([Path(save)])
+    bet = replace(bet, charts_its_state=bet.state is not None)
     judge = Judge(bet)
     player = judge if bet.net == bet else Judge(bet.net)
     comparison = _compare(judge, versus) if versus else None
@@ -187,7 +188,7 @@ def _assess(
         cost_of_the_rest=cost_of_the_rest,
         versus=comparison,
         chart=chart,
-        net_rtp=net_figures(bet, judge.as_played(holds)).rtp + money.cashback if money else None,
+        net_rtp=net_figures(bet, holds).rtp + money.cashback if money else None,
         optimal_net_rtp=net_figures(bet).rtp + money.cashback if money else None,
         money_note=f" That is before the money rules that it is for: {describe_money(money)}." if money else "",
         title=bet.title,

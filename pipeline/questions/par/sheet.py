@@ -13,8 +13,7 @@ from importlib.metadata import version
 
 from pipeline import notices
 from pipeline.blocks import plural
-from pipeline.engine.doubts import doubts
-from pipeline.engine.figures import GAMES, Award, Figures, HandFrequency, RuleShare
+from pipeline.engine.figures import GAMES, Award, Figures, HandFrequency, RuleShare, doubts
 from pipeline.engine.ties import TIE_RULE
 from pipeline.games.registry import solve
 from pipeline.games.solution import StateAccount

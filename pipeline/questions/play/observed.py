@@ -14,8 +14,7 @@ from pipeline.errors import InputError
 from pipeline.paytable.pattern import NOTHING
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.risk.sampled import computed_risk
-from pipeline.questions.risk.simulator import Piece, Simulator
-from pipeline.questions.risk.tally import AHEAD, REACHED_GOAL, RUINED, Tally
+from pipeline.questions.risk.simulator import AHEAD, REACHED_GOAL, RUINED, Piece, Simulator, Tally
 from pipeline.questions.sections import variance_unit
 from pipeline.results import WITH_MONEY, Number, Row, plain
 

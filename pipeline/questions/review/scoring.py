@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline import notices
-from pipeline.cards.many import are_deals, as_masks, find_holds, move_holds, parse_many, relabel_many
-from pipeline.cards.text_columns import cards_column
+from pipeline.cards.many import are_deals, as_masks, cards_column, find_holds, move_holds, parse_many
+from pipeline.cards.symmetry import relabel_many
 from pipeline.engine.holds import Hold
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
@@ -35,7 +35,7 @@ _MASK = "^[01]{5}$"
 
 def judge_hands(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     """Some rows of a `HandLog` as JUDGED, with costs in bets over all plays. Bad rows go into `problems`, by line."""
-    if bet.variant.state_label and "state" not in rows.column_names:
+    if bet.variant.memory and "state" not in rows.column_names:
         raise InputError(f"in {bet.title} the best hold depends on the state. Add a column `state`.")
     if lacks_rolls(bet, rows):
         notices.assume(
@@ -63,7 +63,7 @@ def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     judged = []
     for row in notices.counted(rows.to_pylist(), "hands"):
         try:
-            holds = rank(row["deal"], row["state"] if bet.variant.state_label else None, row.get("rolled", ""))
+            holds = rank(row["deal"], row["state"] if bet.variant.memory else None, row.get("rolled", ""))
             dealt = bet.variant.name_cards(row["deal"])
             held = _find_hold(bet, holds, dealt, row["hold"])
         except InputError as error:

@@ -85,7 +85,7 @@ def assess_risk(
 
     def independent(asked: str) -> Walk:
         if not walk:
-            cause = "one deal bears on the next" if bet.variant.state_label else "the wins can only be sampled"
+            cause = "one deal bears on the next" if bet.variant.memory else "the wins can only be sampled"
             raise InputError(
                 f"{option(asked)} needs independent deals with known odds, and in {bet.variant.title} {cause}."
             )

@@ -36,7 +36,7 @@ from pipeline.read.tables.grid import (
 )
 from pipeline.read.tables.layout import Block
 from pipeline.read.titles import game_in_title, names_a_game, percent_in
-from pipeline.spelling import option
+from pipeline.spelling import option, passing
 
 _LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 
@@ -106,7 +106,7 @@ class Column:
         if lowest == 1 and not bet and max(pays, default=0) == USUAL_JACKPOT:
             raise InputError(
                 f"{USUAL_JACKPOT} is usually paid for five coins, but the other pays are per coin. "
-                f"Write 800, or '250 ({USUAL_JACKPOT} at 5)'; if it is per coin, pass {option('pays-for', 1)}."
+                f"Write 800, or '250 ({USUAL_JACKPOT} at 5)'; if it is per coin, {passing('pays-for', 1)}."
             )
         if any(map(is_per_coin, self.headings)) or (lowest == 1 and (self.has_odds or not bet)):
             return 1

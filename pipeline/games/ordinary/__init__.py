@@ -1,1 +1,0 @@
-"""The ordinary game: five cards, one draw, and a paytable."""

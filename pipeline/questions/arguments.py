@@ -1,1 +1,0 @@
-from pipeline.questions.options import PathName as PathName
