@@ -5,11 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, KEEPS
-from pipeline.cards.symmetry import DealClasses
 from pipeline.runtime.arrays import Ints
+
+from .deck import Deck
+from .notation import HAND_SIZE
+from .subsets import BINOMIAL, KEEPS
+from .symmetry import DealClasses
 
 NO_CLASS = -1  # That of a hand with a card that the deck lacks.
 

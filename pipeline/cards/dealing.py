@@ -4,14 +4,15 @@ import hashlib
 
 import numpy as np
 
-from pipeline.cards.classify import classify
-from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, HOLD_BITS, KEEPS, all_subsets, hand_numbers
-from pipeline.cards.symmetry import relabel_many
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
+
+from .classify import classify
+from .deck import Deck
+from .notation import HAND_SIZE
+from .subsets import BINOMIAL, HOLD_BITS, KEEPS, all_subsets, hand_numbers
+from .symmetry import relabel_many
 
 # Shifting this de Bruijn sequence left by each of 0 to 63 bits leaves a different top six bits.
 _DE_BRUIJN = 0x03F79D71B4CB0A89

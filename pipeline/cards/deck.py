@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pipeline.cards.notation import HAND_SIZE, JOKER, MAX_JOKERS, RANKS, TEN, card_name, parse_cards, rank_of, suit_of
 from pipeline.errors import InputError, quoted
+
+from .notation import HAND_SIZE, JOKER, MAX_JOKERS, RANKS, TEN, card_name, parse_cards, rank_of, suit_of
 
 FEWEST_RANKS = 3  # A deal and a draw take ten cards.
 

@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.cards.deck import Deck
-from pipeline.cards.notation import CARD_NAMES, HAND_SIZE, JACK, JOKER, KING, RANKS, SEPARATORS, SUITS, parse_cards
-from pipeline.cards.subsets import HOLD_ALL, HOLD_BITS
 from pipeline.errors import InputError
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import kernel
+
+from .deck import Deck
+from .notation import CARD_NAMES, HAND_SIZE, JACK, JOKER, KING, RANKS, SEPARATORS, SUITS, parse_cards
+from .subsets import HOLD_ALL, HOLD_BITS
 
 NO_CARD = -1
 UNREAD = -2  # In the first column of a row that is not up to five cards.

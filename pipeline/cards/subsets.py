@@ -9,8 +9,9 @@ import math
 
 import numpy as np
 
-from pipeline.cards.notation import HAND_SIZE, JOKER, MAX_JOKERS
 from pipeline.runtime.arrays import Ints
+
+from .notation import HAND_SIZE, JOKER, MAX_JOKERS
 
 HOLDS = 2**HAND_SIZE
 HOLD_ALL = HOLDS - 1

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.cards.deck import Deck
-from pipeline.cards.notation import HAND_SIZE
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
+
+from .deck import Deck
+from .notation import HAND_SIZE
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import click
 
-from pipeline.cli.commands import COMMANDS
-from pipeline.cli.program import Group, run_program
+from .commands import COMMANDS
+from .program import Group, run_program
 
 vpoker = Group("vpoker", "Exact video poker mathematics: returns, hit frequencies and strategy.", COMMANDS)
 click.version_option(package_name="video-poker-pipeline")(vpoker)

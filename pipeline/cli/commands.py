@@ -13,10 +13,11 @@ import click
 
 import pipeline as vp
 from pipeline import notices
-from pipeline.cli.output import print_blocks, print_csv, print_table, show, to_json
-from pipeline.cli.program import Command, Group
 from pipeline.errors import InputError
 from pipeline.questions.options import CHANGES, CLUSTER, HINTS, OPTIONS, Option
+
+from .output import print_blocks, print_csv, print_table, show, to_json
+from .program import Command, Group
 
 MOST_ROWS_SHOWN = 2_000
 CHANGED = 3  # The exit code of `diff --exit-code`; 1 and 2 are failures.

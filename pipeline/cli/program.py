@@ -12,11 +12,12 @@ from typing import Any, NamedTuple, NoReturn
 import click
 
 import pipeline as vp
-from pipeline.cli.output import show
 from pipeline.errors import InputError, RunError
 from pipeline.questions.options import OPTIONS, Option, not_both
 from pipeline.runtime.blas import start_with_one_blas_thread
 from pipeline.spelling import flag, function_of, spelt_for
+
+from .output import show
 
 BAD_INPUT, FAILURE = 2, 1
 _MOST_PROBLEMS_SHOWN = 500

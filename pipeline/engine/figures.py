@@ -12,14 +12,15 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pipeline.engine.optimizer import BestHolds, optimize
-from pipeline.engine.pricing import Pricing, price_paytable
-from pipeline.engine.tables import DrawTable, load_table
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import ALL_RANKS, NOTHING, Kind, Pattern
 from pipeline.results import Number, Record
 from pipeline.runtime.arrays import Ints
+
+from .optimizer import BestHolds, optimize
+from .pricing import Pricing, price_paytable
+from .tables import DrawTable, load_table
 
 VOLATILITY_CONFIDENCE = 0.90  # The level at which PAR sheets quote their volatility index.
 GAMES = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)  # After which they give the range of the return.

@@ -12,14 +12,15 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.cards.symmetry import kept_positions
-from pipeline.engine.figures import HandFrequency, PayDistribution, hand_frequencies
-from pipeline.engine.pricing import price_paytable
-from pipeline.engine.tables import DrawTable, load_table, scale_multipliers
-from pipeline.engine.ties import merits
 from pipeline.paytable.amounts import format_exact
 from pipeline.paytable.model import Game, Paytable
 from pipeline.results import NOT_A_KEY, Number, Record
 from pipeline.runtime.arrays import Ints
+
+from .figures import HandFrequency, PayDistribution, hand_frequencies
+from .pricing import price_paytable
+from .tables import DrawTable, load_table, scale_multipliers
+from .ties import merits
 
 
 class Appraisal(NamedTuple):

@@ -20,11 +20,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE
-from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
-from pipeline.engine.tables import DrawTable
-from pipeline.engine.ties import judge
 from pipeline.runtime.arrays import Bools, Floats, Ints
+
+from .pricing import Pricing
+from .shortlist import Box, Shortlist, shortlist_by_line
+from .tables import DrawTable
+from .ties import judge
 
 T = TypeVar("T", bound=np.generic)
 

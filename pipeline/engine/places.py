@@ -21,14 +21,15 @@ import numpy as np
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, MAX_JOKERS, TEN, rank_of, suit_of
 from pipeline.cards.subsets import HOLD_BITS, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
-from pipeline.engine.pricing import Pricing, price
-from pipeline.engine.scoring import line_sets
-from pipeline.engine.shortlist import distinct_rows
-from pipeline.engine.tables import DrawTable
 from pipeline.errors import InputError
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Order
 from pipeline.runtime.arrays import Bools, Ints
+
+from .pricing import Pricing, price
+from .scoring import line_sets
+from .shortlist import distinct_rows
+from .tables import DrawTable
 
 ORDERS = np.array(list(permutations(range(HAND_SIZE))))  # (120, 5) the place of each card
 

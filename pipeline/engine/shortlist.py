@@ -23,11 +23,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE
-from pipeline.engine.pricing import Pricing
-from pipeline.engine.tables import DrawTable
-from pipeline.engine.ties import TIED, merits
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel, vectorised
+
+from .pricing import Pricing
+from .tables import DrawTable
+from .ties import TIED, merits
 
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
 _COLUMNS_AT_ONCE = 32

@@ -10,11 +10,12 @@ import numpy as np
 from pipeline.cards.classify import NO_CLASS, classify
 from pipeline.cards.subsets import HOLD_ALL, draw_counts
 from pipeline.cards.symmetry import DealClasses
-from pipeline.engine.draws import count_subsets, distinct_outcomes
-from pipeline.engine.scoring import line_sets
 from pipeline.paytable.model import Game
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
+
+from .draws import count_subsets, distinct_outcomes
+from .scoring import line_sets
 
 Scoring = Callable[[Game, Ints], Ints]  # As `line_sets`, for a game with more ways to make a line.
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.engine.pricing import Pricing
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined
+
+from .pricing import Pricing
 
 TIE_RULE = (
     "Among holds of equal expected value: the lowest variance, then the best chance of the "

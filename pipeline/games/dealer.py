@@ -13,9 +13,10 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES
 from pipeline.engine.figures import Figures
-from pipeline.games.variant import Bet
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
+
+from .variant import Bet
 
 _HANDS_PER_BLOCK = 2**15
 DEALS_AHEAD = 256  # Kernels look this many hands up in one loop, which overlaps the waits for memory.

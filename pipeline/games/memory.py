@@ -20,8 +20,6 @@ import numpy as np
 from pipeline import notices
 from pipeline.engine.figures import HandFrequency
 from pipeline.engine.pricing import Pricing
-from pipeline.games.solution import Solution
-from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Number
@@ -29,6 +27,9 @@ from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import command
 from pipeline.units.executors import Rounds, local_executor
+
+from .solution import Solution
+from .variant import Bet
 
 B = TypeVar("B")
 

@@ -12,10 +12,11 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from pipeline.errors import InputError, quoted
-from pipeline.games.settings import ByLine, read_whole, spread
-from pipeline.games.variant import Bet, Memory, Variant
 from pipeline.paytable.model import Paytable
 from pipeline.spelling import option
+
+from .settings import ByLine, read_whole, spread
+from .variant import Bet, Memory, Variant
 
 MOST_PLAYS = 10
 MOST_MULTIPLIER = 100

@@ -21,17 +21,18 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Shortlist
 from pipeline.engine.tables import categorize_hands
 from pipeline.engine.ties import levelled
-from pipeline.games.dealer import Dealer, Dealt, Shoe, coins_won, draw_category
-from pipeline.games.memory import by_hand, frequencies
-from pipeline.games.multiplied import Multiplied, Queue, multipliers_showing
-from pipeline.games.settings import spread
-from pipeline.games.solution import Cabinet, FinalHand, Solution, StateHolds
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.pattern import NOTHING
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined
+
+from .dealer import Dealer, Dealt, Shoe, coins_won, draw_category
+from .memory import by_hand, frequencies
+from .multiplied import Multiplied, Queue, multipliers_showing
+from .settings import spread
+from .solution import Cabinet, FinalHand, Solution, StateHolds
 
 STAKE = 2  # On each play.
 

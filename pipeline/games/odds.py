@@ -14,8 +14,9 @@ import numpy as np
 
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.tables import DrawTable
-from pipeline.games.variant import Bet
 from pipeline.runtime.arrays import Floats, Ints
+
+from .variant import Bet
 
 _OUTCOMES_AT_ONCE = 32
 

@@ -19,12 +19,13 @@ from pipeline.engine.optimizer import BestHolds, optimize
 from pipeline.engine.places import ORDERS, OrderedDeals, OrderedDraws, final_sets, in_every_order
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import categorize_hands, table_ignoring_places
-from pipeline.games.dealer import DEALS_AHEAD, Dealer, Draw, plain_dealer
-from pipeline.games.odds import Chain, chances_of
-from pipeline.games.solution import Solution
-from pipeline.games.variant import Bet
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
+
+from .dealer import DEALS_AHEAD, Dealer, Draw, plain_dealer
+from .odds import Chain, chances_of
+from .solution import Solution
+from .variant import Bet
 
 
 class OrdinarySolution(Solution):

@@ -7,16 +7,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from pipeline.errors import InputError, quoted, suggestion
-from pipeline.games.bonus_streak.variant import BonusStreak
-from pipeline.games.pick_em.variant import PickEm
-from pipeline.games.rules.variant import GameOfRules
-from pipeline.games.split_card.variant import SplitCard
-from pipeline.games.ultimate_x.variant import UltimateX
-from pipeline.games.variant import NO_FEATURE, ORDINARY, Bet, Ordinary, Variant
 from pipeline.paytable.model import Paytable
 
+from .bonus_streak.variant import BonusStreak
+from .pick_em.variant import PickEm
+from .rules.variant import GameOfRules
+from .split_card.variant import SplitCard
+from .ultimate_x.variant import UltimateX
+from .variant import NO_FEATURE, ORDINARY, Bet, Ordinary, Variant
+
 if TYPE_CHECKING:
-    from pipeline.games.solution import Solution
+    from .solution import Solution
 
 
 FEATURES: tuple[type[Variant], ...] = (UltimateX, BonusStreak, GameOfRules, PickEm, SplitCard)
@@ -66,34 +67,34 @@ def solve(bet: Bet) -> Solution:
     """
     match bet.variant:
         case GameOfRules():
-            from pipeline.games.rules.solution import RulesSolution
+            from .rules.solution import RulesSolution
 
             return RulesSolution(bet)
         case UltimateX():
-            from pipeline.games.ultimate_x.solution import UltimateXSolution
+            from .ultimate_x.solution import UltimateXSolution
 
             return UltimateXSolution(bet)
         case BonusStreak():
-            from pipeline.games.bonus_streak.solution import BonusStreakSolution
+            from .bonus_streak.solution import BonusStreakSolution
 
             return BonusStreakSolution(bet)
         case PickEm():
-            from pipeline.games.pick_em.solution import PickEmSolution
+            from .pick_em.solution import PickEmSolution
 
             return PickEmSolution(bet)
         case SplitCard():
-            from pipeline.games.split_card.solution import SplitCardSolution
+            from .split_card.solution import SplitCardSolution
 
             return SplitCardSolution(bet)
-    from pipeline.games.ordinary import OrdinarySolution, PlacesSolution
+    from .ordinary import OrdinarySolution, PlacesSolution
 
     return PlacesSolution(bet) if bet.paytable.game.has_places else OrdinarySolution(bet)
 
 
 def with_rules_off(paytable: Paytable, is_off: Sequence[bool]) -> Paytable:
     """Without some of its file's rules, and without those that can then never fire, as they wait for a counter."""
-    from pipeline.games.rules.model import Model
-    from pipeline.games.rules.solver import survey
+    from .rules.model import Model
+    from .rules.solver import survey
 
     game = cast(GameOfRules, paytable.feature)
     first = len(game.rules) - len(is_off)  # Those of a named machine come before the file's.

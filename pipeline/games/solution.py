@@ -26,13 +26,14 @@ from pipeline.engine.places import final_sets
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
-from pipeline.games.dealer import Dealer
-from pipeline.games.odds import Chain
-from pipeline.games.variant import Bet, ordinary_instead
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
+
+from .dealer import Dealer
+from .odds import Chain
+from .variant import Bet, ordinary_instead
 
 MOST_ACCOUNTS = 300
 

@@ -15,11 +15,12 @@ import numpy as np
 
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
-from pipeline.games.odds import Chain, Odds, power
-from pipeline.games.registry import solve
-from pipeline.games.variant import Bet
 from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, Money
 from pipeline.runtime.arrays import Floats, Ints
+
+from .odds import Chain, Odds, power
+from .registry import solve
+from .variant import Bet
 
 TAIL = 1e-12  # The most chance that any one truncation leaves out.
 MOST_POINTS = 2**24

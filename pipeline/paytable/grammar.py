@@ -21,8 +21,9 @@ from itertools import chain
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import ACE, DEUCE, JOKER_RANK, KING, SUIT_WORDS, TEN
 from pipeline.errors import InputError, located, quoted
-from pipeline.paytable.pattern import ALL_RANKS, COLOURS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
-from pipeline.paytable.words import JOINERS, RANKS, bare_words, corrected, in_english, standard_words
+
+from .pattern import ALL_RANKS, COLOURS, GROUP_SIZES, NOTHING, SUITED_KINDS, Kind, Order, Pattern
+from .words import JOINERS, RANKS, bare_words, corrected, in_english, standard_words
 
 _MAX_NAME_LENGTH = 120
 _KIND_OF_SIZE = {"pair" if size == 2 else str(size): kind for kind, size in GROUP_SIZES.items()}

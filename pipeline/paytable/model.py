@@ -15,11 +15,12 @@ from typing import Any, ClassVar, Protocol
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.errors import InputError
-from pipeline.paytable.amounts import format_exact, format_number, parse_pay
-from pipeline.paytable.grammar import lowest_hand, parse_hand
-from pipeline.paytable.money import Money
-from pipeline.paytable.pattern import ALL_RANKS, NOTHING, SUITED_KINDS, Kind, Pattern
 from pipeline.spelling import option
+
+from .amounts import format_exact, format_number, parse_pay
+from .grammar import lowest_hand, parse_hand
+from .money import Money
+from .pattern import ALL_RANKS, NOTHING, SUITED_KINDS, Kind, Pattern
 
 MAX_COINS = 5
 MAX_NAME_LENGTH = 200

@@ -13,7 +13,8 @@ from fractions import Fraction
 from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.paytable.amounts import as_typed, format_rate, parse_number, parse_rate, parse_share_of_bet, plain_digits
+
+from .amounts import as_typed, format_rate, parse_number, parse_rate, parse_share_of_bet, plain_digits
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 

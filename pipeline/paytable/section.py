@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from pipeline.cards.deck import Deck
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
-from pipeline.paytable.amounts import parse_pay
-from pipeline.paytable.grammar import parse_hand
-from pipeline.paytable.model import Line, check_line_count
-from pipeline.paytable.pattern import NOTHING, Pattern
+
+from .amounts import parse_pay
+from .grammar import parse_hand
+from .model import Line, check_line_count
+from .pattern import NOTHING, Pattern
 
 T = TypeVar("T")
 

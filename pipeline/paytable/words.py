@@ -16,7 +16,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.paytable.pattern import RANK_WORDS, plural_word
+from .pattern import RANK_WORDS, plural_word
 
 SYMBOLS = [*"23456789tjqka", "joker"]  # By rank.
 RANKS = {symbol + ending: rank for rank, symbol in enumerate(SYMBOLS) for ending in ("", "s")}

@@ -15,12 +15,13 @@ from pipeline.games.registry import every_bet, place_bet, solve
 from pipeline.notices import counted
 from pipeline.paytable.amounts import MAX_PAY, format_percent
 from pipeline.paytable.model import Paytable
-from pipeline.questions import sections
-from pipeline.questions.bet_results import MoneyResult, gross_and_net, keys_of
-from pipeline.questions.choosing import ALL_BETS, LARGEST_BET, Source, choose_bet
-from pipeline.questions.options import State, question, state_text
-from pipeline.questions.risk.totals import Deals, PaidGames, Total
 from pipeline.results import NOT_A_KEY, Listing, Number, Row, plain
+
+from . import sections
+from .bet_results import MoneyResult, gross_and_net, keys_of
+from .choosing import ALL_BETS, LARGEST_BET, Source, choose_bet
+from .options import State, question, state_text
+from .risk.totals import Deals, PaidGames, Total
 
 
 @dataclass(frozen=True)

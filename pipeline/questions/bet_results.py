@@ -15,9 +15,10 @@ from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.amounts import exact_or_none, format_percent
-from pipeline.questions.sections import AFTER_MONEY_RULES
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result, Row
 from pipeline.runtime.arrays import Ints
+
+from .sections import AFTER_MONEY_RULES
 
 
 def gross_and_net(bet: Bet, holds: Ints | None = None) -> tuple[Figures, Figures]:

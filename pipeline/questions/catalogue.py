@@ -14,13 +14,14 @@ from pipeline.games.registry import feature_names, find_feature, place_bet, solv
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import Paytable
-from pipeline.questions.choosing import HINT_KEYS, Source, load_paytable, read_hints
-from pipeline.questions.options import PathName, allow_only, as_text, question
 from pipeline.read.catalogue import search
 from pipeline.read.sources import load_all, load_content, with_hinted_feature
 from pipeline.results import NOT_A_KEY, Listing, Number, Result
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
+
+from .choosing import HINT_KEYS, Source, load_paytable, read_hints
+from .options import PathName, allow_only, as_text, question
 
 
 @dataclass(frozen=True)

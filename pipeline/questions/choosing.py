@@ -16,7 +16,13 @@ from pipeline.paytable.amounts import format_number
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.money import MOST_DOUBLES, DoubleUp, parse_amount, read_money
-from pipeline.questions.options import (
+from pipeline.read.catalogue import catalogue
+from pipeline.read.features import with_named_feature
+from pipeline.read.games import NO_HINTS, Hints
+from pipeline.read.sources import load_one
+from pipeline.spelling import command, option
+
+from .options import (
     CHANGES,
     HINTS,
     Amount,
@@ -26,11 +32,6 @@ from pipeline.questions.options import (
     several,
     whole_or_none,
 )
-from pipeline.read.catalogue import catalogue
-from pipeline.read.features import with_named_feature
-from pipeline.read.games import NO_HINTS, Hints
-from pipeline.read.sources import load_one
-from pipeline.spelling import command, option
 
 Source = PathName | Paytable
 ALL_BETS = "all"
@@ -82,7 +83,7 @@ def choose_bet(source: Source, coins: int | str | None = None, plays: int | None
         notices.warn(f"a meter is paid only at the largest bet, so it plays no part in a bet of {bet.coins}.")
     notices.assume(*bet.assumes)
     if bet.variant.is_lengthy:
-        from pipeline.questions.stored_solutions import restore_from_runs
+        from .stored_solutions import restore_from_runs
 
         restore_from_runs(bet, out)
     return bet

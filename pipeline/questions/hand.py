@@ -13,10 +13,11 @@ from pipeline.engine.holds import Hold, Offer, RankedHolds
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number, format_percent
-from pipeline.questions.choosing import Source, choose_bet
-from pipeline.questions.options import Cards, State, as_text, question, several, state_text
 from pipeline.results import NOT_A_KEY, Result, Row
 from pipeline.spelling import command, option
+
+from .choosing import Source, choose_bet
+from .options import Cards, State, as_text, question, several, state_text
 
 _MOST_CLASSES_CHARTED = 1_000_000
 
@@ -64,8 +65,8 @@ class HandAnalysis(Result):
         """Only the ordinary game has it. The chart is derived the first time that it is asked for."""
         if self.bet.paytable.feature or self.bet.paytable.game.has_places:
             return None
-        from pipeline.questions.chart.chart import Judge
-        from pipeline.questions.chart.derive import derive
+        from .chart.chart import Judge
+        from .chart.derive import derive
 
         judge = Judge(self.bet.net)
         if len(judge.classes) > _MOST_CLASSES_CHARTED:

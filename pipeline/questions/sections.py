@@ -14,8 +14,9 @@ from pipeline.paytable.model import Published
 
 if TYPE_CHECKING:
     from pipeline.engine.figures import Figures, HandFrequency
-    from pipeline.questions.chart.mistakes import LineUse
     from pipeline.results import Number
+
+    from .chart.mistakes import LineUse
 
 
 AFTER_MONEY_RULES = "after taxes, tips and cash back"
@@ -125,7 +126,7 @@ def against_perfect(label: str, rtp: Number, optimal: Number, key: str = "") -> 
 
 def chart_lines(lines: Sequence[LineUse], rules: Iterable[str]) -> Blocks:
     """A table for each number of wild cards dealt."""
-    from pipeline.questions.chart.chart import section_title
+    from .chart.chart import section_title
 
     for wilds, section in groupby(lines, lambda line: line.wilds):
         rows: list[dict[str, Cell]] = [

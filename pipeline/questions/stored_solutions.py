@@ -7,10 +7,11 @@ from pipeline.errors import RunError
 from pipeline.games.memory import SlowSolution, Stored
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
-from pipeline.questions.options import PathName
 from pipeline.store.folders import NIGHTLY_OUT, out_folder
 from pipeline.store.location import Location
 from pipeline.store.runs import Run, Store
+
+from .options import PathName
 
 
 def restore_from_runs(bet: Bet, out: PathName | None) -> None:

@@ -14,10 +14,11 @@ from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
 from pipeline.paytable.section import Section
-from pipeline.read.draft import read_draft, stated_deck
-from pipeline.read.features import read_features
-from pipeline.read.games import CATALOGUE_FOLDER, KnownGame, known_games
-from pipeline.read.titles import find_mention, take_plays
+
+from .draft import read_draft, stated_deck
+from .features import read_features
+from .games import CATALOGUE_FOLDER, KnownGame, known_games
+from .titles import find_mention, take_plays
 
 Pays = dict[Pattern, Fraction]  # Per coin.
 

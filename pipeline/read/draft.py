@@ -19,9 +19,10 @@ from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Line, Paytable, 
 from pipeline.paytable.money import MONEY_KEYS, Money, read_money
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Entry, Section, read_lines
-from pipeline.read.features import FEATURE_KEYS
-from pipeline.read.games import find_game
 from pipeline.spelling import option
+
+from .features import FEATURE_KEYS
+from .games import find_game
 
 USUAL_JACKPOT = 4000  # The royal's, for five coins. Lists often print it among pays per coin.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")  # Controls, surrogates and line breaks.

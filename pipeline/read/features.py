@@ -13,9 +13,10 @@ from pipeline.games.registry import FEATURES, find_feature, variant_of
 from pipeline.games.variant import NO_FEATURE, Variant
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.paytable.section import Section
-from pipeline.read.games import WORDS
-from pipeline.read.titles import find_mention, take_plays
 from pipeline.spelling import in_a_file, option, passing
+
+from .games import WORDS
+from .titles import find_mention, take_plays
 
 FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
 

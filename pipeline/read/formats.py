@@ -19,21 +19,22 @@ from pipeline.paytable.grammar import find_hand, says_natural_royal
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section
-from pipeline.read.catalogue import catalogue, usual_pays
-from pipeline.read.cells.rows import Sheet
-from pipeline.read.cells.sheets import WORKBOOK_START, read_sheets, text_sheets
-from pipeline.read.draft import Draft, read_draft, stated_deck, warn_of_low_royal
-from pipeline.read.features import read_features, refuse_unplayed_feature
-from pipeline.read.files import SWEEP_SUFFIX, decode, within_limit
-from pipeline.read.games import Hints, find_game, known_games
-from pipeline.read.json_layout import json_parts
-from pipeline.read.recognize import closest_game, recognize, settle_ranks
-from pipeline.read.tables.columns import read_block
-from pipeline.read.tables.grid import MAX_TAGS, digits_of
-from pipeline.read.tables.layout import find_blocks
-from pipeline.read.tables.text import as_grid, merit
-from pipeline.read.titles import names_a_game, title_above
 from pipeline.spelling import command
+
+from .catalogue import catalogue, usual_pays
+from .cells.rows import Sheet
+from .cells.sheets import WORKBOOK_START, read_sheets, text_sheets
+from .draft import Draft, read_draft, stated_deck, warn_of_low_royal
+from .features import read_features, refuse_unplayed_feature
+from .files import SWEEP_SUFFIX, decode, within_limit
+from .games import Hints, find_game, known_games
+from .json_layout import json_parts
+from .recognize import closest_game, recognize, settle_ranks
+from .tables.columns import read_block
+from .tables.grid import MAX_TAGS, digits_of
+from .tables.layout import find_blocks
+from .tables.text import as_grid, merit
+from .titles import names_a_game, title_above
 
 MAX_PAYTABLES = 1_000
 

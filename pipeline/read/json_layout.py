@@ -21,11 +21,12 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.paytable.grammar import is_hand, resembles_hand
 from pipeline.paytable.model import MAX_COINS, MAX_LINES
 from pipeline.paytable.section import Section
-from pipeline.read.cells.rows import Row, Sheet, cell_text
-from pipeline.read.draft import KEYS
-from pipeline.read.features import FEATURE_KEYS
-from pipeline.read.tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, says
-from pipeline.read.titles import find_mention
+
+from .cells.rows import Row, Sheet, cell_text
+from .draft import KEYS
+from .features import FEATURE_KEYS
+from .tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, says
+from .titles import find_mention
 
 _MAX_DEPTH = 6
 _SETTINGS = {"final", "dealt", "chance", "multiply", "extra_plays", "multipliers", "streaks", "rate", "lasts"}

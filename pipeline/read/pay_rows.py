@@ -32,18 +32,19 @@ from pipeline.paytable.model import MAX_COINS, MAX_LINES, Line, Paytable, Publis
 from pipeline.paytable.pattern import NOTHING
 from pipeline.paytable.section import Section
 from pipeline.paytable.words import bare_words
-from pipeline.read.cells.arrow import alike_rows, as_columns, refuse_bad_rows
-from pipeline.read.cells.headed import find_tables
-from pipeline.read.cells.rows import Row
-from pipeline.read.draft import check_label
-from pipeline.read.features import refuse_unplayed_feature
-from pipeline.read.files import MAX_FILE_BYTES, read_bytes
-from pipeline.read.formats import MAX_PAYTABLES, from_document
-from pipeline.read.games import Hints
-from pipeline.read.tables.grid import decimal_mark_of_pays, is_number, plain_pay
-from pipeline.read.titles import deck_in_title, mentions_short_deck
 from pipeline.runtime.arrays import Ints
 from pipeline.spelling import option, passing
+
+from .cells.arrow import alike_rows, as_columns, refuse_bad_rows
+from .cells.headed import find_tables
+from .cells.rows import Row
+from .draft import check_label
+from .features import refuse_unplayed_feature
+from .files import MAX_FILE_BYTES, read_bytes
+from .formats import MAX_PAYTABLES, from_document
+from .games import Hints
+from .tables.grid import decimal_mark_of_pays, is_number, plain_pay
+from .titles import deck_in_title, mentions_short_deck
 
 MAX_ROWS = 1_000_000
 MAX_TABLE_BYTES = 300_000_000

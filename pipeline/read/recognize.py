@@ -14,11 +14,12 @@ from pipeline.cards.notation import DEUCE, JOKER_RANK
 from pipeline.errors import InputError, quoted
 from pipeline.games.registry import FEATURES
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import catalogue, distance, usual_pays
-from pipeline.read.draft import Draft
-from pipeline.read.games import Hints, KnownGame, known_games
-from pipeline.read.titles import deck_in_title, game_in_title, mentions_short_deck, mentions_wilds, names_36_cards
 from pipeline.spelling import option, passing
+
+from .catalogue import catalogue, distance, usual_pays
+from .draft import Draft
+from .games import Hints, KnownGame, known_games
+from .titles import deck_in_title, game_in_title, mentions_short_deck, mentions_wilds, names_36_cards
 
 CUSTOM_GAME = "custom"
 

@@ -21,12 +21,13 @@ from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import MAX_COINS, Line, Paytable, Published, UsualPlay
 from pipeline.paytable.money import Money
 from pipeline.paytable.pattern import Kind, Pattern
-from pipeline.read.catalogue import Pays, catalogue, catalogue_paytable, distance, usual_pays
-from pipeline.read.draft import USUAL_JACKPOT, warn_of_low_royal
-from pipeline.read.features import advice_on_rules, with_named_feature
-from pipeline.read.games import Hints, KnownGame, find_game, known_games, plain_words
-from pipeline.read.titles import PERCENT, Mention, find_mention, percent_in, take_plays
 from pipeline.spelling import command, option, passing
+
+from .catalogue import Pays, catalogue, catalogue_paytable, distance, usual_pays
+from .draft import USUAL_JACKPOT, warn_of_low_royal
+from .features import advice_on_rules, with_named_feature
+from .games import Hints, KnownGame, find_game, known_games, plain_words
+from .titles import PERCENT, Mention, find_mention, percent_in, take_plays
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
 _DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")

@@ -13,11 +13,12 @@ from pathlib import Path, PurePath
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
 from pipeline.paytable.grammar import count_hand_words
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
-from pipeline.read.catalogue import catalogue, catalogue_files, catalogue_paytable, search
-from pipeline.read.features import with_named_feature
-from pipeline.read.files import STDIN, SWEEP_SUFFIX, read_bytes
-from pipeline.read.games import GAMES_FILE, NO_HINTS, Hints
 from pipeline.spelling import command, option
+
+from .catalogue import catalogue, catalogue_files, catalogue_paytable, search
+from .features import with_named_feature
+from .files import STDIN, SWEEP_SUFFIX, read_bytes
+from .games import GAMES_FILE, NO_HINTS, Hints
 
 PASTED = "the pasted text"
 EXTENSIONS = (".toml", ".csv", ".tsv", ".xlsx", ".json", ".html", ".htm", ".md", ".txt")  # Sought in a folder.
@@ -138,7 +139,7 @@ def _load_named(source: str, hints: Hints) -> Paytable:
 
 
 def _load_shorthand(source: str, hints: Hints) -> Paytable:
-    from pipeline.read.shorthand import read_shorthand
+    from .shorthand import read_shorthand
 
     with located(quoted(source)):
         if len(source) > MAX_NAME_LENGTH:
@@ -158,7 +159,7 @@ def _file_reader(path: str, default_id: str, hints: Hints) -> Reader:
 
 
 def _read(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Paytable]:
-    from pipeline.read.formats import read_paytables
+    from .formats import read_paytables
 
     with located(origin):
         return read_paytables(content, origin, default_id, hints)

@@ -16,7 +16,8 @@ from pipeline.games.registry import FEATURES
 from pipeline.paytable.model import MAX_NAME_LENGTH
 from pipeline.paytable.pattern import plural_word
 from pipeline.paytable.words import bare_words
-from pipeline.read.games import FULL_WORDS, WORDS, KnownGame, known_games, plain_words
+
+from .games import FULL_WORDS, WORDS, KnownGame, known_games, plain_words
 
 _WILD_CARDS = {
     **{plural_word(rank).lower(): [symbol] for rank, symbol in enumerate(RANKS)},

@@ -14,8 +14,9 @@ from pipeline.paytable.amounts import MOST_DECIMALS, format_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.money import money_settings
 from pipeline.paytable.pattern import Pattern
-from pipeline.read.games import find_game
-from pipeline.read.titles import find_mention, mentions_short_deck
+
+from .games import find_game
+from .titles import find_mention, mentions_short_deck
 
 
 def to_toml(paytable: Paytable) -> str:

@@ -15,7 +15,10 @@ from pipeline.games.solution import Solution
 from pipeline.games.variant import FEATURES_PART, Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.model import Paytable
-from pipeline.runs.each_paytable import (
+from pipeline.units.executors import IteratedPart, Rounds
+from pipeline.units.protocols import Combined, Part, Write, failed_check
+
+from .each_paytable import (
     EachPaytable,
     Findings,
     frequency_rows,
@@ -23,8 +26,6 @@ from pipeline.runs.each_paytable import (
     return_row,
     write_findings,
 )
-from pipeline.units.executors import IteratedPart, Rounds
-from pipeline.units.protocols import Combined, Part, Write, failed_check
 
 _STATE_COLUMNS = ("state", "probability", "value")
 

@@ -17,11 +17,12 @@ from pipeline.questions.high_low.showdowns import model_errors
 from pipeline.questions.high_low.strategy import MODEL, load_strategy
 from pipeline.questions.high_low.tables import STARTING_KINDS, Hands, load_hands
 from pipeline.results import Row
-from pipeline.runs.each_paytable import (
+from pipeline.units.protocols import Combined, Write, failed_check
+
+from .each_paytable import (
     Findings,
     write_findings,
 )
-from pipeline.units.protocols import Combined, Write, failed_check
 
 CHECKING_HANDS = 6_000_000
 

@@ -11,13 +11,14 @@ from pipeline.blocks import Blocks, Heading, Table, Verbatim
 from pipeline.errors import InputError
 from pipeline.questions.options import PathName, not_both, question
 from pipeline.results import Listing, Result, Row, plain
-from pipeline.runs.report.stored import changes_table
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
 from pipeline.store.folders import out_folder
 from pipeline.store.location import Location
 from pipeline.store.query import QueryAnswer, ask_store
 from pipeline.store.runs import Run, Store
+
+from .report.stored import changes_table
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ def diff(*runs: str, out: PathName | None = None) -> Difference:
 @question
 def make_report(*, run: str | None = None, sweep: str | None = None, out: PathName | None = None) -> BuiltReport:
     """Build an HTML report again, from the Parquet in `out`: that of a `run`, a `sweep`, or else the newest run."""
-    from pipeline.runs.report.build import build_report
+    from .report.build import build_report
 
     found = _store(out).find(run, sweep)
     return BuiltReport(found.id, build_report(found).url)

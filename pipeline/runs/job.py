@@ -17,9 +17,6 @@ from importlib.metadata import version
 from pipeline import notices
 from pipeline.errors import RunError
 from pipeline.results import Row
-from pipeline.runs.compute import compute_part, own_files
-from pipeline.runs.settings import Output
-from pipeline.runs.summary import PublishedRun, summarize
 from pipeline.runtime.cache import source_hash
 from pipeline.spelling import command
 from pipeline.store.diff import Change, changes
@@ -28,6 +25,10 @@ from pipeline.store.runs import Run, Store
 from pipeline.store.schema import parts_with
 from pipeline.units.executors import IteratedPart
 from pipeline.units.protocols import MOST_WARNINGS, Executor, Part, TakeStep, directly
+
+from .compute import compute_part, own_files
+from .settings import Output
+from .summary import PublishedRun, summarize
 
 _MOST_COMPARED = 250_000  # Paytables. Pairing more could take the driver over 2 GB.
 
@@ -132,7 +133,7 @@ class Job:
 
 
 def _report(run: Run, warnings: list[str], executor: Executor, direct: bool) -> bool:
-    from pipeline.runs.report.build import build_report
+    from .report.build import build_report
 
     try:
         build_report(run, executor, direct)

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 from pipeline.errors import InputError
 from pipeline.questions.sweep.spec import load_sweep
 from pipeline.results import Row, plain
-from pipeline.runs.job import Job
-from pipeline.runs.run_job import prepare_run
-from pipeline.runs.settings import Cluster, Output, RunRequest
-from pipeline.runs.summary import PublishedRun, flags_in_words, tally
-from pipeline.runs.sweep_job import prepare_sweep
 from pipeline.spelling import option
 from pipeline.store.diff import Change
+
+from .job import Job
+from .run_job import prepare_run
+from .settings import Cluster, Output, RunRequest
+from .summary import PublishedRun, flags_in_words, tally
+from .sweep_job import prepare_sweep
 
 MOST_CHANGES_SENT = 100
 _TIMEOUT_SECONDS = 30

@@ -21,9 +21,10 @@ from pipeline.questions.floor import assess
 from pipeline.questions.floor.file import FloorFile
 from pipeline.questions.floor.games import SolvedBet
 from pipeline.results import Row, plain
-from pipeline.runs.each_paytable import Findings, return_row
 from pipeline.spelling import command
 from pipeline.units.protocols import Combined, Write, failed_check
+
+from .each_paytable import Findings, return_row
 
 
 def store_chart(paytable: Paytable, number: int, write: Write) -> Findings:

@@ -10,10 +10,11 @@ from pipeline.questions.choosing import Source, choose_doubled_bet, in_bets
 from pipeline.questions.options import CLUSTER, Amount, question, whole
 from pipeline.questions.play.observed import Simulation, observe
 from pipeline.questions.risk.simulator import Simulator
-from pipeline.runs.settings import CLUSTER_TIMEOUT_SECONDS, Cluster
 from pipeline.spelling import option
 from pipeline.units.executors import local_executor
 from pipeline.units.protocols import Work, directly
+
+from .settings import CLUSTER_TIMEOUT_SECONDS, Cluster
 
 T = TypeVar("T")
 

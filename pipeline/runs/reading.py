@@ -21,9 +21,10 @@ from pipeline.read.games import Hints
 from pipeline.read.pay_rows import PayRows, read_pay_rows
 from pipeline.read.sources import Reader, check_ids, readers, with_hinted_feature
 from pipeline.results import Row
-from pipeline.runs.settings import RunRequest
 from pipeline.units.executors import in_order, slices_for
 from pipeline.units.protocols import Executor
+
+from .settings import RunRequest
 
 _FILES_PER_UNIT = (100, 2_000)  # The least that is worth sending out, and the most.
 

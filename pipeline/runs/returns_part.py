@@ -37,7 +37,10 @@ from pipeline.engine.tables import common_scale, table_for_run
 from pipeline.games.variant import ORDINARY
 from pipeline.paytable.model import Paytable
 from pipeline.results import Row
-from pipeline.runs.each_paytable import (
+from pipeline.units.executors import even_slices
+from pipeline.units.protocols import MOST_WARNINGS, Combined, Write, failed_check
+
+from .each_paytable import (
     Findings,
     class_count,
     frequency_rows,
@@ -45,9 +48,7 @@ from pipeline.runs.each_paytable import (
     return_row,
     write_findings,
 )
-from pipeline.runs.reading import Batch
-from pipeline.units.executors import even_slices
-from pipeline.units.protocols import MOST_WARNINGS, Combined, Write, failed_check
+from .reading import Batch
 
 _PAYTABLES_PER_FILE = 48  # Of the strategy table.
 _SMALLEST_GROUP = 8  # Below this, splitting the deals wastes less than building the table again.

@@ -12,20 +12,21 @@ from pipeline.paytable.model import Paytable
 from pipeline.questions.floor.file import read_floor
 from pipeline.read.catalogue import catalogue
 from pipeline.read.sources import check_hints
-from pipeline.runs.each_paytable import EachPaytable
-from pipeline.runs.feature_part import feature_parts
-from pipeline.runs.job import Job
-from pipeline.runs.optional_parts import FloorPart, store_holds
-from pipeline.runs.reading import Inputs, Unread
-from pipeline.runs.returns_part import ReturnsPart
-from pipeline.runs.settings import OPTIONAL_PARTS, Output, RunRequest
-from pipeline.runs.split_card_part import split_card_parts
-from pipeline.runs.summary import PublishedRun, query_command
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.runs import Store
 from pipeline.units.executors import IteratedPart
 from pipeline.units.protocols import Executor, Part, TakeStep
+
+from .each_paytable import EachPaytable
+from .feature_part import feature_parts
+from .job import Job
+from .optional_parts import FloorPart, store_holds
+from .reading import Inputs, Unread
+from .returns_part import ReturnsPart
+from .settings import OPTIONAL_PARTS, Output, RunRequest
+from .split_card_part import split_card_parts
+from .summary import PublishedRun, query_command
 
 _QUERY = "SELECT paytable_id, top_bet_rtp, assumes FROM paytables ORDER BY top_bet_rtp DESC LIMIT 10"
 
@@ -108,11 +109,11 @@ def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]
     if "feature-strategy" in request.parts and (featured := _lacking_holds(inputs)):
         yield EachPaytable("feature-strategy", store_holds, featured, 4)
     if "charts" in request.parts:
-        from pipeline.runs.optional_parts import store_chart
+        from .optional_parts import store_chart
 
         every = [*chain(*inputs.ordinary), *(each for each in inputs.special if each.feature)]
         yield EachPaytable("charts", store_chart, every, 8)
     if "high-low" in request.parts:
-        from pipeline.runs.high_low_part import HighLowPart
+        from .high_low_part import HighLowPart
 
         yield HighLowPart(request.rules)

@@ -20,9 +20,10 @@ from pipeline.games.split_card.storage import RETURNS_PART, STRATEGY_PART
 from pipeline.games.split_card.variant import SplitCard
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.runs.each_paytable import EachPaytable, Findings, frequency_rows, paytable_row, return_row
 from pipeline.runtime.arrays import Ints
 from pipeline.units.protocols import Write, failed_check
+
+from .each_paytable import EachPaytable, Findings, frequency_rows, paytable_row, return_row
 
 _ROWS_PER_FILE = 1_600_000
 

@@ -13,16 +13,17 @@ from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.options import PathName, allow_only, one_of, question, several
 from pipeline.questions.sweep.spec import load_sweep
-from pipeline.runs.family import FamilyMember, family_files, write_family
-from pipeline.runs.nightly import Nightly, check_webhook
-from pipeline.runs.performing import perform, take_cluster
-from pipeline.runs.run_job import run_work
-from pipeline.runs.settings import OPTIONAL_PARTS, Output, RunRequest
-from pipeline.runs.summary import PublishedRun
-from pipeline.runs.sweep_job import SweepEstimate, estimate, prepare_sweep
 from pipeline.spelling import option
 from pipeline.store.folders import NIGHTLY_OUT, out_folder
 from pipeline.store.location import Location
+
+from .family import FamilyMember, family_files, write_family
+from .nightly import Nightly, check_webhook
+from .performing import perform, take_cluster
+from .run_job import run_work
+from .settings import OPTIONAL_PARTS, Output, RunRequest
+from .summary import PublishedRun
+from .sweep_job import SweepEstimate, estimate, prepare_sweep
 
 _FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
 

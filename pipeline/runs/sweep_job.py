@@ -27,14 +27,15 @@ from pipeline.questions.sweep.grid import Solver
 from pipeline.questions.sweep.ranges import Region, boxes, size_of
 from pipeline.questions.sweep.spec import FIGURES, Sweep
 from pipeline.results import Result
-from pipeline.runs.job import Job
-from pipeline.runs.settings import Output
-from pipeline.runs.summary import query_command
 from pipeline.spelling import option
 from pipeline.store.location import Location
 from pipeline.store.query import sweep_view_name
 from pipeline.store.runs import Store
 from pipeline.units.protocols import Combined, Write, failed_check
+
+from .job import Job
+from .settings import Output
+from .summary import query_command
 
 ROWS_PER_FILE = 1_000_000
 SMALLEST_UNIT = 125_000  # Below this, narrowing all deals to the unit's box outweighs the rest.
@@ -166,7 +167,7 @@ def estimate(sweep: Sweep) -> SweepEstimate:
 
 def _time_a_box(sweep: Sweep) -> float:
     """The seconds of the whole grid, from a box near its middle in which nothing is skipped."""
-    from pipeline.runs.compute import Files
+    from .compute import Files
 
     grid, unfiltered = sweep.grid, replace(sweep, keep={})
     SweepUnit(0, unfiltered, next(boxes(grid.shape, 1))).compute(Files(""))  # Loads the kernels and the table.

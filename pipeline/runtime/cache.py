@@ -18,7 +18,8 @@ from typing import Any, TypeVar
 import platformdirs
 
 from pipeline.errors import InputError, quoted
-from pipeline.runtime.files import UNFINISHED_SUFFIX, write_atomically
+
+from .files import UNFINISHED_SUFFIX, write_atomically
 
 T = TypeVar("T")
 

@@ -19,7 +19,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from pipeline.runtime import cache
+from . import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 

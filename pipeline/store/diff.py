@@ -25,10 +25,11 @@ from pipeline.paytable.model import Paytable
 from pipeline.paytable.section import Section
 from pipeline.read.formats import from_document
 from pipeline.read.games import NO_HINTS
-from pipeline.store.query import ask_run
-from pipeline.store.runs import Run
-from pipeline.store.schema import COLUMNS, TABLES
 from pipeline.units.tables import Comparison
+
+from .query import ask_run
+from .runs import Run
+from .schema import COLUMNS, TABLES
 
 _MOST_LINES_NAMED = 4
 

@@ -26,7 +26,8 @@ from pipeline.paytable.model import Paytable
 from pipeline.read.games import Hints
 from pipeline.read.sources import load_content
 from pipeline.runtime.arrays import Ints
-from pipeline.store.runs import Run
+
+from .runs import Run
 
 # The run and the class are one key, or DuckDB may first pair the two strategies by run alone: ten billion rows.
 _COMPARE = """

@@ -11,8 +11,9 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import RunError
 from pipeline.results import plain
-from pipeline.store.location import Location
-from pipeline.store.schema import COLUMNS, TABLES, arrow_schema
+
+from .location import Location
+from .schema import COLUMNS, TABLES, arrow_schema
 
 ROW_GROUP_ROWS = 160_000  # One for each strategy table.
 SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.

@@ -32,10 +32,11 @@ from pipeline import notices
 from pipeline.errors import RunError
 from pipeline.runtime.files import UNFINISHED_SUFFIX
 from pipeline.spelling import command
-from pipeline.store.location import Location
-from pipeline.store.parquet import StoredFile
-from pipeline.store.runs import MANIFEST, REPORT, Run, Store, count_rows
-from pipeline.store.schema import FORMAT_VERSION
+
+from .location import Location
+from .parquet import StoredFile
+from .runs import MANIFEST, REPORT, Run, Store, count_rows
+from .schema import FORMAT_VERSION
 
 WORK = "_work"
 OWNER = f"{WORK}/owner.json"

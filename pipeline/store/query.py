@@ -17,9 +17,10 @@ import pyarrow as pa
 
 from pipeline import notices
 from pipeline.errors import InputError, RunError
-from pipeline.store.parquet import damaged, read_checked
-from pipeline.store.runs import Run, Store
-from pipeline.store.schema import TABLES, arrow_schema
+
+from .parquet import damaged, read_checked
+from .runs import Run, Store
+from .schema import TABLES, arrow_schema
 
 # DuckDB ignores page checksums, so files are hashed before it reads them; above this, only measured.
 VERIFIED_BYTES = 500_000_000
@@ -115,7 +116,7 @@ def ask_store(store: Store, sql: str, run_id: str | None = None, all_runs: bool 
         if "runs" in words or not used:
             connection.register("runs", _history(store))
         if words & _LOOKUPS:
-            from pipeline.store.lookup import add_lookups
+            from .lookup import add_lookups
 
             add_lookups(connection, views["paytables"].runs, can_compare="compare_strategies" in words)
         yield QueryAnswer(connection, sql)

@@ -16,9 +16,10 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pipeline import notices
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.spelling import command, option
-from pipeline.store.location import Location
-from pipeline.store.parquet import StoredFile, read_checked
-from pipeline.store.schema import FORMAT_VERSION
+
+from .location import Location
+from .parquet import StoredFile, read_checked
+from .schema import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
 REPORT = "report"

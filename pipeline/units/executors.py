@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from pipeline.units.protocols import Combined, Executor, Write
+from .protocols import Combined, Executor, Write
 
 K = TypeVar("K")
 T = TypeVar("T")

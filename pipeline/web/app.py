@@ -12,10 +12,11 @@ from fastapi.staticfiles import StaticFiles
 import pipeline as vp
 from pipeline.pages.html import static_text
 from pipeline.results import Row
-from pipeline.web import editor, practice, questions, routes
-from pipeline.web.guard import Guard
-from pipeline.web.problems import HANDLERS, Refusal
-from pipeline.web.reply import TEMPLATES, Lane
+
+from . import editor, practice, questions, routes
+from .guard import Guard
+from .problems import HANDLERS, Refusal
+from .reply import TEMPLATES, Lane
 
 FIRST_PAYTABLE = "jacks-or-better/9-6"
 

@@ -20,8 +20,9 @@ from pipeline.questions.sections import rounds_to
 from pipeline.read.catalogue import catalogue_files, catalogue_paytable
 from pipeline.results import Row
 from pipeline.runs.report.search import VOCABULARY, search_terms
-from pipeline.web.reply import Form, Reply, Whole
-from pipeline.web.table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
+
+from .reply import Form, Reply, Whole
+from .table_form import Coins, FeatureForm, LineForm, TableForm, TableQuestion, own_options, takes_minutes
 
 router = APIRouter(tags=["Paytable"])
 

@@ -11,7 +11,7 @@ from fastapi import Response
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pipeline.web.problems import refusal
+from .problems import refusal
 
 MAX_REQUEST_BYTES = 4_000_000
 

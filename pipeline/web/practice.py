@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field
 import pipeline as vp
 from pipeline.errors import InputError
 from pipeline.questions.play.machine import Machine, Phase, Verdict
-from pipeline.web.reply import Form, Reply
-from pipeline.web.table_form import TableQuestion, arguments_for
+
+from .reply import Form, Reply
+from .table_form import TableQuestion, arguments_for
 
 router = APIRouter(tags=["Practice"])
 

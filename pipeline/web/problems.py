@@ -11,7 +11,8 @@ from starlette.exceptions import HTTPException
 
 from pipeline.errors import InputError, RunError, about, field_of, quoted
 from pipeline.notices import WithdrawnError
-from pipeline.web.reply import TEMPLATES
+
+from .reply import TEMPLATES
 
 _MOST_PROBLEMS = 100
 _OF_THE_TABLE = ("feature", "rules.", "counters.")  # A question has these under `table`.

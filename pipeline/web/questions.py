@@ -20,8 +20,9 @@ from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import UsualPlay
 from pipeline.questions.choosing import in_coins, is_money
-from pipeline.web.reply import Form, Replier, Whole
-from pipeline.web.table_form import TableForm, TableQuestion, arguments_for
+
+from .reply import Form, Replier, Whole
+from .table_form import TableForm, TableQuestion, arguments_for
 
 MAX_FAMILY = 11
 MAX_METERS = 4

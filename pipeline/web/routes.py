@@ -12,8 +12,9 @@ import pipeline as vp
 from pipeline.results import NOT_A_KEY, Row
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, RUN_ID, Store
-from pipeline.web.questions import QUESTIONS, ChartQuestion, FloorQuestion, ParQuestion
-from pipeline.web.reply import Reply
+
+from .questions import QUESTIONS, ChartQuestion, FloorQuestion, ParQuestion
+from .reply import Reply
 
 router = APIRouter()
 reports = APIRouter(include_in_schema=False)

@@ -20,7 +20,8 @@ from pydantic import Field
 from pipeline.errors import InputError, Problems, quoted
 from pipeline.paytable.amounts import plain_digits
 from pipeline.paytable.section import Section
-from pipeline.web.reply import Form
+
+from .reply import Form
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _BEFORE_A_KEY = re.compile(r",(?![^\[{]*[\]}])(?=[^,=]*=)")  # A comma outside brackets.

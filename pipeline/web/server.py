@@ -14,7 +14,8 @@ from pipeline.errors import InputError, RunError, quoted
 from pipeline.questions.options import OPTIONS, PathName, parsed
 from pipeline.spelling import option, spelt_for
 from pipeline.store.folders import out_folder
-from pipeline.web.app import FIRST_PAYTABLE, make_app
+
+from .app import FIRST_PAYTABLE, make_app
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8750

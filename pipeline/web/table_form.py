@@ -33,8 +33,9 @@ from pipeline.read.draft import Draft
 from pipeline.read.features import FEATURE_KEYS, read_features
 from pipeline.read.titles import find_mention, take_plays
 from pipeline.runs.report.templating import game_name
-from pipeline.web.reply import Form, Replier, Whole
-from pipeline.web.rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting
+
+from .reply import Form, Replier, Whole
+from .rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting
 
 Coins = Annotated[list[Annotated[int, Field(ge=1, le=MAX_COINS)]], Field(min_length=1, max_length=MAX_COINS)]
 

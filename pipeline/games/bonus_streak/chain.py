@@ -23,11 +23,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from pipeline.games.bonus_streak.passes import BlockPlay, coefficient_indexes
-from pipeline.games.bonus_streak.space import QueueMoves, QueueSpace, StateBlock, list_steps
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.executors import Rounds
+
+from .passes import BlockPlay, coefficient_indexes
+from .space import QueueMoves, QueueSpace, StateBlock, list_steps
 
 _LANES, _FEWEST_FOR_LANES = 4, 20_000  # With fewer states than that, a step is too short to share.
 

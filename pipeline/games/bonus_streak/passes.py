@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.engine.shortlist import Box, Contests
-from pipeline.games.bonus_streak.space import QueueMoves, StateBlock, Steps, list_steps
 from pipeline.games.multiplied import FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 from pipeline.units.executors import Rounds
+
+from .space import QueueMoves, StateBlock, Steps, list_steps
 
 
 @dataclass(frozen=True)

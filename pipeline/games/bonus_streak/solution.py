@@ -21,18 +21,6 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, Contests, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.engine.ties import TIED
-from pipeline.games.bonus_streak.chain import StreakChain
-from pipeline.games.bonus_streak.passes import BlockPlay, StreakOutcomes, StreakPass
-from pipeline.games.bonus_streak.space import (
-    QueueMoves,
-    QueueSpace,
-    Steps,
-    list_steps,
-    number_rows,
-    sort_and_number,
-    space_of,
-)
-from pipeline.games.bonus_streak.variant import BonusStreak
 from pipeline.games.dealer import Dealer, Dealt, coins_won, deal_class
 from pipeline.games.memory import SlowSolution, Stored
 from pipeline.games.multiplied import FIRST_STREAK, HIT, MISS, Queue, format_queue
@@ -50,6 +38,19 @@ from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.executors import Rounds, available_cores, local_executor
+
+from .chain import StreakChain
+from .passes import BlockPlay, StreakOutcomes, StreakPass
+from .space import (
+    QueueMoves,
+    QueueSpace,
+    Steps,
+    list_steps,
+    number_rows,
+    sort_and_number,
+    space_of,
+)
+from .variant import BonusStreak
 
 _NEARLY = 3e-6  # After a pass with less error than this, the next is likely to be the last, so it measures too.
 

@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.games.bonus_streak.variant import BonusStreak
 from pipeline.games.multiplied import EITHER, FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .variant import BonusStreak
 
 _STATES_PER_BLOCK = 768
 

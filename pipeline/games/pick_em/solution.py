@@ -25,11 +25,12 @@ from pipeline.engine.tables import categorize_hands
 from pipeline.engine.ties import merits
 from pipeline.games.dealer import Dealer, plain_dealer
 from pipeline.games.odds import Chain
-from pipeline.games.pick_em.variant import SHOWN
 from pipeline.games.solution import Cabinet, Solution
 from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import kernel
+
+from .variant import SHOWN
 
 
 @lru_cache(maxsize=2)

@@ -18,18 +18,19 @@ from pipeline.engine.exact import Exact, as_array
 from pipeline.engine.holds import Appraisal, Offer, RankedHolds, locate, rank_holds
 from pipeline.engine.ties import levelled
 from pipeline.errors import InputError, located, quoted
-from pipeline.games.rules.batches import Batch, batches
-from pipeline.games.rules.choices import Choice, answer_offers
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import AMOUNTS, ONE, Amount, Rule
-from pipeline.games.rules.situations import Situations, expand
-from pipeline.games.rules.solver import Strategy
 from pipeline.games.settings import find_name
 from pipeline.games.solution import StateHolds
 from pipeline.paytable.amounts import format_number, parse_number
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Floats
 from pipeline.spelling import option
+
+from .batches import Batch, batches
+from .choices import Choice, answer_offers
+from .model import Model
+from .rule import AMOUNTS, ONE, Amount, Rule
+from .situations import Situations, expand
+from .solver import Strategy
 
 _YES, _NO = ("", "yes", "true", "on"), ("no", "false", "off", "none")
 

@@ -19,11 +19,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers
-from pipeline.games.rules.endings import MOST_ENDINGS, Endings
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import EXTRA_PLAYS, MULTIPLY, ONE, PRIZE, Table, as_fraction, table_of
-from pipeline.games.rules.situations import Situations, by_pattern
 from pipeline.runtime.arrays import Bools, Floats, Ints
+
+from .endings import MOST_ENDINGS, Endings
+from .model import Model
+from .rule import EXTRA_PLAYS, MULTIPLY, ONE, PRIZE, Table, as_fraction, table_of
+from .situations import Situations, by_pattern
 
 Term = tuple[Any, Numbers]  # A sum of products: amounts (rows, n), and chances (outcomes, n).
 Weigh = Callable[[Term, Term | None], Any]  # Gives the mean of one term, or of the product of two.

@@ -9,11 +9,12 @@ from itertools import product
 import numpy as np
 
 from pipeline.games.odds import Chain, Odds, Step
-from pipeline.games.rules.batches import Batch
-from pipeline.games.rules.model import Opening
-from pipeline.games.rules.rule import ZERO, as_fraction, reached_from
-from pipeline.games.rules.solver import MOST_STATES_IN_DETAIL, Strategy
 from pipeline.runtime.arrays import Floats
+
+from .batches import Batch
+from .model import Opening
+from .rule import ZERO, as_fraction, reached_from
+from .solver import MOST_STATES_IN_DETAIL, Strategy
 
 _MOST_CHANCES = 10_000_000  # In all the steps together.
 

@@ -29,13 +29,14 @@ from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE, all_subsets, hand
 from pipeline.engine.exact import Exact, as_array
 from pipeline.engine.shortlist import starts_of
 from pipeline.engine.ties import TIED, merits
-from pipeline.games.rules.batches import Batch, batches
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import ZERO
-from pipeline.games.rules.shares import Listed, Piece, Shares, Shortlists, best_shares, box_around
-from pipeline.games.rules.situations import Situations, expand
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .batches import Batch, batches
+from .model import Model
+from .rule import ZERO
+from .shares import Listed, Piece, Shares, Shortlists, best_shares, box_around
+from .situations import Situations, expand
 
 
 class Detail(Enum):

@@ -11,15 +11,16 @@ import numpy as np
 
 from pipeline.engine.figures import Details, Figures, PrizeChance, RuleShare, best_figures
 from pipeline.games.memory import by_hand, frequencies
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.moments import Totals, largest, measure, plain_number
-from pipeline.games.rules.rule import ONE
-from pipeline.games.rules.solver import SteadyState, Strategy
-from pipeline.games.rules.variant import GameOfRules
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS
 from pipeline.results import Number
 from pipeline.units.executors import Rounds
+
+from .model import Model
+from .moments import Totals, largest, measure, plain_number
+from .rule import ONE
+from .solver import SteadyState, Strategy
+from .variant import GameOfRules
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,10 @@ import numpy as np
 from pipeline.engine.exact import Exact, Numbers
 from pipeline.errors import InputError
 from pipeline.games.odds import power
-from pipeline.games.rules.model import Model, PaysInForce
-from pipeline.games.rules.rule import ONE, ZERO, Rule
 from pipeline.runtime.arrays import Floats, Ints
+
+from .model import Model, PaysInForce
+from .rule import ONE, ZERO, Rule
 
 MOST_ENDINGS = 20_000  # Branches times events.
 MOST_SETS = 2048

@@ -35,12 +35,13 @@ from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Contests, distinct_rows, every_hold
 from pipeline.engine.tables import DrawTable, categorize_hands, table_ignoring_places, tabulate_classes
 from pipeline.errors import InputError
-from pipeline.games.rules.rule import ANY, NOTHING, WIN, Condition, Counts, Lines, OrBetter
 from pipeline.games.settings import covers
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Floats, Ints
+
+from .rule import ANY, NOTHING, WIN, Condition, Counts, Lines, OrBetter
 
 MOST_GROUPS = 256
 

@@ -10,14 +10,15 @@ import numpy as np
 
 from pipeline.engine.pricing import price
 from pipeline.errors import InputError, about
-from pipeline.games.rules import reading
-from pipeline.games.rules.hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
-from pipeline.games.rules.rule import Move, Rule
-from pipeline.games.rules.variant import GameOfRules
 from pipeline.games.settings import spread
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Ints
+
+from . import reading
+from .hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
+from .rule import Move, Rule
+from .variant import GameOfRules
 
 Opening = Sequence[tuple[int, Fraction]]  # The codes that a session may start in, with their chances.
 

@@ -12,19 +12,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.games.rules.rule import (
-    ANY,
-    NOTHING,
-    ONE,
-    WIN,
-    WORDS,
-    ZERO,
-    Amount,
-    Lines,
-    Move,
-    Rule,
-    reached_from,
-)
 from pipeline.games.settings import (
     MOST_BET,
     ByLine,
@@ -38,6 +25,20 @@ from pipeline.games.settings import (
 from pipeline.paytable.amounts import MAX_PAY, format_number, parse_pay
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.paytable.section import Section
+
+from .rule import (
+    ANY,
+    NOTHING,
+    ONE,
+    WIN,
+    WORDS,
+    ZERO,
+    Amount,
+    Lines,
+    Move,
+    Rule,
+    reached_from,
+)
 
 MOST_MODES = 64
 MOST_DEALS = 100

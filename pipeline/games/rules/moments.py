@@ -14,15 +14,16 @@ import numpy as np
 
 from pipeline.engine import long_run
 from pipeline.engine.figures import Award
-from pipeline.games.rules.batches import Batch, Moments
-from pipeline.games.rules.choices import Chooser
-from pipeline.games.rules.rule import ONE, PRIZE
-from pipeline.games.rules.shares import Shares
-from pipeline.games.rules.solver import SteadyState, Strategy
 from pipeline.games.solution import Outline
 from pipeline.paytable.model import MAX_COINS
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Floats, Ints
+
+from .batches import Batch, Moments
+from .choices import Chooser
+from .rule import ONE, PRIZE
+from .shares import Shares
+from .solver import SteadyState, Strategy
 
 
 class Totals(NamedTuple):

@@ -14,15 +14,16 @@ import numpy as np
 
 from pipeline.engine.shortlist import Shortlist, starts_of
 from pipeline.errors import InputError
-from pipeline.games.rules.choices import Choice, Dreams
-from pipeline.games.rules.hands import Test
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import EXTRA_PLAYS, MULTIPLY, PRIZE, Rule
-from pipeline.games.rules.situations import onward
-from pipeline.games.rules.solver import Strategy
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
+
+from .choices import Choice, Dreams
+from .hands import Test
+from .model import Model
+from .rule import EXTRA_PLAYS, MULTIPLY, PRIZE, Rule
+from .situations import onward
+from .solver import Strategy
 
 MOST_ANSWERS = 1_500_000_000
 

@@ -11,10 +11,17 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.engine.figures import Figures
 from pipeline.engine.holds import RankedHolds, locate
 from pipeline.games.dealer import Dealer, Dealt, Shoe, deal_class, draw_category
-from pipeline.games.rules.advice import Adviser
-from pipeline.games.rules.choices import Dreams
-from pipeline.games.rules.model import Opening
-from pipeline.games.rules.player import (
+from pipeline.games.settings import at_five_coins
+from pipeline.games.solution import Cabinet, FinalHand, Solution
+from pipeline.games.variant import Bet
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.runtime.arrays import Floats, Ints
+from pipeline.runtime.jit import kernel
+
+from .advice import Adviser
+from .choices import Dreams
+from .model import Opening
+from .player import (
     Book,
     Display,
     Program,
@@ -27,14 +34,8 @@ from pipeline.games.rules.player import (
     ticks_of,
     write_book,
 )
-from pipeline.games.rules.rule import as_fraction
-from pipeline.games.rules.solver import Strategy
-from pipeline.games.settings import at_five_coins
-from pipeline.games.solution import Cabinet, FinalHand, Solution
-from pipeline.games.variant import Bet
-from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.runtime.arrays import Floats, Ints
-from pipeline.runtime.jit import kernel
+from .rule import as_fraction
+from .solver import Strategy
 
 
 def rules_dealer(bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> Dealer:

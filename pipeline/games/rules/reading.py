@@ -8,7 +8,15 @@ from typing import Any
 
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER_RANK, RANKS
 from pipeline.errors import InputError, Problems, located, quoted
-from pipeline.games.rules.rule import (
+from pipeline.games.settings import MOST_BET, find_name, read_by_line, read_chance, read_whole
+from pipeline.paytable.amounts import MAX_PAY, format_number, parse_number, parse_pay
+from pipeline.paytable.grammar import find_hand
+from pipeline.paytable.model import MAX_COINS, Paytable
+from pipeline.paytable.pattern import NOTHING as NO_LINE
+from pipeline.paytable.pattern import Pattern
+from pipeline.paytable.section import Section
+
+from .rule import (
     AMOUNTS,
     NOTHING,
     WORDS,
@@ -22,14 +30,7 @@ from pipeline.games.rules.rule import (
     Rule,
     combined,
 )
-from pipeline.games.rules.sentences import as_list, names_a_counter, values_in_words
-from pipeline.games.settings import MOST_BET, find_name, read_by_line, read_chance, read_whole
-from pipeline.paytable.amounts import MAX_PAY, format_number, parse_number, parse_pay
-from pipeline.paytable.grammar import find_hand
-from pipeline.paytable.model import MAX_COINS, Paytable
-from pipeline.paytable.pattern import NOTHING as NO_LINE
-from pipeline.paytable.pattern import Pattern
-from pipeline.paytable.section import Section
+from .sentences import as_list, names_a_counter, values_in_words
 
 MOST_RULES = 64
 MOST_COUNTERS = 24

@@ -26,10 +26,11 @@ import numpy as np
 from pipeline.engine.exact import Exact, Numbers, as_array
 from pipeline.engine.pricing import Pricing
 from pipeline.engine.shortlist import Box, Contests, Shortlist
-from pipeline.games.rules.batches import Batch, Term
-from pipeline.games.rules.endings import Endings
-from pipeline.games.rules.hands import SortedHands
 from pipeline.runtime.arrays import Bools, Floats, Ints
+
+from .batches import Batch, Term
+from .endings import Endings
+from .hands import SortedHands
 
 _ROWS_DECIDED_TOGETHER = 64
 _ENTRANTS_WORTH_HALVING = 2000

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.engine.shortlist import distinct_rows
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.rule import AMOUNTS, ONE, Rule
 from pipeline.runtime.arrays import Bools, Ints
+
+from .model import Model
+from .rule import AMOUNTS, ONE, Rule
 
 MOST_SITUATIONS = 2000  # For one state and one group.
 

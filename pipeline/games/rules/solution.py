@@ -18,15 +18,6 @@ from pipeline.errors import InputError
 from pipeline.games.dealer import Dealer
 from pipeline.games.memory import SlowSolution, Stored, chart_pricing
 from pipeline.games.odds import Chain
-from pipeline.games.rules import moments, solver
-from pipeline.games.rules.advice import advise, holds_by_state
-from pipeline.games.rules.chain import chain_of
-from pipeline.games.rules.details import RulesDetails, figures_of
-from pipeline.games.rules.model import Model, Opening
-from pipeline.games.rules.playing import RulesCabinet, rules_dealer
-from pipeline.games.rules.rule import ONE
-from pipeline.games.rules.solver import Space, SteadyState, Strategy
-from pipeline.games.rules.variant import GameOfRules
 from pipeline.games.solution import (
     MOST_ACCOUNTS,
     Cabinet,
@@ -41,6 +32,16 @@ from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.units.executors import Rounds
+
+from . import moments, solver
+from .advice import advise, holds_by_state
+from .chain import chain_of
+from .details import RulesDetails, figures_of
+from .model import Model, Opening
+from .playing import RulesCabinet, rules_dealer
+from .rule import ONE
+from .solver import Space, SteadyState, Strategy
+from .variant import GameOfRules
 
 
 class Best(NamedTuple):

@@ -17,17 +17,18 @@ from pipeline.engine import long_run
 from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
-from pipeline.games.rules import reading
-from pipeline.games.rules.batches import Batch, batches
-from pipeline.games.rules.choices import Choice, Chooser, Detail
-from pipeline.games.rules.model import Model
-from pipeline.games.rules.modes import endless_free_play
-from pipeline.games.rules.shares import Shares, Shortlists
-from pipeline.games.rules.situations import expand
 from pipeline.games.variant import Bet
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.executors import Rounds
+
+from . import reading
+from .batches import Batch, batches
+from .choices import Choice, Chooser, Detail
+from .model import Model
+from .modes import endless_free_play
+from .shares import Shares, Shortlists
+from .situations import expand
 
 _ROWS_PER_BLOCK = 2048
 _MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where each leads than to search step by step.

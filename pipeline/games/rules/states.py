@@ -11,12 +11,13 @@ from fractions import Fraction
 from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.games.rules.modes import Mode
-from pipeline.games.rules.reading import find_counter, read_rung
-from pipeline.games.rules.rule import Counter
 from pipeline.games.settings import find_name
 from pipeline.games.variant import Memory
 from pipeline.paytable.amounts import format_number
+
+from .modes import Mode
+from .reading import find_counter, read_rung
+from .rule import Counter
 
 
 class Counters(Memory):

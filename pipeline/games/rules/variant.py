@@ -13,11 +13,6 @@ from typing import Any, ClassVar, Self, cast
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, parse_cards
 from pipeline.errors import InputError, located, quoted
-from pipeline.games.rules import bundled, modes, reading
-from pipeline.games.rules.modes import Mode, ModesAsRules
-from pipeline.games.rules.rule import ANY, Counter, Rule
-from pipeline.games.rules.sentences import counter_in_words, mode_in_words, rule_in_words
-from pipeline.games.rules.states import Counters
 from pipeline.games.settings import (
     MOST_BET,
     ByLine,
@@ -33,6 +28,12 @@ from pipeline.paytable.amounts import format_number, format_percent, parse_pay
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.section import Section
 from pipeline.spelling import option
+
+from . import bundled, modes, reading
+from .modes import Mode, ModesAsRules
+from .rule import ANY, Counter, Rule
+from .sentences import counter_in_words, mode_in_words, rule_in_words
+from .states import Counters
 
 MOST_STATES = 2_500_000
 MOST_STATES_WITH_DREAM_CARD = 200

@@ -17,18 +17,19 @@ from pipeline.engine.holds import RankedHolds, rank_holds
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, common_scale, tabulate_classes
-from pipeline.games.split_card.rules import BET, SHOWN_NAMES
-from pipeline.games.split_card.solver import Played, combinations_of, draws_of_holds, solve
-from pipeline.games.split_card.symmetry import plain_deals, relabel_shown, split_deals, split_deals_in_turn
-from pipeline.games.split_card.tables import tabulate
-from pipeline.games.split_card.values import LIMB_BITS
-from pipeline.games.split_card.variant import SplitCard
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import MAX_COINS, Game
 from pipeline.results import NOT_A_KEY
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import option
+
+from .rules import BET, SHOWN_NAMES
+from .solver import Played, combinations_of, draws_of_holds, solve
+from .symmetry import plain_deals, relabel_shown, split_deals, split_deals_in_turn
+from .tables import tabulate
+from .values import LIMB_BITS
+from .variant import SplitCard
 
 _STAKE = Fraction(BET, MAX_COINS)
 

@@ -20,14 +20,15 @@ from pipeline.engine.holds import RankedHolds
 from pipeline.games.dealer import DEALS_AHEAD, Dealer, plain_dealer
 from pipeline.games.odds import Chain
 from pipeline.games.solution import Cabinet, Solution
-from pipeline.games.split_card.game import SplitGame
-from pipeline.games.split_card.rules import LOWER, SAME, faces_of, shown_split
-from pipeline.games.split_card.symmetry import spread_split_holds, symmetry_deck
-from pipeline.games.split_card.tables import FIRST_LINE_ROW
-from pipeline.games.split_card.variant import SplitCard
 from pipeline.paytable.pattern import NOTHING
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .game import SplitGame
+from .rules import LOWER, SAME, faces_of, shown_split
+from .symmetry import spread_split_holds, symmetry_deck
+from .tables import FIRST_LINE_ROW
+from .variant import SplitCard
 
 # What is noted of each deal. A split card's column is `4 * rank + face`, as in the tables.
 _NATURALS, _CARD, _COLUMN, _IS_DEALT, _HOLD = range(5)

@@ -16,13 +16,14 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.ties import prefers
-from pipeline.games.split_card import values
-from pipeline.games.split_card.rules import FIRST_SPLIT
-from pipeline.games.split_card.tables import Counts, Pays
-from pipeline.games.split_card.terms import InHand, count_draws, find_cases, list_terms, take_cards
-from pipeline.games.split_card.values import Worth
 from pipeline.runtime.arrays import Bools, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from . import values
+from .rules import FIRST_SPLIT
+from .tables import Counts, Pays
+from .terms import InHand, count_draws, find_cases, list_terms, take_cards
+from .values import Worth
 
 
 class Played(NamedTuple):

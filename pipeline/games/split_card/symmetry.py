@@ -12,9 +12,10 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, suit_of
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
 from pipeline.cards.symmetry import DealClasses, relabel
-from pipeline.games.split_card.rules import FIRST_SPLIT, SPLITS, faces_of
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
+
+from .rules import FIRST_SPLIT, SPLITS, faces_of
 
 _FOURS_AT_ONCE = 200_000
 

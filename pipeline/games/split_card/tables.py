@@ -36,12 +36,13 @@ from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import categorize_hands, scale_multipliers
 from pipeline.engine.ties import tie_breakers
 from pipeline.errors import InputError
-from pipeline.games.split_card.rules import HIGHER, LOWER, SAME, second_face
-from pipeline.games.split_card.symmetry import MarkedClasses, marked_classes, symmetry_deck
 from pipeline.paytable.model import Game, Paytable
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .rules import HIGHER, LOWER, SAME, second_face
+from .symmetry import MarkedClasses, marked_classes, symmetry_deck
 
 # A column is `4 * rank + face`, for the card of that rank in the marked suit.
 WHOLE = 3  # After the three faces: the same card when it is not split.

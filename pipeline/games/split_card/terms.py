@@ -23,10 +23,11 @@ import numpy as np
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
 from pipeline.engine.draws import number_subsets
-from pipeline.games.split_card.rules import FIRST_SPLIT, HIGHER, LOWER, SAME
-from pipeline.games.split_card.tables import FIRST_LINE_ROW, WHOLE, Counts, split_row, split_sign
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
+
+from .rules import FIRST_SPLIT, HIGHER, LOWER, SAME
+from .tables import FIRST_LINE_ROW, WHOLE, Counts, split_row, split_sign
 
 _MOST_TERMS = HOLDS * (1 + 4 + HAND_SIZE * (WHOLE + 1))
 

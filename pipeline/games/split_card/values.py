@@ -13,10 +13,11 @@ import numpy as np
 
 from pipeline.cards.notation import HAND_SIZE, JOKER
 from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
-from pipeline.games.split_card.tables import COLUMNS, WHOLE, Counts, split_row, split_sign
-from pipeline.games.split_card.terms import InHand, is_dealt, sign_of
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
+
+from .tables import COLUMNS, WHOLE, Counts, split_row, split_sign
+from .terms import InHand, is_dealt, sign_of
 
 Lead = tuple[int, int, int]  # The best hold, its value, and the next best value.
 Limbs = tuple[int, int, int]  # Squares pass 64 bits, so their sum is kept in parts LIMB_BITS apart, lowest first.

@@ -9,8 +9,6 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import JOKER_RANK
 from pipeline.errors import InputError, located
 from pipeline.games.settings import at_five_coins
-from pipeline.games.split_card import rules
-from pipeline.games.split_card.storage import RETURNS_PART, STORAGE
 from pipeline.games.variant import Bet, OwnOption, Variant
 from pipeline.paytable.amounts import format_rate, parse_pay, parse_rate
 from pipeline.paytable.grammar import parse_hand
@@ -18,6 +16,9 @@ from pipeline.paytable.model import MAX_COINS, Game, Line, Paytable
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Section, read_lines
 from pipeline.spelling import option
+
+from . import rules
+from .storage import RETURNS_PART, STORAGE
 
 ASSUMED_RATE = Fraction(1, 4)
 

@@ -34,11 +34,12 @@ from pipeline.games.multiplied_solution import (
 )
 from pipeline.games.odds import Chain, Odds, Step, chances_of
 from pipeline.games.solution import MOST_ACCOUNTS, Outline, Solution, StateAccount, States
-from pipeline.games.ultimate_x.variant import UltimateX
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .variant import UltimateX
 
 _MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
 

@@ -21,11 +21,12 @@ from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.pattern import Kind
-from pipeline.questions.chart.choices import load_choices
-from pipeline.questions.chart.language import Language
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .choices import load_choices
+from .language import Language
 
 COUNT_WORDS = ("no", "one", "two", "three", "four", "five")
 

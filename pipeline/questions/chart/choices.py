@@ -22,9 +22,10 @@ from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS, SUIT_WORDS, TEN
 from pipeline.cards.subsets import HOLD_ALL, HOLD_BITS, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.scoring import are_wild
-from pipeline.questions.chart.shapes import COUNT_BITS, MOST_FLUSH_PENALTIES, Shapes, neighbour_ranks, pack
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
+
+from .shapes import COUNT_BITS, MOST_FLUSH_PENALTIES, Shapes, neighbour_ranks, pack
 
 _DEALS_AT_ONCE = 2048  # Few enough for their holds to stay in the processor's cache.
 

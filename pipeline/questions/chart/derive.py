@@ -15,14 +15,15 @@ import numpy as np
 
 from pipeline.engine.shortlist import distinct_rows
 from pipeline.errors import InputError
-from pipeline.questions.chart.chart import Chart, ChartLine, Judge, sections
-from pipeline.questions.chart.choices import load_choices
-from pipeline.questions.chart.search import Orders
-from pipeline.questions.chart.situations import FINE, best_cells, find_situations
-from pipeline.questions.chart.vocabulary import Vocabulary, vocabulary
-from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
+
+from .chart import Chart, ChartLine, Judge, sections
+from .choices import load_choices
+from .search import Orders
+from .situations import FINE, best_cells, find_situations
+from .vocabulary import Vocabulary, vocabulary
+from .wording import DISCARD_ALL, ONLY_WILDS
 
 USUAL_LINES = 36
 # Past USUAL_LINES a default chart grows only until it is this close to perfect play,

@@ -22,9 +22,10 @@ from pipeline.engine.scoring import ROYAL_RANKS
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
-from pipeline.questions.chart.shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLUSH_PENALTIES, Shapes
-from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 from pipeline.runtime.arrays import Bools, Ints
+
+from .shapes import COUNT_BITS, MOST_CLEARANCE, MOST_FLUSH_PENALTIES, Shapes
+from .wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 
 DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
 

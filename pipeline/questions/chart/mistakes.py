@@ -15,14 +15,15 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS, format_cards, format_held
 from pipeline.cards.subsets import HOLD_ALL, KEEPS
 from pipeline.engine.scoring import are_wild
-from pipeline.questions.chart.chart import Chart, Judge
-from pipeline.questions.chart.choices import load_choices
-from pipeline.questions.chart.language import Language
-from pipeline.questions.chart.shapes import neighbour_ranks
-from pipeline.questions.chart.vocabulary import QUICK_HOLDS, TWO_ROYAL_CARDS, made_hands, one_card, rank_list
-from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
+
+from .chart import Chart, Judge
+from .choices import load_choices
+from .language import Language
+from .shapes import neighbour_ranks
+from .vocabulary import QUICK_HOLDS, TWO_ROYAL_CARDS, made_hands, one_card, rank_list
+from .wording import DISCARD_ALL, ONLY_WILDS
 
 _MOST_HOLDS_NAMED = 6
 _ROUNDING = 1e-12  # Two returns that differ by less are the same.

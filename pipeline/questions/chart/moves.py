@@ -20,9 +20,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.questions.chart.situations import ChartSituations
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .situations import ChartSituations
 
 SMALLEST_GAIN = 1e-10
 SEATS = 128  # A line keeps its *seat* in the sums while its index in the order changes. Seat 0 is the closing line's.

@@ -17,16 +17,17 @@ from pipeline.games.wins import net_figures
 from pipeline.paytable.amounts import exact_or_none, format_percent
 from pipeline.paytable.money import describe_money
 from pipeline.questions.bet_results import BetResult
-from pipeline.questions.chart.chart import Chart, Judge, high_cards
-from pipeline.questions.chart.derive import derive
-from pipeline.questions.chart.mistakes import LineUse, Mistake, line_uses, mistakes
-from pipeline.questions.chart.text import legend, load_chart, read_chart, write_chart
 from pipeline.questions.choosing import Source, choose_bet, load_paytable
 from pipeline.questions.options import PathName, State, question, state_text
 from pipeline.questions.sections import AFTER_MONEY_RULES, against_perfect, chart_lines, variance_unit
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.runtime.files import refuse_to_replace, write_atomically
 from pipeline.spelling import option
+
+from .chart import Chart, Judge, high_cards
+from .derive import derive
+from .mistakes import LineUse, Mistake, line_uses, mistakes
+from .text import legend, load_chart, read_chart, write_chart
 
 _MISTAKES_LISTED = 10
 _SHARED_COSTS = "The exceptions' total cost is computed. With so many states, each one's share of it is estimated."

@@ -9,9 +9,10 @@ Only the search works in floats. What it finds is scored exactly afterwards.
 
 import numpy as np
 
-from pipeline.questions.chart.moves import SEATS, SMALLEST_GAIN, ChartMoves, Fits, PairSums, weigh_moves
-from pipeline.questions.chart.situations import ChartSituations
 from pipeline.runtime.arrays import Bools, Floats
+
+from .moves import SEATS, SMALLEST_GAIN, ChartMoves, Fits, PairSums, weigh_moves
+from .situations import ChartSituations
 
 _NOISE = 1e-13
 _SHAKES = 8

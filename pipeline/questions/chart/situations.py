@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.cards.subsets import HOLDS
-from pipeline.questions.chart.chart import Judge
-from pipeline.questions.chart.choices import load_choices
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .chart import Judge
+from .choices import load_choices
 
 MOST_SITUATIONS = 30_000  # A search takes a sample of about this many, where there are more.
 FINE = 2.0  # The loss counted for breaking a top hand: more than any saving of lines can make up for.

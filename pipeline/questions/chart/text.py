@@ -11,11 +11,12 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS, format_cards
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.pattern import RANK_WORDS, plural_word
-from pipeline.questions.chart.chart import COUNT_WORDS, Chart, ChartLine, section_title, sections
-from pipeline.questions.chart.choices import tie_rule
-from pipeline.questions.chart.language import ranks_in
-from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS, in_chart_words
 from pipeline.read.files import read_text
+
+from .chart import COUNT_WORDS, Chart, ChartLine, section_title, sections
+from .choices import tie_rule
+from .language import ranks_in
+from .wording import DISCARD_ALL, ONLY_WILDS, in_chart_words
 
 FORMAT_VERSION = 1
 MOST_LINES_READ = 250

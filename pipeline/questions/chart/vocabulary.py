@@ -17,11 +17,12 @@ from pipeline.cards.notation import HAND_SIZE, RANKS, TEN, rank_of
 from pipeline.engine.scoring import STRAIGHTS
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Pattern
-from pipeline.questions.chart.choices import load_choices
-from pipeline.questions.chart.language import DRAWS, Language, rank_mask, ranks_in
-from pipeline.questions.chart.wording import DISCARD_ALL, ONLY_WILDS
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
+
+from .choices import load_choices
+from .language import DRAWS, Language, rank_mask, ranks_in
+from .wording import DISCARD_ALL, ONLY_WILDS
 
 MADE_HANDS = (
     "royal flush", "five of a kind", "wild royal flush", "straight flush", "four of a kind", "full house", "flush",

@@ -18,11 +18,12 @@ from typing import Any, NamedTuple
 from pipeline import notices
 from pipeline.games.variant import Bet
 from pipeline.paytable.words import bare_words
-from pipeline.questions.floor.file import ROUNDING, FloorRow
-from pipeline.questions.floor.games import METHODS, UNKNOWN, SolvedBet
-from pipeline.questions.floor.names import SHORT_ROYAL
 from pipeline.questions.risk.totals import Deals, Total
 from pipeline.results import NOT_A_KEY, Record
+
+from .file import ROUNDING, FloorRow
+from .games import METHODS, UNKNOWN, SolvedBet
+from .names import SHORT_ROYAL
 
 FALSE_ALARMS = 0.01  # The most chance that an honest floor raises any flag.
 CONFIDENCE = 0.95  # Of every range.

@@ -23,11 +23,12 @@ from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import find_decimal_mark, read_denomination, read_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.words import bare_words
-from pipeline.questions.floor.names import MAX_PAYTABLES, GameNames, Named, UnknownGameError
-from pipeline.questions.floor.request import FloorRequest
 from pipeline.read.cells.headed import HeadedTable, RoleRow, missing_roles, read_tables
 from pipeline.read.files import opened, read_bytes
 from pipeline.spelling import option
+
+from .names import MAX_PAYTABLES, GameNames, Named, UnknownGameError
+from .request import FloorRequest
 
 MAX_ROWS = 100_000
 MAX_FLOOR_BYTES = 50_000_000

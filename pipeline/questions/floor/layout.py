@@ -20,7 +20,7 @@ from pipeline.pages.plots import (
 from pipeline.results import Number, Row
 
 if TYPE_CHECKING:
-    from pipeline.questions.floor.file import LeftOut
+    from .file import LeftOut
 
 
 MOST_ROWS = 40

@@ -12,19 +12,20 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.games.registry import place_bet, solve
 from pipeline.paytable.amounts import format_number, format_percent
 from pipeline.questions.choosing import Source, load_paytable
-from pipeline.questions.floor import assess
-from pipeline.questions.floor.assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
-from pipeline.questions.floor.file import LeftOut, read_floor
-from pipeline.questions.floor.games import SolvedBet
-from pipeline.questions.floor.layout import MOST_ROWS, amount, each_machine, hold_cells, rows_left_out, share, totals
-from pipeline.questions.floor.names import smallest_bet
-from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.options import Amount, PathName, question, several
 from pipeline.questions.stored_solutions import restore_from_runs
 from pipeline.read.files import check_target
 from pipeline.results import Result, Row, plain
 from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
+
+from . import assess
+from .assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
+from .file import LeftOut, read_floor
+from .games import SolvedBet
+from .layout import MOST_ROWS, amount, each_machine, hold_cells, rows_left_out, share, totals
+from .names import smallest_bet
+from .request import FloorRequest
 
 _GROUPINGS: dict[str, Callable[[PlayedRow], str]] = {
     "denomination": lambda each: format_number(each.denomination),
@@ -73,7 +74,7 @@ class Floor(Result):
         ]
 
     def to_xlsx(self) -> bytes:
-        from pipeline.questions.floor.workbook import write_workbook
+        from .workbook import write_workbook
 
         machines = self.rows()
         sheets = {"Flags": [row for row in machines if row["flag"]], "Machines": machines}

@@ -28,9 +28,6 @@ from pipeline.paytable.money import Money, read_money
 from pipeline.paytable.pattern import Pattern
 from pipeline.questions.bet_results import gross_and_net
 from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, is_money, load_paytable, pay_settings, read_hints
-from pipeline.questions.floor.file import FloorRow, LeftOut, is_floor, read_floor
-from pipeline.questions.floor.layout import MOST_ROWS, amount, rows_left_out
-from pipeline.questions.floor.request import FloorRequest
 from pipeline.questions.options import Amount, question, several
 from pipeline.questions.risk import cycles
 from pipeline.questions.risk.model import ComputedRisk
@@ -39,6 +36,10 @@ from pipeline.questions.risk.walk import Walk
 from pipeline.read.sources import load_all
 from pipeline.results import Number, Result, Row
 from pipeline.spelling import option
+
+from .file import FloorRow, LeftOut, is_floor, read_floor
+from .layout import MOST_ROWS, amount, rows_left_out
+from .request import FloorRequest
 
 USUAL_HANDS_PER_HOUR = 600
 USUAL_HAND_PAY = 2000  # In the US since 2026. It was $1,200 before.

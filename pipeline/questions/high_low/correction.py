@@ -22,12 +22,13 @@ import numpy as np
 
 from pipeline.cards.dealing import lowest_card
 from pipeline.cards.notation import JOKER_RANK, parse_cards
-from pipeline.questions.high_low.game import Showdowns
-from pipeline.questions.high_low.ranking import rank_high, rank_low
-from pipeline.questions.high_low.rules import DECK, NO_LOW, WHOLE_POT, Rules
-from pipeline.questions.high_low.tables import Hands
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .game import Showdowns
+from .ranking import rank_high, rank_low
+from .rules import DECK, NO_LOW, WHOLE_POT, Rules
+from .tables import Hands
 
 RANK_COUNT = JOKER_RANK + 1  # The bug is a rank of its own.
 

@@ -19,11 +19,12 @@ from pipeline.cards.symmetry import kept_positions
 from pipeline.engine.draws import exclude_discards
 from pipeline.engine.tables import scale_multipliers
 from pipeline.errors import RunError
-from pipeline.questions.high_low.correction import RANK_COUNT, Correction
-from pipeline.questions.high_low.rules import DECK, NO_LOW, Rules
-from pipeline.questions.high_low.tables import Hands, load_hands, load_subsets
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import kernel
+
+from .correction import RANK_COUNT, Correction
+from .rules import DECK, NO_LOW, Rules
+from .tables import Hands, load_hands, load_subsets
 
 SETTLED_GAIN = 1e-7
 

@@ -16,10 +16,11 @@ from pipeline.cards.dealing import draw_cards, number_of
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import all_subsets, hand_numbers
 from pipeline.errors import InputError
-from pipeline.questions.high_low.rules import WHOLE_POT, Rules, divide_pot, parse_holds
-from pipeline.questions.high_low.tables import load_hands
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .rules import WHOLE_POT, Rules, divide_pot, parse_holds
+from .tables import load_hands
 
 MOST_ENUMERATED = 100_000_000
 DEFAULT_SAMPLES = 10_000_000

@@ -6,9 +6,10 @@ import numpy as np
 
 from pipeline.cards.dealing import draw_cards, held_cards, number_of
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.questions.high_low.rules import DECK, NO_LOW, WHOLE_POT, divide_pot
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .rules import DECK, NO_LOW, WHOLE_POT, divide_pot
 
 ANTE, FIRST_BET, SECOND_BET = 1, 2, 4
 MOST_BETS = 4  # In a round: a bet and three raises.

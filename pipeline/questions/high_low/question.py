@@ -9,8 +9,13 @@ from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import format_exact, format_percent
-from pipeline.questions.high_low.ranking import rank_high, rank_low
-from pipeline.questions.high_low.rules import (
+from pipeline.questions.options import Cards, as_text, one_of, question, several
+from pipeline.questions.sections import HELD_CARDS
+from pipeline.results import NOT_A_KEY, Result, Row, plain
+from pipeline.spelling import option
+
+from .ranking import rank_high, rank_low
+from .rules import (
     DECK,
     NO_LOW,
     WHOLE_POT,
@@ -22,10 +27,6 @@ from pipeline.questions.high_low.rules import (
     parse_holds,
     standard_error,
 )
-from pipeline.questions.options import Cards, as_text, one_of, question, several
-from pipeline.questions.sections import HELD_CARDS
-from pipeline.results import NOT_A_KEY, Result, Row, plain
-from pipeline.spelling import option
 
 _CHECKING_GAMES = 100_000
 
@@ -160,7 +161,7 @@ def equity(
     samples, seed   sample so many showdowns, even if they could all be counted
     rules           "standard" or "cardroom"
     """
-    from pipeline.questions.high_low import equity as engine
+    from . import equity as engine
 
     rule_set = one_of(Rules, rules, "rules")
     texts = list(map(as_text, several(holds)))
@@ -234,9 +235,9 @@ def analyze_high_low_hand(cards: Cards, *, players: int, rules: str = Rules.STAN
     rule_set, deal = one_of(Rules, rules, "rules"), DECK.parse_deal(as_text(cards))
     check_players(players)
 
-    from pipeline.questions.high_low.draws import rank_draws
-    from pipeline.questions.high_low.showdowns import model_error_of
-    from pipeline.questions.high_low.strategy import MODEL, MODEL_NOTE, load_strategy
+    from .draws import rank_draws
+    from .showdowns import model_error_of
+    from .strategy import MODEL, MODEL_NOTE, load_strategy
 
     strategy = load_strategy(rule_set, players)
     deal_class, draws = rank_draws(strategy, deal)
@@ -305,8 +306,8 @@ def simulate_high_low(
             f"{option('policies')} is {quoted(','.join(names))}. List up to {players} of: {', '.join(Policy)}."
         )
 
-    from pipeline.questions.high_low.showdowns import simulate
-    from pipeline.questions.high_low.strategy import load_strategy
+    from .showdowns import simulate
+    from .strategy import load_strategy
 
     seated = [Policy(name) for name in islice(cycle(names), players)]
     return TableSimulation(rule_set, games, seed, simulate(load_strategy(rule_set, players), seated, games, seed))

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.cards.notation import ACE, HAND_SIZE, RANKS, rank_of, suit_of
-from pipeline.questions.high_low.rules import BUG, Rules
+
+from .rules import BUG, Rules
 
 HIGH_KINDS = (
     "High Card", "Pair", "Two Pair", "Three of a Kind", "Straight", "Flush", "Full House", "Four of a Kind",

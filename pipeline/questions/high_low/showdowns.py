@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.cards.dealing import spread_holds
-from pipeline.questions.high_low.draws import DrawStrategy
-from pipeline.questions.high_low.game import Lookups, Seats, Showdowns, play_games, play_showdowns
-from pipeline.questions.high_low.rules import DECK, WHOLE_POT, Policy, SeatResult, standard_error
-from pipeline.questions.high_low.tables import load_hands
 from pipeline.runtime.arrays import Floats, Ints
+
+from .draws import DrawStrategy
+from .game import Lookups, Seats, Showdowns, play_games, play_showdowns
+from .rules import DECK, WHOLE_POT, Policy, SeatResult, standard_error
+from .tables import load_hands
 
 _GAMES_PER_BATCH = 50_000
 

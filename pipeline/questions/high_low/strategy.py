@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.questions.high_low.correction import NO_CORRECTION, fit_correction
-from pipeline.questions.high_low.draws import DrawStrategy, best_reply, settle
-from pipeline.questions.high_low.rules import Rules
-from pipeline.questions.high_low.showdowns import play_table
-from pipeline.questions.high_low.tables import load_hands
 from pipeline.runtime import cache
+
+from .correction import NO_CORRECTION, fit_correction
+from .draws import DrawStrategy, best_reply, settle
+from .rules import Rules
+from .showdowns import play_table
+from .tables import load_hands
 
 MODEL = "fitted-card-removal"
 MODEL_NOTE = "Approximate: opponents play the same table, and what your cards take from theirs is fitted to real games."

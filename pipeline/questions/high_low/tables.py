@@ -9,10 +9,11 @@ from pipeline.cards.classify import classify, classify_subsets
 from pipeline.cards.notation import ACE, HAND_SIZE, JACK, RANKS
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_BITS, HOLD_SIZES
 from pipeline.cards.symmetry import DealClasses
-from pipeline.questions.high_low.ranking import HIGH_KINDS, kind_number, rank_high, rank_low
-from pipeline.questions.high_low.rules import BUG, DECK, NO_LOW, Rules
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
+
+from .ranking import HIGH_KINDS, kind_number, rank_high, rank_low
+from .rules import BUG, DECK, NO_LOW, Rules
 
 # A deal is of the first kind that fits it. `Hands.starting_kinds` has the test for each.
 STARTING_KINDS = (

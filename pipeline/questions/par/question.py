@@ -15,11 +15,12 @@ from pipeline.paytable.model import Paytable
 from pipeline.questions.chart.question import ChartSource, read_chart_for
 from pipeline.questions.choosing import ALL_BETS, HINT_KEYS, LARGEST_BET, Source, checked_source, choose_bet, read_hints
 from pipeline.questions.options import PathName, question, several
-from pipeline.questions.par.sheet import ParBet, ParPaytable, describe_paytable
 from pipeline.questions.sections import AFTER_MONEY_RULES, return_fact, return_table, variance_unit, volatility_fact
 from pipeline.read.sources import load_all
 from pipeline.results import Result, Row
 from pipeline.runtime.files import refuse_to_replace, write_atomically
+
+from .sheet import ParBet, ParPaytable, describe_paytable
 
 
 def summary_blocks(paytables: Sequence[ParPaytable]) -> Blocks:
@@ -127,7 +128,7 @@ class ParSheet(Result):
         ]
 
     def to_xlsx(self) -> bytes:
-        from pipeline.questions.par.workbook import write_workbook
+        from .workbook import write_workbook
 
         return write_workbook(self.paytables)
 

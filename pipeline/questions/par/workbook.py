@@ -9,8 +9,9 @@ import xlsxwriter
 from xlsxwriter.utility import quote_sheetname
 
 from pipeline.engine.figures import VOLATILITY_CONFIDENCE
-from pipeline.questions.par.sheet import CONFIDENCES, ParBet, ParPaytable
 from pipeline.results import Number
+
+from .sheet import CONFIDENCES, ParBet, ParPaytable
 
 _LARGEST_COUNT = 10**15  # A spreadsheet keeps 15 digits, so a larger count is written as text.
 _STYLES: dict[str, dict[str, Any]] = {

@@ -12,11 +12,12 @@ from pipeline.pages.plots import COLOURS, GREEN, RED, axis, dashed_line, legend_
 from pipeline.questions.chart.question import ChartSource, read_chart_for
 from pipeline.questions.choosing import Source, choose_bet, choose_doubled_bet, in_bets
 from pipeline.questions.options import Amount, question, whole
-from pipeline.questions.play.machine import Machine
 from pipeline.questions.risk.result import Amounts
 from pipeline.questions.risk.simulator import Simulator
 from pipeline.results import Listing
 from pipeline.runtime.arrays import Floats
+
+from .machine import Machine
 
 
 @question

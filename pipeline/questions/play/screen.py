@@ -12,7 +12,8 @@ from textual.widgets import Button, Static
 
 from pipeline.cards.notation import HAND_SIZE, with_symbols
 from pipeline.paytable.amounts import format_number
-from pipeline.questions.play.machine import Machine, Phase
+
+from .machine import Machine, Phase
 
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "cash": ("q", "Cash Out", Machine.cash_out),

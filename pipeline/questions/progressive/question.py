@@ -17,11 +17,12 @@ from pipeline.paytable.money import Money
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins
 from pipeline.questions.options import Amount, question, several
-from pipeline.questions.progressive.breakeven import Meter, StrategyChange, change_blocks, in_money
-from pipeline.questions.progressive.economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
 from pipeline.questions.sections import AFTER_MONEY_RULES
 from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
+
+from .breakeven import Meter, StrategyChange, change_blocks, in_money
+from .economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
 
 MAX_METERS = 8
 _CYCLES_OF_CHANGES = 5  # Changes of hold are listed to break-even, and on to a level that under 1% of cycles reach.

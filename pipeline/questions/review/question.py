@@ -33,8 +33,6 @@ from pipeline.paytable.money import MONEY_KEYS
 from pipeline.questions.bet_results import BetResult
 from pipeline.questions.choosing import Source, choose_bet, in_coins, load_paytable
 from pipeline.questions.options import PathName, question
-from pipeline.questions.review.log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log
-from pipeline.questions.review.scoring import judge_hands, lacks_rolls
 from pipeline.questions.sections import HELD_CARDS
 from pipeline.read.cells.arrow import alike_rows, refuse_bad_rows
 from pipeline.read.files import check_target, opened
@@ -43,6 +41,9 @@ from pipeline.read.sources import load_content
 from pipeline.results import Number, Row, plain
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import write_atomically
+
+from .log import BET_COLUMNS, MAX_LOG_BYTES, HandLog, read_log
+from .scoring import judge_hands, lacks_rolls
 
 MAX_BETS = 500  # Different ones, in a log.
 FEWEST_DEALS = 200  # Different ones, for a return.

@@ -17,7 +17,7 @@ from fractions import Fraction
 import numpy as np
 import scipy  # Loads scipy.optimize, which is slow to load, only when it is used.
 
-from pipeline.questions.risk.walk import Walk
+from .walk import Walk
 
 _SMALLEST_DECAY = 1e-15
 _CERTAIN_SURVIVAL = 200  # A decay of this much over one stake all but rules ruin out.

@@ -9,11 +9,12 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.games.wins import MOST_POINTS
-from pipeline.questions.risk import lifetime, ruin
-from pipeline.questions.risk.session import Results, Spread, Stops, spread_of, window
-from pipeline.questions.risk.walk import Grid, Walk
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import option
+
+from . import lifetime, ruin
+from .session import Results, Spread, Stops, spread_of, window
+from .walk import Grid, Walk
 
 MAX_RUIN_HANDS = 2_000_000
 MAX_RUIN_WORK = 5.3e11  # Multiplications.

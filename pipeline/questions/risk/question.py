@@ -16,13 +16,14 @@ from pipeline.questions.chart.chart import Chart
 from pipeline.questions.chart.question import ChartSource, read_chart_for
 from pipeline.questions.choosing import Source, choose_doubled_bet, in_bets, pay_settings
 from pipeline.questions.options import Amount, State, not_both, question, state_text, whole_or_none
-from pipeline.questions.risk import cycles
-from pipeline.questions.risk.model import ComputedRisk, Exposure, TooLooseError
-from pipeline.questions.risk.rebates import assess_rebate
-from pipeline.questions.risk.result import BetReturn, PlaysVariance, Risk
-from pipeline.questions.risk.sampled import SampledRisk, computed_risk
-from pipeline.questions.risk.walk import Walk
 from pipeline.spelling import command, option
+
+from . import cycles
+from .model import ComputedRisk, Exposure, TooLooseError
+from .rebates import assess_rebate
+from .result import BetReturn, PlaysVariance, Risk
+from .sampled import SampledRisk, computed_risk
+from .walk import Walk
 
 MAX_HANDS = 100_000_000
 USUAL_RUIN = Fraction(1, 100)

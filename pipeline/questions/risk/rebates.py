@@ -17,9 +17,10 @@ from scipy.linalg import solve_toeplitz
 
 from pipeline import notices
 from pipeline.errors import InputError
-from pipeline.questions.risk.session import spread_of
-from pipeline.questions.risk.steps import step_between
-from pipeline.questions.risk.walk import Grid, Walk
+
+from .session import spread_of
+from .steps import step_between
+from .walk import Grid, Walk
 
 MOST_LEVELS = 20_000  # Between the two points to stop.
 _MOST_WORK = 2e8  # Multiplications, for one pair of points with a limit on the deals.

@@ -15,13 +15,14 @@ from pipeline.pages.plots import (
 )
 from pipeline.paytable.amounts import format_percent, format_rate
 from pipeline.questions.bet_results import MoneyResult
-from pipeline.questions.risk import cycles
-from pipeline.questions.risk.cycles import HandPays
-from pipeline.questions.risk.model import Exposure, RuinPoint
-from pipeline.questions.risk.rebates import Rebate
-from pipeline.questions.risk.session import ResultBin, Results
 from pipeline.questions.sections import variance_facts
 from pipeline.results import NOT_A_KEY, Number, Row
+
+from . import cycles
+from .cycles import HandPays
+from .model import Exposure, RuinPoint
+from .rebates import Rebate
+from .session import ResultBin, Results
 
 
 def session_results(bins: Sequence[ResultBin], scale: float, unit: str) -> Row:

@@ -11,10 +11,11 @@ from fractions import Fraction
 import numpy as np
 import scipy
 
-from pipeline.questions.risk.session import Stops
-from pipeline.questions.risk.steps import step_all
-from pipeline.questions.risk.walk import Grid, Moves
 from pipeline.runtime.arrays import Floats, Ints
+
+from .session import Stops
+from .steps import step_all
+from .walk import Grid, Moves
 
 # Work is counted in multiplications. A step takes one for each level and move, or by transform this many for each pair
 # of states.

@@ -15,16 +15,17 @@ from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp
 from pipeline.questions.chart.chart import Chart
-from pipeline.questions.risk.cycles import edge
-from pipeline.questions.risk.lifetime import LifetimeRuin
-from pipeline.questions.risk.model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, TooLooseError
-from pipeline.questions.risk.session import Results, Spread
-from pipeline.questions.risk.simulator import Simulator
-from pipeline.questions.risk.walk import Walk
 from pipeline.runtime.arrays import Floats
 from pipeline.spelling import command, option
 from pipeline.units.executors import local_executor
 from pipeline.units.protocols import directly
+
+from .cycles import edge
+from .lifetime import LifetimeRuin
+from .model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, TooLooseError
+from .session import Results, Spread
+from .simulator import Simulator
+from .walk import Walk
 
 MOST_SAMPLED_SESSION = 500_000  # Hands, over all plays.
 _HANDS_SAMPLED = 40_000_000

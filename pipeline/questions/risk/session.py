@@ -10,9 +10,10 @@ import scipy
 from pipeline.errors import InputError
 from pipeline.games.odds import power
 from pipeline.games.wins import MOST_POINTS
-from pipeline.questions.risk.steps import carry_on
-from pipeline.questions.risk.walk import Grid
 from pipeline.runtime.arrays import Floats, Ints
+
+from .steps import carry_on
+from .walk import Grid
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.questions.risk.walk import Moves
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .walk import Moves
 
 _FORGOTTEN = 1e-15
 _TILE = 1024  # Levels that stay in the processor's cache while every move is added to them.

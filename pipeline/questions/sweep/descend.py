@@ -16,12 +16,13 @@ import numpy as np
 from pipeline.engine.shortlist import Box, Contests, distinct_rows, every_hold, merge_contests
 from pipeline.engine.tables import load_table
 from pipeline.paytable.model import Game
-from pipeline.questions.sweep.narrow import PayBox, narrow, pay_columns
-from pipeline.questions.sweep.ranges import Region, size_of
-from pipeline.questions.sweep.spec import FIGURES, Sweep
-from pipeline.questions.sweep.tile import TILE_SIZE, Sweeping, Tile, evaluate_tile, lay_out
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
+
+from .narrow import PayBox, narrow, pay_columns
+from .ranges import Region, size_of
+from .spec import FIGURES, Sweep
+from .tile import TILE_SIZE, Sweeping, Tile, evaluate_tile, lay_out
 
 _SLACK = 1e-9  # Bounds are rounded doubles, so a box is skipped only if it misses by more than this.
 _LANES = 16  # Vectors are padded to a multiple of this, so that no loop over them has a scalar tail.

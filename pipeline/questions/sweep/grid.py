@@ -20,9 +20,10 @@ from pipeline.games.variant import Bet, assumes_text
 from pipeline.paytable.amounts import format_number, to_decimal
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.section import Section
-from pipeline.questions.sweep.ranges import Region, Values, size_of
 from pipeline.read.catalogue import catalogue
 from pipeline.read.features import read_features
+
+from .ranges import Region, Values, size_of
 
 Point = tuple[int, ...]  # An index on each dial.
 Keys = tuple[Any, ...]  # The way to a setting in a file, such as ("rules", 0, "chance").

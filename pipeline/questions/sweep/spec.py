@@ -26,13 +26,14 @@ from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.amounts import parse_number, parse_pay
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.section import Section
-from pipeline.questions.sweep.grid import Dial, Keep, Keys, SweepGrid
-from pipeline.questions.sweep.ranges import Values, read_setting, read_values
 from pipeline.read.draft import KEYS
 from pipeline.read.features import FEATURE_KEYS
 from pipeline.read.files import read_text
 from pipeline.read.formats import from_document
 from pipeline.read.games import Hints
+
+from .grid import Dial, Keep, Keys, SweepGrid
+from .ranges import Values, read_setting, read_values
 
 MAX_PAYTABLES = 10**11
 MAX_OTHER_GAMES = 10**8  # Of those that are solved one at a time.

@@ -14,9 +14,10 @@ import numpy as np
 
 from pipeline.engine.shortlist import Contests
 from pipeline.engine.ties import prefers
-from pipeline.questions.sweep.narrow import PayBox, fill_breakers, pay_columns
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.jit import inlined
+
+from .narrow import PayBox, fill_breakers, pay_columns
 
 TILE_SIZE = 256
 _LANES_AT_ONCE = 32  # Passes cover a multiple of this many lanes, so that none has a scalar tail.

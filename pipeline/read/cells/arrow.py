@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import InputError
-from pipeline.read.cells.headed import HeadedTable
-from pipeline.read.cells.rows import Row
 from pipeline.runtime.arrays import Ints
+
+from .headed import HeadedTable
+from .rows import Row
 
 _ROWS_AT_ONCE = 50_000
 

@@ -17,8 +17,9 @@ from itertools import islice
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.words import bare_words
-from pipeline.read.cells.rows import Row
-from pipeline.read.cells.sheets import read_sheets
+
+from .rows import Row
+from .sheets import read_sheets
 
 MAX_TAGS = 10_000_000
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from lxml import etree, html
 
 from pipeline.errors import InputError
-from pipeline.read.cells.rows import Row, Sheet
+
+from .rows import Row, Sheet
 
 _MAX_SPAN = 200
 _UNSHOWN = ("script", "style", "template", "sup", "s", "del", "strike")  # Also footnote marks and old pays.

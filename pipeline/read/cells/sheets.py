@@ -11,8 +11,9 @@ from contextlib import suppress
 from itertools import islice
 
 from pipeline.errors import InputError
-from pipeline.read.cells.rows import Row, Sheet
 from pipeline.read.files import decode
+
+from .rows import Row, Sheet
 
 WORKBOOK_START = b"PK\x03\x04"
 
@@ -29,7 +30,7 @@ Merit = Callable[[list[Row]], int]  # How well some rows read, as the kind of ta
 def read_sheets(content: bytes, merit: Merit, most_tags: int) -> list[Sheet]:
     """The tables of a file. A workbook or web page may have `most_tags` tags, of which a cell takes two to four."""
     if content.startswith(WORKBOOK_START):
-        from pipeline.read.cells.workbook import workbook_sheets
+        from .workbook import workbook_sheets
 
         return workbook_sheets(content, most_tags)
     return text_sheets(decode(content), merit, most_tags)
@@ -37,7 +38,7 @@ def read_sheets(content: bytes, merit: Merit, most_tags: int) -> list[Sheet]:
 
 def text_sheets(text: str, merit: Merit, most_tags: int) -> list[Sheet]:
     if _HTML.search(text):
-        from pipeline.read.cells.page import page_sheets
+        from .page import page_sheets
 
         sheets, text = page_sheets(text, most_tags)
         if sheets:

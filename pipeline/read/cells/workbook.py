@@ -21,7 +21,8 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
-from pipeline.read.cells.rows import Row, Sheet, cell_text
+
+from .rows import Row, Sheet, cell_text
 
 MAX_UNPACKED_BYTES = 200_000_000
 

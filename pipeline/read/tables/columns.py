@@ -21,7 +21,10 @@ from pipeline.paytable.section import Entry
 from pipeline.read.catalogue import usual_pays
 from pipeline.read.draft import USUAL_JACKPOT, Draft
 from pipeline.read.games import Hints
-from pipeline.read.tables.grid import (
+from pipeline.read.titles import game_in_title, names_a_game, percent_in
+from pipeline.spelling import option, passing
+
+from .grid import (
     NOT_OFFERED,
     GridRow,
     bet_in,
@@ -34,9 +37,7 @@ from pipeline.read.tables.grid import (
     match_pay,
     plain_pay,
 )
-from pipeline.read.tables.layout import Block
-from pipeline.read.titles import game_in_title, names_a_game, percent_in
-from pipeline.spelling import option, passing
+from .layout import Block
 
 _LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 

@@ -22,7 +22,9 @@ from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, resembles_hand, says_natural_royal
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
-from pipeline.read.tables.grid import (
+from pipeline.read.titles import names_a_game
+
+from .grid import (
     GridRow,
     are_bets,
     check_size,
@@ -33,7 +35,6 @@ from pipeline.read.tables.grid import (
     is_number,
     is_summary,
 )
-from pipeline.read.titles import names_a_game
 
 Grid = list[GridRow]
 

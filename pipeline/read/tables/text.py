@@ -17,7 +17,9 @@ from pipeline.errors import InputError
 from pipeline.paytable.grammar import count_hand_words, find_hand, is_hand, opening_hand
 from pipeline.paytable.pattern import ALL_RANKS, GROUP_SIZES, Kind
 from pipeline.read.cells.rows import Row
-from pipeline.read.tables.grid import (
+from pipeline.read.titles import find_mention, mentions_short_deck, names_a_game
+
+from .grid import (
     HEADINGS,
     MAX_COLUMNS,
     NOT_OFFERED,
@@ -33,7 +35,6 @@ from pipeline.read.tables.grid import (
     match_pay,
     says,
 )
-from pipeline.read.titles import find_mention, mentions_short_deck, names_a_game
 
 MAX_LINE_LENGTH = 5_000
 

@@ -26,16 +26,17 @@ from pipeline.questions.risk.model import ComputedRisk
 from pipeline.questions.risk.walk import Walk
 from pipeline.read.draft import stated_deck
 from pipeline.results import Row
-from pipeline.runs.report.search import VOCABULARY, search_terms
-from pipeline.runs.report.stored import exact_pay
-from pipeline.runs.report.sweep import describe_sweep
-from pipeline.runs.report.templating import feature_title, game_name, report_environment
 from pipeline.store.diff import COMPARISONS
 from pipeline.store.location import Location
 from pipeline.store.runs import REPORT, Run
 from pipeline.store.schema import TABLES
 from pipeline.units.executors import as_finished, slices_for
 from pipeline.units.protocols import Executor
+
+from .search import VOCABULARY, search_terms
+from .stored import exact_pay
+from .sweep import describe_sweep
+from .templating import feature_title, game_name, report_environment
 
 SESSION_HANDS = (500, 2_000, 10_000)
 

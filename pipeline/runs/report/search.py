@@ -11,7 +11,8 @@ from pipeline.paytable.amounts import format_number
 from pipeline.read.games import FULL_WORDS, WORDS, known_games, plain_words
 from pipeline.read.titles import PLAYS
 from pipeline.results import Row
-from pipeline.runs.report.templating import feature_title
+
+from .templating import feature_title
 
 VOCABULARY = {"full": FULL_WORDS, "idle": WORDS["idle"], "plays": PLAYS}
 

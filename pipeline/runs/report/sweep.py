@@ -4,10 +4,11 @@ import re
 
 from pipeline.paytable.grammar import find_hand
 from pipeline.results import Row
-from pipeline.runs.report import plots
 from pipeline.store.query import QueryAnswer, View, connect
 from pipeline.store.runs import Run
 from pipeline.store.schema import TABLES
+
+from . import plots
 
 MOST_ROWS_MAPPED = 100_000_000
 ROWS_SHOWN = 200

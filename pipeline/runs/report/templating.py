@@ -8,8 +8,9 @@ from pipeline.paytable.amounts import format_number
 from pipeline.questions.sections import rounds_to
 from pipeline.read.games import known_games
 from pipeline.results import Number
-from pipeline.runs.report import plots, stored
-from pipeline.runs.report.stored import exact_pay
+
+from . import plots, stored
+from .stored import exact_pay
 
 
 def report_environment(*loaders: jinja2.BaseLoader) -> jinja2.Environment:
