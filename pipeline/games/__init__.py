@@ -6,6 +6,6 @@ registry   the list of games, and `solve`, which gives a bet its solution
 dealer     a game with random cards, for the simulator
 odds, wins what a deal may pay, and what the player keeps of it, for risk
 
-The solvers are in ordinary/, rules/, pick_em/, split_card/, and ultimate_x/ with bonus_streak/. Those last two are two
+The solvers are in ordinary.py, rules/, pick_em/, split_card/, and ultimate_x/ with bonus_streak/. The last two are two
 spaces of states behind one face, in `multiplied` and `multiplied_solution`. `memory` keeps the slow solutions.
 """

@@ -18,7 +18,7 @@ from pipeline.runtime.arrays import Floats, Ints
 
 from .variant import Bet
 
-_OUTCOMES_AT_ONCE = 32
+_OUTCOMES_AT_ONCE = 32  # So few stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,11 @@ class Odds:
         if self.plays == 1:
             hands = self.outcome_chances @ self.pay_chances @ terms
         else:
-            # Real and imaginary parts are weighed alike, and a few outcomes at a time stay in the processor's cache.
-            parts, hands = terms.view(float), 0
-            for start in range(0, len(self.outcome_chances), _OUTCOMES_AT_ONCE):
-                some = slice(start, start + _OUTCOMES_AT_ONCE)
-                deals = power((self.pay_chances[some] @ parts).view(terms.dtype), self.plays)
-                hands += (self.outcome_chances[some] @ deals.view(float)).view(terms.dtype)
+            starts = range(0, len(self.outcome_chances), _OUTCOMES_AT_ONCE)
+            batches = (slice(start, start + _OUTCOMES_AT_ONCE) for start in starts)
+            hands = sum(
+                self.outcome_chances[some] @ power(self.pay_chances[some] @ terms, self.plays) for some in batches
+            )
         return hands * np.exp(float(self.prize) * exponents)
 
 
@@ -77,6 +76,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Chain:
+    """A step ends in a *landing*, from which the next state is drawn by chance.
+
+    After a win in Multi-Strike the landing is "the second level", and the state then says whether a Free Ride shows.
+    Many steps share a landing, and a long session is a power of a matrix from landing to landing.
+    """
+
     stakes: Sequence[Fraction | int]  # (states,) the coins staked on the whole deal.
     steps: Sequence[Step]  # Several may have the same state and landing.
     landings: Floats  # (landings, states) the chance of each next state.

@@ -110,13 +110,14 @@ class Wins:
         return self.mean_of((values - self.mean_of(values)) ** 2)
 
     def long_run_variance_of(self, values: Floats) -> float:
-        """What a deal adds to the variance of a long sum. Each move is credited with the worth of where it leads."""
+        """What a deal adds to the variance of a long sum: its own, and twice its covariance with all later deals.
+
+        Those later deals are summed up in the *worth* of the state that it leads to.
+        """
         excess, landings = values - self.mean_of(values), self.chain.landings
         onward = np.eye(landings.shape[1]) - self.weighted(1) @ landings + self.state_chances
         worths = np.linalg.lstsq(onward, self.weighted(excess).sum(axis=1))[0]
-        within_landings = landings @ worths**2 - (landings @ worths) ** 2
-        surprises = excess + (landings @ worths)[self.ends] - worths[self.states]
-        return self.mean_of(surprises**2 + within_landings[self.ends])
+        return max(self.mean_of(excess * (excess + 2 * (landings @ worths)[self.ends])), 0)
 
     def session_moments(self, values: Any, deals: int) -> tuple[float, float]:
         """The mean and variance of a sum over the first deals. Powers of this block matrix carry both."""
@@ -155,7 +156,7 @@ def net_figures(bet: Bet, holds: Ints | None = None, double_up: DoubleUp = NO_DO
     return kept_figures(bet.net, holds, double_up)
 
 
-def kept_figures(bet: Bet, holds: Ints | None, double_up: DoubleUp) -> Figures:
+def kept_figures(bet: Bet, holds: Ints | None, double_up: DoubleUp = NO_DOUBLE_UP) -> Figures:
     """After doubling; and after taxes and tips, if the bet is `net`."""
     solution, money = solve(bet), bet.paytable.money if bet.paytable.is_net else None
     figures = solution.figures if holds is None else solution.figures_with(holds)

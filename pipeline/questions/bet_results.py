@@ -11,9 +11,8 @@ from typing import Any
 
 from pipeline.blocks import Blocks, Fact
 from pipeline.engine.figures import Details, Figures
-from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
-from pipeline.games.wins import net_figures
+from pipeline.games.wins import kept_figures, net_figures
 from pipeline.paytable.amounts import exact_or_none, format_percent
 from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Result, Row
 from pipeline.runtime.arrays import Ints
@@ -23,8 +22,7 @@ from .sections import AFTER_MONEY_RULES
 
 def gross_and_net(bet: Bet, holds: Ints | None = None) -> tuple[Figures, Figures]:
     """Before taxes and tips, and after them: of the play that is best for each, or of a chart's holds."""
-    solution = solve(bet)
-    gross = solution.figures if holds is None else solution.figures_with(holds)
+    gross = kept_figures(bet, holds)
     return gross, gross if bet.net == bet else net_figures(bet, holds)
 
 
@@ -63,8 +61,7 @@ def keys_of(bet: Bet, gross: Figures, net: Figures) -> Row:
             "bet_amount": money.amount(bet.coins * plays),
         }
     if money and money.hands_per_hour:
-        # Hands an hour count deals.
-        coins = money.hands_per_hour * plays * bet.paid_coins
+        coins = money.hands_per_hour * plays * bet.paid_coins  # Hands an hour count deals.
         lost = coins * net.stake * (1 - keys["net_rtp"])
         keys |= {
             "cost_per_hour_coins": lost,

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,15 @@ class Catalogue(Listing[CatalogueEntry]):
     empty_columns = tuple(each.name for each in fields(CatalogueEntry))
 
     def layout(self) -> Blocks:
-        published = [f"{each.published_percent}%" if each.published_percent else "" for each in self]
-        rows = zip(self, published, strict=True)
-        yield Table([{"Id": each.paytable_id, "Name": each.name, "Published": percent} for each, percent in rows])
+        rows = [
+            {
+                "Id": each.paytable_id,
+                "Name": each.name,
+                "Published": f"{each.published_percent}%" if each.published_percent else "",
+            }
+            for each in self
+        ]
+        yield Table(rows)
         if not self:
             yield Note("No paytable matches.")
 
@@ -147,6 +154,5 @@ def _free_name(folder: Path, paytable_id: str, taken: Collection[Path]) -> Path:
     """An id is the user's text, so only its letters and digits reach the file system."""
     stem = re.sub(r"\W+", "-", paytable_id.lower()).strip("-")[:60] or "paytable"
     stem = f"paytable-{stem}" if stem.startswith("readme") else stem  # A run passes over READMEs.
-    stems = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
-    names = (folder / f"{each}.toml" for each in stems)
+    names = (folder / (f"{stem}-{number}.toml" if number > 1 else f"{stem}.toml") for number in count(1))
     return next(path for path in names if path not in taken)

@@ -107,10 +107,6 @@ def main_figures(figures: Figures, paid_coins: int, plays: int) -> Blocks:
     # Where a line's pay varies, it has no one share of the variance.
     shares = [] if figures.line_wins else [hand.probability * (hand.pay - figures.ev) ** 2 for hand in figures.hands]
     yield return_table(figures.hands, figures.return_by_hand, shares, figures.stake)
-    yield from main_facts(figures, paid_coins, plays)
-
-
-def main_facts(figures: Figures, paid_coins: int, plays: int) -> Blocks:
     yield return_fact(figures.rtp, figures.rtp_error)
     yield Fact("House edge", format_percent(1 - figures.rtp))
     yield Fact("Hit frequency", format_percent(figures.hit_frequency))

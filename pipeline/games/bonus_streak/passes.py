@@ -6,7 +6,7 @@ in its chances. So one matrix product values all outcomes in all of a block's st
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from pipeline.engine.shortlist import Box, Contests
 from pipeline.games.multiplied import FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
-from pipeline.units.executors import Rounds
 
 from .space import QueueMoves, StateBlock, Steps, list_steps
 
@@ -65,12 +64,8 @@ class StreakPass:
     gains: Box  # (queues, streaks) with that queue left, what each trait after the pay adds to the next value
     is_measuring: bool
 
-    def spread(self, shares: Sequence[Sequence[StateBlock]], rounds: Rounds) -> list[BlockPlay]:
-        """`play` on the workers."""
-        tasks = [partial(self.play, share) for share in shares]
-        return [play for some in rounds.spread(tasks[::-1], self)[::-1] for play in some]  # The last take longest.
-
     def play(self, blocks: Sequence[StateBlock]) -> list[BlockPlay]:
+        """Blocks that follow each other mostly have the same products, and then share their features."""
         traits, known, plays = self.outcomes.line_chances @ self.outcomes.traits_of_lines, None, []
         for block in blocks:
             steps = list_steps(self.moves, block.remainders)
@@ -93,6 +88,10 @@ class StreakPass:
         return np.column_stack([evs, products, outcomes.line_chances, variances, evs**2, paid_products])
 
     def _play_block(self, block: StateBlock, steps: Steps, features: Floats, traits: Floats) -> BlockPlay:
+        """A state's *weights* are its sum and its polynomial. Times an outcome's first features, they give its worth.
+
+        A block's states are so alike that most deals have one best hold in all of them. Only the rest are weighed.
+        """
         width, sums = int(steps.products.max()) + 1, self.taken[block.queues].sum(axis=1)
         step_values = steps.ways * self.values[steps.following]
         polynomials = np.bincount(coefficient_indexes(steps, width), step_values).reshape(-1, width)

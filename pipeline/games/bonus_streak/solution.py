@@ -10,7 +10,7 @@ apart, since their variances differ. A user is shown them as one, named "5: 4,8"
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -41,18 +41,13 @@ from pipeline.units.executors import Rounds, available_cores, local_executor
 
 from .chain import StreakChain
 from .passes import BlockPlay, StreakOutcomes, StreakPass
-from .space import (
-    QueueMoves,
-    QueueSpace,
-    Steps,
-    list_steps,
-    number_rows,
-    sort_and_number,
-    space_of,
-)
+from .space import QueueMoves, QueueSpace, Steps, list_steps, number_rows, sort_and_number
 from .variant import BonusStreak
 
 _NEARLY = 3e-6  # After a pass with less error than this, the next is likely to be the last, so it measures too.
+
+
+_space_of = lru_cache(maxsize=1)(QueueSpace)
 
 
 class BestStreak(NamedTuple):
@@ -62,6 +57,8 @@ class BestStreak(NamedTuple):
 
 
 class StreakRules:
+    """What a pass needs to know of one paytable: its states, and the fate that each line brings."""
+
     def __init__(self, paytable: Paytable) -> None:
         self.paytable, self.settings = paytable, cast(BonusStreak, paytable.feature)
         self.queues, earned = self.settings.queues, self.settings.earned(paytable)
@@ -71,7 +68,7 @@ class StreakRules:
 
     @cached_property
     def space(self) -> QueueSpace:
-        return space_of(self.settings) if self.settings.plays > 1 else QueueSpace(self.settings)
+        return _space_of(self.settings) if self.settings.plays > 1 else QueueSpace(self.settings)
 
     def outcomes(self, line_chances: Floats) -> StreakOutcomes:
         return replace(self._lines, line_chances=line_chances)
@@ -97,12 +94,6 @@ class StreakRules:
             self._shortlists[key] = shortlist_by_line(table, pricing, self._lines.traits_of_lines, box)
         return self._shortlists[key]
 
-    def new_pass(self, values: Floats, is_measuring: bool) -> StreakPass:
-        gains = self.gains(values)
-        shortlist, line_chances = self.shortlist(gains)
-        outcomes, taken, left = self.outcomes(line_chances), self.space.taken, self.space.left
-        return StreakPass(shortlist.contests, outcomes, self.space.moves, taken, left, values, gains, is_measuring)
-
     def first_guess(self, rounds: Rounds) -> Floats:
         """A state is worth about the sum of what its queues would be on machines of one play."""
         if self.settings.plays == 1:
@@ -121,7 +112,15 @@ def solve(paytable: Paytable, rounds: Rounds, known: Floats | None = None) -> Be
     in_order = np.argsort(np.concatenate([block.states for block in space.blocks]))
 
     def improve(values: Floats, error: float) -> long_run.Pass[list[BlockPlay]]:
-        plays = rules.new_pass(values, is_measuring=error < _NEARLY or known is not None).spread(shares, rounds)
+        gains = rules.gains(values)
+        shortlist, line_chances = rules.shortlist(gains)
+        is_measuring = error < _NEARLY or known is not None
+        outcomes = rules.outcomes(line_chances)
+        own = StreakPass(
+            shortlist.contests, outcomes, space.moves, space.taken, space.left, values, gains, is_measuring
+        )
+        tasks = [partial(own.play, share) for share in reversed(shares)]  # The last take longest, so they start first.
+        plays = [play for some in reversed(rounds.spread(tasks, own)) for play in some]
         worths = np.concatenate([play.worths for play in plays])[in_order]
         return long_run.Pass(worths, chain.moves(plays, len(values)), plays)
 
@@ -309,6 +308,7 @@ def _play(machine: QueueMachine, player: _Player, block: Dealt, queues: Ints, rn
 
 @inlined
 def _best_hold(player: _Player, state: int, dealt: int) -> int:
+    """Of the deal's shortlist, the hold worth most: its pay now, and each step's chance times where that leads."""
     contest, row, steps = player.contest_of[dealt], player.remainder_of[state], player.steps
     start, stop = player.contests.starts[contest], player.contests.starts[contest + 1]
     best, best_worth = start, -1e300

@@ -10,11 +10,12 @@ polynomial in a hold's chances. Remainders with the same products are grouped, a
 """
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.engine.shortlist import starts_of
 from pipeline.games.multiplied import EITHER, FIRST_STREAK
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import inlined, kernel
@@ -25,13 +26,21 @@ _STATES_PER_BLOCK = 768
 
 
 class QueueMoves(NamedTuple):
+    """`Queues.moves` as arrays, for kernels.
+
+    An ascending row is numbered by how many rows come before it. Of two plays, (0, 0) is 0, (0, 1) is 1, (1, 1) is 2
+    and (0, 2) is 3. That is a sum with one of the `terms` for each column, so no table of states need be searched.
+    """
+
     first: Ints  # (queues + 1,) where the moves of each queue left begin
     fates: Ints  # (moves,)
     following: Ints  # (moves,) the next queue
-    terms: Ints  # (plays, kinds) what a kind in each column adds to the number of an ascending row
+    terms: Ints  # (plays, kinds) how many ascending rows of 1, 2, 3... columns can be made of so many kinds
 
 
 class Steps(NamedTuple):
+    """Those of some remainders, laid end to end."""
+
     starts: Ints  # (remainders + 1,)
     following: Ints  # (steps,) the next state
     ways: Floats  # (steps,)
@@ -58,23 +67,22 @@ def ascending_rows(kinds: int, length: int) -> Ints:
     return rows
 
 
-def moves_of(settings: BonusStreak) -> QueueMoves:
-    queues = settings.queues
-    lefts, fates, following = np.array(queues.moves).T
-    kinds = range(len(queues.all) + FIRST_STREAK)
-    terms = np.array([[math.comb(kind + column, column + 1) for kind in kinds] for column in range(settings.plays)])
-    return QueueMoves(np.searchsorted(lefts, np.arange(len(queues.all) + 1)), fates.copy(), following.copy(), terms)
-
-
 def number_rows(moves: QueueMoves, rows: Ints) -> Ints:
     return np.asarray(sum(terms[column] for terms, column in zip(moves.terms, np.sort(rows).T, strict=True)))
 
 
 class QueueSpace:
+    """Every state, in the order of their numbers, with the sum that a deal takes from it, and its remainder."""
+
     def __init__(self, settings: BonusStreak) -> None:
-        self.settings, self.moves = settings, moves_of(settings)
-        self.taken, self.left = np.array(settings.queues.taken), np.array(settings.queues.left)
-        self.queues = ascending_rows(len(settings.queues.all), settings.plays)  # (states, plays)
+        self.settings, queues, plays = settings, settings.queues, settings.plays
+        self.kinds = len(queues.all)
+        self.taken, self.left = np.array(queues.taken), np.array(queues.left)
+        lefts, fates, following = np.array(queues.moves).T.copy()
+        kinds = range(self.kinds + FIRST_STREAK)  # Rows of fates are numbered too.
+        terms = np.array([[math.comb(kind + column, column + 1) for kind in kinds] for column in range(plays)])
+        self.moves = QueueMoves(np.searchsorted(lefts, np.arange(self.kinds + 1)), fates, following, terms)
+        self.queues = ascending_rows(self.kinds, plays)  # (states, plays)
         self.sums: Ints = self.taken.astype(np.int16)[self.queues].sum(axis=1)
         left = number_rows(self.moves, self.left.astype(np.int16)[self.queues])
         numbers, self.remainder_of = np.unique(left, return_inverse=True)
@@ -99,34 +107,24 @@ class QueueSpace:
     @cached_property
     def with_one_more(self) -> Ints:
         """(queues, rows): the state made of each queue and each row of the other plays."""
-        others = ascending_rows(len(self.settings.queues.all), self.settings.plays - 1)
-        ones = np.ones((len(others), 1), np.int16)
-        kinds = range(len(self.settings.queues.all))
-        return np.array([number_rows(self.moves, np.hstack([others, ones * queue])) for queue in kinds], np.int32)
-
-
-space_of = lru_cache(maxsize=1)(QueueSpace)
+        others = ascending_rows(self.kinds, self.settings.plays - 1)
+        states = [number_rows(self.moves, np.insert(others, 0, queue, axis=1)) for queue in range(self.kinds)]
+        return np.array(states, np.int32)
 
 
 def list_steps(moves: QueueMoves, remainders: Ints) -> Steps:
-    counts = _count_steps(moves, remainders)
-    starts, total = np.concatenate([[0], np.cumsum(counts)]), counts.sum()
+    """Three plays with the same queue left, which has two moves, can share them out in four ways: 0 to 3 of them hit.
+
+    A remainder's steps are all the combinations of such ways, one for each queue that it has.
+    """
+    choices = np.diff(moves.first)  # (queues,)
+    alike = np.equal.outer(remainders, np.arange(len(choices))).sum(axis=1)  # (remainders, queues) the plays with each
+    starts = starts_of(np.where(alike, moves.terms[alike - 1, choices], 1).prod(axis=1))
+    total = starts[-1]
     fates = np.empty((total, remainders.shape[1]), np.int8)
     steps = Steps(starts, np.empty(total, np.int32), np.empty(total), fates, np.empty(total, np.int64))
     _fill_steps(moves, remainders, steps)
     return steps
-
-
-@kernel
-def _count_steps(moves: QueueMoves, remainders: Ints) -> Ints:
-    counts = np.ones(len(remainders), np.int64)
-    for row in range(len(remainders)):
-        run = 0
-        for play in range(remainders.shape[1]):
-            left = remainders[row, play]
-            run = run + 1 if play and left == remainders[row, play - 1] else 1
-            counts[row] = counts[row] * (moves.first[left + 1] - moves.first[left] + run - 1) // run
-    return counts
 
 
 @kernel
@@ -157,6 +155,7 @@ def _fill_steps(moves: QueueMoves, remainders: Ints, steps: Steps) -> None:
 
 @inlined
 def sort_and_number(moves: QueueMoves, row: Ints) -> int:
+    """`number_rows` for one row, which is left sorted."""
     for column in range(1, len(row)):
         kind, gap = row[column], column
         while gap and row[gap - 1] > kind:

@@ -59,10 +59,10 @@ class Piles:
         self.outcome_of: Ints = np.argsort(order)[merged][which].reshape(SHOWN, -1)  # (the card passed over, fours)
 
     @cached_property
-    def deals(self) -> Ints:
-        """(outcomes,) how many are played for each. Any two of the four cards may be the piles."""
+    def line_counts(self) -> Ints:
+        """(lines,) over all deals. Any two of the four cards may be the piles, and the better outcome is the higher."""
         picks = [np.maximum(*pair) for pair in combinations(self.outcome_of[:, self._in_deck], 2)]
-        return np.bincount(np.concatenate(picks), minlength=len(self.outcomes))
+        return np.bincount(np.concatenate(picks), minlength=len(self.outcomes)) @ self.outcomes
 
     def passing_over(self, deal: Sequence[int], place: int) -> int:
         return int(self.outcome_of[sorted(deal).index(deal[place]), hand_numbers(np.array([deal]))[0]])
@@ -83,7 +83,7 @@ class PickEmSolution(Solution):
         return self._figures_of(self.piles)
 
     def _figures_of(self, piles: Piles) -> Figures:
-        exact = Figures.exact(self._wins(piles.deals @ piles.outcomes), Fraction(0))
+        exact = Figures.exact(self._wins(piles.line_counts), Fraction(0))
         return replace(exact, covariance=None, details=Details(self.bet.variant.name))
 
     def _wins(self, counts: Ints) -> PayDistribution:
@@ -107,14 +107,13 @@ class PickEmSolution(Solution):
         return RankedHolds(format_cards(deal), holds)
 
     def chain(self, holds: Ints | None = None) -> Chain:
-        counts = self.piles.deals @ self.piles.outcomes
+        counts = self.piles.line_counts
         return Chain.paid_by_line(self.bet, (np.ones(1), counts[None] / counts.sum()))
 
     def dealer(self, holds: Ints | None) -> Dealer:
         if holds is not None:
             raise self.no_chart()
-        piles = PickEmSolution(self.bet.net).piles
-        deck = self.bet.paytable.deck
+        piles, deck = _piles(self.bet.paytable.net, self.bet.coins), self.bet.paytable.deck
         draw = partial(_play, deck.size, deck.removed, piles.outcome_of, piles.line_of_hand)
         return plain_dealer(self.bet, self._figures_of(piles), draw)
 
@@ -141,6 +140,7 @@ class PickEmCabinet(Cabinet):
 def _play(
     deck_size: int, removed: int, outcome_of: Ints, line_of_hand: Ints, lines: Ints, rng: np.random.Generator
 ) -> None:
+    """A set of cards is a 64-bit mask. A pile's index is how many of the four cards showing are below its top."""
     for deal in range(len(lines)):
         own = draw_unseen(deck_size, removed, 2, rng)
         first = draw_unseen(deck_size, removed | own, 1, rng)

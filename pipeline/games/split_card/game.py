@@ -1,11 +1,15 @@
-"""The exact figures of a paytable with the feature on."""
+"""The exact figures of a paytable with the feature on.
+
+Deals are of two kinds: *split* deals show the split card, and *plain* ones do not. The rate only says how often each
+kind comes, and changes no hold. So each kind is solved and added up alone, and the two are mixed at the end: at a
+rate of 25%, a line's chance is a quarter of its chance in split deals and three quarters of that in plain ones.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
-from operator import add
+from functools import cached_property, lru_cache
 from typing import cast
 
 import numpy as np
@@ -25,26 +29,13 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import option
 
 from .rules import BET, SHOWN_NAMES
-from .solver import Played, combinations_of, draws_of_holds, solve
+from .solver import Played, draws_of_holds, solve
 from .symmetry import plain_deals, relabel_shown, split_deals, split_deals_in_turn
 from .tables import tabulate
 from .values import LIMB_BITS
 from .variant import SplitCard
 
 _STAKE = Fraction(BET, MAX_COINS)
-
-
-@dataclass(frozen=True)
-class CaseTotals:
-    """Sums over the deals with the split card, or over those without it."""
-
-    combinations: Sequence[int]
-    squared_values: int  # Over cases, of the hold's scaled value in ticks of a coin.
-
-    def __add__(self, other: "CaseTotals") -> "CaseTotals":
-        return CaseTotals(
-            [*map(add, self.combinations, other.combinations)], self.squared_values + other.squared_values
-        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +91,8 @@ class SplitGame:
 
     def __init__(self, bet: Bet) -> None:
         self.bet, self.paytable, self.settings = bet, bet.paytable, cast(SplitCard, bet.variant)
-        self.table, self._pays, self.pricing = tabulate(bet.paid_from)
+        self.table, self._pays = tabulate(bet.paid_from)
+        self._unit = common_scale(self.paytable.deck.size) * self._pays.ticks  # The value of a hold that pays 1.
 
     @cached_property
     def plain(self) -> tuple[DealClasses, Played]:
@@ -136,48 +128,42 @@ class SplitGame:
     def evs(self, values: Ints, cases: Ints) -> Floats:
         return np.asarray(values / (cases.astype(np.int64) * self._unit))
 
-    @property
-    def _unit(self) -> int:
-        return common_scale(self.paytable.deck.size) * self.pricing.ticks
-
-    def totals(self, solution: Played) -> CaseTotals:
+    def totals(self, played: Played) -> Ints:
+        """The draws that make each line, and last the sum of the squared values. Python's integers cannot overflow."""
+        combinations = np.einsum("r,rl", played.usage, self.table.counts).tolist()
         squared_values = sum(
             multiplier**2 * (low + (high << 32)) << LIMB_BITS * limb
-            for multiplier, limbs in zip(self.table.multipliers.tolist(), solution.squares.tolist(), strict=True)
+            for multiplier, limbs in zip(self.table.multipliers.tolist(), played.squares.tolist(), strict=True)
             for limb, (low, high) in enumerate(limbs)
         )
-        return CaseTotals(combinations_of(self.table, solution), squared_values)
+        return np.array([*combinations, squared_values], object)
 
     def figures(self) -> Figures:
         """Of the best play. This keeps no holds for the deals with the split card, which may be very many."""
-        dealt = (self.totals(self.play(classes)) for classes in split_deals_in_turn(self.paytable.deck))
-        return self.figures_of(self.totals(self.plain[1]), reduce(add, dealt))
+        dealt = [self.totals(self.play(classes)) for classes in split_deals_in_turn(self.paytable.deck)]
+        return self.figures_of(self.totals(self.plain[1]), np.sum(dealt, axis=0))
 
     def figures_with(self, plain_holds: Ints, split_holds: Ints) -> Figures:
         """Of these holds for the deals without and with the split card."""
         plain, split = plain_deals(self.paytable.deck), split_deals(self.paytable.deck)
         return self.figures_of(self.totals(self.play(plain, plain_holds)), self.totals(self.play(split, split_holds)))
 
-    def figures_of(self, not_dealt: CaseTotals, dealt: CaseTotals) -> Figures:
+    def figures_of(self, not_dealt: Ints, dealt: Ints) -> Figures:
+        """From the `totals` of each kind of deal."""
         rate, paid_from = self.settings.rate_played, self.bet.paid_from
 
-        def distribution(combinations: Sequence[int]) -> PayDistribution:
+        def distribution(totals: Ints) -> PayDistribution:
+            *combinations, _ = map(int, totals)
             return PayDistribution(hand_frequencies(paid_from.game.patterns, paid_from.pays(), combinations))
 
-        first, second = rate / sum(dealt.combinations), (1 - rate) / sum(not_dealt.combinations)
-        unit = math.lcm(first.denominator, second.denominator)
-        pairs = zip(dealt.combinations, not_dealt.combinations, strict=True)
-        mixed = distribution([int(unit * (first * with_it + second * without)) for with_it, without in pairs])
-        squares = first * dealt.squared_values + second * not_dealt.squared_values
-        covariance = squares / (self._unit * self.pricing.ticks) - mixed.ev**2
-        details = SplitCardDetails(
-            self.settings.name,
-            rate,
-            self.settings.rate is None,
-            Fraction(best_figures(self.paytable, MAX_COINS).rtp),
-            distribution(dealt.combinations),
-            distribution(not_dealt.combinations),
-        )
+        with_it, without = distribution(dealt), distribution(not_dealt)
+        # The chance of one draw of each kind.
+        first, second = rate / with_it.total_combinations, (1 - rate) / without.total_combinations
+        means = np.array([first, second]) @ [dealt, not_dealt]
+        mixed = distribution(means * math.lcm(first.denominator, second.denominator))
+        covariance = means[-1] / (self._unit * self._pays.ticks) - mixed.ev**2
+        ordinary_rtp = Fraction(best_figures(self.paytable, MAX_COINS).rtp)
+        details = SplitCardDetails(self.settings.name, rate, self.settings.rate is None, ordinary_rtp, with_it, without)
         return replace(Figures.exact(mixed, covariance, _STAKE), details=details)
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:

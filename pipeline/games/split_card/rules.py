@@ -30,30 +30,27 @@ def faces_of(shown: int) -> tuple[int, ...]:
 SHOWN_NAMES = tuple("/".join(map(card_name, faces_of(shown))) for shown in range(SPLITS.stop))
 
 
-def parse_deal(deck: Deck, text: str) -> list[int]:
-    """Five cards, of which one may be split, as in "Qh Qd Jc/Qc 7s 3c"."""
-    before, *after = (parse_cards(piece) for piece in text.split("/"))
-    if not after:
-        return deck.parse_deal(text)
-    if len(after) > 1:
+def parse_shown(text: str) -> list[int]:
+    """Any number of cards, one of which is split, as in "Qh Jc/Qc"."""
+    before, after, *others = map(parse_cards, text.split("/"))
+    if others:
         raise InputError("a game has only one split card, with two faces.")
-    if not (before and after[0]):
-        raise InputError("a split card needs a face on each side of the slash, as in Jc/Qc.")
-    faces, naturals = (before[-1], after[0][0]), deck.take(before[:-1] + after[0][1:])
-    if len(naturals) != HAND_SIZE - 1:
-        raise InputError(f"a deal has five cards, and {quoted(text)} has {len(naturals) + 1}. A split card is one.")
-    shown = _split_showing(*faces)
-    if set(faces) <= set(naturals):
-        raise InputError(f"{SHOWN_NAMES[shown]} replaces one of its faces, so not every face can be dealt beside it.")
-    return [*naturals[: len(before) - 1], shown, *naturals[len(before) - 1 :]]
-
-
-def name_cards(text: str) -> list[str]:
-    """Of any number of cards, one of which is split."""
-    before, after = (parse_cards(piece) for piece in text.split("/", 1))
     if not (before and after):
         raise InputError("a split card needs a face on each side of the slash, as in Jc/Qc.")
-    return [SHOWN_NAMES[card] for card in (*before[:-1], _split_showing(before[-1], after[0]), *after[1:])]
+    return [*before[:-1], _split_showing(before[-1], after[0]), *after[1:]]
+
+
+def parse_deal(deck: Deck, text: str) -> list[int]:
+    """Five cards, one of which is split, as in "Qh Qd Jc/Qc 7s 3c"."""
+    cards = parse_shown(text)
+    shown = max(cards)
+    deal = deck.take([card for card in cards if card != shown])
+    if len(cards) != HAND_SIZE:
+        raise InputError(f"a deal has five cards, and {quoted(text)} has {len(cards)}. A split card is one.")
+    if set(faces_of(shown)) <= set(deal):
+        raise InputError(f"{SHOWN_NAMES[shown]} replaces one of its faces, so not every face can be dealt beside it.")
+    deal.insert(cards.index(shown), shown)
+    return deal
 
 
 def _split_showing(first: int, second: int) -> int:

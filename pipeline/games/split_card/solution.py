@@ -44,26 +44,6 @@ class SplitLookups(NamedTuple):
     split_holds: Ints  # (4, sets of four, 26) bit 0 for the split card, and the rest as `held_cards` takes them
 
 
-def split_dealer(gross: SplitGame, net: SplitGame, chart_holds: Ints | None) -> Dealer:
-    """It holds what is best by `net`, and is paid by `gross`. A chart plays only the deals without the split card."""
-    deck, table, split_holds = gross.bet.paytable.deck, net.table, net.split[1].holds
-    if chart_holds is None:
-        hold_of_deal = spread_holds(symmetry_deck(deck), net.plain[1].holds)
-    else:
-        hold_of_deal = spread_holds(deck, chart_holds)
-    lookups = SplitLookups(
-        deck.size,
-        float(gross.settings.rate_played),
-        table.line_of_hand.astype(np.uint8),
-        hold_of_deal,
-        np.ascontiguousarray(table.class_of[table.first_rows[4] : -1].T),
-        table.hand_rows - np.uint8(FIRST_LINE_ROW),
-        spread_split_holds(deck, split_holds),
-    )
-    expected = gross.figures_with(gather_holds(net.plain[0].deals, hold_of_deal), split_holds)
-    return plain_dealer(gross.bet, expected, partial(_play, lookups))
-
-
 @kernel
 def _play(lookups: SplitLookups, lines: Ints, rng: np.random.Generator) -> None:
     deals = np.empty((_HOLD + 1, DEALS_AHEAD), np.int64)
@@ -139,7 +119,23 @@ class SplitCardSolution(Solution):
         return Chain.paid_by_line(self.bet, (np.ones(1), np.array([by_line], np.float64)))
 
     def dealer(self, holds: Ints | None) -> Dealer:
-        return split_dealer(self.game, _game(self.bet.net), holds)
+        """It holds what is best after taxes and tips. A chart plays only the deals without the split card."""
+        gross, net, deck = self.game, _game(self.bet.net), self.bet.paytable.deck
+        table, split_holds = net.table, net.split[1].holds
+        hold_of_deal = (
+            spread_holds(symmetry_deck(deck), net.plain[1].holds) if holds is None else spread_holds(deck, holds)
+        )
+        lookups = SplitLookups(
+            deck.size,
+            float(gross.settings.rate_played),
+            table.line_of_hand.astype(np.uint8),
+            hold_of_deal,
+            table.class_of[table.first_rows[4] : -1].T.copy(),
+            table.hand_rows - np.uint8(FIRST_LINE_ROW),
+            spread_split_holds(deck, split_holds),
+        )
+        expected = gross.figures_with(gather_holds(net.plain[0].deals, hold_of_deal), split_holds)
+        return plain_dealer(self.bet, expected, partial(_play, lookups))
 
     def cabinet(self) -> Cabinet:
         return SplitCardCabinet(self)

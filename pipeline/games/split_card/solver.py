@@ -54,20 +54,6 @@ def solve(table: Counts, pays: Pays, classes: DealClasses, given: Ints | None = 
     return played
 
 
-def combinations_of(table: Counts, played: Played) -> list[int]:
-    """By line: the draws of all the holds played."""
-    combinations = np.zeros(table.counts.shape[1], np.int64)
-    _add_rows(table.counts, played.usage, combinations)
-    return list(combinations.tolist())
-
-
-@kernel
-def _add_rows(counts: Ints, usage: Ints, combinations: Ints) -> None:
-    for row in range(len(usage)):
-        for line in range(len(combinations) if usage[row] else 0):
-            combinations[line] += usage[row] * counts[row, line]
-
-
 def draws_of_holds(table: Counts, deal: Ints) -> Ints:
     """The draws of each hold of one deal over all its cases, on the common scale: (32, lines)."""
     draws = np.empty((HOLDS, table.counts.shape[1]), np.int64)

@@ -1,4 +1,9 @@
-"""Classes of deals, and of small sets of cards, when one suit is marked as the split card's."""
+"""Classes of deals, and of small sets of cards, when one suit is *marked* as the split card's.
+
+In the ordinary game Qh Qd and Qc Qs play alike. With a club split they do not, as the second pair shares its suit.
+But Qh Qd with clubs marked is still the same as Qc Qs with hearts marked. So a class here is a set of cards together
+with a marked suit, up to a renaming of the suits. Sets of up to four cards are classed, as the split card is the fifth.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -63,6 +68,7 @@ def marked_classes(deck: Deck) -> MarkedClasses:
 
 
 def _classify_marked(deck: Deck) -> MarkedClasses:
+    """A set's *key* is the highest row that a renaming can give it, with its marked suit. Equal keys are one class."""
     starts = first_rows(deck.size)
     subsets = [all_subsets(deck.size, size) for size in range(HAND_SIZE)]
 
@@ -106,6 +112,7 @@ def split_deals_in_turn(deck: Deck) -> Iterator[DealClasses]:
 
 @lru_cache(maxsize=1)
 def _split_deals(deck: Deck, start: int, stop: int) -> DealClasses:
+    """Each of these classes of four cards, with each of the 26 split cards of its marked suit that can be beside it."""
     marked = marked_classes(deck)
     classes = slice(marked.first_four + start, marked.first_four + stop)
     suits, fours = marked.suits[classes], marked.fours[start:stop, ::-1].astype(np.uint8)

@@ -69,6 +69,7 @@ class Counts(NamedTuple):
 class Pays(NamedTuple):
     of_rows: Ints  # (rows,) what the hands of each pay in all
     breakers: Ints  # For the tie rule.
+    ticks: int  # To the coin, so that every pay is a whole number.
 
 
 @dataclass(frozen=True)
@@ -81,15 +82,15 @@ class Scores:
     supersets: Ints  # (classes of smaller sets, deck size) the class of the set with each card added
 
 
-def tabulate(paytable: Paytable) -> tuple[Counts, Pays, Pricing]:
-    """The table for a feature's paytable, and its pays: by row, and with one category for each line."""
+def tabulate(paytable: Paytable) -> tuple[Counts, Pays]:
+    """The table for a feature's paytable, and its pays."""
     pricing = price_paytable(_scores(paytable.game).categories, paytable)
     pays = np.array([*(int(pay * pricing.ticks) for pay in paytable.pays()), 0])
     if pays.max() > _LARGEST_INTEGER_PAY:
         raise InputError("these pays are too large for their number of decimal places in Split Card. Round them.")
     table = _count(paytable.game, tuple(pricing.line_of.tolist()))
     by_line = Pricing(np.arange(pricing.lines), pays, pricing.ticks, pricing.lines)
-    return table, Pays(np.einsum("rl,l", table.counts, pays), tie_breakers(by_line)), by_line
+    return table, Pays(np.einsum("rl,l", table.counts, pays), tie_breakers(by_line), pricing.ticks)
 
 
 @lru_cache(maxsize=1)
@@ -99,17 +100,18 @@ def _count(game: Game, line_of_category: tuple[int, ...]) -> Counts:
     lines, classes, starts = len(game.patterns) + 1, len(marked.rows), first_rows(deck.size)
     line_of = np.array(line_of_category, np.int16)
     hand_rows = np.full((classes + 1, COLUMNS), ZERO_ROW, np.uint8)
-    hand_rows[marked.first_four : classes] = np.append(FIRST_LINE_ROW + line_of, ZERO_ROW).astype(np.uint8)[
-        scores.split
-    ]
+    row_of = np.append(FIRST_LINE_ROW + line_of, ZERO_ROW).astype(np.uint8)  # By category. The last is for -1: no hand.
+    hand_rows[marked.first_four : classes] = row_of[scores.split]
     natural, suit, split, end = accumulate(
         [FIRST_LINE_ROW + lines, int(starts[HAND_SIZE]), classes + 1, marked.first_four * COLUMNS]
     )
     counts, line_of_hand = np.zeros((end, lines), np.int32), line_of[scores.natural]
     counts[FIRST_LINE_ROW:natural] = np.identity(lines)
     counts[natural:suit] = count_subsets(line_of_hand, lines, deck)
-    lookups = hand_rows, line_of_hand, starts, marked.class_of.T.copy(), scale_multipliers(deck.size)
-    table = Counts(counts, natural, suit, split, marked.first_four, *lookups)
+    class_of, multipliers = marked.class_of.T.copy(), scale_multipliers(deck.size)
+    table = Counts(
+        counts, natural, suit, split, marked.first_four, hand_rows, line_of_hand, starts, class_of, multipliers
+    )
     missing_cards = HAND_SIZE - np.searchsorted(starts, marked.rows, side="right")
     _sum_splits(table, counts[split:].reshape(marked.first_four, -1), scores.supersets, missing_cards)
     return table
@@ -199,6 +201,7 @@ def _score_splits(game: Game, fours: Ints, suit: int) -> Ints:
 
 
 def _supersets(deck: Deck, marked: MarkedClasses) -> Ints:
+    """As in `Scores`. Adding a card that the set has already gives the last class, which has no hands."""
     starts, cards, blocks = first_rows(deck.size), np.arange(deck.size), []
     for size in range(4):
         members = np.flatnonzero((starts[size] <= marked.rows) & (marked.rows < starts[size + 1]))

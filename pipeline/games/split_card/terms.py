@@ -100,7 +100,10 @@ def is_dealt(hand: InHand, card: int) -> int:
 
 @inlined
 def list_terms(table: Counts, hand: InHand, cases: int, hold: int) -> int:
-    """Returns how many terms the hold has."""
+    """Returns how many terms the hold has.
+
+    `subset + 1 | hold` is the next set of the deal's cards that contains the hold, so the loops visit each just once.
+    """
     count = 0
     if hand.cards[0, 0] == FIRST_SPLIT:
         kept, is_held = hold >> 1, hold & 1

@@ -131,10 +131,12 @@ class SplitCard(Variant):
                 raise self.refusal(f"a line for {pattern.name}")
 
     def parse_deal(self, deck: Deck, text: str) -> list[int]:
-        return rules.parse_deal(deck, text)
+        return rules.parse_deal(deck, text) if "/" in text else deck.parse_deal(text)
 
     def name_cards(self, text: str) -> list[str]:
-        return rules.name_cards(text) if "/" in text else super().name_cards(text)
+        return (
+            [rules.SHOWN_NAMES[card] for card in rules.parse_shown(text)] if "/" in text else super().name_cards(text)
+        )
 
 
 def _added_line(paytable: Paytable) -> Pattern | None:

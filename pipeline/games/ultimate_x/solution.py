@@ -45,6 +45,8 @@ _MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
 
 
 class XRules:
+    """One paytable's numbers as arrays. `earned` is the multiplier that each line sets, with "nothing" last."""
+
     def __init__(self, paytable: Paytable) -> None:
         settings = cast(UltimateX, paytable.feature)
         self.paytable, self.plays, self.pays = paytable, settings.plays, line_pays(paytable)
@@ -55,6 +57,8 @@ class XRules:
         self.table = load_table(paytable.game)
         self.pricing = price_paytable(self.table.categories, paytable, MAX_COINS)
         self.ordinary_rtp = best_figures(paytable, MAX_COINS).rtp
+        # One more on the sum is worth one more hand's pay, which is at most the ordinary return.
+        self.most_gain = 1.001 * float(self.ordinary_rtp)
 
 
 class XOutcomes:
@@ -82,6 +86,8 @@ class XOutcomes:
 
 @dataclass(frozen=True, eq=False)
 class XStrategy:
+    """One way to play, as a Markov chain over the sums."""
+
     outcomes: XOutcomes
     shares: Floats  # (outcomes, sums) how often each is played
 
@@ -140,15 +146,11 @@ class BestX(NamedTuple):
 def candidates(rules: XRules, known: Candidates | None) -> Candidates:
     """For this game and those like it. Their box has what a category is worth for each multiplier showing."""
     pays, earned = rules.pays[rules.pricing.line_of], rules.earned[rules.pricing.line_of]
-    needed = Box(pays, pays + _most_gain(rules) * (earned - 1))
+    needed = Box(pays, pays + rules.most_gain * (earned - 1))
     if known and known.box.covers(needed):
         return known
     box = Box((1 - _MARGIN) * needed.low, (1 + _MARGIN) * needed.high)
     return Candidates.within(rules.table, box.joined(known.box) if known else box)
-
-
-def _most_gain(rules: XRules) -> float:
-    return 1.001 * float(rules.ordinary_rtp)
 
 
 @lru_cache(maxsize=2)
@@ -157,14 +159,15 @@ def _solve(paytable: Paytable) -> BestX:
 
 
 def solve_among(rules: XRules, holds: Candidates | None) -> BestX:
-    """One more on the sum is worth one more hand's pay, which is at most the ordinary return and seldom much less."""
-    most = _most_gain(rules)
+    """One more on the sum is seldom worth much less than `most_gain`. Assuming so saves time, and is checked."""
+    most = rules.most_gain
     best = _solve_between(rules, 0.9 * most, most, holds)
     return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most, holds)
 
 
 def _solve_between(rules: XRules, least: float, most: float, among: Candidates | None) -> BestX:
     """The best play, if one more on the sum is worth between these amounts."""
+    # A line's traits are its pay, priced at the multiplier showing, and each step up the multipliers that it earns.
     steps = np.diff(rules.multipliers)
     traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
     box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
@@ -244,7 +247,7 @@ class UltimateXSolution(MultipliedSolution):
 
     @cached_property
     def figures(self) -> Figures:
-        return self._figures_of(self.best.strategy, self.best.rtp_error)
+        return self.figures_with(None)
 
     def states(self) -> States:
         occur = self.best.strategy.chances > 0
@@ -279,13 +282,10 @@ class UltimateXSolution(MultipliedSolution):
 
         if self.bet.state is not None:
             return priced(sum(self._showing) / rules.plays, pay)
-        for _ in range(_CHART_PASSES):
-            lines, shares = self._outcomes_of(optimize(rules.table, priced(multiplier, pay)).holds)
+        for _ in range(_CHART_PASSES):  # The means depend on the holds, and the holds on the means.
+            shares, lines = self._outcomes_of(optimize(rules.table, priced(multiplier, pay)).holds)
             multiplier, pay = float(shares @ lines @ rules.earned), float(shares @ lines @ rules.pays)
         return priced(multiplier, pay)
-
-    def figures_with(self, holds: Ints) -> Figures:
-        return self._figures_of(self._playing(holds), self.best.rtp_error)
 
     def chain(self, holds: Ints | None = None) -> Chain | None:
         """With more plays, a deal's win depends on every multiplier showing, and not only on their sum."""
@@ -301,10 +301,11 @@ class UltimateXSolution(MultipliedSolution):
         return Chain([self.bet.coins] * len(multipliers), steps, np.eye(len(multipliers)), multipliers.index(showing))
 
     def _playing(self, holds: Ints | None) -> XStrategy:
+        """The best play, or a chart's holds: at every sum, or else at the one that the chart is for."""
         best, rules = self.best.strategy, self.best.rules
         if holds is None:
             return best
-        lines, shares = self._outcomes_of(np.asarray(holds))
+        shares, lines = self._outcomes_of(holds)
         if not self.bet.charts_its_state:
             return XStrategy(XOutcomes(rules, lines), np.outer(shares, np.ones(len(rules.sums))))
         is_charted = np.arange(len(rules.sums)) == self.index
@@ -313,18 +314,19 @@ class UltimateXSolution(MultipliedSolution):
 
     def dealer(self, holds: Ints | None) -> Dealer:
         best = self.best
-        if holds is not None:
-            return self.dealer_with(self.figures_with(holds), _play, np.array([holds] * len(best.values), np.uint8))
-        picks, _ = best.shortlist.contests.picks(best.strategy.outcomes.worths(best.values))
-        return self.dealer_with(self.figures, _play, np.array(list(map(best.shortlist.holds_in, picks.T)), np.uint8))
+        if holds is None:
+            picks, _ = best.shortlist.contests.picks(best.strategy.outcomes.worths(best.values))
+            by_sum = list(map(best.shortlist.holds_in, picks.T))
+        else:
+            by_sum = [holds] * len(best.values)
+        return self.dealer_with(self.figures_with(holds), _play, np.array(by_sum, np.uint8))
 
     def _outcomes_of(self, holds: Ints) -> tuple[Floats, Floats]:
-        """Their line chances, and how often each is played."""
-        rules = self.best.rules
-        shares, lines = chances_of(rules.table, rules.pricing, rules.table.outcomes_of(holds))
-        return lines, shares
+        """How often each is played, and its line chances."""
+        return chances_of(self.table, self.best.rules.pricing, self.table.outcomes_of(holds))
 
-    def _figures_of(self, strategy: XStrategy, rtp_error: float) -> Figures:
+    def figures_with(self, holds: Ints | None) -> Figures:
+        strategy = self._playing(holds)
         ordinary, plays, left = self.best.rules.ordinary_rtp, self.bet.plays, None
         if self.bet.state is not None:
             win = ordinary * sum(self._showing)
@@ -333,7 +335,7 @@ class UltimateXSolution(MultipliedSolution):
         details = UltimateXDetails(
             self.bet.variant.name, plays, strategy.mean_multiplier, ordinary, left, settings=settings
         )
-        return replace(strategy.figures(rtp_error), details=details)
+        return replace(strategy.figures(self.best.rtp_error), details=details)
 
 
 @kernel

@@ -69,14 +69,13 @@ def bet_blocks(bet: ParBet) -> Blocks:
         yield Fact("Top award", f"{float(top.coins):,.10g} coins, {top.hand}", odds)
     yield from (Fact(label, text) for label, text in bet.feature_facts)
     if prizes := [(rule, prize) for rule in bet.rules for prize in rule.prizes]:
-        staked = bet.stake * bet.plays * bet.paid_coins
         yield Table(
             [
                 {
                     "Rule": rule.name,
                     "Prize, coins": format_number(prize.coins, ","),
                     "Chance a deal": format_percent(prize.chance, 8),
-                    "Return": format_percent(prize.coins * prize.chance / staked, 4),
+                    "Return": format_percent(prize.coins * prize.chance / bet.coins_staked, 4),
                 }
                 for rule, prize in prizes
             ]

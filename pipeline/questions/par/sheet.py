@@ -84,6 +84,11 @@ class ParBet(Record):
     states: tuple[StateAccount, ...]  # Of a game with a memory, if they are few.
     assumes: tuple[str, ...]
 
+    @property
+    def coins_staked(self) -> Number:
+        """On a whole deal, on average."""
+        return self.stake * self.plays * self.paid_coins
+
 
 @dataclass(frozen=True)
 class ParPaytable:
@@ -132,6 +137,7 @@ def _describe_bet(bet: Bet, chart: Chart | None) -> ParBet:
 
 
 def _top_award(bet: Bet, figures: Figures, lines: Sequence[ParLine]) -> TopAward | None:
+    """Where pays vary the solver has found it. Otherwise it is the best pay, with all the lines that have that pay."""
     best = next((line for line in lines if line.pay and line.probability), None)
     if not best or (figures.line_wins and not figures.top_award):
         return None

@@ -1,4 +1,10 @@
-"""A PAR sheet as a workbook. Totals are formulas, each with its value stored; all text is written as text."""
+"""A PAR sheet as a workbook. Totals are formulas, each with its value stored; all text is written as text.
+
+A test lab wants to see how each figure follows from the counts. So the royal's row has its pay in column B and its
+combinations in C, and its probability is not 0.000025 but that cell over the total. Our value is stored with each
+formula, for readers that do not recalculate. A figure that the sheet's cells cannot give, such as the variance of a
+game with multipliers, is a plain number.
+"""
 
 import io
 import re
@@ -145,8 +151,8 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
         ParCell(bet.rtp, "percent", f"=SUM({returns})"),
     )
     page.add()
-    is_plain = not bet.pays_vary and bet.plays == 1
-    variance, long_run = f"B{total + 5}", f"B{total + 6}"
+    is_one_fixed_pay = not bet.pays_vary and bet.plays == 1
+    variance, long_run = f"B{total + 5}", f"B{total + 6}"  # Where those two figures are about to be written.
     figures = {
         "Return": ParCell(bet.rtp, "percent", f"=F{total}"),
         "Hold": ParCell(bet.hold, "percent", f"=1-F{total}"),
@@ -154,7 +160,9 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
             bet.hit_frequency, "percent", None if bet.pays_vary else f'=SUMIF({pays},">0",{chances})'
         ),
         "Variance": ParCell(
-            bet.variance, "number", f"=SUMPRODUCT({pays},{pays},{chances})-(F{total}*{stake})^2" if is_plain else None
+            bet.variance,
+            "number",
+            f"=SUMPRODUCT({pays},{pays},{chances})-(F{total}*{stake})^2" if is_one_fixed_pay else None,
         ),
         "Long-run variance": ParCell(bet.long_run_variance, "number", None if bet.pays_vary else f"={variance}"),
         "Standard deviation": ParCell(bet.standard_deviation, "number", f"=SQRT({variance})"),
@@ -179,7 +187,7 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     for fact in bet.feature_facts:
         page.add(*fact)
     if bet.rules:
-        _add_rules(page, bet, stake, (pays, chances), f"C${total}" if are_numbers else None)
+        _add_rules(page, bet, stake, pays, chances, f"C${total}" if are_numbers else None)
     if bet.states:
         _add_states(page, bet)
     if bet.ranges:
@@ -187,14 +195,17 @@ def _add_bet(page: Page, bet: ParBet) -> dict[str, ParCell]:
     return references
 
 
-def _add_rules(page: Page, bet: ParBet, stake: str, lines: tuple[str, str], total: str | None) -> None:
-    """A second way to the return: the lines' own pays, each prize, and what else each rule adds."""
+def _add_rules(page: Page, bet: ParBet, stake: str, pays: str, chances: str, total: str | None) -> None:
+    """A second way to the return: the lines' own pays, each prize, and what else each rule adds.
+
+    The last four arguments are addresses in the table of lines.
+    """
     page.add()
     page.add_headings("Rule", "Prize, coins", "Combinations", "Times a deal", "Share of its prizes", "Return")
-    first, staked = page.last_row + 1, bet.stake * bet.plays * bet.paid_coins
+    first, staked = page.last_row + 1, bet.coins_staked
     own = sum(line.pay * line.probability for line in bet.lines) / bet.stake
     blank = [None] * 4
-    page.add("The pays above", *blank, ParCell(own, "percent", f"=SUMPRODUCT({lines[0]},{lines[1]})/{stake}"))
+    page.add("The pays above", *blank, ParCell(own, "percent", f"=SUMPRODUCT({pays},{chances})/{stake}"))
     if abs(rest := float(bet.rtp - own - sum(rule.rtp for rule in bet.rules))) > _ROUNDING:
         page.add("Modes, and pays that always apply", *blank, ParCell(rest, "percent"))
     for rule in bet.rules:
@@ -228,7 +239,7 @@ def _add_states(page: Page, bet: ParBet) -> None:
     page.add_headings("State", "Chance a deal", "Stake, coins", "Mean win, coins", "Return")
     first, last = page.last_row + 1, page.last_row + len(bet.states)
     chances, stakes, returns = (f"{column}{first}:{column}{last}" for column in "BCE")
-    staked = bet.stake * bet.plays * bet.paid_coins
+    staked = bet.coins_staked
     for row, each in enumerate(bet.states, first):
         page.add(
             each.state,

@@ -129,8 +129,8 @@ class Machine:
 
     def press_card(self, place: int) -> None:
         """Holds or releases it; when doubling, picks it."""
-        if self.phase == Phase.HOLDING:
-            self.held ^= {place} - self.cabinet.always_held if self.cards[place] is not None else set()
+        if self.phase == Phase.HOLDING and self.cards[place] is not None:
+            self.held ^= {place} - self.cabinet.always_held
         elif self.phase == Phase.DOUBLING and place > 0:
             self._settle_double(place)
 
@@ -165,6 +165,7 @@ class Machine:
         return self.is_between_hands
 
     def _deal(self) -> None:
+        """In hard play it deals again, up to a limit, until the two best holds are close."""
         for _ in range(_HARD_TRIES if self.hard else 1):
             deal, self._stub = self.cabinet.deal(self.rng)
             self._holds = self.cabinet.rank(deal).holds

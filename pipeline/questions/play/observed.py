@@ -1,4 +1,9 @@
-"""What a simulation saw, beside what it should have seen."""
+"""What a simulation saw, beside what it should have seen.
+
+A million deals of 9/6 Jacks or Better may return 99.9% where the exact figure is 99.54%. That is no fault: their
+standard error is 0.44 points. So every sampled figure is shown with its standard error, which comes from the exact
+variance where that is known, as a sample with too few royals would understate its own.
+"""
 
 import math
 from collections import Counter
@@ -121,7 +126,7 @@ def observe(simulator: Simulator, tallies: Mapping[Piece, Tally]) -> Simulation:
 def _returns(simulator: Simulator, total: Tally, is_net: bool) -> Row:
     """Before taxes, tips and cash back, or after them."""
     bet, gross, (deals, coins_staked) = simulator.bet, simulator.dealer.expected, total.played.tolist()
-    plays, ticks = bet.plays, simulator.terms[1]
+    plays, ticks = bet.plays, simulator.ticks_per_bet
     expected, cashback = (simulator.expected_net, bet.paytable.cashback) if is_net else (gross, 0)
     mean, mean_square = (total.wins[int(is_net)] / [ticks, ticks**2] / deals).tolist()
     stake, variance = coins_staked / bet.paid_coins / deals, max(mean_square - mean**2, 0) / plays
@@ -142,7 +147,8 @@ def _hands(simulator: Simulator, total: Tally) -> Iterator[ObservedHand]:
     order = [pattern.hand_id for pattern in (*simulator.bet.paid_from.game.patterns, NOTHING)]
     deals, plays = int(total.played[0]), simulator.bet.plays
     for hand in simulator.dealer.expected.hands:
-        count, squares = total.lines[:2, order.index(hand.hand_id)].tolist()
+        line = order.index(hand.hand_id)
+        count, squares = int(total.counts[line]), int(total.squares[line])
         spread = max(squares / deals - (count / deals) ** 2, plays * hand.probability * (1 - hand.probability))
         seen, error = count / (deals * plays), math.sqrt(spread / deals) / plays
         yield ObservedHand(hand.hand_id, hand.hand, hand.pay, count, seen, hand.probability, error)

@@ -15,6 +15,7 @@ from pipeline.paytable.amounts import format_number
 
 from .machine import Machine, Phase
 
+# By its id, each button's key, its label, and what it does.
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "cash": ("q", "Cash Out", Machine.cash_out),
     "coin": ("v", "Coin", Machine.change_coin_size),
@@ -73,7 +74,8 @@ class Trainer(App[None]):
 
     def action_press(self, name: str) -> None:
         if name in _BUTTONS:
-            _BUTTONS[name][2](self.machine)
+            _, _, press = _BUTTONS[name]
+            press(self.machine)
         else:
             self.machine.press_card(int(name.removeprefix("card")))
         if self.machine.phase == Phase.CASHED_OUT:
@@ -82,12 +84,9 @@ class Trainer(App[None]):
 
     def _show(self) -> None:
         machine = self.machine
-        for name, content in (
-            ("pays", _paytable(machine)),
-            ("message", _message(machine)),
-            ("meters", _meters(machine)),
-        ):
-            self.query_one(f"#{name}", Static).update(content)
+        self.query_one("#pays", Static).update(_paytable(machine))
+        self.query_one("#message", Static).update(_message(machine))
+        self.query_one("#meters", Static).update(_meters(machine))
         for place, card in enumerate(machine.cards):
             button, is_held = self.query_one(f"#card{place}", Button), place in machine.held
             face = "" if card is None else machine.name_of(card)
@@ -107,6 +106,7 @@ def _pretty(cards: str) -> str:
 
 
 def _paytable(machine: Machine) -> Table:
+    """A column for each bet, with the one in play lit, as are the lines that the last hands made."""
     table = Table(box=None, expand=True, padding=(0, 1), header_style="bold white")
     table.add_column(Text(machine.paytable.name), no_wrap=True)
     columns = []

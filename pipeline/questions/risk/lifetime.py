@@ -47,7 +47,7 @@ class LifetimeRuin:
         if not self.decay or bankroll < self._first_stake:
             return 1, 1, 1
         is_whole = not np.any(np.concatenate([self.walk.results, self.walk.stakes, [bankroll]]) % 1)
-        most_left = self._largest_stake - is_whole
+        most_left = self._largest_stake - is_whole  # With a ruined player. In whole bets it is one short of a stake.
         scale = math.exp(-self.decay * bankroll)
         most = self._most * math.exp(self.decay * most_left)
         return self._least * scale, min(self._usual * scale, 1), min(most * scale, 1)

@@ -1,4 +1,11 @@
-"""The questions that are asked of a game's risk, and their answers wherever its chain is known."""
+"""The questions that are asked of a game's risk, and their answers wherever its chain is known.
+
+A game's chain becomes a `Walk` of the bankroll, and that a `Grid`, on which every pay is a whole number of ticks.
+`session` then says how a session ends, `ruin` whether it gets that far, and `lifetime` what comes of playing for ever.
+
+A pay such as 3.3333 bets after tax may fit no grid. Then all is done twice, with pays rounded down and with them
+rounded up. The truth lies between, so the gap is given as the error.
+"""
 
 import math
 from dataclasses import dataclass, replace

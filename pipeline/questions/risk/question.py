@@ -1,4 +1,8 @@
-"""Variance, results, ruin and bankroll."""
+"""Variance, results, ruin and bankroll.
+
+A question has one of three horizons: so many deals, until a line hits, or for life. `assess_risk` picks a model, which
+is computed where the game's chain allows and else sampled, and asks it for the `Exposure` over that horizon.
+"""
 
 from fractions import Fraction
 from typing import Any
@@ -10,7 +14,7 @@ from pipeline.games.registry import every_bet, solve
 from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.games.wins import kept_figures, net_figures
 from pipeline.paytable.model import Line
-from pipeline.paytable.money import NO_DOUBLE_UP, DoubleUp, parse_amount
+from pipeline.paytable.money import DoubleUp, parse_amount
 from pipeline.questions.bet_results import keys_of
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.chart.question import ChartSource, read_chart_for
@@ -81,7 +85,7 @@ def assess_risk(
         )
     model = computed or SampledRisk(bet.net, followed)
     walk = computed.walk if computed and computed.walk.chain.is_independent else None
-    gross, net = kept_figures(bet, holds, NO_DOUBLE_UP), net_figures(bet, holds, doubling)
+    gross, net = kept_figures(bet, holds), net_figures(bet, holds, doubling)
     edge = cycles.edge(bet, net)
 
     def independent(asked: str) -> Walk:

@@ -73,6 +73,7 @@ def _best_stopping(grid: Grid, edge: float, rate: float, hands: int | None, bank
         raise too_far
 
     def stopping(down: int, up: int, deals: int | None) -> Stopping:
+        """Play goes on at the `width` levels between the two points. `visits` has the mean deals played at each."""
         start, width = down * ticks - 1, (down + up) * ticks - 1
         if width > MOST_LEVELS:
             raise too_far
@@ -80,10 +81,11 @@ def _best_stopping(grid: Grid, edge: float, rate: float, hands: int | None, bank
         if deals:
             visits = step_between(moves[near], chances[near], start, width, deals)
         else:
-            steps = np.eye(1, 2 * width - 1, width - 1)[0] - np.bincount(
-                moves[near] + width - 1, chances[near], 2 * width - 1
-            )
-            visits = solve_toeplitz((steps[width - 1 :], steps[width - 1 :: -1]), np.eye(1, width, start)[0])
+            # A level's visits are the start, plus those that each move brings to it. The chance of a move is the same
+            # from every level, so each diagonal of these equations is constant, and they are quick to solve.
+            diagonals = -np.bincount(moves[near] + width - 1, chances[near], 2 * width - 1).astype(float)
+            diagonals[width - 1] += 1
+            visits = solve_toeplitz((diagonals[width - 1 :], diagonals[width - 1 :: -1]), np.eye(1, width, start)[0])
         # The mean loss at the end is the sum of what each deal adds to it.
         results, losses = np.arange(width) - start, np.zeros(width)
         for move, chance in zip(np.minimum(moves, width).tolist(), chances.tolist(), strict=True):

@@ -6,20 +6,13 @@ from fractions import Fraction
 
 from pipeline.blocks import Blocks, Fact, Heading, Help, Note, Plot, plural
 from pipeline.games.variant import Bet
-from pipeline.pages.plots import (
-    GREEN,
-    RED,
-    axis,
-    dashed_line,
-    plot_of,
-)
+from pipeline.pages.plots import GREEN, RED, axis, dashed_line, plot_of
 from pipeline.paytable.amounts import format_percent, format_rate
 from pipeline.questions.bet_results import MoneyResult
 from pipeline.questions.sections import variance_facts
 from pipeline.results import NOT_A_KEY, Number, Row
 
-from . import cycles
-from .cycles import HandPays
+from .cycles import Chase, HandPays, RoyalCycle
 from .model import Exposure, RuinPoint
 from .rebates import Rebate
 from .session import ResultBin, Results
@@ -152,12 +145,12 @@ class Risk(MoneyResult):
     n0: float | None  # The deals at which the expected gain is one standard deviation. None for a losing game.
     results: Results | None  # With every deal played, whatever the bankroll.
     results_within_bankroll: Results | None  # For a player who stops at ruin.
-    until_hit: cycles.Chase | None
+    until_hit: Chase | None
     until_meter_hits: Exposure | None  # For life with a meter: the same, if one stops when the first meter hits.
     rebate: Rebate | None
-    hand_pays: cycles.HandPays | None
+    hand_pays: HandPays | None
     sessions_sampled: int | None  # None if the figures are computed. Otherwise their errors are three standard errors.
-    royal: cycles.RoyalCycle | None
+    royal: RoyalCycle | None
     variance_by_plays: tuple[PlaysVariance, ...]  # Without doubling.
     by_coins: tuple[BetReturn, ...]
     bankroll_amount: Fraction | None  # These three are in money, where a coin has a value.

@@ -3,6 +3,9 @@
 A player's *level* is their bankroll in whole ticks, counted so that the first few levels cannot cover a deal. Stepping
 back from the last deal gives the chance of ruin from every level at once. Stepping forward from one level gives when
 and where its sessions are ruined. Either way, only the levels from which ruin is still possible are followed.
+
+With one bet left and two deals to play, ruin is a loss on the first: 54.5% in 9/6 Jacks or Better. With three deals it
+is that, plus the chance of each pay times the ruin over two deals from the level that the pay leads to.
 """
 
 import math

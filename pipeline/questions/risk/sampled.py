@@ -1,4 +1,10 @@
-"""Choosing how a game's risk is worked out. Where no exact way is within reach, sessions are played and counted."""
+"""Choosing how a game's risk is worked out. Where no exact way is within reach, sessions are played and counted.
+
+Three-play Ultimate X has no chain, as its win depends on which play shows which multiplier. So we simulate thousands of
+sessions with no bankroll, and note two things of each: its result, and its *need*, the least bankroll that would have
+covered every deal. The chance of ruin with 200 bets is then the share of the sessions that needed more than 200, and
+one sample answers for every bankroll. The long run's mean and variance are never sampled, as the solver knows them.
+"""
 
 import math
 from bisect import bisect_left
@@ -54,9 +60,10 @@ class SampledRisk:
     """
 
     def __init__(self, bet: Bet, chart: Chart | None, decay: float | None = None) -> None:
-        self._bet, self._chart, self._known_decay = bet, chart, decay
+        self._bet, self._known_decay = bet, decay
+        self._simulator = Simulator(bet, chart, keeps_sessions=True, name="sampling")
         self._holds = chart.play[1] if chart else None
-        figures = net_figures(bet, self._holds) if bet.paytable.is_net else self._simulator().dealer.expected
+        figures = net_figures(bet, self._holds) if bet.paytable.is_net else self._simulator.dealer.expected
         # The long run's mean and variance of a deal's result, which the solver knows.
         self._edge = float(edge(bet, figures))
         self._variance = float((figures.long_run_variance_at(bet.plays) or 0) * bet.plays)
@@ -93,7 +100,7 @@ class SampledRisk:
 
     def without_end(self, bankroll: Fraction | None, allowed: Fraction) -> Exposure:
         if self._edge <= 0:
-            return Exposure(*((None, None) if bankroll is None else (1, 0)))
+            return Exposure() if bankroll is None else Exposure(ruin_probability=1, ruin_error=0)
         shortest = max(_HANDS_SAMPLED // (_LIVES * self._bet.plays), _SETTLED)
         for deals in (shortest, 3 * shortest, 9 * shortest):
             lives = self._lives(deals)
@@ -104,7 +111,7 @@ class SampledRisk:
         raise TooLooseError
 
     def _lives(self, deals: int) -> "_Lives":
-        results, needs = _play(self._simulator(deals, _LIVES))
+        results, needs = _play(replace(self._simulator, hands=deals, sessions=_LIVES))
         decay = self._known_decay or self._decay(results, deals)
         slowest = fastest = decay
         if not self._known_decay:
@@ -148,17 +155,6 @@ class SampledRisk:
     def _decay(self, results: Floats, deals: int) -> float:
         return LifetimeRuin(Walk.bracket(self._as_step(results, deals), self._bet.paid_coins)[0]).decay
 
-    def _simulator(self, hands: int = 1, sessions: int = 1, bankroll: Fraction | None = None) -> Simulator:
-        return Simulator(
-            self._bet,
-            self._chart,
-            hands=hands,
-            sessions=sessions,
-            bankroll=bankroll,
-            keeps_sessions=True,
-            name="sampling",
-        )
-
     def _sample(self, hands: int, bankroll: Fraction | None = None) -> Floats:
         """(2, sessions): the result of each, and the bankroll that it needed."""
         if hands * self._bet.plays > MOST_SAMPLED_SESSION:
@@ -166,7 +162,9 @@ class SampledRisk:
                 f"sessions of this game are sampled, and the limit is {MOST_SAMPLED_SESSION:,} hands over all plays. "
                 f"That is {MOST_SAMPLED_SESSION // self._bet.plays:,} deals, and {command('simulate')} plays more."
             )
-        return _play(self._simulator(hands, self.sessions_sampled(hands) or 0, bankroll))
+        return _play(
+            replace(self._simulator, hands=hands, sessions=self.sessions_sampled(hands) or 0, bankroll=bankroll)
+        )
 
 
 @dataclass(frozen=True)
@@ -209,7 +207,9 @@ class _Lives:
 @lru_cache(maxsize=8)  # The same sessions answer for any bankroll.
 def _play(simulator: Simulator) -> Floats:
     with local_executor() as executor:
-        return np.vstack([tally.sessions for tally in simulator(executor, directly).values()]).T / simulator.terms[1]
+        return (
+            np.vstack([tally.sessions for tally in simulator(executor, directly).values()]).T / simulator.ticks_per_bet
+        )
 
 
 def _spread(results: Floats) -> Spread:

@@ -1,4 +1,9 @@
-"""How a session of so many deals may end."""
+"""How a session of so many deals may end.
+
+Two deals pay 3 ticks in all if they pay 0 and 3, or 1 and 2, and so on: the chances of a total are a convolution of
+those of one deal. A Fourier transform turns that into a product, so the transform of 2,000 deals is that of one deal to
+the power 2,000, and one inverse transform gives the chance of every total. With a memory, it is a matrix's power.
+"""
 
 import math
 from dataclasses import dataclass

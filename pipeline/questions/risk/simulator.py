@@ -1,6 +1,11 @@
 """Simulated sessions, whatever the game: a kernel that keeps their accounts, and the pieces of work that call it.
 
-Money is in whole ticks of a coin. Each piece has its own random stream, so the number of workers changes nothing.
+The game's `Dealer` plays blocks of deals with random cards, and knows nothing of money rules or sessions. `play_block`
+then goes down a block as a bookkeeper would. It doubles each win if asked, takes off taxes and tips, and ends the
+session when its deals run out, its goal is reached or its bankroll cannot cover the next stake.
+
+Money is in whole *ticks* of a coin, so nothing is rounded: with 0.5% cash back, a coin is 200 ticks. Each *piece* of
+work has its own random stream, so the number of workers changes nothing.
 
 A session starts on a fresh machine. In a game with a memory, the deals between the end of one session and the next
 fresh one are passed over.
@@ -33,8 +38,9 @@ RUINED, REACHED_GOAL, AHEAD = range(3)
 
 
 class Terms(NamedTuple):
+    """The rules of a session, with every amount in ticks. A limit that does not apply is _NEVER."""
+
     ticks: int  # To the coin.
-    lines: int  # Counting "nothing".
     bands: Ints  # (bands, 4) From this win up, the player keeps this many parts of so many, less this much.
     cashback: int  # For each coin staked.
     doubles: int
@@ -45,17 +51,22 @@ class Terms(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """The accounts of one piece of work. Kernels can change only arrays, so single numbers go in pairs."""
+
     played: Ints  # (2,) deals, and the coins staked on them
     wins: Floats  # (2, 2) before and after taxes and tips: the sum over deals, and of squares
-    # (4, lines) the hands that made each; the sum over deals of their number squared; its last deal; its hands in that
-    lines: Ints
-    endings: Ints  # (3,) sessions
+    endings: Ints  # (3,) the sessions that were RUINED, REACHED_GOAL or ended AHEAD
     result: Ints  # (2,) of the last session; and the bankroll that it needed to cover every deal
     sessions: Ints  # (sessions, 2) the same for each, last first, where they are kept
+    # The rest are (lines,). The plays of a deal often make the same line, which widens the error of its count.
+    counts: Ints  # The hands that made each.
+    squares: Ints  # The sum over deals of their number squared.
+    last_deal: Ints  # The last deal that made it,
+    in_last_deal: Ints  # and in how many hands.
 
     @classmethod
-    def empty(cls, terms: Terms, sessions_kept: int = 0) -> "Tally":
-        played, *others = (np.zeros(shape, np.int64) for shape in (2, (4, terms.lines), 3, 2, (sessions_kept, 2)))
+    def empty(cls, lines: int, sessions_kept: int) -> "Tally":
+        played, *others = (np.zeros(shape, np.int64) for shape in [2, 3, 2, (sessions_kept, 2)] + [lines] * 4)
         return cls(played, np.zeros((2, 2)), *others)
 
 
@@ -98,12 +109,12 @@ def _count_deal(block: Dealt, deal: int, number: int, terms: Terms, tally: Tally
     for band in range(len(terms.bands)):
         if gross >= terms.bands[band, 0]:
             net = max(gross // terms.bands[band, 2] * terms.bands[band, 1] - terms.bands[band, 3], 0)
-    lines = tally.lines
     for play in range(block.lines.shape[1]):
         line = np.uint64(block.lines[deal, play])
-        lines[2, line], lines[3, line] = number, lines[3, line] * (lines[2, line] == number) + 1
-        lines[0, line] += 1
-        lines[1, line] += 2 * lines[3, line] - 1
+        so_far = tally.in_last_deal[line] * (tally.last_deal[line] == number)
+        tally.last_deal[line], tally.in_last_deal[line] = number, so_far + 1
+        tally.counts[line] += 1
+        tally.squares[line] += 2 * so_far + 1  # From the square of one number to that of the next.
     for kind, won in enumerate((float(gross), float(net))):
         tally.wins[kind, 0] += won
         tally.wins[kind, 1] += won * won
@@ -160,8 +171,7 @@ class Simulator:
         return _dealer(self.bet, self.chart)
 
     @functools.cached_property
-    def terms(self) -> tuple[Terms, int]:
-        """In ticks, and how many of those make a bet."""
+    def terms(self) -> Terms:
         bet, doubles, cashback = self.bet, self.double_up.doubles, self.bet.paytable.cashback
         bands = [band for band in (bet.paytable.money or Money()).bands if band not in Money().bands]
         ticks = self.dealer.ticks * math.lcm(*(share.denominator for _, share, _ in bands))
@@ -179,9 +189,8 @@ class Simulator:
             (in_ticks(least / bet.paid_coins, math.ceil), *share.as_integer_ratio(), int(taken * ticks))
             for least, share, taken in bands
         ]
-        terms = Terms(
+        return Terms(
             ticks,
-            len(self.dealer.pays),
             np.array(rows, np.int64).reshape(-1, 4),
             int(cashback * ticks),
             doubles,
@@ -190,7 +199,10 @@ class Simulator:
             in_ticks(self.bankroll, math.floor),
             in_ticks(self.goal, math.ceil),
         )
-        return terms, per_bet
+
+    @property
+    def ticks_per_bet(self) -> int:
+        return self.terms.ticks * self.bet.paid_coins
 
     @functools.cached_property
     def expected_net(self) -> Figures | None:
@@ -240,8 +252,8 @@ class Simulator:
 
     def _play(self, piece: Piece, sessions: int, hands: int) -> Tally:
         rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=piece)))
-        dealer, terms = self.dealer, self.terms[0]._replace(hands=hands)
-        tally, played = Tally.empty(terms, sessions * self.keeps_sessions), 0
+        dealer, terms = self.dealer, self.terms._replace(hands=hands)
+        tally, played = Tally.empty(len(dealer.pays), sessions * self.keeps_sessions), 0
         while sessions:
             if not played:  # A new machine saves waiting for this one to be fresh.
                 blocks = dealer.deal(rng, hands)

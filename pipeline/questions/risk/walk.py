@@ -72,6 +72,8 @@ class Walk:
 
     @cached_property
     def _bounds(self) -> dict[int, list[tuple[float, float, float]]]:
+        """For each sign, some slopes. With each, the logarithms of a deal's growth and of the first state's weight."""
+
         def bound(sign: int, slope: float) -> tuple[float, float, float]:
             if len(self.chain.stakes) == 1:  # The matrix is one number. A run's report asks this of each paytable.
                 return slope, math.log(max(self.wins.chances @ np.exp(sign * slope * self.results), 1)), 0
