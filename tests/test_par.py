@@ -100,6 +100,7 @@ def test_sampled_ranges_are_for_paid_games_too(monkeypatch, small_samples):
     exact = largest_bet(file)
     monkeypatch.setattr("pipeline.questions.risk.totals._MOST_LANDINGS", 0)
     monkeypatch.setattr("pipeline.games.rules.solver.MOST_STATES_IN_DETAIL", 0)
+    monkeypatch.setattr("pipeline.games.rules.chain.MOST_STATES_IN_DETAIL", 0)
     sampled = largest_bet(file)
     assert (exact.ranges[-3].method, sampled.ranges[-3].method[:7]) == ("exact", "sampled")
     assert [sampled.ranges[-3].low, sampled.ranges[-3].high, sampled.hit_frequency] == pytest.approx(
