@@ -2,18 +2,22 @@
 
 A player sees the counters after the deal, when the first rules may have moved them already. With `free` showing 3 in a
 game that counts it down, the deal began at 4. So the situation is looked for among those of every state.
+
+Nor does a player list all that did not happen. Asked about Jh Js 9s 4s 2s in Hot Roll with nothing said of the dice,
+we take it that none were rolled: of the situations that fit, the *plainest* is meant. With `--rolled Dice=7`, that rule
+is replaced by one that always fires and always shows 7, and the same search then finds it.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from pipeline import notices
-from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.exact import Exact, as_array
 from pipeline.engine.holds import Appraisal, Offer, RankedHolds, locate, rank_holds
 from pipeline.engine.ties import levelled
@@ -22,7 +26,7 @@ from pipeline.games.settings import find_name
 from pipeline.games.solution import StateHolds
 from pipeline.paytable.amounts import format_number, parse_number
 from pipeline.paytable.model import MAX_COINS
-from pipeline.runtime.arrays import Bools, Floats
+from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.spelling import option
 
 from .batches import Batch, batches
@@ -36,42 +40,45 @@ _YES, _NO = ("", "yes", "true", "on"), ("no", "false", "off", "none")
 
 
 class Adviser:
+    """For one deal. It weighs all 32 holds exactly, and so needs no shortlist."""
+
     def __init__(self, strategy: Strategy, deal: Sequence[int], rules: Sequence[Rule] | None = None) -> None:
-        self._strategy, self.model = strategy, Model(strategy.bet, rules, is_exact=True)
+        self._space, self.model = strategy.space, Model(strategy.bet, rules, is_exact=True)
         self.deal = locate(self.model.scorer.game.deck, self.model.hands.table, deal)
         self._group = int(self.model.hands.group_of[self.deal.row])
         self._values = strategy.by_code(strategy.values)
 
     def in_situation(self, code: int, is_wanted: Callable[[Situations], Bools]) -> RankedHolds:
-        """From this state before the deal, in the likeliest of the situations wanted."""
-        rows = expand(self.model, np.array([code], np.int32), self._group)
-        priced = {index: (batch, row) for batch in batches(self.model, rows) for row, index in enumerate(batch.indexes)}
-        wanted = np.flatnonzero(is_wanted(rows)).tolist()
-        worths = np.zeros(len(rows.start))
-        for offered in np.flatnonzero(rows.offers.any(axis=1)):
-            worths[offered] = self._worths(*priced[offered]).max()
-        reached = answer_offers(self.model, rows, worths[None])[0]
-        index = max(wanted, key=lambda each: (reached[each], -lucky_rules(self.model, rows, each), rows.chance[each]))
-        offers = tuple(self._offers(rows, index, worths))
-        return self._ranked(*priced[index])._replace(offers=offers, showing=in_words(self.model, rows, index))
+        """From this state before the deal, in the plainest of the situations wanted that the best answers lead to."""
+        model = self.model
+        rows = expand(model, np.array([code], np.int32), self._group)
+        worths = np.zeros(len(rows.start))  # Of the best hold in each. Only offers need them.
+        for batch in batches(model, rows) if rows.offers.any() else ():
+            worths[batch.indexes] = self._worths(batch).max(axis=0)
+        reached, order = answer_offers(model, rows, worths[None])[0], _plainest_first(model, rows)
+        index = max(order[is_wanted(rows)[order]], key=reached.take)
+        return self._ranked(*batches(model, rows.take(np.array([index]))))._replace(
+            offers=tuple(self._offers(rows, index, worths)), showing=_in_words(model, rows, index)
+        )
 
-    def as_described(self, shown: int, sure_to_fire: Sequence[int]) -> RankedHolds:
+    def as_described(self, shown: int, sure_to_fire: list[int]) -> RankedHolds:
+        """With this code showing after the deal, and these rules seen to fire or to be offered."""
+
         def has_rolls(rows: Situations) -> Bools:
-            offered = dict(zip(self.model.optional, rows.offers.T != 0, strict=True))
-            shows = [offered.get(number, rows.fired[:, number]) for number in sure_to_fire]
-            return np.asarray(np.logical_and.reduce([rows.start >= 0, *shows]))
+            shows = rows.fired.copy()
+            shows[:, self.model.optional] = rows.offers != 0
+            return np.asarray(shows[:, sure_to_fire].all(axis=1))
 
         def fits(rows: Situations) -> Bools:
             return np.asarray(has_rolls(rows) & (rows.shown == shown))
 
-        quick, space = Model(self._strategy.bet, self.model.rules, is_exact=False), self._strategy.space
+        quick, space = Model(self.model.bet, self.model.rules, is_exact=False), self._space
         itself = [np.array([shown], np.int32)] if space.index_of(shown) is not None else []
         for codes in [*itself, *(space.codes[block] for block in space.blocks())]:
             rows = expand(quick, codes, self._group)
             if fitting := np.flatnonzero(fits(rows)).tolist():
-                return self.in_situation(
-                    int(codes[rows.start[min(fitting, key=lambda each: lucky_rules(quick, rows, each))]]), fits
-                )
+                luckless = min(fitting, key=_lucky_rules(quick, rows).take)
+                return self.in_situation(codes[rows.start[luckless]], fits)
         if not itself:
             raise InputError(f"the rules never lead to the state {self.model.states.format_state(shown)}.")
         if not has_rolls(expand(quick, itself[0], self._group)).any():
@@ -79,7 +86,8 @@ class Adviser:
         notices.tell("The counters cannot show that after this deal, so they are taken as they were before it.")
         return self.in_situation(shown, has_rolls)
 
-    def _offers(self, rows: Situations, index: int, worths: Floats) -> Any:
+    def _offers(self, rows: Situations, index: int, worths: Floats) -> Iterator[Offer]:
+        """Those made on the way to this situation, each with what taking it gains."""
         for column, number in enumerate(self.model.optional):
             if rows.offers[index, column]:
                 below = rows.offers[:, column] == rows.offers[index, column]
@@ -93,17 +101,19 @@ class Adviser:
         weights = answer_offers(self.model, rows, worths[None])[0] * rows.chance.astype(float)
         return float(weights @ worths / weights.sum())
 
-    def _worths(self, batch: Batch, row: int) -> Floats:
-        prices = batch.prices(self._values)[row]
-        return np.asarray(batch.endings.traits(self.deal.outcomes / self.model.hands.table.scale) @ prices)
+    def _worths(self, batch: Batch) -> Floats:
+        """(holds, rows) in coins, with the value of the next state."""
+        traits = batch.endings.traits(self.deal.outcomes / self.model.hands.table.scale)
+        return np.asarray(traits @ batch.prices(self._values).T)
 
-    def _ranked(self, batch: Batch, row: int) -> RankedHolds:
-        model, own = self.model, batch.only(np.array([row]))
+    def _ranked(self, batch: Batch) -> RankedHolds:
+        """The holds in a batch of one situation, best first."""
+        model = self.model
         kinds = Exact(self.deal.outcomes, model.hands.table.scale)
-        wins, squares, alone, _ = (as_array(each)[0] for each in own.moments(kinds))
-        variances = (alone - as_array(own.mean_by_kind(own.wins) @ kinds.T)[0] ** 2) / MAX_COINS**2
-        worths = wins / MAX_COINS if model.state_count == 1 else levelled(self._worths(batch, row) / MAX_COINS)
-        is_known = not any(model.rules[number].has_mean for number in own.fired)
+        wins, squares, alone, _ = (as_array(each)[0] for each in batch.moments(kinds))
+        variances = (alone - as_array(batch.mean_by_kind(batch.wins) @ kinds.T)[0] ** 2) / MAX_COINS**2
+        worths = wins / MAX_COINS if model.state_count == 1 else levelled(self._worths(batch)[:, 0] / MAX_COINS)
+        is_known = not any(model.rules[number].has_mean for number in batch.fired)
         appraisals = [
             Appraisal(worth, square - win**2, win / MAX_COINS / model.bet.plays, variance if is_known else None)
             for worth, win, square, variance in zip(worths, wins, squares, variances, strict=True)
@@ -128,12 +138,17 @@ def advise(strategy: Strategy, deal: Sequence[int], shown: int, rolled: Sequence
     return Adviser(strategy, deal, rules).as_described(shown, sure_to_fire)
 
 
-def lucky_rules(model: Model, rows: Situations, index: int) -> int:
-    """How many rules fired by chance. The player would have named them."""
-    return sum(rows.fired[index, n] for n, rule in model.early.items() if rule.chance < 1)
+def _lucky_rules(model: Model, rows: Situations) -> Ints:
+    """(rows,) how many rules fired by chance. The player would have named them."""
+    return np.asarray(rows.fired[:, [number for number, rule in model.early.items() if rule.chance < 1]].sum(axis=1))
 
 
-def in_words(model: Model, rows: Situations, index: int) -> str:
+def _plainest_first(model: Model, rows: Situations) -> Ints:
+    """The rows' indexes: those with the least luck first, and among those the likeliest."""
+    return np.lexsort((-rows.chance.astype(float), _lucky_rules(model, rows)))
+
+
+def _in_words(model: Model, rows: Situations, index: int) -> str:
     """What the rules have done before the hold: "Dice: 7x"."""
     said = []
     for number, rule in model.early.items():
@@ -150,18 +165,14 @@ def in_words(model: Model, rows: Situations, index: int) -> str:
 
 
 def _find_rule(model: Model, name: str) -> int:
-    names = {
-        rule.name: number
-        for number, rule in enumerate(model.rules)
-        if not rule.final and rule.is_random | rule.has_mean
-    }
+    names = {rule.name: number for number, rule in enumerate(model.rules) if rule.shows_a_roll}
     if not names:
         raise InputError("no rule of this game is rolled before the hold.")
     return names[find_name(f"Rule {name}" if name.isdecimal() else name, names, "rolled rule")]
 
 
 def _with_roll(rule: Rule, text: str) -> Rule:
-    """The value is that of its first amount that can vary."""
+    """The rule, sure to fire and to show this value. That is for the first of its amounts that can vary."""
     rule = replace(rule, chance=ONE)
     own = {key: amount for key, amount in zip(AMOUNTS, rule.amounts, strict=True) if amount and amount.chances}
     varying = [key for key, amount in own.items() if amount.is_mean or len(amount.chances) > 1]
@@ -181,61 +192,54 @@ def holds_by_state(strategy: Strategy) -> Iterator[StateHolds]:
     A state is named by the counters that the player sees after the deal. Its holds are those for when no rule fired by
     chance. Where a roll changes some hold, as a Free Ride does, that is a further state, with the roll in its name.
     """
-    model, listed = strategy.model, set[tuple[int, int]]()
-    every = model.hands.table.classes
-    groups = [DealClasses(every.deals[members], every.weights[members]) for members in model.hands.members]
+    model, done = strategy.model, set[tuple[int, int]]()
     for _, choices in strategy.play(strategy.blocks()):
         for choice in choices:
-            for shown, rolls in _situations(model, choice).items():
-                if (shown, choice.group) not in listed:
-                    listed.add((shown, choice.group))
-                    yield from _in_state(strategy, choice, groups[choice.group], shown, rolls)
+            for shown, rolls in _situations(model, choice.rows).items():
+                if (shown, choice.group) in done:
+                    continue
+                done.add((shown, choice.group))
+                state = model.states.format_state(shown)
+                (_, plainest), *others = rolls.items()
+                yield (plain := _played(model, choice, plainest, state))
+                for words, rows in others:
+                    rolled = _played(model, choice, rows, "; ".join(filter(None, (state, words))))
+                    if np.any(rolled.holds != plain.holds) or np.any(rolled.takes != plain.takes):
+                        yield rolled
 
 
-def _situations(model: Model, choice: Choice) -> dict[int, dict[str, list[int]]]:
+def _situations(model: Model, rows: Situations) -> dict[int, dict[str, list[int]]]:
     """By the counters shown and then by the rolls, the plainest first: the rows, which differ in the offers taken."""
-    rows, found = choice.rows, defaultdict[int, dict[str, list[int]]](lambda: defaultdict(list))
-    declined = rows._replace(fired=rows.fired & np.array([not rule.optional for rule in model.rules], np.bool_))
-    plainest = sorted(range(len(rows.start)), key=lambda row: (lucky_rules(model, rows, row), -rows.chance[row]))
-    for row in plainest:
-        offered = [
-            model.rules[number].name for number, path in zip(model.optional, rows.offers[row], strict=True) if path
-        ]
-        words = [in_words(model, declined, row), *(f"{name} offered" for name in offered)]
-        found[int(rows.shown[row])]["; ".join(filter(None, words))].append(row)
+    found = defaultdict[int, dict[str, list[int]]](lambda: defaultdict(list))
+    declined = rows._replace(fired=rows.fired.copy())
+    declined.fired[:, model.optional] = False
+    for row in _plainest_first(model, rows):
+        offered = (f"{model.rules[number].name} offered" for number in compress(model.optional, rows.offers[row]))
+        found[int(rows.shown[row])]["; ".join(filter(None, [_in_words(model, declined, row), *offered]))].append(row)
     return found
 
 
-def _in_state(
-    strategy: Strategy, choice: Choice, classes: DealClasses, shown: int, rolls: dict[str, list[int]]
-) -> Iterator[StateHolds]:
-    plain = None
-    state = strategy.model.states.format_state(shown)
-    for words, rows in rolls.items():
-        holds = _played(strategy, choice, classes, rows)
-        if plain is None:
-            yield (plain := holds._replace(name=state))
-        elif not np.array_equal(holds.holds, plain.holds) or np.any(holds.takes != plain.takes):
-            yield holds._replace(name="; ".join(filter(None, (state, words))))
-
-
-def _played(strategy: Strategy, choice: Choice, classes: DealClasses, rows: list[int]) -> StateHolds:
+def _played(model: Model, choice: Choice, rows: list[int], name: str) -> StateHolds:
     """Each deal is played in the first of these rows that its best answers to the offers lead to."""
-    model, shortlist = strategy.model, choice.listed.shortlist
-    contests = shortlist.contests
-    chosen = np.zeros(len(contests.weights), int) if choice.reached is None else choice.reached[:, rows].argmax(axis=1)
-    picks, evs, tied = np.zeros(len(chosen), np.uint8), np.zeros(len(chosen)), np.zeros(len(chosen), np.bool_)
-    for which in np.unique(chosen).tolist():
-        batch, prices = next(
-            pair for pair in zip(choice.batches, choice.prices, strict=True) if rows[which] in pair[0].indexes
-        )
-        own, row, traits = chosen == which, list(batch.indexes).index(rows[which]), choice.listed.traits(batch.endings)
-        wins = traits @ batch.prices(np.zeros(model.state_count))[row] / (MAX_COINS * model.bet.plays)
-        picks[own] = choice.picks[own, rows[which]]
-        evs[own] = wins[contests.winners(choice.picks[:, [rows[which]]])[own, 0]]
-        tied[own] = contests.are_tied(traits @ prices[row])[own]
-    taken = [", ".join(model.rules[n].name for n in model.optional if choice.rows.fired[row, n]) for row in rows]
-    takes = np.array([names or None for names in taken], object)[chosen[shortlist.contest_of]] if any(taken) else None
+    shortlist, count = choice.listed.shortlist, len(choice.picks)
+    chosen = np.zeros(count, int) if choice.reached is None else choice.reached[:, rows].argmax(axis=1)
+    row_of = np.take(rows, chosen)  # For each contest, as are the next four.
+    picks = choice.picks[np.arange(count), row_of]
+    winners, wins, tied = shortlist.contests.winners(picks[:, None])[:, 0], np.zeros(count), np.zeros(count, np.bool_)
+    for batch, prices in choice.priced:
+        for row in np.flatnonzero(np.isin(batch.indexes, rows)):
+            own, traits = row_of == batch.indexes[row], choice.listed.traits(batch.endings)
+            wins[own] = (traits @ batch.prices(np.zeros(model.state_count))[row])[winners[own]]
+            tied[own] = shortlist.contests.are_tied(traits @ prices[row])[own]
+    taken = [
+        ", ".join(model.rules[n].name for n in model.optional if choice.rows.fired[row, n]) or None for row in rows
+    ]
+    contest_of = shortlist.contest_of
     return StateHolds(
-        "", classes, shortlist.holds_in(picks), evs[shortlist.contest_of], tied[shortlist.contest_of], takes
+        name,
+        model.hands.classes[choice.group],
+        shortlist.holds_in(picks),
+        evs=wins[contest_of] / (MAX_COINS * model.bet.plays),
+        tied=tied[contest_of],
+        takes=np.array(taken, object)[chosen[contest_of]] if any(taken) else None,
     )

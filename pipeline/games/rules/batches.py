@@ -156,7 +156,7 @@ class Batch:
             for earlier in {marks % bit for marks in members if marks & bit}:
                 if len(after[earlier]) * len(rule.moves) > MOST_ENDINGS:
                     raise self.model.error(
-                        rule, f"with it, the counters can move in over {MOST_ENDINGS:,} ways at once."
+                        number, f"with it, the counters can move in over {MOST_ENDINGS:,} ways at once."
                     )
                 ways = after[earlier + bit] = []
                 for (chance, codes), (its_chance, moves) in product(after[earlier], rule.moves):

@@ -1,4 +1,12 @@
-"""A game of rules as the chain of odds that risk reads."""
+"""A game of rules as the chain of odds that risk reads.
+
+Figures need only means, but risk needs each win together with where it leads. If a flush wins five free deals, a paid
+deal has two *steps*: the deals with a flush, which land on "free=5", and all the others, which land where they began.
+In general a state has a step for each situation, branch, set of marks and total of the deal's prizes.
+
+At three plays, "some play makes a flush" is no product of three draws. So it is written as all deals, less those in
+which no play does. Each of those two is such a product, and the second gets a negative weight.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -68,9 +76,9 @@ def _odds_of(batch: Batch, row: int, shares: Floats, kinds: Floats) -> Iterator[
     for branch, branch_chance in enumerate(endings.branch_chances.astype(float)):
         within, pays = sets.within[endings.atom_of[branch]], list(map(as_fraction, batch.face_wins[row, branch]))
         for marks in np.flatnonzero(shares @ endings.set_chances(kinds, branch, plays) > 1e-15).tolist():
-            if plays == 1:
+            if plays == 1:  # Keep the events that make just these marks.
                 weights, chances = shares, events * (sets.joined[endings.atom_of[branch], 0] == marks)
-            else:
+            else:  # Add and take away the deals whose plays all stay within each part of the set.
                 parts = np.flatnonzero(sets.exactly[:, marks])
                 weights = np.outer(sets.exactly[parts, marks], shares).ravel()
                 chances = np.vstack([events * within[:, part] for part in parts])

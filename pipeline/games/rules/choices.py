@@ -14,8 +14,8 @@ situation:
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple, cast
@@ -62,16 +62,18 @@ class Dreams(NamedTuple):
         return int(self.cards[hand_numbers(np.array([four]))[0]])
 
 
+Priced = Sequence[tuple[Batch, Floats]]  # Batches, each with its prices (rows, traits).
+
+
 @dataclass
 class Choice:
     """The play of one group of deals in each of its situations."""
 
     group: int
     rows: Situations
-    batches: Sequence[Batch]
+    priced: Priced
     listed: Listed
-    prices: Sequence[Floats]  # For each batch: (its rows, traits)
-    picks: Ints  # (contests, rows) which of the contest's holds is played
+    picks: Ints = field(init=False)  # (contests, rows) which of the contest's holds is played
     reached: Bools | None = None  # (contests, rows) the player's answers to offers lead there
     dreams: Sequence[Dreams] = ()  # For each state, if the game has a Dream Card.
     halved: Sequence[Shares] = ()  # For each batch, instead of `picks`, where only totals are wanted.
@@ -79,19 +81,19 @@ class Choice:
     def worths(self) -> Floats:
         """(contests, rows) of the holds picked."""
         worths, winners = np.empty(self.picks.shape), self.listed.shortlist.contests.winners(self.picks)
-        for batch, prices in zip(self.batches, self.prices, strict=True):
+        for batch, prices in self.priced:
             of_outcomes = self.listed.traits(batch.endings) @ prices.T
             worths[:, batch.indexes] = np.take_along_axis(of_outcomes, winners[:, batch.indexes], 0)
         return worths
 
     def played(self, is_exact: bool = False) -> Iterator[tuple[Batch, Floats, Shares]]:
         """Each batch with its prices, and the chance of each situation and outcome, given the state."""
-        for number, (batch, prices) in enumerate(zip(self.batches, self.prices, strict=True)):
+        for number, (batch, prices) in enumerate(self.priced):
             yield batch, prices, self.halved[number] if self.halved else self._shares(batch, is_exact)
 
     def _shares(self, batch: Batch, is_exact: bool) -> Shares:
         shortlist, model = self.listed.shortlist, batch.model
-        rows = slice(None) if len(self.batches) == 1 else batch.indexes  # A slice copies nothing.
+        rows = slice(None) if len(self.priced) == 1 else batch.indexes  # A slice copies nothing.
         rate, deck = model.settings.dream_rate or ZERO, model.paytable.deck
         # Each way that deals come: the chance of one deal, and how many (contests, rows) there are.
         sources: list[tuple[Fraction, Any]] = [((1 - rate) / deck.deal_count, shortlist.contests.weights[:, None])]
@@ -130,12 +132,12 @@ class Chooser:
                 choice.dreams = dreams
         return choices
 
-    def prepare(self, group: int, codes: Ints, values: Floats) -> tuple[Situations, list[tuple[Batch, Floats]], Listed]:
-        """A group's situations, their batches with their prices, and a shortlist that covers those."""
+    def prepare(self, group: int, codes: Ints, values: Floats) -> Choice:
+        """A group's situations, their priced batches, and a shortlist that covers those. Nothing is picked."""
         rows = expand(self.model, codes, group)
-        priced = [(batch, batch.prices(values)) for batch in batches(self.model, rows)]
+        priced = with_prices(batches(self.model, rows), values)
         listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted(group, self.chart)
-        return rows, priced, listed
+        return Choice(group, rows, priced, listed)
 
     def holds_to_weigh(self, codes: Ints, values: Floats) -> int:
         """How many can win in some of these states, among the deals of the largest group."""
@@ -145,12 +147,11 @@ class Chooser:
         return int(self.shortlists.survivors(group, batch.endings, box).sum())
 
     def _choose_for(self, group: int, codes: Ints, values: Floats, detail: Detail) -> Choice:
-        rows, priced, listed = self.prepare(group, codes, values)
-        choice = Choice(
-            group, rows, [batch for batch, _ in priced], listed, [prices for _, prices in priced], np.empty(0, np.uint8)
-        )
+        choice = self.prepare(group, codes, values)
+        rows, priced, listed = choice.rows, choice.priced, choice.listed
         if detail == Detail.TOTALS and not rows.offers.any() and self.model.settings.dream_rate is None:
-            return replace(choice, halved=[best_shares(listed, *each) for each in priced])
+            choice.halved = [best_shares(listed, *each) for each in priced]
+            return choice
         contests = listed.shortlist.contests
         picks = choice.picks = np.empty((len(contests.weights), len(rows.start)), np.uint8)
         for batch, prices in priced:
@@ -168,6 +169,10 @@ class Chooser:
             picks = np.argsort(HOLDS_BY_PREFERENCE)[chart[self.model.hands.members[group]]]
             self._charted_lists[group] = Listed.of(self.model.hands, group, np.arange(len(picks)) * HOLDS + picks)
         return self._charted_lists[group]
+
+
+def with_prices(some: Iterable[Batch], values: Floats) -> Priced:
+    return [(batch, batch.prices(values)) for batch in some]
 
 
 def _above_zero(batch: Batch, prices: Floats) -> Floats:
@@ -245,7 +250,7 @@ def _deal_merits(choice: Choice, states: int) -> Floats:
     """(states, contests, merits) what the tie rule compares: the worth, less the variance, each line's chance."""
     winners, worths = choice.listed.shortlist.contests.winners(choice.picks), choice.worths()
     totals: list[Any] = [0] * states
-    for batch in choice.batches:
+    for batch, _ in choice.priced:
         moments = batch.moments(choice.listed.kinds(slice(None), batch.model.is_exact))
         wins, squares = (as_array(each).astype(float) for each in (moments.win, moments.square))
         by_line = batch.endings.pays.count_lines(choice.listed.counts)[:, :-1]

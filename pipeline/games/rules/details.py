@@ -1,4 +1,11 @@
-"""The figures of a game of rules, from its totals: those that all games have, and each rule's and mode's part."""
+"""The figures of a game of rules, from its totals: those that all games have, and each rule's and mode's part.
+
+Totals are coins for a whole deal. Here they become what a user reads: the return is the mean win over the mean stake,
+and a variance is for one play, in five-coin bets. Super Times Pay takes 6 coins and pays from the five-coin column, so
+its paytable alone returns five sixths of the ordinary game's return, and its one rule adds the rest.
+
+A figure is None where it needs more than is known, as the variance does if a wheel has only a mean.
+"""
 
 import math
 from collections.abc import Iterator
@@ -17,6 +24,7 @@ from pipeline.results import Number
 from pipeline.units.executors import Rounds
 
 from .model import Model
+from .modes import drawn_afresh
 from .moments import Totals, largest, measure, plain_number
 from .rule import ONE
 from .solver import SteadyState, Strategy
@@ -87,7 +95,7 @@ def figures_of(strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -
     stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(steady.chances @ stakes)
     variance, covariance = (totals.square - totals.win**2) / unit, None
     long_run_variance = float(totals.swing) / unit if model.state_count > 1 else None
-    if model.has_plays_alike:
+    if model.has_plays_alike:  # Then one play's variance, and the covariance of two, serve any number of plays.
         variance, covariance = (
             (each - (totals.win / plays) ** 2) / MAX_COINS**2 for each in (totals.own, totals.paired)
         )
@@ -117,8 +125,9 @@ def figures_of(strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -
 
 
 def _details(strategy: Strategy, steady: SteadyState, totals: Totals, stake: Any) -> RulesDetails:
-    bet, settings, ordinary, win_with_card = strategy.bet, strategy.model.settings, None, None
-    rate = settings.dream_rate
+    bet, settings = strategy.bet, strategy.model.settings
+    rate, ordinary, win_with_card = settings.dream_rate, None, None
+    # If the Dream Card is all that it has, the deals without one are ordinary, and the rest of the win is the card's.
     if rate and settings == GameOfRules(dream_rate=rate, own_bet=settings.own_bet, plays=settings.plays):
         ordinary = best_figures(bet.paytable, MAX_COINS).rtp
         win_with_card = ordinary + (totals.win / (bet.plays * MAX_COINS) - ordinary) / rate
@@ -153,9 +162,15 @@ def _rule_shares(model: Model, totals: Totals, stake: Any) -> Iterator[RuleShare
 
 def _mode_shares(strategy: Strategy, steady: SteadyState) -> Iterator[ModeShare]:
     model, wins = strategy.model, steady.chances * steady.wins
-    for name, bet, own in model.modes.labels:
+    modes = model.settings.modes
+    if afresh := dict(drawn_afresh(modes) or ()):  # They have no counter, and differ only in their multipliers.
+        mean_multiplier = sum(afresh[mode.name] * mode.multiplier for mode in modes)
+        for mode in modes:
+            chance = afresh[mode.name]
+            yield ModeShare(mode.name, mode.bet, chance, chance * mode.multiplier / mean_multiplier, 0)
+    for mode, own in zip(modes, model.states.mode_rungs.values(), strict=False):
         rungs = model.rungs(strategy.space.codes, -1)
         is_in, value = np.isin(rungs, own), steady.values[np.argmax(rungs == own[0])] / MAX_COINS
-        yield ModeShare(name, bet, float(steady.chances @ is_in), float(wins @ is_in / (wins.sum() or 1)), float(value))
-    for name, chance, share in model.settings.memoryless_shares():
-        yield ModeShare(name, model.settings.usual_bet, chance, share, 0)
+        yield ModeShare(
+            mode.name, mode.bet, float(steady.chances @ is_in), float(wins @ is_in / (wins.sum() or 1)), float(value)
+        )

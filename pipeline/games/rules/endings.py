@@ -89,8 +89,8 @@ class Endings:
             for kind in range(len(self.pays.coins))
         ]
         if math.prod(map(len, for_deal)) * sum(math.prod(map(len, each)) for each in by_kind) > MOST_ENDINGS:
-            rule = max(rules, key=lambda rule: len(rule.rolls))
-            raise model.error(rule, f"with it, a draw can end in more ways than the limit of {MOST_ENDINGS:,}.")
+            widest = max(late, key=lambda number: len(model.rules[number].rolls))
+            raise model.error(widest, f"with it, a draw can end in more ways than the limit of {MOST_ENDINGS:,}.")
         branches = list(product(*for_deal))
         events = [(kind, falls) for kind, each in enumerate(by_kind) for falls in product(*each)]
         self.kind_of: Ints = np.array([kind for kind, _ in events])
@@ -113,9 +113,9 @@ class Endings:
             for n, rule, own in zip(late, rules, each_play, strict=True)
         ]
         if any(marks) and plays.denominator > 1:
-            rule = next(rule for rule in model.rules if rule.extra_plays and rule.extra_plays.is_mean)
+            number = next(n for n, rule in enumerate(model.rules) if rule.extra_plays and rule.extra_plays.is_mean)
             raise model.error(
-                rule, "another rule acts if any play fires it, so a mean is not enough for `extra_plays`."
+                number, "another rule acts if any play fires it, so a mean is not enough for `extra_plays`."
             )
         masks = self.fires.astype(object) @ np.array(marks, object) if late else np.zeros(self.fires.shape[:2], int)
         atoms, atom_of = np.unique(masks, return_inverse=True)

@@ -31,6 +31,7 @@ import numpy as np
 from pipeline.cards.classify import classify
 from pipeline.cards.notation import JOKER_RANK, TEN
 from pipeline.cards.subsets import HOLD_ALL
+from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Contests, distinct_rows, every_hold
 from pipeline.engine.tables import DrawTable, categorize_hands, table_ignoring_places, tabulate_classes
@@ -178,6 +179,12 @@ class SortedHands:
     group_of: Ints  # (classes,)
     members: Sequence[Ints]  # The classes of each group.
     dealt_tests: Bools  # (groups, tests) which tests of the cards its deals meet
+
+    @cached_property
+    def classes(self) -> list[DealClasses]:
+        """Those of each group."""
+        every = self.table.classes
+        return [DealClasses(every.deals[members], every.weights[members]) for members in self.members]
 
     @cached_property
     def every_hold(self) -> list[tuple[Contests, Floats]]:

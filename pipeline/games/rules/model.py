@@ -1,6 +1,12 @@
-"""A bet on a game of rules, in the terms that the solver uses. Every amount is in coins."""
+"""A bet on a game of rules, in the terms that the solver uses. Every amount is in coins.
+
+A rule is known by its *number*, its index in `Model.rules`. Hot Roll's dice are an *early* rule, since the player sees
+them before holding. Wheel Poker's spin on four of a kind is a *late* one, since it waits for the draw. Early rules make
+situations, in each of which the hold may differ. Late rules make endings, which a hold only makes more or less likely.
+"""
 
 import functools
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -9,13 +15,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from pipeline.engine.pricing import price
-from pipeline.errors import InputError, about
+from pipeline.errors import InputError, about, quoted
 from pipeline.games.settings import spread
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Ints
 
-from . import reading
 from .hands import CardTest, Scorer, SortedHands, Test, kinds_of, sort_hands
 from .rule import Move, Rule
 from .variant import GameOfRules
@@ -65,10 +70,18 @@ class Model:
         """An array of Fractions if the game is solved exactly, and otherwise of floats."""
         return np.array(values, object if self.is_exact else np.float64)
 
-    def error(self, rule: Rule, cause: str) -> InputError:
-        written = [each for each in self.rules if each.is_written]
-        field = f"rules.{written.index(rule)}" if rule.is_written else None
-        return InputError(about(field, f"{reading.label(rule, self.rules)}: {cause}"))
+    def label(self, number: int) -> str:
+        """How a message names a rule. The file's own follow those that stand for modes, and count from 1."""
+        rule = self.rules[number]
+        if not rule.is_written:
+            return f"mode {quoted(rule.name)}"
+        if re.fullmatch(r"Rule \d+", rule.name):  # It has its number in the file, whatever a sweep left out.
+            return rule.name.lower()
+        return f"rule {number - len(self.modes.rules) + 1} ({quoted(rule.name)})"
+
+    def error(self, number: int, cause: str) -> InputError:
+        field = f"rules.{number - len(self.modes.rules)}" if self.rules[number].is_written else None
+        return InputError(about(field, f"{self.label(number)}: {cause}"))
 
     def rolls_for_each_play(self, rule: Rule) -> bool:
         """With one play there is no difference, so each rule is taken in whichever way is simpler."""
@@ -123,10 +136,14 @@ class Model:
         cards = self.dealts[number].cards
         return bool(cards and self.hands.dealt_tests[group, self._dealt_cards.index(cards)])
 
+    def final_bit(self, number: int) -> int:
+        """The bit that a kind has if its cards meet this rule's `final`. 0 if that asks nothing of the cards."""
+        cards = self.finals[number].cards
+        return 1 << len(self.paytable.lines) + self.scorer.tests.index(cards) if cards else 0
+
     def meets_final(self, number: int, pays: PaysInForce) -> list[bool]:
         """For each kind."""
-        test = self.finals[number]
-        bit = 1 << len(pays.by_line) + self.scorer.tests.index(test.cards) if test.cards else 0
+        test, bit = self.finals[number], self.final_bit(number)
         kinds = zip(self._kinds[0].tolist(), pays.line_of, pays.coins, strict=True)
         return [bool(kind & bit) or test.met_by_line(line, pay) for kind, line, pay in kinds]
 
@@ -178,10 +195,10 @@ class Model:
 
     def unknown_distribution(self) -> InputError | None:
         """Why only the mean of a deal's win is known, if that is so."""
-        for rule in self.rules:
+        for number, rule in enumerate(self.rules):
             if rule.has_mean:
                 return self.error(
-                    rule,
+                    number,
                     "only its mean is known, and this needs the chance of each value. Give a table of value = weight.",
                 )
         if self.settings.shares_deck and not self.is_single:

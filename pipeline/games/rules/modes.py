@@ -2,13 +2,23 @@
 
 The mode is one more counter. Its values are each mode's name, or in one that lasts so many deals, the name and the
 deals left: "shockwave:7". Each mode becomes a rule for its bet and pays, and a rule for each mode that may follow it.
+
+In Shockwave, four of a kind starts ten deals in which it pays 800. So the counter has eleven rungs, and the rules are:
+
+    on rung 0           bet 5
+        four of a kind      go to rung 1, which is "shockwave:10"
+        any other hand      stay
+    on rungs 1 to 10    bet 5, and four of a kind pays 800
+        four of a kind      go to rung 0
+        any other hand      go on a rung, or from the last to rung 0
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 from pipeline.errors import InputError, Problems, located, quoted
@@ -52,10 +62,10 @@ class Mode:
     bet: int
     multiplier: Fraction
     pays: ByLine[Fraction]
-    after_lines: ByLine[Chances]
-    after_words: tuple[tuple[str, Chances], ...]
+    after_lines: ByLine[Chances]  # Its `next`: the entries that name a hand,
+    after_words: tuple[tuple[str, Chances], ...]  # and those for "win", "nothing" or "any".
     lasts: int  # 0 if it has no count of deals.
-    then: Chances
+    then: Chances  # What follows the last of those.
 
     @classmethod
     def read(cls, name: str, section: Section, names: list[str], paytable: Paytable) -> Self:
@@ -103,11 +113,8 @@ class Mode:
 
     def following(self, paytable: Paytable, first: str) -> list[Chances]:
         """The modes that each line names, and then those that "nothing" does."""
-        own_pays, by_line, by_word = (
-            spread(self.pays, paytable),
-            spread(self.after_lines, paytable),
-            dict(self.after_words),
-        )
+        own_pays, by_line = spread(self.pays, paytable), spread(self.after_lines, paytable)
+        by_word = dict(self.after_words)
         otherwise = by_word.get(ANY, ((self.name if self.lasts else first, ONE),))
         following = []
         for line, usual in zip(paytable.game.patterns, paytable.face_pays(MAX_COINS), strict=True):
@@ -119,17 +126,8 @@ class Mode:
         return [*following, by_word.get(NOTHING, otherwise)]
 
 
-class ModeLabel(NamedTuple):
-    """All that is left of a mode once it is rules: enough to say how much of the play is in it."""
-
-    name: str
-    bet: int
-    rungs: range  # Those of the counter that stand for it. Play enters by the first.
-
-
 class ModesAsRules(NamedTuple):
     rules: tuple[Rule, ...] = ()
-    labels: Sequence[ModeLabel] = ()
     # The rungs that a session may start on, with their chances. Any game of Multi-Strike may begin with a Free Ride,
     # which is a mode of its own, so a session's first game may too.
     opening: Sequence[tuple[int, Fraction]] = ((0, ONE),)
@@ -158,29 +156,23 @@ def as_rules(modes: tuple[Mode, ...], paytable: Paytable, number: int) -> ModesA
     _check_ways(modes, following)
     if afresh := drawn_afresh(modes):
         return ModesAsRules((_without_memory(modes, afresh),))
-    states = [state for mode in modes for state in mode.states]
-    entry = {mode.name: states.index(mode.states[0]) for mode in modes}
-    rules, labels, entrances = [], [], set[Chances]()
-
-    def move_to(rungs: Iterable[int]) -> tuple[Move]:
-        return (Move(number, number, tuple(rungs)),)
+    rungs, rules, entrances = rungs_by_mode(modes), [], set[Chances]()
+    every_rung = range(rungs[modes[-1].name].stop)
 
     def ways_on(mode: Mode, chances: Chances) -> Iterator[tuple[Fraction, tuple[Move]]]:
         """A mode that names itself counts down one of its deals, and after the last goes to its `then`."""
-        last = entry[mode.name] + mode.lasts - 1
         for name, chance in chances:
-            if name != mode.name or not mode.lasts:
-                yield chance, move_to([entry[name]] * len(states))
-                continue
-            for then, its_chance in mode.then:
-                yield chance * its_chance, move_to(entry[then] if n >= last else n + 1 for n in range(len(states)))
+            counts_down = name == mode.name and mode.lasts
+            for then, its_chance in mode.then if counts_down else [(name, ONE)]:
+                counting = rungs[name][:-1] if counts_down else ()
+                targets = tuple(rung + 1 if rung in counting else rungs[then][0] for rung in every_rung)
+                yield chance * its_chance, (Move(number, number, targets),)
 
     for mode in modes:
-        rungs, by_line = range(entry[mode.name], entry[mode.name] + len(mode.states)), following[mode.name]
-        labels.append(ModeLabel(mode.name, mode.bet, rungs))
-        within = Rule(mode.name, when=((number, frozenset(rungs)),), is_written=False)
+        within = Rule(mode.name, when=((number, frozenset(rungs[mode.name])),), is_written=False)
         multiply = None if mode.multiplier == 1 else Amount.of(mode.multiplier)
         rules.append(replace(within, multiply=multiply, pays=mode.pays, bet=mode.bet))
+        by_line = following[mode.name]
         for chances in dict.fromkeys(by_line):
             lines = Lines(frozenset(line for line, own in enumerate(by_line) if own == chances))
             rules.append(replace(within, final=lines, moves=tuple(ways_on(mode, chances))))
@@ -188,7 +180,13 @@ def as_rules(modes: tuple[Mode, ...], paytable: Paytable, number: int) -> ModesA
     # If only one table of chances leads to the first mode, and its modes all cost the same, a session opens by it too.
     bets = {mode.bet for mode in modes for each in entrances if mode.name in dict(each)}
     opening = entrances.pop() if len(entrances) == len(bets) == 1 and not first.lasts else ((first.name, ONE),)
-    return ModesAsRules(tuple(rules), labels, [(entry[name], chance) for name, chance in opening])
+    return ModesAsRules(tuple(rules), [(rungs[name][0], chance) for name, chance in opening])
+
+
+def rungs_by_mode(modes: Sequence[Mode]) -> dict[str, range]:
+    """The rungs of the mode's counter that stand for each. Play enters a mode by its first."""
+    ends = accumulate(len(mode.states) for mode in modes)
+    return {mode.name: range(end - len(mode.states), end) for mode, end in zip(modes, ends, strict=True)}
 
 
 def drawn_afresh(modes: Sequence[Mode]) -> Chances | None:
@@ -214,6 +212,7 @@ def _without_memory(modes: Sequence[Mode], chances: Chances) -> Rule:
 
 
 def _check_ways(modes: Sequence[Mode], following: Mapping[str, Sequence[Chances]]) -> None:
+    """Play must be able to reach every mode, to leave it for one with a bet, and to come back to the first."""
     onward = {mode.name: {name for chances in following[mode.name] for name, _ in chances} for mode in modes}
     for mode in modes:
         if mode.lasts and mode.name in onward[mode.name]:
@@ -241,6 +240,7 @@ def endless_free_play(where: str) -> InputError:
 
 
 def _read_chances(value: Any, names: list[str]) -> Chances:
+    """From one mode's name, or a table of name = chance."""
     chances = dict.fromkeys(sorted(names), ZERO)
     for name, chance in (value if isinstance(value, Mapping) else {str(value): 1}).items():
         chances[find_name(name, names)] += read_chance(chance, f"the chance of {quoted(name)}")

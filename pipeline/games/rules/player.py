@@ -2,6 +2,12 @@
 
 It knows nothing of branches, marks or sets, so that playing it is a check on the solver. From the solver it takes only
 a `Book`, in which it looks up the hold and the answer to each offer.
+
+A deal of Hot Roll goes like this. `stake_of` takes 10 coins. `open_deal` throws the one-in-six chance and then the
+dice, say 7. Each throw adds its branch to a *path*, and the book has the hold of Jh Js 9s 4s 2s at that path. The
+caller draws the cards, and `close_deal` tries the rules that waited for the draw, and pays each play seven times over.
+
+These three are kernels, so all that they read is arrays: the rules as a `Program`, and the machine as a `Display`.
 """
 
 import math
@@ -103,7 +109,7 @@ DEALT, FINAL = range(2)
 _RULE = [
     ("chance", float),
     ("bet", int),  # Or -1.
-    ("final_bit", int),  # In a kind, the one that says whether its cards meet the rule's `final`; or -1.
+    ("final_bit", int),  # A kind has it if its cards meet the rule's `final`.
     ("is_optional", bool),
     ("is_per_play", bool),
     ("is_late", bool),
@@ -151,8 +157,7 @@ def compile_rules(model: Model) -> Program:
     first_targets = starts_of([len(move.rungs) for move in moves])
 
     def record(number: int, rule: Rule) -> tuple[Any, ...]:
-        cards = model.finals[number].cards
-        bit = lines[-1] + model.scorer.tests.index(cards) if cards else -1
+        bit = model.final_bit(number)
         bet, is_late = -1 if rule.bet is None else rule.bet, number in model.late
         return rule.chance, bet, bit, rule.optional, rule.is_per_play, is_late, bool(rule.pays), bool(rule.multiply)
 
@@ -225,6 +230,7 @@ class Display(NamedTuple):
 
 
 def new_display(model: Model, program: Program, rungs: Ints) -> Display:
+    """It has room for the most extra plays that the rules can give."""
     extra = sum(max(rule.extra_plays.possible(model.counters)) for rule in model.rules if rule.extra_plays)
     rules, results = len(model.rules), _records([(0,) * len(_RESULT)] * int(model.bet.plays + extra), _RESULT)
     return Display(rungs, program.pays.copy(), np.zeros(rules, np.bool_), np.zeros((rules, 3)), results)
@@ -309,7 +315,7 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
                 fires = rule.chance == 1 or rng.random() < rule.chance
                 roll = _throw(program.first_roll, program.rolls, number, _NO_PATH, rng)[0]
             result = display.results[play]
-            by_cards = rule.final_bit >= 0 and program.kinds[kinds[play]] >> rule.final_bit & 1 > 0
+            by_cards = program.kinds[kinds[play]] & rule.final_bit > 0
             if not (fires and (by_cards or program.lines[number, FINAL, result.line, int(pays[result.line] > 0)])):
                 continue
             if rule.multiplies:
@@ -361,6 +367,7 @@ def _throw(firsts: Ints, table: Floats, rule: int, path: int, rng: np.random.Gen
 
 @inlined
 def _move(program: Program, display: Display, rule: int, path: int, rng: np.random.Generator) -> int:
+    """Move the counters as this rule does, in one of its ways. Gives the path after that."""
     way, path = _throw(program.first_way, program.ways, rule, path, rng)
     for move in range(program.first_move[way], program.first_move[way + 1]):
         counter, source, first = program.moves[move]

@@ -1,4 +1,8 @@
-"""The literal player, driven by the simulator a block at a time, and by the trainer a deal at a time."""
+"""The literal player, driven by the simulator a block at a time, and by the trainer a deal at a time.
+
+Both call `open_deal`, draw the cards, and call `close_deal`. The simulator keeps the book's hold, and needs a book of
+all states. The trainer keeps the user's hold, and writes a small book for each state as play comes to it.
+"""
 
 import random
 from collections.abc import Sequence
@@ -40,11 +44,8 @@ from .solver import Strategy
 
 def rules_dealer(bet: Bet, expected: Figures, strategy: Strategy, opening: Opening) -> Dealer:
     model, (book, dreams) = strategy.model, write_book(strategy)
-    program, rate, (codes, chances) = (
-        compile_rules(model),
-        float(model.settings.dream_rate or 0),
-        zip(*opening, strict=True),
-    )
+    program, rate = compile_rules(model), float(model.settings.dream_rate or 0)
+    codes, chances = zip(*opening, strict=True)
     starts, up_to = np.array(list(map(model.states.rungs_of, codes)), np.int64), np.cumsum(chances).astype(float)
     shoe = Shoe.of(model.scorer.game.deck, model.hands.kind_of.astype(np.int16)[model.scorer.categorize()])
     dreamt = np.array(

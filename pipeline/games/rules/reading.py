@@ -1,9 +1,22 @@
-"""Reading `[counters]` and `[[rules]]`. docs/features.md has the keys."""
+"""Reading `[counters]` and `[[rules]]` into the values of rule.py. docs/features.md has the keys.
+
+    [counters]
+    free = { from = 0, to = 5 }         Counter("free", (0, 1, 2, 3, 4, 5))
+
+    [[rules]]
+    final = "Flush"                     a condition with one hand
+    if = { free = 0 }                   counter 0 must be on rung 0
+    set = { free = 5 }                  one sure move, from every rung to rung 5
+
+Names and values stop here: after this a counter is known by its number, and a value by its rung. Every counter or rule
+with a fault is reported, not only the first. Whether a rule can ever fire is known only later, in `solver.survey`.
+"""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER_RANK, RANKS
@@ -19,6 +32,7 @@ from pipeline.paytable.section import Section
 from .rule import (
     AMOUNTS,
     NOTHING,
+    ONE,
     WORDS,
     Amount,
     Condition,
@@ -28,7 +42,6 @@ from .rule import (
     Moves,
     OrBetter,
     Rule,
-    combined,
 )
 from .sentences import as_list, names_a_counter, values_in_words
 
@@ -58,6 +71,7 @@ def read_counters(section: Section) -> tuple[Counter, ...]:
 
 
 def _counter_values(given: Any) -> tuple[Fraction, ...]:
+    """From a list, or from a range, which may run downwards."""
     if isinstance(given, Mapping):
         Section(given).allow_only(("from", "to", "step"))
         if not {"from", "to"} <= given.keys() or not (step := abs(_number(given.get("step", 1), "`step`"))):
@@ -93,17 +107,8 @@ def read_rules(tables: Any, counters: Sequence[Counter], paytable: Paytable) -> 
     return tuple(rules)
 
 
-def label(rule: Rule, rules: Sequence[Rule]) -> str:
-    """How a message names a rule."""
-    if not rule.is_written:
-        return f"mode {quoted(rule.name)}"
-    if re.fullmatch(r"Rule \d+", rule.name):  # It has its number in the file, whatever a sweep left out.
-        return rule.name.lower()
-    number = 1 + [each is rule for each in rules if each.is_written].index(True)
-    return f"rule {number} ({quoted(rule.name)})"
-
-
 def _read_rule(name: str, table: Mapping[str, Any], counters: Sequence[Counter], paytable: Paytable) -> Rule:
+    """First its keys are checked against each other, then each is read, and then the rule is checked as a whole."""
     section = Section(table)
     section.allow_only(("name", *_CONDITIONS, *_EFFECTS, "per"))
     per = str(table.get("per", "play" if "final" in table else "deal")).strip().casefold()
@@ -121,19 +126,19 @@ def _read_rule(name: str, table: Mapping[str, Any], counters: Sequence[Counter],
         if "bet" in table and key in given:
             raise InputError(f"the bet is made before the deal, so a rule with a `bet` cannot have `{key}`.")
 
-    def read(key: str, reader: Callable[[Any], Any], default: Any = None) -> Any:
+    def read(key: str, reader: Callable[..., Any], *context: object) -> Any:
         with located(f"`{key}`", f".{key}"):
-            return reader(table[key]) if key in table else default
+            return reader(table[key], *context) if key in table else None
 
     rule = Rule(
         name,
-        dealt=read("dealt", lambda value: _condition(value, paytable), ()),
-        final=read("final", lambda value: _condition(value, paytable), ()),
+        dealt=read("dealt", _condition, paytable) or (),
+        final=read("final", _condition, paytable) or (),
         when=tuple(_when(section.section("if"), counters)),
         chance=read_chance(table.get("chance", 1), "`chance`"),
         optional=table.get("optional", False),
         is_per_play=per == "play",
-        **{key: read(key, lambda value, key=key: _checked_amount(value, key, counters)) for key in AMOUNTS},  # type: ignore[misc]
+        **{key: read(key, _checked_amount, key, counters) for key in AMOUNTS},
         pays=read_by_line(section.section("pays"), paytable, parse_pay),
         bet=read_whole(table["bet"], "`bet`", 0, MOST_BET) if "bet" in table else None,
         moves=_moves(section, counters),
@@ -174,6 +179,7 @@ def _hand(text: Any, paytable: Paytable) -> Pattern | OrBetter | str:
 
 
 def _counts(given: Mapping[str, Any]) -> Counts:
+    """As in { "J-K" = 0, A = { from = 1 } }: no court card, and at least one ace."""
     sizes = [Fraction(count) for count in range(HAND_SIZE + 1)]
     return tuple((_ranks(ranks), _matching(counts, sizes, f"the count of {ranks}")) for ranks, counts in given.items())
 
@@ -231,6 +237,7 @@ def _when(section: Section, counters: Sequence[Counter]) -> Iterable[tuple[int, 
 
 
 def _amount(given: Any, counters: Sequence[Counter]) -> Amount:
+    """A number, a counter's name, { mean = 4.05 }, or a table of value = weight."""
     if names_a_counter(given):
         return Amount(counter=find_counter(given, counters))
     if not isinstance(given, Mapping):
@@ -261,12 +268,13 @@ def _checked_amount(given: Any, key: str, counters: Sequence[Counter]) -> Amount
 
 
 def _moves(section: Section, counters: Sequence[Counter]) -> Moves:
-    choices: list[Moves] = []
+    """Each way that `step` and `set` may fall together. A step stops at the counter's first or last rung."""
+    tables = list[list[tuple[Fraction, Move]]]()  # For each counter named: its possible moves, with their chances.
     for name, given in section.section("step").values.items():
         number, step = find_counter(name, counters), read_whole(given, f"the step of {name}", -MOST_VALUES, MOST_VALUES)
         last = len(counters[number].values) - 1
         rungs = tuple(min(max(rung + step, 0), last) for rung in range(last + 1))
-        choices.append(((Fraction(1), (Move(number, number, rungs),)),))
+        tables.append([(ONE, Move(number, number, rungs))])
     for name, given in section.section("set").values.items():
         number, amount = find_counter(name, counters), _amount(given, counters)
         if amount.is_mean:
@@ -275,11 +283,12 @@ def _moves(section: Section, counters: Sequence[Counter]) -> Moves:
         rungs = tuple(_rung(value, values, name) for value in amount.possible(counters))
         if amount.counter is None:
             falls = zip(amount.chances, rungs, strict=True)
-            choices.append(tuple((chance, (Move(number, number, (to,) * len(values)),)) for (_, chance), to in falls))
+            tables.append([(chance, Move(number, number, (to,) * len(values))) for (_, chance), to in falls])
         else:
-            choices.append(((Fraction(1), (Move(number, amount.counter, rungs),)),))
-    _check_rolls(map(len, choices))
-    return combined(choices)
+            tables.append([(ONE, Move(number, amount.counter, rungs))])
+    _check_rolls(map(len, tables))
+    ways = product(*tables)
+    return tuple((math.prod((chance for chance, _ in way), start=ONE), tuple(move for _, move in way)) for way in ways)
 
 
 def _number(given: Any, what: str) -> Fraction:

@@ -68,7 +68,7 @@ def table_of(amount: Amount | None) -> Table:
 
 
 class Move(NamedTuple):
-    """A counter goes to `rungs[p]`, where p is the rung of `source`. That is itself, unless it copies another."""
+    """A counter goes to `rungs[r]`, where r is the rung of `source`. That is itself, unless it copies another."""
 
     counter: int
     source: int
@@ -123,20 +123,17 @@ class Rule:
         return self.chance < 1 or any(amount and len(amount.chances) > 1 for amount in self.amounts)
 
     @property
+    def shows_a_roll(self) -> bool:
+        """Dice or a wheel decide it, and the player sees how before holding."""
+        return not self.final and (self.is_random or self.has_mean)
+
+    @property
     def has_moves(self) -> bool:
         return self.moves != NO_MOVES
 
     @property
     def always_fires(self) -> bool:
         return not (self.dealt or self.final or self.when or self.optional or self.chance < 1)
-
-
-def combined(choices: Iterable[Moves]) -> Moves:
-    """Independent moves, made one after another."""
-    return tuple(
-        (math.prod((chance for chance, _ in ways), start=ONE), tuple(m for _, moves in ways for m in moves))
-        for ways in product(*choices)
-    )
 
 
 def as_fraction(amount: Fraction | float) -> Fraction:

@@ -18,7 +18,7 @@ from pipeline.engine.shortlist import distinct_rows
 from pipeline.runtime.arrays import Bools, Ints
 
 from .model import Model
-from .rule import AMOUNTS, ONE, Rule
+from .rule import AMOUNTS, ONE
 
 MOST_SITUATIONS = 2000  # For one state and one group.
 
@@ -88,32 +88,32 @@ def _fire(model: Model, number: int, rows: Situations) -> Situations:
     """Its chance, its offer, its amounts and its moves, in that order."""
     rule = model.rules[number]
     if rule.chance < 1:
-        rows, fires = _split(model, rule, rows, rows.fired[:, number], [1 - rule.chance, rule.chance])
+        rows, fires = _split(model, number, rows, [1 - rule.chance, rule.chance])
         rows.fired[:, number] = fires == 1
     if rule.optional:
         rows.offers[:, model.optional.index(number)] = np.where(rows.fired[:, number], rows.path, 0)
-        rows, takes = _split(model, rule, rows, rows.fired[:, number], [ONE] * 2)
+        rows, takes = _split(model, number, rows, [ONE] * 2)
         rows.fired[:, number] = takes == 1
     rolls = rule.rolls
-    rows, roll = _split(model, rule, rows, rows.fired[:, number], [each.chance for each in rolls])
+    rows, roll = _split(model, number, rows, [each.chance for each in rolls])
     rows.amounts[roll >= 0, number] += model.numbers([each[1:] for each in rolls])[roll[roll >= 0]]
     if rule.has_moves:
-        rows, way = _split(model, rule, rows, rows.fired[:, number], [chance for chance, _ in rule.moves])
+        rows, way = _split(model, number, rows, [chance for chance, _ in rule.moves])
         for index, (_, moves) in enumerate(rule.moves):
             rows.state[way == index] = model.after(moves)[rows.state[way == index]]
     return rows
 
 
-def _split(
-    model: Model, rule: Rule, rows: Situations, among: Bools, chances: list[Fraction]
-) -> tuple[Situations, Ints]:
-    """Also gives the branch that each new row took, or -1 if it was not among those split."""
+def _split(model: Model, number: int, rows: Situations, chances: list[Fraction]) -> tuple[Situations, Ints]:
+    """Copy each row in which this rule fires, once for each chance. Also gives each new row's branch, or else -1."""
+    among = rows.fired[:, number]
     if len(chances) == 1:
         return rows, np.where(among, 0, -1)
     copies = np.where(among, len(chances), 1)
     if np.bincount(rows.start, copies).max() > MOST_SITUATIONS:
         raise model.error(
-            rule, f"with it, one deal's rolls can fall in more ways than the limit of {MOST_SITUATIONS:,}. Merge some."
+            number,
+            f"with it, one deal's rolls can fall in more ways than the limit of {MOST_SITUATIONS:,}. Merge some.",
         )
     parents = np.repeat(np.arange(len(among)), copies)
     branches = np.where(among[parents], np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents], -1)

@@ -1,9 +1,14 @@
-"""A solved game of rules."""
+"""A solved game of rules, behind the interface that every game has.
+
+Only `solve` is slow. It gives each state's value, and those make the `Strategy` from which every other answer is read:
+figures by details.py, the holds of a deal by advice.py, odds for risk by chain.py, and real play by playing.py.
+A game with no counters has one state whose value is 0, so its holds can be ranked without solving anything.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -57,6 +62,7 @@ class RulesSolution(SlowSolution[Best]):
         super().__init__(bet)
         self.settings = cast(GameOfRules, bet.variant)
         self.counters = self.settings.states
+        self._code = cast(int, bet.showing or 0)
         self.has_quick_quads = self.settings.quick_quads is not None
 
     @property
@@ -86,7 +92,8 @@ class RulesSolution(SlowSolution[Best]):
 
     @property
     def _index(self) -> int:
-        index = self.strategy.space.index_of(cast(int, self.bet.showing or 0))
+        """Of the bet's state, among those that play can reach."""
+        index = self.strategy.space.index_of(self._code)
         if index is None:
             raise InputError(f"the rules never lead to the state {self.counters.format_state(self.bet.showing)}.")
         return index
@@ -95,36 +102,43 @@ class RulesSolution(SlowSolution[Best]):
 
     @cached_property
     def figures(self) -> Figures:
-        figures = self.best.figures
-        details = self._in_own_words(figures)
-        if self.bet.state is not None:
-            profit = None if figures.rtp + self.bet.paytable.cashback >= 1 else float(self._profits()[self._index])
-            details = replace(details, state_value=self.state_value, state_profit=profit, worth_playing=profit != 0)
+        figures = self._in_own_words(self.best.figures)
+        if self.bet.state is None:
+            return figures
+        profit = None if figures.rtp + self.bet.paytable.cashback >= 1 else float(self._profits()[self._index])
+        details = cast(RulesDetails, figures.details)
+        details = replace(details, state_value=self.state_value, state_profit=profit, worth_playing=profit != 0)
         return replace(figures, details=details)
 
     def outline(self, near: Solution | None) -> Outline:
         if self.counters.state_count == 1:
             return moments.outline(solver.chooser_for(self.game, is_exact=False))
-        is_alike = isinstance(near, RulesSolution) and near.counters.state_count == self.counters.state_count
-        guess = cast(RulesSolution, near).strategy if is_alike else None
-        self.keep(self.solve(None, None, guess.by_code(guess.values) if guess else None))
+        guess = None
+        if isinstance(near, RulesSolution) and near.counters.state_count == self.counters.state_count:
+            guess = near.strategy.by_code(near.strategy.values)
+        self.keep(self.solve(None, None, guess))
         return super().outline(near)
 
-    def _in_own_words(self, figures: Figures) -> RulesDetails:
+    def _in_own_words(self, figures: Figures) -> Figures:
         """A solution is shared by all files that mean the same."""
         details, settings = cast(RulesDetails, figures.details), self.settings
         rules = (
             replace(rule, settings=words) for rule, words in zip(details.rules, settings.rules_in_words(), strict=True)
         )
-        return replace(details, name=settings.name, rules=tuple(rules), settings=settings.settings_in_words())
+        details = replace(details, name=settings.name, rules=tuple(rules), settings=settings.settings_in_words())
+        return replace(figures, details=details)
+
+    def _profits_and_moves(self, strategy: Strategy) -> tuple[Floats, Any]:
+        """A deal's mean win in each state, less its stake after cashback; and where it leads."""
+        wins, moves = strategy.one_deal()
+        return wins - strategy.stakes * float(1 - self.bet.paytable.cashback), moves
 
     def _profits(self) -> Floats:
+        """(states,) in five-coin bets, to a player who finds the machine so and leaves at the best time."""
+
         def stop_at_the_best_time() -> Floats:
-            steady, stakes = self.best.steady, self.strategy.stakes
-            moves = self.strategy.make_pass(None).moves
-            return (
-                long_run.with_stopping(moves, steady.wins - stakes * float(1 - self.bet.paytable.cashback)) / MAX_COINS
-            )
+            profits, moves = self._profits_and_moves(self.strategy)
+            return long_run.with_stopping(moves, profits) / MAX_COINS
 
         if not self.settings.is_lengthy:
             return stop_at_the_best_time()
@@ -145,8 +159,7 @@ class RulesSolution(SlowSolution[Best]):
         if len(stakes) == 1 or (holds is None and stakes.min() == stakes.max()):
             return super().head_start()
         # The usual values are the best play's, and charge a stake only what it returns. A session pays it in full.
-        worths, moves, _ = strategy.make_pass(None)
-        profits = worths - moves @ strategy.values - stakes * float(1 - self.bet.paytable.cashback)
+        profits, moves = self._profits_and_moves(strategy)
         _, values = long_run.evaluate(moves, profits, np.ones(len(stakes)))
         return (self._at_start(values) - float(long_run.stationary(moves) @ values)) / MAX_COINS
 
@@ -174,7 +187,7 @@ class RulesSolution(SlowSolution[Best]):
 
     def _steady(self, strategy: Strategy) -> SteadyState:
         is_known = self.model.is_exact or strategy is self.strategy
-        return self.best.steady if is_known else solver.evaluate(strategy, None)
+        return self.best.steady if is_known else solver.evaluate(strategy)
 
     def holds_by_state(self) -> Iterator[StateHolds]:
         return holds_by_state(self.strategy)
@@ -183,16 +196,17 @@ class RulesSolution(SlowSolution[Best]):
 
     @property
     def depends_on_rolls(self) -> bool:
-        rolled = (rule for rule in self.model.early.values() if rule.is_random or rule.has_mean)
+        rolled = (rule for rule in self.model.early.values() if rule.shows_a_roll)
         return any(rule.multiply or rule.extra_plays or rule.pays for rule in rolled)
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
+        """Four cards are first given their Dream Card."""
         if len(deal) < HAND_SIZE:
             net = RulesSolution(self.bet.net)
             ((_, choices),) = net.strategy.play([np.array([net._index])])
             deal = [*deal, choices[0].dreams[0].fifth(deal)]
             notices.tell(f"The Dream Card for these four is {card_name(deal[-1])}.")
-        return advise(self.strategy, deal, cast(int, self.bet.showing or 0), self.bet.rolled)
+        return advise(self.strategy, deal, self._code, self.bet.rolled)
 
     # By a chart.
 
@@ -224,10 +238,10 @@ class RulesSolution(SlowSolution[Best]):
         return self._figures_of(self._playing(holds))
 
     def _figures_of(self, strategy: Strategy) -> Figures:
-        figures = figures_of(strategy, self._steady(strategy), None)
-        return replace(figures, details=self._in_own_words(figures))
+        return self._in_own_words(figures_of(strategy, self._steady(strategy), None))
 
     def _playing(self, holds: Ints | None) -> Strategy:
+        """The strategy with a chart's holds, or else the best."""
         if holds is None:
             return self.strategy
         if len(holds) != len(self.table.classes):

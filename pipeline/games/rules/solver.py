@@ -2,6 +2,11 @@
 
 The states are those that some play can reach. A pass goes through them in blocks, which workers can share. Each block
 gives back its states' worths, and the chances that the best play goes from them to each other state.
+
+If a flush wins five free deals, four spades are worth more than their pays, by the *value* of the state "free=5". But
+that value depends on how the free deals are played. So guess the values, find the best holds by them, work out the
+values that those holds really give, and repeat until nothing moves. A `Strategy` is thus no list of holds: it is only
+the values, from which the holds of any block are found again when they are wanted.
 """
 
 import functools
@@ -22,9 +27,8 @@ from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.executors import Rounds
 
-from . import reading
 from .batches import Batch, batches
-from .choices import Choice, Chooser, Detail
+from .choices import Choice, Chooser, Detail, with_prices
 from .model import Model
 from .modes import endless_free_play
 from .shares import Shares, Shortlists
@@ -46,9 +50,7 @@ class Space:
     def blocks(self, indexes: Ints | None = None) -> list[Ints]:
         """Indexes among the states, few enough at a time to work on together."""
         indexes = np.arange(len(self.codes)) if indexes is None else indexes
-        return (
-            np.split(indexes, range(self.states_per_block, len(indexes), self.states_per_block)) if len(indexes) else []
-        )
+        return np.split(indexes, range(self.states_per_block, len(indexes), self.states_per_block))
 
 
 def survey(model: Model) -> tuple[Space, set[int]]:
@@ -74,6 +76,8 @@ def every_batch(model: Model, codes: Ints, size: int) -> Iterator[Batch]:
 
 
 def _reachable(model: Model, size: int) -> Ints:
+    """The codes that some holds and some luck lead to from the first. Each round adds those one deal further on."""
+
     def links_from(codes: Ints) -> Iterator[tuple[Ints, Ints]]:
         return ((batch.rows.start, way[2]) for batch in every_batch(model, codes, size) for way in batch.ways_on)
 
@@ -98,14 +102,14 @@ def _reachable(model: Model, size: int) -> Ints:
 
 
 def _never_fires(model: Model, number: int) -> Exception:
-    rule, pays = model.rules[number], model.pays(())
+    pays = model.pays(())
     if not any(model.meets_dealt(number, group, pays) for group in range(len(model.hands.members))):
         cause = "no deal meets its `dealt`"
     elif not any(model.meets_final(number, pays)):
         cause = "no hand meets its `final` with this deck and these pays"
     else:
         cause = "the counters never show what its `if` asks for when its turn comes"
-    return model.error(rule, f"it can never fire, as {cause}.")
+    return model.error(number, f"it can never fire, as {cause}.")
 
 
 T = TypeVar("T")
@@ -192,6 +196,7 @@ class Strategy:
         return min(indexes, indexes[np.lexsort(counters[::-1])], key=holds_to_weigh)
 
     def play(self, blocks: Sequence[Ints], detail: Detail = Detail.TIES) -> Iterator[tuple[Ints, list[Choice]]]:
+        """Each block, with the choice of every group of deals in its states."""
         best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
         charted = replace(best, chart=self.chart)
         if detail == Detail.TIES and len(codes) > MOST_STATES_IN_DETAIL:
@@ -205,13 +210,12 @@ class Strategy:
             with one_blas_thread():
                 choices = chooser.choose(codes[block], values, detail)
                 for choice in choices if self.is_gross else ():
-                    choice.batches = [replace(batch, is_gross=True) for batch in choice.batches]
-                    choice.prices = [batch.prices(values) for batch in choice.batches]
+                    choice.priced = with_prices((replace(batch, is_gross=True) for batch, _ in choice.priced), values)
                 yield block, choices
 
-    def played(self, blocks: Sequence[Ints], detail: Detail | None = None, is_exact: bool = False) -> Iterator[Played]:
-        """The same, batch by batch. By default, in no more detail than totals need."""
-        for block, choices in self.play(blocks, detail or self.for_totals):
+    def played(self, blocks: Sequence[Ints], is_exact: bool = False) -> Iterator[Played]:
+        """The same, batch by batch, and in no more detail than totals need."""
+        for block, choices in self.play(blocks, self.for_totals):
             for choice in choices:
                 for batch, prices, shares in choice.played(is_exact):
                     yield Played(block[batch.rows.start], batch, prices, shares)
@@ -233,6 +237,10 @@ class Strategy:
         return rounds.spread([partial(work, share) for share in rounds.shares(blocks)], work)
 
     def make_pass(self, rounds: Rounds | None, least: float = _CLOSELY, settles_ties: bool = True) -> Pass[float]:
+        """Play every state once. A state's worth is its deal's mean win plus the mean value of the next state.
+
+        Among many states, moves with a chance below `least` are left out.
+        """
         indexes = self.by_likeness(np.arange(len(self.values)))
         parts = self.spread(partial(self._pass_over, least, settles_ties), rounds, indexes)
         worths, moves = zip(*(each for part in parts for each in part), strict=True)
@@ -245,7 +253,13 @@ class Strategy:
         del parts, moves  # Or there would be three copies at once.
         return Pass(np.concatenate(worths)[back], stacked[back], least)
 
+    def one_deal(self) -> tuple[Floats, Any]:
+        """From each state: the mean win of a deal, and the chance (states, states) that it leads to each other."""
+        worths, moves, _ = self.make_pass(None)
+        return worths - moves @ self.values, moves
+
     def _pass_over(self, least: float, settles_ties: bool, blocks: Sequence[Ints]) -> list[tuple[Floats, Any]]:
+        """For each block: its states' worths, and its rows of the matrix of moves."""
         count, results = len(self.values), list[tuple[Floats, Any]]()
         index_of = self.by_code(np.arange(count, dtype=float)).astype(np.int32)
         least, detail = least if count > MOST_DENSE else 0, self.for_totals
@@ -292,7 +306,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
     model, space = chooser_for(bet).model, space_of(bet)
     stakes = model.stakes(space.codes).astype(float)
     start = Strategy(bet, space, np.zeros(len(stakes)))
-    free = next((reading.label(rule, model.rules) for rule in model.rules if rule.bet == 0), "this game")
+    free = next((model.label(number) for number, rule in enumerate(model.rules) if rule.bet == 0), "this game")
     if not stakes.max():
         raise endless_free_play(free)
     if model.state_count == 1:
@@ -323,10 +337,8 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         return space, SteadyState(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
 
 
-def evaluate(strategy: Strategy, rounds: Rounds | None) -> SteadyState:
+def evaluate(strategy: Strategy) -> SteadyState:
     """The long run of a strategy that may not be the best."""
-    stakes = strategy.stakes.astype(float)
-    worths, moves, _ = strategy.make_pass(rounds)
-    wins = worths - moves @ strategy.values
-    rtp, values = long_run.evaluate(moves, wins, stakes)
+    wins, moves = strategy.one_deal()
+    rtp, values = long_run.evaluate(moves, wins, strategy.stakes.astype(float))
     return SteadyState(rtp, 0, values, long_run.stationary(moves), wins)

@@ -15,7 +15,7 @@ from pipeline.games.settings import find_name
 from pipeline.games.variant import Memory
 from pipeline.paytable.amounts import format_number
 
-from .modes import Mode
+from .modes import Mode, rungs_by_mode
 from .reading import find_counter, read_rung
 from .rule import Counter
 
@@ -24,7 +24,7 @@ class Counters(Memory):
     first_state = 0
 
     def __init__(self, own: Sequence[Counter], modes: Sequence[Mode]) -> None:
-        self._own, self._entries = own, {mode.name: mode.states[0] for mode in modes}
+        self._own, self.mode_rungs = own, rungs_by_mode(modes)
         self._in_modes = [state for mode in modes for state in mode.states]
         of_modes = Counter("mode", tuple(map(Fraction, range(len(self._in_modes)))))
         self.counters = [*own, of_modes] if modes else own
@@ -64,15 +64,14 @@ class Counters(Memory):
 
     def _mode_rung(self, text: str) -> int:
         """From "shockwave:3", or from a mode's name alone for its first deal."""
-        state = re.sub(r"\s*:\s*", ":", text) if ":" in text else self._entries[find_name(text, self._entries)]
-        return self._in_modes.index(find_name(state, self._in_modes, "state"))
+        if ":" not in text:
+            return self.mode_rungs[find_name(text, self.mode_rungs)][0]
+        return self._in_modes.index(find_name(re.sub(r"\s*:\s*", ":", text), self._in_modes, "state"))
 
     def format_state(self, state: Any) -> str:
-        items = []
-        for counter in self._own:
-            state, rung = divmod(state, len(counter.values))
-            items.append(f"{counter.name}={format_number(counter.values[rung])}")
-        return ",".join(items + self._in_modes[state : state + 1])
+        rungs = self.rungs_of(state)
+        items = [f"{own.name}={format_number(own.values[rung])}" for own, rung in zip(self._own, rungs, strict=False)]
+        return ",".join([*items, self._in_modes[rungs[-1]]] if self._in_modes else items)
 
     def state_in_words(self, state: Hashable) -> str:
         text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))

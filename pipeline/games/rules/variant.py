@@ -1,4 +1,11 @@
-"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `machines/`."""
+"""A game of rules, checked as a whole. Those with a name, such as Wheel Poker, are files in `machines/`.
+
+Wheel Poker is `bet = 6` and one rule: natural four of a kind wins a prize from a table. Shockwave has two modes and no
+rules. Dream Card has only a rate, and Quick Quads only its six-coin pays. One file may combine any of these.
+
+Counters and rules are kept twice. The solver reads the checked values, by which two games are also compared. Files and
+sentences are written from `written`, which keeps the user's own names and weights.
+"""
 
 from __future__ import annotations
 
@@ -59,6 +66,7 @@ class GameOfRules(Variant):
 
     @property
     def name(self) -> str:
+        """That of a known machine; or else of its only part, if it has no rules beside that."""
         parts = {
             "modes": self.modes,
             "dream-card": self.dream_rate is not None,
@@ -95,11 +103,11 @@ class GameOfRules(Variant):
         A file that spells a machine's rules out records its name under `known_as`. Either name holds only while the
         rules are just the machine's.
         """
-        values = document.values
         if name := bundled.find(document.get("feature", str) or ""):
             with located(cls.titles[name]):
-                values = bundled.merged(bundled.settings(name, paytable, _plays(document)), values)
-        settings = cls._read(replace(document, values=values), paytable)
+                its_settings = bundled.settings(name, paytable, _plays(document))
+                document = replace(document, values=bundled.merged(its_settings, document.values))
+        settings = cls._read(document, paytable)
         name = name or bundled.find(document.get("known_as", str) or "")
         machine = name and settings._machine(name, paytable)
         is_that_machine = machine and machine == replace(settings.without_names, plays=machine.plays)
@@ -244,12 +252,6 @@ class GameOfRules(Variant):
         is_added = self.adds_multipliers and rule.multiply
         return rule.final not in ((), (ANY,)) and bool(rule.prize or rule.has_moves or is_added)
 
-    def memoryless_shares(self) -> list[tuple[str, Fraction, Fraction]]:
-        """Of modes that are drawn afresh for every deal: the name, the chance and the share of the return."""
-        chances = dict(modes.drawn_afresh(self.modes) or ())
-        wins = {mode.name: chances[mode.name] * mode.multiplier for mode in self.modes if mode.name in chances}
-        return [(name, chances[name], win / sum(wins.values())) for name, win in wins.items()]
-
     # Changing a pay.
 
     def paid_from(self, paytable: Paytable) -> Paytable:
@@ -258,6 +260,7 @@ class GameOfRules(Variant):
         return at_five_coins(paytable, pays) if pays else paytable
 
     def _fixed_pays(self, paytable: Paytable) -> dict[Any, Fraction]:
+        """Those that are the same in every mode, and those of the rules that always fire."""
         in_modes = [spread(mode.pays, paytable) for mode in self.modes] or [{}]
         fixed = {line: pay for line, pay in in_modes[0].items() if all(own.get(line) == pay for own in in_modes)}
         for rule in self.rules:
@@ -280,6 +283,7 @@ class GameOfRules(Variant):
         return paytable.with_feature(replace(self, quick_quads=tuple(spread(pays, paytable).items())))
 
     def _line_to_change(self, paytable: Paytable, hand: str) -> Line:
+        """It refuses a line whose own pay is never used."""
         line = paytable.line(hand)
         in_every_mode = self.modes and all(line.pattern in spread(mode.pays, paytable) for mode in self.modes)
         if in_every_mode or line.pattern in self._fixed_pays(paytable):
@@ -305,6 +309,7 @@ class GameOfRules(Variant):
 
     @property
     def coins(self) -> int:
+        """What a user bets to turn it on. Where the usual deal is free, that is the largest bet of any rule."""
         always = [rule.bet for rule in self.rules if rule.bet is not None and rule.always_fires]
         return (always[-1] if always else self.usual_bet) or max([1, *(rule.bet or 0 for rule in self.rules)])
 
@@ -338,8 +343,7 @@ class GameOfRules(Variant):
 
     @property
     def has_rolls(self) -> bool:
-        is_rolled = any(not rule.final and (rule.is_random or rule.has_mean) for rule in self.rules)
-        return is_rolled or bool(modes.drawn_afresh(self.modes))
+        return any(rule.shows_a_roll for rule in self.rules) or bool(modes.drawn_afresh(self.modes))
 
 
 def _plays(document: Section) -> int | None:
@@ -347,6 +351,7 @@ def _plays(document: Section) -> int | None:
 
 
 def _with_fractions(setting: Any) -> Any:
+    """The same with its decimals as fractions, so that 0.5 and 0.50 are one setting."""
     if isinstance(setting, Mapping):
         return {key: _with_fractions(value) for key, value in setting.items()}
     if isinstance(setting, Decimal | float):
