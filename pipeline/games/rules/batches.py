@@ -56,7 +56,7 @@ class Batch:
     @cached_property
     def fired(self) -> list[int]:
         """The rules that fired, or may yet, in any row."""
-        return list(np.flatnonzero(self.rows.fired.any(axis=0)).tolist())
+        return np.flatnonzero(self.rows.fired.any(axis=0)).tolist()
 
     def multipliers(self, numbers: Sequence[int]) -> Any:
         """(rows, branches, events) by these rules. An axis along which nothing varies has length 1."""
@@ -127,10 +127,8 @@ class Batch:
             if rule.prize and not rule.is_per_play:
                 table, showing = table_of(rule.prize if is_late else None), self.rows.amounts[:, number, PRIZE]
                 coins, chances = self.model.numbers(table).T
-                mean, in_set = (
-                    coins @ chances,
-                    [not is_late or marks >> number & 1 > 0 for marks in self.endings.sets.members],
-                )
+                mean = coins @ chances
+                in_set = [not is_late or marks >> number & 1 > 0 for marks in self.endings.sets.members]
                 is_paid = np.outer(self.rows.fired[:, number], in_set)
                 prizes[number] = DealPrize(is_paid, showing, table, showing + mean, (coins - mean) ** 2 @ chances)
         return prizes
@@ -152,7 +150,6 @@ class Batch:
         members, after = self.endings.sets.members, {0: [(1.0, self.rows.state)]}  # By the rules that have moved them.
         for number in self.endings.late:
             rule, fired, bit = self.model.rules[number], self.rows.fired[:, number], 1 << number
-            fired_in_all = fired.all()
             for earlier in {marks % bit for marks in members if marks & bit}:
                 if len(after[earlier]) * len(rule.moves) > MOST_ENDINGS:
                     raise self.model.error(
@@ -161,7 +158,7 @@ class Batch:
                 ways = after[earlier + bit] = []
                 for (chance, codes), (its_chance, moves) in product(after[earlier], rule.moves):
                     moved = self.model.after(moves).take(codes)
-                    ways.append((chance * float(its_chance), moved if fired_in_all else np.where(fired, moved, codes)))
+                    ways.append((chance * float(its_chance), np.where(fired, moved, codes)))
         return [(index, *way) for index, marks in enumerate(members) for way in after[marks]]
 
     def next_values(self, values: Floats) -> Floats:
@@ -178,9 +175,6 @@ class Batch:
         if self.deal_prizes:
             of_sets += self.set_prizes[0].astype(float)
         return np.vstack([of_kinds.T, of_sets.T]).T
-
-    def only(self, rows: Ints) -> "Batch":
-        return Batch(rows, self.rows.take(rows), self.endings)
 
     def moments(self, kinds: Numbers, weigh: Weigh | None = None, extras: tuple[Any, Any] | None = None) -> "Moments":
         """The mean and the mean square of the deal's whole win, for outcomes with these chances (outcomes, kinds).
@@ -239,12 +233,11 @@ def batches(model: Model, rows: Situations) -> Iterator[Batch]:
     rolling = [number for number in model.late if model.rules[number].is_random or len(model.rules[number].moves) > 1]
     extra_plays = (rows.amounts[:, :, EXTRA_PLAYS] * rows.fired).sum(axis=1)
     counts, count_of = np.unique(extra_plays, return_inverse=True)
-    paying = model.paying
-    for fired, indexes in by_pattern(rows.fired, [*paying, *rolling], count_of):
+    for fired, indexes in by_pattern(rows.fired, [*model.paying, *rolling], count_of):
         some = rows if len(indexes) == len(rows.start) else rows.take(indexes)
         plays = model.bet.plays + as_fraction(counts.tolist()[count_of[indexes[0]]])
         allowed = tuple(number for number in model.late if some.fired[:, number].any())
-        yield Batch(indexes, some, _endings(model, tuple(n for n in fired if n in paying), plays, allowed))
+        yield Batch(indexes, some, _endings(model, tuple(n for n in fired if n in model.paying), plays, allowed))
 
 
 _endings = lru_cache(maxsize=256)(Endings)

@@ -18,6 +18,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -121,7 +122,6 @@ class Chooser:
     model: Model
     shortlists: Shortlists
     chart: Ints | None = None  # (classes,)
-    _charted_lists: dict[int, Listed] = field(default_factory=dict, init=False)
 
     def choose(self, codes: Ints, values: Floats, detail: Detail = Detail.TIES) -> list[Choice]:
         """For each group, in the states with these codes. `values` has one for every code."""
@@ -136,7 +136,7 @@ class Chooser:
         """A group's situations, their priced batches, and a shortlist that covers those. Nothing is picked."""
         rows = expand(self.model, codes, group)
         priced = with_prices(batches(self.model, rows), values)
-        listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted(group, self.chart)
+        listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted[group]
         return Choice(group, rows, priced, listed)
 
     def holds_to_weigh(self, codes: Ints, values: Floats) -> int:
@@ -164,11 +164,14 @@ class Chooser:
             choice.reached = answer_offers(self.model, rows, choice.worths())
         return choice
 
-    def _charted(self, group: int, chart: Ints) -> Listed:
-        if group not in self._charted_lists:
-            picks = np.argsort(HOLDS_BY_PREFERENCE)[chart[self.model.hands.members[group]]]
-            self._charted_lists[group] = Listed.of(self.model.hands, group, np.arange(len(picks)) * HOLDS + picks)
-        return self._charted_lists[group]
+    @cached_property
+    def _charted(self) -> list[Listed]:
+        """For each group, a shortlist that leaves every deal only the chart's hold."""
+        hands, picks = self.model.hands, np.argsort(HOLDS_BY_PREFERENCE)[self.chart]
+        return [
+            Listed.of(hands, group, np.arange(len(members)) * HOLDS + picks[members])
+            for group, members in enumerate(hands.members)
+        ]
 
 
 def with_prices(some: Iterable[Batch], values: Floats) -> Priced:
@@ -194,7 +197,7 @@ def _settle(listed: Listed, batch: Batch, rows: Ints, worths: Floats, picks: Int
     is_tied = np.logical_or.reduceat(is_rival.any(axis=1), contests.starts[:-1])
     entries = np.flatnonzero(is_tied[owners] & leads.any(axis=1))
     outcomes, which = np.unique(contests.entrants[entries], return_inverse=True)
-    merit = _merits(batch.only(rows), listed.counts[outcomes], listed.scale)[which]
+    merit = _merits(Batch(rows, batch.rows.take(rows), batch.endings), listed.counts[outcomes], listed.scale)[which]
     # A score has the merit as its high digit and the pick as its low, so that of equal merits the first pick wins.
     own_picks = entries - contests.starts[owners[entries]]
     scores = np.where(leads[entries], merit * HOLDS - own_picks[:, None], -np.inf)

@@ -38,12 +38,12 @@ _NOISE = 4e-15  # What subtraction leaves of a chance that is 0.
 
 
 class Fall(NamedTuple):
-    """How one rule's dice fell."""
+    """How one rule's dice fell. With arrays for fields, it is how every rule's did in each branch or event."""
 
-    chance: Fraction
-    fires: bool
-    multiply: Fraction = ZERO
-    prize: Fraction = ZERO
+    chance: Any
+    fires: Any
+    multiply: Any = ZERO
+    prize: Any = ZERO
 
 
 class Sets(NamedTuple):
@@ -91,22 +91,21 @@ class Endings:
         if math.prod(map(len, for_deal)) * sum(math.prod(map(len, each)) for each in by_kind) > MOST_ENDINGS:
             widest = max(late, key=lambda number: len(model.rules[number].rolls))
             raise model.error(widest, f"with it, a draw can end in more ways than the limit of {MOST_ENDINGS:,}.")
-        branches = list(product(*for_deal))
-        events = [(kind, falls) for kind, each in enumerate(by_kind) for falls in product(*each)]
-        self.kind_of: Ints = np.array([kind for kind, _ in events])
-        self.branch_chances = model.numbers(list(map(_chance, branches)))
-        self.event_chances = model.numbers([_chance(falls) for _, falls in events])  # Given the kind.
 
-        def falls_of(field: str) -> tuple[Any, Any]:
-            """One of the two has a rule's roll, and the other has "fires, and adds nothing"."""
-            of_branches = [[[getattr(fall, field) for fall in falls]] for falls in branches]
-            of_events = [[getattr(fall, field) for fall in falls] for _, falls in events]
-            return model.numbers(of_branches), model.numbers(of_events)
+        def side_by_side(ways: Sequence[Sequence[Fall]]) -> Fall:
+            """Each field becomes an array (ways, late rules)."""
+            return Fall(*model.numbers(ways).reshape(len(ways), -1, len(Fall._fields)).transpose(2, 0, 1))
 
-        # These three are (branches, events, late rules).
-        self.fires = np.multiply(*falls_of("fires")) > 0
-        self.multiply = np.add(*falls_of("multiply"))
-        self.prize = np.add(*falls_of("prize"))
+        kinds, ways = zip(*((kind, way) for kind, each in enumerate(by_kind) for way in product(*each)), strict=True)
+        branches, events = side_by_side(list(product(*for_deal))), side_by_side(ways)
+        self.kind_of: Ints = np.array(kinds)
+        self.branch_chances = branches.chance.prod(axis=1, initial=ONE)
+        self.event_chances = events.chance.prod(axis=1, initial=ONE)  # Given the kind.
+        # These three are (branches, events, late rules). A rule rolls in one of the two, and in the other it is
+        # `unrolled`, which fires and adds nothing.
+        self.fires = branches.fires[:, None] * events.fires > 0
+        self.multiply = branches.multiply[:, None] + events.multiply
+        self.prize = branches.prize[:, None] + events.prize
 
         marks = [
             (rule.has_moves or bool(rule.prize and not own)) << n
@@ -117,7 +116,7 @@ class Endings:
             raise model.error(
                 number, "another rule acts if any play fires it, so a mean is not enough for `extra_plays`."
             )
-        masks = self.fires.astype(object) @ np.array(marks, object) if late else np.zeros(self.fires.shape[:2], int)
+        masks = (self.fires * np.array(marks, object)).sum(axis=2)
         atoms, atom_of = np.unique(masks, return_inverse=True)
         self.atom_of: Ints = atom_of.reshape(masks.shape)  # (branches, events)
         self.sets = _sets(tuple(map(int, atoms)), math.ceil(plays))
@@ -214,7 +213,3 @@ def _falls(rule: Rule, with_prizes: bool) -> list[Fall]:
     rolls = (rule if with_prizes else replace(rule, prize=None)).rolls
     falls = [Fall(rule.chance * roll.chance, True, roll.multiply, roll.prize) for roll in rolls]
     return falls if rule.chance == 1 else [Fall(1 - rule.chance, False), *falls]
-
-
-def _chance(falls: Sequence[Fall]) -> Fraction:
-    return math.prod((fall.chance for fall in falls), start=ONE)

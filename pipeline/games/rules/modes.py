@@ -14,6 +14,7 @@ In Shockwave, four of a kind starts ten deals in which it pays 800. So the count
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -204,9 +205,9 @@ def depends_on_hands(modes: Sequence[Mode], paytable: Paytable) -> bool:
 
 def _without_memory(modes: Sequence[Mode], chances: Chances) -> Rule:
     """Where every deal's mode is drawn afresh, and only the multiplier differs, no counter is needed."""
-    multiplier_of, weights = {mode.name: mode.multiplier for mode in modes}, dict[Fraction, Fraction]()
+    multiplier_of, weights = {mode.name: mode.multiplier for mode in modes}, defaultdict[Fraction, Fraction](Fraction)
     for name, chance in chances:
-        weights[multiplier_of[name]] = weights.get(multiplier_of[name], 0) + chance
+        weights[multiplier_of[name]] += chance
     multiply = None if set(weights) == {1} else Amount(tuple(sorted(weights.items())))
     return Rule(modes[0].name, multiply=multiply, pays=modes[0].pays, bet=modes[0].bet, is_written=False)
 

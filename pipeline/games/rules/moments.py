@@ -2,12 +2,16 @@
 
 The same formulas run on floats, and on fractions where the game has no counters. A rule's *share* of the return is
 what it adds to the rules before it, with the holds unchanged, so the paytable's own part and the shares add up.
+
+Say that one rule doubles every win, and a second adds 100 coins to a flush. A flush that pays 30 then wins 160. Of
+that, 30 is the paytable's, 30 is the first rule's, and 100 is the second's.
 """
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +79,7 @@ def outline(chooser: Chooser) -> Outline:
 
 
 def largest(awards: Sequence[Award]) -> Award:
+    """The batches' top awards as one. Those of the same size add their chances up."""
     top = max(award.coins for award in awards)
     _, chances, hand_ids = zip(*(each for each in awards if math.isclose(each.coins, top, rel_tol=1e-12)), strict=True)
     return Award(plain_number(top), plain_number(sum(chances)), frozenset().union(*hand_ids))
@@ -153,11 +158,11 @@ class Sums:
         return pays.count_lines(np.array([chances, wins]))
 
     def hits(self) -> Any:
-        return self._mean((self._awards()[0] > 0).astype(np.int64)).sum()
+        return self._mean((self._awards[0] > 0).astype(np.int64)).sum()
 
     def misses(self) -> Floats:
         """(rows, sets) the chance that a given play wins nothing, and that the deal ends with each set of marks."""
-        endings, is_miss = self.endings, self._awards()[0] == 0
+        endings, is_miss = self.endings, self._awards[0] == 0
         misses = np.zeros((len(is_miss), len(endings.sets.members)))
         for branch, chance in enumerate(endings.branch_chances):
             others = endings.set_chances(self.kinds, branch, math.ceil(endings.plays) - 1)
@@ -190,6 +195,7 @@ class Sums:
                     times[number] = (self._mean(is_fired.astype(np.int64)) * self.plays).sum()
         return plain, added, fires, times
 
+    @cached_property
     def _awards(self) -> tuple[Any, Any]:
         """(rows, branches, events) the most that a play can win with the deal's prizes, and the chance of that most."""
         amounts, chances = self.batch.face_wins, self.model.numbers(ONE)
@@ -200,12 +206,10 @@ class Sums:
         return amounts, chances
 
     def top_award(self) -> list[Award]:
-        endings, (amounts, chances) = self.endings, self._awards()
-        chances = (
-            chances
-            * endings.branch_chances[:, None]
-            * (self.kind_chances[:, endings.kind_of] * endings.event_chances)[:, None]
-        )
+        """The most that one play can win here, unless these deals never come."""
+        endings, (amounts, given_event) = self.endings, self._awards
+        events = self.kind_chances[:, endings.kind_of] * endings.event_chances
+        chances = given_event * endings.branch_chances[:, None] * events[:, None]
         if not (chances > 0).any():
             return []
         top = amounts[chances > 0].max()
@@ -213,4 +217,4 @@ class Sums:
         kinds = endings.kind_of[(of_top > 0).any(axis=(0, 1))]
         lines = [*self.model.paytable.game.patterns, NOTHING]
         hand_ids = frozenset(lines[endings.pays.line_of[kind]].hand_id for kind in kinds)
-        return [Award(top, chances[amounts == top].sum(), hand_ids)]
+        return [Award(top, of_top.sum(), hand_ids)]

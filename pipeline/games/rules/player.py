@@ -27,7 +27,7 @@ from pipeline.runtime.jit import inlined
 from .choices import Choice, Dreams
 from .hands import Test
 from .model import Model
-from .rule import EXTRA_PLAYS, MULTIPLY, PRIZE, Rule
+from .rule import AMOUNTS, EXTRA_PLAYS, MULTIPLY, PRIZE, Rule
 from .situations import onward
 from .solver import Strategy
 
@@ -94,14 +94,11 @@ def _answers(model: Model, choice: Choice) -> Iterator[tuple[Ints, Ints]]:
 @inlined
 def look_up(book: Book, path: int, dealt: int) -> tuple[int, int]:
     """The answer for this deal, and where its holds start."""
-    low, high = 0, len(book.paths) - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if book.paths[middle] < path else (low, middle)
-    if book.paths[low] != path:
+    entry = np.searchsorted(book.paths, path)
+    if entry == len(book.paths) or book.paths[entry] != path:
         raise RuntimeError("the solver did not foresee this situation")
-    own = book.first_class[low] + book.member_of_class[dealt]
-    return book.answers[book.first_answer[low] + book.contest_of[own]], book.first_hold[own]
+    own = book.first_class[entry] + book.member_of_class[dealt]
+    return book.answers[book.first_answer[entry] + book.contest_of[own]], book.first_hold[own]
 
 
 DEALT, FINAL = range(2)
@@ -122,6 +119,19 @@ _NO_PATH: Any = np.int64(0)  # After the hold, none is followed.
 _onward = inlined(onward)
 
 
+class Dice(NamedTuple):
+    """A die for each rule, with their faces laid end to end."""
+
+    first_face: Ints  # (rules + 1,)
+    up_to: Floats  # (faces,) the chance of this face or an earlier one of its die
+
+    @classmethod
+    def of(cls, dice: Sequence[Sequence[tuple[Any, ...]]]) -> "Dice":
+        """Each face is a tuple that starts with its chance."""
+        up_to = [chance for die in dice for chance in accumulate(face[0] for face in die)]
+        return cls(starts_of(list(map(len, dice))), np.array(up_to, float))
+
+
 class Program(NamedTuple):
     """The rules as arrays, in the order in which they are tried. Lists of lists are laid end to end."""
 
@@ -131,11 +141,10 @@ class Program(NamedTuple):
     dealt_cards: Bools  # (rules, groups)
     own_pays: Floats  # (rules, lines) in coins, or NaN
     shown: Ints  # (rules, 3) the counter that gives each amount, or -1
-    first_roll: Ints
-    rolls: Floats  # (rolls, 4) the amounts, and the chance of this roll or an earlier one
-    first_way: Ints
-    ways: Floats  # (ways, 1) the same chance for each way of moving the counters
-    first_move: Ints
+    rolls: Dice
+    amounts: Floats  # (rolls, 3)
+    ways: Dice  # Of moving the counters.
+    first_move: Ints  # (ways + 1,)
     moves: Ints  # (moves, 3) the counter, the source, and where its rungs start in `targets`
     targets: Ints
     first_value: Ints  # (counters + 1,)
@@ -152,8 +161,8 @@ class Program(NamedTuple):
 def compile_rules(model: Model) -> Program:
     numbers, hands, lines = model.in_order, model.hands, range(len(model.paytable.lines) + 1)
     rules, groups = [model.rules[number] for number in numbers], range(len(hands.members))
-    ways = [way for rule in rules for way in rule.moves]
-    moves = [move for _, own in ways for move in own]
+    ways = [way for rule in rules for _, way in rule.moves]
+    moves = [move for way in ways for move in way]
     first_targets = starts_of([len(move.rungs) for move in moves])
 
     def record(number: int, rule: Rule) -> tuple[Any, ...]:
@@ -171,10 +180,6 @@ def compile_rules(model: Model) -> Program:
     def shown(rule: Rule) -> list[int]:
         return [amount.counter if amount and amount.counter is not None else -1 for amount in rule.amounts]
 
-    def rolls(rule: Rule) -> list[list[Fraction]]:
-        up_to = accumulate(roll.chance for roll in rule.rolls)
-        return [[*roll[1:], chance] for roll, chance in zip(rule.rolls, up_to, strict=True)]
-
     own_pays = [[model.own_pays[number].get(line, math.nan) for line in lines] for number in numbers]
     return Program(
         rules=_records(list(map(record, numbers, rules)), _RULE),
@@ -183,11 +188,10 @@ def compile_rules(model: Model) -> Program:
         dealt_cards=_array([[model.meets_cards(n, group) for group in groups] for n in numbers], bool, len(groups)),
         own_pays=_array(own_pays, float, len(lines)) * MAX_COINS,
         shown=_array(list(map(shown, rules)), int, 3),
-        first_roll=starts_of([len(rule.rolls) for rule in rules]),
-        rolls=_array([roll for rule in rules for roll in rolls(rule)], float, 4),
-        first_way=starts_of([len(rule.moves) for rule in rules]),
-        ways=_array([up_to for rule in rules for up_to in accumulate(chance for chance, _ in rule.moves)], float, 1),
-        first_move=starts_of([len(own) for _, own in ways]),
+        rolls=Dice.of([rule.rolls for rule in rules]),
+        amounts=_array([roll[1:] for rule in rules for roll in rule.rolls], float, len(AMOUNTS)),
+        ways=Dice.of([rule.moves for rule in rules]),
+        first_move=starts_of(list(map(len, ways))),
         moves=_array([[*move[:2], first] for move, first in zip(moves, first_targets, strict=False)], int, 3),
         targets=_array([rung for move in moves for rung in move.rungs], int),
         first_value=starts_of(model.sizes),
@@ -286,9 +290,9 @@ def open_deal(
             path = _onward(path, int(fires))
         display.fired[number] = fires
         if fires and not rule.is_late:
-            roll, path = _throw(program.first_roll, program.rolls, number, path, rng)
+            roll, path = _throw(program.rolls, number, path, rng)
             for which in range(3):
-                amounts[number, which] += program.rolls[roll, which]
+                amounts[number, which] += program.amounts[roll, which]
             plays += int(amounts[number, EXTRA_PLAYS])
             path = _move(program, display, number, path, rng)
             if rule.has_pays:
@@ -313,18 +317,18 @@ def close_deal(program: Program, display: Display, kinds: Ints, plays: int, rng:
         for play in range(plays if display.fired[number] else 0):
             if rule.is_late and (rule.is_per_play or play == 0):
                 fires = rule.chance == 1 or rng.random() < rule.chance
-                roll = _throw(program.first_roll, program.rolls, number, _NO_PATH, rng)[0]
+                roll = _throw(program.rolls, number, _NO_PATH, rng)[0]
             result = display.results[play]
             by_cards = program.kinds[kinds[play]] & rule.final_bit > 0
             if not (fires and (by_cards or program.lines[number, FINAL, result.line, int(pays[result.line] > 0)])):
                 continue
             if rule.multiplies:
-                times = display.amounts[number, MULTIPLY] + (program.rolls[roll, MULTIPLY] if rule.is_late else 0)
+                times = display.amounts[number, MULTIPLY] + (program.amounts[roll, MULTIPLY] if rule.is_late else 0)
                 is_added = program.adds and result.is_multiplied
                 result.multiplier = result.multiplier + times if is_added else result.multiplier * times
                 result.is_multiplied = True
             if rule.is_per_play or not has_fired:
-                result.prize += display.amounts[number, PRIZE] + (program.rolls[roll, PRIZE] if rule.is_late else 0)
+                result.prize += display.amounts[number, PRIZE] + (program.amounts[roll, PRIZE] if rule.is_late else 0)
             has_fired = True
         if rule.is_late and has_fired:
             _move(program, display, number, _NO_PATH, rng)
@@ -354,21 +358,21 @@ def _line_of(program: Program, pays: Floats, kind: int) -> int:
 
 
 @inlined
-def _throw(firsts: Ints, table: Floats, rule: int, path: int, rng: np.random.Generator) -> tuple[int, int]:
-    """One of a rule's rows, whose last column has the chance of it or an earlier one; and the path after it."""
-    row, last = firsts[rule], firsts[rule + 1] - 1
-    if row == last:
-        return row, path
+def _throw(dice: Dice, rule: int, path: int, rng: np.random.Generator) -> tuple[int, int]:
+    """The face that this rule's die shows, and the path after it. A die with one face is not thrown."""
+    face, last = dice.first_face[rule], dice.first_face[rule + 1] - 1
+    if face == last:
+        return face, path
     luck = rng.random()
-    while row < last and table[row, -1] <= luck:
-        row += 1
-    return row, _onward(path, row - firsts[rule])
+    while face < last and dice.up_to[face] <= luck:
+        face += 1
+    return face, _onward(path, face - dice.first_face[rule])
 
 
 @inlined
 def _move(program: Program, display: Display, rule: int, path: int, rng: np.random.Generator) -> int:
     """Move the counters as this rule does, in one of its ways. Gives the path after that."""
-    way, path = _throw(program.first_way, program.ways, rule, path, rng)
+    way, path = _throw(program.ways, rule, path, rng)
     for move in range(program.first_move[way], program.first_move[way + 1]):
         counter, source, first = program.moves[move]
         display.rungs[counter] = program.targets[first + display.rungs[source]]

@@ -6,6 +6,7 @@ all states. The trainer keeps the user's hold, and writes a small book for each 
 
 import random
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -23,7 +24,6 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.jit import kernel
 
 from .advice import Adviser
-from .choices import Dreams
 from .model import Opening
 from .player import (
     Book,
@@ -119,8 +119,8 @@ class RulesCabinet(Cabinet):
         self._strategy, self._model = strategy, strategy.model
         self._program = compile_rules(self._model)
         self._display = new_display(self._model, self._program, np.zeros(len(self._model.sizes), np.int64))
-        self._books: dict[int, tuple[Book, dict[int, Dreams]]] = {}
-        self._has_played, self._said = False, ""
+        self._book_for = lru_cache(64)(lambda code: write_book(strategy, np.array([strategy.space.index_of(code)])))
+        self._has_played, self._showing = False, ""
         self._ranked: RankedHolds | None = None  # Of the deal in play.
 
     @property
@@ -134,20 +134,14 @@ class RulesCabinet(Cabinet):
 
     @property
     def showing(self) -> str:
-        if not self._ranked:
-            return super().showing
-        counters = self._model.states.state_in_words(int(self._display.rungs @ self._model.states.units))
-        return ". ".join(filter(None, [counters, self._said]))
+        return self._showing if self._ranked else super().showing
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
         model, (deal, stub) = self._model, super().deal(rng)
         if not self._has_played:
             self.state = rng.choices(*zip(*self._opening, strict=True))[0]
         code = cast(int, self.state)
-        if code not in self._books:
-            self._books = self._books if len(self._books) < 64 else {}
-            self._books[code] = write_book(self._strategy, np.array([self._strategy.space.index_of(code)]))
-        (book, dreams), said = self._books[code], []
+        (book, dreams), said = self._book_for(code), []
         if dreams and rng.random() < (model.settings.dream_rate or 0):
             said.append("The fifth card is the Dream Card")
             if (dream := dreams[code].fifth(deal[:-1])) != deal[-1]:
@@ -157,7 +151,8 @@ class RulesCabinet(Cabinet):
         path, _, self.plays = _open(self._program, book, self._display, dealt, _generator(rng))
         self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
         said += [f"{offer.name} is {'taken' if offer.take else 'declined'}, which is best" for offer in ranked.offers]
-        self._said = ". ".join(filter(None, [*said, ranked.showing]))
+        counters = model.states.state_in_words(int(self._display.rungs @ model.states.units))
+        self._showing = ". ".join(filter(None, [counters, *said, ranked.showing]))
         return deal, stub
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
