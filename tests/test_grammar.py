@@ -33,7 +33,7 @@ SPELLINGS = {
     "three_of_a_kind": "Trips|3 of a Kind",
     "two_pair": "Two Pairs|2 Pair|Two Pair or Better",
     "jacks_or_better": "Pair J-A|Pair of Jacks or Better|Jacks+|J or better|One Pair (Jacks or Higher)|Pair, J-A",
-    "tens_or_better": "Tens or Better Pair|10s or Better",
+    "tens_or_better": "Tens or Better Pair|10+|10s or Better",
     "pair_of_aces": "Aces or Better|Pair of Aces",
     "nothing": "Nothing|All other|High Card",
 }
@@ -59,7 +59,7 @@ TERSE_SPELLINGS = {
     "|FOUR_ACES_WITH_234|four_aces_with_234_kicker|Four Aces (2-4 kicker)|4 Aces 2,3,4|four_aces_2_4|AAAA+2-4"
     "|Four Aces With A 2, 3 Or 4|four_aces_with_any_two_three_four|Four Aces with kicker 2-4|Four Aces & kicker",
     "four_2s_4s_with_a_4": "4(2-4)+k|Four 2,3,4 & A,2,3,4|FOUR 2,3,4s & A,2,3,4|FOUR 2S-4S W/KICKER|Four234sWithA234"
-    "|Four 2s-4s (A-4)|FOUR_2_4_WITH_A_4|Four 2s, 3s & 4s with A, 2, 3 & 4",
+    "|Four 2s-4s (A-4)|FOUR_2_4_WITH_A_4|four_2_4_a_4|Four 2-4 A-4|Four 2s, 3s & 4s with A, 2, 3 & 4",
     "four_2s_4s_with_ace": "Four 2s-4s with A|Four 2s-4s with A kicker|Four 2s,3s,4s & Ace",
     "four_aces_with_j_k": "four_aces_with_face|4 Aces + JQK",
     "four_aces_with_king": "Four Aces with a King",
@@ -137,7 +137,7 @@ def test_spellings(hand_id, spellings):
     ["", "Four", "Four K", "Four Aces 8s", "Four As-Ks", "Four 5s-Ks with Kicker",
      "Natural Wild Royal", "Three Aces with 2", "Four Jokers", "Four Aces or", "Two",
      "Sequential Flush", "Straight in Spades", "Four Aces of Spades",
-     "Four Aces & 2s-4s", "Four A & 8", "Four 2-4 A-4", "Four 2,3,4 A,2,3,4", "Four Queens + K", "High Pair", "Stand",
+     "Four Aces & 2s-4s", "Four A & 8", "Four 2,3,4 A,2,3,4", "Four Queens + K", "High Pair", "Stand",
      "425", "4/3", "4 3 2 1", "4444", "Four Aces 80", "Hand", "Five Hearts", "Straight Flush 2-5", "Straight Flush 9",
      "Straight Flush 2 4 6 8 10", "4-high straight flush", "Low Pair"],
 )  # fmt: skip

@@ -128,8 +128,8 @@ def opening_hand(text: str) -> Pattern | None:
 
 @functools.lru_cache(maxsize=4096)
 def _parse(name: str, deck: Deck | None) -> Pattern | None:
-    # "4 2-4" is a hand, but "4", "4/3" and "4 3 2" are pays.
-    if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
+    # "4 2-4" and "10+" are hands, but "4", "4/3" and "4 3 2" are pays.
+    if len(name) > _MAX_NAME_LENGTH or not re.search(r"[^\W\d_]|^10 ?\+|^[345][ (]+\d(?: ?[-–,/]|\d\d\b)", name):
         return None
     for english in in_english(name):
         if re.fullmatch(_LOSS, bare_words(english)):

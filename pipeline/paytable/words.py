@@ -52,6 +52,7 @@ _IDIOMS = {
     r"(?i)\bace\$|\ba-c-e-s\b": "four aces in order",
     r"(?i)(4|four)[ _-]*(?:cards?[ _-]*)?(?:to|card)[ _-]*(?:a|the)?[ _-]*(?=royal)": "short of ",
     r"(?i)(?<=deuces)[_ -](?=joker$)": " with ",  # "four_deuces_joker"
+    r"(?i)(2s?[_ -]?(?:3s?[_ -]?)?4s?)[_ -](?=a(?:ce)?[_ -]?(?:2.?3.?)?4$)": r"\1 with ",  # "four_2_4_a_4"
     r"(?i)^all (?=(?:red|black)\b)": "five ",
     r"(?i)^(\w+s) over (\w+s)\b": r"\1 full of \2",
 }
