@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import PurePath
+from typing import NamedTuple
 
 from pipeline import notices
 from pipeline.cards.deck import Deck
@@ -28,6 +29,14 @@ USUAL_JACKPOT = 4000  # The royal's, for five coins. Lists often print it among 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")  # Controls, surrogates and line breaks.
 
 
+class Note(NamedTuple):
+    """What stands beside a paytable and is none of its lines: a row below it, or another program's key."""
+
+    where: str
+    text: str
+    is_key: bool = False  # Its words are keys, which say what its numbers are. Prose may have any.
+
+
 @dataclass
 class Draft:
     id: str
@@ -42,7 +51,8 @@ class Draft:
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
-    notes: Sequence[tuple[int, str]] = ()  # The rows below a printed table, each with its line.
+    notes: Sequence[Note] = ()
+    large_bet: int | None = None  # Where the pays are for more than five coins. They are kept as if for five.
     units: str = ""  # How a printed table's numbers were understood.
 
     def __post_init__(self) -> None:
@@ -107,10 +117,12 @@ def warn_of_low_royal(paytable: Paytable, origin: str) -> None:
     """Lists of machines print the one-coin column, and leave the royal's bonus unsaid."""
     if paytable.coins == (MAX_COINS,) and Line(Pattern(Kind.ROYAL_FLUSH), (Fraction(250),)) in paytable.lines:
         notices.warn(
-            f"{origin}: the royal is taken to pay 250 a coin, but at five coins it usually pays 800. "
-            f"If it does here, add {option('pay', 'Royal Flush=800')}."
+            f"{origin}: the royal is listed at 250 a coin, but at five coins it usually pays 800. "
+            f"That is set by {option('pay', 'Royal Flush=800')}."
         )
-        notices.assume("The pays listed are those at five coins. A royal of 250 is more often that of fewer coins.")
+        notices.assume(
+            "A pay that no option sets is taken as listed for five coins, though a royal of 250 is usually for fewer."
+        )
 
 
 def check_label(what: str, text: str) -> None:

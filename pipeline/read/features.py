@@ -7,6 +7,7 @@ caller hands it in, as `known`.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from pipeline import notices
 from pipeline.errors import InputError, located, quoted
 from pipeline.games.multiplied import Multiplied
 from pipeline.games.registry import FEATURES, find_feature, variant_of
@@ -18,7 +19,8 @@ from pipeline.spelling import in_a_file, option, passing
 from .games import WORDS
 from .titles import find_mention, take_plays
 
-FEATURE_KEYS = ("feature", "assumed", *(key for feature in FEATURES for key in feature.file_keys()))
+SETTING_KEYS = tuple(key for feature in FEATURES for key in feature.file_keys())
+FEATURE_KEYS = ("feature", "assumed", *SETTING_KEYS)
 
 Known = Callable[[str], Sequence[Paytable]]  # The catalogue's paytables in a folder.
 
@@ -58,25 +60,32 @@ def with_named_feature(paytable: Paytable, name: str, plays: int | None, known: 
     return ordinary.with_feature(feature.usual(name, ordinary, plays, known(f"{name}/{paytable.game_id}")))
 
 
-def refuse_unplayed_feature(paytable: Paytable, titles: Iterable[str]) -> None:
-    """For a paytable whose feature nobody has chosen."""
-    for title in () if paytable.feature else titles:
+def refuse_unplayed_feature(titles: Iterable[str], chosen: str | None = None) -> None:
+    """A machine that a title names must be the feature that was `chosen`, unless that is "none".
+
+    Pays may be tried with another feature that is solved here. But Super Draw cannot stand in for Super Draw 6.
+    """
+    if chosen and chosen.strip().casefold() == NO_FEATURE:
+        return
+    ordinary = f"the ordinary game, {passing('feature', NO_FEATURE)}" + in_a_file(' or write feature = "none"')
+    for title in titles:
         if not (mention := find_mention(title)):
             continue
-        ordinary = (
-            f"the ordinary game, {passing('feature', NO_FEATURE)}" + in_a_file(' or write feature = "none"') + "."
-        )
+        names = f"{quoted(title)} names {mention.title}"
         if not mention.feature:
+            instead = f"; for {chosen} alone, take that name out" if chosen else ""
             raise InputError(
-                f"{quoted(title)} names {mention.title}, which is not solved here. {advice_on_rules(mention.title)} "
-                f"For {ordinary}"
+                f"{names}, which is not solved here. {advice_on_rules(mention.title)} For {ordinary}{instead}."
             )
-        needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
-        plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
-        raise InputError(
-            f"{quoted(title)} names {mention.title}, but its settings are not given. "
-            f"For the usual ones, {passing('feature', mention.feature)}{plays}; for {ordinary}"
-        )
+        if not chosen:
+            needs_plays = issubclass(find_feature(mention.feature)[1], Multiplied)
+            plays = f" {option('plays', take_plays(title)[0] or 10)}" if needs_plays else ""
+            raise InputError(
+                f"{names}, but its settings are not given. "
+                f"For the usual ones, {passing('feature', mention.feature)}{plays}; for {ordinary}."
+            )
+        if find_feature(chosen)[0] != mention.feature:
+            notices.warn(f"{names}, but it is played with {chosen} instead.")
 
 
 def advice_on_rules(machine: str) -> str:

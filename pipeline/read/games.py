@@ -70,7 +70,7 @@ class Hints:
     pays_for: int | None = None  # The pays are coins paid for this bet; 1 means per coin.
     decimal_mark: str | None = None
     without: tuple[str, ...] | None = None  # The ranks removed, or "none".
-    feature: str | None = None  # What to play it with, whatever its title says.
+    feature: str | None = None  # What to play it with.
     plays: int | None = None
 
     @property

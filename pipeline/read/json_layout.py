@@ -5,63 +5,79 @@ read as any printed table is. These all become the row "Flush, 6":
 
     {"Flush": 6}    [["Flush", 6]]    [{"hand": "Flush", "pay": 6}]    {"flush": {"label": "Flush", "payout": 6}}
 
-The keys on the way down to a table are its titles, and so is what a neighbouring key says of the deck.
+The keys on the way down to a table are its titles, and so is what a neighbouring key says of the deck. The other
+keys beside it are its *notes*, so {"max_bet": {"Royal Flush": 4000}} is weighed as "max bet Royal Flush 4000".
 """
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain, islice
 from typing import Any
 
-from pipeline import notices
 from pipeline.errors import InputError, quoted, suggestion
-from pipeline.paytable.grammar import is_hand, resembles_hand
-from pipeline.paytable.model import MAX_COINS, MAX_LINES
+from pipeline.paytable.grammar import count_hand_words, is_hand, resembles_hand
+from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH
 from pipeline.paytable.section import Section
 
 from .cells.rows import Row, Sheet, cell_text
-from .draft import KEYS
+from .draft import KEYS, Note
 from .features import FEATURE_KEYS
-from .tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, says
+from .tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, is_statistic, says
 from .titles import find_mention
 
 _MAX_DEPTH = 6
 _SETTINGS = {"final", "dealt", "chance", "multiply", "extra_plays", "multipliers", "streaks", "rate", "lasts"}
 _COMMON_KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays")
 
+Part = tuple[Section | Sheet, list[Note]]
 
-def json_parts(text: str, origin: str) -> list[Section | Sheet]:
+
+def json_parts(text: str) -> list[Part]:
     try:
-        value = json.loads(text.replace("\u00a0", " "), object_pairs_hook=_without_repeats)
+        return list(_parts(json.loads(text.replace("\u00a0", " "), object_pairs_hook=_without_repeats), [], text, 0))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: this is not valid JSON: {error.msg}.") from None
     except InputError:
         raise
     except (ValueError, RecursionError):
         raise InputError("this JSON is nested too deeply, or has a number that is too long.") from None
-    return [_own_keys(part, origin) if isinstance(part, Section) else part for part in _parts(value, [], text, 0)]
 
 
-def _own_keys(document: Section, origin: str) -> Section:
+def _document(record: dict[str, Any], text: str) -> Part:
     """Other programs add keys. Only one that speaks of the deck or a feature, or is ours misspelt, is an error."""
 
     def is_foreign(key: str) -> bool:
-        value, word = document.values[key], key.casefold()
+        value, word = record[key], key.casefold()
         if key in ("rules", "multipliers"):  # Others use these for a description, and for another list of pays.
             return all(isinstance(each, str) for each in _spread(value)) == (key == "rules") and bool(value)
-        if key == "bet" and value in range(1, MAX_COINS) and "rules" not in document.values:
+        if key == "bet" and value in range(1, MAX_COINS) and "rules" not in record:
             return True  # Their bet is in coins at these pays. Ours would buy five-coin wins for so few.
         is_misspelt = len(key) < 8 and suggestion(word, _COMMON_KEYS)
         is_of_the_deck = word.startswith(("wild", "joker", "without")) or _deck({key: value})
         return not (key in KEYS or is_misspelt or is_of_the_deck or _is_of_a_feature(key, value))
 
-    check_variety(document.values)
-    if foreign := list(filter(is_foreign, document.values)):
-        notices.tell(f"{origin}: passed over the keys {', '.join(map(quoted, foreign))}.")
-    return replace(document, values={key: value for key, value in document.values.items() if key not in foreign})
+    check_variety(record)
+    notes = [note for key in list(filter(is_foreign, record)) for note in _notes(key, record.pop(key))]
+    check_size(len(notes), 1)
+    return Section(record, text), notes
+
+
+def _notes(key: str, value: Any) -> list[Note]:
+    """One for each thing that a key holds. What is switched off says nothing, nor do figures such as chances."""
+    is_idle = says("other figures", _spaced(key)) or is_statistic(_spaced(key))
+    members = value.items() if isinstance(value, dict) else [("", value)]
+    if not value or (is_idle and not isinstance(value, str) and not says("top bet", _spaced(key))):
+        return [Note(f"the key {quoted(key)}", "")]
+    return [
+        Note(f"the key {quoted(key)}", _spaced(f"{key} {name} {each}"[:MAX_NAME_LENGTH]), not _is_prose(each))
+        for name, each in members
+    ]
+
+
+def _is_prose(value: Any) -> bool:
+    return isinstance(value, str) and not is_number(value)
 
 
 def _is_of_a_feature(key: str, value: Any) -> bool:
@@ -80,12 +96,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Section | Sheet]:
+def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Part]:
     if depth > _MAX_DEPTH or not isinstance(value, dict | list):
         return
     check_size(len(value), 1)
     if isinstance(value, dict) and isinstance(value.get("pays"), dict) and not _is_of_records(value["pays"]):
-        yield Section(value, text)
+        yield _document(value, text)
         return
     if isinstance(value, dict):
         for key in value.keys() & set(FEATURE_KEYS) - {"bet", "plays", "multipliers"}:
@@ -94,20 +110,21 @@ def _parts(value: Any, titles: list[str], text: str, depth: int) -> Iterator[Sec
         titles = _titles(value) or titles
         value = {key: member for key, member in value.items() if not _titles({key: member})}
     if isinstance(value, list) and value and all(isinstance(line, str) and line[-1:].isdigit() for line in value):
-        yield Sheet([Row(0, [line]) for line in value], tuple(titles))
+        yield Sheet([Row(0, [line]) for line in value], tuple(titles)), []
     elif rows := _rows(value):
         searched = text if len(rows) <= 2 * MAX_LINES else ""  # Finding the lines of many rows takes too long.
-        yield Sheet([Row(_line(row, searched), list(map(cell_text, row))) for row in rows], tuple(titles))
+        yield Sheet([Row(_line(row, searched), list(map(cell_text, row))) for row in rows], tuple(titles)), []
     elif isinstance(value, dict):
         found = {
             key: list(_parts(member, titles if is_pay(key) or is_corner(key) else [key, *titles], text, depth + 1))
             for key, member in value.items()
         }
-        others = [key for key, parts in found.items() if parts and says("other figures", _spaced(key))]
-        for key in others if sum(map(bool, found.values())) > len(others) else ():
-            notices.warn(f"the figures under {quoted(key)} are not pays, and play no part in the return.")
-            del found[key]
-        yield from chain(*found.values())
+        tables = [key for key in found if found[key] and not says("other figures", _spaced(key))]
+        tables = [key for key in tables if count_hand_words(str(value[key])) > 3 or len(found[key]) > 1] or tables
+        tables = tables or list(filter(found.get, found))
+        notes = [note for key in found if tables and key not in tables for note in _notes(key, value[key])]
+        check_size(len(notes) * sum(len(found[key]) for key in tables), 1)
+        yield from ((part, own + notes) for key in tables for part, own in found[key])
     else:
         for member in value:
             yield from _parts(member, titles, text, depth + 1)
@@ -119,7 +136,7 @@ def _has_settings(value: Any) -> bool:
 
 
 def _spaced(key: str) -> str:
-    return re.sub("(?<=[a-z])(?=[A-Z])", " ", key)
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z\d])|[][{}'_:]", " ", key).split())
 
 
 def _is_of_records(pays: dict[str, Any]) -> bool:
@@ -128,7 +145,11 @@ def _is_of_records(pays: dict[str, Any]) -> bool:
 
 
 def _titles(record: dict[str, Any]) -> list[str]:
-    return [*(record[key] for key in ("name", "title", "game") if isinstance(record.get(key), str)), *_deck(record)]
+    return [
+        text
+        for key, text in record.items()
+        if isinstance(text, str) and (key in ("name", "title", "game") or find_mention(text))
+    ] + _deck(record)
 
 
 def _deck(record: dict[str, Any]) -> list[str]:
@@ -153,7 +174,7 @@ def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
         rows = [  # Among pays, a program may keep a description, a flag or its own settings.
             [key, *_spread(member)]
             for key, member in value.items()
-            if not has_pays or is_hand(key) or resembles_hand(key) or _has_numbers(member)
+            if not has_pays or is_hand(key) or resembles_hand(key) or _may_pay(member)
         ]
     elif not value or not all(isinstance(record, dict) for record in value):
         rows = list(map(_spread, value))
@@ -173,13 +194,17 @@ def _rows_of_records(records: list[dict[str, Any]]) -> list[list[Any]]:
     """A header and the rows. Of the keys that name hands the best is kept, and of the others those with numbers."""
     keys = [key for key in dict.fromkeys(chain(*records)) if key != "hand_id"]
     check_size(len(records), len(keys))
-    hands = {key: sum(is_hand(str(record.get(key))) for record in records) for key in keys}
+    hands = {key: sum(is_hand(str(record.get(key, ""))) for record in records) for key in keys}
     if names := [key for key in keys if 2 * hands[key] > len(records)]:
-        pays = [key for key in keys if key not in names and any(_has_numbers(each.get(key)) for each in records)]
+        pays = [key for key in keys if key not in names and any(_may_pay(each.get(key)) for each in records)]
         keys = [max(names, key=hands.__getitem__), *pays]
     widths = {key: max(len(_spread(record.get(key))) for record in records) for key in keys}
     header = [_spaced(key) if width == 1 else "" for key, width in widths.items() for _ in range(width)]
     return [header, *([item for key in keys for item in _spread(record.get(key, "-"))] for record in records)]
+
+
+def _may_pay(value: Any) -> bool:
+    return _has_numbers(value) or (isinstance(value, str) and says("top bet", value))
 
 
 def _has_numbers(value: Any) -> bool:

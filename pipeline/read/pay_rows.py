@@ -66,7 +66,7 @@ class PayRows:
     ticks: Ints  # (rows, lines) the pays, in ten-thousandths of a coin
     numbers: Ints  # (rows,) where each stands in the table, from 1
     labels: dict[str, NDArray[np.object_]]  # `id`, and any of `name` and `rtp`
-    checks_names: bool  # Nobody has said which feature to play, so a name may show that this is another game.
+    feature: str | None  # The one asked for. A row's name may show that it is another game.
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -78,7 +78,7 @@ class PayRows:
     def __repr__(self) -> str:
         labels = repr([values.tolist() for values in self.labels.values()]).encode()
         digest = hashlib.sha256(self.ticks.tobytes() + self.numbers.tobytes() + labels).hexdigest()
-        return f"<PayRows {self.first!r} {self.checks_names} {digest}>"
+        return f"<PayRows {self.first!r} {self.feature} {digest}>"
 
     def __iter__(self) -> Iterator[Paytable]:
         first, pays = self.first, {tick: (Fraction(tick, _TICKS),) for tick in np.unique(self.ticks).tolist()}
@@ -101,8 +101,7 @@ class PayRows:
         if paytable.name == paytable.id and paytable.id.startswith(f"{self.first.id}#"):
             return  # The file's own name has been checked.
         check_label("name", paytable.name)
-        if self.checks_names:
-            refuse_unplayed_feature(paytable, [paytable.name, paytable.id])
+        refuse_unplayed_feature([paytable.name, paytable.id], self.feature)
         named = deck_in_title(paytable.name)
         is_short = mentions_short_deck(paytable.name) and not paytable.deck.without
         if is_short or (named and (named.wild_cards, named.jokers) != (paytable.deck.wild_cards, paytable.deck.jokers)):
@@ -194,7 +193,7 @@ def _games(table: pa.Table, source: str, hints: Hints) -> Iterator[PayRows]:
             first = from_document(stated, stem, source, hints)
         column_of = {parse_hand(hand, first.deck): column for hand, column in paid.items()}
         own = ticks[rows][:, [column_of[line.pattern] for line in first.lines]]
-        yield PayRows(first, own, rows + 1, {key: each[rows] for key, each in labels.items()}, hints.feature is None)
+        yield PayRows(first, own, rows + 1, {key: each[rows] for key, each in labels.items()}, hints.feature)
 
 
 def _sort_columns(table: pa.Table, source: str) -> tuple[dict[str, int], dict[str, int]]:

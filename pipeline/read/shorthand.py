@@ -4,7 +4,8 @@ The numbers are pays of lines that follow each other on the machine's glass, and
 Deuces Wild, 25/15/9 and 15/9/5 are one paytable. So each line to start at gives a reading. One that the catalogue has
 is taken first, then one that is clearly the nearest to the game's usual pays. Otherwise we ask.
 
-It may also name a feature or a return, as in "8/6 job ultimate x 10-play" and "9/6 DDB 98.98%".
+It may also name a feature or a return, as in "8/6 job ultimate x 10-play" and "9/6 DDB 98.98%". "Progressive" changes
+no pay: "8/5 JoB Progressive" is 8/5 Jacks or Better with its meter at the reset.
 """
 
 import re
@@ -30,7 +31,12 @@ from .games import Hints, KnownGame, find_game, known_games, plain_words
 from .titles import PERCENT, Mention, find_mention, percent_in, take_plays
 
 _NUMBERS = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:(?: *[-/–,:] *| +)\d+(?:\.\d+)?)+(?![\d.]|s\b)")
-_DENOMINATION = re.compile(r"[$€£][\d.]+|\b\d\d? ?(?:¢|c\b|cents?\b)")
+_DENOMINATION = re.compile(r"[$€£](?:100|\d\d?|(?=\.\d))(?:\.\d+)?(?!,?\d)|\b\d\d? ?(?:¢|c\b|cents?\b)")
+_PROGRESSIVE = re.compile(
+    r"(?i)(?:\b(?:with|w/) ?(?:a )?)?\b(?:royal )?prog(?:r|ressives?)?\b(?: (?:royal(?! aces)|jackpot))?"
+)
+_AT_RESET = "The top line is a progressive, and is taken to be at its reset unless a meter is given."
+_ACE_KICKER = re.compile(r"^(?:\d{3,4}\D+)?400\D+(?=200\D)|(?<=\D200)\D+400(?=\D+\d{3,4}$)")
 _ROYAL = Pattern(Kind.ROYAL_FLUSH)
 _WILD_ROYAL = Pattern(Kind.WILD_ROYAL_FLUSH)
 _LARGEST_ROYAL_PER_COIN = 2000
@@ -40,7 +46,7 @@ _CLEARLY_NEARER = Fraction(2, 3)
 def read_shorthand(text: str, hints: Hints) -> Paytable | None:
     """None if the text is not shorthand at all."""
     stated = Published(percent) if (percent := percent_in(text)) else None
-    name = _DENOMINATION.sub(" ", PERCENT.sub(" ", text, count=1))
+    name, is_progressive = _PROGRESSIVE.subn(" ", _DENOMINATION.sub(" ", PERCENT.sub(" ", text, count=1)))
     if mention := find_mention(name):
         paytable = _with_feature(mention, hints)
     else:
@@ -49,7 +55,11 @@ def read_shorthand(text: str, hints: Hints) -> Paytable | None:
         if paytable and plays:
             paytable = replace(paytable, played=UsualPlay(plays=plays))
     if not paytable:
+        if is_progressive and re.search(r"\d{3}", name):
+            raise InputError(f"shorthand has no place for a meter. Leave it out, and give it with {option('meter')}.")
         return None
+    if is_progressive:
+        paytable = replace(paytable, assumed=f"{paytable.assumed} {_AT_RESET}".strip())
     notices.tell(f"{text!r}: read as {paytable.id}, per coin at {paytable.max_bet} coins: {_listed(paytable.pay_of)}.")
     warn_of_low_royal(paytable, repr(text))
     if coin := _DENOMINATION.search(text):
@@ -73,18 +83,20 @@ def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:
             f"For the ordinary game, as with {option('feature', NO_FEATURE)}, leave its name out."
         )
     (plays, rest), known = take_plays(mention.rest), catalogue(mention.feature)
-    if re.search(r"[a-z]", plain_words(rest)) or hints.game:
-        if not (ordinary := _ordinary(rest.strip(" ,/-"), hints, None)):
-            return None
+    has_words = re.search("[a-z]", plain_words(rest)) or hints.game
+    game, label = find_game(_NUMBERS.sub("", rest)), "-".join(re.findall("[0-9]+", rest))
+    wanted = f"{mention.feature}/{game.id}/{label}" if game else f"{mention.feature}/{label}"
+    own = [each for each in known if each.id == wanted or (not (game or label) and len(known) == 1)]
+    if own and (game or not has_words):
+        paytable = own[0]  # The machine's other pays may not be the ordinary game's.
+    elif not has_words:
+        raise InputError(f"the game and pays of {mention.title} are missing. {command('list')} shows some.")
+    elif ordinary := _ordinary(rest.strip(" ,/-"), hints, None):
         paytable = with_named_feature(ordinary, mention.feature, plays or hints.plays, catalogue)
         meaning = paytable.game, paytable.pays(), paytable.feature
         paytable = next((each for each in known if (each.game, each.pays(), each.feature) == meaning), paytable)
-    else:  # A game of its own, whose ids have no other game's name in them.
-        wanted = f"{mention.feature}/{'-'.join(re.findall('[0-9]+', rest))}"
-        fitting = [each for each in known if each.id == wanted or (wanted.endswith("/") and len(known) == 1)]
-        if not fitting:
-            raise InputError(f"say which game and pays have {mention.title}. {command('list')} shows the catalogue's.")
-        paytable = fitting[0]
+    else:
+        return None
     if plays and place_bet(paytable, None, hints.plays).plays != plays:
         raise InputError(f"the number of plays is an option for {mention.title}. So {passing('plays', plays)}.")
     notices.tell(f"It is played with {mention.title}.")
@@ -94,6 +106,8 @@ def _with_feature(mention: Mention, hints: Hints) -> Paytable | None:
 def _ordinary(text: str, hints: Hints, stated: Published | None) -> Paytable | None:
     plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if re.search(r"\d[-/]\d", text) else text
     found = _NUMBERS.search(plain)
+    if found and (apart := re.match(r"(\d+) +\d+[-/]\d", found[0])):  # "10 9/6" may be ten plays, or machine 10.
+        raise InputError(f"{apart[1]} stands apart from the pays. Join it to them with '/', or leave it out.")
     words = plain_words(plain.replace(found[0], " ") if found else plain)
     words = re.sub(r"\b(?:fp|fullpay)\b", "full pay", words)
     numbers = [parse_pay(number, "a line") for number in re.findall(r"[\d.]+", found[0])] if found else []
@@ -104,14 +118,28 @@ def _ordinary(text: str, hints: Hints, stated: Published | None) -> Paytable | N
         meant = [each for each in catalogue(game.id) if not numbers or _fits(each, numbers)]
         if len(meant := [each for each in meant if not each.game.has_places and _returns(each, stated)]) == 1:
             return meant[0]
+    if game and found and _ACE_KICKER.search(found[0]) and game.id == "deuces-wild":
+        return _with_ace_kicker(game, numbers)
     if game and numbers:
         return _from_numbers(game, numbers)
     if game and words:
         ids = ", ".join(paytable.id for paytable in catalogue(game.id))
-        raise InputError(f"{game.name} has many paytables. Give its pays, or one of these ids: {ids}.")
+        raise InputError(f"the pays are missing, and {game.name} has many paytables. Add them, or give an id: {ids}.")
     if numbers and not words:
         raise InputError(f"these pays could be for many games. Add the game, as in '9/6 job', or use {option('game')}.")
     return None
+
+
+def _with_ace_kicker(game: KnownGame, numbers: list[Fraction]) -> Paytable:
+    """In "400/200/25/15/9/4/4/3" the 400 is for four deuces with an ace, a line that the game usually lacks."""
+    if numbers[0] == 400 and numbers[-1] == 1:
+        raise InputError(
+            "400 could be the royal's pay, or that of four deuces with an ace. Put the royal's 800 before it; "
+            f"or leave it out, and {passing('pay', 'Royal Flush=400')}."
+        )
+    base = _from_numbers(game, [number for number in numbers if number != 400])
+    paytable = base.with_added_pay("Four Deuces with Ace", 400)
+    return replace(paytable, id=f"{base.id}-ace400", name=f"{base.name} (Four Deuces with Ace 400)")
 
 
 def _fits(paytable: Paytable, numbers: list[Fraction]) -> bool:

@@ -97,7 +97,7 @@ def readers(source: str | Paytable, hints: Hints, skip: Path | None, problems: P
     if isinstance(source, Paytable):
         yield partial(list, [with_hinted_feature(source, hints)])
     elif _is_file(source):
-        yield partial(_read_with_feature, _file_reader(source, Path(source).stem, hints), hints)
+        yield _file_reader(source, Path(source).stem, hints)
     elif os.path.isdir(source):  # noqa: PTH112 - unlike Path, it takes any text.
         folder = Path(source)
         files = list(_paytable_files(folder, {skip.resolve()} - {folder.resolve()} if skip else set()))
@@ -106,7 +106,7 @@ def readers(source: str | Paytable, hints: Hints, skip: Path | None, problems: P
         for file in files:
             with problems.gather():
                 default_id = "/".join((*file.parts[len(folder.parts) : -1], file.stem))
-                yield partial(_read_with_feature, _file_reader(str(file), default_id, hints), hints)
+                yield _file_reader(str(file), default_id, hints)
     else:
         yield partial(list, [with_hinted_feature(paytable, hints) for paytable in load_source(source, hints)])
 
@@ -162,11 +162,8 @@ def _read(content: bytes, origin: str, default_id: str, hints: Hints) -> list[Pa
     from .formats import read_paytables
 
     with located(origin):
-        return read_paytables(content, origin, default_id, hints)
-
-
-def _read_with_feature(read: Reader, hints: Hints) -> list[Paytable]:
-    return [with_hinted_feature(paytable, hints) for paytable in read()]
+        paytables = read_paytables(content, origin, default_id, hints)
+    return [with_hinted_feature(paytable, hints) for paytable in paytables]
 
 
 def _paytable_files(folder: Path, visited: set[Path]) -> Iterator[Path]:

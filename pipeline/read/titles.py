@@ -2,7 +2,8 @@
 
 A table whose title names a feature must never pass for the ordinary game. A *mention* is the name of a feature or a
 machine within some text. It is found however it is spaced or shortened, and even where that machine is not solved here,
-so that its paytable can be refused.
+so that its paytable can be refused. The longest name counts, so "Super Draw 6" is not Super Draw. Two names make a
+machine of their own, which is not solved: "Wheel Poker with Quick Quads".
 """
 
 import functools
@@ -49,7 +50,10 @@ PERCENT = re.compile(r"(?<![\d.,])(\d{2,3}(?:[.,]\d{1,20})?) ?%")
 _LONGEST_TITLE = 70
 _JOKER_COUNTS = {"one": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "five": 5}
 # Capitals part words too, as in "jobUltimateXTen". Pays are one word, so that "Bonus 6/5" is not "Bonus Six".
-_WORD = re.compile(r"(?i:pay ?(?:table|schedule))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[-/_.]\d+)*\+?|&")
+# They fall, so the first 6 of "draw-6-9-6" is none of them.
+_WORD = re.compile(
+    r"(?i:pay ?(?:table|schedule))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|6(?=[-_](?:[7-9]|1\d)[-/_]\d)|\d+(?:[-/_.]\d+)*\+?|&"
+)
 _MOST_WORDS = 7
 PLAYS = {"single": 1, "one": 1, "triple": 3, "three": 3, "five": 5, "ten": 10, "fifty": 50, "hundred": 100}
 
@@ -69,12 +73,15 @@ def names_a_game(text: str) -> bool:
     return bool(game_in_title(text) or _NAMED_WILD.search(_words(text)))
 
 
+def is_a_title(text: str) -> bool:
+    """Whether it says what is played. That outweighs all else that its words could be, as in "Good Times Pay"."""
+    return bool(names_a_game(text) or find_mention(text) or mentions_short_deck(text))
+
+
 def title_above(text: str) -> list[str]:
     """The last line of the text before a table, if it says what game that is and is no sentence."""
     line = " ".join(text.strip().rpartition("\n")[2].strip("#*_: ").split())
-    if not 0 < len(line) <= _LONGEST_TITLE or line.endswith((".", "?")):
-        return []
-    return [line] if names_a_game(line) or find_mention(line) or mentions_short_deck(line) else []
+    return [line] if len(line) <= _LONGEST_TITLE and not line.endswith((".", "?")) and is_a_title(line) else []
 
 
 def deck_in_title(title: str) -> Deck | None:
@@ -132,14 +139,24 @@ class Mention(NamedTuple):
 
 @functools.lru_cache(maxsize=4096)
 def find_mention(text: str) -> Mention | None:
-    """The longest name in the text, however it is spaced: "UltimateX", "ultimate_x"."""
-    words = [word for word in _WORD.finditer(text[: 5 * MAX_NAME_LENGTH]) if word[0].casefold() != "video"]
+    """The machine that the text names, however it is spaced: "UltimateX", "ultimate_x"."""
+    text = text[: 5 * MAX_NAME_LENGTH]
+    whole = " ".join(_keys(text))
+    if not any(key in whole for key in _names()):  # Most texts end here, at little cost.
+        return None
+    words = list(_WORD.finditer(text))
     runs = [words[start : start + size] for size in range(1, _MOST_WORDS + 1) for start in range(len(words))]
-    found = [(key, run) for run in runs for key in _keys([word[0] for word in run]) if key in _names()]
+    found = [(key, run) for run in runs for key in _keys(text[run[0].start() : run[-1].end()]) if key in _names()]
     if not found:
         return None
     key, run = max(found, key=lambda each: len(each[0]))
-    return Mention(*_names()[key], f"{text[: run[0].start()]} {text[run[-1].end() :]}")
+    mention = Mention(*_names()[key], f"{text[: run[0].start()]} {text[run[-1].end() :]}")
+    if not (other := find_mention(mention.rest)):
+        return mention
+    both = _names().get(_keys(f"{mention.title} {other.title}")[0])  # Ultimate X, and then Bonus Streak.
+    if other.title == mention.title:
+        return other
+    return Mention(*both or (f"{mention.title} with {other.title}", None), other.rest)
 
 
 def take_plays(text: str) -> tuple[int | None, str]:
@@ -148,20 +165,21 @@ def take_plays(text: str) -> tuple[int | None, str]:
     return (PLAYS.get(found[1].lower()) or int(found[1]), text.replace(found[0], " ")) if found else (None, text)
 
 
-def _keys(words: list[str]) -> list[str]:
-    """The words run together: in full, and also without plurals."""
-    full = [FULL_WORDS.get(word, word) for word in map(str.casefold, words)]
-    return ["".join(full), "".join(word.removesuffix("s") for word in full)]
+def _keys(name: str) -> list[str]:
+    """The words run together: in full, without plurals, and as they stand."""
+    words = [word for word in map(str.casefold, _WORD.findall(name)) if word != "video"]
+    full = [FULL_WORDS.get(word, word) for word in words]
+    return ["".join(full), "".join(word.removesuffix("s") for word in full), "".join(words)]
 
 
 @functools.cache
 def _names() -> dict[str, tuple[str, str | None]]:
     """By key: the title, and the name that `feature` takes. Those that are solved replace those that are not."""
-    meanings: list[tuple[str, str, str | None]] = [(title, title, None) for title in WORDS["machines"]]
+    meanings: list[tuple[str, str | None]] = [(title, None) for title in WORDS["machines"]]
     for feature in FEATURES:
-        meanings += [(spelling, title, name) for name, title in feature.titles.items() for spelling in (name, title)]
-    names = {key: (title, name) for spelling, title, name in meanings for key in _keys(_WORD.findall(spelling))}
+        meanings += [(title, name) for name, title in feature.titles.items()]
+    names = {key: (title, name) for title, name in meanings for key in _keys(title)}
     for title, spellings in WORDS["features"].items():
-        meaning = names[_keys(_WORD.findall(title))[0]]
-        names |= {key: meaning for spelling in spellings for key in _keys(_WORD.findall(spelling))}
+        meaning = names[_keys(title)[0]]
+        names |= {key: meaning for spelling in spellings for key in _keys(spelling)}
     return names

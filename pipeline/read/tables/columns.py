@@ -3,6 +3,8 @@
 Beside "Full House", 9 18 27 36 45 are the coins paid at five bets, 9 8 7 are three paytables, and 9 0.0115 is a pay
 and its chance. Headings tell these apart where there are any. Otherwise the lowest line does, as on a real paytable it
 returns the stake: a column whose lowest pay is 5 counts the coins paid for a bet of five.
+
+A lone column for a larger bet, "Pays for 6 coins", is kept as the wins of a five-coin column, bought for that stake.
 """
 
 import re
@@ -11,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from pipeline import notices
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.amounts import format_number, parse_pay, rounded_pay
 from pipeline.paytable.grammar import parse_hand
@@ -19,9 +20,9 @@ from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Published
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Entry
 from pipeline.read.catalogue import usual_pays
-from pipeline.read.draft import USUAL_JACKPOT, Draft
+from pipeline.read.draft import USUAL_JACKPOT, Draft, Note
 from pipeline.read.games import Hints
-from pipeline.read.titles import game_in_title, names_a_game, percent_in
+from pipeline.read.titles import find_mention, game_in_title, is_a_title, percent_in
 from pipeline.spelling import option, passing
 
 from .grid import (
@@ -35,11 +36,11 @@ from .grid import (
     is_statistic,
     is_summary,
     match_pay,
+    pay_at_five,
     plain_pay,
+    says,
 )
 from .layout import Block
-
-_LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 
 
 @dataclass
@@ -88,10 +89,7 @@ class Column:
         if written["odds"] and not pay:
             raise InputError(f"{quoted(text)} leaves out the stake, which a pay includes. Add 1 to every pay.")
         if written["at_five"]:
-            at_five, in_proportion = number("at_five"), pay * MAX_COINS
-            if at_five == in_proportion or at_five >= max(in_proportion, _LEAST_JACKPOT):
-                at_five /= MAX_COINS  # It is the whole win.
-            elif not pay <= at_five < in_proportion:
+            if (at_five := pay_at_five(pay, number("at_five"))) is None:
                 raise InputError(
                     f"it is not clear what {quoted(text)} pays for five coins. Give a column for each bet."
                 )
@@ -111,7 +109,7 @@ class Column:
             )
         if any(map(is_per_coin, self.headings)) or (lowest == 1 and (self.has_odds or not bet)):
             return 1
-        if bet and lowest >= bet:
+        if bet and lowest >= min(bet, MAX_COINS):
             return bet
         below_jackpots = [pay for pay in pays if pay < 100 * lowest]
         if not bet and lowest == MAX_COINS and all(pay % MAX_COINS == 0 for pay in below_jackpots):
@@ -124,7 +122,7 @@ class Column:
 
 
 def read_block(block: Block, hints: Hints, origin: str) -> Iterator[Draft]:
-    columns = _pay_columns(block, origin)
+    columns = _pay_columns(block)
     for row in block.summaries:  # One whose first pay is 0 looks like a row of losses, but may pay at another bet.
         if not is_summary(row.name) and any(re.search("[1-9]", _cell(row, column.index)) for column in columns):
             with located(row.where):
@@ -133,6 +131,12 @@ def read_block(block: Block, hints: Hints, origin: str) -> Iterator[Draft]:
     problems = Problems()
     for row in block.rows:
         with problems.gather(), located(row.where):
+            if not row.hand and (mention := find_mention(row.name)):
+                usual = f"{passing('feature', mention.feature)} for the usual ones, or " if mention.feature else ""
+                raise InputError(
+                    f"{quoted(row.name)} is a line of {mention.title}, whose settings are not read from a table. "
+                    f"Take it out, and {usual}give the settings in a TOML file."
+                )
             hand = parse_hand(row.name)
             for column in columns:
                 column.read_pay(hand, row.cells[column.index], mark, is_alone=len(columns) == 1)
@@ -156,31 +160,37 @@ def _cell(row: GridRow, index: int) -> str:
     return row.cells[index] if index < len(row.cells) else ""
 
 
-def _pay_columns(block: Block, origin: str) -> list[Column]:
+def _pay_columns(block: Block) -> list[Column]:
     """The columns that hold pays. One that says the same thing in every row joins the block's titles."""
     columns, labels, width = list[Column](), [], len(block.rows[0].cells)
     for index in range(1, width):
         headings = [text for row in reversed(block.headers) if (text := _cell(row, index))]
         cells = [row.cells[index] for row in block.rows]
         texts, paid = set(cells) - {""}, [row for row in block.rows if is_number(row.cells[index])]
+        bet, is_sparse = next(filter(None, map(bet_in, headings)), None), columns and 0 < 2 * len(paid) < len(cells)
         if len(texts) <= 1 and (not paid or (len(paid) == len(cells) > 3 and width > 2)):
             labels += [text for text in texts or headings if re.search(r"[^\W\d]", text)]
-        elif paid and columns and not headings and 2 * len(paid) < len(cells):
+        elif is_sparse and not headings:
             raise InputError(
                 f"line {paid[0].line} has more numbers than most lines. "
                 "Put quotes around a name or a pay that has a comma in it, and take spaces out of pays."
             )
+        elif is_sparse and bet == MAX_COINS:  # It has only the pays that five coins raise.
+            for row in paid:
+                row.cells[columns[-1].index] += f" ({row.cells[index]} at 5)"
         elif paid:
-            printed = headings + [_cell(row, index) for row in block.summaries]
-            bet = next(filter(None, map(bet_in, headings)), None)
+            printed = headings + [_cell(row, index) for row in block.summaries if says("returns", row.name)]
             columns.append(Column(headings, cells, index, bet, percent_in(" ; ".join(printed))))
     block.titles[:0] = labels
-    columns = [column for column in columns if not (is_statistic(column.heading) or column.counts_rows)] or columns[:1]
-    if sum(is_pay(column.heading) for column in columns) == 1 and all(column.heading for column in columns):
-        for column in [each for each in columns if not (is_pay(each.heading) or each.bet or each.percent)]:
-            notices.tell(f"{origin}: the column {quoted(column.heading)} was passed over.")
-            columns.remove(column)
-    return columns
+    kept = [column for column in columns if not (is_statistic(column.heading) or column.counts_rows)] or columns[:1]
+    if sum(is_pay(column.heading) for column in kept) == 1 and all(column.heading for column in kept):
+        kept = [column for column in kept if is_pay(column.heading) or column.bet or column.percent]
+    block.notes += [
+        Note(f"the column {quoted(column.heading or column.cells[0])}", column.heading)
+        for column in columns
+        if column not in kept
+    ]
+    return kept
 
 
 def _differ_only_at_five_coins(columns: list[Column]) -> bool:
@@ -216,7 +226,11 @@ def _draft(block: Block, columns: list[Column], hints: Hints, origin: str) -> Dr
         by_bet[bet], per_coin[bet] = column, [pay and pay / coins for pay in column.pays]
         is_per_bet |= coins > 1
     if (largest := max(by_bet)) > MAX_COINS:
-        raise InputError(f"a column is for a bet of {largest} coins, and bets run from 1 to {MAX_COINS}.")
+        if len(columns) > 1:
+            raise InputError(
+                f"a bet of {largest} coins is a game of its own. Keep only its column, or only those of 1 to 5 coins."
+            )
+        per_coin = {MAX_COINS: [pay and pay * largest / MAX_COINS for pay in per_coin[largest]]}
     if any(any(column.pays_at_five.values()) for column in columns):
         if is_per_bet or len(columns) > 1:
             raise InputError("a pay with a second figure for five coins needs a table of one column, per coin.")
@@ -229,12 +243,12 @@ def _draft(block: Block, columns: list[Column], hints: Hints, origin: str) -> Dr
         if any(column.pays[index] is None for column in columns):
             omitted.append(row.name)
     units = "coins paid" if is_per_bet else "pays per coin"
-    units += f" for a {bets[0]}-coin bet" if len(bets) == 1 else f" for bets of {', '.join(map(str, bets))} coins"
+    units += f" for a {largest}-coin bet" if len(bets) == 1 else f" for bets of {', '.join(map(str, bets))} coins"
     units += ", each including the stake" if first.has_odds else ""
     units += f", with no pay where marked for {', '.join(omitted)}" if omitted else ""
     headings = dict.fromkeys(heading for column in columns for heading in reversed(column.headings))
     labels = [heading for heading in headings if not (bet_in(heading) or is_pay(heading) or is_per_coin(heading))]
-    labels = labels if len(columns) == 1 else list(filter(names_a_game, labels))
+    labels = labels if len(columns) == 1 else list(filter(is_a_title, labels))
     titles = labels + block.titles
     title = " ".join(" ".join(titles[:2]).split())[:MAX_NAME_LENGTH]
     percent = by_bet[largest].percent or percent_in(title)
@@ -248,4 +262,5 @@ def _draft(block: Block, columns: list[Column], hints: Hints, origin: str) -> Dr
         titles=titles,
         notes=block.notes,
         units=units,
+        large_bet=largest if largest > MAX_COINS else None,
     )

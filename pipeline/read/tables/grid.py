@@ -6,15 +6,17 @@ Pays are printed as `4.000`, `x25`, `25 coins`, `25-for-1` or `250 (800 at 5)`. 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import OTHER_MARK, THOUSANDS_OR_DECIMALS, find_decimal_mark, with_point
-from pipeline.paytable.grammar import find_hand
+from pipeline.paytable.grammar import find_hand, opening_hand
 from pipeline.paytable.model import MAX_COINS, MAX_LINES
 from pipeline.paytable.pattern import NOTHING, Pattern
 from pipeline.paytable.words import bare_words
 from pipeline.read.games import WORDS
+from pipeline.read.titles import find_mention
 from pipeline.spelling import option
 
 MAX_ROWS = 20_000
@@ -22,6 +24,8 @@ MAX_COLUMNS = 200
 MAX_CELLS = 200_000
 MAX_TEXTS = 3_000
 MAX_TAGS = 240_000  # Of a workbook or a web page.
+
+_LEAST_JACKPOT = Fraction(2500)  # Coins. No royal pays so much for each coin of five.
 
 NOT_OFFERED = ("-", "–", "—", "n/a", "na", "none")
 
@@ -36,7 +40,14 @@ PAY = re.compile(
     rf"(?P<at_five>{_NUMBER})(?:{_UNIT}|{_ODDS})?(?:{_AT_FIVE})?[*†]*[)\]]?)?",
     re.IGNORECASE,
 )
+NUMBERING = re.compile(  # Of a heading: "4.2 Prizes", "12 Payouts", "Table 3".
+    r"(?:\b(?:(?:pay ?)?table|section|rule|article|schedule|appendix|annex|exhibit|figure|part|chapter)|§)"
+    r" ?\d\d?\b[\d.]*"
+    r"|^\(?\d\d?(?:(?:\.\d\d?)+\.?|\)|(?= +(?:prizes|payouts|pay ?table|awards)))(?= +[-–—: ]*(?-i:[A-Z]))",
+    re.IGNORECASE,
+)
 _NO_PAYS = re.compile(
+    rf"{NUMBERING.pattern}|"
     r"\b(?:1|one|once) (?:in|every) (?:every |about )?[\d.,]+|[\d.,]+ ?%|\d+(?:[-/]\d+)+|\b(?:19[89]|20[1-9])\d\b"
     r"|\d+[ -](?:cards?|hands?|deals?|plays?|decks?|jokers?)\b"
     r"|\b[jqka][-, ]+10\b|\b10(?=[-, ]+(?:to |through )?[jqka]|[♣♦♥♠])"
@@ -132,7 +143,8 @@ def is_number(text: str) -> bool:
 
 
 def figures_in(text: str, least: int = 1) -> list[str]:
-    """The numbers in some words that could be pays: not years, chances, percentages, cards, bets or such as 9/6."""
+    """The numbers in some words that could be pays: not years, chances, percentages, cards, bets, names or 9/6."""
+    text = mention.rest if (mention := find_mention(text)) else text
     numbers = re.findall(r"(?<![^\W_x])\d(?:[\d.,]*\d)?(?![^\W_x])", _NO_PAYS.sub(" ", text))
     return [number for number in numbers if digits_of(number) >= least]
 
@@ -140,6 +152,18 @@ def figures_in(text: str, least: int = 1) -> list[str]:
 def digits_of(figure: str) -> int:
     """Enough to tell whether two figures are the same pay, whatever their marks."""
     return int(re.sub("[.,]", "", figure)[:20])
+
+
+def pay_at_five(pay: Fraction, figure: Fraction) -> Fraction | None:
+    """Per coin, from a figure "at five coins" beside a pay: beside 250, both 800 and 4000 mean 800. None if unclear."""
+    if figure == pay * MAX_COINS or figure >= max(pay * MAX_COINS, _LEAST_JACKPOT):
+        return figure / MAX_COINS
+    return figure if pay <= figure < pay * MAX_COINS else None
+
+
+def hand_within(text: str) -> Pattern | None:
+    words = text.split()
+    return next(filter(None, (opening_hand(" ".join(words[start:])) for start in range(len(words)))), None)
 
 
 def decimal_mark_of_pays(cells: Iterable[str]) -> str | None:
@@ -173,7 +197,7 @@ def _bare(text: str) -> str:
 
 def says(what: str, text: str) -> bool:
     """Whether a text has any of the words that words.toml lists for something."""
-    return _matches(rf".*\b(?:{_WORDS[what]})\b.*", text)
+    return bool(re.search(rf"\b(?:{_WORDS[what]})\b", bare_words(text)))
 
 
 def is_corner(text: str) -> bool:
@@ -188,7 +212,8 @@ def is_summary(text: str) -> bool:
 
 def is_statistic(heading: str) -> bool:
     """The heading of a column that holds something other than pays."""
-    return heading.strip() in ("%", "#") or (not re.search(r"\d ?%", heading) and says("statistics", heading))
+    is_label = re.search(r"\d ?%", heading) or find_mention(heading)
+    return heading.strip() in ("%", "#") or (says("statistics", heading) and not is_label)
 
 
 def is_pay(heading: str) -> bool:
@@ -212,7 +237,8 @@ def bet_in(heading: str) -> int | None:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return bool(re.fullmatch(pattern, bare_words(text)))
+    """The words of a machine's name mean nothing else: "Super Hand" heads no hands, and "Pay the Aces" no pays."""
+    return bool(re.fullmatch(pattern, bare_words(text))) and not find_mention(text)
 
 
 def are_bets(cells: list[str]) -> bool:

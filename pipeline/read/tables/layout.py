@@ -17,12 +17,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from pipeline import notices
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, resembles_hand, says_natural_royal
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
-from pipeline.read.titles import names_a_game
+from pipeline.read.draft import Note
+from pipeline.read.titles import is_a_title, names_a_game
 
 from .grid import (
     GridRow,
@@ -31,9 +31,11 @@ from .grid import (
     check_variety,
     digits_of,
     figures_in,
+    hand_within,
     is_corner,
     is_number,
     is_summary,
+    says,
 )
 
 Grid = list[GridRow]
@@ -52,14 +54,14 @@ class Block:
         self.headers: Grid = []
         self.rows: Grid = []
         self.summaries: Grid = []
-        self.notes: list[tuple[int, str]] = []  # Each with its line.
+        self.notes: list[Note] = []
 
     @property
     def hands(self) -> set[Pattern]:
         return {row.hand for row in self.rows if row.hand}
 
 
-def find_blocks(grid: Grid, origin: str) -> list[Block]:
+def find_blocks(grid: Grid) -> list[Block]:
     grid = _rectangular(grid)
     check_variety(cell for row in grid for cell in row.cells)
     grid = _upright(grid)
@@ -71,7 +73,7 @@ def find_blocks(grid: Grid, origin: str) -> list[Block]:
     for start, end in pairwise([*starts, None]):
         before = start if start == starts[0] else 0  # Columns to the left of the first names go to their right.
         strip = [GridRow(row.line, row.cells[start:end] + row.cells[:before]) for row in grid]
-        found = [_block(rows, origin) for rows in _tables(strip) if any(row.hand for row in rows)]
+        found = [_block(rows) for rows in _tables(strip) if any(row.hand for row in rows)]
         if len(blocks) == len(found) == 1 and not blocks[0].hands & found[0].hands:
             # A machine's screen often shows one paytable in two halves.
             blocks[0].rows = _rectangular(blocks[0].rows + found[0].rows)
@@ -155,7 +157,7 @@ def _gap_before(index: int, earlier: int, rows: Grid) -> int:
     return gap
 
 
-def _block(rows: Grid, origin: str) -> Block:
+def _block(rows: Grid) -> Block:
     """Says once what each row is."""
     block, lines = Block(), [row for row in rows if row.hand]
     first, last = rows.index(lines[0]), rows.index(lines[-1])
@@ -169,9 +171,10 @@ def _block(rows: Grid, origin: str) -> Block:
 
     def is_unread_line(row: GridRow, between: Grid, is_above_the_best: bool) -> bool:
         """Whether a row beside the table is one of its lines, with a name or a pay that cannot be read."""
-        name, is_a_game = row.name, names_a_game(row.name)
-        has_pays = len(row.numbers) >= pay_count and not all(re.fullmatch(r"20[1-9]\d", each) for each in row.numbers)
+        name, is_a_game = row.name, is_a_title(row.name)
         is_title = is_a_game and (is_above_the_best or has_a_pair)
+        idle = r"20[1-9]\d|\d\d?\.\d" if is_title else r"20[1-9]\d"  # A year, or the 4.2 of "4.2 Jacks or Better".
+        has_pays = len(row.numbers) >= pay_count and not all(re.fullmatch(idle, each) for each in row.numbers)
         if has_pays and are_bets(row.numbers):
             is_header = is_corner(name) or is_title or (is_above_the_best and not closest_hand(name))
             return not is_header and (resembles_hand(name) or not is_a_game)
@@ -193,25 +196,27 @@ def _block(rows: Grid, origin: str) -> Block:
         if is_title or not (is_about_a_hand or row in touching):
             return False
         figures = figures_in(row.text, least=MAX_COINS + 1 if is_above_the_best and not is_about_a_hand else 1)
-        own = [line for line in lines if is_about_a_hand and line.hand == _hand_within(row.text)]
+        own = [line for line in lines if is_about_a_hand and line.hand == hand_within(row.text)]
         explained = {pay * coins for line in own for pay in {1, *line.figures} for coins in (1, MAX_COINS)}
         return not explained.issuperset(map(digits_of, figures))
 
     for index in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
         row = rows[index]
         text, has_columns, is_meter = row.text, any(row.cells[1:]), _METER.match(row.name)
+        note = Note(f"{row.where} ({quoted(text)})" if row.line else quoted(text), text)
         is_above_the_best = index < first and hands[0].kind > hands[-1].kind
         if row.hand:
             block.rows.append(row)
         elif row.sums_up:
             block.summaries.append(row)
+            block.notes += [note] if is_summary(row.name) and not says("returns", row.name) else []
         elif not text or any(text == header.text for header in block.headers):
             continue
         elif first < index < last:
             if has_columns or re.search(r"\d", text) or resembles_hand(text):
                 block.rows.append(row)
             else:
-                notices.tell(f"{origin}: line {row.line}, {quoted(text)}, is not a hand and was passed over.")
+                block.notes.append(note)
         elif not is_meter and is_unread_line(row, rows[index + 1 : first], is_above_the_best):
             block.rows.append(row)
         elif not is_meter and _may_be_a_line(row) and has_a_stray_figure(row, is_above_the_best):
@@ -220,10 +225,10 @@ def _block(rows: Grid, origin: str) -> Block:
                 "Write it as one, such as 'Royal Flush, 250 (800 at 5)', or take it out."
             )
         elif index > last:
-            block.notes.append((row.line, text))
+            block.notes.append(note)
         elif has_columns and (len(row.filled) > 1 or len(row.cells) == 2):
             block.headers.append(row)
-            block.titles += filter(names_a_game, [row.name])
+            block.titles += filter(is_a_title, [row.name])
         elif not is_corner(text):
             block.titles.append(text)
     return block
@@ -232,8 +237,3 @@ def _block(rows: Grid, origin: str) -> Block:
 def _may_be_a_line(row: GridRow) -> bool:
     """It is neither blank nor a header. With no name, large numbers show that a line has only lost it."""
     return not is_corner(row.name) or (not row.name and any(figure > 10 for figure in row.figures))
-
-
-def _hand_within(text: str) -> Pattern | None:
-    words = text.split()
-    return next(filter(None, (opening_hand(" ".join(words[start:])) for start in range(len(words)))), None)

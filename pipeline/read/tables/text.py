@@ -12,6 +12,7 @@ other might change the return, so it is left standing, and its row is then repor
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from pipeline.errors import InputError
 from pipeline.paytable.grammar import count_hand_words, find_hand, is_hand, opening_hand
@@ -23,6 +24,7 @@ from .grid import (
     HEADINGS,
     MAX_COLUMNS,
     NOT_OFFERED,
+    NUMBERING,
     PAY,
     GridRow,
     are_bets,
@@ -46,6 +48,7 @@ _A_FLUSH = re.compile(r"(?i)flush|\bs?fl?\b")
 _MARKUP = re.compile(
     r"[\x1a`\u2700-\u27bf\U0001f300-\U0001faff]|\*\*|(?<!\w)__|__(?!\w)"  # With emoji.
     r"|^ *(?:#+|[-*+•>]|\d\d?[.)]) (?= *\S)|(?<=[\dxs)])(?:[.!,;]+| /) *$"
+    r"|^ *\d\d?(?:\.\d\d?)+\.? (?=[A-Z\d].*[a-z]\W+\d+$)"  # "4.2.1 Royal Flush 800"
 )
 _LEADER = re.compile(  # What leads from a name to its pay.
     r'(?:\. ?){2,}|…+|[-_·]{2,}|[\t→"]|\[(?=\d[\d.,]*\]$)|(?<=\d)\]$|[-=]>|=|(?<!\d):|:(?! ?1\b)'
@@ -105,7 +108,7 @@ def as_grid(sheet_rows: Iterable[Row]) -> list[GridRow]:
             grid[-1].cells.extend(cells)
         else:
             is_open = len(cells) == 1
-            lacks_corner = not is_open and are_bets(cells) and not is_summary(cells[0])
+            lacks_corner = not is_open and are_bets(cells) and not (is_summary(cells[0]) or is_hand(cells[0]))
             grid.append(Row(line, ["", *cells] if lacks_corner else cells))
     return [GridRow(line, _without_remarks(*cells)) for line, cells in grid]
 
@@ -119,8 +122,12 @@ def _plain(text: str) -> str:
 
 
 def _one_hand_each(cells: list[str]) -> list[list[str]]:
-    """A whole paytable may stand on one line: "Royal Flush 800; Straight Flush 50; ..."."""
-    if len(cells) > 1 or count_hand_words(cells[0]) < _FEWEST_ON_ONE_LINE:
+    """The rows of a line with several hands.
+
+    Many are a whole paytable, "Royal Flush 800; Straight Flush 50; ...", and get a row each. A few are of tables that
+    stand side by side, "Full House 9 Full House 8", and get a cell for each name and pay.
+    """
+    if len(cells) > 1 or count_hand_words(cells[0]) < 2:
         return [cells]
     line = re.sub(r"(?<=[a-z]),(?=\d)", " ", cells[0])
     title, colon, rest = line.partition(": ")
@@ -130,21 +137,23 @@ def _one_hand_each(cells: list[str]) -> list[list[str]]:
     for gap in _NEXT_HAND.finditer(line):
         piece, rest = line[start : gap.start()], line[gap.end() :]
         if re.search("[;|•·]", gap[0]) or (
-            _has_a_line(_ways_to_part(piece)) and (rest[:1].isupper() or _opens_with_a_hand(rest))
+            _as_a_line(_ways_to_part(piece)) and (rest[:1].isupper() or _opens_with_a_hand(rest))
         ):
             pieces.append(piece)
             start = gap.end()
     pieces.append(line[start:])
-    count = sum(map(_has_a_line, map(_ways_to_part, pieces)))
-    return [[piece] for piece in pieces] if count >= _FEWEST_ON_ONE_LINE else [cells]
+    lines = [found for piece in pieces if (found := _as_a_line(_ways_to_part(piece)))]
+    if len(lines) >= _FEWEST_ON_ONE_LINE:
+        return [[piece] for piece in pieces]
+    return [list(chain(*lines)) if len(lines) == len(pieces) > 1 and line == cells[0] else cells]
 
 
 def _opens_with_a_hand(text: str) -> bool:
     return bool(opening_hand(_LEADER.sub(" ", text[:_LONGEST_ROW])))
 
 
-def _has_a_line(ways: list[list[str]]) -> bool:
-    return any(values and is_hand(name) for name, *values in ways)
+def _as_a_line(ways: list[list[str]]) -> list[str] | None:
+    return next((way for way in ways if way[1:] and is_hand(way[0])), None)
 
 
 def _ways_to_part(line: str) -> list[list[str]]:
@@ -152,7 +161,7 @@ def _ways_to_part(line: str) -> list[list[str]]:
     if len(line) > _LONGEST_ROW and not line[-1:].isdigit():  # Prose.
         return [[line]]
     ways = _cuts_between_words(line)
-    if _has_a_line(ways) or is_hand(line) or not re.search(r"\d", line):
+    if _as_a_line(ways) or is_hand(line) or not re.search(r"\d", line):
         return ways
     for gap in list(_GLUED.finditer(line[:_LONGEST_ROW]))[::-1]:
         values = [word[0] for word in _WORD.finditer(line, gap.end())]
@@ -190,6 +199,8 @@ def _parted(line: str, ways: list[list[str]], pay_count: int) -> list[str]:
     if not pay_count and is_hand(line):
         return [line]
     named = [way for way in ways if is_hand(way[0])]
+    if not named and (NUMBERING.match(line) or find_mention(line[:_LONGEST_ROW])) and not figures_in(line):
+        return [line]
     if fitting := [way for way in named or ways if len(way) == pay_count + 1] or named:
         return fitting[0] if fitting[0][1:] else [line]
     if len(columns := re.split(r"\s{2,}|\t", line.strip())) == pay_count + 1:
@@ -226,8 +237,8 @@ def _without_remarks(name: str, *others: str) -> list[str]:
     for column, text in enumerate(rest if is_hand(name) else []):
         if is_number(text) or is_hand(text):
             continue
-        if found := _PAY_FIRST.fullmatch(text):
-            name, rest[column] = _taken_in(name, found["pay"], found["remark"]) or (name, text)
+        if (found := _PAY_FIRST.fullmatch(text)) and (taken := _taken_in(name, found["pay"], found["remark"])):
+            name, rest[column] = taken
         elif _gives_a_pay(text) and len(pays := list(filter(is_number, rest))) == 1:
             name, rest[rest.index(pays[0])] = _taken_in(name, pays[0], text) or (name, f"{pays[0]} ({text})")
     return [name, *rest]
