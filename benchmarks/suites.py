@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.decks import decks
 from benchmarks.features import features, jobs
-from benchmarks.floor import floor
+from benchmarks.floor import floor, floor_truth
 from benchmarks.many_paytables import driver_share, many_paytables, million
 from benchmarks.measure import VPOKER, Figure, cpu_seconds, medians, stored, timed, vpoker
 from benchmarks.meetings import meetings
@@ -232,6 +232,7 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         high_low,
         risk,
         floor,
+        floor_truth,
         features,
         jobs,
         web,

@@ -10,7 +10,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from pipeline.blocks import Blocks, Fact, Note, Table, assumptions, in_sections
+from pipeline.blocks import Blocks, Fact, Heading, Note, Table, assumptions, in_sections
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -112,6 +112,21 @@ class Result(Record):
         from pipeline.pages.html import standalone_html
 
         return standalone_html([*self.blocks(), *map(Note, self.notices)], is_page=False)
+
+
+@dataclass(frozen=True, repr=False)
+class HeadedResult(Result):
+    """Of a table that a user gave. It says which column was taken for what."""
+
+    columns: Mapping[str, str] = field(kw_only=True)  # The heading, by its role.
+    unused_columns: tuple[str, ...] = field(kw_only=True)
+
+    def columns_taken(self) -> Blocks:
+        if self.columns:
+            yield Heading("How the file was read")
+            yield Table([{"Column": text, "Taken for": role} for role, text in self.columns.items()], "columns")
+        if self.unused_columns:
+            yield Note(f"No figure uses these columns: {', '.join(self.unused_columns)}.")
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,15 +7,16 @@ import pytest
 import xlsxwriter
 
 from pipeline import InputError
-from pipeline.read.cells.headed import read_tables
+from pipeline.read.cells.headed import Roles
 from tests.test_tables import WRITERS
 
-HEADINGS = {"asset": "asset|machine", "game": "game"}
+HEADINGS = {"asset": ["asset( number)?", "machine|egm"], "game": ["game"]}
+ROLES = Roles(HEADINGS, HEADINGS)
 ROWS = [["Asset #", "Game", "Coin In"], ["A-01204", "9/6 JoB", "$25,000"], ["B7", "8/5 A&F", "$7"]]
 
 
 def read(content):
-    (table,) = read_tables(content.encode() if isinstance(content, str) else content, HEADINGS, HEADINGS)
+    (table,) = ROLES.read(content.encode() if isinstance(content, str) else content)
     return [(row.line, table.cells(row)) for row in table.rows]
 
 
@@ -42,7 +43,7 @@ def test_a_row_that_is_too_long_and_a_doubtful_heading_are_errors():
         read("asset,game\n1,2,000")
     with pytest.raises(InputError, match="could each be the column `asset`"):
         read("machine,Machine,game\n1,2,3")
-    assert read_tables(b"machine,asset,game", HEADINGS, HEADINGS)[0].columns == {"asset": 1, "game": 2}
+    assert ROLES.read(b"machine,asset,game")[0].columns == {"asset": 1, "game": 2}
 
 
 def test_a_workbooks_formulas_count_only_once_calculated():

@@ -105,7 +105,7 @@ def test_unknown_games_are_all_listed_and_left_out_only_when_asked():
         ("1,9/6 job,,,,5000,40", "denomination is missing"),
         ("1,9/6 job,1,20000,,5000,40", "call it `games`"),
         ("1,Triple Play 9/6 job,1,5,,5000,40", "3-play game"),
-        ("1,Jacks or Better,1,,,5000,40", "many paytables"),
+        ("1,Jacks or Better,1,,,5000,40", "the pays of Jacks or Better are missing"),
     ],
 )
 def test_figures_that_cannot_be_are_refused(row, message):

@@ -68,6 +68,9 @@ def test_a_whole_log_costs_what_its_hands_do_one_by_one(paytable):
             )
         ),
         with_holds("{0};{1};{2}"),
+        with_holds("{1},{2}", "Qd,Td", "As,Ks,Qs,Js,Ts", ""),
+        with_holds("{1},{2},5", "Td,Qd", "All 5", "discard all 5"),
+        "Hand #,Deal #,dealtCards,Hold %,heldCards\n" + with_holds("{0},{0},{1},50,{2}"),
         "n,first_five,what_i_picked,optimal_pick\n" + with_holds("{0},{1},{2},As"),
         "```\n| Game | Cards | Kept |\n|---|---|---|\n" + with_holds("| {0} | {1} | {2} |") + "```",
         "deal,hold,note\n" + with_holds('{1},{2},"two\nlines, or 3, or more"'),
@@ -103,6 +106,17 @@ def test_a_log_as_people_save_it_reads_the_same(text):
 def test_a_bad_row_is_named(text, message):
     with pytest.raises(vp.InputError, match=message):
         vp.review_hands(JACKS, text.encode())
+
+
+def test_a_typo_in_the_first_line_stops_nothing_and_a_doubtful_column_is_asked_about():
+    review = vp.review_hands(JACKS, ("As Kx 2c 3c 4c,As\n" + with_holds("{1},{2}")).encode(), skip_bad_rows=True)
+    assert (review.hands, [each.line for each in review.skipped]) == (3, [1])
+    log = ("deal,hold,player_hold\n" + with_holds("{1},all,{2}")).encode()
+    with pytest.raises(vp.InputError, match="'hold' and 'player_hold' could each be"):
+        vp.review_hands(JACKS, log)
+    review = vp.review_hands(JACKS, log, column={"hold": "player_hold"})
+    assert (review.columns, review.unused_columns) == ({"deal": "deal", "hold": "player_hold"}, ("hold",))
+    assert review.cost == vp.review_hands(JACKS, LOG.encode()).cost
 
 
 def test_bad_rows_may_be_skipped_and_are_listed():

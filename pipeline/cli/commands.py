@@ -102,7 +102,8 @@ _PAYTABLE = _argument("paytable"), *_BET
 _STORED = _here("out", "The runs to take a slow game's solution from, if one has it.")
 _ANSWERED = _STORED, *_FORMS
 _DOUBLE_UP = "double_up", "double_up_to", "max_doubles", "double_cap"
-_FLOOR = _here("denomination", "For a floor's rows that have none."), "player_error", "skip_unknown"
+_FLOOR_FILE = "column", "meters_in", "skip_unknown"
+_FLOOR = _here("denomination", "For a floor's rows that have none."), "player_error", "jackpots", "rows", *_FLOOR_FILE
 _REQUEST = (
     _arguments("paths", "[PATH]..."),
     "parts",
@@ -301,6 +302,7 @@ COMMANDS = (
             "listed",
             _here("to", "Write every hand's cost to a .csv or .parquet file."),
             "force",
+            "column",
             "skip_bad_rows",
             *_ANSWERED,
         ),
@@ -332,7 +334,7 @@ COMMANDS = (
             _arguments("sources", "FILE|PAYTABLE..."),
             "promotion",
             _here("hand_pay", "Wins this large are paid by hand.  [default: the tax's, or 2000 (US, since 2026)]"),
-            "skip_unknown",
+            *_FLOOR_FILE,
             *_BET,
             *_ANSWERED,
         ),

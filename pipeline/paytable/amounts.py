@@ -28,6 +28,7 @@ _LIKELIER_A_PERCENTAGE = Fraction(5, 100)
 
 OTHER_MARK = {".": ",", ",": "."}
 THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE][-+]\d\d?")  # As a spreadsheet writes it: 2.50E-01.
 
 _NUMBER = {  # By its decimal mark.
     mark: re.compile(rf"[-+]?(?=.?\d)(?:(?!0[.,])\d{{1,3}}(?:\{other}\d{{3}}){{1,5}}|\d{{0,18}})(?:\{mark}\d{{0,20}})?")
@@ -76,6 +77,8 @@ def read_number(cell: str, what: str, mark: str | None = None) -> Fraction:
         return Fraction(0)
     if negative := _NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2] or negative[3]}"
+    if SCIENTIFIC.fullmatch(text):
+        return Fraction(text.replace(",", "."))
     doubt = THOUSANDS_OR_DECIMALS.fullmatch(text.lstrip("+-"))
     if number := with_point(text, mark or OTHER_MARK[doubt[1]] if doubt else ".") or with_point(text, ","):
         return Fraction(number)

@@ -10,6 +10,7 @@ An option with no parser is read where it is used, as a bankroll in dollars is: 
 import functools
 import operator
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
@@ -110,6 +111,24 @@ def _decimal_mark(mark: str, name: str) -> str:
     return mark
 
 
+def _word(*choices: str) -> Parser:
+    def read(value: object, name: str) -> str:
+        if (word := str(value).strip().lower()) not in choices:
+            raise InputError(f"{option(name)} is {quoted(value)}. Choose {' or '.join(choices)}.")
+        return word
+
+    return read
+
+
+def _columns(given: Any, name: str) -> tuple[tuple[str, str], ...]:
+    """From {"coin_in": "Handle"} or "coin_in=Handle"."""
+    pairs = given.items() if isinstance(given, Mapping) else several(given)
+    chosen = [pair if isinstance(pair, tuple) else str(pair).split("=", 1) for pair in pairs]
+    if any(len(pair) != 2 for pair in chosen):
+        raise InputError(f"write a role, '=' and a heading, as in {option(name, 'coin_in=Handle')}.")
+    return tuple((re.sub("[ -]", "_", str(role).strip().lower()), str(heading)) for role, heading in chosen)
+
+
 class Option(NamedTuple):
     name: str  # Its keyword.
     metavar: str | None  # What `--help` calls its value. None for a flag, and with "..." if it may be repeated.
@@ -184,6 +203,17 @@ _OF_PLAY = (
     Option("contribution", "RATE...", "The share of each bet that the meter gains."),
 )
 _OF_FLOORS = (
+    Option("column", "ROLE=HEADING...", "Take that column for a role; `other` passes it over.", "Columns", _columns),
+    Option(
+        "jackpots", "included|apart", "Whether the coin-out has the jackpots in it.", parser=_word("included", "apart")
+    ),
+    Option(
+        "rows",
+        "periods|readings",
+        "Whether a machine's rows are added up, or are running meters.",
+        parser=_word("periods", "readings"),
+    ),
+    Option("meters_in", "money|coins", "The unit of a progressive meter with no sign.", parser=_word("money", "coins")),
     Option("by", "COLUMN...", "Total by a column of the file, by game or by denomination."),
     Option("player_error", "RATE", "What mistakes may cost before a machine is tight.  [default: 3%]"),
     Option(

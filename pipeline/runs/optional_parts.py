@@ -132,8 +132,9 @@ class FloorPart:
         }
         rows = assess.as_played(self.file.rows, solutions)
         write.rows("floor_machines", list(map(self._stored, assess.machines(rows, self.player_error))))
-        write.rows("floor_games", [self._stored(game) | {"file_line": game.line} for game in assess.games(rows)])
-        return Combined(self.file.assumes)
+        games = list(assess.games(rows))
+        write.rows("floor_games", [self._stored(game) | {"file_line": game.line} for game in games])
+        return Combined([*self.file.assumes, *assess.par_warnings(games)])
 
     def _stored(self, record: assess.FloorMachine | assess.FloorGame) -> Row:
         own = {"other_columns": json.dumps(record.columns), "assumes": " ".join(record.assumes) or None}

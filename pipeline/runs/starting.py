@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.errors import InputError
 from pipeline.paytable.model import Paytable
 from pipeline.questions.choosing import HINT_KEYS, Source, read_hints
-from pipeline.questions.floor.request import FloorRequest
+from pipeline.questions.floor.request import FLOOR_KEYS, FloorRequest
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.options import PathName, allow_only, one_of, question, several
 from pipeline.questions.sweep.spec import load_sweep
@@ -25,8 +25,6 @@ from .settings import OPTIONAL_PARTS, Output, RunRequest
 from .summary import PublishedRun
 from .sweep_job import SweepEstimate, estimate, prepare_sweep
 
-_FLOOR_KEYS = ("denomination", "skip_unknown", "player_error")
-
 
 @dataclass(frozen=True, repr=False)
 class PublishedSweep(PublishedRun):
@@ -39,7 +37,7 @@ def run(paths: Source | Iterable[Source] = (), *, out: PathName | None = None, *
 
     paths, out     files, folders, catalogue ids or Paytables, by default the whole catalogue; and the folder of runs
     parts, all, skip, rules, deal_partitions     what to compute
-    floor, denomination, skip_unknown, player_error     a floor file, as for `assess_floor`
+    floor     a floor file, which takes `assess_floor`'s options for reading it
     fresh, direct_write     how to store it
     workers, scheduler, local, cluster_timeout, tls_ca, tls_cert, tls_key     where to compute it
 
@@ -133,7 +131,7 @@ def _take_output(out: str, options: dict[str, Any]) -> Output:
 
 
 def _request(paths: Source | Iterable[Source], options: dict[str, Any]) -> RunRequest:
-    allow_only(options, ("parts", "all", "skip", "rules", "deal_partitions", "floor", *_FLOOR_KEYS, *HINT_KEYS))
+    allow_only(options, ("parts", "all", "skip", "rules", "deal_partitions", "floor", *FLOOR_KEYS, *HINT_KEYS))
     return RunRequest(
         tuple(path if isinstance(path, Paytable) else os.fspath(path) for path in several(paths)),
         (*_names(options.get("parts")), *(OPTIONAL_PARTS if options.get("all") else ())),
@@ -152,12 +150,12 @@ def _names(given: str | Iterable[str] | None) -> tuple[str, ...]:
 def _floor(options: dict[str, Any]) -> FloorRequest | None:
     """Its path is absolute, as a scheduled run may start in another folder."""
     if (file := options.get("floor")) is None:
-        for key in filter(options.get, _FLOOR_KEYS):
+        for key in filter(options.get, FLOOR_KEYS):
             raise InputError(f"{option(key.replace('_', '-'))} is for a floor. Add {option('floor')}, or leave it out.")
         return None
     if not isinstance(file, str | os.PathLike) or file == "-":
         raise InputError(f"a run reads its floor from a file. Give {option('floor')} that file's name.")
-    return FloorRequest.of(Path(file).absolute(), **{key: options.get(key) for key in _FLOOR_KEYS})
+    return FloorRequest.of(Path(file).absolute(), options)
 
 
 def _absolute(source: Source) -> str:

@@ -86,7 +86,10 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "coin_in": (float, "The money staked."),
     "coin_out": (float, "The money paid, jackpots included."),
     "games": (int, "Deals, as counted or as the coin-in implies."),
-    "theoretical_hold": (float, "1 less the best return, weighted by coin-in."),
+    "theoretical_hold": (
+        float,
+        "1 less the best return of the bets played, less any contribution, weighted by coin-in.",
+    ),
     "actual_hold": (float, "`actual_win / coin_in`. Null if nothing was staked."),
     "theoretical_win": (float, "`theoretical_hold * coin_in`."),
     "actual_win": (float, "`coin_in - coin_out`."),
@@ -96,6 +99,13 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "chance_loose": (float, "The chance that perfect play wins at least the coin-out. Null if it is not known."),
     "chance_tight": (float, "The chance that it wins at most that."),
     "flag": (str, "`loose`, `tight` or null. An honest floor has any with a chance of at most 1%."),
+    "watch": (bool, "It has no flag, but its `chance_loose` is under 1 in 1,000."),
+    "detectable": (float, "How far its hold would have to fall for it to be flagged half the time."),
+    "untested": (str, "Why it has no chances. Null if it has them."),
+    "contribution": (float, "The share of coin-in that goes to progressive meters."),
+    "stated_hold": (float, "The par that the floor file gives."),
+    "stated_hold_differs": (bool, "That is not the paytable's hold."),
+    "stated_hold_fits": (str, "If it differs: the same game's table in the catalogue that has it."),
     "method": (str, "How the distribution is known: `exact`, `sampled` or `unknown`."),
     "other_columns": (str, "The floor file's other columns, as a JSON object."),
     "previous_run_id": (str, "The run that this one is compared with."),
@@ -189,14 +199,15 @@ TABLES = {
             "floor_machines",
             "machine of the floor",
             "asset coin_in coin_out games theoretical_hold actual_hold theoretical_win actual_win difference "
-            "hold_low hold_high chance_loose chance_tight flag method assumes other_columns",
+            "hold_low hold_high chance_loose chance_tight flag method assumes other_columns watch detectable untested",
             "floor",
         ),
         StoredTable(
             "floor_games",
             "row of the floor file",
             "asset file_line paytable_id name denomination coins plays coin_in coin_out games theoretical_hold "
-            "actual_hold theoretical_win actual_win difference method assumes other_columns",
+            "actual_hold theoretical_win actual_win difference method assumes other_columns contribution "
+            "stated_hold stated_hold_differs stated_hold_fits",
             "floor",
         ),
         StoredTable(

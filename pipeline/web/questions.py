@@ -87,6 +87,11 @@ class Upload(Form):
 
     text: str = Field(default="", max_length=3_000_000, exclude=True)
     file: Base64Bytes | None = Field(default=None, exclude=True)
+    column: str = Field(default="", exclude=True, examples=["asset=Serial; win=Drop"])
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {"column": [choice for choice in self.column.split(";") if choice.strip()]}
 
     @property
     def content(self) -> bytes:
@@ -99,7 +104,7 @@ class ReviewQuestion(TableQuestion, Upload):
     def answer(self, reply: Replier) -> vp.Review:
         arguments = self.arguments(reply)
         with concerning("text" if self.file is None else "file"):
-            return vp.review_hands(file=self.content, skip_bad_rows=True, **arguments)
+            return vp.review_hands(file=self.content, skip_bad_rows=True, **arguments | self.chosen)
 
 
 class FloorQuestion(Upload):
@@ -107,10 +112,13 @@ class FloorQuestion(Upload):
     denomination: str | None = None
     player_error: str | None = None
     skip_unknown: bool = False
+    jackpots: str | None = None
+    rows: str | None = None
+    meters_in: str | None = None
     pay: str | None = None
 
     def answer(self, reply: Replier) -> vp.Floor:
-        return vp.assess_floor(self.content, out=reply.out, **self.model_dump())
+        return vp.assess_floor(self.content, out=reply.out, **self.model_dump() | self.chosen)
 
 
 class SessionQuestion(TableQuestion):

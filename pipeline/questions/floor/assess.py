@@ -6,6 +6,9 @@ One that holds -32% after 60,000 games of Jacks or Better would need 26 royals t
 The meters say how much was staked, and perhaps on how many deals. From those, each row becomes so many deals at its
 largest bet and so many at its smallest. The deals of a machine's rows add up to one distribution of what perfect play
 would have won, and the machine is *loose* or *tight* if its coin-out lies far out in a tail of that.
+
+A floor makes hundreds of tests at once, so each must be strict, and a small fault can hide in luck for months. So each
+machine also says how large a fault would have been *detectable*.
 """
 
 from collections import Counter, defaultdict
@@ -21,13 +24,17 @@ from pipeline.paytable.words import bare_words
 from pipeline.questions.risk.totals import Deals, Total
 from pipeline.results import NOT_A_KEY, Record
 
-from .file import ROUNDING, FloorRow
 from .games import METHODS, UNKNOWN, SolvedBet
-from .names import SHORT_ROYAL
+from .names import PROGRESSIVE, SHORT_ROYAL
+from .rows import ROUNDING, FloorRow, lines_text
 
 FALSE_ALARMS = 0.01  # The most chance that an honest floor raises any flag.
+WATCH = 0.001  # A machine with no flag is worth a look if its chance of being so loose is below this.
 CONFIDENCE = 0.95  # Of every range.
 
+_MOST_CONTRIBUTED = Fraction(3, 100)  # To a progressive of which the file says nothing.
+_UNSTATED_METER = "A progressive with no contribution or meter is flagged loose only beyond a contribution of 3%."
+_IN_PART = "A cabinet's chances and range are of those of its games that can be tested."
 _ALL_AT_LARGEST = "Where the games are not counted, every deal is taken to be at the largest bet."
 _ONE_COIN = f"Where a paytable has no pays for one coin, they are in proportion, but the royal pays {SHORT_ROYAL}."
 _MIXED = "Where the mean bet is below the largest, the deals are taken to be a mix of the smallest and largest bets."
@@ -73,9 +80,13 @@ class FloorGame(_WithColumns):
     line: int
     paytable_id: str
     name: str
-    denomination: Fraction
+    denomination: Fraction | None  # None where the row is of several.
     coins: int
     plays: int
+    contribution: Fraction
+    stated_hold: Fraction | None
+    stated_hold_differs: bool
+    stated_hold_fits: str | None  # If it differs: the same game's table in the catalogue that has it.
     method: str
     assumes: tuple[str, ...]
 
@@ -89,6 +100,9 @@ class FloorMachine(_WithColumns):
     chance_loose: float | None
     chance_tight: float | None
     flag: str | None
+    watch: bool
+    detectable: float | None  # How far its hold would have to fall for it to be flagged half the time.
+    untested: str | None  # Why it has no chances.
     method: str
     assumes: tuple[str, ...]
 
@@ -111,15 +125,21 @@ class PaytableHolds(Holds):
     method: str
 
 
-@dataclass
+@dataclass(eq=False)
 class PlayedRow(FloorRow):
     """A row, with what its meters say was played."""
 
     _: KW_ONLY
     deals: dict[SolvedBet, int]  # At the largest bet, and perhaps at the smallest.
     staked_at_smallest: Fraction
-    theoretical_hold: float
+    theoretical_hold: float  # Of the bets that the row shows.
+    hold_at_largest: float
     assumes: tuple[str, ...]
+
+    @property
+    def is_unstated_progressive(self) -> bool:
+        name = f"{self.cells['game']} {self.cells['paytable']}"
+        return bool(PROGRESSIVE.search(name)) and not (self.contribution or self.meters)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -148,14 +168,23 @@ def as_played(rows: Sequence[FloorRow], solutions: Mapping[Bet, SolvedBet]) -> l
 
     def played(row: FloorRow) -> PlayedRow:
         (largest, smallest), count = by_name[row.named], _smallest_deals(row)
-        small, staked, said = {}, Fraction(0), [_ALL_AT_LARGEST] if row.games is None else []
-        if smallest and count:
-            small, staked = {smallest: count}, count * smallest.stake * row.denomination
-            said = [_MIXED] if row.named.smallest.coins in row.paytable.coins else [_MIXED, _ONE_COIN]
-        deals = {largest: max(round((row.coin_in - staked) / row.denomination / largest.stake), 0)} | small
-        assumes = all_assumed([row.named.assumes, said, *(solved.assumes for solved in deals)])
+        largest, coin = largest.with_contribution(row.contribution), row.denomination
+        hold = hold_at_largest = 1 - largest.rtp
+        deals, staked, said = {}, Fraction(0), [_ALL_AT_LARGEST] if row.coin_in and not (row.games and coin) else []
+        if smallest and count and coin:
+            smallest = smallest.with_contribution(row.contribution)
+            deals[smallest], staked = count, min(count * smallest.stake * coin, row.coin_in)
+            hold += (largest.rtp - smallest.rtp) * float(staked / (row.coin_in or 1))
+            said = [_MIXED] if row.named.smallest.coins in row.named.paytable.coins else [_MIXED, _ONE_COIN]
+        deals = {largest: round((row.coin_in - staked) / coin / largest.stake) if coin else 0} | deals
+        untested = row.untested or largest.untested or ("" if any(deals.values()) else "Nothing was played.")
         return PlayedRow(
-            **vars(row), deals=deals, staked_at_smallest=staked, theoretical_hold=1 - largest.rtp, assumes=assumes
+            **vars(replace(row, untested=untested)),
+            deals=deals,
+            staked_at_smallest=staked,
+            theoretical_hold=hold,
+            hold_at_largest=hold_at_largest,
+            assumes=all_assumed([row.named.assumes, said, *(solved.assumes for solved in deals)]),
         )
 
     return list(map(played, rows))
@@ -168,7 +197,7 @@ def all_assumed(sentences: Iterable[Iterable[str]]) -> tuple[str, ...]:
 def _smallest_deals(row: FloorRow) -> int:
     """How many of the row's deals were at the smallest bet, if all the others were at the largest."""
     largest, smallest = row.named.bet, row.named.smallest
-    if not row.games or smallest.coins == largest.coins:
+    if not (row.games and row.denomination) or smallest.coins == largest.coins:
         return 0
     coin = float(row.denomination) * largest.plays
     short = row.games * largest.coins * coin - float(row.coin_in)
@@ -195,18 +224,43 @@ def staked_by_bet(rows: Rows) -> dict[Bet, Fraction]:
 
 def games(rows: Rows) -> Iterator[FloorGame]:
     for row in rows:
+        stated, paytable = row.stated_hold, row.named.paytable
+        # A slot system's par is for the largest bet, and may leave a progressive out.
+        ours = row.theoretical_hold, row.hold_at_largest, row.hold_at_largest + row.contribution
+        differs, fitting = bool(stated and not stated.agrees_with(*ours)), []
+        if stated and differs:
+            folder = paytable.feature.name if paytable.feature else paytable.game_id
+            fitting = stated.tables(folder, paytable.game_id, row.named.bet.plays, row.contribution)
         yield FloorGame(
             **vars(replace(holds([row]), theoretical_hold=row.theoretical_hold)),
             columns=row.columns,
             asset=row.asset,
             line=row.line,
-            paytable_id=row.paytable.id,
-            name=row.paytable.name,
+            paytable_id=row.named.paytable.id,
+            name=row.named.paytable.name,
             denomination=row.denomination,
             coins=row.named.bet.coins,
             plays=row.named.bet.plays,
+            contribution=row.contribution,
+            stated_hold=stated.share if stated else None,
+            stated_hold_differs=differs,
+            stated_hold_fits=fitting[0] if fitting else None,
             method=_method([row]),
             assumes=row.assumes,
+        )
+
+
+def par_warnings(games: Iterable[FloorGame]) -> Iterator[str]:
+    """One for each paytable and stated hold that disagree."""
+    alike = defaultdict(list)
+    for game in games:
+        if game.stated_hold_differs:
+            alike[game.paytable_id, float(game.stated_hold or 0)].append(game)
+    for (_, stated), (first, *rest) in alike.items():
+        fits = f"That of {first.stated_hold_fits} fits" if first.stated_hold_fits else "No table of the catalogue fits"
+        yield (
+            f"{lines_text([game.line for game in (first, *rest)])}: the par is {stated:.2%}, and {first.name} holds "
+            f"{first.theoretical_hold:.2%}. {fits}. Check the machine's setting."
         )
 
 
@@ -215,49 +269,77 @@ def machines(rows: Rows, player_error: Fraction) -> Iterator[FloorMachine]:
     cabinets = grouped(rows, lambda each: each.asset)
     threshold = FALSE_ALARMS / (2 * len(cabinets))
     for asset, own in notices.counted(cabinets.items(), "machines"):
-        sums = holds(own)
-        loose = tight = low = high = flag = None
-        if perfect := _PerfectPlay.of(own):
-            result = sums.coin_out - perfect.staked
-            loose, tight = perfect.total.at_least(result), perfect.total.at_most(result)
-            low, high = perfect.hold_range()
-            unseen = max(solved.unseen_award * each.denomination for each in own for solved in each.deals)
-            if loose < threshold and perfect.total.at_least(result - unseen) < threshold:
-                flag = "loose"
-            elif tight < threshold and perfect.total.at_most(result + player_error * sums.coin_in) < threshold:
-                flag = "tight"
+        tested, perfect = _testable(own)
+        verdict = _verdict(tested, perfect, threshold, player_error) if perfect else _Verdict()
+        reasons = [each.untested or "An award is too large for its chances to be worked out." for each in own]
+        said = [_UNSTATED_METER] if any(each.is_unstated_progressive for each in tested) else []
+        if left := [why for each, why in zip(own, reasons, strict=True) if each.coin_in and each not in tested]:
+            said += [_IN_PART, *left] if perfect else left
         shared = own[0].columns.items()  # A column is the machine's where all its games agree.
         yield FloorMachine(
-            **vars(sums),
+            **vars(holds(own)),
+            **verdict._asdict(),
             columns={
                 key: text if all(each.columns.get(key) in (text, "") for each in own) else "" for key, text in shared
             },
             asset=asset,
-            paytable_ids=tuple(dict.fromkeys(each.paytable.id for each in own)),
-            hold_low=low,
-            hold_high=high,
-            chance_loose=loose,
-            chance_tight=tight,
-            flag=flag,
-            method=UNKNOWN if sums.games and not perfect else _method(own),
-            assumes=all_assumed(each.assumes for each in own),
+            paytable_ids=tuple(dict.fromkeys(each.named.paytable.id for each in own)),
+            untested=None if perfect else " ".join(dict.fromkeys(reasons)),
+            method=_method(tested) if perfect else UNKNOWN,
+            assumes=all_assumed([*(each.assumes for each in own), said]),
         )
+
+
+class _Verdict(NamedTuple):
+    hold_low: float | None = None
+    hold_high: float | None = None
+    chance_loose: float | None = None
+    chance_tight: float | None = None
+    flag: str | None = None
+    watch: bool = False
+    detectable: float | None = None
+
+
+def _verdict(rows: Rows, perfect: "_PerfectPlay", threshold: float, player_error: Fraction) -> _Verdict:
+    total, sums = perfect.total, holds(rows)
+    result, flag = sums.coin_out - perfect.staked, None
+    loose, tight = total.at_least(result), total.at_most(result)
+    # What an honest machine may have paid beyond our distribution: an award that no sample showed, or a progressive.
+    unseen = max(solved.unseen_award * (each.denomination or 0) for each in rows for solved in each.deals)
+    unseen += sum(_MOST_CONTRIBUTED * each.coin_in for each in rows if each.is_unstated_progressive)
+    if loose < threshold and total.at_least(result - unseen) < threshold:
+        flag = "loose"
+    elif tight < threshold and total.at_most(result + player_error * sums.coin_in) < threshold:
+        flag = "tight"
+    # Half of all results are above the median. Move that up to where a flag starts, and half are flagged.
+    detectable = (total.quantile(1 - threshold) + unseen - total.quantile(0.5)) / perfect.staked
+    return _Verdict(*perfect.hold_range(), loose, tight, flag, not flag and loose < WATCH, float(detectable))
+
+
+def _testable(rows: Rows) -> tuple[Rows, "_PerfectPlay | None"]:
+    """Those of the rows whose distribution is known, and what they would come to."""
+    known = [each for each in rows if not each.untested]
+    if perfect := _PerfectPlay.of(known):
+        return known, perfect
+    known = [each for each in known if _PerfectPlay.of([each])]
+    return known, _PerfectPlay.of(known)
 
 
 def paytables(rows: Rows, flagged: Collection[str]) -> Iterator[PaytableHolds]:
     """A flagged machine may not be playing its paytable, so it says nothing of the players."""
-    for paytable_id, own in grouped(rows, lambda each: each.paytable.id).items():
+    for paytable_id, own in grouped(rows, lambda each: each.named.paytable.id).items():
         given_up = low = high = None
-        trusted = [each for each in own if each.asset not in flagged]
+        trusted = [each for each in own if not (each.asset in flagged or each.untested)]
         if perfect := _PerfectPlay.of(trusted):
-            excess = (theirs := holds(trusted)).difference / theirs.coin_in
+            theirs, at_largest = holds(trusted), sum(each.coin_in * each.hold_at_largest for each in trusted)
+            excess = (theirs.actual_win - at_largest) / theirs.coin_in
             most, least = (excess + perfect.hold - hold for hold in perfect.hold_range())
             if most > 0:  # Nobody plays better than perfectly, so otherwise the players were only lucky.
                 given_up, low, high = max(excess, 0.0), max(least, 0.0), most
         yield PaytableHolds(
             **vars(holds(own)),
             paytable_id=paytable_id,
-            name=own[0].paytable.name,
+            name=own[0].named.paytable.name,
             machines=count_machines(own),
             given_up=given_up,
             given_up_low=low,
@@ -296,11 +378,11 @@ class _PerfectPlay(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> "_PerfectPlay | None":
-        """None if nothing was played, or some game's distribution is not known."""
-        counts = Counter[tuple[SolvedBet, Fraction]]()
+        """Of rows that can be tested. None if there are none, or an award is too large."""
+        counts = Counter[tuple[SolvedBet, Any]]()
         for each in rows:
             counts.update({(solved, each.denomination): deals for solved, deals in each.deals.items() if deals})
-        if not counts or any(solved.method == UNKNOWN for solved, _ in counts):
+        if not counts:
             return None
         parts, staked, won = list[Deals](), Fraction(0), 0.0
         for (solved, coin), deals in counts.items():

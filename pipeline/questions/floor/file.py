@@ -1,81 +1,79 @@
-"""A floor file: a row for each game on each machine, among an export's titles, subtotals and totals.
+"""A floor file: a row for each game on each machine. This has its columns, and takes the steps of reading it in order.
 
-    Asset   Game      Denom  Coin In   Win
-    01205   9/6 DDB   25¢    37,500    1,000     a game
-            7/5 BP    $1     20,000    (1,500)   another game of the cabinet above
-    01205 Total              57,500    (500)     a total
-    Prepared by Slot Ops                         a remark
-
-Each row is classified once, and only games are read further. Every problem is reported at once, with its lines.
+Every heading gets a role or is carried along as text, and every row is a game, a total or a remark. Where the file
+could mean two things, the error names both, and the option that settles it.
 """
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
 
 from pipeline import notices
-from pipeline.errors import InputError, quoted
+from pipeline.errors import InputError, about, quoted
 from pipeline.paytable.amounts import find_decimal_mark, read_denomination, read_number
 from pipeline.paytable.model import Paytable
-from pipeline.paytable.words import bare_words
-from pipeline.read.cells.headed import HeadedTable, RoleRow, missing_roles, read_tables
+from pipeline.read.cells.headed import Chosen, HeadedTable, RoleRow, Roles, heading_words
 from pipeline.read.files import opened, read_bytes
-from pipeline.spelling import option
+from pipeline.spelling import option, passing
 
-from .names import MAX_PAYTABLES, GameNames, Named, UnknownGameError
+from .names import MAX_PAYTABLES, GameNames, UnknownGameError
 from .request import FloorRequest
+from .rows import FIGURES, MAX_ROWS, FloorRow, RowProblems, SortedRows, is_blank, lines_text
+from .stated import ShownMeter, StatedHold, as_hold, hand_in, read_shares, unit_of_meters
+from .takings import check_one_currency, check_takings, over_the_period, read_takings
 
-MAX_ROWS = 100_000
 MAX_FLOOR_BYTES = 50_000_000
-ROUNDING = 1  # Of money. An export may round each figure to this.
 
-_NUMBER = "( (id|no|nr|num|number))?"
-_MONEY = "( (amount|amt|usd|cad|eur|gbp|meter|mtd|ytd))?"
-_HEADINGS = {
-    "asset": rf"(asset|(slot )?machine|mach|egm|cabinet|slot){_NUMBER}|asset ?(id|no|number)",
-    "paytable": "pay ?(table|schedule)( (id|name))?|schedule|pays",
-    "game": "(game|theme)( (name|title|theme|description|desc))?|gamename",
-    "denomination": "denom(ination)?|(coin|credit) (value|size)",
-    "plays": "((number|no|num) (of )?)?(plays|lines)|n play|hands per (deal|game)",
-    "coins": "coins( (bet|played))?|max (coins|credits|bet)|bet",
-    "coin_in": rf"(total )?(coin ?in|handle|turnover|(amount )?wagered){_MONEY}|total in|ci",
-    "coin_out": rf"(total )?(coin ?out|paid out|payouts?){_MONEY}|total (out|paid)|co",
-    "win": rf"((net|actual|casino|house|slot|total|metered) )?win( loss)?{_MONEY}|ggr",
-    "games": "(total |(number|no|num) (of )?)?(games|deals|hands|spins|handle pulls)( ?played)?|game count",
-    "cashback": "cash ?back( rate)?",
-    "hands_per_hour": "(hands|deals|games) (per|an|a) hour|(hands|deals|games) (hr|hour)|hph|speed",
-}
-_FIGURES = ("coin_in", "coin_out", "win", "games")
-_TOTAL = re.compile(r"(.* )?((sub|grand) ?)?totals?( .*)?|sum|average|all( games| machines)?")
-_JACKPOTS = re.compile(r"jackpots?|jackpot (amount|paid)|hand ?pays?|attendant paid.*")
-_MOST_LISTED = 1_000  # Problems, or lines of one problem.
+_NUMBER = "( (id|no|nr|num|number))"
+_COUNT = "((number|no|num) (of )?)?"
+_PERCENT = "( (percent|percentage|pct|rate))?"
+_MONEY = "( (amount|amt|usd|cad|eur|gbp|meter))?"
+_PERIOD = "[mywlq]td|daily|weekly|monthly"
+_GAMES = f"(total )?{_COUNT}(games|deals|hands|spins|handle pulls)( (played|number))?|game count"
+_SEVERAL_COINS = re.compile(r"(?i)multi.*|md|mixed|vari.*|.*\d\D*(/|\bto\b|[-–])\D*\d.*(?<![eE]-\d\d)")
 
 
-LinesByProblem = defaultdict[str, list[int]]
+def _for_any_period(figure: str) -> list[str]:
+    return [figure, f"({_PERIOD}) ({figure})|({figure}) ({_PERIOD})"]
 
 
-@dataclass
-class FloorRow(RoleRow):
-    """A game on a machine. Its meters are read only where they are asked for."""
+def _is_meter(heading: str) -> bool:
+    is_of_top_line = re.fullmatch(f"((prog|progressive|current) ?)(meter|level|value){_MONEY}", heading_words(heading))
+    return bool(is_of_top_line or hand_in(heading))
 
-    named: Named
-    denomination: Fraction
-    coin_in: Fraction = Fraction(0)
-    coin_out: Fraction = Fraction(0)
-    games: int | None = None
 
-    @property
-    def asset(self) -> str:
-        return self.cells["asset"]
-
-    @property
-    def paytable(self) -> Paytable:
-        return self.named.paytable
+_ROLES = Roles(
+    {
+        # A bare "Cabinet" is as often the model, such as Slant.
+        "asset": [f"asset{_NUMBER}?", f"((slot )?machine|mach|egm|cabinet|slot){_NUMBER}", "(slot )?machine|mach|egm"],
+        "paytable": ["pay table", "pay (table|schedule)( (id|name))?|schedule|pays"],
+        "game": ["game", "(game|theme)( (name|title|theme|description|desc))?", "game type"],
+        "denomination": ["denom(ination)?", "(coin|credit) (value|size)"],
+        "plays": [f"{_COUNT}plays", f"{_COUNT}lines|n play|hands per (deal|game)"],
+        "coins": ["coins", "coins (bet|played)|max (coins|credits|bet)|bet"],
+        "coin_in": _for_any_period(f"(total )?(coin in|handle|turnover|(amount )?wagered){_MONEY}|total in|ci"),
+        "coin_out": _for_any_period(f"(total )?(coin out|paid out|payouts?){_MONEY}|total (out|paid)|co"),
+        "win": _for_any_period(f"((net|actual|casino|house|slot|total|metered) )?win( loss)?{_MONEY}|ggr"),
+        "games": _for_any_period(_GAMES),
+        "jackpots": _for_any_period(
+            f"(total |progressive |prog )?(jackpots?|jp|hand pays?)( (paid|payouts?))?{_MONEY}"
+            "|attendant paid.*|prog(ressive)? (paid|payouts?)"
+        ),
+        "contribution": [
+            f"(prog(ressive)? |meter )?(contribution|contrib){_PERCENT}|prog(ressive)? (percent|pct|rate)"
+        ],
+        "stated_hold": [f"(par( hold)?|(theo(retical)?|stated) hold){_PERCENT}|theo(retical)? (percent|pct)"],
+        "currency": ["currency( code)?"],
+        "cashback": [f"cash back{_PERCENT}"],
+        "hands_per_hour": ["(hands|deals|games) (per|an|a) hour|(hands|deals|games) (hr|hour)|hph|speed"],
+        "meter": [_is_meter],
+    },
+    needed=["asset"],
+    shared=["jackpots", "meter"],
+)
 
 
 @dataclass(frozen=True)
@@ -90,161 +88,165 @@ class LeftOut:
 class FloorFile:
     rows: Sequence[FloorRow]
     left_out: Sequence[LeftOut]
+    columns: dict[str, str]  # The heading that was taken for each role.
+    unused_columns: Sequence[str]
     assumes: Sequence[str]
 
     @property
     def paytables(self) -> list[Paytable]:
-        return list({row.paytable.id: row.paytable for row in self.rows}.values())
+        return list({row.named.paytable.id: row.named.paytable for row in self.rows}.values())
 
 
-def read_floor(request: FloorRequest, has_meters: bool = True) -> FloorFile:
-    """A list for ranking needs no meters."""
-    denomination = read_denomination(request.denomination) if request.denomination else None
-    with opened(request.file, "the floor", MAX_FLOOR_BYTES) as (content, folder):
-        tables, names = _tables(content, has_meters), GameNames(folder)
-        rows, unknown, problems = list[FloorRow](), list[LeftOut](), LinesByProblem(list)
+def read_floor(request: FloorRequest, has_takings: bool = True) -> FloorFile:
+    """A list for ranking needs no takings."""
+    with opened(request.file, "the floor", MAX_FLOOR_BYTES) as (content, folder), notices.collected() as heard:
+        tables, reader = _tables(content, request.column, has_takings), _Reader(request, GameNames(folder), has_takings)
         for table in tables:
-            games = list(islice(_game_rows(table, problems), MAX_ROWS + 1))
-            if len(rows) + len(unknown) + len(games) > MAX_ROWS:
-                raise InputError(f"there are more rows than the limit of {MAX_ROWS:,}. Split the file.")
-            mark = find_decimal_mark(game.cells[role] for game in games for role in _FIGURES)
-            for game in notices.counted(games, "rows"):
-                try:
-                    rows.append(row := _with_its_bet(game, names, denomination))
-                    if has_meters:
-                        _read_meters(row, mark)
-                except UnknownGameError as error:
-                    name = game.cells["game"] or game.cells["paytable"]
-                    unknown.append(LeftOut(game.line, game.cells["asset"], name, str(error)))
-                except InputError as error:
-                    problems[str(error)].append(game.line)
-        _refuse(problems, [] if request.skip_unknown else unknown)
-        if not rows:
-            raise InputError(
-                "no row has a video poker game that is known." if unknown else "no row follows the header."
-            )
-        if len({row.paytable.id for row in rows}) > MAX_PAYTABLES:
-            raise InputError(f"there are more different paytables than the limit of {MAX_PAYTABLES:,}. Split the file.")
-    assumes = [f"The rows of {len(tables)} sheets are added together."] if len(tables) > 1 else []
-    if unknown:
-        assumes.append(f"Left out, as the game is not known: {_lines([each.line for each in unknown], 8)}.")
-    if has_meters and "win" not in tables[0].columns and (columns := _jackpots(rows[0])):
-        assumes.append(f"The coin-out includes the column {quoted(columns[0])}. If it does not, add a column `win`.")
-    return FloorFile(rows, unknown, assumes)
+            reader.read(table)
+        if len(tables) > 1:
+            notices.assume(f"The rows of {len(tables)} sheets are added together.")
+        check_one_currency(reader.rows, (heading for table in tables for heading in table.headings.values()))
+        rows = reader.finish()
+    taken = [pair for table in tables for pair in table.headings.items()]
+    columns = {role: ", ".join(dict.fromkeys(text for each, text in taken if each == role)) for role, _ in taken}
+    shared = [heading for table in tables for headings in table.shared.values() for heading in headings]
+    unused = dict.fromkeys(heading for row in rows for heading in row.others if heading not in shared)
+    of_games = {sentence for named in {row.named for row in rows} for sentence in named.assumes}
+    assumes = [sentence for sentence in dict.fromkeys(heard.assumes) if sentence not in of_games]
+    return FloorFile(rows, reader.left_out, columns, list(unused), assumes)
 
 
-def is_floor(source: object) -> bool:
+def is_floor(source: object, chosen: Chosen) -> bool:
     """As against a paytable, or the name of one."""
-    with suppress(InputError):
-        if isinstance(source, str | os.PathLike) and os.path.isfile(source):  # noqa: PTH113 - it takes any text.
-            return bool(read_tables(read_bytes(os.fspath(source), MAX_FLOOR_BYTES), _HEADINGS, ["asset"]))
-    return False
+    if not (isinstance(source, str | os.PathLike) and os.path.isfile(source)):  # noqa: PTH113 - it takes any text.
+        return False
+    with suppress(InputError), notices.held_back():
+        return bool(chosen or _ROLES.read(read_bytes(os.fspath(source), MAX_FLOOR_BYTES)))
+    return True  # It has an asset, and `read_floor` will say what is wrong with it.
 
 
-def _tables(content: bytes, has_meters: bool) -> list[HeadedTable]:
-    needed = ["asset", "paytable|game", *(["coin_in", "coin_out|win"] if has_meters else [])]
-    found = read_tables(content, _HEADINGS, ["asset"])
-    if tables := [table for table in found if not missing_roles(table.columns, needed)]:
-        return tables
-    wanted = "`, `".join(missing_roles(found[0].columns if found else (), needed)).replace("|", "` or `")
-    raise InputError(f"there is no header with these columns: `{wanted}`. Add them, or rename those that are meant.")
+def _tables(content: bytes, chosen: Chosen, has_takings: bool) -> list[HeadedTable]:
+    roles = replace(_ROLES, needed=["asset", "paytable|game", *(["coin_in", "coin_out|win"] if has_takings else [])])
+    if not (tables := roles.read(content, chosen)):
+        nearest = replace(roles, needed=["asset|coin_in|denomination"]).read(content, chosen)
+        missing = roles.missing(nearest[0].columns if nearest else ())
+        wanted, example = "`, `".join(missing).replace("|", "` or `"), f"{missing[0].partition('|')[0]}=HEADING"
+        problem = f"there is no header with these columns: `{wanted}`. To name one, {passing('column', example)}."
+        raise InputError(about("column", problem))
+    for table in tables:
+        _check_one_period(table, chosen)
+    return tables
 
 
-def _game_rows(table: HeadedTable, problems: LinesByProblem) -> Iterator[RoleRow]:
-    """Classifies each row as a total, a remark or a game."""
-    asset, remarks = "", []
-    for written in table.rows:
+def _check_one_period(table: HeadedTable, chosen: Chosen) -> None:
+    """A plain "Win" goes with "MTD Coin In", unless the table also has an "MTD Win"."""
+
+    def period(heading: str) -> str:
+        return "".join(re.findall(_PERIOD, heading_words(heading)))
+
+    figures = [table.headings[role] for role in FIGURES if role in table.headings.keys() - dict(chosen)]
+    periods, has_more = (
+        set(map(period, figures)),
+        any(map(period, set(table.header.cells) - set(table.headings.values()))),
+    )
+    if len(periods if has_more else periods - {""}) > 1:
+        listed = ", ".join(map(quoted, figures))
+        problem = f"{listed} may be for different periods. Name those that are meant with {option('column')}."
+        raise InputError(about("column", problem))
+
+
+class _Reader:
+    """Gathers the rows of a file's tables, and all that is wrong with them."""
+
+    def __init__(self, request: FloorRequest, names: GameNames, has_takings: bool) -> None:
+        self._request, self._names, self._has_takings = request, names, has_takings
+        self._usual_coin = read_denomination(request.denomination) if request.denomination else None
+        self._problems = RowProblems()
+        self.rows: list[FloorRow] = []
+        self.left_out: list[LeftOut] = []
+
+    def read(self, table: HeadedTable) -> None:
+        found, first = SortedRows(table, self._problems), len(self.rows)
+        if first + len(self.left_out) + len(found.games) > MAX_ROWS:
+            raise InputError(f"there are more rows than the limit of {MAX_ROWS:,}. Split the file.")
+        holds, rates = (
+            read_shares({game.cells[role] for game in found.games}, table.headings.get(role, ""))
+            for role in ("stated_hold", "contribution")
+        )
+        for game in notices.counted(found.games, "rows"):
+            hold, rate = holds.get(game.cells["stated_hold"]), rates.get(game.cells["contribution"])
+            with self._at(game):
+                row = self._with_its_bet(game, hold and as_hold(hold), rate.share if rate else Fraction(0))
+                if self._has_takings:
+                    read_takings(row, found.mark, table.shared.get("jackpots", ()), self._request.jackpots)
+                self.rows.append(row)
+        for heading in table.shared.get("meter", ()):
+            self._read_meters(self.rows[first:], heading)
+        if self._has_takings and not self._problems:
+            found.check_totals()
+
+    def finish(self) -> list[FloorRow]:
+        rows = self.rows
+        if self._has_takings:
+            rows = over_the_period(rows, self._request.rows, self._problems)
+            for row in rows:
+                with self._at(row):
+                    check_takings(row)
+                    if row.meters and not row.contribution:
+                        row.named = self._names.with_meters(row.named, row.meters)
+        refused = [] if self._request.skip_unknown else self.left_out
+        for each in refused:
+            self._problems[each.problem].append(each.line)
+        advice = f"To leave out such rows, and games such as slots and keno, add {option('skip-unknown', True)}."
+        self._problems.raise_any(*[advice] if refused else [])
+        if not rows:
+            raise InputError("no row has a game that is known." if self.left_out else "no row follows the header.")
+        if len({row.named.paytable.id for row in rows}) > MAX_PAYTABLES:
+            raise InputError(f"there are more different paytables than the limit of {MAX_PAYTABLES:,}. Split the file.")
+        if self.left_out:
+            lines = lines_text([each.line for each in self.left_out])
+            notices.assume(f"Left out, as the game or its pays are not known: {lines}.")
+        return rows
+
+    @contextmanager
+    def _at(self, row: RoleRow) -> Iterator[None]:
         try:
-            row = table.by_role(written)
+            yield
+        except UnknownGameError as error:
+            name = row.cells["game"] or row.cells["paytable"]
+            self.left_out.append(LeftOut(row.line, row.cells["asset"], name, str(error)))
         except InputError as error:
-            problems[str(error)].append(written.line)
-            continue
-        cells, texts = row.cells, list(filter(str.strip, written.cells))
-        game = bare_words(f"{cells['paytable']} {cells['game']}")
-        labels = [cells["asset"]] if game else texts
-        if any(_TOTAL.fullmatch(bare_words(label)) for label in labels) or re.fullmatch(r"(\w+ )?(sub)?totals?", game):
-            asset = ""
-        elif len(texts) == 1 or not (game or (cells["asset"] and any(map(cells.get, _FIGURES)))):
-            remarks.append(row.line)  # A heading, a footnote, or a total with no label.
-        else:
-            asset = cells["asset"] = cells["asset"] or asset  # A cabinet's number may stand only on its first game.
-            yield row
-    if remarks:
-        notices.tell(f"Passed over, as no game is named there: {_lines(remarks, 8)}.")
+            self._problems[str(error)].append(row.line)
 
-
-def _with_its_bet(row: RoleRow, names: GameNames, usual: Fraction | None) -> FloorRow:
-    """The game is read first, as a slot's other cells may make no sense for video poker."""
-    cells = row.cells
-    name = cells["paytable"], cells["game"], cells["plays"]
-    named, stated = names.named(*name), cells["denomination"]
-    money = named.bet.paytable.money
-    if not cells["asset"]:
-        raise InputError("the asset is missing.")
-    if not (denomination := read_denomination(stated) if stated else usual or (money and money.denomination)):
-        raise InputError(f"the denomination is missing. Give it in a column, or add {option('denomination', 0.25)}.")
-    if cells["coins"]:
-        named = named.at_bet(cells["coins"], denomination)
-    return FloorRow(**vars(row), named=named, denomination=denomination)
-
-
-def _read_meters(row: FloorRow, mark: str | None) -> None:
-    """Fills them in, and checks them against each other."""
-    cells = row.cells
-    coin_in = read_number(cells["coin_in"], "the coin-in", mark)
-    out, win, games = (
-        read_number(cells[role], what, mark) if cells[role] else None
-        for role, what in (("coin_out", "the coin-out"), ("win", "the win"), ("games", "the number of games"))
-    )
-    if out is None and win is None:
-        raise InputError("the coin-out and the win are both missing.")
-    coin_out = coin_in - (win or 0) if out is None else out
-    if win is not None and abs(coin_in - coin_out - win) > 2 * ROUNDING:  # The jackpots may be metered apart.
-        coin_out += sum(read_number(row.others[name] or "0", quoted(name), mark) for name in _jackpots(row))
-        if abs(coin_in - coin_out - win) > 2 * ROUNDING:
-            raise InputError(
-                f"the win is {cells['win']}, and coin-in less coin-out is {float(coin_in - coin_out):,.2f}."
-            )
-    if min(coin_in, coin_out) < 0:
-        raise InputError(f"the {'coin-in' if coin_in < 0 else 'coin-out'} comes to less than nothing.")
-    if coin_out and not coin_in:
-        raise InputError("there is coin-out, and no coin-in.")
-    row.coin_in, row.coin_out = coin_in, coin_out
-    if games is None:
-        return
-    if games < 0 or games % 1:
-        raise InputError(f"the number of games is {quoted(cells['games'])}. Give a whole number.")
-    row.games = deals = int(games)
-    least, most = (
-        deals * bet.coins * bet.plays * float(row.denomination) for bet in (row.named.smallest, row.named.bet)
-    )
-    if not least - ROUNDING < float(coin_in) < most + ROUNDING:
-        size, limit = ("more", most) if coin_in > most else ("less", least)
-        raise InputError(
-            f"the coin-in of {float(coin_in):,.2f} is {size} than {deals:,} games allow, which is {limit:,.2f}. "
-            "Check the denomination and the plays, and that games count deals."
+    def _with_its_bet(self, row: RoleRow, hold: StatedHold | None, contribution: Fraction) -> FloorRow:
+        """The game is read first, as a slot's other cells may make no sense for video poker."""
+        cells = row.cells
+        named = self._names.named(cells["paytable"], cells["game"], cells["plays"], hold, contribution)
+        if not cells["asset"]:
+            raise InputError("the asset is missing.")
+        if not 0 <= contribution <= Fraction(1, 5):
+            raise InputError(f"the contribution is {quoted(cells['contribution'])}. Give a share from 0% to 20%.")
+        money, stated, coin = named.bet.paytable.money, cells["denomination"], None
+        if not _SEVERAL_COINS.fullmatch(stated[:100]):
+            coin = read_denomination(stated) if stated else self._usual_coin or (money.denomination if money else None)
+            if not coin:
+                raise InputError(f"the denomination is missing. Give a column, or add {option('denomination', 0.25)}.")
+            named = named.at_bet(cells["coins"], coin) if cells["coins"] else named
+        untested = "" if coin else f"Its denomination is {quoted(stated)}, so its bets are not known."
+        return FloorRow(
+            **vars(row), named=named, denomination=coin, stated_hold=hold, contribution=contribution, untested=untested
         )
 
-
-def _jackpots(row: RoleRow) -> list[str]:
-    return [heading for heading in row.others if _JACKPOTS.fullmatch(bare_words(heading))]
-
-
-def _refuse(problems: LinesByProblem, unknown: list[LeftOut]) -> None:
-    for row in unknown:
-        problems[row.problem].append(row.line)
-    ordered = sorted(problems, key=problems.__getitem__)
-    said = [f"{_lines(problems[problem], _MOST_LISTED)}: {problem}" for problem in ordered[:_MOST_LISTED]]
-    if len(ordered) > _MOST_LISTED:
-        said.append(f"There are {len(ordered) - _MOST_LISTED:,} more problems.")
-    if unknown:
-        said.append(
-            f"To leave out games that are not known, such as slots and keno, add {option('skip-unknown', True)}."
-        )
-    if said:
-        raise InputError(*said)
-
-
-def _lines(lines: Sequence[int], most: int) -> str:
-    more = f" and {len(lines) - most:,} more" if len(lines) > most else ""
-    return f"line {lines[0]}" if len(lines) == 1 else f"lines {', '.join(map(str, lines[:most]))}{more}"
+    def _read_meters(self, rows: Sequence[FloorRow], heading: str) -> None:
+        """A column that names no hand is of the top line."""
+        hand, mark, shown = hand_in(heading), find_decimal_mark(row.others[heading] for row in rows), []
+        for row in rows:
+            with self._at(row):
+                cell, paytable = row.others[heading], row.named.paytable
+                if row.denomination and not is_blank(cell) and (number := read_number(cell, quoted(heading), mark)):
+                    line = paytable.line(hand) if hand else max(paytable.lines, key=lambda line: line.pays[-1])
+                    meter = ShownMeter(cell, number, row.denomination, line.pays[-1] * paytable.max_bet)
+                    shown.append((row, line.pattern.name, meter))
+        unit = unit_of_meters(heading, [meter for *_, meter in shown], self._request.meters_in)
+        for row, name, meter in shown:
+            row.meters += ((name, meter.coins(unit)),)

@@ -29,6 +29,7 @@ class SolvedBet:
     method: str
     assumes: Sequence[str]
     wagers: dict[int, Wager] = field(default_factory=dict)  # By the deals that each stands for, the most first.
+    untested: str = ""  # Why its method is unknown.
 
     @classmethod
     def of(cls, bet: Bet) -> "SolvedBet":
@@ -41,7 +42,9 @@ class SolvedBet:
         try:
             wager = Wager.of(solution.chain())
         except InputError as error:
-            return cls(rtp, coins, UNKNOWN, (*bet.assumes, f"No chance is given for {bet.paytable.name}: {error}"))
+            return cls(
+                rtp, coins, UNKNOWN, bet.assumes, untested=f"No chance is given for {bet.paytable.name}: {error}"
+            )
         if wager:
             return cls(rtp, coins, EXACT, bet.assumes, {1: wager})
         sample, said = SampledRisk(bet, None), f"The chances of {bet.paytable.name} are sampled."
@@ -53,6 +56,31 @@ class SolvedBet:
         """In the ordinary game, the holds are the same for any number."""
         (step,), stake = self.wagers[1].chain.steps, self.stake * plays
         return replace(self, stake=stake, wagers={1: Wager(Chain.independent(stake, replace(step.odds, plays=plays)))})
+
+    @functools.lru_cache(maxsize=4096)  # noqa: B019 - rows that share it share its transforms.
+    def with_contribution(self, rate: Fraction) -> "SolvedBet":
+        """The top line pays just enough more to hand the contribution back, and the holds stay as they were.
+
+        In 8/5 Jacks or Better a royal comes once in 40,170 deals. So 2% of each five-coin bet adds 4,015 coins to it.
+        """
+        if not rate:
+            return self
+        said = "A progressive's contribution is paid out with the top line, whose pay is raised by just that much."
+        raised = replace(self, rtp=self.rtp + float(rate), assumes=(*self.assumes, said))
+        if self.method != EXACT or not (chain := self.wagers[1].chain).is_independent:
+            why = "No chance is given for a progressive in a game that has a memory or is sampled."
+            return replace(raised, method=UNKNOWN, wagers={}, untested=self.untested or why)
+        _, top = max(pair for step in chain.steps for pair in zip(step.odds.pays, step.odds.lines, strict=True))
+        is_top = [[Fraction(line == top) for line in step.odds.lines] for step in chain.steps]
+        steps = list(zip(chain.steps, is_top, strict=True))
+        hits = sum(replace(step.odds, pays=ones, prize=Fraction(0)).mean for step, ones in steps)
+        spacing = self.wagers[1].spacing  # To keep the totals on their grid, the raise is rounded to this.
+        extra = round(rate * self.stake / hits / spacing) * spacing
+        odds = (
+            replace(step.odds, pays=[pay + extra * one for pay, one in zip(step.odds.pays, ones, strict=True)])
+            for step, ones in steps
+        )
+        return replace(raised, wagers={1: Wager(Chain.independent(chain.stakes[0], *odds))})
 
     def deals(self, number: int, coin: Fraction) -> Iterator[Deals]:
         """A sampled game's last few deals count as a whole stretch."""

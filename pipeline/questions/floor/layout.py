@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from html import escape
+from statistics import median
 from typing import TYPE_CHECKING
 
 from pipeline.blocks import Blocks, Cell, Fact, Heading, Help, Marked, Note, Plot, Table, assumptions, plural
@@ -30,12 +31,12 @@ _SMALLEST_CHANCE = 1e-9  # They are computed to about this.
 
 
 def stored_floor(machines: Sequence[Row], games: Sequence[Row]) -> Blocks:
-    yield from totals(machines)
-    yield from assumptions(list(dict.fromkeys(filter(None, (row["assumes"] for row in games))))[:20])
+    said = dict.fromkeys(filter(None, (row["assumes"] for row in (*games, *machines))))
+    yield from totals(machines, list(said)[:20])
     yield from each_machine(machines, MOST_IN_A_REPORT)
 
 
-def totals(machines: Sequence[Row]) -> Blocks:
+def totals(machines: Sequence[Row], assumes: Sequence[str] = ()) -> Blocks:
     coin_in, theoretical, actual = (
         sum(row[key] for row in machines) for key in ("coin_in", "theoretical_win", "actual_win")
     )
@@ -47,6 +48,17 @@ def totals(machines: Sequence[Row]) -> Blocks:
         yield Fact("Actual hold", f"{actual / coin_in:.4%}", f"a win of {amount(actual)}", "actual")
     yield Fact("Difference", f"{actual - theoretical:+z,.0f}", key="difference")
     yield Fact("Flags", f"{flags:,}", "an honest floor has any at most 1 time in 100", "flags")
+    # A run that was stored by an earlier release lacks the keys below.
+    if sizes := [row["detectable"] for row in machines if row.get("detectable") is not None]:
+        needed = "what the median machine would have to overpay to be flagged half the time"
+        yield Fact("Detectable", f"{100 * median(sizes):,.1f} points", needed, "detectable")
+        yield Fact("To watch", f"{sum(row['watch'] for row in machines):,}", "no flag, but under 1 in 1,000", "watch")
+    if untested := [row for row in machines if row.get("untested")]:
+        yield Fact("Not tested", f"{len(untested):,}", "which could have no flag", "untested")
+    yield from assumptions(assumes)
+    if untested:
+        yield Heading("Not tested")
+        yield Table([{"Asset": row["asset"], "Why": row["untested"]} for row in untested], "not-tested")
 
 
 def each_machine(machines: Sequence[Row], most: int) -> Blocks:
@@ -62,15 +74,16 @@ def each_machine(machines: Sequence[Row], most: int) -> Blocks:
     rows = [
         {
             "Asset": row["asset"],
-            "Flag": Marked(row["flag"], "bad") if row["flag"] else None,
+            "Flag": Marked(row["flag"], "bad") if row["flag"] else "watch" if row.get("watch") else None,
             **hold_cells(row),
             "This loose": _chance(row["chance_loose"]),
             "This tight": _chance(row["chance_tight"]),
+            "Detectable": None if row.get("detectable") is None else share(row["detectable"]),
             "Chances": row["method"] if has_estimates else None,
         }
         for row in ordered[:most]
     ]
-    yield Table(rows, "machines", wide=("Games", "Coin-in", "Difference"))
+    yield Table(rows, "machines", wide=("Games", "Coin-in", "Difference", "Detectable"))
     yield Help("The chances are those of perfect play winning at least as much, and at most as much.")
     if len(machines) > most:
         yield Note(f"These are {most:,} of the {len(machines):,} machines. The workbook and the tables have them all.")
@@ -142,9 +155,11 @@ def funnel(machines: Sequence[Row]) -> Row:
 
 
 def rows_left_out(rows: Sequence[LeftOut]) -> Blocks:
-    lines: dict[str, list[int]] = {}
+    lines: dict[tuple[str, str], list[int]] = {}
     for row in rows:
-        lines.setdefault(row.game, []).append(row.line)
+        lines.setdefault((row.game, row.problem), []).append(row.line)
     if lines:
-        yield Heading("Left out, as the game is not known")
-        yield Table([{"Game": game, "Rows": len(own), "First line": own[0]} for game, own in lines.items()])
+        yield Heading("Left out")
+        yield Table(
+            [{"Game": game, "Rows": len(own), "First line": own[0], "Why": why} for (game, why), own in lines.items()]
+        )

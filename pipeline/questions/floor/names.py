@@ -7,6 +7,7 @@ Each name is read once, as shorthand, a catalogue id or a file, and so is each t
 import functools
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -18,17 +19,21 @@ from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.paytable.amounts import read_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Kind
+from pipeline.questions.choosing import load_paytable
 from pipeline.read.catalogue import catalogue_files
-from pipeline.read.games import Hints
+from pipeline.read.games import Hints, find_game
 from pipeline.read.sources import load_content, load_one
 from pipeline.read.titles import PLAYS, find_mention, names_a_game, take_plays
 
+from .stated import StatedHold
+
 MAX_PAYTABLES = 2_000
 SHORT_ROYAL = Fraction(250)
+PROGRESSIVE = re.compile(r"(?i)\bprog(?:ressive)?\b")
 
 
 class UnknownGameError(InputError):
-    """It may be a slot or keno, which a user can choose to leave out."""
+    """It may be a slot or keno, or lack its pays. A user can choose to leave it out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,28 +66,58 @@ class GameNames:
         self._folder = folder  # The floor file's own.
         self._found: dict[tuple[str, ...], Named | InputError] = {}
         self._by_id: dict[str, Paytable] = {}
+        self.with_meters = functools.cache(self._with_meters)
+        self._by_hold = functools.cache(self._by_its_hold)
 
-    def named(self, *cells: str) -> Named:
-        """The largest bet that a row's paytable, game and plays name. Any may be empty."""
-        if cells not in self._found:
+    def named(self, pays: str, game: str, plays: str, hold: StatedHold | None, contribution: Fraction) -> Named:
+        """The largest bet that a row's cells name. Any may be empty."""
+        if (cells := (pays, game, plays)) not in self._found:
             try:
                 self._found[cells] = self._read(*cells)
             except InputError as error:
                 self._found[cells] = error
-        if isinstance(found := self._found[cells], InputError):
+        found = self._found[cells]
+        if isinstance(found, UnknownGameError):
+            found = self._by_hold(*cells, hold, contribution) or found
+        if isinstance(found, InputError):
             raise found.with_traceback(None)
         return found
 
     def _read(self, pays: str, game: str, plays_cell: str) -> Named:
         with notices.collected() as heard:
             paytable, plays = self._first_known(_readings(pays, game), _read_plays(plays_cell))
-        # Two tables can share an id, as one with and without Split Card do.
-        if self._by_id.setdefault(paytable.id.casefold(), paytable) != paytable:
-            difference = paytable.feature.name if paytable.feature else paytable.hash[:6]
-            paytable = replace(paytable, id=f"{paytable.id}-{difference}")
+        return self._on_its_bets(paytable, paytable.played.coins, plays or paytable.played.plays, heard.assumes)
+
+    def _on_its_bets(self, paytable: Paytable, coins: int | None, plays: int | None, assumes: Iterable[str]) -> Named:
+        # Two tables can share an id, as one with and without Split Card do, or two with different meters.
+        if (known := self._by_id.setdefault(paytable.id.casefold(), paytable)) != paytable:
+            feature = paytable.feature if paytable.feature != known.feature else None
+            paytable = replace(paytable, id=f"{paytable.id}-{feature.name if feature else paytable.hash[:6]}")
             self._by_id[paytable.id.casefold()] = paytable
-        bet = place_bet(paytable, paytable.played.coins, plays or paytable.played.plays)
-        return Named(paytable, bet, smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(heard.assumes)))
+        bet = place_bet(paytable, coins, plays)
+        return Named(paytable, bet, smallest_bet(paytable, bet.plays), tuple(dict.fromkeys(assumes)))
+
+    def _with_meters(self, named: Named, meters: tuple[tuple[str, Fraction], ...]) -> Named:
+        said = "A meter with no contribution is taken as its line's pay throughout."
+        paytable = load_paytable(named.paytable, meter=dict(meters))
+        return self._on_its_bets(paytable, named.bet.coins, named.bet.plays, [*named.assumes, said])
+
+    def _by_its_hold(
+        self, pays: str, name: str, plays_cell: str, hold: StatedHold | None, contribution: Fraction
+    ) -> Named | UnknownGameError | None:
+        """A game that is named with no pays. None if this is no such game."""
+        for reading in _readings(pays, name):
+            plays, rest = take_plays(PROGRESSIVE.sub("", reading))
+            if game := find_game(rest):
+                break
+        else:
+            return None
+        fitting = hold.tables(game.id, game.id, 1, contribution) if hold else []
+        if len(fitting) == 1:
+            named = self._read(fitting[0], "", plays_cell or str(plays or ""))
+            return replace(named, assumes=(*named.assumes, f"A game with no pays is {fitting[0]}, as its par says."))
+        by_par = f", and its par fits {' and '.join(fitting) or 'no table of the catalogue'}" if hold else ""
+        return UnknownGameError(f"the pays of {game.name} are missing{by_par}. Add them, as in '9/6 Jacks or Better'.")
 
     def _first_known(self, readings: list[str], plays: int | None) -> tuple[Paytable, int | None]:
         problems: list[str] = []

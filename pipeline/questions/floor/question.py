@@ -12,25 +12,25 @@ from pipeline.errors import InputError, quoted, suggestion
 from pipeline.games.registry import place_bet, solve
 from pipeline.paytable.amounts import format_number, format_percent
 from pipeline.questions.choosing import Source, load_paytable
-from pipeline.questions.options import Amount, PathName, question, several
+from pipeline.questions.options import PathName, allow_only, question, several
 from pipeline.questions.stored_solutions import restore_from_runs
 from pipeline.read.files import check_target
-from pipeline.results import Result, Row, plain
+from pipeline.results import HeadedResult, Row, plain
 from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
 
 from . import assess
 from .assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
-from .file import LeftOut, read_floor
+from .file import FloorFile, LeftOut, read_floor
 from .games import SolvedBet
 from .layout import MOST_ROWS, amount, each_machine, hold_cells, rows_left_out, share, totals
 from .names import smallest_bet
-from .request import FloorRequest
+from .request import FLOOR_KEYS, FloorRequest
 
 _GROUPINGS: dict[str, Callable[[PlayedRow], str]] = {
-    "denomination": lambda each: format_number(each.denomination),
-    "game": lambda each: each.paytable.game_id,
-    "paytable": lambda each: each.paytable.id,
+    "denomination": lambda each: format_number(each.denomination) if each.denomination else each.cells["denomination"],
+    "game": lambda each: each.named.paytable.game_id,
+    "paytable": lambda each: each.named.paytable.id,
     "plays": lambda each: str(each.named.bet.plays),
     "coins": lambda each: str(each.named.bet.coins),
     "asset": lambda each: each.asset,
@@ -51,8 +51,14 @@ class PayChange:
     earns: float
 
 
+@dataclass(frozen=True)
+class Untested:
+    asset: str
+    reason: str
+
+
 @dataclass(frozen=True, repr=False)
-class Floor(Result):
+class Floor(HeadedResult):
     machines: tuple[FloorMachine, ...]
     games: tuple[FloorGame, ...]  # One for each row of the file.
     paytables: tuple[PaytableHolds, ...]
@@ -60,6 +66,7 @@ class Floor(Result):
     total: Holds
     changes: tuple[PayChange, ...]
     left_out: tuple[LeftOut, ...]
+    untested: tuple[Untested, ...]
     player_error: Fraction
 
     headline = ("machines", "total")
@@ -78,7 +85,7 @@ class Floor(Result):
 
         machines = self.rows()
         sheets = {"Flags": [row for row in machines if row["flag"]], "Machines": machines}
-        for key in ("games", "paytables", "groups", "changes", "left_out"):
+        for key in ("games", "paytables", "groups", "changes", "left_out", "untested"):
             sheets[key.replace("_", " ").capitalize()] = plain(getattr(self, key))
         return write_workbook(self.total.to_dict(), self.assumes, sheets)
 
@@ -121,6 +128,7 @@ class Floor(Result):
         )
         yield Help("Mistakes and short bets count, and flagged machines do not. From 0, luck could explain it all.")
         yield from rows_left_out(self.left_out)
+        yield from self.columns_taken()
 
 
 @question
@@ -128,14 +136,12 @@ def assess_floor(
     file: PathName | bytes,
     *,
     by: str | Iterable[str] = (),
-    player_error: Amount | None = None,
-    denomination: Amount | None = None,
-    skip_unknown: bool = False,
     pay: Any = None,
     paytable: Source | None = None,
     to: PathName | None = None,
     force: bool = False,
     out: PathName | None = None,
+    **options: Any,
 ) -> Floor:
     """Each machine of a CSV or workbook, or of its bytes, against perfect play of its games.
 
@@ -143,6 +149,10 @@ def assess_floor(
     player_error   the share of coin-in that mistakes may cost before a machine counts as tight; by default 3%
     denomination   for the rows that have none
     skip_unknown   leave out the rows whose game is not known, such as slots and keno
+    column         the heading to take for a role, as {"coin_in": "Handle"}
+    jackpots       whether the coin-out has them "included", or they are "apart"
+    rows           whether a machine's rows are "periods" to add up, or "readings" of running meters
+    meters_in      whether a progressive meter with no sign is in "money" or "coins"
     pay, paytable  what {"Full House": 8} would earn on that paytable; by default on each that has the line
     to, force      a workbook to write, and whether it may replace one
     out            the runs to take a slow game's solution from
@@ -154,9 +164,10 @@ def assess_floor(
     check_target(to, [".xlsx"], force, file, "the floor file")
     if paytable is not None and not pay:
         raise InputError(f"{option('paytable')} chooses where a pay changes. Add {option('pay', 'Full House=8')}.")
-    request = FloorRequest.of(file, denomination, skip_unknown, player_error)
+    allow_only(options, FLOOR_KEYS)
+    request = FloorRequest.of(file, options)
     found = read_floor(request)
-    groupings = dict(_grouping(name, found.rows[0].others) for listed in several(by) for name in listed.split(","))
+    groupings = dict(_grouping(name, found) for listed in several(by) for name in listed.split(","))
     solutions = {}
     for bet in notices.counted(assess.bets_of(found.rows), "paytables"):
         if bet.variant.is_lengthy:
@@ -166,16 +177,23 @@ def assess_floor(
     changes = tuple(_changes(rows, pay, paytable)) if pay else ()
     machines = tuple(assess.machines(rows, request.allowance))
     flagged = {machine.asset for machine in machines if machine.flag}
+    games = tuple(assess.games(rows))
+    for warning in assess.par_warnings(games):
+        notices.warn(warning)
+    said = [found.assumes, *(machine.assumes for machine in machines), [_AS_BEFORE] if pay else []]
     floor = Floor(
+        columns=found.columns,
+        unused_columns=tuple(found.unused_columns),
+        untested=tuple(Untested(machine.asset, machine.untested) for machine in machines if machine.untested),
         machines=machines,
-        games=tuple(assess.games(rows)),
+        games=games,
         paytables=tuple(sorted(assess.paytables(rows, flagged), key=lambda each: -each.coin_in)),
         groups=tuple(group for name, key in groupings.items() for group in assess.groups(rows, name, key)),
         total=assess.holds(rows),
         changes=changes,
         left_out=tuple(found.left_out),
         player_error=request.allowance,
-        assumes=assess.all_assumed([found.assumes, *(row.assumes for row in rows), [_AS_BEFORE] if pay else []]),
+        assumes=assess.all_assumed(said),
     )
     if to:
         write_atomically(Path(to), floor.to_xlsx())
@@ -183,9 +201,11 @@ def assess_floor(
     return floor
 
 
-def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[PlayedRow], str]]:
-    key, keys = assess.column_key(heading.strip()), [*map(assess.column_key, others), *_GROUPINGS]
-    key = "denomination" if key == "denom" else key
+def _grouping(heading: str, found: FloorFile) -> tuple[str, Callable[[PlayedRow], str]]:
+    """By a role, by the heading that the file has for one, or by any other column."""
+    key, keys = assess.column_key(heading.strip()), [*map(assess.column_key, found.rows[0].others), *_GROUPINGS]
+    roles = {"denom": "denomination"} | {assess.column_key(text): role for role, text in found.columns.items()}
+    key = key if key in keys else roles.get(key, key)
     if key not in keys:
         advice = suggestion(key, keys) or f" The columns are {', '.join(keys)}."
         raise InputError(f"there is no column {quoted(heading)} to group by.{advice}")
@@ -195,7 +215,7 @@ def _grouping(heading: str, others: Iterable[str]) -> tuple[str, Callable[[Playe
 def _changes(rows: assess.Rows, pay: Any, chosen: Source | None) -> Iterator[PayChange]:
     wanted, problem, changed_any = None if chosen is None else load_paytable(chosen), None, False
     for paytable_id, own in assess.grouped(rows, _GROUPINGS["paytable"]).items():
-        before = own[0].paytable
+        before = own[0].named.paytable
         if wanted and (wanted.hash, wanted.feature) != (before.hash, before.feature):
             continue
         try:

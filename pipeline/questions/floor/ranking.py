@@ -22,30 +22,30 @@ from pipeline.games.odds import Chain
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number, format_percent, parse_number, read_number
-from pipeline.paytable.grammar import is_hand, parse_hand
+from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.money import Money, read_money
 from pipeline.paytable.pattern import Pattern
 from pipeline.questions.bet_results import gross_and_net
-from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, is_money, load_paytable, pay_settings, read_hints
+from pipeline.questions.choosing import HINT_KEYS, Source, choose_bet, load_paytable, pay_settings, read_hints
 from pipeline.questions.options import Amount, question, several
 from pipeline.questions.risk import cycles
 from pipeline.questions.risk.model import ComputedRisk
 from pipeline.questions.risk.question import read_hand_pay
 from pipeline.questions.risk.walk import Walk
 from pipeline.read.sources import load_all
-from pipeline.results import Number, Result, Row
+from pipeline.results import HeadedResult, Number, Row
 from pipeline.spelling import option
 
-from .file import FloorRow, LeftOut, is_floor, read_floor
+from .file import LeftOut, is_floor, read_floor
 from .layout import MOST_ROWS, amount, rows_left_out
 from .request import FloorRequest
+from .rows import FloorRow
 
 USUAL_HANDS_PER_HOUR = 600
 USUAL_HAND_PAY = 2000  # In the US since 2026. It was $1,200 before.
 
 _PAY_KEYS = ("add_pay", "pay", "meter")
-_METER_WORDS = re.compile(r"(?i)[ _]*(?:meter|jackpot|progressive)[ _]*")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class RankedPlay:
 
 
 @dataclass(frozen=True, repr=False)
-class PlayRanking(Result):
+class PlayRanking(HeadedResult):
     plays: tuple[RankedPlay, ...]  # The best `per_hour` first.
     left_out: tuple[LeftOut, ...]
 
@@ -98,6 +98,7 @@ class PlayRanking(Result):
         if len(self.plays) > MOST_ROWS:
             yield Note(f"These are the first {MOST_ROWS}. The CSV and the JSON have them all.")
         yield from rows_left_out(self.left_out)
+        yield from self.columns_taken()
 
 
 @question
@@ -107,6 +108,8 @@ def rank_plays(
     promotion: str | Iterable[str] = (),
     hand_pay: Amount | None = None,
     skip_unknown: bool = False,
+    column: Any = (),
+    meters_in: str | None = None,
     **options: Any,
 ) -> PlayRanking:
     """Every row of a floor file (or of its bytes), or some paytables, by what perfect play makes in an hour.
@@ -115,7 +118,7 @@ def rank_plays(
     promotion      such as "four 3s pay double" or "Four 3s=2x", for every paytable that pays the hand
     hand_pay       the win, in money, from which one is paid by hand; by default the lowest tax's threshold, or 2,000,
                    which is the US threshold since 2026
-    skip_unknown   leave out the rows whose game is not known
+    skip_unknown, column, meters_in   as for `assess_floor`
 
     `load_paytable` lists the other options. A row's own cells override them, and a hand's column is its meter.
 
@@ -123,12 +126,19 @@ def rank_plays(
     ['jacks-or-better/9-6', 'jacks-or-better/8-5']
     """
     promotions, seats, left_out = list(map(read_promotion, several(promotion))), list[_Seat](), list[LeftOut]()
+    reading = {"skip_unknown": skip_unknown, "column": column, "meters_in": meters_in}
+    columns, unused = dict[str, str](), list[str]()
     for source in [sources] if isinstance(sources, bytes) else several(sources):
-        if isinstance(source, bytes) or is_floor(source):
-            found = read_floor(FloorRequest.of(source, options.get("denomination"), skip_unknown), has_meters=False)
-            seats += map(_seat_of_row, found.rows)
+        if isinstance(source, bytes) or is_floor(source, column):
+            found = read_floor(FloorRequest.of(source, options | reading), has_takings=False)
+            seats += (_seat_of_row(row, found.columns) for row in found.rows if row.denomination)
             left_out += found.left_out
-            notices.assume(*found.assumes)
+            left_out += (
+                LeftOut(row.line, row.asset, row.named.paytable.name, row.untested)
+                for row in found.rows
+                if row.untested
+            )
+            columns, unused = columns | found.columns, [*unused, *found.unused_columns]
         else:
             seats += (_Seat(None, each.id, each) for each in _named(source, options))
     if not seats:
@@ -142,7 +152,8 @@ def rank_plays(
     if ranker.unused:
         raise InputError(*(f"{each} changes none of these paytables." for each in ranker.unused))
     notices.assume(*(sentence for play in plays for sentence in play.assumes))
-    return PlayRanking(tuple(sorted(plays, key=lambda play: -play.per_hour)), tuple(left_out))
+    best_first = tuple(sorted(plays, key=lambda play: -play.per_hour))
+    return PlayRanking(best_first, tuple(left_out), columns=columns, unused_columns=tuple(unused))
 
 
 @dataclass(frozen=True)
@@ -153,7 +164,7 @@ class _Seat:
     where: str = field(compare=False)  # For messages.
     paytable: Paytable
     own: tuple[tuple[str, Any], ...] = ()  # The options that its row overrides.
-    meters: tuple[tuple[str, str], ...] = ()  # Each hand, and its cell.
+    meters: tuple[tuple[str, Fraction], ...] = ()  # Each hand, and its coins.
     assumes: tuple[str, ...] = ()
 
 
@@ -163,19 +174,18 @@ def _named(source: Source, options: Mapping[str, Any]) -> list[Paytable]:
     return load_all([os.fspath(source) if isinstance(source, os.PathLike) else source], hints)
 
 
-def _seat_of_row(row: FloorRow) -> _Seat:
+def _seat_of_row(row: FloorRow, columns: Mapping[str, str]) -> _Seat:
     bet, cells = row.named.bet, row.cells
+    sign = "%" if "%" in columns.get("cashback", "") else ""
     stated = {
-        "cashback": cells["cashback"],
+        "cashback": cells["cashback"] and cells["cashback"].removesuffix(sign) + sign,
         "hands_per_hour": cells["hands_per_hour"],
         "denomination": row.denomination,
         "coins": cells["coins"] and bet.coins,
         "plays": (bet.plays > 1 or cells["plays"]) and bet.plays,
     }
     own = tuple((key, value) for key, value in stated.items() if value)
-    hands = ((_METER_WORDS.sub("", heading).strip(), cell) for heading, cell in row.others.items())
-    meters = tuple((hand, cell) for hand, cell in hands if cell.strip("-–—") and is_hand(hand))
-    return _Seat(row.asset, f"line {row.line}", bet.paytable, own, meters, row.named.assumes)
+    return _Seat(row.asset, f"line {row.line}", bet.paytable, own, row.meters, row.named.assumes)
 
 
 class _Ranker:
@@ -243,22 +253,7 @@ class _Ranker:
             if (promoted := with_promotion(paytable, hand, factor)) != paytable:
                 paytable = promoted
                 self.unused.pop(where, None)
-        return choose_bet(paytable, meter={hand: _meter(paytable, hand, cell) for hand, cell in seat.meters}, **options)
-
-
-def _meter(paytable: Paytable, hand: str, cell: str) -> Fraction:
-    """In coins. A workbook drops the sign of money, so a bare number too low to be coins is taken as money."""
-    number, coin = read_number(cell, f"the meter on {hand}"), (paytable.money and paytable.money.denomination) or 1
-    reset = paytable.line(hand).pays[-1] * paytable.max_bet
-    if is_money(cell):
-        return number / coin
-    if coin == 1 or number / coin < reset:
-        return number
-    if number < reset:
-        notices.assume("A meter with no sign of money is money where, as coins, it would be below the line's own pay.")
-        return number / coin
-    notices.assume("A meter with no sign of money is in coins.")
-    return number
+        return choose_bet(paytable, meter=dict(seat.meters), **options)
 
 
 def _chain(bet: Bet) -> Chain | None:

@@ -11,7 +11,17 @@ from pipeline.results import Row
 
 _FORMATS = {
     "#,##0.00;(#,##0.00)": ("coin_in", "coin_out", "theoretical_win", "actual_win", "difference", "earns"),
-    "0.00%": ("actual_hold", "hold_low", "hold_high", "given_up", "given_up_low", "given_up_high"),
+    "0.00%": (
+        "actual_hold",
+        "hold_low",
+        "hold_high",
+        "detectable",
+        "stated_hold",
+        "contribution",
+        "given_up",
+        "given_up_low",
+        "given_up_high",
+    ),
     "0.0000%": ("theoretical_hold", "new_hold"),
     "0.0000000%": ("chance_loose", "chance_tight"),
     "#,##0": ("games", "machines"),

@@ -8,7 +8,7 @@ of the five places. All but the cards themselves become the mask "10100". Some c
 import re
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, dropwhile, filterfalse, islice, takewhile
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -16,46 +16,52 @@ import pyarrow.compute as pc
 
 from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, parse_cards
-from pipeline.errors import InputError
+from pipeline.errors import InputError, about
 from pipeline.read.cells.arrow import as_columns
-from pipeline.read.cells.headed import MAX_TAGS, HeadedTable, filled, read_tables
+from pipeline.read.cells.headed import MAX_TAGS, Chosen, HeadedTable, Roles, filled
 from pipeline.read.cells.rows import Row
 from pipeline.read.cells.sheets import read_sheets
 from pipeline.read.titles import names_a_game
+from pipeline.spelling import passing
 
 MAX_LOG_BYTES = 400_000_000
 BET_COLUMNS = ("game", "coins", "plays", "denomination")
 
+_ROWS_SAMPLED = 20
 _PLACES = range(1, HAND_SIZE + 1)
-_WHOSE = r"(?:(?:players?|users?|my|your|actual|chosen|cards?)(?: s)? ?)*"
-_HEADINGS = {
-    "deal": rf"{_WHOSE}(?:deal|dealt|initial|start(?:ing)?|original|opening|before|pre ?draw)(?: ?(?:cards|hand|deal))?"
-    r"|hand (?:dealt|before)",
-    "cards": rf"{_WHOSE}cards",
-    "hand": rf"{_WHOSE}hand",
-    "hold": rf"{_WHOSE}(?:hold(?:s|ing)?|held|kept|keeps?|saved|selected|mask)"
-    r"(?: ?(?:cards|mask|pattern|flags|ind\w+|pos\w*))?",
-    "choice": rf"{_WHOSE}(?:choice|decision|selection|played|action|move)",
-    **{f"card {place}": rf"(?:(?:dealt? ?)?c(?:ard)?|dealt?) ?{place}" for place in _PLACES},
-    **{f"hold {place}": rf"(?:h|hold|held|keep|kept)(?: ?card)? ?{place}" for place in _PLACES},
-    "state": "state|counters",
-    "rolled": "rolled|rolls?",
-    "game": r"game(?: ?(?:name|type|title))?|pay ?table(?: ?(?:id|name))?|variant",
-    "coins": r"(?:coins|credits) ?(?:bet|played|wagered|in)|coins?|(?:bet|num) ?(?:coins|credits)",
-    "bet": r"(?:bet|wager|stake)(?: ?(?:size|amount))?",
-    "plays": r"(?:number of |num ?)?plays",
-    "denomination": r"denom(?:ination)?|coin (?:value|size)",
-    "player": r"(?:player|patron|user)(?: ?(?:name|id))?",
+_WHOSE = r"(?:(?:players?|users?|my|your|actual|chosen|cards?)(?: s)? )*"
+_SPELLINGS = {
+    "deal": [
+        rf"{_WHOSE}(?:deal|dealt|initial|start(?:ing)?|original|opening|before|pre draw)"
+        "(?: (?:cards|hand|deal))?|hand (?:dealt|before)"
+    ],
+    "cards": [f"{_WHOSE}cards"],
+    "hand": [f"{_WHOSE}hand"],
+    "hold": [
+        rf"{_WHOSE}(?:hold(?:s|ing)?|held|kept|keeps?|saved|selected|mask)"
+        r"(?: (?:cards|mask|pattern|flags|ind\w+|pos\w*))?"
+    ],
+    "choice": [f"{_WHOSE}(?:choice|decision|selection|played|action|move)"],
+    **{f"card_{place}": [f"(?:(?:dealt? )?c(?:ard)?|dealt?) (?:number )?{place}"] for place in _PLACES},
+    **{f"hold_{place}": [f"(?:h|hold|held|keep|kept)(?: card)? (?:number )?{place}"] for place in _PLACES},
+    "state": ["state|counters"],
+    "rolled": ["rolled|rolls?"],
+    "game": ["game(?: (?:name|type|title))?|pay table(?: (?:id|name))?|variant"],
+    "coins": ["coins?", "(?:coins|credits) (?:bet|played|wagered|in)|(?:bet|num|number) (?:coins|credits)"],
+    "bet": ["(?:bet|wager|stake)(?: (?:size|amount))?"],
+    "plays": ["(?:number (?:of )?|num )?plays"],
+    "denomination": ["denom(?:ination)?|coin (?:value|size)"],
+    "player": ["(?:player|patron|user)(?: name)?", "(?:player|patron|user) (?:id|number)"],
 }
-_NOT_THE_CARDS = r"(?!.*\b(?:best|opt\w*|correct|ideal|final|ev|value|time|count|num\w*|no|id|type)\b)"
-_LOOSE_HEADINGS = {
-    "deal": rf"{_NOT_THE_CARDS}(?:.*(?:deal|initial|start|first|given|input|before).*|mano|main|mão|donne|blatt)",
-    "hold": rf"{_NOT_THE_CARDS}.*(?:h[oe]ld|keep|kept|cho[is]|pick|select|ret[ei]n|gard|mant[ie]|halten|tenut).*",
+_NOT_THE_CARDS = r"(?!.*\b(?:best|opt\w*|correct|ideal|final|ev|value|time|count|num\w*|no|id|type|percent)\b)"
+_HINTS = {
+    "deal": [rf"{_NOT_THE_CARDS}(?:.*(?:deal|initial|start|first|given|input|before).*|mano|main|mão|donne|blatt)"],
+    "hold": [rf"{_NOT_THE_CARDS}.*(?:h[oe]ld|keep|kept|cho[is]|pick|select|ret[ei]n|gard|mant[ie]|halten|tenut).*"],
 }
-_DEALS, _HOLDS = "deal|cards|hand|card 4", "hold|choice|hold 4"
+_NEEDED = "deal|cards|hand|card_4", "hold|choice|hold_4"
 _A_CARD = r"(?i)(?:^|\W)(?:[2-9qja][cdhs]|[cdhs][2-9qja])|[♣♦♥♠]"  # As no mask or word has it.
-_NO_CARDS = r"(?i)[(\[]? ?(?:none|nothing|no cards|-*|–|—|(?:discard(?:ed)?|redraw|toss) all|hold none) ?[)\]]?"
-_ALL_CARDS = r"(?i)(?:(?:hold|keep|held) )?all|(?:stand )?pat"
+_NO_CARDS = r"(?i)[(\[]? ?(?:(?:hold )?none|nothing|no cards|[-–—]*|(?:discard(?:ed)?|redraw|toss) all(?: 5)?) ?[)\]]?"
+_ALL_CARDS = r"(?i)(?:(?:hold|keep|held|kept) )?all(?: (?:5|five))?(?: cards)?|(?:stand )?pat(?: hand)?"
 _MARK = re.compile(r"""true|false|yes|no|h[oe]ld|keep|discard|draw|[^\s,;/|()\[\]"']""")
 _HELD = {"1", "h", "y", "t", "k", "true", "yes", "hold", "held", "keep"}
 _BLANKS = {"-", "_", "."}
@@ -70,13 +76,15 @@ class HandLog(NamedTuple):
 
     rows: pa.Table
     problems: dict[int, str]  # By line: why a row is not among them.
+    columns: dict[str, str]  # The heading that was taken for each of its columns.
+    unused_columns: tuple[str, ...]
 
 
-def read_log(content: bytes) -> HandLog:
+def read_log(content: bytes, chosen: Chosen = ()) -> HandLog:
     """Known headings are tried first, then any that hint at a deal and a hold, and last no header at all."""
     headed = (
-        read_tables(content, _HEADINGS, [_DEALS, _HOLDS])
-        or read_tables(content, _HEADINGS | _LOOSE_HEADINGS, [_DEALS, _HOLDS])
+        Roles(_SPELLINGS, _NEEDED).read(content, chosen)
+        or Roles(_SPELLINGS | _HINTS, _NEEDED).read(content, chosen)
         or _without_header(content)
     )
     if len(headed) > 1:
@@ -84,9 +92,14 @@ def read_log(content: bytes) -> HandLog:
     problems: dict[int, str] = {}
     if not (texts := as_columns(headed[0], partial(_fitted, headed[0]), problems)):
         raise InputError("there are no hands under the header.")
-    columns = _by_meaning(texts)
-    rows = pa.table(columns | {"hold": _plain_holds(columns["hold"])})
-    return HandLog(rows.filter(pc.or_(pc.not_equal(rows["deal"], ""), pc.not_equal(columns["hold"], ""))), problems)
+    table, sources = headed[0], _by_meaning(texts)
+    columns = {name: _joined(texts, roles) for name, roles in sources.items()}
+    rows = pa.table(columns | {"line": texts["line"], "hold": _plain_holds(columns["hold"])})
+    rows = rows.filter(pc.or_(pc.not_equal(rows["deal"], ""), pc.not_equal(columns["hold"], "")))
+    used = {table.columns[role] for roles in sources.values() for role in roles}
+    unused = (heading.strip() for column, heading in enumerate(table.header.cells) if column not in used)
+    taken = {name: ", ".join(table.headings[role] for role in roles) for name, roles in sources.items()}
+    return HandLog(rows, problems, taken, tuple(filter(None, unused)))
 
 
 def _fitted(table: HeadedTable, row: Row) -> list[str]:
@@ -102,23 +115,39 @@ def _with_lists_whole(cells: list[str]) -> list[str]:
     return re.sub(r"\[[^][]*\]", lambda listed: listed[0].replace("\0", ","), "\0".join(cells)).split("\0")
 
 
-def _by_meaning(table: pa.Table) -> dict[str, pa.Array]:
-    """Some headings have other uses: "Hand" and "Game" may number the rows, and "Bet" may be the same money in each."""
-    found = {name: table[name].chunk(0) for name in table.column_names}
-    for name in ("card", "hold"):
-        if places := [found.pop(f"{name} {place}") for place in _PLACES if f"{name} {place}" in found]:
-            marked = (pc.replace_substring_regex(column, "^$", "-") for column in places)
-            found[f"{name} places"] = pc.replace_substring_regex(
-                pc.binary_join_element_wise(*marked, " "), "^[- ]*$", ""
-            )
-    deals = [found.pop(name) for name in ("deal", "card places", "cards", "hand") if name in found]
-    found["deal"] = next((column for column in deals if not _all_match(column, r"#?\d*")), deals[0])
-    found["hold"], *_ = (found.pop(name) for name in ("hold", "hold places", "choice") if name in found)
-    if "game" in found and _all_match(found["game"], r"#?\d*"):
-        del found["game"]
-    if (bets := found.pop("bet", None)) and (len(bets.unique()) > 1 or _all_match(bets, "[1-4]")):
-        found.setdefault("coins", bets)
-    return found
+def _by_meaning(table: pa.Table) -> dict[str, list[str]]:
+    """The roles that each column of the log comes from: one, or one for each place.
+
+    Some headings have other uses: "Hand" and "Game" may number the rows, and "Bet" may be the same money in each.
+    """
+
+    def present(*roles: str) -> list[str]:
+        return [role for role in roles if role in table.column_names]
+
+    def numbers_the_rows(roles: list[str]) -> bool:
+        return _all_match(table[roles[0]], r"#?\d*")
+
+    cards, holds = (present(*(f"{name}_{place}" for place in _PLACES)) for name in ("card", "hold"))
+    deals = list(filter(None, [present("deal"), cards, present("cards"), present("hand")]))
+    sources = {
+        "deal": next(filterfalse(numbers_the_rows, deals), deals[0]),
+        "hold": present("hold") or holds or ["choice"],
+    }
+    sources |= {role: [role] for role in present("state", "rolled", "player", *BET_COLUMNS)}
+    if "game" in sources and numbers_the_rows(["game"]):
+        del sources["game"]
+    if present("bet") and (len(table["bet"].unique()) > 1 or _all_match(table["bet"], "[1-4]")):
+        sources.setdefault("coins", ["bet"])
+    return sources
+
+
+def _joined(table: pa.Table, roles: list[str]) -> pa.Array:
+    """Where each place has a column, an empty cell becomes a dash."""
+    columns = [table[role].chunk(0) for role in roles]
+    if len(columns) == 1:
+        return columns[0]
+    marked = (pc.replace_substring_regex(column, "^$", "-") for column in columns)
+    return pc.replace_substring_regex(pc.binary_join_element_wise(*marked, " "), "^[- ]*$", "")
 
 
 def _all_match(column: pa.Array, pattern: str) -> bool:
@@ -164,19 +193,36 @@ def _numbers_as_masks(texts: list[str]) -> dict[str, str]:
 def _without_header(content: bytes) -> list[HeadedTable]:
     """A deal, and its hold in the next cell. Under a header of other words, that cell might be the discards."""
     for sheet in read_sheets(content, lambda rows: sum(_column_of_deal(row) is not None for row in rows), MAX_TAGS):
-        rows = filled(sheet.rows)
-        for row in islice(rows, 3):
-            cells, column = _with_lists_whole(row.cells), _column_of_deal(row)
-            if column is not None and not any(map(names_a_game, cells)):
-                notices.tell(
-                    f"there is no header, so column {column + 1} is read as the deal and the next as the hold."
-                )
-                return [HeadedTable(Row(0, cells), chain([row], rows), columns={"deal": column, "hold": column + 1})]
-            if sum(map(bool, cells)) > 1 or _cards_in(cells[0]):
-                break
-    raise InputError(
-        "there is no header with the columns `deal` and `hold`. Add one, above rows such as As Ks 4d 4h 9c,4d 4h."
-    )
+        rows = dropwhile(_is_title, filled(sheet.rows))
+        top = list(islice(rows, _ROWS_SAMPLED))
+        columns = [column for column in map(_column_of_deal, top) if column is not None]
+        # The first row may have a typo, but it has some card, which a header has not.
+        if columns and re.search(_A_CARD, " ".join(top[0].cells)) and not any(map(names_a_game, top[0].cells)):
+            column = columns[0]
+            notices.tell(f"there is no header, so column {column + 1} is read as the deal and the next as the hold.")
+            header = Row(0, [f"column {number}" for number in range(1, len(_hold_in_one(top[0], column).cells) + 1)])
+            whole = (_hold_in_one(row, column) for row in chain(top, rows))
+            return [HeadedTable(header, whole, columns={"deal": column, "hold": column + 1})]
+    problem = "there is no header with the columns `deal` and `hold`. Add one, above rows such as As Ks 4d 4h 9c,4d 4h."
+    raise InputError(about("column", f"{problem} If it has other words, {passing('column', 'hold=HEADING')}."))
+
+
+def _is_title(row: Row) -> bool:
+    return sum(map(bool, row.cells)) == 1 and not _cards_in(row.cells[0])
+
+
+def _hold_in_one(row: Row, deal_column: int) -> Row:
+    """In "Ac Qd Td 3s 5d,Ac,Qd" the commas have cut the hold into a cell for each card."""
+    cells, start = _with_lists_whole(row.cells), deal_column + 1
+    held = list(takewhile(_is_one_word, cells[start:]))
+    if len(held) > 1 and re.search(_A_CARD + "|(?:[tk]|10)[cdhs]|jk", held[0]):
+        cells[start : start + len(held)] = [" ".join(held)]
+    return Row(row.line, cells)
+
+
+def _is_one_word(cell: str) -> bool:
+    """As short as a card, even a mistyped one, and no number."""
+    return 1 < len(cell.strip()) <= 3 and not re.fullmatch(r"[-+$\d.]+", cell.strip())
 
 
 def _column_of_deal(row: Row) -> int | None:

@@ -38,7 +38,7 @@ from pipeline.read.cells.arrow import alike_rows, refuse_bad_rows
 from pipeline.read.files import check_target, opened
 from pipeline.read.games import Hints, find_game
 from pipeline.read.sources import load_content
-from pipeline.results import Number, Row, plain
+from pipeline.results import HeadedResult, Number, Row, plain
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.files import write_atomically
 
@@ -98,7 +98,7 @@ class PlayerScore(Score):
 
 
 @dataclass(frozen=True, repr=False)
-class Review(BetResult, Score):
+class Review(BetResult, HeadedResult, Score):
     paytable_id: str | None  # None if the hands are of several.
     games: tuple[GameScore, ...]  # One for each paytable and bet.
     players: tuple[PlayerScore, ...]  # None at all without a column `player`.
@@ -153,6 +153,7 @@ class Review(BetResult, Score):
             ]
             yield Table(rows, "misplays", text_only=("Deal",))
             yield HELD_CARDS
+        yield from self.columns_taken()
 
 
 @question
@@ -164,6 +165,7 @@ def review_hands(
     to: PathName | None = None,
     force: bool = False,
     skip_bad_rows: bool = False,
+    column: Any = (),
     **options: Any,
 ) -> Review:
     """Score a table, or its bytes, with the columns `deal` and `hold`. A game with a memory also needs `state`.
@@ -172,6 +174,7 @@ def review_hands(
     listed           how many of the costliest mistakes to describe
     to, force        a .csv or .parquet file for every hand's cost, and whether it may replace one
     skip_bad_rows    list the rows that cannot be read in `skipped`, and score the rest
+    column           the heading to take for a role, as {"hold": "Kept"}
 
     `load_paytable` lists the other options.
 
@@ -183,7 +186,7 @@ def review_hands(
     check_target(to, [".csv", ".parquet"], force, file, "the log")
     given = load_paytable(paytable, **{key: options[key] for key in options.keys() - {"coins", "out"}})
     with opened(file, "the hands", MAX_LOG_BYTES) as (content, folder):
-        log = read_log(content)
+        log = read_log(content, column)
         hands = _ScoredHands(log, _rows_by_bet(log, partial(_bet_named, given, folder, options)), skip_bad_rows)
     if to:
         write_atomically(Path(to), _as_file(hands.table, Path(to).suffix.casefold()))
@@ -194,6 +197,8 @@ def review_hands(
     return Review(
         **vars(hands.score(np.arange(len(hands.table)))),
         paytable_id=None if any(bet.paytable.id != first.paytable.id for bet in others) else first.paytable.id,
+        columns=log.columns,
+        unused_columns=log.unused_columns,
         games=tuple(hands.by_game()),
         players=tuple(hands.by_player()),
         costliest=tuple(Misplay(**row) for row in costliest),

@@ -7,30 +7,42 @@ A reader names the *roles* that it has a use for, and the headings that each goe
     0120;9/6 JoB;Bar
 
 the second line is the *header*, "Asset #" has the role `asset` and "Game" the role `game`, and "Zone" has none.
+
+Each heading gets one role at most. Letter case and spacing do not count, but signs do: "Win %" is not the win, and
+"Game #" is not the game. Where two columns fit a role equally well, we ask. The user's answer, `--column ROLE=HEADING`,
+also serves for any heading that we have never heard of.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from pipeline.errors import InputError, quoted
+from pipeline import notices
+from pipeline.errors import InputError, about, quoted, suggestion
 from pipeline.paytable.words import bare_words
+from pipeline.spelling import option, passing
 
 from .rows import Row
 from .sheets import read_sheets
 
 MAX_TAGS = 10_000_000
 
+NO_ROLE = "other"  # What a user calls a column that is to be passed over.
+
 _ROWS_ABOVE_A_HEADER = 50
 
+# A regular expression for a heading's `heading_words`, whose spaces may be left out; or a test of the heading itself.
+Spelling = str | Callable[[str], object]
+Chosen = Sequence[tuple[str, str]]  # Roles, and the headings that the user gave them.
 
-@dataclass
+
+@dataclass(eq=False)
 class RoleRow:
     line: int
     cells: defaultdict[str, str]  # By role. One that the table lacks is empty.
-    others: dict[str, str]  # By the heading of each column that has no role.
+    others: dict[str, str]  # By heading: the columns that have no role, or share one.
 
 
 @dataclass
@@ -39,6 +51,13 @@ class HeadedTable:
     rows: Iterator[Row]  # Without blank rows and repeats of the header. Go through them once.
     above: str = ""  # The text before the header.
     columns: dict[str, int] = field(default_factory=dict)  # Of each role that was found.
+    shared: dict[str, list[str]] = field(default_factory=dict)  # The headings of each role that may have several.
+
+    @property
+    def headings(self) -> dict[str, str]:
+        """What was taken for each role."""
+        taken = {role: self.header.cells[column].strip() for role, column in self.columns.items()}
+        return taken | {role: ", ".join(headings) for role, headings in self.shared.items()}
 
     def cells(self, row: Row) -> list[str]:
         """One for each heading. More are an error, as they may all have moved along."""
@@ -57,29 +76,82 @@ class HeadedTable:
         return RoleRow(row.line, defaultdict(str, {role: texts[at] for role, at in self.columns.items()}), others)
 
 
-def read_tables(content: bytes, headings: Mapping[str, str], needed: Collection[str]) -> list[HeadedTable]:
-    """A table for each sheet that has a header with the `needed` roles.
+@dataclass(frozen=True)
+class Roles:
+    """What one reader looks for.
 
-    `headings` has, for each role, a regular expression for its heading in bare lower-case words. Where either of two
-    roles will do, `needed` has "deal|hand".
-
-    >>> (table,) = read_tables(b"May\\nAsset #;Game\\n0120;9/6 JoB", {"asset": "asset|machine"}, ["asset"])
-    >>> [(row.line, table.cells(row)[table.columns["asset"]]) for row in table.rows]
-    [(3, '0120')]
+    >>> roles = Roles({"asset": ["asset( number)?", "machine"]}, needed=["asset"])
+    >>> [table.headings for table in roles.read(b"May\\nMachine;Asset #\\nSlant top;0120")]
+    [{'asset': 'Asset #'}]
     """
 
-    def roles_in(row: Row) -> dict[str, list[int]]:
-        """The columns that could have each role."""
-        words, found = [bare_words(cell[:200]) for cell in row.cells], {}
-        for role, heading in headings.items():
-            if fitting := [column for column, text in enumerate(words) if re.fullmatch(heading, text)]:
-                found[role] = fitting
+    spellings: Mapping[str, Sequence[Spelling]]  # The surest first. A later one counts only if no earlier one is there.
+    needed: Collection[str]  # Where either of two roles will do, this has "deal|hand".
+    shared: Collection[str] = ()  # Those that several columns may have, as jackpots do.
+
+    def read(self, content: bytes, chosen: Chosen = ()) -> list[HeadedTable]:
+        """A table for each sheet that has a header with the needed roles."""
+        for role, _ in chosen:
+            if role not in (known := [*self.spellings, NO_ROLE]):
+                advice = suggestion(role, known) or f" The roles are {', '.join(known)}."
+                raise InputError(about("column", f"{option('column')} has no role {quoted(role)}.{advice}"))
+        tables = find_tables(content, lambda row: self._fitting(row, chosen), lambda found: not self.missing(found))
+        for table in tables:
+            header = table.header
+            for _, heading in chosen:
+                if heading_words(heading) not in map(heading_words, header.cells):
+                    listed = ", ".join(map(quoted, header.cells))
+                    raise InputError(about("column", f"no column is headed {quoted(heading)}. There are {listed}."))
+            for role, columns in self._fitting(header, chosen).items():
+                headings = [header.cells[column].strip() for column in columns]
+                if role in self.shared and len(set(headings)) == len(headings):
+                    table.shared[role] = headings
+                elif len(columns) > 1:
+                    raise InputError(about("column", f"line {header.line}: {_choice(role, *headings[:2])}"))
+                else:
+                    table.columns[role] = columns[0]
+        return tables
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        return [roles for roles in self.needed if set(roles.split("|")).isdisjoint(found)]
+
+    def _fitting(self, row: Row, chosen: Chosen) -> dict[str, list[int]]:
+        """The columns that could have each role. The user's choices come first."""
+        free = {column: heading_words(cell) for column, cell in enumerate(row.cells) if cell.strip()}
+        found: dict[str, list[int]] = {}
+
+        def take(role: str, columns: list[int]) -> None:
+            for column in columns:
+                found.setdefault(role, []).append(column)
+                del free[column]
+
+        for role, heading in chosen:
+            take(role, [column for column, words in free.items() if words == heading_words(heading)])
+        found.pop(NO_ROLE, None)
+        for role, spellings in self.spellings.items():
+            for spelling in spellings:
+                if role not in found:
+                    take(role, [column for column, words in free.items() if _fits(spelling, row.cells[column], words)])
         return found
 
-    tables = find_tables(content, roles_in, lambda roles: not missing_roles(roles, needed))
-    for table in tables:
-        table.columns = {role: _meant(table.header, role, fitting) for role, fitting in roles_in(table.header).items()}
-    return tables
+
+def heading_words(heading: str) -> str:
+    """
+    >>> heading_words("Win %"), heading_words("Asset#"), heading_words("COIN_IN ($)")
+    ('win percent', 'asset number', 'coin in')
+    """
+    return bare_words(heading[:200].replace("%", " percent ").replace("#", " number "))
+
+
+def _fits(spelling: Spelling, heading: str, words: str) -> bool:
+    return bool(spelling(heading) if callable(spelling) else re.fullmatch(spelling.replace(" ", " ?"), words))
+
+
+def _choice(role: str, first: str, second: str) -> str:
+    doubt = f"{quoted(first)} and {quoted(second)} could each be the column `{role}`."
+    if heading_words(first) == heading_words(second):
+        return f"{doubt} Rename one."
+    return f"{doubt} To say which, {passing('column', f'{role}={first}')} or {option('column', f'{role}={second}')}."
 
 
 def find_tables(
@@ -90,19 +162,19 @@ def find_tables(
     def merit(rows: list[Row]) -> int:
         return max((len(known_in(row)) for row in rows[:_ROWS_ABOVE_A_HEADER]), default=0)
 
-    tables = []
-    for sheet in read_sheets(content, merit, MAX_TAGS):
+    tables, passed_over = [], []
+    for number, sheet in enumerate(read_sheets(content, merit, MAX_TAGS), 1):
         rows, above = filled(sheet.rows), list[str]()
         for row in islice(rows, _ROWS_ABOVE_A_HEADER):
             if is_enough(known_in(row)):
                 tables.append(HeadedTable(row, _without(row, rows), " ".join(above)))
                 break
             above.append(" ".join(row.cells).strip())
+        else:
+            passed_over += [quoted(sheet.titles[0]) if sheet.titles else f"number {number}"] if above else []
+    if tables and passed_over:
+        notices.tell(f"Passed over, as a column that is needed is not there: the sheet {', '.join(passed_over[:8])}.")
     return tables
-
-
-def missing_roles(found: Collection[str], needed: Iterable[str]) -> list[str]:
-    return [roles for roles in needed if set(roles.split("|")).isdisjoint(found)]
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
@@ -111,13 +183,3 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 def _without(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
     return (row for row in rows if row.cells != header.cells)
-
-
-def _meant(header: Row, role: str, fitting: list[int]) -> int:
-    """Of two columns that could have a role, the one headed by its very name, unless that numbers the rows."""
-    fitting = [column for column in fitting if "#" not in header.cells[column]] or fitting
-    meant = [column for column in fitting if bare_words(header.cells[column]) == bare_words(role)] or fitting
-    if len(meant) > 1:
-        both = " and ".join(quoted(header.cells[column]) for column in meant[:2])
-        raise InputError(f"line {header.line}: {both} could each be the column `{role}`. Rename one.")
-    return meant[0]

@@ -27,6 +27,7 @@ from .rows import Row, Sheet, cell_text
 MAX_UNPACKED_BYTES = 200_000_000
 
 _YES = ("1", "true")
+_CURRENCY = re.compile(r"[€£]|(?<!\[)\$")  # A format such as [$-409] only names a language.
 _MAX_COLUMNS = 16_384  # Excel's own.
 
 
@@ -121,7 +122,7 @@ class _Workbook:
         return [texts.get(column, "") for column in range(1, max(texts, default=0) + 1) if column not in hidden]
 
     def _shown(self, saved: str, kind: str, style: str) -> str:
-        """A cell of the kind (n)umber, (b)oolean or (s)hared text. A number is in full, unless a date or a share."""
+        """A cell of the kind (n)umber, (b)oolean or (s)hared text. A date, a share or money shows that it is."""
         if kind == "b":
             return str(saved in _YES)
         if kind != "n":
@@ -135,6 +136,8 @@ class _Workbook:
             is_scaled = "%" in re.sub(r'"[^"]*"|\\.', "", style)  # A sign in quotes is only printed.
             decimals = len(re.split("[^0]", style.partition(".")[2])[0])
             return f"{number * (100 if is_scaled else 1):.{decimals}f}%"
+        if sign := _CURRENCY.search(style):
+            return f"{sign[0]}{cell_text(number)}"
         return cell_text(number).zfill(len(style) if set(style) == {"0"} else 0)  # An asset such as 01204.
 
 
