@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pipeline as vp
 from benchmarks.measure import VPOKER, Figure, timed
@@ -36,20 +37,16 @@ def floor() -> Iterator[Figure]:
 
 
 def floor_truth() -> Iterator[Figure]:
-    """Floors of 200 dollar machines, dealt with random cards, of which 15 pay a richer table than is listed."""
-    floors, honest, faulty, deals = 10, 185, 15, 100_000  # Six months, at 550 deals a day.
-    rows: list[list[str]] = [[] for _ in range(floors)]
-    for listed, played, count in (("8/5 job", "8/5 job", honest), ("8/5 job", "9/6 job", faulty)):
-        paths = vp.simulate_sessions(played, hands=deals, sessions=floors * count, seed=count)
-        for number, path in enumerate(paths):
-            rows[number % floors].append(f"{played[0]}-{number},{listed},1,{5 * deals},{-5 * path.results[-1]}")
-    machines = [
-        machine
-        for own in rows
-        for machine in vp.assess_floor("\n".join(["Asset,Game,Denom,Coin In,Win", *own]).encode()).machines
-    ]
-    for kind, first in (("honest", "8"), ("overpaying", "9")):
-        own = [machine for machine in machines if machine.asset.startswith(first)]
+    """Ten floors of 200 dollar machines, dealt with random cards. All are listed as 8/5, and 15 of each pay 9/6."""
+    deals, machines = 100_000, list[Any]()  # Six months, at 550 deals a day.
+    for number in range(10):
+        rows = ["Asset,Kind,Game,Denom,Coin In,Win"]
+        for part, (kind, pays, count) in enumerate([("honest", "8/5", 100), ("honest", "8/5", 85), ("rich", "9/6", 15)]):
+            for path in vp.simulate_sessions(f"{pays} job", hands=deals, sessions=count, seed=3 * number + part):
+                rows.append(f"{len(rows)},{kind},8/5 job,1,{5 * deals},{-5 * path.results[-1]}")
+        machines += vp.assess_floor("\n".join(rows).encode()).machines
+    for kind in ("honest", "rich"):
+        own = [machine for machine in machines if machine.kind == kind]
         yield Figure(f"Of {len(own):,} {kind} machines: flagged", sum(bool(each.flag) for each in own), "machines")
         yield Figure("and to watch", sum(each.watch for each in own), "machines")
-    yield Figure("Detectable", 100 * (machines[0].detectable or 0), "points")
+    yield Figure("Detectable", 100 * machines[0].detectable, "points")
