@@ -41,7 +41,9 @@ def floor_truth() -> Iterator[Figure]:
     deals, machines = 100_000, list[Any]()  # Six months, at 550 deals a day.
     for number in range(10):
         rows = ["Asset,Kind,Game,Denom,Coin In,Win"]
-        for part, (kind, pays, count) in enumerate([("honest", "8/5", 100), ("honest", "8/5", 85), ("rich", "9/6", 15)]):
+        for part, (kind, pays, count) in enumerate(
+            [("honest", "8/5", 100), ("honest", "8/5", 85), ("rich", "9/6", 15)]
+        ):
             for path in vp.simulate_sessions(f"{pays} job", hands=deals, sessions=count, seed=3 * number + part):
                 rows.append(f"{len(rows)},{kind},8/5 job,1,{5 * deals},{-5 * path.results[-1]}")
         machines += vp.assess_floor("\n".join(rows).encode()).machines

@@ -1,6 +1,7 @@
 """Where a state meets a chart, and a stored solution meets a PAR sheet."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -34,7 +35,11 @@ def test_a_state_only_says_where_a_chart_starts(head, state):
     holds, there = read_chart_for(bet, CHART).play[1], solve(bet.in_state(state))
     everywhere = Judge(bet).figures_with(holds).rtp
     assert there.figures_with(holds).rtp == there.dealer(holds).expected.rtp == everywhere
-    assert everywhere + 0.005 < Judge(there.bet).figures_with(holds).rtp < there.figures.rtp
+    assert (
+        everywhere + 0.005
+        < Judge(replace(there.bet, charts_its_state=True)).figures_with(holds).rtp
+        < there.figures.rtp
+    )
     for play, figures in ((None, there.figures), (holds, there.figures_with(holds))):
         gain = 200 * (figures.rtp - 1) * figures.stake + there.head_start(play)
         assert mean_result(there.chain(play), 200) / 5 == pytest.approx(gain, abs=1e-7)
@@ -73,7 +78,7 @@ def test_with_many_states_the_exceptions_share_the_same_total(monkeypatch):
 
 def test_an_exception_in_one_state_costs_what_the_hand_does_as_often_as_it_comes():
     file = file_for(MULTI_STRIKE)
-    judge, analysis = Judge(choose_bet(file).in_state("level1")), vp.analyze(file)
+    judge, analysis = Judge(replace(choose_bet(file).in_state("level1"), charts_its_state=True)), vp.analyze(file)
     holds = judge.best.holds.copy()
     holds[judge.evs[judge.best.outcomes].argmax()] = 0  # Throw a dealt royal away.
     (exception,), _ = mistakes(judge, holds, 10)

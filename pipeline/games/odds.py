@@ -18,7 +18,7 @@ from pipeline.runtime.arrays import Floats, Ints
 
 from .variant import Bet
 
-_OUTCOMES_AT_ONCE = 32  # So few stay in the processor's cache.
+_OUTCOMES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,12 @@ class Odds:
         if self.plays == 1:
             hands = self.outcome_chances @ self.pay_chances @ terms
         else:
-            starts = range(0, len(self.outcome_chances), _OUTCOMES_AT_ONCE)
-            batches = (slice(start, start + _OUTCOMES_AT_ONCE) for start in starts)
-            hands = sum(
-                self.outcome_chances[some] @ power(self.pay_chances[some] @ terms, self.plays) for some in batches
-            )
+            # Real and imaginary parts are weighed alike, and a few outcomes at a time stay in the processor's cache.
+            parts, hands = terms.view(float), 0
+            for start in range(0, len(self.outcome_chances), _OUTCOMES_AT_ONCE):
+                some = slice(start, start + _OUTCOMES_AT_ONCE)
+                deals = power((self.pay_chances[some] @ parts).view(terms.dtype), self.plays)
+                hands += (self.outcome_chances[some] @ deals.view(float)).view(terms.dtype)
         return hands * np.exp(float(self.prize) * exponents)
 
 

@@ -24,7 +24,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from pipeline.runtime.arrays import Floats, Ints
-from pipeline.runtime.jit import kernel
+from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.executors import Rounds
 
 from .passes import BlockPlay, coefficient_indexes
@@ -82,21 +82,20 @@ def _link(moves: QueueMoves, block: StateBlock) -> _Links:
 def _add_expected(links: _Links, products: Floats, values: Floats, totals: Floats) -> None:
     """To each state's total, the expected value of the next."""
     flat = links.polynomials.reshape(-1)
-    flat[:] = 0
+    for index in range(len(flat)):
+        flat[index] = 0
     for step in range(len(links.ways)):
         flat[np.uint32(links.coefficients[step])] += links.ways[step] * values[np.uint32(links.following[step])]
     for state in range(len(links.states)):
-        means, polynomial, expected = products[state], links.polynomials[links.remainder_of[state]], 0.0
-        for product in range(len(means)):
-            expected += means[product] * polynomial[product]
-        totals[links.states[state]] = expected
+        totals[links.states[state]] += _dot(products[state], links.polynomials[links.remainder_of[state]])
 
 
 @kernel
 def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -> None:
     """The same backwards: where each state's chance goes."""
     flat = links.polynomials.reshape(-1)
-    flat[:] = 0
+    for index in range(len(flat)):
+        flat[index] = 0
     for state in range(len(links.states)):
         chance = chances[links.states[state]]
         means = products[state]
@@ -105,3 +104,13 @@ def _add_flow(links: _Links, products: Floats, chances: Floats, later: Floats) -
             total[product] += chance * means[product]
     for step in range(len(links.ways)):
         later[np.uint32(links.following[step])] += links.ways[step] * flat[np.uint32(links.coefficients[step])]
+
+
+@inlined
+def _dot(first: Floats, second: Floats) -> float:
+    """In two halves, so that one addition need not wait for the last."""
+    even, odd = first[-1] * second[-1] * (len(first) & 1), 0.0
+    for pair in range(len(first) // 2):
+        even += first[2 * pair] * second[2 * pair]
+        odd += first[2 * pair + 1] * second[2 * pair + 1]
+    return float(even + odd)

@@ -150,6 +150,7 @@ class Batch:
         members, after = self.endings.sets.members, {0: [(1.0, self.rows.state)]}  # By the rules that have moved them.
         for number in self.endings.late:
             rule, fired, bit = self.model.rules[number], self.rows.fired[:, number], 1 << number
+            fired_in_all = fired.all()
             for earlier in {marks % bit for marks in members if marks & bit}:
                 if len(after[earlier]) * len(rule.moves) > MOST_ENDINGS:
                     raise self.model.error(
@@ -158,7 +159,7 @@ class Batch:
                 ways = after[earlier + bit] = []
                 for (chance, codes), (its_chance, moves) in product(after[earlier], rule.moves):
                     moved = self.model.after(moves).take(codes)
-                    ways.append((chance * float(its_chance), np.where(fired, moved, codes)))
+                    ways.append((chance * float(its_chance), moved if fired_in_all else np.where(fired, moved, codes)))
         return [(index, *way) for index, marks in enumerate(members) for way in after[marks]]
 
     def next_values(self, values: Floats) -> Floats:

@@ -175,12 +175,19 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
     weights, played = batch.rows.chance / batch.model.paytable.deck.deal_count, np.arange(len(traits))
     if len(contests.entrants) == len(contests.weights):  # No deal has a choice, as with a chart.
         pieces = [Piece(np.arange(len(prices)), slice(None), np.bincount(contests.entrants, contests.weights))]
+    elif len(contests.entrants) <= _ENTRANTS_WORTH_HALVING:
+        pieces = [Piece(slice(None), slice(None), _decided(contests, traits, prices).T)]
     else:
         pieces = [piece for piece in _halved(listed, batch, np.ascontiguousarray(prices)) if len(piece.outcomes)]
         is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
         played, number_of_outcome = np.flatnonzero(is_played), np.cumsum(is_played) - 1
         pieces = [piece._replace(outcomes=number_of_outcome[piece.outcomes]) for piece in pieces]
     return Shares(listed, played, pieces, weights)
+
+
+def _decided(contests: Contests, traits: Floats, prices: Floats) -> Floats:
+    """(outcomes, rows) the deals that play each, by weighing every hold in every row."""
+    return contests.tally(contests.picks(traits @ prices.T)[0], len(traits))
 
 
 def _halved(listed: Listed, batch: Batch, prices: Floats) -> Iterator[Piece]:
@@ -207,9 +214,8 @@ def _halved(listed: Listed, batch: Batch, prices: Floats) -> Iterator[Piece]:
             price = _most_telling(contests, own_traits[still_open], high - low)
             by_price = np.argsort(rough_prices[rows, price], kind="stable")
             waiting += [(contests, outcomes, half) for half in np.array_split(rows[by_price], 2)]
-        elif len(outcomes):  # Few enough to weigh every hold in every row.
-            picks, _ = contests.picks(traits[outcomes] @ prices[rows].T)
-            deals = contests.tally(picks, len(outcomes))
+        elif len(outcomes):
+            deals = _decided(contests, traits[outcomes], prices[rows])
             is_played = deals.any(axis=1)
             yield Piece(rows, outcomes[is_played], deals[is_played].T.copy())
 

@@ -23,6 +23,7 @@ _MOST_LANDINGS = 16  # A game with a memory takes a power of a matrix this wide 
 _BLOCK = 256  # Frequencies that are computed, and remembered, together.
 _MOST_BLOCKS = 256
 _DOUBLINGS = 30  # Enough for a billion free deals in a row.
+_OUTLINE_POINTS = 2048
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
 _ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
 _SLOPES = 2.0 ** np.arange(-27, 7)  # For Chernoff's bound, per unit of money.
@@ -143,12 +144,24 @@ class Total:
 
     def quantile(self, share: float) -> Fraction:
         """The least result that is not passed with this chance."""
-        return self.unit * (self._first + bisect_left(range(self._first, self._last), share, key=self._up_to))
+        cell = int(np.searchsorted(self._outline, share))
+        low, high = (self._first + edge * self._size // len(self._outline) for edge in (cell - 2, cell + 1))
+        if not self._up_to(low) < share <= self._up_to(high):  # Between a few deals' totals, the outline ripples.
+            low, high = self._first, self._last
+        below: int = bisect_left(range(low, high), share, key=self._up_to)
+        return self.unit * (low + below)
 
     def return_range(self, staked: Number, confidence: float) -> tuple[float, float]:
         """With as much chance below it as above it."""
         low, high = (float(1 + self.quantile((1 + side * confidence) / 2) / staked) for side in (-1, 1))
         return low, high
+
+    @cached_property
+    def _outline(self) -> Any:
+        """`_up_to` at evenly spaced totals, by one Fourier transform. It narrows the search for a quantile."""
+        points = max(2 ** len(self._series).bit_length(), _OUTLINE_POINTS)
+        waves = (np.fft.fft(np.append(0, self._series), points) - self._series.sum()).real
+        return np.maximum.accumulate(np.arange(points) / points + 2 * waves / self._size)
 
     def _up_to(self, units: int) -> float:
         """The chance of at most so many. Frequency 0 spreads it evenly over the window, and the others correct that."""
