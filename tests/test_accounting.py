@@ -106,7 +106,8 @@ def test_keys_beside_the_pays(table, caplog):
         return found.pays()
 
     assert pays(max_bet_royal=4000) == pays(royalFlushMaxBet=800) == pays(at_5_coins={"royal": 4000}) == NINE_SIX
-    assert pays(overrides=[{"hand": "Royal Flush", "coins": 5, "pay": 4000}]) == NINE_SIX
+    assert pays(max_bet_royal=4000.0) == pays(max_bet_royal="4,000") == NINE_SIX
+    assert pays(overrides=[{"hand": "Royal Flush", "coins": 5, "pay": 4000.0}]) == NINE_SIX
     for keys in ({"jackpot": 4000}, {"max_bet_bonus": 4000}, {"extras": {"Four Aces": 80}}, {"tip": "4000 at max bet"}):
         with pytest.raises(InputError, match="gives a pay that the table lacks"):
             pays(**keys)
@@ -120,12 +121,13 @@ def test_keys_beside_the_pays(table, caplog):
         "Hand,Pay,Max bet\n" + lines("{},{},").replace("800,", "250,4000"),
         "Hand,1 coin,5 coins\n" + lines("{},{},-").replace("800,-", "250,4000"),
         lines("{},{}").replace("800", "250,4000 at max bet"),
+        json.dumps({"paytable": JACKS_PAYS | {"Royal Flush": [250, 500, 750, 1000, 4000]}}),
         *(
             json.dumps([{"hand": hand, "pay": pay} | (more if pay == 250 else {}) for hand, pay in LOW_ROYAL.items()])
             for more in ({"max_bet_pay": 4000}, {"note": "4000 at max bet"})
         ),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_five_coin_pay_that_only_the_royal_has(text):
     (found,) = read(text)
@@ -163,6 +165,7 @@ def test_tables_side_by_side_in_plain_text(gap):
 
 def test_pays_for_six_coins():
     assert float(analyze(SIX_COINS).rtp) == pytest.approx(float(analyze(JACKS).rtp * Fraction(5, 6)))
+    assert "None are known for a smaller bet" in analyze(SIX_COINS, coins=5).assumes[0]
     assert load_paytable(SIX_COINS, feature="super-draw").pays() == NINE_SIX
     for feature in ("none", "hot-roll"):
         with pytest.raises(InputError, match="pays for 6 coins"):

@@ -123,16 +123,16 @@ def _from_table(draft: Draft, hints: Hints) -> Paytable:
 
 def _at_large_bet(paytable: Paytable, coins: int, hints: Hints) -> Paytable:
     """The stake is a rule of the game. A feature that is asked for must have that stake, and leave the pays alone."""
-    settings = {"bet": coins, "assumed": f"The pays are those for {coins} coins. None are known for a smaller bet."}
+    assumed = f"The pays are those for {coins} coins. None are known for a smaller bet."
     if not hints.feature:
-        return read_features(Section(settings), paytable, catalogue)
+        return replace(read_features(Section({"bet": coins}), paytable, catalogue), assumed=assumed)
     bet = place_bet(with_named_feature(paytable, hints.feature, hints.plays, catalogue), None, hints.plays)
     if (bet.coins, bet.paid_from.pay_of) != (coins, paytable.pay_of):
         raise InputError(
             f"these are pays for {coins} coins, and {option('feature', hints.feature)} has another bet or other pays. "
             "Give the pays for five coins, or leave out that option and any machine's name."
         )
-    return paytable
+    return replace(paytable, assumed=assumed)
 
 
 def _tell_of_missing_lines(draft: Draft, paytable: Paytable) -> None:

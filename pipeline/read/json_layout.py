@@ -28,6 +28,7 @@ from .tables.grid import bet_in, check_size, check_variety, is_corner, is_number
 from .titles import find_mention
 
 _MAX_DEPTH = 6
+_BETS = range(1, MAX_COINS + 1)
 _SETTINGS = {"final", "dealt", "chance", "multiply", "extra_plays", "multipliers", "streaks", "rate", "lasts"}
 _COMMON_KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays")
 
@@ -71,7 +72,9 @@ def _notes(key: str, value: Any) -> list[Note]:
     if not value or (is_idle and not isinstance(value, str) and not says("top bet", _spaced(key))):
         return [Note(f"the key {quoted(key)}", "")]
     return [
-        Note(f"the key {quoted(key)}", _spaced(f"{key} {name} {each}"[:MAX_NAME_LENGTH]), not _is_prose(each))
+        Note(
+            f"the key {quoted(key)}", _spaced(f"{key} {name} {cell_text(each)}"[:MAX_NAME_LENGTH]), not _is_prose(each)
+        )
         for name, each in members
     ]
 
@@ -176,6 +179,13 @@ def _rows(value: dict[str, Any] | list[Any]) -> list[list[Any]]:
             for key, member in value.items()
             if not has_pays or is_hand(key) or resembles_hand(key) or _may_pay(member)
         ]
+        if MAX_COINS + 1 in map(len, rows):  # Beside a pay for each bet, a lone number is per coin, as in our files.
+            rows = [
+                [row[0], *(row[1] * bet for bet in _BETS)]
+                if list(map(type, row)) in ([str, int], [str, float])
+                else row
+                for row in rows
+            ]
     elif not value or not all(isinstance(record, dict) for record in value):
         rows = list(map(_spread, value))
     elif all(len(record) == 1 for record in value):

@@ -8,15 +8,15 @@ whose it is, so they stop the reading. `"version": 2` is passed over.
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from fractions import Fraction
 
 from pipeline import notices
 from pipeline.errors import InputError, quoted
+from pipeline.paytable.amounts import parse_pay
 from pipeline.paytable.grammar import resembles_hand
 from pipeline.paytable.model import MAX_COINS, Paytable
 
 from .draft import Note
-from .tables.grid import digits_of, figures_in, hand_within, is_summary, pay_at_five, says
+from .tables.grid import digits_of, figures_in, hand_within, is_summary, pay_at_five, plain_pay, says
 from .titles import names_a_game
 
 _LARGE_FIGURE = re.compile(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)")
@@ -41,7 +41,11 @@ def with_notes(paytable: Paytable, notes: Iterable[Note]) -> Paytable:
             and is_of_top_bet
             and paytable.max_bet == MAX_COINS
             and "".join(figures) == text.split()[-1]
-            and (pay := pay_at_five(own[0], Fraction(digits_of(figures[0]))))
+            and (
+                pay := pay_at_five(
+                    own[0], parse_pay(plain_pay(figures[0], None, is_jackpot=True), hand.name, MAX_COINS)
+                )
+            )
         ):
             notices.tell(f"{paytable.origin}: {where} gives {hand.name} its pay at five coins.")
             paytable = replace(paytable.with_meter(hand.name, pay * MAX_COINS), published=paytable.published)

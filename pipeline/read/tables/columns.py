@@ -172,7 +172,7 @@ def _pay_columns(block: Block) -> list[Column]:
             labels += [text for text in texts or headings if re.search(r"[^\W\d]", text)]
         elif is_sparse and not headings:
             raise InputError(
-                f"line {paid[0].line} has more numbers than most lines. "
+                f"{paid[0].where} has more numbers than most lines. "
                 "Put quotes around a name or a pay that has a comma in it, and take spaces out of pays."
             )
         elif is_sparse and bet == MAX_COINS:  # It has only the pays that five coins raise.
