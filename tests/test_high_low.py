@@ -17,7 +17,7 @@ from pipeline.cards.notation import card_name, parse_cards
 from pipeline.cards.subsets import hand_numbers
 from pipeline.questions.high_low import game
 from pipeline.questions.high_low.draws import best_reply, rank_draws
-from pipeline.questions.high_low.ranking import rank_high, rank_low
+from pipeline.questions.high_low.ranking import kind_number, rank_high, rank_low
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.high_low.showdowns import model_error_of
 from pipeline.questions.high_low.strategy import load_strategy
@@ -38,7 +38,7 @@ def sign(first, second):
 @pytest.mark.parametrize(("rules", "lows"), [(Rules.STANDARD, 236_956), (Rules.CARDROOM, 75_264)])
 def test_counts_over_all_hands(rules, lows):
     hands = load_hands(rules)
-    counts = np.bincount(hands.high_kinds[hands.class_of_hand]).tolist()
+    counts = np.bincount(kind_number(hands.highs)[hands.class_of_hand]).tolist()
     assert counts == [1_418_964, 1_215_024, 138_600, 63_360, 20_532, 7_804, 4_368, 828, 204, 1]
     assert len(np.unique(hands.highs)) == 7_463
     assert np.count_nonzero(hands.lows[hands.class_of_hand]) == lows

@@ -105,17 +105,13 @@ def distinct_outcomes(
 
     `multipliers` (6,) scales the counts of a hold of each size to the common scale.
     """
-    categories, starts = counts.shape[1], first_rows(deck_size)
-    hold_outcomes = np.empty((HOLDS, len(deals)), np.uint32)
-    draws = np.empty((HOLDS, categories), np.int32)
-    factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1
-    hashing = factors, np.einsum("sc,c", counts, factors.astype(np.int64)), np.empty(HOLDS, np.int64)
-    numbers, capacity = np.empty(HOLDS, np.int64), 1 << max(len(deals).bit_length() - 2, 18)
-    while True:
-        outcomes = np.empty((capacity, categories), np.int32)
-        buckets = np.full(2 * capacity, -1, np.int32)
-        inputs = (deals, category_of_hand, counts, starts, multipliers)
-        scratch = (numbers, draws, *hashing, buckets)
+    categories, hold_outcomes = counts.shape[1], np.empty((HOLDS, len(deals)), np.uint32)
+    factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1  # Of each count in the hash.
+    inputs = deals, category_of_hand, counts, first_rows(deck_size), multipliers[HOLD_SIZES], factors
+    capacity = 1 << max(len(deals).bit_length() - 2, 18)
+    while True:  # A small table is quick, and is enough for most games.
+        outcomes, buckets = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
+        scratch = np.empty(HOLDS, np.int64), np.empty((HOLDS, categories), np.int32), buckets
         found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
         if found < capacity:
             return outcomes[:found].copy(), hold_outcomes
@@ -125,34 +121,31 @@ def distinct_outcomes(
 @kernel
 def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
     """Returns how many outcomes there are, or stops when `outcomes` is full. `buckets` is a hash table of them."""
-    deals, category_of_hand, counts, starts, multipliers = inputs
-    numbers, draws, factors, set_digests, digests, buckets = scratch
+    deals, category_of_hand, counts, starts, multipliers, factors = inputs
+    numbers, draws, buckets = scratch
     capacity, categories = outcomes.shape
     found = 0
     for deal in range(len(deals)):
         number_subsets(deals, deal, numbers)
         for hold in range(HOLD_ALL):
             row = starts[HOLD_SIZES[hold]] + numbers[hold]
-            digests[hold] = set_digests[row]
             for category in range(categories):
                 draws[hold, category] = counts[row, category]
         for category in range(categories):
             draws[HOLD_ALL, category] = category == category_of_hand[numbers[HOLD_ALL]]
-        digests[HOLD_ALL] = factors[category_of_hand[numbers[HOLD_ALL]]]
         exclude_discards(draws)
-        for position in range(HAND_SIZE):  # A digest is a weighted sum of counts, so the same steps serve.
-            for other in range(HOLDS // 2):
-                hold = other + (other & -(1 << position))
-                digests[hold] -= digests[hold + (1 << position)]
-        for hold in range(HOLDS):
-            numbers[hold] = digests[hold] * multipliers[HOLD_SIZES[hold]] * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
-        for hold in range(HOLDS):
-            bucket, own, multiplier = numbers[hold], draws[hold], multipliers[HOLD_SIZES[hold]]
-            while buckets[bucket] >= 0 and _differ(outcomes[buckets[bucket]], own, multiplier):
+        for hold in range(HOLDS):  # All the buckets first, so that the processor can fetch several at once.
+            digest = 0
+            for category in range(categories):
+                draws[hold, category] *= multipliers[hold]
+                digest += draws[hold, category] * factors[category]
+            numbers[hold] = digest * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
+        for hold, bucket in enumerate(numbers):
+            while buckets[bucket] >= 0 and _differ(outcomes[buckets[bucket]], draws[hold]):
                 bucket = bucket + 1 & len(buckets) - 1
             if buckets[bucket] < 0:
                 for category in range(categories):
-                    outcomes[found, category] = own[category] * multiplier
+                    outcomes[found, category] = draws[hold, category]
                 buckets[bucket] = found
                 found += 1
                 if found == capacity:
@@ -162,8 +155,8 @@ def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes
 
 
 @inlined
-def _differ(outcome: Ints, draws: Ints, multiplier: int) -> bool:
+def _differ(outcome: Ints, draws: Ints) -> bool:
     difference = 0
     for category in range(len(outcome)):
-        difference |= outcome[category] ^ draws[category] * multiplier
+        difference |= outcome[category] ^ draws[category]
     return difference != 0

@@ -1,4 +1,8 @@
-"""All 32 holds of one deal, ranked as the optimizer ranks them."""
+"""All 32 holds of one deal, ranked as the optimizer ranks them.
+
+The optimizer keeps only each deal's winner. A player who asks about Jh Js 9s 4s 2s also wants to know what the four
+spades would cost, so here the deal's row of the draw table is read back, and each hold is valued in exact fractions.
+"""
 
 from __future__ import annotations
 

@@ -79,28 +79,47 @@ class EndlessFreePlayError(Exception):
 
 def iterate(problem: Problem[S], guess: Callable[[], Floats], checkpoints: Checkpoints | None = None) -> LongRun[S]:
     """Passes until the error is small enough, or falls no more. It raises InputError if that is above the promise."""
-    number, (error, rtp, values) = _resume(problem, checkpoints) or (0, (np.inf, 0.0, guess()))
+    saved, number = None, 0
+    while checkpoints and (later := checkpoints.recall(f"{problem.name} pass {number + 1}")):
+        saved, number = later, number + 1
+    if saved:
+        notices.tell(f"{problem.name}: going on after pass {number} of an unpublished run.")
+    error, rtp, values = saved or (np.inf, 0.0, guess())
+    values = values.copy()  # What is read from a file cannot be written, and kernels would compile again for that.
     stakes, errors = problem.stakes, [np.inf] * 3
     while True:
         number, last = number + 1, problem.improve(values, error)
+        added = last.worths - values
         if stakes.min() == stakes.max():  # Then the middle of the bounds is the best guess.
-            rtp = float((last.worths - values).max() + (last.worths - values).min()) / 2 / float(stakes[0])
-        gains, rounding = last.worths - values - rtp * stakes, _ROUNDING * (1 + np.abs(last.worths).max())
+            rtp = float((added.max() + added.min()) / 2 / stakes[0])
+        gains = added - rtp * stakes
+        largest_gain, rounding = np.abs(gains).max(), _rounding(last.worths)
         stake, extra_stakes = (stakes.min(), None) if stakes.min() else _mean_stake(last.moves, stakes)
-        error = float((np.abs(gains).max() + rounding) / stake)
+        error = float((largest_gain + rounding) / stake)
         if len(values) > FEW_STATES:
             ends = (format_percent(rtp + side * error, 9) for side in (-1, 1))
             log.info("%s: pass %d puts the return between %s and %s.", problem.name, number, *ends)
-        is_stuck = np.abs(gains).max() <= rounding or (error >= max(errors[-3:]) and number > 8)
+        is_stuck = largest_gain <= rounding or (error >= max(errors[-3:]) and number > 8)
         if error <= problem.enough or is_stuck or number >= _MOST_PASSES:
-            found = LongRun(rtp, error, values, last)
-            return _promised(found if extra_stakes is None else _out_of_reach(problem, found, extra_stakes))
+            break
         errors.append(error)
-        change = _solve(last.moves, stakes, gains, max(min(error / 10, 1e-4), 1e-9))
-        rtp, values = rtp + float(change[0]), values + np.append(0, change[1:])
+        more_rtp, more_values = evaluate(last.moves, gains, stakes, max(min(error / 10, 1e-4), 1e-9))
+        rtp, values = rtp + more_rtp, values + more_values
         del last  # The next is as large.
         if checkpoints:
-            checkpoints.save(_key(problem, number), [error, rtp, values])
+            checkpoints.save(f"{problem.name} pass {number}", [error, rtp, values])
+    if extra_stakes is not None:  # Some deals are free. At a slightly higher return, every state must lose.
+        margin = 2.5 * error
+        lowered = values - margin * extra_stakes
+        worths = problem.improve(lowered, np.inf).worths
+        error = margin if (worths - lowered - (rtp + margin) * stakes).max() < -_rounding(worths) else np.inf
+    if not error <= PROMISED_ERROR * max(1, abs(rtp) / 100):
+        raise _unsettled("the return cannot be proven")
+    return LongRun(rtp, error, values, last)
+
+
+def _rounding(worths: Floats) -> float:
+    return _ROUNDING * (1 + float(np.abs(worths).max()))
 
 
 def _mean_stake(moves: Any, stakes: Floats) -> tuple[float, Floats]:
@@ -109,20 +128,6 @@ def _mean_stake(moves: Any, stakes: Floats) -> tuple[float, Floats]:
     if not mean > _LEAST_STAKE * stakes.max():
         raise EndlessFreePlayError
     return mean, extra
-
-
-def _out_of_reach(problem: Problem[S], found: LongRun[S], extra_stakes: Floats) -> LongRun[S]:
-    margin = 2.5 * found.error
-    values = found.values - margin * extra_stakes
-    worths = problem.improve(values, np.inf).worths
-    gains = worths - values - (found.rtp + margin) * problem.stakes
-    return found._replace(error=margin if gains.max() < -_ROUNDING * (1 + np.abs(worths).max()) else np.inf)
-
-
-def _promised(long_run: LongRun[S]) -> LongRun[S]:
-    if not long_run.error <= PROMISED_ERROR * max(1, abs(long_run.rtp) / 100):
-        raise _unsettled("the return cannot be proven")
-    return long_run
 
 
 def _unsettled(what: str) -> InputError:
@@ -134,8 +139,8 @@ def _unsettled(what: str) -> InputError:
 
 def evaluate(moves: Any, wins: Floats, stakes: Floats, tolerance: float = 1e-13) -> tuple[float, Floats]:
     """The return of fixed holds, and each state's value."""
-    rtp, *values = _solve(moves, stakes, wins, tolerance).tolist()
-    return rtp, np.array([0, *values])
+    unknowns = _solve(moves, stakes, wins, tolerance)
+    return float(unknowns[0]), np.append(0, unknowns[1:])
 
 
 def with_stopping(moves: Any, profits: Floats) -> Floats:
@@ -237,17 +242,3 @@ def _rough_inverse(moves: Any, is_backwards: bool) -> Any:
         return np.append(knowns[0], factors.solve(knowns[1:], "T" if is_backwards else "N"))
 
     return LinearOperator(moves.shape, solve, dtype=float)
-
-
-def _key(problem: Problem[S], number: int) -> str:
-    return f"{problem.name} pass {number}"
-
-
-def _resume(problem: Problem[S], checkpoints: Checkpoints | None) -> tuple[int, tuple[float, float, Floats]] | None:
-    """The passes that an unpublished run made; and the error, the return and the values after the last."""
-    latest = None
-    while checkpoints and (saved := checkpoints.recall(_key(problem, number := (latest[0] if latest else 0) + 1))):
-        latest = number, (saved[0], saved[1], saved[2].copy())
-    if latest:
-        notices.tell(f"{problem.name}: going on after pass {latest[0]} of an unpublished run.")
-    return latest

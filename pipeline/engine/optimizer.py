@@ -32,7 +32,7 @@ T = TypeVar("T", bound=np.generic)
 FULL_READS_PER_SHORTLIST = 12  # Making a shortlist costs about as much as this many.
 _PAYS_REMEMBERED = 32  # Its box holds this many of the latest columns of pays,
 _WIDENING = 0.15  # and reaches this share of each pay beyond them.
-_TILE = 16_384  # Contests screened together: few enough to stay in the processor's cache.
+_SETTLED_AT_ONCE = 16_384  # Close contests. It bounds the memory that they take.
 _SLOT_MASK = HOLDS - 1
 
 
@@ -40,7 +40,8 @@ _SLOT_MASK = HOLDS - 1
 class Lineup:
     """Contests (see shortlist.py) laid out as NumPy reads them fastest: all first entrants, then all second ones.
 
-    The longest contests are first, so those that reach any one slot are a run from the start.
+    The longest contests are first, so those that reach any one slot are a run from the start. The contests [7, 4] and
+    [9] have the entries [7, 9, 4], the starts [0, 2] and the lengths [2, 1].
     """
 
     entries: Ints  # The outcome in slot p of contest c is `entries[starts[p] + c]`,
@@ -49,13 +50,19 @@ class Lineup:
     outcomes: Ints  # (outcomes,) which of the table's outcomes each of those numbers means
     rough_outcomes: Floats  # (categories, outcomes) the same, as floats
     weights: Ints  # (contests,) the deals that have each
-    shortlist: Shortlist | None  # Without one, each class of deals is a contest of all 32 holds.
+    shortlist: Shortlist | None = None  # Without one, each class of deals is a contest of all 32 holds.
 
     @classmethod
     def of_all_holds(cls, table: DrawTable) -> "Lineup":
-        lengths, weights = np.full(HOLDS, len(table.classes)), table.classes.weights
-        layout = table.hold_outcomes.ravel(), HOLDS_BY_PREFERENCE * lengths, lengths
-        return cls(*layout, np.arange(len(table.outcomes)), table.outcomes.T.astype(np.float32), weights, None)
+        lengths = np.full(HOLDS, len(table.classes))
+        return cls(
+            table.hold_outcomes.ravel(),
+            HOLDS_BY_PREFERENCE * lengths,
+            lengths,
+            np.arange(len(table.outcomes)),
+            table.outcomes.T.astype(np.float32),
+            table.classes.weights,
+        )
 
     @classmethod
     def within(cls, table: DrawTable, box: Box) -> "Lineup":
@@ -109,8 +116,8 @@ def optimize(table: DrawTable, pricing: Pricing) -> BestHolds:
     contests = _history(table).contests_for(table, pays)
     grades, too_close = _grade(contests, pays)
     slots, ties = _screen(contests, grades, too_close)
-    for start in range(0, len(close := np.flatnonzero(ties)), _TILE):
-        some = close[start : start + _TILE]
+    for start in range(0, len(close := np.flatnonzero(ties)), _SETTLED_AT_ONCE):
+        some = close[start : start + _SETTLED_AT_ONCE]
         slots[some], ties[some] = _settle(*_finalists(contests, some, grades, too_close), table, pricing)
     winners = contests.entries.take(contests.starts.take(slots) + np.arange(len(slots)))
     return BestHolds(table, pricing, contests, slots, contests.outcomes.take(winners), ties)
@@ -172,20 +179,14 @@ def _grade(contests: Lineup, pays: Floats) -> tuple[Ints, int]:
 
 def _screen(contests: Lineup, grades: Ints, too_close: int) -> tuple[Ints, Bools]:
     """The slot with the best grade in each contest, and whether the next best is too close to call."""
-    count, spans = len(contests.weights), zip(contests.starts, contests.lengths, strict=True)
-    entrants = [contests.entries[start : start + length] for start, length in spans]
-    slots, close = np.empty(count, np.uint8), np.empty(count, bool)
-    for start in range(0, count, _TILE):
-        tile = slice(start, start + _TILE)
-        best, second = np.full((2, len(slots[tile])), -too_close - 1, np.int32)
-        for slot, row in enumerate(row[tile] for row in entrants if len(row) > start):
-            entry = grades.take(row, mode="wrap")  # The quickest mode. No index is out of range.
-            entry |= slot
-            leader, runner_up = best[: len(row)], second[: len(row)]
-            np.maximum(runner_up, np.minimum(entry, leader), out=runner_up)
-            np.maximum(leader, entry, out=leader)
-        slots[tile], close[tile] = best & _SLOT_MASK, best - second <= too_close
-    return slots, close
+    best, second = np.full((2, len(contests.weights)), -too_close - 1, np.int32)
+    for slot, (start, length) in enumerate(zip(contests.starts, contests.lengths, strict=True)):
+        entry = grades.take(contests.entries[start : start + length], mode="wrap")  # The quickest mode. None wraps.
+        entry |= slot
+        leader, runner_up = best[:length], second[:length]
+        np.maximum(runner_up, np.minimum(entry, leader), out=runner_up)
+        np.maximum(leader, entry, out=leader)
+    return (best & _SLOT_MASK).astype(np.uint8), best - second <= too_close
 
 
 def _finalists(contests: Lineup, some: Ints, grades: Ints, too_close: int) -> tuple[Ints, Ints, Ints]:

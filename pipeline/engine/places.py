@@ -18,7 +18,7 @@ from itertools import permutations
 
 import numpy as np
 
-from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, MAX_JOKERS, TEN, rank_of, suit_of
+from pipeline.cards.notation import ACE, HAND_SIZE, JOKER, MAX_JOKERS, TEN
 from pipeline.cards.subsets import HOLD_BITS, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
 from pipeline.errors import InputError
@@ -34,12 +34,10 @@ from .tables import DrawTable
 ORDERS = np.array(list(permutations(range(HAND_SIZE))))  # (120, 5) the place of each card
 
 _NOWHERE = HAND_SIZE
-_CARDS = range(JOKER + MAX_JOKERS)
-_RISING = [rank_of(card) - TEN if TEN <= rank_of(card) <= ACE else _NOWHERE for card in _CARDS]
-_FALLING = [ACE - rank_of(card) if TEN <= rank_of(card) <= ACE else _NOWHERE for card in _CARDS]
-_ACES_LEFT = [suit_of(card) if rank_of(card) == ACE else HAND_SIZE - 1 for card in _CARDS]
-_ACES_RIGHT = [suit_of(card) + 1 if rank_of(card) == ACE else 0 for card in _CARDS]
-_LAYOUTS = np.array([_RISING, _FALLING, _ACES_LEFT, _ACES_RIGHT], np.int8)  # (layouts, cards) the place of each
+_RANK, _SUIT = np.divmod(np.arange(JOKER + MAX_JOKERS), 4)  # By card.
+_ROYALS = np.where((_RANK >= TEN) & (_RANK <= ACE), [_RANK - TEN, ACE - _RANK], _NOWHERE)  # Rising, and falling.
+_ACES = np.where(_RANK == ACE, [_SUIT, _SUIT + 1], [[4], [0]])  # On the left and on the right, with any fifth card.
+_LAYOUTS = np.vstack([_ROYALS, _ACES]).astype(np.int8)  # (layouts, cards) the place of each
 _ORDERS_DRAWN = np.array([math.factorial(HAND_SIZE - size) for size in HOLD_SIZES])  # By hold.
 _MARGIN = 1 - 1e-5  # Holds are ruled out by sums of floats, so only if they lose by more than rounding.
 

@@ -1,4 +1,8 @@
-"""A column of pays as integers, one for each category of hand."""
+"""A column of pays as integers, one for each category of hand.
+
+Ks Kh Kd 9c 9s is in the category "full house, three of a kind, two pair, jacks or better", and is paid by whichever of
+those lines pays most. A pay may be a fraction, such as 2.5, so all are counted in *ticks*: here, halves of a coin.
+"""
 
 import math
 from collections.abc import Sequence

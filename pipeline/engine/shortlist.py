@@ -24,14 +24,13 @@ import numpy as np
 
 from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import inlined, kernel, vectorised
+from pipeline.runtime.jit import kernel, vectorised
 
 from .pricing import Pricing
 from .tables import DrawTable
 from .ties import TIED, merits
 
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
-_COLUMNS_AT_ONCE = 32
 
 
 class Box(NamedTuple):
@@ -63,9 +62,9 @@ class Contests(NamedTuple):
 
     def picks(self, worths: Floats) -> tuple[Ints, Bools]:
         """From worths (outcomes, columns): each winner's slot (contests, columns), and the columns with a tie."""
-        slots, tied = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.bool_)
-        _find_winners(self, np.ascontiguousarray(worths), slots, tied)
-        return slots, tied
+        slots, rivalries = np.empty((len(self.weights), worths.shape[1]), np.uint8), np.zeros(worths.shape[1], np.int64)
+        _find_winners(self, np.ascontiguousarray(worths), slots, rivalries)
+        return slots, rivalries != 0
 
     def winners(self, slots: Ints) -> Ints:
         """The outcomes in these slots (contests, columns)."""
@@ -109,11 +108,13 @@ class Contests(NamedTuple):
         Gives the open contests, with their outcomes numbered afresh; the old number of each of those outcomes; and by
         old number, the deals of the settled contests that play each outcome.
         """
-        room = Contests(np.zeros_like(self.starts), np.empty_like(self.entrants), np.empty_like(self.weights))
-        settled = np.zeros(len(traits))
-        count = _narrow(self, self.survivors(traits, box, paired), room, settled)
-        outcomes, entrants = _renumbered(room.entrants[: room.starts[count]])
-        return Contests(room.starts[: count + 1], entrants, room.weights[:count]), outcomes, settled
+        kept = np.flatnonzero(self.survivors(traits, box, paired))
+        left, sizes = self.entrants[kept], np.diff(np.searchsorted(kept, self.starts))
+        is_open = sizes > 1  # By contest; the next is by entrant.
+        is_contested = np.repeat(is_open, sizes)
+        outcomes, entrants = _renumbered(left[is_contested])
+        settled = np.bincount(left[~is_contested], self.weights[~is_open], len(traits)).astype(float)
+        return Contests(starts_of(sizes[is_open]), entrants, self.weights[is_open]), outcomes, settled
 
 
 def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
@@ -228,23 +229,6 @@ def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: F
             survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
 
 
-@kernel
-def _narrow(contests: Contests, survive: Bools, still_open: Contests, settled: Floats) -> int:
-    """Gives the number of contests that are still open."""
-    count = 0
-    for contest in range(len(contests.weights)):
-        end = start = still_open.starts[count]
-        for entry in range(contests.starts[contest], contests.starts[contest + 1]):
-            still_open.entrants[end] = contests.entrants[entry]
-            end += survive[entry]
-        if end - start == 1:
-            settled[still_open.entrants[start]] += contests.weights[contest]
-        else:
-            still_open.weights[count], still_open.starts[count + 1] = contests.weights[contest], end
-            count += 1
-    return count
-
-
 @vectorised
 def _most_gained(rival: Floats, favourite: Floats, reach: Floats) -> float:
     """What the rival gains on the favourite between the middle of the box and the corner that suits it most."""
@@ -255,30 +239,14 @@ def _most_gained(rival: Floats, favourite: Floats, reach: Floats) -> float:
 
 
 @kernel
-def _find_winners(contests: Contests, worths: Floats, slots: Ints, tied: Bools) -> None:
-    """Columns go in batches of a fixed size, which stay in the processor's cache."""
-    outcomes, columns = worths.shape
-    batch, level = np.zeros((outcomes, _COLUMNS_AT_ONCE)), np.empty(_COLUMNS_AT_ONCE)
-    leaders = np.empty((3, _COLUMNS_AT_ONCE), np.int64)
-    for first in range(0, columns, _COLUMNS_AT_ONCE):
-        count = min(_COLUMNS_AT_ONCE, columns - first)
-        for outcome in range(outcomes):
-            for column in range(count):
-                batch[outcome, column] = worths[outcome, first + column]
-        leaders[2] = 0
-        _find_in_batch(contests, batch, level, leaders, slots[:, first : first + count])
-        for column in range(count):
-            tied[first + column] = leaders[2, column] != 0
-
-
-@inlined
-def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: Ints, slots: Ints) -> None:
+def _find_winners(contests: Contests, worths: Floats, slots: Ints, rivalries: Ints) -> None:
     """In each column, the *leaders* of a contest are the entrants within rounding of the best, whose worth is `level`.
 
     Each is coded as 32 times its outcome, plus its slot. So the lowest code is the winner by the tie rule, and if the
-    highest has another outcome, there was a tie. Each loop over columns is simple enough to be vectorised.
+    highest has another outcome, there was a tie, which leaves some bit set in `rivalries`. Each loop over columns is
+    simple enough to be vectorised.
     """
-    lowest, highest, differences = leaders[0], leaders[1], leaders[2]
+    level, lowest, highest = np.empty(len(rivalries)), np.empty_like(rivalries), np.empty_like(rivalries)
     for contest in range(len(slots)):
         entrants = contests.entrants[contests.starts[contest] : contests.starts[contest + 1]]
         for column in range(len(level)):
@@ -294,8 +262,7 @@ def _find_in_batch(contests: Contests, worths: Floats, level: Floats, leaders: I
                 lowest[column] = min(lowest[column], leader if leads else 1 << 60)
                 highest[column] = max(highest[column], leader if leads else 0)
         for column in range(len(level)):
-            differences[column] |= (lowest[column] ^ highest[column]) & -HOLDS
-        for column in range(slots.shape[1]):
+            rivalries[column] |= (lowest[column] ^ highest[column]) & -HOLDS
             slots[contest, column] = lowest[column] & HOLDS - 1
 
 

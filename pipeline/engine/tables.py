@@ -1,4 +1,9 @@
-"""A game's draw table: everything about its holds that does not depend on pays."""
+"""A game's draw table: everything about its holds that does not depend on pays.
+
+Dealt Jh Js 9s 4s 2s, holding the four spades has 47 draws: 9 make a flush, 2 a pair of jacks, and 36 nothing that pays.
+Those counts are the hold's *outcome*, and any paytable values it with one sum. Other holds have other numbers of draws,
+so all counts are multiplied up to one *scale*, at which any two holds compare as integers.
+"""
 
 import functools
 import math

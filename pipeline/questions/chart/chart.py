@@ -13,17 +13,17 @@ import numpy as np
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, format_cards
-from pipeline.cards.subsets import HOLD_ALL, HOLDS
+from pipeline.cards.subsets import HOLD_ALL
 from pipeline.cards.symmetry import kept_positions
 from pipeline.engine.figures import Figures
 from pipeline.engine.optimizer import BestHolds, optimize
+from pipeline.engine.scoring import mask_of
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.pattern import Kind
 from pipeline.results import Number
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import kernel
 
 from .choices import load_choices
 from .language import Language
@@ -57,17 +57,16 @@ class Chart:
 
     def line_for(self, deal: Sequence[int]) -> tuple[int, list[int]]:
         """The index of the line that plays a deal, and the cards that it keeps."""
-        choices = load_choices(self.deck)
-        row, origins = choices.classes.find(self.deck, deal)
-        lines = self._line_of_shape[choices.shape_of[row]]
-        return int(lines.min()), [deal[at] for at in kept_positions(choices.holds[row, lines.argmin()], origins)]
+        row, origins = load_choices(self.deck).classes.find(self.deck, deal)
+        lines, holds = self.play
+        return int(lines[row]), [deal[at] for at in kept_positions(holds[row], origins)]
 
     def follow(self) -> tuple[Ints, Ints]:
         """For each class of deals: the first line that fits, or one past the last, and the hold that it takes."""
         choices = load_choices(self.deck)
-        lines, holds = np.empty((2, len(choices.classes)), np.uint8)
-        _follow(self._line_of_shape, choices.shape_of, choices.holds, lines, holds)
-        return lines, holds
+        lines = self._line_of_shape[choices.shape_of]
+        firsts = np.arange(len(lines)), lines.argmin(axis=1)
+        return lines[firsts], choices.holds[firsts]
 
     @cached_property
     def _line_of_shape(self) -> Ints:
@@ -84,15 +83,6 @@ class Chart:
                         first_line[fitting] = np.minimum(first_line[fitting], number)
         problems.raise_any()
         return first_line
-
-
-@kernel
-def _follow(line_of_shape: Ints, shape_of: Ints, holds: Ints, lines: Ints, played: Ints) -> None:
-    for deal in range(len(lines)):
-        first = 256 * HOLDS
-        for index in range(HOLDS):
-            first = min(first, line_of_shape[shape_of[deal, index]] * HOLDS + index)
-        lines[deal], played[deal] = first // HOLDS, holds[deal, first % HOLDS]
 
 
 class Judge:
@@ -144,7 +134,7 @@ def high_cards(bet: Bet) -> int:
     """The ranks whose pair pays, as a mask."""
     lines = zip(bet.paytable.game.patterns, bet.paytable.pays(bet.paid_coins), strict=True)
     ranks = {rank for pattern, pay in lines if pattern.kind == Kind.ONE_PAIR and pay for rank in pattern.ranks}
-    return sum(1 << rank for rank in ranks - set(bet.paytable.deck.wild_ranks))
+    return mask_of(ranks - set(bet.paytable.deck.wild_ranks))
 
 
 def sections(deck: Deck) -> range:

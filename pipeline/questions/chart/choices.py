@@ -21,7 +21,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS, SUIT_WORDS, TEN
 from pipeline.cards.subsets import HOLD_ALL, HOLD_BITS, HOLD_SIZES, HOLDS
 from pipeline.cards.symmetry import DealClasses
-from pipeline.engine.scoring import are_wild
+from pipeline.engine.scoring import are_wild, mask_of
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Bools, Ints
 
@@ -70,7 +70,7 @@ def _list_choices(deck: Deck) -> Choices:
     for batch in batches:
         keys, which[:, batch] = np.unique(_describe_holds(deck, cards[:, batch]), return_inverse=True)
         seen.append(keys)
-    shapes = Shapes(np.unique(np.concatenate(seen)), sum(1 << rank for rank in deck.wild_ranks))
+    shapes = Shapes(np.unique(np.concatenate(seen)), mask_of(deck.wild_ranks))
 
     # The tie rule as a number, the lowest first. Each factor leaves room for all that comes after it.
     flush = shapes.penalties["flush"]

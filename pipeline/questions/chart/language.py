@@ -10,15 +10,18 @@ A line is first put into these words by wording.py. Each reader gives a truth fo
 does not know.
 """
 
+# mypy: no-warn-return-any
+# (NumPy types a comparison of arrays as Any.)
+
 import difflib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from pipeline.cards.notation import HAND_SIZE, RANKS, TEN
-from pipeline.engine.scoring import ROYAL_RANKS
+from pipeline.engine.scoring import ROYAL_RANKS, mask_of
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import parse_hand
 from pipeline.paytable.pattern import GROUP_SIZES, Kind, Pattern
@@ -53,7 +56,7 @@ class Language:
         self.keeps_wilds = shapes.wilds == shapes.dealt_wilds
 
     def line(self, text: str) -> Bools:
-        fits = np.zeros(len(self.highs), np.bool_)
+        fits = np.zeros_like(self.keeps_wilds)
         for kind in text.split(";"):
             base, *rest = in_chart_words(kind).split(",")
             current = self.base(base)
@@ -75,10 +78,10 @@ class Language:
     def base(self, text: str) -> Bools:
         shapes, words = self.shapes, in_chart_words(text)
         if words == DISCARD_ALL:
-            return np.equal(shapes.size, 0)
+            return shapes.size == 0
         if natural := re.fullmatch("([2-4]) to a natural royal(?: flush)?", words):
-            return np.asarray(shapes.natural_royal & (shapes.size == int(natural[1])))
-        return np.asarray(self.keeps_wilds & _read(text, self._kept_beside_wilds))
+            return shapes.natural_royal & (shapes.size == int(natural[1]))
+        return self.keeps_wilds & _read(text, self._kept_beside_wilds)
 
     def condition(self, text: str) -> Bools:
         return _read(text, self._condition)
@@ -86,22 +89,22 @@ class Language:
     def _kept_beside_wilds(self, words: str) -> Bools | None:
         shapes = self.shapes
         if words == ONLY_WILDS:
-            return np.equal(shapes.naturals, 0)
+            return shapes.naturals == 0
         if draw := re.fullmatch(
             "([2-4]) to an? (outside |inside )?(royal(?: flush)?|straight flush|flush|straight)", words
         ):
             width = {None: True, "outside ": shapes.gaps == 0, "inside ": shapes.gaps > 0}[draw[2]]
-            return np.asarray((shapes.size == int(draw[1])) & (shapes.naturals > 0) & self._towards(draw[3]) & width)
+            return (shapes.size == int(draw[1])) & (shapes.naturals > 0) & self._towards(draw[3]) & width
         if high := re.fullmatch("([1-4]) (suited |unsuited )?high cards?", words):
             all_high = (self.highs == int(high[1])) & (shapes.naturals == self.highs)
-            return np.asarray(all_high & (shapes.most_alike == 1) & self._suits(high[2]))
+            return all_high & (shapes.most_alike == 1) & self._suits(high[2])
         if listed := re.fullmatch(rf"(suited |unsuited )?({RANK}{{2,4}}(?: or {RANK}{{2,4}})*)", words):
             packed = [
                 sum(1 << COUNT_BITS * RANKS.index(rank) for rank in cards) for cards in listed[2].upper().split(" OR ")
             ]
             return np.isin(shapes.packed_counts, packed) & self._suits(listed[1])
         if single := re.fullmatch(f"(?:an? |one card from )?({_RANK_LIST})", words):
-            return np.asarray((shapes.naturals == 1) & (shapes.ranks & rank_mask(single[1]) > 0))
+            return (shapes.naturals == 1) & (shapes.ranks & rank_mask(single[1]) > 0)
         return self._made_hand(words)
 
     def _made_hand(self, words: str) -> Bools | None:
@@ -109,17 +112,17 @@ class Language:
             return self._group(2, self.high_cards if words == "high pair" else ~self.high_cards)
         if quick := re.fullmatch("quick quads?|(.+) with (an? quick|a half|(?:2|two) quick) kickers?", words):
             group = _pattern(quick[1] or "three of a kind")
-            if not group or GROUP_SIZES.get(group.kind) not in (2, 3):
-                return None
-            return self._quick(GROUP_SIZES[group.kind], group.ranks, quick[2] or "2 quick")
+            return (
+                self._quick(group, quick[2] or "2 quick") if group and GROUP_SIZES.get(group.kind) in (2, 3) else None
+            )
         if kicked := re.fullmatch(f"(.+) with an? ({_RANK_LIST}) kicker", words):
             group = _pattern(kicked[1])
             if not group or group.kickers or GROUP_SIZES.get(group.kind, HAND_SIZE) == HAND_SIZE:
                 return None
-            return self._group(GROUP_SIZES[group.kind], _mask(group.ranks), rank_mask(kicked[2]))
+            return self._group(GROUP_SIZES[group.kind], mask_of(group.ranks), rank_mask(kicked[2]))
         lowest = _pattern(words.removesuffix(" or better")) if words.endswith(" or better") else None
         if lowest and lowest == Pattern(lowest.kind):
-            return np.logical_or.reduce([self._hand(Pattern(kind)) for kind in _MADE_KINDS if kind >= lowest.kind])  # type: ignore[no-any-return]
+            return np.logical_or.reduce([self._hand(Pattern(kind)) for kind in _MADE_KINDS if kind >= lowest.kind])
         pattern = _pattern(words)
         if pattern == Pattern(Kind.ROYAL_FLUSH) and not re.search(r"\b(?:nat|pure|no |without)", words):
             pattern = Pattern(Kind.WILD_ROYAL_FLUSH)  # In a list for wild cards it is any royal.
@@ -130,28 +133,28 @@ class Language:
         shapes, most = self.shapes, self.shapes.most_alike
         whole, two_ranks = shapes.size == HAND_SIZE, shapes.distinct == 2
         if pattern.kind in GROUP_SIZES:
-            return self._group(GROUP_SIZES[pattern.kind], _mask(pattern.ranks), _mask(pattern.kickers))
+            return self._group(GROUP_SIZES[pattern.kind], mask_of(pattern.ranks), mask_of(pattern.kickers))
         match pattern.kind:
             case Kind.TWO_PAIR:
-                return np.asarray((shapes.size == 4) & two_ranks & (most + shapes.wilds == 2))
+                return (shapes.size == 4) & two_ranks & (most + shapes.wilds == 2)
             case Kind.FULL_HOUSE:
-                return np.asarray(whole & two_ranks & (most + shapes.wilds == 3))
+                return whole & two_ranks & (most + shapes.wilds == 3)
             case Kind.ROYAL_FLUSH:
-                return np.asarray(whole & shapes.natural_royal)
+                return whole & shapes.natural_royal
             case Kind.WILD_ROYAL_FLUSH:
-                return np.asarray(whole & self._towards("royal"))
+                return whole & self._towards("royal")
             case Kind.FIVE_WILDS:
-                return np.equal(shapes.wilds, HAND_SIZE)
-        return np.asarray(whole & self._towards(pattern.kind.title.lower()))
+                return shapes.wilds == HAND_SIZE
+        return whole & self._towards(pattern.kind.title.lower())
 
     def _towards(self, hand: str) -> Bools:
         shapes = self.shapes
         if hand.startswith("royal"):
-            return np.asarray(shapes.suited & (shapes.ranks & ~ROYAL_RANKS == 0))
-        return np.asarray((shapes.suited | ("flush" not in hand)) & (shapes.fits_straight | ("straight" not in hand)))
+            return shapes.suited & (shapes.ranks & ~ROYAL_RANKS == 0)
+        return (shapes.suited | ("flush" not in hand)) & (shapes.fits_straight | ("straight" not in hand))
 
     def _group(self, size: int, ranks: int, kickers: int = 0) -> Bools:
-        shapes, fits = self.shapes, np.zeros(len(self.highs), np.bool_)
+        shapes, fits = self.shapes, np.zeros_like(self.keeps_wilds)
         rows = np.flatnonzero((shapes.size == size + bool(kickers)) & (shapes.distinct <= 2))
         for rank in ranks_in(ranks):
             count, others = shapes.rank_counts[rows, rank], shapes.ranks[rows] & ~(1 << rank)
@@ -160,14 +163,14 @@ class Language:
             fits[rows] |= is_group & ((others & kickers > 0) | (kickers == 0))
         return fits
 
-    def _quick(self, size: int, ranks: tuple[int, ...], which: str) -> Bools:
+    def _quick(self, group: Pattern, which: str) -> Bools:
         """Two kickers add up to the group's rank, as in 8 8 8 5 3. One is low enough to be among two that do.
 
         A half kicker, such as a 4 with 8s, is worse: it needs one of only three cards.
         """
-        kickers = 1 if which.startswith("a") else 2
-        counts, fits = self.shapes.rank_counts, np.zeros(len(self.highs), np.bool_)
-        for rank in (rank for rank in ranks if rank <= TEN):
+        size, kickers = GROUP_SIZES[group.kind], 1 if which.startswith("a") else 2
+        counts, fits = self.shapes.rank_counts, np.zeros_like(self.keeps_wilds)
+        for rank in set(group.ranks) & set(range(TEN + 1)):
             rest = counts @ _PIPS - size * _PIPS[rank]
             is_low = (rest < _PIPS[rank]) & ((2 * rest == _PIPS[rank]) == (which == "a half"))
             adds_up = rest == _PIPS[rank] if kickers == 2 else is_low
@@ -175,17 +178,17 @@ class Language:
         return fits
 
     def _suits(self, word: str | None) -> Bools:
-        return np.asarray((self.shapes.suited == (word == "suited ")) | (word is None))
+        return (self.shapes.suited == (word == "suited ")) | (word is None)
 
     def _condition(self, words: str) -> Bools | None:
         shapes = self.shapes
         if counted := re.fullmatch(f"{_COUNT} (gap|high card)s?", words):
             return _count_fits(counted[1], shapes.gaps if counted[2] == "gap" else self.highs)
         if balance := re.fullmatch(r"(?:no|up to (\d)) more gaps? than high cards", words):
-            return np.asarray(shapes.gaps - self.highs <= int(balance[1] or 0))
+            return shapes.gaps - self.highs <= int(balance[1] or 0)
         if penalties := re.fullmatch(r"(?:no|up to (\d)) (flush|straight) penalt(?:y|ies)", words):
             counts, most = shapes.penalties[penalties[2]], int(penalties[1] or 0)
-            return np.asarray(counts <= most) if penalties[2] == "straight" or most < MOST_FLUSH_PENALTIES else None
+            return counts <= most if penalties[2] == "straight" or most < MOST_FLUSH_PENALTIES else None
         if clear := re.fullmatch(f"no discard within ([1-{MOST_CLEARANCE}]) ranks?", words):
             return shapes.clearance >= int(clear[1])
         for has, lacks, count in (
@@ -194,15 +197,15 @@ class Language:
             ("with a bonus card", "no bonus card", shapes.bonus_cards),
         ):
             if words in (has, lacks):
-                return np.asarray((count > 0) == (words == has))
+                return (count > 0) == (words == has)
         if present := re.fullmatch(f"(with|no) (?:an? )?({_RANK_LIST})", words):
-            return np.asarray((shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with"))
+            return (shapes.ranks & rank_mask(present[2]) > 0) == (present[1] == "with")
         if top := re.fullmatch(f"({RANK})-high or lower", words):
             return shapes.ranks < 2 * rank_mask(top[1])
         if top := re.fullmatch(f"({RANK}(?: or {RANK})*)[- ]high", words):
             return shapes.ranks & rank_mask(top[1]) > shapes.ranks & ~rank_mask(top[1])
         if bottom := re.fullmatch(f"all ({RANK}) or higher", words):
-            return np.equal(shapes.ranks % rank_mask(bottom[1]), 0)
+            return shapes.ranks % rank_mask(bottom[1]) == 0
         return None
 
 
@@ -213,16 +216,12 @@ def rank_mask(text: str) -> int:
         first, last = RANKS.index(item[0]), RANKS.index(item[-1])
         if first > last and item[0] != "A":
             raise InputError(f"write the range {quoted(item)} from low to high.")
-        mask |= 1 << first | _mask(range(first if first <= last else 0, last + 1))
+        mask |= 1 << first | mask_of(range(first if first <= last else 0, last + 1))
     return mask
 
 
 def ranks_in(mask: int) -> tuple[int, ...]:
     return tuple(rank for rank in range(len(RANKS)) if mask >> rank & 1)
-
-
-def _mask(ranks: Iterable[int]) -> int:
-    return sum(1 << rank for rank in ranks)
 
 
 def _pattern(words: str) -> Pattern | None:

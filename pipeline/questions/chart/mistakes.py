@@ -156,7 +156,8 @@ class LineUse:
 
 def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
     """An example is a deal that the line plays perfectly, of median value among those."""
-    (lines, holds), deals, uses = chart.play, judge.classes.deals, []
+    lines, holds = chart.play
+    deals, uses = judge.classes.deals, []
     evs, is_wrong = judge.evs[judge.table.outcomes_of(holds)], judge.losses(holds) > 0
     for number, line in enumerate(chart.lines):
         rows = np.flatnonzero(lines == number)
@@ -169,7 +170,10 @@ def line_uses(judge: Judge, chart: Chart) -> list[LineUse]:
 
 
 def _causes(judge: Judge, rows: Ints, played: Ints, better: Ints) -> Ints:
-    """Indexes into CAUSES, for these classes and two holds of each."""
+    """Indexes into CAUSES, for these classes and two holds of each.
+
+    A flush penalty counts 1 and a straight penalty 2, so both make 3. The last two causes are tried if it has neither.
+    """
     deals = judge.classes.deals[rows].astype(np.int16)
     natural = ~are_wild(judge.deck, deals)
 

@@ -182,9 +182,8 @@ def _add(target: Floats, source: Floats, factor: int) -> None:
 @inlined
 def _consider(move: Any, changes: Floats, extra: float, index: int) -> None:
     """Make `move` the best of itself and of putting each line at `index`."""
-    bar, better = move["change"] - extra - SMALLEST_GAIN / 2, 0
-    for line in range(len(changes)):  # This loop vectorises, and seldom finds any.
-        better += changes[line] < bar
-    for line in range(len(changes) if better else 0):
-        if changes[line] + extra < move["change"] - SMALLEST_GAIN / 2:
-            move["change"], move["line"], move["index"] = changes[line] + extra, line, index
+    bar = move["change"] - SMALLEST_GAIN / 2
+    for line, change in enumerate(changes):
+        if change + extra < bar:
+            move["change"], move["line"], move["index"] = change + extra, line, index
+            bar = change + extra - SMALLEST_GAIN / 2

@@ -42,7 +42,7 @@ class Orders:
         order, moves = self._grow(self._by_value(*self._settle(order, costs)), longest + _OVERSHOOT, costs)
         order, moves = self._shake(order, moves, longest + _OVERSHOOT, costs, goal)
         while order:
-            order, moves = self._settle(_edited(order, int(moves.removals.argmin()), {}), costs)
+            order, moves = self._settle(_without(order, moves.removals.argmin()), costs)
         return [self._best[length] for length in sorted(self._best) if length <= longest]
 
     def tidied(self, order: list[int], lengths: Floats) -> list[int]:
@@ -74,7 +74,7 @@ class Orders:
             tried.add(order[index])
             banned = costs.copy()
             banned[order[index]] = np.inf
-            other, other_moves = self._grow(self._grow(_edited(order, index, {}), longest, banned)[0], longest, costs)
+            other, other_moves = self._grow(self._grow(_without(order, index), longest, banned)[0], longest, costs)
             order = other if other_moves.loss < moves.loss else order
             moves = self._weigh(order, costs)
         return order, moves
@@ -84,8 +84,9 @@ class Orders:
         while len(order) < longest and moves.growths["change"].min() < -SMALLEST_GAIN:
             pushed = int(moves.growths["change"].argmin())
             _, line, index = moves.growths[pushed].item()
-            added = {pushed: line, index: order[pushed]} if pushed < len(order) else {index: line}
-            order, moves = self._settle(_edited(order, pushed, added), costs)
+            if pushed < len(order):  # The new line takes that one's turn, and it is the old one that is inserted.
+                order, line = [line if each == order[pushed] else each for each in order], order[pushed]
+            order, moves = self._settle(_with(order, index, line), costs)
         return order, moves
 
     def _settle(self, order: list[int], costs: Floats) -> tuple[list[int], ChartMoves]:
@@ -95,11 +96,11 @@ class Orders:
             if moves.loss < self._best.get(len(order), (np.inf,))[0]:
                 self._best[len(order)] = moves.loss, order
             if order and moves.removals.min() < 0:
-                order = _edited(order, int(moves.removals.argmin()), {})
+                order = _without(order, moves.removals.argmin())
             elif order and moves.swaps["change"].min() < -SMALLEST_GAIN:
                 gone = int(moves.swaps["change"].argmin())
                 _, line, index = moves.swaps[gone].item()
-                order = _edited(order, gone, {index: line})
+                order = _without(_with(order, index, line), gone + (index <= gone))
             else:
                 return order, moves
 
@@ -111,10 +112,9 @@ class Orders:
         return weigh_moves(self._situations, self._fits, self._sums, lines, seats, costs)
 
 
-def _edited(order: list[int], gone: int, added: dict[int, int]) -> list[int]:
-    """Without the line at one index, and with lines added before others."""
-    edited = []
-    for index in range(len(order) + 1):
-        edited += [added[index]] if index in added else []
-        edited += order[index : index + 1] if index != gone else []
-    return edited
+def _with(order: list[int], index: int, line: int) -> list[int]:
+    return [*order[:index], line, *order[index:]]
+
+
+def _without(order: list[int], index: int | np.intp) -> list[int]:
+    return order[:index] + order[index + 1 :]

@@ -37,7 +37,7 @@ class _Judged(NamedTuple):
     wild_holds: Ints
     hold_outcomes: Ints  # As in DrawTable.
     evs: Floats  # (outcomes,)
-    best_outcomes: Ints  # (classes,)
+    best_evs: Floats  # (classes,)
     chances: Floats  # (classes,)
     are_fined: Bools  # (classes,) for any hold but the best
 
@@ -68,7 +68,7 @@ def _deals_of(judge: Judge, with_fines: bool = False) -> _Judged:
         choices.wild_holds,
         judge.table.hold_outcomes,
         judge.evs,
-        judge.best.outcomes,
+        judge.evs[judge.best.outcomes],
         judge.chances,
         judge.are_top_hands & with_fines,
     )
@@ -79,7 +79,7 @@ def _add_best_holds(
     deals: _Judged, rows: Ints, cell_of_shape: Ints, best_holds: Ints, tied: Bools, need: Floats, worth: Floats
 ) -> None:
     for row in rows:
-        best = deals.evs[deals.best_outcomes[row]]
+        best = deals.best_evs[row]
         for index in range(HOLDS):
             hold = deals.holds[row, index]
             if hold == best_holds[row] or (tied[row] and deals.evs[deals.hold_outcomes[hold, row]] == best):
@@ -114,7 +114,7 @@ def _add_deals(
         if not numbers[bucket]:
             numbers[bucket], hashes[count], found.starts[count + 1] = count + 1, digest, found.starts[count] + size
             count += 1
-        start, best = found.starts[numbers[bucket] - 1], deals.evs[deals.best_outcomes[row]]
+        start, best = found.starts[numbers[bucket] - 1], deals.best_evs[row]
         for slot in range(size):
             found.cells[start + slot] = cells[slot]
             shortfall = best - deals.evs[deals.hold_outcomes[holds[slot], row]]

@@ -9,6 +9,7 @@ import numpy as np
 from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import RANKS, format_cards
+from pipeline.engine.scoring import mask_of
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.paytable.pattern import RANK_WORDS, plural_word
 from pipeline.read.files import read_text
@@ -131,7 +132,7 @@ def _read_setting(name: str, value: str, deck: Deck, high_cards: int) -> int:
         ranks = [] if value.lower() == "none" else value.upper().replace("10", "T").replace(",", " ").split()
         if not set(ranks) <= set(RANKS) or not value:
             raise InputError(f"list the high cards as in 'J Q K A', or write 'none'; not {quoted(value)}.")
-        return sum(1 << RANKS.index(rank) for rank in set(ranks))
+        return mask_of(map(RANKS.index, set(ranks)))
     if name == "format" and value != str(FORMAT_VERSION):
         raise InputError(f"this release reads format {FORMAT_VERSION}, not {quoted(value)}. Upgrade it.")
     if name == "deck" and value.lower().split() != deck.describe().lower().split():

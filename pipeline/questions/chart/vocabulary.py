@@ -100,6 +100,10 @@ def _own_ranks(game: Game) -> list[_Ranks]:
 def _gather(
     deck: Deck, own: list[_Ranks], high_cards: int, wilds: int, with_penalties: bool, with_quick_quads: bool
 ) -> Vocabulary:
+    """Read every base with each of its sets of conditions, keep the simplest of those that fit alike, and find cells.
+
+    "4 to a royal, up to 2 gaps" fits just what "4 to a royal" does, so only the second is kept.
+    """
     every_shape = load_choices(deck).shapes
     rows = np.flatnonzero(every_shape.dealt_wilds == wilds)
     shapes, row_of = every_shape.as_seen(rows, with_penalties)
@@ -134,8 +138,8 @@ def _gather(
     for line, members in zip(fits, sets, strict=True):
         line[cells[members]] = True
     basic = {*_BASIC_LINES, *_groups(wilds, own)}
-    is_basic = {fitted.tobytes() for text, fitted, _ in candidates if text in basic}
-    return Vocabulary(list(texts), [key in is_basic for key in distinct], cell_of_shape, *np.split(fits, 2))
+    basic_sets = {fitted.tobytes() for text, fitted, _ in candidates if text in basic}
+    return Vocabulary(list(texts), [key in basic_sets for key in distinct], cell_of_shape, *np.split(fits, 2))
 
 
 def _cells(sets: tuple[Ints, ...], count: int) -> Ints:

@@ -1,4 +1,10 @@
-"""Whole games from one real deck. Seats are numbered from the dealer's left; a hand is a mask of cards."""
+"""Whole games from one real deck. Seats are numbered from the dealer's left; a hand is a mask of cards.
+
+A game goes: deal, bet, draw, bet, show. `play_games` plays all five steps, to see how each policy fares. The model
+knows nothing of betting, so `play_showdowns`, which it is fitted to and checked against, only deals, draws and shows.
+Neither ranks a hand or chooses a hold. Dealt Ac 2d 3h 7s Kc, a seat looks up that hand's number, and finds there that
+it keeps four cards and what share of the pot it can expect.
+"""
 
 from typing import NamedTuple
 

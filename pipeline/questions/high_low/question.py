@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import cycle, islice
 
 from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
@@ -309,7 +308,7 @@ def simulate_high_low(
     from .showdowns import simulate
     from .strategy import load_strategy
 
-    seated = [Policy(name) for name in islice(cycle(names), players)]
+    seated = list(map(Policy, names * players))[:players]
     return TableSimulation(rule_set, games, seed, simulate(load_strategy(rule_set, players), seated, games, seed))
 
 

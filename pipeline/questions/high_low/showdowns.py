@@ -80,6 +80,7 @@ def _lookups(strategy: DrawStrategy, holds: Sequence[Ints]) -> Lookups:
 
 
 def play_deals(strategy: DrawStrategy, deals: Ints, holds: Ints, rng: np.random.Generator) -> Iterator[Showdowns]:
+    """A game for each of `deals`, in which player 0 has those cards and keeps `holds`. With 0, the deck deals."""
     lookups = _lookups(strategy, [strategy.holds])
     for start in range(0, len(deals), _GAMES_PER_BATCH):
         batch = slice(start, start + _GAMES_PER_BATCH)

@@ -1,4 +1,8 @@
-"""Every hand's high and low, and what else depends on the rules alone."""
+"""Every hand's high and low, and what else depends on the rules alone.
+
+Swapping suits changes neither a high nor a low, so Ac 2c 3h 7s Kd and Ad 2d 3s 7h Kc are one *class*, and every array
+here has an entry for each class. A class is ranked once, and both rankings are kept as integers.
+"""
 
 import functools
 from dataclasses import dataclass
@@ -37,10 +41,6 @@ class Hands:
     lows: Ints  # (classes,)
 
     @functools.cached_property
-    def high_kinds(self) -> Ints:
-        return np.asarray(kind_number(self.highs))
-
-    @functools.cached_property
     def legal(self) -> Bools:
         """(32, classes): which holds are allowed."""
         legal = np.repeat(HOLD_SIZES[:, None] >= 2, len(self.classes), axis=1)
@@ -49,19 +49,26 @@ class Hands:
 
     def starting_kinds(self) -> Ints:
         """(classes,) indexes into STARTING_KINDS."""
-        ranks, high = self.classes.deals >> 2, self.high_kinds
+        ranks, high = self.classes.deals >> 2, kind_number(self.highs)
         low_ranks = sum((ranks == rank).any(axis=1).astype(int) for rank in (*range(RANKS.index("9")), ACE, BUG >> 2))
         is_pair, top_rank = high == HIGH_KINDS.index("Pair"), self.highs >> 4 * (HAND_SIZE - 1) & 15
-        unpaired_low = (self.lows != NO_LOW) & (low_ranks == HAND_SIZE)
-        fits = [high >= HIGH_KINDS.index("Straight"), high == HIGH_KINDS.index("Three of a Kind"), unpaired_low]
-        fits += [high == HIGH_KINDS.index("Two Pair"), low_ranks >= 4, is_pair & (top_rank >= JACK), low_ranks == 3]
-        return np.select([*fits, is_pair], range(len(STARTING_KINDS) - 1), len(STARTING_KINDS) - 1)
+        tests = [
+            high >= HIGH_KINDS.index("Straight"),
+            high == HIGH_KINDS.index("Three of a Kind"),
+            (self.lows != NO_LOW) & (low_ranks == HAND_SIZE),
+            high == HIGH_KINDS.index("Two Pair"),
+            low_ranks >= 4,
+            is_pair & (top_rank >= JACK),
+            low_ranks == 3,
+            is_pair,
+        ]
+        return np.select(tests, range(len(tests)), len(tests))
 
     def naive_holds(self) -> Ints:
         """Play for high alone: stand on a straight or better, or keep matched cards, or else the two highest."""
         ranks = np.minimum(self.classes.deals >> 2, ACE)
         matched = ((ranks[:, :, None] == ranks[:, None, :]).sum(axis=2) > 1) @ HOLD_BITS
-        is_made = self.high_kinds >= HIGH_KINDS.index("Straight")
+        is_made = kind_number(self.highs) >= HIGH_KINDS.index("Straight")
         return np.asarray(np.select([is_made, matched > 0], [HOLD_ALL, matched], 0b11))
 
 

@@ -1,4 +1,11 @@
-"""The smallest meter that reaches a return, and how the strategy changes on the way there."""
+"""The smallest meter that reaches a return, and how the strategy changes on the way there.
+
+8/5 Jacks or Better returns 97.3% with a royal of 4,000 coins, and 100% from 8,666. The game is solved afresh at each
+meter tried, since a higher one changes holds: dealt Js Jh Qs Ks 3d, it makes the three spades better than the jacks.
+
+Any one hold's value is a straight line in the meter. So a deal with the same best hold at two meters has it all the way
+between them, and the search for changes cuts that range again and again, with only the deals that differ at its ends.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -119,6 +126,7 @@ class Meter:
         return _Played(coins, pricing.pays / pricing.ticks, optimize(table, pricing).holds)
 
     def _brackets(self) -> list[range]:
+        """All the meters allowed, cut wherever a tax or a tip starts."""
         limit = self.bet.variant.most_pay * self.bet.paid_coins + 1
         thresholds = self.bet.paytable.money.thresholds_in_coins if self.bet.paytable.money else []
         starts = sorted({0, limit, *(min(math.ceil(threshold), limit) for threshold in thresholds)})

@@ -10,7 +10,7 @@ meters that are both unusual change a hold together.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.engine.optimizer import optimize
-from pipeline.engine.pricing import Pricing, price_paytable
+from pipeline.engine.pricing import price_paytable
 from pipeline.engine.shortlist import Box, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.engine.ties import TIED
@@ -67,7 +67,7 @@ class Life:
     @property
     def hits(self) -> Floats:
         """The chance of being hit in each span."""
-        return np.asarray(-self._reached * np.expm1(self._lasting))
+        return -self._reached * np.expm1(self._lasting)
 
     @property
     def deals(self) -> Floats:
@@ -142,20 +142,27 @@ class _Rivals(NamedTuple):
         return np.concatenate(shares)[order], np.concatenate(changes)[order].cumsum(axis=0)
 
 
+class Economy(NamedTuple):
+    lives: Sequence[Life]
+    rtp: float
+    rtp_error: float  # For several meters: all that the others' levels change, which is far more than is left out.
+
+
 class MeterPlayer:
     """What each level of the meters makes of a deal. `paytable` has them at their resets."""
 
     def __init__(self, paytable: Paytable, jackpots: Sequence[Jackpot], adapts: bool) -> None:
-        self._paytable, self.jackpots, self._coins = paytable, jackpots, paytable.max_bet
+        self._paytable, self._jackpots, self._coins = paytable, jackpots, paytable.max_bet
+        self._resets = np.array([float(jackpot.reset) for jackpot in jackpots])
         table = load_table(paytable.game)
         pricing = price_paytable(table.categories, paytable)
-        best = optimize(table, pricing)
         self._qualifies = table.categories[:, None] >> np.arange(len(paytable.lines)) & 1  # (categories, lines)
-        at_reset = table.classes.weights @ table.outcomes[best.outcomes].astype(np.int64)
+
+        # A player who never adapts plays a whole game as if it were one deal with one hold.
+        at_reset = table.classes.weights @ table.outcomes[optimize(table, pricing).outcomes].astype(np.int64)
         self._outcomes: Floats = at_reset[None] / (table.scale * paytable.deck.deal_count)  # (outcomes, categories)
         self._rivals = _Rivals(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1))
-        self.resets = np.array([float(jackpot.reset) for jackpot in jackpots])
-        chances = np.array([self._hits(meter, self.resets)[0] for meter in range(len(jackpots))])
+        chances = np.array([self._hits(meter, self._resets)[0] for meter in range(len(jackpots))])
         for jackpot, chance in zip(jackpots, chances, strict=True):
             name = paytable.lines[jackpot.line].pattern.name
             if not 0 < chance < 1:
@@ -163,25 +170,34 @@ class MeterPlayer:
             if jackpot.level(1 / chance) > MAX_PAY * self._coins:
                 raise InputError(f"the meter on {name} would pass the limit of {MAX_PAY:,} for each coin bet.")
         self._oldest = np.ceil(_CYCLES_FOLLOWED / chances).astype(np.int64)
-        if adapts:
-            highest = [jackpot.level(age) for jackpot, age in zip(jackpots, self._oldest, strict=True)]
-            face = [self._pays(levels)[0] / self._coins for levels in (self.resets, np.array(highest))]
-            rises = face[1] > face[0]
-            by_category = Pricing(np.arange(len(rises)), pricing.pays, pricing.ticks, len(rises))
-            kept = pricing.pays / pricing.ticks
-            box = Box(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, face[1], kept))
-            listed, self._outcomes = shortlist_by_line(table, by_category, np.eye(len(rises)), box)
+        if adapts:  # That player needs every hold that can win between the resets and the oldest meters.
+            last_levels = np.array(list(map(Jackpot.level, jackpots, self._oldest)))
+            lowest, highest = (self._offers(levels).max(axis=1) / self._coins for levels in (self._resets, last_levels))
+            rises, kept = highest > lowest, pricing.pays / pricing.ticks
+            box = Box(np.where(rises, 0 if paytable.is_net else kept, kept), np.where(rises, highest, kept))
+            by_category = replace(pricing, line_of=np.arange(len(kept)), lines=len(kept))
+            listed, self._outcomes = shortlist_by_line(table, by_category, np.eye(len(kept)), box)
             deals, (_, outcomes, weights) = listed.contests.owners, listed.contests
             self._rivals = _Rivals(deals, outcomes, weights[deals] / weights.sum())
 
-    def mean_pay(self, levels: Floats) -> float:
-        """Per coin, with the meters at these levels."""
-        values = self._values(levels)
-        return float(self._rivals.trace(values, values, values[:, None])[1][0, 0])
+    def economy(self) -> Economy:
+        """Each meter is followed with the others at their resets, and then at the mean levels that this gives."""
+        levels, returns = self._resets, []
+        for _ in range(_ROUNDS if len(levels) > 1 else 1):
+            lives, pays = zip(
+                *(self._follow(meter, levels) for meter in counted(range(len(levels)), "meters")), strict=True
+            )
+            values = self._values(levels)
+            there = self._rivals.trace(values, values, values[:, None])[
+                1
+            ].item()  # The mean pay with every meter stopped.
+            returns.append(there + sum(pay - there for pay in pays))
+            levels = np.array([life.jackpot.level(life.deals @ life.age_moments()[0] / life.cycle) for life in lives])
+        return Economy(lives, returns[-1], abs(returns[-1] - returns[0]))
 
-    def follow(self, meter: int, others: Floats) -> tuple[Life, float]:
+    def _follow(self, meter: int, others: Floats) -> tuple[Life, float]:
         """A meter's life with the others at these levels, and the mean pay over it."""
-        jackpot, oldest = self.jackpots[meter], self._oldest[meter]
+        jackpot, oldest = self._jackpots[meter], self._oldest[meter]
         # A hold's value is a straight line in the meter, but for where that passes another pay or a tax's threshold.
         thresholds = self._paytable.money.thresholds_in_coins if self._paytable.money else []
         bends = [*thresholds, *map(Fraction, others), *(pay * self._coins for pay in self._paytable.face_pays())]
@@ -191,47 +207,28 @@ class MeterPlayer:
             low, high = (np.where(np.arange(len(others)) == meter, jackpot.level(n), others) for n in (young, end - 1))
             first, last, length = self._values(low), self._values(high), end - 1 - young
             traits = np.column_stack([self._hits(meter, low), first, (last - first) / max(length, 1)])
-            shares, played = self._rivals.trace(first, last, traits)
+            shares, played = self._rivals.trace(first, last, traits)  # Each row: chance of a hit, pay, and its rise.
             ages = np.append(young, np.minimum(young + 1 + np.floor(shares[1:] * length), end - 1))
-            played[:, 1] += (ages - young) * played[:, 2]
-            spans.append(np.column_stack([ages, played])[np.diff(ages, append=end) > 0])
-        starts, chances, pays, rises = np.concatenate(spans).T
+            spans.append(np.column_stack([ages, ages - young, played])[np.diff(ages, append=end) > 0])
+        starts, waits, chances, pays, rises = np.concatenate(spans).T
+        pays += waits * rises  # From the pay at the bend to that at the span's own start.
         life = Life(jackpot, starts.astype(np.int64), np.maximum(chances, 1e-12))
         return life, float(life.deals @ (pays + rises * (life.age_moments()[0] - starts))) / life.cycle
 
     def _values(self, levels: Floats) -> Floats:
-        return np.asarray(self._outcomes @ self._kept(self._pays(levels)[0]) / self._coins)
+        """Each outcome's mean pay for a coin, after any taxes and tips."""
+        coins = self._offers(levels).max(axis=1)
+        if self._paytable.is_net and (money := self._paytable.money):
+            coins = np.array([money.kept(Fraction(amount).limit_denominator(10**6)) for amount in coins], float)
+        return np.asarray(self._outcomes @ coins / self._coins)
 
     def _hits(self, meter: int, levels: Floats) -> Floats:
         """Each outcome's chance of being paid this meter."""
-        face, lines = self._pays(levels)
-        return np.asarray(self._outcomes @ ((lines == self.jackpots[meter].line) & (face > 0)))
+        offers = self._offers(levels)
+        return np.asarray(self._outcomes @ ((offers.argmax(axis=1) == self._jackpots[meter].line) & offers.any(axis=1)))
 
-    def _pays(self, levels: Floats) -> tuple[Floats, Ints]:
-        """The coins that each category is paid, and by which line."""
-        by_line = np.array([float(pay * self._coins) for pay in self._paytable.face_pays()])
-        by_line[[jackpot.line for jackpot in self.jackpots]] = levels
-        offers = by_line * self._qualifies
-        return offers.max(axis=1), offers.argmax(axis=1)
-
-    def _kept(self, coins: Floats) -> Floats:
-        if not (self._paytable.is_net and (money := self._paytable.money)):
-            return coins
-        return np.array([float(money.kept(Fraction(amount).limit_denominator(10**6))) for amount in coins.tolist()])
-
-
-class Economy(NamedTuple):
-    lives: list[Life]
-    rtp: float
-    rtp_error: float  # For several meters: all that the others' levels change, which is far more than is left out.
-
-
-def follow_meters(player: MeterPlayer) -> Economy:
-    levels, returns = player.resets, []
-    for _ in range(_ROUNDS if len(levels) > 1 else 1):
-        followed = [player.follow(meter, levels) for meter in counted(range(len(levels)), "meters")]
-        there = player.mean_pay(levels)
-        returns.append(float(there + sum(pay - there for _, pay in followed)))
-        lives = [life for life, _ in followed]
-        levels = np.array([life.jackpot.level(life.deals @ life.age_moments()[0] / life.cycle) for life in lives])
-    return Economy(lives, returns[-1], abs(returns[-1] - returns[0]))
+    def _offers(self, levels: Floats) -> Floats:
+        """(categories, lines) the coins that each line would pay for each category. The most is what it is paid."""
+        by_line = np.array([pay * self._coins for pay in self._paytable.face_pays()], float)
+        by_line[[jackpot.line for jackpot in self._jackpots]] = levels
+        return np.asarray(by_line * self._qualifies)

@@ -1,7 +1,12 @@
-"""What a progressive meter pays and costs."""
+"""What a progressive meter pays and costs.
+
+Say the royal of 8/5 Jacks or Better starts at 4,000 coins and gains 1% of each bet. economy.py follows that meter from
+its reset to its hit, for a player who ignores it and for one who chases it. breakeven.py finds the level at which the
+game returns 100%, and the holds that change on the way. This module checks the options and puts the two together.
+"""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -22,7 +27,7 @@ from pipeline.results import NOT_A_KEY, Row, plain
 from pipeline.spelling import command, option
 
 from .breakeven import Meter, StrategyChange, change_blocks, in_money
-from .economy import Economy, Jackpot, Life, MeterPlayer, follow_meters
+from .economy import Economy, Jackpot, Life, MeterPlayer
 
 MAX_METERS = 8
 _CYCLES_OF_CHANGES = 5  # Changes of hold are listed to break-even, and on to a level that under 1% of cycles reach.
@@ -86,7 +91,7 @@ class Progressive(BetResult):
         yield Heading(f"{self.title}: total return")
         yield Fact("At the reset", format_percent(self.reset_rtp), key="reset")
         for label, player, key in (("Reset strategy", self.fixed, "fixed"), ("Adapting", self.adapting, "adapting")):
-            is_same = player.net_rtp is None or player.net_rtp == player.rtp
+            is_same = player.net_rtp in (None, player.rtp)
             net = "" if is_same else f"{format_percent(player.net_rtp or 0)} {AFTER_MONEY_RULES}"
             yield Fact(label, format_percent(player.rtp), net, key)
         yield Help(
@@ -96,14 +101,17 @@ class Progressive(BetResult):
         )
         if len(self.meters) > 1:
             yield Note(f"Adapting is right to within about {self.adapting.rtp_error:.0e}.")
-        for terms, *lives in zip(self.meters, self.fixed.meters, self.adapting.meters, strict=True):
+        for terms, fixed, adapting in zip(self.meters, self.fixed.meters, self.adapting.meters, strict=True):
             start = f"resets to {format_number(terms.reset, ',')} coins, gains {format_rate(terms.contribution)}"
             yield Heading(f"{terms.hand}: {start}", "half")
             if (coins := terms.breakeven_coins) is None:
                 yield Fact("Breaks even at", "no meter", key="breakeven")
             else:
                 yield Fact("Breaks even at", f"{coins:,} coins", in_money(coins, self.money), "breakeven")
-            yield _lives(lives[0], lives[1], self.money)
+            left, right = _life_cells(fixed, self.money), _life_cells(adapting, self.money)
+            yield Table(
+                [{"": label, "Reset strategy": left[label], "Adapting": cell} for label, cell in right.items() if cell]
+            )
             yield Heading(f"Where holds change, up to {terms.changes_up_to:,} coins", "half")
             yield from change_blocks(terms.strategy_changes)
 
@@ -151,7 +159,7 @@ def assess_progressive(
             "Each break-even and change of hold is with the other meters at their resets.",
         )
     start = place_bet(at_reset)
-    fixed, adapting = (follow_meters(MeterPlayer(at_reset, jackpots, adapts)) for adapts in (False, True))
+    fixed, adapting = (MeterPlayer(at_reset, jackpots, adapts).economy() for adapts in (False, True))
     terms = tuple(_terms(start, life) for life in notices.counted(adapting.lives, "break-even levels"))
     return Progressive(
         paytable_id=at_reset.id,
@@ -184,22 +192,20 @@ def _player(start: Bet, terms: Iterable[MeterOffer], economy: Economy, adapts: b
         cost = float(own.reset) / start.coins / life.cycle
         lives.append(MeterLife(own.hand_id, *life.jackpot_moments(), life.cycle, cost, *life.beyond(age)))
     if paytable.net != paytable:
-        net = follow_meters(MeterPlayer(paytable.net, [life.jackpot for life in economy.lives], adapts))
+        net = MeterPlayer(paytable.net, [life.jackpot for life in economy.lives], adapts).economy()
     first, net_rtp = lives[0], net.rtp + float(paytable.cashback) if paytable.money else None
     return PlayerEconomy(
         first.mean_jackpot, first.jackpot_deviation, first.cycle, economy.rtp, economy.rtp_error, net_rtp, tuple(lives)
     )
 
 
-def _lives(fixed: MeterLife, adapting: MeterLife, money: Money | None) -> Table:
-    figures: dict[str, Callable[[MeterLife], str]] = {
-        "Mean jackpot": lambda life: in_money(life.mean_jackpot, money),
-        "Mean jackpot, coins": lambda life: f"{life.mean_jackpot:,.2f}",
-        "Its standard deviation": lambda life: f"{life.jackpot_deviation:,.2f}",
-        "Cycle, deals": lambda life: f"{life.cycle:,.1f}",
-        "Cost of the reset": lambda life: format_percent(life.reset_cost, 4),
-        "Cycles that reach break-even": lambda life: format_percent(life.cycles_past_breakeven, 4),
-        "Deals played from there on": lambda life: format_percent(life.deals_past_breakeven, 4),
+def _life_cells(life: MeterLife, money: Money | None) -> dict[str, str]:
+    return {
+        "Mean jackpot": in_money(life.mean_jackpot, money),
+        "Mean jackpot, coins": f"{life.mean_jackpot:,.2f}",
+        "Its standard deviation": f"{life.jackpot_deviation:,.2f}",
+        "Cycle, deals": f"{life.cycle:,.1f}",
+        "Cost of the reset": format_percent(life.reset_cost, 4),
+        "Cycles that reach break-even": format_percent(life.cycles_past_breakeven, 4),
+        "Deals played from there on": format_percent(life.deals_past_breakeven, 4),
     }
-    rows = [{"": label, "Reset strategy": of(fixed), "Adapting": of(adapting)} for label, of in figures.items()]
-    return Table([row for row in rows if row["Adapting"]])

@@ -83,8 +83,11 @@ class SweepGrid:
             return place_bet(self.paytable_at(point))
 
     def describe(self, point: Sequence[int]) -> str:
-        varied = ((dial, index) for dial, index in zip(self.dials, point, strict=True) if len(dial.values) > 1)
-        return "with " + ", ".join(f"{dial.column} {format_number(dial.values[index])}" for dial, index in varied)
+        return "with " + ", ".join(
+            f"{dial.column} {format_number(dial.values[index])}"
+            for dial, index in zip(self.dials, point, strict=True)
+            if len(dial.values) > 1
+        )
 
     def rises_across(self, box: Region) -> bool:
         """No point of the box returns less than its first, or more than its last."""
@@ -110,14 +113,10 @@ class Solver:
 
     def outline(self, point: Point) -> Outline:
         if point not in self._solved:
-            try:
-                with notices.held_back():
-                    solution = solve(self._grid.bet_at(point))
-                    self._labels[point] = _labels(solution.bet)
-                    self._solved[point], self._last = solution.outline(self._last), solution
-            except InputError:
-                with located(self._grid.describe(point)):
-                    raise
+            with located(self._grid.describe(point)), notices.held_back():
+                solution = solve(self._grid.bet_at(point))
+                self._labels[point] = _labels(solution.bet)
+                self._solved[point], self._last = solution.outline(self._last), solution
         return self._solved[point]
 
     def kept(self, box: Region, keep: Keep) -> Iterator[Point]:

@@ -82,7 +82,7 @@ def load_sweep(path: str) -> Sweep:
 
 def _read_grid(document: Section, name: str, origin: str) -> SweepGrid:
     """Low pays come first. They move the return most, so neighbouring rows have similar returns."""
-    pays, problems, ranges = document.section("pays"), Problems(), dict[str, Values]()
+    pays, problems, ranges = document.section("pays"), Problems(), {}
     for hand, value in pays.values.items():
         if isinstance(value, dict):
             with problems.gather(), located(pays.where(hand)):
@@ -111,8 +111,9 @@ def _read_grid(document: Section, name: str, origin: str) -> SweepGrid:
     ]
     dials = [*sorted(dials, key=lambda dial: (dial.values[-1], -dial.path[0])), *settings]
     columns = Counter([*(dial.column for dial in dials), *COLUMNS_TAKEN])
-    for column in (column for column, count in columns.items() if count > 1):
-        raise InputError(f"two of the sweep's columns would be called {column}. Rename a rule.")
+    for column, count in columns.items():
+        if count > 1:
+            raise InputError(f"two of the sweep's columns would be called {column}. Rename a rule.")
     return SweepGrid(ordinary, features, tuple(dials))
 
 
@@ -134,13 +135,15 @@ def _leaves(setting: Any, path: Keys = ()) -> Iterator[tuple[Keys, Any]]:
         for index, member in enumerate(setting):
             yield from _leaves(member, (*path, index))
     elif isinstance(setting, dict) and not ({"from", "to"} <= setting.keys() or "values" in setting):
-        for key in (key for key in setting if key not in _NOT_NUMBERS):
-            yield from _leaves(setting[key], (*path, key))
+        for key in setting:
+            if key not in _NOT_NUMBERS:
+                yield from _leaves(setting[key], (*path, key))
     else:
         yield path, setting
 
 
 def _column(features: dict[str, Any], path: Keys) -> str:
+    """The `chance` of a rule named "Bonus Wheel" is the column bonus_wheel_chance."""
     words = path[1:] if path[0] == "modes" else path
     if path[0] == "rules" and len(path) > 2:
         words = (features["rules"][path[1]].get("name", f"Rule {path[1] + 1}"), *path[2:])
@@ -148,6 +151,7 @@ def _column(features: dict[str, Any], path: Keys) -> str:
 
 
 def _only_helps(features: dict[str, Any], path: Keys) -> bool:
+    """Turning this setting up never lowers the return. That holds of a rule's chance only if the rule is a gift."""
     match path:
         case ("rules", number, "chance"):
             rule = features["rules"][number]
