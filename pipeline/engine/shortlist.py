@@ -108,13 +108,11 @@ class Contests(NamedTuple):
         Gives the open contests, with their outcomes numbered afresh; the old number of each of those outcomes; and by
         old number, the deals of the settled contests that play each outcome.
         """
-        kept = np.flatnonzero(self.survivors(traits, box, paired))
-        left, sizes = self.entrants[kept], np.diff(np.searchsorted(kept, self.starts))
-        is_open = sizes > 1  # By contest; the next is by entrant.
-        is_contested = np.repeat(is_open, sizes)
-        outcomes, entrants = _renumbered(left[is_contested])
-        settled = np.bincount(left[~is_contested], self.weights[~is_open], len(traits)).astype(float)
-        return Contests(starts_of(sizes[is_open]), entrants, self.weights[is_open]), outcomes, settled
+        room = Contests(np.zeros_like(self.starts), np.empty_like(self.entrants), np.empty_like(self.weights))
+        settled = np.zeros(len(traits))
+        count = _narrow(self, self.survivors(traits, box, paired), room, settled)
+        outcomes, entrants = _renumbered(room.entrants[: room.starts[count]])
+        return Contests(room.starts[: count + 1], entrants, room.weights[:count]), outcomes, settled
 
 
 def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
@@ -227,6 +225,23 @@ def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: F
             # Most holds at their best are below the favourite at its worst, which is quicker to see.
             is_near = behind <= bounds[favourite, 1] + bounds[rival, 1]
             survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
+
+
+@kernel
+def _narrow(contests: Contests, survive: Bools, still_open: Contests, settled: Floats) -> int:
+    """Gives the number of contests that are still open."""
+    count = 0
+    for contest in range(len(contests.weights)):
+        end = start = still_open.starts[count]
+        for entry in range(contests.starts[contest], contests.starts[contest + 1]):
+            still_open.entrants[end] = contests.entrants[entry]
+            end += survive[entry]
+        if end - start == 1:
+            settled[still_open.entrants[start]] += contests.weights[contest]
+        else:
+            still_open.weights[count], still_open.starts[count + 1] = contests.weights[contest], end
+            count += 1
+    return count
 
 
 @vectorised
