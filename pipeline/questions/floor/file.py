@@ -145,11 +145,8 @@ def _check_one_period(table: HeadedTable, chosen: Chosen) -> None:
         return "".join(re.findall(_PERIOD, heading_words(heading)))
 
     figures = [table.headings[role] for role in FIGURES if role in table.headings.keys() - dict(chosen)]
-    periods, has_more = (
-        set(map(period, figures)),
-        any(map(period, set(table.header.cells) - set(table.headings.values()))),
-    )
-    if len(periods if has_more else periods - {""}) > 1:
+    periods, unused = set(map(period, figures)), set(table.header.cells) - set(table.headings.values())
+    if len(periods if any(map(period, unused)) else periods - {""}) > 1:
         listed = ", ".join(map(quoted, figures))
         problem = f"{listed} may be for different periods. Name those that are meant with {option('column')}."
         raise InputError(about("column", problem))
