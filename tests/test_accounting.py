@@ -107,10 +107,12 @@ def test_keys_beside_the_pays(table, caplog):
 
     assert pays(max_bet_royal=4000) == pays(royalFlushMaxBet=800) == pays(at_5_coins={"royal": 4000}) == NINE_SIX
     assert pays(max_bet_royal=4000.0) == pays(max_bet_royal="4,000") == NINE_SIX
+    assert pays(by_each_bet={"Royal Flush": [250, 500, 750, 1000, 4000]}) == NINE_SIX
     assert pays(overrides=[{"hand": "Royal Flush", "coins": 5, "pay": 4000.0}]) == NINE_SIX
     for keys in ({"jackpot": 4000}, {"max_bet_bonus": 4000}, {"extras": {"Four Aces": 80}}, {"tip": "4000 at max bet"}):
         with pytest.raises(InputError, match="gives a pay that the table lacks"):
             pays(**keys)
+    assert pays(stakes=[1, 5, 25, 50, 100])[0] == 250
     assert pays(max_bet=100, odds={"Royal Flush": 40391}, about="Jacks or Better, 99.54")[0] == 250
     assert "passed over the key 'max_bet', the key 'odds', the key 'about'." in caplog.text
 

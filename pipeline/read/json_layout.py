@@ -73,10 +73,18 @@ def _notes(key: str, value: Any) -> list[Note]:
         return [Note(f"the key {quoted(key)}", "")]
     return [
         Note(
-            f"the key {quoted(key)}", _spaced(f"{key} {name} {cell_text(each)}"[:MAX_NAME_LENGTH]), not _is_prose(each)
+            f"the key {quoted(key)}",
+            _spaced(f"{key} {name} {_in_words(name or key, each)}"[:MAX_NAME_LENGTH]),
+            not _is_prose(each),
         )
         for name, each in members
     ]
+
+
+def _in_words(key: str, value: Any) -> str:
+    """Of a hand's pays by bet, only the last bears on the return."""
+    is_by_bet = isinstance(value, list) and len(value) == MAX_COINS and is_hand(key)
+    return f"max bet {cell_text(value[-1])}" if is_by_bet else cell_text(value)
 
 
 def _is_prose(value: Any) -> bool:
