@@ -4,15 +4,17 @@ from functools import partial
 
 import click
 
+from benchmarks.designers import designers
 from benchmarks.suites import SUITES, engine
 
 
 @click.command()
 @click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
 @click.option("--peer", metavar="COMMAND", help="Another analyzer's shell command for 9/6 Jacks or Better.")
-def main(suites: tuple[str, ...], peer: str | None) -> None:
+@click.option("--games", default=24, show_default=True, help="How many random games `designers` draws.")
+def main(suites: tuple[str, ...], peer: str | None, games: int) -> None:
     """Measure these suites, or all of them. Use an idle machine."""
-    chosen = SUITES | {"engine": partial(engine, peer)}
+    chosen = SUITES | {"engine": partial(engine, peer), "designers": partial(designers, games)}
     for name in suites or SUITES:
         print(f"\n| `{name}` | Measured | Target |\n|---|---|---|")
         for figure in chosen[name]():

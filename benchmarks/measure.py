@@ -48,7 +48,7 @@ class Finished:
 
 def timed(command: Sequence[str], *, sampled_every: float = 0.25, **environment: str) -> Finished:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, cpu_before, most = time.perf_counter(), _cpu_of_children(), 0
+        started, cpu_before, most = time.perf_counter(), cpu_of_children(), 0
         process = psutil.Popen(command, stdout=output, stderr=errors, env=os.environ | environment)
         while True:
             with suppress(psutil.TimeoutExpired):
@@ -61,10 +61,10 @@ def timed(command: Sequence[str], *, sampled_every: float = 0.25, **environment:
         errors.seek(0)
         if code:
             raise SystemExit(f"{' '.join(command)} failed:\n{errors.read()}")
-        return Finished(seconds, _cpu_of_children() - cpu_before, most / 1e9, output.read())
+        return Finished(seconds, cpu_of_children() - cpu_before, most / 1e9, output.read())
 
 
-def _cpu_of_children() -> float:
+def cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -81,7 +81,7 @@ def stored(*arguments: object, **environment: str) -> Finished:
 
 def medians(commands: Sequence[Sequence[str]], rounds: int = 7, of_cpu: bool = False) -> list[float]:
     """Seconds for each, taken in turns so that noise hits all alike. A first round warms the caches."""
-    clock = _cpu_of_children if of_cpu else time.perf_counter
+    clock = cpu_of_children if of_cpu else time.perf_counter
 
     def seconds(command: Sequence[str]) -> float:
         started = clock()

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.decks import decks
+from benchmarks.designers import designers, storm
 from benchmarks.features import features, jobs
 from benchmarks.floor import floor, floor_truth
 from benchmarks.many_paytables import driver_share, many_paytables, million
@@ -235,6 +236,8 @@ SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
         floor_truth,
         features,
         jobs,
+        storm,
+        designers,
         web,
         start_up,
         ten_plays,

@@ -23,7 +23,7 @@ _KEYSTROKE = """async (pay) => {
 
 
 @contextmanager
-def _served() -> Iterator[tuple[str, float]]:
+def served() -> Iterator[tuple[str, float]]:
     """Its address, and the seconds from the command to a first return."""
     command = [VPOKER, "serve", "--no-browser", "--port", "0"]
     with httpx.Client(trust_env=False, timeout=120) as client:
@@ -45,10 +45,10 @@ def web() -> Iterator[Figure]:
 
     starts = []
     for _ in range(5):
-        with _served() as (_, seconds):
+        with served() as (_, seconds):
             starts.append(seconds)
     yield Figure("`serve`, from the command to a first return", statistics.median(starts), "s", 2)
-    with _served() as (address, _), sync_playwright() as playwright:
+    with served() as (address, _), sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for name in ("9/6 job", "9/6 ddb", "nsud"):
             page.goto(f"{address}#paytable?open={name}")
