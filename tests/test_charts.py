@@ -154,6 +154,8 @@ def test_a_format_1_chart_still_opens():
         (JACKS, "[one wild card]\ndiscard all", "unknown heading"),
         (JACKS, "pair\nlow pair\ndiscard all", "line 2: no deal is played by 'low pair'"),
         (JACKS, "five of a kind\ndiscard all", "line 1: no deal with no wild cards has 'five of a kind'"),
+        (JACKS, "high pair (10-A)\ndiscard all", "line 1: 'high pair' means J Q K A here, and not '10-A'"),
+        (JACKS, "low pair (2-9)\ndiscard all", "line 1: 'low pair' means 2 3 .* T here"),
         (JACKS, "# nothing", "this has 0"),
         (DEUCES, "pair\ndiscard all", "start each list with a heading"),
     ],
@@ -189,6 +191,9 @@ PUBLISHED_WORDING = {
     "Any 3 card straight flush, 1 gap": "3 to a straight flush, 1 gap",
     "4 card inside straight with 3 high cards": "4 to an inside straight, 3 high cards",
     "Single high card": "1 high card",
+    **dict.fromkeys(["High pair (J\u2013A)", "high pair (JJ - AA)", "high pair (J, Q, K, A)"], "high pair"),
+    **dict.fromkeys(["low pair (2\u201410)", "Low pair [2s to 10s]", "low pair (2-T) (0.82)"], "low pair"),
+    "2 suited high cards (J\u2212A), no flush penalty": "2 suited high cards, no flush penalty",
 }
 
 

@@ -33,6 +33,7 @@ from .wording import DISCARD_ALL, ONLY_WILDS, RANK, in_chart_words
 DRAWS = [f"{size} to a {hand}" for size in (4, 3, 2) for hand in ("royal", "straight flush", "flush", "straight")]
 
 _RANK_LIST = rf"{RANK}(?:-{RANK})?(?: or {RANK}(?:-{RANK})?)*"
+_RESTATED = r"(?i)\b((?:high|low) pair|high cards?) ?[(\[](?!\d+\))([^()]+?)[)\]]"  # A lone number is a value.
 _COUNT = r"(no|\d\+?|up to \d)"
 _MADE_KINDS = [kind for kind in Kind if kind not in (Kind.NOTHING, Kind.FIVE_OF_ONE_COLOUR, Kind.FOUR_TO_A_ROYAL)]
 _PIPS = np.array([*range(2, 11), 99, 99, 99, 1])  # By rank. Court cards never count in a Quick Quad.
@@ -58,7 +59,7 @@ class Language:
     def line(self, text: str) -> Bools:
         fits = np.zeros_like(self.keeps_wilds)
         for kind in text.split(";"):
-            base, *rest = in_chart_words(kind).split(",")
+            base, *rest = in_chart_words(re.sub(_RESTATED, self._check_restated, kind)).split(",")
             current = self.base(base)
             for words in map(str.strip, rest):
                 if self._starts_a_kind(words, base.strip()):
@@ -67,6 +68,23 @@ class Language:
                     current = current & self.condition(words)
             fits |= current
         return fits
+
+    def _check_restated(self, found: re.Match[str]) -> str:
+        """The words of "high pair (J-A)" without the brackets, whose ranks must be just those that the words mean."""
+        words, listed = found[1], in_chart_words(found[2])
+        listed = re.sub(" ?- ?| to | through ", "-", re.sub(rf"\b({RANK})(?:\1|'?s)\b", r"\1", listed))
+        listed = " or ".join(listed) if re.fullmatch(f"{RANK}+", listed) else listed
+        if not re.fullmatch(_RANK_LIST, listed):
+            return found[0]
+        natural = int(np.bitwise_or.reduce(self.shapes.ranks))
+        meant = natural & (self.high_cards if words.lower().startswith("high") else ~self.high_cards)
+        if rank_mask(listed) & natural != meant:
+            ranks = " ".join(RANKS[rank] for rank in ranks_in(meant)) or "no rank"
+            raise InputError(
+                f"{quoted(words)} means {ranks} here, and not {quoted(found[2])}. "
+                "Change the brackets, or start the chart with a line such as 'high cards: T J Q K A'."
+            )
+        return words
 
     def _starts_a_kind(self, words: str, base: str) -> bool:
         """Published charts list kinds with commas. "4 to a straight, flush" could be either, and is refused."""

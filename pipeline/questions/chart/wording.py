@@ -26,6 +26,7 @@ _REDRAW = (
 _REWRITES = [  # Applied in order.
     (r" ?\((?:[\d.]+|[^()]*\b(?:the )?lowest(?: 2| two)?)\)|\.$", ""),  # A value, or what every chart does on a tie.
     (r"10", "t"),
+    (r"[\u2010-\u2015\u2212]|--", "-"),
     (r"^(?:hold|keep) (?:an? (?=\w{3}))?(?!no)", ""),
     (r"\brf\b", "royal"),
     (r"\bsf\b", "straight flush"),
