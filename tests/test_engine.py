@@ -13,16 +13,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pipeline as vp
 from pipeline import analyze, analyze_hand, load_paytable
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import class_of_hands, deal_classes
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards, parse_cards
 from pipeline.cards.subsets import hand_numbers
 from pipeline.cards.symmetry import relabel
+from pipeline.engine import draws
 from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
-from pipeline.engine.tables import load_table
+from pipeline.engine.tables import build_table, load_table
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
 from tests.support import JACKS, JACKS_PAYS, write_paytable
@@ -92,7 +94,7 @@ def test_all_32_holds_match_brute_force():
 @pytest.mark.parametrize(("wild", "jokers"), DECKS[:5])
 def test_one_deal_is_classified_as_all_deals_are(wild, jokers):
     deck, rng = Deck.from_names(wild, jokers), random.Random(1)
-    classes, class_of_hand = classify(deck)
+    classes, class_of_hand = deal_classes(deck), class_of_hands(deck)
     for deal in (rng.sample([*range(24), *range(36, deck.size)], 5) for _ in range(300)):
         representative = classes.deals[class_of_hand[hand_numbers(np.array([deal]))[0]]]
         assert sorted(relabel(deck, deal), reverse=True) == representative.tolist()
@@ -186,3 +188,12 @@ def test_a_wild_card_that_stands_for_itself_is_natural():
 @pytest.mark.parametrize("text", ["As Td 2c", "AS,10D,2C", "astd2c", "A♠ 10♦ 2♣", " a♠️, t♦️ ,2♣️ "])
 def test_card_spellings(text):
     assert format_cards(parse_cards(text)) == "As Td 2c"
+
+
+def test_two_outcomes_with_one_digest_are_noticed_and_told_apart(monkeypatch):
+    game = vp.load_paytable("9/6 job").game
+    right, digests = build_table(game, 0, 50), draws._digests
+    # The first attempt has digests that say too little.
+    monkeypatch.setattr(draws, "_digests", lambda counts, seed: digests(counts if seed else counts[:, :-1] % 7, seed))
+    found = build_table(game, 0, 50)
+    assert np.array_equal(found.outcomes[found.hold_outcomes], right.outcomes[right.hold_outcomes])

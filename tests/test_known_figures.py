@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pipeline import analyze, analyze_hand, load_paytable
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import deal_classes
 from pipeline.cards.deck import Deck
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
@@ -73,13 +73,13 @@ def test_smaller_bets_are_documented_or_said_to_be_assumed():
     ],
 )
 def test_classes_of_deals(wild, jokers, deals, classes):
-    found, _ = classify(Deck.from_names(wild, jokers))
+    found = deal_classes(Deck.from_names(wild, jokers))
     assert (found.weights.sum(), len(found)) == (deals, classes)
 
 
 def test_deuces_and_joker_hands_as_video_poker_genius_scores_them():
     paytable = load_paytable("deuces-and-joker/12-9-6-3-3-3")
-    classes, _ = classify(paytable.deck)
+    classes = deal_classes(paytable.deck)
     sets, category = np.unique(line_sets(paytable.game, classes.deals), return_inverse=True)
     counts = np.bincount(price(sets, paytable.pays()).line_of[category], classes.weights)
     assert dict(zip([*(p.hand_id for p in paytable.game.patterns), "nothing"], counts, strict=True)) == {

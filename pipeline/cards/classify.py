@@ -1,15 +1,17 @@
-"""Sorting every deal of a deck into its class. Here a set of cards is a 64-bit mask."""
+"""Sorting every deal of a deck into its class, and every smaller set of cards too. Here a set is a 64-bit mask."""
 
 import functools
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
 
 from .deck import Deck
 from .notation import HAND_SIZE
-from .subsets import BINOMIAL, KEEPS
+from .subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
 from .symmetry import DealClasses
 
 NO_CLASS = -1  # That of a hand with a card that the deck lacks.
@@ -18,32 +20,64 @@ _CLUBS = 0x1111111111111
 _MASKS_AT_ONCE = 16_384  # Few enough to stay in the processor's cache from one step to the next.
 
 
+class SmallSets(NamedTuple):
+    """The sets of up to four cards. Ah Kh and As Ks are in one class, whose weight is 4."""
+
+    class_of: Ints  # (sets,) by their rows, as `first_rows` lays them out
+    weights: Ints  # (classes,)
+
+
+class DeckClasses(NamedTuple):
+    deals: DealClasses
+    small_sets: SmallSets
+    subsets: Ints  # (31, classes) `subset_classes` of the representatives
+
+
 @functools.lru_cache(maxsize=4)
-def classify(deck: Deck) -> tuple[DealClasses, Ints]:
-    """The deck's classes, and the class of each hand by its number."""
-    hands = _all_hands(deck.size)
-    representatives = _representatives(hands, deck)
-    in_deck = hands & deck.removed == 0
-    distinct = hands[(hands == representatives) & in_deck]
-    class_of_hand = np.searchsorted(distinct, representatives).astype(np.int32)
-    weights = np.bincount(class_of_hand[in_deck] if deck.without else class_of_hand)
-    class_of_hand[~in_deck] = NO_CLASS
-    return DealClasses(_cards_of(distinct), weights.astype(np.int32)), class_of_hand
+def load_classes(deck: Deck) -> DeckClasses:
+    return cache.cached(__name__, repr(deck), lambda: _find_classes(deck))
 
 
-def classify_subsets(deck: Deck) -> Ints:
-    """(32, classes): each subset of each representative, numbered so that those that play alike are equal."""
-    masks = KEEPS @ (1 << classify(deck)[0].deals.T.astype(np.int64))
-    _, numbers = np.unique(_representatives(masks.reshape(-1), deck), return_inverse=True)
-    return numbers.astype(np.int32).reshape(masks.shape)
+def deal_classes(deck: Deck) -> DealClasses:
+    return load_classes(deck).deals
 
 
-def _all_hands(deck_size: int) -> Ints:
-    """In the order of their numbers, which is also that of their masks."""
-    masks = np.zeros(1, np.int64)
+def _find_classes(deck: Deck) -> DeckClasses:
+    *small, hands = _all_sets(deck.size)
+    hands = hands[hands & deck.removed == 0] if deck.without else hands
+    masks, weights = np.unique(_representatives(hands, deck), return_counts=True)
+    deals = DealClasses(_cards_of(masks), weights.astype(np.int32))
+    small_masks = _representatives(np.concatenate(small), deck)
+    _, class_of, weights = np.unique(small_masks, return_inverse=True, return_counts=True)
+    sets = SmallSets(class_of.astype(np.min_scalar_type(len(weights))), weights)
+    return DeckClasses(deals, sets, subset_classes(deals.deals, sets, deck.size))
+
+
+@functools.lru_cache(maxsize=4)
+def class_of_hands(deck: Deck) -> Ints:
+    """The class of each hand, by its number."""
+    hands, masks = _all_sets(deck.size)[HAND_SIZE], (1 << deal_classes(deck).deals.astype(np.int64)).sum(axis=1)
+    classes = np.searchsorted(masks, _representatives(hands, deck)).astype(np.int32)
+    classes[hands & deck.removed != 0] = NO_CLASS
+    return classes
+
+
+def subset_classes(deals: Ints, sets: SmallSets, deck_size: int) -> Ints:
+    """(31, deals) the class of what each hold keeps, but for holding all. Deals run from their highest card down."""
+    numbers, starts = {0: np.zeros(len(deals), np.int32)}, first_rows(deck_size)
+    for position in reversed(range(HAND_SIZE)):
+        terms = BINOMIAL.T.astype(np.int32)[:, deals[:, position]]
+        for lower_cards in range(0, HOLDS, 2 << position):
+            numbers[lower_cards | 1 << position] = numbers[lower_cards] + terms[HOLD_SIZES[lower_cards] + 1]
+    return np.array([sets.class_of[starts[HOLD_SIZES[hold]] :].take(numbers[hold]) for hold in range(HOLD_ALL)])
+
+
+def _all_sets(deck_size: int) -> list[Ints]:
+    """For each size up to five: in the order of their numbers, which is also that of their masks."""
+    by_size = [np.zeros(1, np.int64)]
     for size in range(HAND_SIZE):
-        masks = np.concatenate([masks[: BINOMIAL[card, size]] | 1 << card for card in range(deck_size)])
-    return masks
+        by_size.append(np.concatenate([by_size[size][: BINOMIAL[card, size]] | 1 << card for card in range(deck_size)]))
+    return by_size
 
 
 def _representatives(masks: Ints, deck: Deck) -> Ints:

@@ -8,7 +8,7 @@ from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
 
-from .classify import classify
+from .classify import class_of_hands
 from .deck import Deck
 from .notation import HAND_SIZE
 from .subsets import BINOMIAL, HOLD_BITS, KEEPS, all_subsets, hand_numbers
@@ -79,6 +79,6 @@ def gather_holds(deals: Ints, hold_of_deal: Ints) -> Ints:
 
 def _spread_holds(deck: Deck, holds: Ints) -> Ints:
     _, origins = relabel_many(deck, all_subsets(deck.size, HAND_SIZE))
-    class_holds = holds[classify(deck)[1]]
+    class_holds = holds[class_of_hands(deck)]
     moved = [(class_holds >> bit & 1) << origins[:, bit].view(np.uint8) for bit in range(HAND_SIZE)]
     return np.asarray(sum(moved))

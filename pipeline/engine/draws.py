@@ -5,158 +5,128 @@ that a hold can draw are those that contain it and none of the discards, and inc
 over the deal's 32 subsets gives that for all its holds at once. Dealt As Ks Qs Js 2c, the draws to the four spades are
 the 48 hands that contain them, less the one that also has 2c.
 
-A user's first command waits for these kernels to compile, so they are given their arrays and make none.
+Jacks or Better has 4.3 million holds, but only about 60,000 different outcomes. So each set's counts are first folded
+into one random 64-bit sum, its *digest*. Inclusion-exclusion works on sums as it does on counts, and gives each hold's
+digest. Only the first hold with each digest is then counted in full. Two outcomes might share a digest, about once in
+ten billion games; a last check would see that, and start again with other random numbers.
+
+It is all NumPy, as loading Numba would take longer than the work.
 """
 
-import math
+import random
+from itertools import count
 
 import numpy as np
 
+from pipeline.cards.classify import load_classes
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
-from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS, first_rows
+from pipeline.cards.subsets import HOLD_SIZES, HOLDS, hand_numbers
 from pipeline.runtime.arrays import Ints
-from pipeline.runtime.jit import inlined, kernel
+
+_DEALS_AT_ONCE = 1024  # Their holds' digests stay in the processor's cache.
+_FEWEST_BUCKETS = 4 * HOLDS * _DEALS_AT_ONCE  # A table that is half full has room for one more round.
+
+# (holds, subsets): the hands that contain a subset are added to a hold's draws, or taken off, or play no part.
+_HOLDS = np.arange(HOLDS)
+_SIGNS = (_HOLDS[:, None] & ~_HOLDS == 0) * (-1) ** np.abs(HOLD_SIZES - HOLD_SIZES[:, None])
 
 
-@inlined
-def number_subsets(deals: Ints, deal: int, numbers: Ints) -> None:
-    """Fill `numbers` (32,) with each hold's number among sets of its size. Deals run from high to low."""
-    numbers[0] = 0
-    for position in range(HAND_SIZE - 1, -1, -1):
-        bit = 1 << position
-        for lower_cards in range(0, HOLDS, 2 * bit):
-            size = HOLD_SIZES[lower_cards] + 1
-            numbers[lower_cards | bit] = numbers[lower_cards] + BINOMIAL[deals[deal, position], size]
-
-
-@inlined
-def exclude_discards(sums: Ints) -> None:
-    """Turn sums (32, width) over the hands that contain each hold into sums over its draws."""
-    for position in range(HAND_SIZE):
-        # Holds without this card come in runs, each followed by the same holds with it.
-        run = np.uint64(sums.shape[1] << position)
-        for pair in range(np.uint64(len(sums) >> position + 1)):
-            for index in range((pair + pair) * run, (pair + pair) * run + run):
-                sums.flat[index] -= sums.flat[index + run]
+def count_by_class(category_of_class: Ints, categories: int, deck: Deck) -> Ints:
+    """(classes, categories) for each class of small sets, the hands of each category that contain one of its sets."""
+    deals, sets, subsets = load_classes(deck)
+    weights, counts = deals.weights.astype(float), np.zeros(len(sets.weights) * categories)
+    for classes in subsets:
+        np.add.at(counts, classes * np.intp(categories) + category_of_class, weights)
+    return (counts.reshape(-1, categories) // sets.weights[:, None]).astype(np.int32)
 
 
 def count_subsets(category_of_hand: Ints, categories: int, deck: Deck) -> Ints:
-    """For each set of up to four cards, the hands of each category that contain it: (subsets, categories)."""
-    counts = np.zeros((first_rows(deck.size)[HAND_SIZE], categories), np.int32)
-    by_size = np.split(counts, first_rows(deck.size)[1:])
-    binomials = BINOMIAL[[*deck.cards, deck.size]]
-
-    def walk(size: int) -> tuple[int, Ints, Ints, Ints]:
-        return math.comb(deck.card_count, size), binomials, np.arange(size + 1), np.empty(size, np.int64)
-
-    _count_in_fours(category_of_hand, by_size[4], *walk(HAND_SIZE))
-    for size in range(4, 0, -1):
-        _add_to_subsets(by_size[size], by_size[size - 1], *walk(size))
-        # A hand reached each smaller set once through every card that it adds to the set.
-        by_size[size - 1] //= HAND_SIZE + 1 - size
-    return counts
+    """The same with a row for every set, and from each hand's category by its number."""
+    classes = load_classes(deck)
+    by_class = count_by_class(category_of_hand[hand_numbers(classes.deals.deals)], categories, deck)
+    return by_class.take(classes.small_sets.class_of, axis=0)
 
 
-@kernel
-def _count_in_fours(
-    category_of_hand: Ints, counts: Ints, hands: int, binomials: Ints, cards: Ints, smaller: Ints
-) -> None:
-    for _ in range(hands):
-        category = category_of_hand[_drop_each_card_and_advance(binomials, cards, smaller)]
-        for dropped in range(HAND_SIZE):
-            counts[smaller[dropped], category] += 1
+def distinct_outcomes(subsets: Ints, category_of_deal: Ints, counts: Ints, multipliers: Ints) -> tuple[Ints, Ints]:
+    """The distinct outcomes (outcomes, categories) in the order in which they come, and that of each hold (32, deals).
 
-
-@kernel
-def _add_to_subsets(sums: Ints, subset_sums: Ints, sets: int, binomials: Ints, cards: Ints, smaller: Ints) -> None:
-    for _ in range(sets):
-        row = _drop_each_card_and_advance(binomials, cards, smaller)
-        for dropped in range(len(smaller)):
-            subset = smaller[dropped]
-            for column in range(sums.shape[1]):
-                subset_sums[subset, column] += sums[row, column]
-
-
-@inlined
-def _drop_each_card_and_advance(binomials: Ints, cards: Ints, smaller: Ints) -> int:
-    """Number the sets left by dropping each of the ascending cards, step to the next set, and return this one's number.
-
-    `cards` are indexes into the deck, with one spare at the end, and `binomials` has a row for each index.
+    `subsets` (31, deals) has rows of `counts`. `multipliers` (6,) takes the draws of each size of hold to one scale.
     """
-    size, number, index = len(smaller), 0, 0
-    for kept in range(1, size):
-        number += binomials[cards[kept], kept]
-    for dropped in range(size):
-        smaller[dropped] = number
-        number += binomials[cards[dropped], dropped + 1] - binomials[cards[dropped + 1], dropped + 1]
-    own_number: int = smaller[size - 1] + binomials[cards[size - 1], size]
-    while index < size - 1 and cards[index] + 1 == cards[index + 1]:
-        cards[index] = index
-        index += 1
-    cards[index] += 1
-    return own_number
+    # The one hand that contains a whole deal is that deal, so it has a row with a 1 for its category.
+    rows = [*subsets, len(counts) + category_of_deal]
+    counts, scales = np.vstack([counts, np.eye(counts.shape[1], dtype=np.int32)]), multipliers[HOLD_SIZES]
+    buckets = max(2 << len(category_of_deal).bit_length(), _FEWEST_BUCKETS)
+    for attempt in count():
+        found = _number_by_digest(rows, _digests(counts, attempt), scales, buckets << 2 * attempt)
+        if found:
+            firsts, hold_outcomes = found
+            outcomes = _count_in_full(firsts, rows, counts, scales)
+            # All holds' draws, added up in two ways. An outcome that was taken for another would show in the first.
+            as_numbered = sum(np.bincount(each, minlength=len(outcomes)) for each in hold_outcomes) @ outcomes
+            uses = sum(
+                times * np.bincount(each, minlength=len(counts))
+                for times, each in zip(scales @ _SIGNS, rows, strict=True)
+            )
+            if np.array_equal(as_numbered, uses @ counts):
+                break
+    return outcomes, hold_outcomes
 
 
-def distinct_outcomes(
-    deals: Ints, category_of_hand: Ints, counts: Ints, multipliers: Ints, deck_size: int
-) -> tuple[Ints, Ints]:
-    """The distinct outcomes (outcomes, categories), and that of each hold of each deal (32, deals).
+def _digests(counts: Ints, seed: int) -> Ints:
+    factors = np.frombuffer(random.Random(seed).randbytes(8 * counts.shape[1]), "<u8")
+    return counts.astype(np.uint64) @ factors
 
-    `multipliers` (6,) scales the counts of a hold of each size to the common scale.
+
+def _number_by_digest(rows: list[Ints], digests: Ints, scales: Ints, size: int) -> tuple[Ints, Ints] | None:
+    """The first hold with each digest, as `deal * 32 + hold`; and the index among those of every hold (32, deals).
+
+    A hash table of this size has the digests. Each goes to the bucket that its top bits name, or to the next free one.
+    None if the table is too small.
     """
-    categories, hold_outcomes = counts.shape[1], np.empty((HOLDS, len(deals)), np.uint32)
-    factors = np.random.default_rng(0).integers(0, 2**31, categories, np.int32) | 1  # Of each count in the hash.
-    inputs = deals, category_of_hand, counts, first_rows(deck_size), multipliers[HOLD_SIZES], factors
-    capacity = 1 << max(len(deals).bit_length() - 2, 18)
-    while True:  # A small table is quick, and is enough for most games.
-        outcomes, buckets = np.empty((capacity, categories), np.int32), np.full(2 * capacity, -1, np.int32)
-        scratch = np.empty(HOLDS, np.int64), np.empty((HOLDS, categories), np.int32), buckets
-        found = _fill_outcomes(inputs, scratch, outcomes, hold_outcomes)
-        if found < capacity:
-            return outcomes[:found].copy(), hold_outcomes
-        capacity *= 4
+    deals, shift = len(rows[0]), 65 - size.bit_length()
+    table, first = np.zeros(size, np.uint64), np.full(size, deals * HOLDS, np.int32)
+    buckets_of, filled = np.empty((HOLDS, deals), np.uint32), 0
+    for start in range(0, deals, _DEALS_AT_ONCE):
+        some = slice(start, start + _DEALS_AT_ONCE)
+        sums = digests.take(np.array([each[some] for each in rows], np.intp))
+        for position in range(HAND_SIZE):
+            pairs = sums.reshape(HOLDS >> position + 1, 2, -1)  # The holds without this card, and the same with it.
+            pairs[:, 0] -= pairs[:, 1]
+        sums *= scales.astype(np.uint64)[:, None]
+        width, sums = sums.shape[1], sums.ravel()
+        buckets = (sums >> shift).view(np.int64)
+        waiting = np.flatnonzero(table.take(buckets) != sums)
+        while len(waiting):
+            tried, own = buckets[waiting], sums[waiting]
+            is_free = table[tried] == 0
+            table[tried[is_free]] = own[is_free]  # Of several that try one bucket, one gets it.
+            is_placed = table[tried] == own
+            holds, offsets = np.divmod(waiting[is_free & is_placed], width)
+            np.minimum.at(first, tried[is_free & is_placed], ((start + offsets) * HOLDS + holds).astype(np.int32))
+            filled += len(holds)
+            waiting = waiting[~is_placed]
+            buckets[waiting] = (buckets[waiting] + 1) % size
+        if filled > size // 2 and (filled := np.count_nonzero(table)) > size // 2:
+            return None
+        buckets_of[:, some] = buckets.reshape(HOLDS, -1)
+    used = np.flatnonzero(table)
+    used = used[first[used].argsort()]
+    index_of = np.zeros(size, np.uint32)
+    index_of[used] = np.arange(len(used))
+    for each in buckets_of:
+        each[:] = index_of.take(each)
+    return first[used], buckets_of
 
 
-@kernel
-def _fill_outcomes(inputs: tuple[Ints, ...], scratch: tuple[Ints, ...], outcomes: Ints, hold_outcomes: Ints) -> int:
-    """Returns how many outcomes there are, or stops when `outcomes` is full. `buckets` is a hash table of them."""
-    deals, category_of_hand, counts, starts, multipliers, factors = inputs
-    numbers, draws, buckets = scratch
-    capacity, categories = outcomes.shape
-    found = 0
-    for deal in range(len(deals)):
-        number_subsets(deals, deal, numbers)
-        for hold in range(HOLD_ALL):
-            row = starts[HOLD_SIZES[hold]] + numbers[hold]
-            for category in range(categories):
-                draws[hold, category] = counts[row, category]
-        for category in range(categories):
-            draws[HOLD_ALL, category] = category == category_of_hand[numbers[HOLD_ALL]]
-        exclude_discards(draws)
-        for hold in range(HOLDS):  # All the buckets first, so that the processor can fetch several at once.
-            digest = 0
-            for category in range(categories):
-                draws[hold, category] *= multipliers[hold]
-                digest += draws[hold, category] * factors[category]
-            numbers[hold] = digest * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
-        for hold, bucket in enumerate(numbers):
-            while buckets[bucket] >= 0 and _differ(outcomes[buckets[bucket]], draws[hold]):
-                bucket = bucket + 1 & len(buckets) - 1
-            if buckets[bucket] < 0:
-                for category in range(categories):
-                    outcomes[found, category] = draws[hold, category]
-                buckets[bucket] = found
-                found += 1
-                if found == capacity:
-                    return found
-            hold_outcomes[hold, deal] = buckets[bucket]
-    return found
-
-
-@inlined
-def _differ(outcome: Ints, draws: Ints) -> bool:
-    difference = 0
-    for category in range(len(outcome)):
-        difference |= outcome[category] ^ draws[category]
-    return difference != 0
+def _count_in_full(chosen: Ints, rows: list[Ints], counts: Ints, scales: Ints) -> Ints:
+    """The outcomes of some holds, each given as `deal * 32 + hold`."""
+    deals, holds = np.divmod(chosen, HOLDS)
+    outcomes = np.empty((len(chosen), counts.shape[1]), np.int32)
+    for hold, signs in enumerate(_SIGNS):
+        own = np.flatnonzero(holds == hold)
+        terms = (
+            int(signs[subset]) * counts.take(rows[subset].take(deals[own]), axis=0) for subset in np.flatnonzero(signs)
+        )
+        outcomes[own] = sum(terms) * int(scales[hold])
+    return outcomes

@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.cards.classify import NO_CLASS, classify
+from pipeline.cards.classify import NO_CLASS, class_of_hands, deal_classes, load_classes, subset_classes
 from pipeline.cards.subsets import HOLD_ALL, draw_counts
 from pipeline.cards.symmetry import DealClasses
 from pipeline.paytable.model import Game
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Ints
 
-from .draws import count_subsets, distinct_outcomes
+from .draws import count_by_class, distinct_outcomes
 from .scoring import line_sets
 
 Scoring = Callable[[Game, Ints], Ints]  # As `line_sets`, for a game with more ways to make a line.
@@ -52,7 +52,7 @@ def scale_multipliers(deck_size: int) -> Ints:
 
 def build_table(game: Game, partition: int = 0, partitions: int = 1) -> DrawTable:
     """The table for one of several equal partitions of the classes of deals; by default for all."""
-    return tabulate_classes(game, classify(game.deck)[0].partition(partition, partitions))
+    return tabulate_classes(game, deal_classes(game.deck).partition(partition, partitions) if partitions > 1 else None)
 
 
 @functools.lru_cache(maxsize=1)  # A worker often takes the next unit of the same game.
@@ -65,19 +65,23 @@ def table_for_run(game: Game, partition: int, partitions: int) -> DrawTable:
     return cache.recall(__name__, repr(game)) or build_table(game)
 
 
-def tabulate_classes(game: Game, classes: DealClasses, score: Scoring = line_sets) -> DrawTable:
-    categories, category_of_hand = categorize_hands(game, score)
-    deck = game.deck
-    counts = count_subsets(category_of_hand, len(categories), deck)
-    multipliers = scale_multipliers(deck.card_count)
-    outcomes, hold_outcomes = distinct_outcomes(classes.deals, category_of_hand, counts, multipliers, deck.size)
+def tabulate_classes(game: Game, classes: DealClasses | None = None, score: Scoring = line_sets) -> DrawTable:
+    """For some deals; by default for one of each class."""
+    deck, (categories, category_of_deal) = game.deck, _categorize_classes(game, score)
+    counts, (every_class, sets, subsets) = count_by_class(category_of_deal, len(categories), deck), load_classes(deck)
+    if classes is None:
+        classes = every_class
+    else:
+        subsets = subset_classes(classes.deals, sets, deck.size)
+        category_of_deal = categories.searchsorted(score(game, classes.deals))
+    outcomes, hold_outcomes = distinct_outcomes(subsets, category_of_deal, counts, scale_multipliers(deck.card_count))
     table = DrawTable(classes, categories, outcomes, hold_outcomes, common_scale(deck.card_count))
     return _with_dealt_lines(table, game) if game.has_dealt_lines else table
 
 
 def _with_dealt_lines(table: DrawTable, game: Game) -> DrawTable:
     """Holding all five cards ends in a category of its own wherever the deal makes such a line."""
-    categories = np.union1d(table.categories, line_sets(game, classify(game.deck)[0].deals, are_dealt=True))
+    categories = np.union1d(table.categories, line_sets(game, deal_classes(game.deck).deals, are_dealt=True))
     drawn = np.zeros((len(table.outcomes), len(categories)), np.int32)
     drawn[:, np.searchsorted(categories, table.categories)] = table.outcomes
     kept_whole = np.searchsorted(categories, line_sets(game, table.classes.deals, are_dealt=True))
@@ -88,9 +92,12 @@ def _with_dealt_lines(table: DrawTable, game: Game) -> DrawTable:
 
 def categorize_hands(game: Game, score: Scoring = line_sets) -> tuple[Ints, Ints]:
     """The sets of lines that some hand qualifies for, and which of them is each hand's, by its number."""
-    classes, class_of_hand = classify(game.deck)
-    categories, category_of_class = np.unique(score(game, classes.deals), return_inverse=True)
-    return categories, np.append(category_of_class, NO_CLASS).astype(np.int16)[class_of_hand]
+    categories, category_of_class = _categorize_classes(game, score)
+    return categories, np.append(category_of_class, NO_CLASS).astype(np.int16)[class_of_hands(game.deck)]
+
+
+def _categorize_classes(game: Game, score: Scoring) -> tuple[Ints, Ints]:
+    return np.unique(score(game, deal_classes(game.deck).deals), return_inverse=True)
 
 
 def load_table(game: Game) -> DrawTable:

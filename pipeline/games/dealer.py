@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import class_of_hands, deal_classes
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
@@ -92,7 +92,7 @@ class Shoe(NamedTuple):
 
     @classmethod
     def of(cls, deck: Deck, category_of_hand: Ints) -> "Shoe":
-        classes, class_of_hand = classify(deck)
+        classes, class_of_hand = deal_classes(deck), class_of_hands(deck)
         return cls(deck.size, deck.removed, classes.deals.astype(np.int8), class_of_hand, category_of_hand)
 
 

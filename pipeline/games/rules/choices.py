@@ -23,7 +23,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from pipeline.cards.classify import NO_CLASS, classify
+from pipeline.cards.classify import NO_CLASS, class_of_hands
 from pipeline.cards.dealing import number_of
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import HOLDS, HOLDS_BY_PREFERENCE, all_subsets, hand_numbers
@@ -244,7 +244,7 @@ def _choose_dreams(model: Model, choices: Sequence[Choice], states: int) -> list
     fours, dreams = (1 << all_subsets(deck.size, HAND_SIZE - 1).astype(np.int64)).sum(axis=1), []
     for merits_in_state in np.hstack(merits_by_group):
         ranks = _rank_rows(merits_in_state).astype(np.int32)[contest_of]
-        cards, classes = _best_fifths(fours, deck.size, classify(deck)[1], ranks)
+        cards, classes = _best_fifths(fours, deck.size, class_of_hands(deck), ranks)
         dreams.append(Dreams(cards, classes, np.bincount(classes[classes != NO_CLASS], minlength=len(ranks))))
     return dreams
 

@@ -28,7 +28,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.cards.classify import classify
 from pipeline.cards.notation import JOKER_RANK, TEN
 from pipeline.cards.subsets import HOLD_ALL
 from pipeline.cards.symmetry import DealClasses
@@ -130,7 +129,7 @@ class Scorer:
 @lru_cache(maxsize=2)
 def _table(scorer: Scorer) -> DrawTable:
     game = scorer.game
-    return cache.cached(__name__, repr(scorer), lambda: tabulate_classes(game, classify(game.deck)[0], scorer))
+    return cache.cached(__name__, repr(scorer), lambda: tabulate_classes(game, score=scorer))
 
 
 def _quick_quads(game: Game, hands: Ints) -> Ints:

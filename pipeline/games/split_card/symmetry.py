@@ -12,7 +12,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import deal_classes
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, suit_of
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
@@ -93,7 +93,7 @@ def _classify_marked(deck: Deck) -> MarkedClasses:
 def plain_deals(deck: Deck) -> DealClasses:
     """The classes of deals without the split card. A weight counts deals, not cases."""
     deck = symmetry_deck(deck)
-    classes = cache.cached(__name__, f"plain {deck!r}", lambda: classify(deck)[0])
+    classes = deal_classes(deck)
     return DealClasses(classes.deals.astype(np.uint8), classes.weights)
 
 

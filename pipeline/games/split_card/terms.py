@@ -21,8 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.cards.notation import HAND_SIZE, JOKER
-from pipeline.cards.subsets import HOLD_ALL, HOLD_SIZES, HOLDS
-from pipeline.engine.draws import number_subsets
+from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_SIZES, HOLDS
 from pipeline.runtime.arrays import Ints
 from pipeline.runtime.jit import inlined
 
@@ -155,3 +154,14 @@ def count_draws(table: Counts, hand: InHand, cases: int, hold: int, draws: Ints)
         row, factor = hand.rows[term], hand.factors[term] * table.multipliers[HOLD_SIZES[hold]]
         for line in range(len(own)):
             own[line] += factor * table.counts[row, line]
+
+
+@inlined
+def number_subsets(deals: Ints, deal: int, numbers: Ints) -> None:
+    """Fill `numbers` (32,) with each hold's number among sets of its size. Deals run from high to low."""
+    numbers[0] = 0
+    for position in range(HAND_SIZE - 1, -1, -1):
+        bit = 1 << position
+        for lower_cards in range(0, HOLDS, 2 * bit):
+            size = HOLD_SIZES[lower_cards] + 1
+            numbers[lower_cards | bit] = numbers[lower_cards] + BINOMIAL[deals[deal, position], size]

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.cards.classify import classify
+from pipeline.cards.classify import deal_classes
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, JOKER, RANKS, SUIT_WORDS, TEN
 from pipeline.cards.subsets import HOLD_ALL, HOLD_BITS, HOLD_SIZES, HOLDS
@@ -62,7 +62,7 @@ def load_choices(deck: Deck) -> Choices:
 
 
 def _list_choices(deck: Deck) -> Choices:
-    classes = classify(deck)[0]
+    classes = deal_classes(deck)
     batches = [slice(start, start + _DEALS_AT_ONCE) for start in range(0, len(classes), _DEALS_AT_ONCE)]
     cards = classes.deals.T.astype(np.int32, order="C")
     # A key takes 8 bytes, so each batch keeps only its distinct ones, and which of them each hold has.

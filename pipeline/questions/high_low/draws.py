@@ -16,11 +16,10 @@ import numpy as np
 from pipeline.cards.notation import HAND_SIZE, format_cards
 from pipeline.cards.subsets import HOLD_SIZES, HOLDS, HOLDS_BY_PREFERENCE
 from pipeline.cards.symmetry import kept_positions
-from pipeline.engine.draws import exclude_discards
 from pipeline.engine.tables import scale_multipliers
 from pipeline.errors import RunError
 from pipeline.runtime.arrays import Bools, Floats, Ints
-from pipeline.runtime.jit import kernel
+from pipeline.runtime.jit import inlined, kernel
 
 from .correction import RANK_COUNT, Correction
 from .rules import DECK, NO_LOW, Rules
@@ -173,3 +172,14 @@ def _final_hands(hands: Hands, holds: Ints) -> Ints:
     # A class of sets has at most 24, and its size divides 24.
     per_set = subsets.total((signs * _MULTIPLIERS)[:, holds] * weights) * (24 // subsets.sizes)
     return np.asarray(per_set[subsets.members].sum(axis=0) * weights // 24)
+
+
+@inlined
+def exclude_discards(sums: Ints) -> None:
+    """Turn sums (32, width) over the hands that contain each hold into sums over its draws."""
+    for position in range(HAND_SIZE):
+        # Holds without this card come in runs, each followed by the same holds with it.
+        run = np.uint64(sums.shape[1] << position)
+        for pair in range(np.uint64(len(sums) >> position + 1)):
+            for index in range((pair + pair) * run, (pair + pair) * run + run):
+                sums.flat[index] -= sums.flat[index + run]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.cards.classify import classify, classify_subsets
+from pipeline.cards.classify import class_of_hands, deal_classes, load_classes
 from pipeline.cards.notation import ACE, HAND_SIZE, JACK, RANKS
 from pipeline.cards.subsets import BINOMIAL, HOLD_ALL, HOLD_BITS, HOLD_SIZES
 from pipeline.cards.symmetry import DealClasses
@@ -98,7 +98,7 @@ def load_subsets() -> Subsets:
 
 
 def _rank_all(rules: Rules) -> Hands:
-    classes, class_of_hand = classify(DECK)
+    classes, class_of_hand = deal_classes(DECK), class_of_hands(DECK)
     deals = classes.deals.astype(np.int64)
     # Only its ranks, and whether it is suited, bear on a hand's worth.
     suited = ((deals & 3 == deals[:, -1:] & 3) | (deals == BUG)).all(axis=1)
@@ -110,8 +110,9 @@ def _rank_all(rules: Rules) -> Hands:
 
 
 def _classify_subsets() -> Subsets:
-    members = classify_subsets(DECK)
+    deals, sets, subsets = load_classes(DECK)
+    members = np.vstack([subsets, len(sets.weights) + np.arange(len(deals))]).astype(np.int32)
     # Counted over all hands, a set is met once for each hand that contains it.
     containing = np.zeros(members.max() + 1, np.int64)
     containing[members] = BINOMIAL[DECK.size - HOLD_SIZES, HAND_SIZE - HOLD_SIZES][:, None]
-    return Subsets(members, Subsets(members, containing).total(classify(DECK)[0].weights.astype(int)) // containing)
+    return Subsets(members, Subsets(members, containing).total(deal_classes(DECK).weights.astype(int)) // containing)
