@@ -13,7 +13,7 @@ from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.tables import load_table
-from pipeline.read.catalogue import catalogue, catalogue_files
+from pipeline.read.catalogue import catalogue, catalogue_ids
 from tests.support import DATA, JACKS, ordinary_catalogue
 
 EXACT = list(csv.DictReader((DATA / "exact-results.csv").read_text().splitlines()))
@@ -22,7 +22,7 @@ MORE = list(csv.DictReader((DATA / "more-returns.csv").read_text().splitlines())
 
 def test_every_catalogue_paytable_has_a_reference():
     assert sorted(row["paytable_id"] for row in EXACT + MORE) == sorted(each.id for each in ordinary_catalogue())
-    assert [paytable.id for paytable in catalogue()] == list(catalogue_files())
+    assert [paytable.id for paytable in catalogue()] == list(catalogue_ids())
 
 
 @pytest.mark.slow

@@ -74,7 +74,7 @@ def subset_classes(deals: Ints, sets: SmallSets, deck_size: int) -> Ints:
 
 def _all_sets(deck_size: int) -> list[Ints]:
     """For each size up to five: in the order of their numbers, which is also that of their masks."""
-    by_size = [np.zeros(1, np.int64)]
+    by_size: list[Ints] = [np.zeros(1, np.int64)]
     for size in range(HAND_SIZE):
         by_size.append(np.concatenate([by_size[size][: BINOMIAL[card, size]] | 1 << card for card in range(deck_size)]))
     return by_size

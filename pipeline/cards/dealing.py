@@ -1,5 +1,7 @@
 """Pieces of kernels that play with real cards. A set of cards is a 64-bit mask."""
 
+from __future__ import annotations  # Or naming `np.random` would import it.
+
 import hashlib
 
 import numpy as np

@@ -75,7 +75,7 @@ def distinct_outcomes(subsets: Ints, category_of_deal: Ints, counts: Ints, multi
 
 def _digests(counts: Ints, seed: int) -> Ints:
     factors = np.frombuffer(random.Random(seed).randbytes(8 * counts.shape[1]), "<u8")
-    return counts.astype(np.uint64) @ factors
+    return np.asarray(counts.astype(np.uint64) @ factors)
 
 
 def _number_by_digest(rows: list[Ints], digests: Ints, scales: Ints, size: int) -> tuple[Ints, Ints] | None:
@@ -107,7 +107,7 @@ def _number_by_digest(rows: list[Ints], digests: Ints, scales: Ints, size: int) 
             filled += len(holds)
             waiting = waiting[~is_placed]
             buckets[waiting] = (buckets[waiting] + 1) % size
-        if filled > size // 2 and (filled := np.count_nonzero(table)) > size // 2:
+        if filled > size // 2 and (filled := int(np.count_nonzero(table))) > size // 2:
             return None
         buckets_of[:, some] = buckets.reshape(HOLDS, -1)
     used = np.flatnonzero(table)

@@ -1,5 +1,7 @@
 """A game played with random cards, as the simulator takes it: a stream of deals, and what each staked and won."""
 
+from __future__ import annotations  # Or naming `np.random` would import it.
+
 import math
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -31,8 +33,8 @@ class Dealt(NamedTuple):
     fresh: Bools  # (deals,) The machine is put back in its starting state, so a session can begin here.
 
 
-Draw = Callable[[Ints, np.random.Generator], None]  # Fills in the lines (deals, plays) that hands end in.
-Play = Callable[[Dealt, Ints, np.random.Generator], object]  # Given a block to fill in, and the machine's memory.
+Draw = Callable[[Ints, "np.random.Generator"], None]  # Fills in the lines (deals, plays) that hands end in.
+Play = Callable[[Dealt, Ints, "np.random.Generator"], object]  # Given a block to fill in, and the machine's memory.
 
 
 class Dealer:
@@ -91,7 +93,7 @@ class Shoe(NamedTuple):
     category_of_hand: Ints
 
     @classmethod
-    def of(cls, deck: Deck, category_of_hand: Ints) -> "Shoe":
+    def of(cls, deck: Deck, category_of_hand: Ints) -> Shoe:
         classes, class_of_hand = deal_classes(deck), class_of_hands(deck)
         return cls(deck.size, deck.removed, classes.deals.astype(np.int8), class_of_hand, category_of_hand)
 

@@ -4,6 +4,8 @@ A line may also depend on the deal, as a Dealt Royal does, or on the cards' plac
 game's random cards are played as they lie, which is slower.
 """
 
+from __future__ import annotations  # Or naming `np.random` would import it.
+
 from collections.abc import Sequence
 from functools import cached_property, partial
 

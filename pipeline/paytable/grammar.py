@@ -120,6 +120,11 @@ def count_hand_words(text: str) -> int:
     return sum(word in _TELLING_WORDS or is_hand(word) for word in re.findall(r"\w*[^\W\d]", text[:1000].casefold()))
 
 
+def names_several_hands(text: str) -> bool:
+    """As a table on one line does. A short text is not worth reading for that."""
+    return len(re.findall(r"\w*[^\W\d]", text[:1000])) > 4 and count_hand_words(text) > 4
+
+
 def opening_hand(text: str) -> Pattern | None:
     """The longest name of a hand that the text starts with."""
     words = text[:_MAX_NAME_LENGTH].split()[:12]

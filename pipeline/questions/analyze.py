@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from pipeline import notices
 from pipeline.blocks import Blocks, Fact, Heading, Table
 from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, HandFrequency, doubts
 from pipeline.engine.ties import TIE_RULE
 from pipeline.errors import InputError
+from pipeline.games.odds import Chain, Odds
 from pipeline.games.registry import every_bet, place_bet, solve
 from pipeline.notices import counted
 from pipeline.paytable.amounts import MAX_PAY, format_percent
@@ -67,7 +70,7 @@ class Analysis(MoneyResult):
     def confidence_bands(self) -> tuple[ConfidenceBand, ...]:
         bet = self.bet
         try:
-            wager = PaidGames.of(solve(bet).chain())
+            wager = PaidGames.of(self._chain())
         except InputError:  # Only the mean of some amount is known.
             wager = None
 
@@ -77,6 +80,14 @@ class Analysis(MoneyResult):
             return total.return_range(staked, VOLATILITY_CONFIDENCE) if total else (None, None)
 
         return tuple(ConfidenceBand(games, VOLATILITY_CONFIDENCE, *band(games)) for games in GAMES)
+
+    def _chain(self) -> Chain | None:
+        """On one play of the ordinary game, the lines' chances say all, and it need not be solved again."""
+        bet = self.bet
+        if bet.plays > 1 or bet.paytable.feature:
+            return solve(bet).chain()
+        pays, chances = [hand.pay * bet.coins for hand in self.hands], [float(hand.probability) for hand in self.hands]
+        return Chain.independent(bet.coins, Odds(pays, range(len(pays)), np.ones(1), np.array([chances]), 1))
 
     @property
     def by_coins(self) -> tuple[Analysis, ...]:

@@ -92,22 +92,9 @@ def list_paytables(text: str | Iterable[str] = "", *, feature: str | None = None
     `feature` keeps those with that one, or with "none".
     """
     wanted = feature and (NO_FEATURE if feature.strip().casefold() == NO_FEATURE else find_feature(feature)[0])
-
-    def is_wanted(paytable: Paytable) -> bool:
-        offered = [paytable.offered.name] if paytable.offered else []
-        return wanted in (None, paytable.feature.name if paytable.feature else NO_FEATURE, *offered)
-
+    found = [each for each in search(as_text(text)) if wanted in (None, each.feature or NO_FEATURE, *each.offered)]
     return Catalogue(
-        tuple(
-            CatalogueEntry(
-                each.id,
-                each.game_id,
-                each.name,
-                each.published.percent if each.published else None,
-                each.feature.name if each.feature else None,
-            )
-            for each in filter(is_wanted, search(as_text(text)))
-        )
+        tuple(CatalogueEntry(each.id, each.game, each.name, each.published_percent, each.feature) for each in found)
     )
 
 

@@ -4,12 +4,15 @@ An id is a file's path: `jacks-or-better/9-6`, or with a feature `hot-roll/jacks
 """
 
 import functools
+import os
+import tomllib
+from collections.abc import KeysView
 from fractions import Fraction
-from pathlib import Path
+from typing import NamedTuple
 
 from pipeline.cards.deck import Deck
 from pipeline.errors import located
-from pipeline.games.registry import feature_names, place_bet
+from pipeline.games.registry import FEATURES, feature_names, place_bet
 from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import Paytable
 from pipeline.paytable.pattern import Pattern
@@ -24,16 +27,19 @@ Pays = dict[Pattern, Fraction]  # Per coin.
 
 
 @functools.cache
-def catalogue_files() -> dict[str, Path]:
-    """By id, which is the path: a game's folder, or a feature's with a folder for each game inside."""
-    folders = [*known_games(), *feature_names()]
-    files = [file for folder in folders for file in (CATALOGUE_FOLDER / folder).rglob("*.toml")]
-    return dict(sorted((file.relative_to(CATALOGUE_FOLDER).with_suffix("").as_posix(), file) for file in files))
+def catalogue_ids() -> KeysView[str]:
+    """In order. An id is a file's path: a game's folder, or a feature's with a folder for each game inside."""
+    ids, folders = [], {*known_games(), *feature_names()}
+    for folder, _, names in os.walk(CATALOGUE_FOLDER):
+        inside = folder[len(str(CATALOGUE_FOLDER)) + 1 :].replace(os.sep, "/")
+        if inside.partition("/")[0] in folders:
+            ids += [f"{inside}/{name.removesuffix('.toml')}" for name in names if name.endswith(".toml")]
+    return dict.fromkeys(sorted(ids)).keys()
 
 
 @functools.cache
 def catalogue_paytable(paytable_id: str) -> Paytable:
-    file = catalogue_files()[paytable_id]
+    file = CATALOGUE_FOLDER / f"{paytable_id}.toml"
     with located(str(file)):
         document = Section.parse(file.read_text(encoding="utf-8"))
         draft = read_draft(document, paytable_id, paytable_id)
@@ -43,7 +49,7 @@ def catalogue_paytable(paytable_id: str) -> Paytable:
 
 def catalogue(folder: str | None = None) -> list[Paytable]:
     """All the paytables, or those in one folder. A game's folder has its ordinary ones."""
-    return [catalogue_paytable(name) for name in catalogue_files() if not folder or name.startswith(f"{folder}/")]
+    return [catalogue_paytable(name) for name in catalogue_ids() if not folder or name.startswith(f"{folder}/")]
 
 
 @functools.cache
@@ -58,20 +64,44 @@ def distance(pays: Pays, others: Pays) -> Fraction:
 
 
 def is_from_catalogue(paytable: Paytable) -> bool:
-    return paytable.id in catalogue_files() and paytable == catalogue_paytable(paytable.id)
+    return paytable.id in catalogue_ids() and paytable == catalogue_paytable(paytable.id)
 
 
-def search(text: str) -> list[Paytable]:
+class Label(NamedTuple):
+    """What a file of the catalogue says of itself. That takes a tenth as long to read as its paytable."""
+
+    id: str
+    game: str
+    name: str
+    published_percent: str | None
+    feature: str | None
+    offered: tuple[str, ...]  # The optional features that it describes.
+
+
+@functools.cache
+def _label(paytable_id: str) -> Label:
+    document = tomllib.loads((CATALOGUE_FOLDER / f"{paytable_id}.toml").read_text(encoding="utf-8"))
+    folder, percent = paytable_id.partition("/")[0], document.get("published", {}).get("percent")
+    offered = tuple(name for each in FEATURES if each.is_optional and each.key in document for name in each.titles)
+    feature = None if folder in known_games() else folder
+    return Label(paytable_id, document["game"], document["name"], percent, feature, offered)
+
+
+def search(text: str) -> list[Label]:
     """The paytables with every word of the text in their id or name. Abbreviations and pays count, as in shorthand."""
-    mention = find_mention(text)
+    mention = find_mention(text) if text else None
     feature, text = (mention.feature, mention.rest) if mention and mention.feature else (None, text)
     plays, text = take_plays(text)
 
-    def matches(paytable: Paytable, word: str) -> bool:
-        game, pays = known_games().get(paytable.game_id), sorted(paytable.pays(), reverse=True)
-        is_named = word in f"{paytable.id} {paytable.name}".casefold() or bool(game and word in game.aliases)
-        return is_named or ("/" in word and f"/{word}/" in f"/{'/'.join(map(format_number, pays))}/")
+    def matches(label: Label, word: str) -> bool:
+        game = known_games().get(label.game)
+        if word in f"{label.id} {label.name}".casefold() or (game and word in game.aliases):
+            return True
+        pays = sorted(catalogue_paytable(label.id).pays(), reverse=True) if "/" in word else []
+        return f"/{word}/" in f"/{'/'.join(map(format_number, pays))}/"
 
-    found = [paytable for paytable in catalogue(feature) if all(matches(paytable, n) for n in text.casefold().split())]
-    found = [paytable for paytable in found if not plays or place_bet(paytable).plays in (1, plays)]
-    return sorted(found, key=lambda paytable: bool(paytable.feature))
+    words = sorted(text.casefold().split(), key=lambda word: "/" in word)  # Pays are the slowest to check.
+    found = [label for label in map(_label, catalogue_ids()) if feature in (None, label.feature)]
+    found = [label for label in found if all(matches(label, word) for word in words)]
+    found = [label for label in found if not plays or place_bet(catalogue_paytable(label.id)).plays in (1, plays)]
+    return sorted(found, key=lambda label: bool(label.feature))

@@ -98,8 +98,8 @@ def _rounded(entry: Entry) -> Entry:
 def _with_wild_royal_named(entries: list[Entry]) -> list[Entry]:
     """Beside a natural royal that pays far more, a plain one is the wild one."""
     royals = [entry for entry in entries if find_hand(entry.hand) == Pattern(Kind.ROYAL_FLUSH)]
-    plain = [entry for entry in royals if not says_natural_royal(entry.hand)]
-    if (len(royals), len(plain)) != (2, 1):
+    plain = [entry for entry in royals if len(royals) == 2 and not says_natural_royal(entry.hand)]
+    if len(plain) != 1:
         return entries
     (wild,) = plain
     if 2 * _top_pay(wild) > max(map(_top_pay, royals)):

@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from pipeline.errors import InputError, Problems, located, quoted, suggestion
-from pipeline.paytable.grammar import count_hand_words
+from pipeline.paytable.grammar import names_several_hands
 from pipeline.paytable.model import MAX_NAME_LENGTH, Paytable
 from pipeline.spelling import command, option
 
-from .catalogue import catalogue, catalogue_files, catalogue_paytable, search
+from .catalogue import catalogue, catalogue_ids, catalogue_paytable, search
 from .features import with_named_feature
 from .files import STDIN, SWEEP_SUFFIX, read_bytes
 from .games import GAMES_FILE, NO_HINTS, Hints
@@ -120,7 +120,7 @@ def with_hinted_feature(paytable: Paytable, hints: Hints) -> Paytable:
 
 def _is_a_table(text: str) -> bool:
     """Several lines, or one with several hands' names in it."""
-    return "\n" in text.strip() or count_hand_words(text) > 4
+    return "\n" in text.strip() or names_several_hands(text)
 
 
 def _is_file(source: str) -> bool:
@@ -129,7 +129,7 @@ def _is_file(source: str) -> bool:
 
 def _load_named(source: str, hints: Hints) -> Paytable:
     hinted_deck = hints.deck
-    is_id = source.casefold() in catalogue_files()
+    is_id = source.casefold() in catalogue_ids()
     paytable = catalogue_paytable(source.casefold()) if is_id else _load_shorthand(source, hints)
     if hints.without:
         raise InputError(f"{paytable.id} has its own deck. For a short one, import it and add `without` to its file.")
@@ -147,7 +147,7 @@ def _load_shorthand(source: str, hints: Hints) -> Paytable:
         if paytable := read_shorthand(source, hints):
             return paytable
         named = [f" Did you mean {paytable.id!r}?" for paytable in search(source)]
-        advice = named[0] if len(named) == 1 else suggestion(source.casefold(), catalogue_files())
+        advice = named[0] if len(named) == 1 else suggestion(source.casefold(), catalogue_ids())
         advice = advice or f" {command('list')} shows the ids."
         raise InputError(f"this is not a file, a catalogue id, or shorthand such as '9/6 job'.{advice}")
 

@@ -26,22 +26,23 @@ _WILD_CARDS = {
     **{"twos": ["2"], "deuce": ["2"], "ducks": ["2"], "treys": ["3"], "seven": ["7"]},
     **{"one eyed jacks": ["Js", "Jh"], "one eyed jack": ["Js", "Jh"], "jokers": [], "joker": []},
 }
+# These are compiled only when used, as a paytable of the catalogue needs none.
 _CARD = rf"\b(?:{'|'.join(sorted(_WILD_CARDS, key=len, reverse=True))})\b(?! or better)"
 _ALWAYS_WILD = r"\b(?:deuces|jokers?|one eyed jacks)\b"
-_NAMED_WILD = re.compile(
+_NAMED_WILD = (
     rf"(?:{_CARD} (?:and )?)+(?:are |is |all )*wilds?\b|\bwilds?(?: cards?)?(?: are)?(?: (?:and )?{_CARD})+"
     rf"|(?:{_CARD} and )*{_ALWAYS_WILD}(?: and {_CARD})*"
 )
-_NOT_OF_THE_DECK = re.compile(
+_NOT_OF_THE_DECK = (
     r"\b(?:no|non|not|nothing(?: is)?|without) (?:wilds?|jokers?|deuces)\b|\b(?:four|4) deuces\b(?! wild)"
 )
-_UNCLEAR = re.compile(
+_UNCLEAR = (
     rf"\b(?:red|black|suicide|two eyed) {_CARD}"
     rf"|{_CARD} (?:to|thru|through) {_CARD} (?:are )?wild|\bwilds? (?:cards? )?(?:are )?(?:\d|10) (?:and )?joker\b"
     r"|\b(?:clubs|diamonds|hearts|spades|\d) (?:is |are )?wild\b(?! card| joker)"
 )
-_36_CARDS = re.compile(r"(?i)(?<![\d/])36[ _-]?cards?|\bsix[ _-]?plus|(?<![\w/-])6(?:\+|[ _-]?plus)(?! ?\w*joker)")
-_SHORT_DECK = re.compile(
+_36_CARDS = r"(?i)(?<![\d/])36[ _-]?cards?|\bsix[ _-]?plus|(?<![\w/-])6(?:\+|[ _-]?plus)(?! ?\w*joker)"
+_SHORT_DECK = (
     r"(?:short|stripped|spanish|piquet|reduced|royal) ?(?:deck|pack)|(?<![\d/])(?:[234]\d|1[26]) ?cards?\b|\bmanila\b"
     r"|\b(?:no|without)(?: the)? (?:\d+'?s|(?:two|three|four|five|seven|eight|nine|ten)s|sixes)\b"
     r"|[s\d] (?:are )?(?:removed|taken out|stripped)"
@@ -70,7 +71,7 @@ def names_a_game(text: str) -> bool:
     """As a title does. "Four Deuces" and "Royal with Jokr" are attempts at hands."""
     if re.match(r"(?i)\W*(?:four|five(?! joker)|[45] (?!joker)|quad|pair|(?:wild |natural )?royal(?! aces))", text):
         return False
-    return bool(game_in_title(text) or _NAMED_WILD.search(_words(text)))
+    return bool(game_in_title(text) or re.search(_NAMED_WILD, _words(text)))
 
 
 def is_a_title(text: str) -> bool:
@@ -87,10 +88,10 @@ def title_above(text: str) -> list[str]:
 def deck_in_title(title: str) -> Deck | None:
     """The wild cards that the title names, and otherwise those of its game."""
     game, words = game_in_title(title), _words(title)
-    phrases, jokers = _NAMED_WILD.findall(words), _joker_count(words)
+    phrases, jokers = re.findall(_NAMED_WILD, words), _joker_count(words)
     if not (phrases or jokers):
         return game.deck if game else None
-    if _UNCLEAR.search(words):
+    if re.search(_UNCLEAR, words):
         raise InputError(f"cannot tell which cards are wild from the title {quoted(title)}.")
     usual = game.deck if game else Deck()
     cards = [card for phrase in phrases for name in re.findall(_CARD, phrase) for card in _WILD_CARDS[name]]
@@ -108,12 +109,14 @@ def mentions_wilds(title: str) -> bool:
 
 
 def mentions_short_deck(title: str) -> bool:
-    return names_36_cards(title) or bool(_SHORT_DECK.search(re.sub("[-_]", " ", title[:MAX_NAME_LENGTH].casefold())))
+    return names_36_cards(title) or bool(
+        re.search(_SHORT_DECK, re.sub("[-_]", " ", title[:MAX_NAME_LENGTH].casefold()))
+    )
 
 
 def names_36_cards(title: str) -> bool:
     """The usual short deck, from the sixes up."""
-    return bool(_36_CARDS.search(title[:MAX_NAME_LENGTH]))
+    return bool(re.search(_36_CARDS, title[:MAX_NAME_LENGTH]))
 
 
 def _joker_count(words: str) -> int | None:
@@ -128,7 +131,7 @@ def _words(title: str) -> str:
     """Without its pays, its hands, or what it denies."""
     text = re.sub(r"['’]|\d+(?:[-/.]\d+)+", "", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", title[:MAX_NAME_LENGTH]))
     text = re.sub(r"(?<=\ds)-(?=\d+s)", " to ", text.casefold())
-    return _NOT_OF_THE_DECK.sub("", bare_words(re.sub("[&+]", " and ", text)))
+    return re.sub(_NOT_OF_THE_DECK, "", bare_words(re.sub("[&+]", " and ", text)))
 
 
 class Mention(NamedTuple):

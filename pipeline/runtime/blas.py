@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -27,6 +26,8 @@ def one_blas_thread() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
+            from concurrent.futures import ThreadPoolExecutor
+
             keeper = _limit.enter_context(ThreadPoolExecutor(1))  # Only the thread that set a limit may lift it.
             limit = keeper.submit(_controller().limit, limits=1, user_api="blas").result()
             _limit.callback(keeper.submit, limit.restore_original_limits)

@@ -52,23 +52,33 @@ def has_room() -> bool:
 @functools.cache
 def source_hash(module: str = "pipeline") -> str:
     """A hash of the code that `module` can depend on: all that it imports, however indirectly. By default, of all."""
-    files = set(_PACKAGE.rglob("*.py")) if module == "pipeline" else _imported_by(module, set())
-    digest = hashlib.sha256()
-    for file in sorted(files, key=Path.as_posix):
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
+    if module == "pipeline":
+        paths = (file.relative_to(_PACKAGE.parent).with_suffix("") for file in _PACKAGE.rglob("*.py"))
+        modules = [".".join(path.parts) for path in paths]
+    else:
+        modules = [module]
+        for each in modules:  # It grows as we go.
+            modules += [imported for imported in _read_module(each)[1] if imported not in modules]
+    return hashlib.sha256(b"".join(_read_module(each)[0] for each in sorted(modules))).hexdigest()[:16]
 
 
-def _imported_by(module: str, found: set[Path]) -> set[Path]:
+@functools.cache
+def _read_module(module: str) -> tuple[bytes, set[str]]:
+    """Its source, and the modules that it imports. A package has neither, and stands for those that are named."""
+    file, imported = _file_of(module), set()
+    text = file.read_text("utf-8") if file else ""
+    for source, names in _IMPORT.findall(text):
+        if source.startswith("."):
+            source = (module.rpartition(".")[0] + source).removesuffix(".")
+        members = {f"{source}.{name}" for name in re.findall(r"\b[a-z_]+\b", names)}
+        imported |= {source} if _file_of(source) else members
+    return text.encode(), imported
+
+
+@functools.cache
+def _file_of(module: str) -> Path | None:
     file = _PACKAGE.parent / f"{module.replace('.', '/')}.py"
-    if file not in found and file.is_file():
-        found.add(file)
-        for source, names in _IMPORT.findall(file.read_text("utf-8")):
-            if source.startswith("."):
-                source = (module.rpartition(".")[0] + source).removesuffix(".")
-            for imported in (source, *(f"{source}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))):
-                _imported_by(imported, found)
-    return found
+    return file if file.is_file() else None
 
 
 def recall(module: str, key: str) -> Any:

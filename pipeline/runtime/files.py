@@ -1,7 +1,6 @@
 """Writing a file on this machine."""
 
 import os
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,7 +13,7 @@ UNFINISHED_SUFFIX = ".unfinished"
 def write_atomically(path: Path, *content: bytes | memoryview, durable: bool = True) -> None:
     """Readers see all of the file or none of it. A `durable` one also survives a loss of power."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED_SUFFIX}")
+    draft = path.with_name(f".{os.urandom(16).hex()}{UNFINISHED_SUFFIX}")
     try:
         with draft.open("wb") as file:
             file.writelines(content)

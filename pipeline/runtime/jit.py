@@ -13,7 +13,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import CodeType
 from typing import Any, TypeVar, cast
 
@@ -77,6 +76,8 @@ class Kernel:
 
     def _load(self, types: tuple[object, ...]) -> Any:
         """Numba's own cache misses an edit to a callee, and trusts damaged files. So its files are kept in ours."""
+        from tempfile import TemporaryDirectory
+
         numba = _numba()
         fingerprint = hashlib.sha256(b"".join(_ingredients((self, types)))).hexdigest()
         key = repr((fingerprint, types, numba.__version__, sys.version))

@@ -17,7 +17,7 @@ from pipeline.paytable.amounts import format_number
 from pipeline.paytable.model import MAX_LINES
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.sections import rounds_to
-from pipeline.read.catalogue import catalogue_files, catalogue_paytable
+from pipeline.read.catalogue import catalogue_ids, catalogue_paytable
 from pipeline.results import Row
 from pipeline.runs.report.search import VOCABULARY, search_terms
 
@@ -49,7 +49,7 @@ class ListedReturn(BaseModel):
 
 @router.get("/list/{paytable_id:path}")
 def solve_listed(paytable_id: str, reply: Reply) -> ListedReturn:
-    if paytable_id not in catalogue_files():
+    if paytable_id not in catalogue_ids():
         raise HTTPException(404, "the catalogue has no such paytable.")
     bet = choose_bet(catalogue_paytable(paytable_id), out=reply.out)
     if takes_minutes(bet):

@@ -33,7 +33,7 @@ _PERCENT = "( (percent|percentage|pct|rate))?"
 _MONEY = "( (amount|amt|usd|cad|eur|gbp|meter))?"
 _PERIOD = "[mywlq]td|daily|weekly|monthly"
 _GAMES = f"(total )?{_COUNT}(games|deals|hands|spins|handle pulls)( (played|number))?|game count"
-_SEVERAL_COINS = re.compile(r"(?i)multi.*|md|mixed|vari.*|.*\d\D*(/|\bto\b|[-–])\D*\d.*(?<![eE]-\d\d)")
+_SEVERAL_COINS = re.compile(r"(?i)multi.*|md|n/?a|mixed|vari.*|.*\d\D*(/|\bto\b|[-–])\D*\d.*(?<![eE]-\d\d)")
 
 
 def _for_any_period(figure: str) -> list[str]:

@@ -20,7 +20,7 @@ from pipeline.paytable.amounts import read_number
 from pipeline.paytable.model import Line, Paytable
 from pipeline.paytable.pattern import Kind
 from pipeline.questions.choosing import load_paytable
-from pipeline.read.catalogue import catalogue_files
+from pipeline.read.catalogue import catalogue_ids
 from pipeline.read.games import Hints, find_game
 from pipeline.read.sources import load_content, load_one
 from pipeline.read.titles import PLAYS, find_mention, names_a_game, take_plays
@@ -124,7 +124,7 @@ class GameNames:
         for name in readings:
             if self._folder and os.path.isfile(self._folder / re.sub(r"#\d+$", "", name)):  # noqa: PTH113 - any text.
                 return load_one(str(self._folder / name)), plays
-            in_name, rest = (None, name) if name.casefold() in catalogue_files() else take_plays(name)
+            in_name, rest = (None, name) if name.casefold() in catalogue_ids() else take_plays(name)
             if in_name and plays not in (None, in_name):
                 raise InputError(f"{quoted(name)} is a {in_name}-play game, and the row says {plays} plays.")
             hints = Hints(plays=in_name or plays) if find_mention(rest) else Hints()
@@ -162,7 +162,7 @@ def _readings(paytable: str, game: str) -> list[str]:
     if not (paytable and game):
         return list(filter(None, [paytable or game]))
     adds_a_feature = find_mention(game) and not (find_mention(paytable) or "." in paytable)
-    adds_plays = take_plays(game)[0] and not take_plays(paytable)[0] and paytable.casefold() not in catalogue_files()
+    adds_plays = take_plays(game)[0] and not take_plays(paytable)[0] and paytable.casefold() not in catalogue_ids()
     alone = [] if adds_a_feature else [f"{paytable} {take_plays(game)[0]} play" if adds_plays else paytable]
     is_a_code = not (re.search(r"\d[/-]\d|%", paytable) or names_a_game(paytable) or find_mention(paytable))
     return [f"{paytable} {game}", *alone, *([game] if is_a_code else [])]
