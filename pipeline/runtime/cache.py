@@ -65,7 +65,7 @@ def source_hash(module: str = "pipeline") -> str:
 @functools.cache
 def _read_module(module: str) -> tuple[bytes, set[str]]:
     """Its source, and the modules that it imports. A package has neither, and stands for those that are named."""
-    file, imported = _file_of(module), set()
+    file, imported = _file_of(module), set[str]()
     text = file.read_text("utf-8") if file else ""
     for source, names in _IMPORT.findall(text):
         if source.startswith("."):
