@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmarks.commands import commands
 from benchmarks.decks import decks
 from benchmarks.designers import designers, storm
 from benchmarks.features import features, jobs
@@ -34,17 +35,14 @@ EXAMPLES = Path(__file__).parents[1] / "paytables" / "sweeps"
 
 def engine(peer: str | None = None) -> Iterator[Figure]:
     analyzing, asking = [VPOKER, "analyze", JACKS], [VPOKER, "hand", JACKS, "Ks Qs Js Ts 9s"]
-    commands = [[VPOKER, "--help"], analyzing, asking, *([["sh", "-c", peer]] if peer else [])]
+    compared = [[VPOKER, "--help"], analyzing, asking, *([["sh", "-c", peer]] if peer else [])]
     for unit, of_cpu in (("s", False), ("s of CPU", True)):
-        helping, ours, hand, *theirs = medians(commands, of_cpu=of_cpu)
+        helping, ours, hand, *theirs = medians(compared, of_cpu=of_cpu)
         yield Figure("`--help`", helping, unit, 0.3)
         yield from (Figure("The peer, on 9/6 Jacks or Better", seconds, unit) for seconds in theirs)
         yield Figure("`analyze`, 9/6 Jacks or Better", ours, unit, theirs[0] / 3 if theirs else None)
         yield Figure("`hand`", hand, unit, ours)
     yield Figure("`analyze`, memory", 1e3 * timed(analyzing, sampled_every=0.002).gigabytes, "MB", 100)
-    with tempfile.TemporaryDirectory() as empty:
-        first = vpoker("analyze", JACKS, VPOKER_CACHE=empty)
-    yield Figure("The first `analyze` after installing, extra", first.cpu_seconds - ours, "s of CPU", 3)
     for name, target in ((JACKS, 2), (DOUBLE_DOUBLE, 2), (DEUCES, 3), (JOKER, 3), (ONE_EYED, 10)):
         seconds = _cpu_for_each(_solve_with_holds, _family_of(name, 60))
         yield Figure(f"Each further paytable, `{name.split('/')[0]}`", 1e3 * seconds, "ms of CPU", target)
@@ -220,6 +218,7 @@ def risk() -> Iterator[Figure]:
 SUITES: dict[str, Callable[[], Iterator[Figure]]] = {
     suite.__name__: suite
     for suite in (
+        commands,
         engine,
         run,
         sweeps,
