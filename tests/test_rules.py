@@ -83,7 +83,7 @@ def test_many_states_are_solved_in_blocks_as_few_are(monkeypatch):
     dense = vp.analyze(small({"plays": 2, "counters": counters, "rules": rules}), state="a=14,b=8")
     monkeypatch.setattr(solver, "MOST_DENSE", 10)
     monkeypatch.setattr("pipeline.games.rules.solver._ROWS_PER_BLOCK", 32)
-    monkeypatch.setattr("pipeline.games.rules.solver._MOST_LINKED", 10)
+    monkeypatch.setattr("pipeline.games.rules.solver._CODES_PER_ROUND", 10)
     sparse = vp.analyze(small({"id": "again", "plays": 2, "counters": counters, "rules": rules}), state="a=14,b=8")
     for figure in ("rtp", "variance", "long_run_variance", "hit_frequency"):
         assert getattr(sparse, figure) == pytest.approx(getattr(dense, figure), rel=1e-8)

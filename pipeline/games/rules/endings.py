@@ -53,6 +53,8 @@ class Sets(NamedTuple):
     within: Ints  # (atoms, sets) 1 if the atom is within the set
     exactly: Ints  # (sets, sets) takes the chances of lying within each set to those of being it
     joined: Ints  # (atoms, the sets of one play fewer, which are first) their union
+    nested: Floats  # (atoms, atoms) 1 if the first is within the second
+    unnested: Floats  # (atoms, atoms) takes their values to what each adds to the atoms within it
 
 
 @lru_cache(maxsize=32)
@@ -69,7 +71,9 @@ def _sets(atoms: tuple[int, ...], plays: int) -> Sets:
             )
     subsets = np.array([[part & ~whole == 0 for whole in index_of] for part in index_of], np.int64)
     joined = np.array([[index_of[members | atom] for members in fewer] for atom in atoms])
-    return Sets(list(index_of), subsets[joined[:, 0]], np.linalg.inv(subsets).round().astype(np.int64), joined)
+    within, exactly = subsets[joined[:, 0]], np.linalg.inv(subsets).round().astype(np.int64)
+    nested = within[:, joined[:, 0]].astype(float)
+    return Sets(list(index_of), within, exactly, joined, nested, np.linalg.inv(nested.T).round())
 
 
 class Endings:
@@ -135,7 +139,8 @@ class Endings:
     # - for each atom, a correction, as a deal in which two plays make a flush moves the counter only once;
     # - the little that is left, from two different atoms in one deal.
     #
-    # The first two are the *main* traits.
+    # The first two are the *main* traits. One atom may hold another: if any win resets a multiplier, a flush makes both
+    # marks. The larger is then priced at only what it adds to the smaller. So with one play, the kinds say it all.
 
     @cached_property
     def _plays_by_atom(self) -> Floats:
@@ -152,20 +157,18 @@ class Endings:
         (outcomes, kinds + sets) -> (outcomes, kinds + atoms + sets)
         """
         kinds, sets = np.hsplit(traits, [len(self.pays.coins)])
-        return np.column_stack([kinds, sets @ self.sets.within.T - kinds @ self._plays_by_atom, sets]).astype(
-            np.float32
-        )
+        atoms = sets @ self.sets.within.T - kinds @ self._plays_by_atom @ self.sets.nested.T
+        return np.column_stack([kinds, atoms, sets]).astype(np.float32)
 
     def prices_apart(self, prices: Floats) -> Floats:
         """They count from the first kind and the first set, which takes the same from every worth."""
         kinds, sets = np.vsplit(prices.T, [len(self.pays.coins)])  # They are laid out trait by trait.
         apart = np.empty((self.main_traits + len(sets), len(prices)), np.float32)
         own_kinds, atoms, left = np.vsplit(apart, [len(kinds), self.main_traits])
-        np.subtract(sets, sets[0], out=left, casting="same_kind")
-        atoms[:] = left[self.sets.joined[:, 0]]
-        alone = kinds + self._plays_by_atom @ (sets[self.sets.joined[:, 0]] - sets[0])
-        own_kinds[:] = alone - alone[0]
-        left -= self.sets.within.T.astype(np.float32) @ atoms
+        sets = sets - sets[0]
+        of_atoms = sets[self.sets.joined[:, 0]]
+        alone, added = kinds + self._plays_by_atom @ of_atoms, self.sets.unnested @ of_atoms
+        own_kinds[:], atoms[:], left[:] = alone - alone[0], added, sets - self.sets.within.T @ added
         return apart.T
 
     @cached_property

@@ -64,6 +64,7 @@ class Model:
         self.late = [number for number, rule in numbered if rule.final or self.rolls_for_each_play(rule)]
         self.early = {number: rule for number, rule in numbered if number not in self.late}
         self.pays = functools.cache(self._pays)
+        self.showing = functools.cache(lambda counter: self.numbers(self.counters[counter].values))  # By rung.
         self.after = lru_cache(maxsize=64)(self._after)
 
     def numbers(self, values: Any) -> Any:

@@ -6,7 +6,7 @@ five free deals" is one with a `final` hand, and a move of the counter `free`.
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple, TypeVar
@@ -45,7 +45,7 @@ class Counter:
     """Part of the machine's memory. A *rung* is where a value stands among its values, and it starts at rung 0."""
 
     name: str
-    values: tuple[Fraction, ...]
+    values: tuple[Fraction, ...] = field(hash=False)  # Every look-up of a game would hash thousands of them.
 
 
 @dataclass(frozen=True)

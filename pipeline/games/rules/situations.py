@@ -65,8 +65,9 @@ def expand(model: Model, codes: Ints, group: int) -> Situations:
         if fires.any():
             for which, amount in enumerate(rule.amounts):
                 if amount and amount.counter is not None:
-                    values = model.numbers(amount.possible(model.counters))
-                    rows.amounts[:, number, which] = values[model.rungs(rows.state, amount.counter)]
+                    rows.amounts[:, number, which] = model.showing(amount.counter)[
+                        model.rungs(rows.state, amount.counter)
+                    ]
             rows = rows if number in model.late else _fire(model, number, rows)
             rows.shown[:] = np.where(rows.offers.any(axis=1), rows.shown, rows.state)
     return rows

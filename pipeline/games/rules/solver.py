@@ -23,7 +23,7 @@ from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.games.variant import Bet
-from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.arrays import Floats, Ints
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.executors import Rounds
 
@@ -35,7 +35,7 @@ from .shares import Shares, Shortlists
 from .situations import expand
 
 _ROWS_PER_BLOCK = 2048
-_MOST_LINKED = 3000  # With up to so many codes, it is quicker to find where each leads than to search step by step.
+_CODES_PER_ROUND = 500  # A round of the search for states costs as much as following so many codes, however few it has.
 
 
 @dataclass(frozen=True)
@@ -69,35 +69,37 @@ def survey(model: Model) -> tuple[Space, set[int]]:
 
 def every_batch(model: Model, codes: Ints, size: int) -> Iterator[Batch]:
     """Their rows' `start` counts from the first of these codes."""
-    for first in range(0, len(codes), size):
+    for first in notices.counted(range(0, len(codes), size), "blocks of states"):
         for group in range(len(model.hands.members)):
             rows = expand(model, codes[first : first + size], group)
             yield from batches(model, rows._replace(start=rows.start + first))
 
 
 def _reachable(model: Model, size: int) -> Ints:
-    """The codes that some holds and some luck lead to from the first. Each round adds those one deal further on."""
+    """The codes that some holds and some luck lead to from the first. Each round adds those one deal further on.
+
+    A pot that rises by one a deal would take a round for each of its values. So once the rounds have cost as much as
+    finding where every code leads, that is done, and the later rounds only look it up.
+    """
+    count = model.state_count
 
     def links_from(codes: Ints) -> Iterator[tuple[Ints, Ints]]:
         return ((batch.rows.start, way[2]) for batch in every_batch(model, codes, size) for way in batch.ways_on)
 
     @functools.cache
-    def all_links() -> Bools:
-        links = np.zeros((model.state_count, model.state_count), np.bool_)
-        for starts, ends in links_from(np.arange(model.state_count, dtype=np.int32)):
-            links[starts, ends] = True
-        return links
+    def onward() -> list[Ints]:
+        links = [np.unique(starts * count + ends) for starts, ends in links_from(np.arange(count, dtype=np.int32))]
+        starts, ends = np.divmod(np.unique(np.concatenate(links)), count)
+        return np.split(ends, np.flatnonzero(np.diff(starts)) + 1)
 
-    reached, newest = np.zeros(model.state_count, np.bool_), np.zeros(1, np.int32)
+    reached, newest, rounds = np.arange(count) == 0, np.zeros(1, np.int32), 0
     while len(newest):
-        reached[newest] = True
-        before = reached.copy()
-        if model.state_count <= _MOST_LINKED:
-            reached |= all_links()[newest].any(axis=0)
-        else:
-            for _, ends in links_from(newest):
-                reached[ends] = True
-        newest = np.flatnonzero(reached & ~before).astype(np.int32)
+        rounds, found = rounds + 1, []
+        is_long = rounds * _CODES_PER_ROUND > count
+        for ends in (onward()[code] for code in newest) if is_long else (ends for _, ends in links_from(newest)):
+            found.append(ends[~reached[ends]])
+            reached[found[-1]] = True
+        newest = np.unique(np.concatenate(found)).astype(np.int32)
     return np.flatnonzero(reached).astype(np.int32)
 
 
