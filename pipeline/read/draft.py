@@ -29,7 +29,7 @@ USUAL_JACKPOT = 4000  # The royal's, for five coins. Lists often print it among 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")  # Controls, surrogates and line breaks.
 
 
-class Note(NamedTuple):
+class Aside(NamedTuple):
     """What stands beside a paytable and is none of its lines: a row below it, or another program's key."""
 
     where: str
@@ -51,7 +51,7 @@ class Draft:
     without: Sequence[str] | None = None  # The ranks removed, if anybody has said.
     titles: Sequence[str] = ()  # What names it, the nearest first.
     surroundings: Sequence[str] = ()  # What may be about it: notes, an earlier table's title, the file's name.
-    notes: Sequence[Note] = ()
+    notes: Sequence[Aside] = ()
     large_bet: int | None = None  # Where the pays are for more than five coins. They are kept as if for five.
     units: str = ""  # How a printed table's numbers were understood.
 

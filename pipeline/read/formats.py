@@ -25,7 +25,7 @@ from pipeline.spelling import command, option
 from .catalogue import catalogue, usual_pays
 from .cells.rows import Sheet
 from .cells.sheets import WORKBOOK_START, read_sheets, text_sheets
-from .draft import Draft, Note, read_draft, stated_deck, warn_of_low_royal
+from .draft import Aside, Draft, read_draft, stated_deck, warn_of_low_royal
 from .features import SETTING_KEYS, read_features, refuse_unplayed_feature, with_named_feature
 from .files import SWEEP_SUFFIX, decode, within_limit
 from .games import Hints, find_game, known_games
@@ -74,7 +74,7 @@ def read_paytables(content: bytes, origin: str, default_id: str, hints: Hints) -
 
 
 def from_document(
-    document: Section, default_id: str, origin: str, hints: Hints, notes: Sequence[Note] = ()
+    document: Section, default_id: str, origin: str, hints: Hints, notes: Sequence[Aside] = ()
 ) -> Paytable:
     draft = read_draft(document, default_id, origin)
     draft.surroundings = [*(note.text for note in notes), *draft.surroundings]
@@ -115,7 +115,7 @@ def _from_table(draft: Draft, hints: Hints) -> Paytable:
     for title in [] if paytable.game.has_places else draft.titles:
         if re.search(r"(?i)(?:sequential|reversible) royal|\bace\$", title):
             raise InputError(f"{quoted(title)} speaks of cards in order, but no line pays for that. Add the line.")
-    paytable = with_notes(paytable, [*(Note("", title) for title in draft.titles), *draft.notes])
+    paytable = with_notes(paytable, [*(Aside("", title) for title in draft.titles), *draft.notes])
     _tell_of_missing_lines(draft, paytable)
     warn_of_low_royal(paytable, draft.origin)
     return _at_large_bet(paytable, draft.large_bet, hints) if draft.large_bet else paytable
@@ -157,7 +157,7 @@ def _with_feature_lines_apart(paytable: Paytable) -> Paytable:
     return paytable
 
 
-def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[tuple[Section | Draft, list[Note]]]:
+def _find_paytables(content: bytes, origin: str, hints: Hints) -> Iterator[tuple[Section | Draft, list[Aside]]]:
     for part, notes in _parts(content, origin):
         if isinstance(part, Section):
             yield part, notes

@@ -22,7 +22,7 @@ from pipeline.paytable.model import MAX_COINS, MAX_LINES, MAX_NAME_LENGTH
 from pipeline.paytable.section import Section
 
 from .cells.rows import Row, Sheet, cell_text
-from .draft import KEYS, Note
+from .draft import KEYS, Aside
 from .features import FEATURE_KEYS
 from .tables.grid import bet_in, check_size, check_variety, is_corner, is_number, is_pay, is_statistic, says
 from .titles import find_mention
@@ -32,7 +32,7 @@ _BETS = range(1, MAX_COINS + 1)
 _SETTINGS = {"final", "dealt", "chance", "multiply", "extra_plays", "multipliers", "streaks", "rate", "lasts"}
 _COMMON_KEYS = ("id", "name", "game", "wild", "jokers", "without", "coins", "pays")
 
-Part = tuple[Section | Sheet, list[Note]]
+Part = tuple[Section | Sheet, list[Aside]]
 
 
 def json_parts(text: str) -> list[Part]:
@@ -65,14 +65,14 @@ def _document(record: dict[str, Any], text: str) -> Part:
     return Section(record, text), notes
 
 
-def _notes(key: str, value: Any) -> list[Note]:
+def _notes(key: str, value: Any) -> list[Aside]:
     """One for each thing that a key holds. What is switched off says nothing, nor do figures such as chances."""
     is_idle = says("other figures", _spaced(key)) or is_statistic(_spaced(key))
     members = value.items() if isinstance(value, dict) else [("", value)]
     if not value or (is_idle and not isinstance(value, str) and not says("top bet", _spaced(key))):
-        return [Note(f"the key {quoted(key)}", "")]
+        return [Aside(f"the key {quoted(key)}", "")]
     return [
-        Note(
+        Aside(
             f"the key {quoted(key)}",
             _spaced(f"{key} {name} {_in_words(name or key, each)}"[:MAX_NAME_LENGTH]),
             not _is_prose(each),

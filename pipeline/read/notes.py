@@ -15,14 +15,14 @@ from pipeline.paytable.amounts import parse_pay
 from pipeline.paytable.grammar import resembles_hand
 from pipeline.paytable.model import MAX_COINS, Paytable
 
-from .draft import Note
+from .draft import Aside
 from .tables.grid import digits_of, figures_in, hand_within, is_summary, pay_at_five, plain_pay, says
 from .titles import names_a_game
 
 _LARGE_FIGURE = re.compile(r"\b(?:\d\d?[.,])?\d{3,6}\b(?!%)")
 
 
-def with_notes(paytable: Paytable, notes: Iterable[Note]) -> Paytable:
+def with_notes(paytable: Paytable, notes: Iterable[Aside]) -> Paytable:
     idle = {}
     for where, text, is_key in notes:
         hand, pays = hand_within(text) if is_key else None, paytable.pay_of

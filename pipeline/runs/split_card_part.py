@@ -15,7 +15,7 @@ from pipeline.engine.tables import common_scale
 from pipeline.errors import Problems
 from pipeline.games.split_card.game import SplitCardDetails, SplitGame
 from pipeline.games.split_card.rules import BET, SHOWN_NAMES
-from pipeline.games.split_card.solver import Played
+from pipeline.games.split_card.solver import HoldsPlayed
 from pipeline.games.split_card.storage import RETURNS_PART, STRATEGY_PART
 from pipeline.games.split_card.variant import SplitCard
 from pipeline.games.variant import Bet
@@ -90,7 +90,7 @@ def _settings(paytable: Paytable) -> SplitCard:
     return SplitCard.usual(RETURNS_PART, paytable, None, ())
 
 
-def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDistribution, naturals: int) -> None:
+def _check(game: SplitGame, classes: DealClasses, played: HoldsPlayed, result: PayDistribution, naturals: int) -> None:
     deck, weights = game.paytable.deck, _weights(classes, played)
     cases = 3 * JOKER * math.comb(deck.size - 1, naturals)
     if weights.sum() != cases or result.total_combinations != cases * common_scale(deck.size):
@@ -99,12 +99,12 @@ def _check(game: SplitGame, classes: DealClasses, played: Played, result: PayDis
         raise failed_check(f"{game.paytable.id}: the Split Card strategy does not add up to the return.")
 
 
-def _weights(classes: DealClasses, played: Played) -> Ints:
+def _weights(classes: DealClasses, played: HoldsPlayed) -> Ints:
     return classes.weights * played.cases.astype(np.int64)
 
 
 def _strategy(
-    game: SplitGame, classes: DealClasses, played: Played, dealt: bool, rows: slice = slice(None)
+    game: SplitGame, classes: DealClasses, played: HoldsPlayed, dealt: bool, rows: slice = slice(None)
 ) -> dict[str, Any]:
     return {
         "paytable_id": game.paytable.id,

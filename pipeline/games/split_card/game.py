@@ -29,7 +29,7 @@ from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import option
 
 from .rules import BET, SHOWN_NAMES
-from .solver import Played, draws_of_holds, solve
+from .solver import HoldsPlayed, draws_of_holds, solve
 from .symmetry import plain_deals, relabel_shown, split_deals, split_deals_in_turn
 from .tables import tabulate
 from .values import LIMB_BITS
@@ -95,18 +95,18 @@ class SplitGame:
         self._unit = common_scale(self.paytable.deck.size) * self._pays.ticks  # The value of a hold that pays 1.
 
     @cached_property
-    def plain(self) -> tuple[DealClasses, Played]:
+    def plain(self) -> tuple[DealClasses, HoldsPlayed]:
         """The deals without the split card, and their best play."""
         classes = plain_deals(self.paytable.deck)
         return classes, self.play(classes)
 
     @cached_property
-    def split(self) -> tuple[DealClasses, Played]:
+    def split(self) -> tuple[DealClasses, HoldsPlayed]:
         """The same for the deals with it."""
         classes = split_deals(self.paytable.deck)
         return classes, self.play(classes)
 
-    def play(self, classes: DealClasses, holds: Ints | None = None) -> Played:
+    def play(self, classes: DealClasses, holds: Ints | None = None) -> HoldsPlayed:
         return solve(self.table, self._pays, classes, holds)
 
     @cached_property
@@ -128,7 +128,7 @@ class SplitGame:
     def evs(self, values: Ints, cases: Ints) -> Floats:
         return np.asarray(values / (cases.astype(np.int64) * self._unit))
 
-    def totals(self, played: Played) -> Ints:
+    def totals(self, played: HoldsPlayed) -> Ints:
         """The draws that make each line, and last the sum of the squared values. Python's integers cannot overflow."""
         combinations = np.einsum("r,rl", played.usage, self.table.counts).tolist()
         squared_values = sum(

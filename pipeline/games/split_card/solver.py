@@ -26,7 +26,7 @@ from .terms import InHand, count_draws, find_cases, list_terms, take_cards
 from .values import Worth
 
 
-class Played(NamedTuple):
+class HoldsPlayed(NamedTuple):
     holds: Ints  # (deals,)
     tied: Bools  # (deals,)
     cases: Ints  # (deals,) how many the deal could be
@@ -35,13 +35,13 @@ class Played(NamedTuple):
     squares: Ints  # (6, 3, 2) by hold size, the squared pay of each case's draws: limbs, each in 32-bit halves
 
 
-def solve(table: Counts, pays: Pays, classes: DealClasses, given: Ints | None = None) -> Played:
+def solve(table: Counts, pays: Pays, classes: DealClasses, given: Ints | None = None) -> HoldsPlayed:
     """Play each deal with the best hold, or with the one in `given` (deals,).
 
     All the deals show the split card, or none does. Those that differ only in it share work if they stand together.
     """
     count, draws = len(classes), np.empty((HOLDS, table.counts.shape[1]), np.int64)
-    played = Played(
+    played = HoldsPlayed(
         np.zeros(count, np.uint8) if given is None else given.astype(np.uint8),
         np.zeros(count, np.bool_),
         np.empty(count, np.uint8),
@@ -77,7 +77,7 @@ def _play(
     weights: Ints,
     is_free: bool,
     scratch: tuple[InHand, Worth, Ints],
-    played: Played,
+    played: HoldsPlayed,
 ) -> None:
     hand, worth, _ = scratch
     for deal in range(len(deals)):

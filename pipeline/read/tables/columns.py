@@ -20,7 +20,7 @@ from pipeline.paytable.model import MAX_COINS, MAX_NAME_LENGTH, Published
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.paytable.section import Entry
 from pipeline.read.catalogue import usual_pays
-from pipeline.read.draft import USUAL_JACKPOT, Draft, Note
+from pipeline.read.draft import USUAL_JACKPOT, Aside, Draft
 from pipeline.read.games import Hints
 from pipeline.read.titles import find_mention, game_in_title, is_a_title, percent_in
 from pipeline.spelling import option, passing
@@ -186,7 +186,7 @@ def _pay_columns(block: Block) -> list[Column]:
     if sum(is_pay(column.heading) for column in kept) == 1 and all(column.heading for column in kept):
         kept = [column for column in kept if is_pay(column.heading) or column.bet or column.percent]
     block.notes += [
-        Note(f"the column {quoted(column.heading or column.cells[0])}", column.heading)
+        Aside(f"the column {quoted(column.heading or column.cells[0])}", column.heading)
         for column in columns
         if column not in kept
     ]

@@ -21,7 +21,7 @@ from pipeline.errors import InputError, quoted
 from pipeline.paytable.grammar import closest_hand, find_hand, is_hand, opening_hand, resembles_hand, says_natural_royal
 from pipeline.paytable.model import MAX_COINS, check_line_count
 from pipeline.paytable.pattern import NOTHING, Kind, Pattern
-from pipeline.read.draft import Note
+from pipeline.read.draft import Aside
 from pipeline.read.titles import is_a_title, names_a_game
 
 from .grid import (
@@ -54,7 +54,7 @@ class Block:
         self.headers: Grid = []
         self.rows: Grid = []
         self.summaries: Grid = []
-        self.notes: list[Note] = []
+        self.notes: list[Aside] = []
 
     @property
     def hands(self) -> set[Pattern]:
@@ -203,7 +203,7 @@ def _block(rows: Grid) -> Block:
     for index in range(max(first - _NEAR, 0), min(last + _NEAR, len(rows))):
         row = rows[index]
         text, has_columns, is_meter = row.text, any(row.cells[1:]), _METER.match(row.name)
-        note = Note(f"{row.where} ({quoted(text)})" if row.line else quoted(text), text)
+        note = Aside(f"{row.where} ({quoted(text)})" if row.line else quoted(text), text)
         is_above_the_best = index < first and hands[0].kind > hands[-1].kind
         if row.hand:
             block.rows.append(row)
