@@ -35,8 +35,8 @@ def commands() -> Iterator[Figure]:
     for _ in range(3):
         with tempfile.TemporaryDirectory() as empty:
             rounds.append([vpoker("analyze", paytable, VPOKER_CACHE=empty).cpu_seconds for _, paytable, _ in _FIRSTS])
-    for (name, _, target), seconds in zip(_FIRSTS, zip(*rounds, strict=True), strict=True):
-        yield Figure(name, statistics.median(seconds), "s of CPU", target * scale)
+    for (name, _, target), taken in zip(_FIRSTS, zip(*rounds, strict=True), strict=True):
+        yield Figure(name, statistics.median(taken), "s of CPU", target * scale)
     with tempfile.TemporaryDirectory() as empty:  # A chart's lines are cached, so its pays must be new.
         first, *later = (
             vpoker("chart", _JACKS, "--pay", f"Flush={pay}", VPOKER_CACHE=empty).cpu_seconds for pay in (6, 5, 7, 8)

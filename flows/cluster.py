@@ -1,6 +1,7 @@
 """Reaching a Dask cluster: the user's, or one started here, on loopback, that admits only this process."""
 
 import logging
+import os
 import signal
 import sys
 import warnings
@@ -33,6 +34,7 @@ atexit.register(gc.freeze)  # Spares collecting every module on the way out.
 import pipeline.runs.compute
 """
 
+_WORKERS_VARIABLES = "distributed.nanny.pre-spawn-environ"
 _EMBEDDED_SETTINGS = {
     # Dask always serves HTTP, to anyone. These leave it nothing to serve.
     "distributed.scheduler.http.routes": [],
@@ -42,7 +44,7 @@ _EMBEDDED_SETTINGS = {
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "5s",
     # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    f"{_WORKERS_VARIABLES}.MALLOC_TRIM_THRESHOLD_": None,
 }
 
 log = logging.getLogger(__name__)
@@ -61,6 +63,7 @@ def executor_for(cluster: Cluster) -> Iterator[Executor]:
             if is_empty():  # The workers' own notices are not shown.
                 log.info("The workers compile for this machine first. This takes a few seconds, once.")
             stack.enter_context(_without_the_users_script())
+            stack.enter_context(_leaving_the_environment())
             embedded = _start_embedded(cluster.workers or available_cores())
             stack.callback(_close, embedded)
             client = Client(embedded, set_as_default=False)  # type: ignore[no-untyped-call, unused-ignore]
@@ -113,6 +116,18 @@ def _without_the_users_script() -> Iterator[None]:
         yield
     finally:
         script.__spec__ = spec
+
+
+@contextmanager
+def _leaving_the_environment() -> Iterator[None]:
+    """Dask sets its workers' variables in this process, for them to inherit, and does not take them back."""
+    before = {name: os.environ.get(name) for name in ("PYTHONHASHSEED", *dask.config.get(_WORKERS_VARIABLES))}
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name, None)
+            os.environ.update({} if value is None else {name: value})
 
 
 @contextmanager

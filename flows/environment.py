@@ -3,6 +3,7 @@
 import os
 import re
 from ipaddress import IPv6Address
+from pathlib import Path
 from urllib.request import getproxies
 
 LOOPBACK = "127.0.0.1"
@@ -20,6 +21,14 @@ def prepare_environment() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
     _keep_loopback_from_proxies()
+
+
+def without_prefects_settings() -> dict[str, str]:
+    """The environment for our own server. The user's settings are for theirs, whose address and queue it would take."""
+    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith("PREFECT_")}
+    if home := os.environ.get("PREFECT_HOME"):
+        kept["PREFECT_HOME"] = str(Path(home).expanduser().resolve())
+    return kept | _DEFAULTS | {"PREFECT_PROFILES_PATH": os.devnull}
 
 
 def _keep_loopback_from_proxies() -> None:

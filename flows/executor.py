@@ -31,6 +31,7 @@ T = TypeVar("T")
 _RETRIES = 2
 _WATCH_SECONDS = 1
 _IDLE_SECONDS = 3  # Longer than a worker takes to say that it has started a unit.
+_HEARTBEATS_A_SECOND = 200  # Dask takes no more from all workers together, so each of many reports seldom.
 _REPORT_SECONDS = 60
 _RESUME = "Finished units are kept: run the same command again to go on."
 _MOST_NAMED = 3  # Of the workers that are paused.
@@ -196,7 +197,8 @@ class DaskExecutor:
         computing = sum(worker.is_computing for worker in self._workers)
         if computing or not waiting:
             self._busy_at = now
-        if now - self._busy_at > min(_IDLE_SECONDS, self._timeout):
+        unheard = len(self._workers) / _HEARTBEATS_A_SECOND
+        if now - unheard - self._busy_at > min(_IDLE_SECONDS, self._timeout):
             self._answer_idleness(now, waiting)
         elif waiting and now - max(self._finished_at, self._warned_at) > _REPORT_SECONDS:
             self._warned_at = now

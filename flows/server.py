@@ -25,7 +25,7 @@ from pipeline.runs.settings import Cluster
 from pipeline.spelling import option
 from pipeline.units.protocols import Work
 
-from .environment import LOOPBACK
+from .environment import LOOPBACK, without_prefects_settings
 
 T = TypeVar("T")
 
@@ -89,7 +89,8 @@ def _started(port: int, database: Path | None) -> Iterator[_Server]:
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
             [sys.executable, "-P", str(_PROGRAM), LOOPBACK, str(port), "lasting" if database else "temporary"],
-            env={**os.environ, **_server_settings(port, password, database)},
+            env=without_prefects_settings() | _server_settings(port, password, database and database.resolve()),
+            cwd=_PROGRAM.parent,  # Prefect would also read settings from files in the user's folder.
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
@@ -139,6 +140,7 @@ def _server_settings(port: int, password: str, database: Path | None) -> dict[st
         "PREFECT_SERVER_UI_API_URL": f"http://{LOOPBACK}:{port}/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(database.with_name(f"vpoker-ui-{port}")),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "1",  # A new schedule starts at once.
     }
 
 
@@ -186,7 +188,7 @@ def _check_reachable(url: str) -> None:
 
     try:
         with get_client(sync_client=True) as client:
-            client.api_version()
+            client.read_flows(limit=1)  # Unlike a health check it needs the password, and Prefect Cloud has it too.
     except Exception as error:
         raise RunError(
             f"cannot use the Prefect server at {url}: {str(error).splitlines()[0] if str(error) else repr(error)}. "

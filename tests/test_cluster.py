@@ -95,6 +95,12 @@ def test_what_workers_keep_is_sent_once_and_outlives_them(cluster, monkeypatch):
     assert 1_000_000 < sum(sizes) < 1_010_000
 
 
+def test_a_workers_own_fault_is_shown_with_its_name(cluster, tmp_path):
+    cluster.add_worker()
+    with connect(cluster.address) as executor, pytest.raises(RunError, match=r"the worker on \S+ .*Is a directory"):
+        compute(executor, partial(tmp_path.write_text, "a table"))
+
+
 def test_a_dead_address_and_an_empty_cluster(prefect, cluster):
     with pytest.raises(RunError, match="cannot connect to a Dask scheduler"):
         call("run", JACKS, "--scheduler", f"tcp://127.0.0.1:{free_port()}", "--cluster-timeout", 1)

@@ -63,6 +63,8 @@ def test_the_default_run_needs_no_server_or_proxy_and_stays_on_loopback(expected
     dead_proxy = f"http://127.0.0.1:{free_port()}"
     office = {"PREFECT_HOME": "home", "HTTP_PROXY": dead_proxy, "ALL_PROXY": dead_proxy.replace("http", "socks")}
     office["NO_PROXY"] = office["no_proxy"] = "intranet, fd00::/8,[::1]:80,10.0.0.0/8"
+    office["PREFECT_SERVER_API_BASE_PATH"] = "/theirs"
+    Path("prefect.toml").write_text("[server.api]\nbase_path = '/theirs'")
     with start_run("--workers", 2, env=office) as run:
         wait_for_units()
         family, addresses = run.family(), run.listening_addresses()
@@ -91,7 +93,11 @@ def test_the_exported_flow_attaches_its_summary_to_the_users_server(prefect, exp
 def test_a_users_script_runs_once_and_may_have_its_own_flows(prefect):
     Path("flows").mkdir()
     Path("flows/__init__.py").write_text("GREETING = 'begun'")
-    Path("mine.py").write_text(f"import flows, pipeline\nprint(flows.GREETING)\npipeline.run({JACKS!r}, workers=1)")
+    Path("mine.py").write_text(
+        "import flows, os, pipeline\nprint(flows.GREETING)\nbefore = set(os.environ)\n"
+        f"pipeline.run({JACKS!r}, workers=1)\n"
+        "assert not [name for name in os.environ.keys() - before if 'THREADS' in name or 'HASH' in name]"
+    )
     assert subprocess.check_output([sys.executable, "mine.py"], text=True).count("begun") == 1
     assert len(call_json("runs")) == 1
 

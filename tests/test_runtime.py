@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_info
 
 from pipeline.cards.dealing import lowest_card
 from pipeline.runtime.blas import one_blas_thread
+from pipeline.runtime.jit import kernel
 from tests.support import call_json, vpoker
 
 CALLER = """
@@ -77,3 +78,28 @@ def test_overlapping_calls_give_the_caller_its_blas_threads_back():
     may_leave.set()
     other.join()
     assert (while_other_runs, threads()) == ({1}, usual)
+
+
+def test_a_blas_that_loads_during_a_call_has_one_thread_and_then_its_own():
+    script = """
+import os, threadpoolctl
+from pipeline.runtime.blas import one_blas_thread
+def threads(): return {each["num_threads"] for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"}
+import numpy
+before = threads()
+with one_blas_thread():
+    import scipy.linalg
+    assert threads() == {1}
+assert threads() == before and "OPENBLAS_NUM_THREADS" not in os.environ
+"""
+    environment = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    assert subprocess.run([sys.executable, "-c", script], env=environment, check=False).returncode == 0
+
+
+def test_a_kernel_runs_with_no_room_for_temporary_files(monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "no such folder")
+    assert kernel(_doubled)(21) == 42
+
+
+def _doubled(number):
+    return 2 * number

@@ -74,6 +74,7 @@ def test_run_query_diff_and_open_the_newest(environment):
 
 
 def test_wrong_keys_and_a_dead_address_are_clear_errors(environment):
-    for wrong in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}):
+    dead = {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}", "AWS_MAX_ATTEMPTS": "1"}
+    for wrong in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, dead):
         failed = vpoker("run", JACKS, "--local", "--out", "s3://poker/x", env={**environment, **wrong}, expect=1)
         assert "cannot write s3://poker/x" in failed.stderr

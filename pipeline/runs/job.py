@@ -129,7 +129,7 @@ class Job:
             for change in changed
             if change.unexplained
         ][:MOST_WARNINGS]
-        return changed
+        return changed if previous else None
 
 
 def _report(run: Run, warnings: list[str], executor: Executor, direct: bool) -> bool:

@@ -56,8 +56,7 @@ def failure_message(out: str, error: str) -> Row:
 
 def change_message(out: str, published: PublishedRun) -> Row | None:
     """None if there is no news. A first run has nothing to differ from, but its floor's flags are new."""
-    has_previous = any(row["previous_run_id"] for row in published.run.rows("changes"))
-    changes, flags, sentences = (has_previous and published.changes) or [], published.new_flags, []
+    changes, flags, sentences = published.changes or [], published.new_flags, []
     if changes:
         listed = tally("unexplained" if change.unexplained else change.change for change in changes)
         sentences.append(f"The nightly run into {out} differs from the one before: {listed}.")

@@ -75,6 +75,12 @@ class Kernel:
         return _numba().njit(no_cpython_wrapper=True, **self._options)(self.function)
 
     def _load(self, types: tuple[object, ...]) -> Any:
+        try:
+            return self._load_by_the_cache(types)
+        except OSError:  # There is no room for its temporary files, and a cache must only save time.
+            return _numba().njit(**self._options)(self.function)
+
+    def _load_by_the_cache(self, types: tuple[object, ...]) -> Any:
         """Numba's own cache misses an edit to a callee, and trusts damaged files. So its files are kept in ours."""
         from tempfile import TemporaryDirectory
 

@@ -17,7 +17,7 @@ from pipeline.spelling import option
 
 _S3 = "s3://"
 _FREE_SPACE = "Free some disk space, then run the same command again."
-_S3_LIMITS = {"connect_timeout": 5, "read_timeout": 30, "retries": {"max_attempts": 2}}
+_S3_LIMITS = {"connect_timeout": 5, "read_timeout": 30}  # Retries are the client's own, and AWS_MAX_ATTEMPTS sets them.
 _IF_THERE = suppress(FileNotFoundError, NotADirectoryError)
 
 

@@ -7,13 +7,16 @@ A worker with other code would give other answers, so it opens a task only if it
 """
 
 import io
+import os
 import pickle
+import socket
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from sysconfig import get_python_version
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from pipeline.errors import RunError
 from pipeline.runtime.blas import one_blas_thread
 from pipeline.runtime.cache import source_hash
 
@@ -57,5 +60,11 @@ def run_packed(driver_fingerprint: str, pickled: bytes, kept: Mapping[int, bytes
                 opened[name] = Unpacker(io.BytesIO(kept[name])).load()
             return opened[name]
 
-    with one_blas_thread():
-        return Unpacker(io.BytesIO(pickled)).load()()
+    try:
+        with one_blas_thread():
+            return Unpacker(io.BytesIO(pickled)).load()()
+    except (OSError, RunError) as error:
+        if isinstance(error, RunError) and not isinstance(error.__cause__, OSError):
+            raise
+        # It is this machine's fault, such as a full disk. A bare OSError would pass for a lost connection.
+        raise RunError(f"the worker on {socket.gethostname()} (process {os.getpid()}) failed: {error}") from error
