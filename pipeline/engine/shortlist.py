@@ -28,7 +28,9 @@ from pipeline.runtime.jit import kernel, vectorised
 
 from .pricing import Pricing
 from .tables import DrawTable
-from .ties import TIED, merits
+from .ties import TIED
+
+BOXES_AT_ONCE = 16
 
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
 
@@ -36,6 +38,11 @@ _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it
 class Box(NamedTuple):
     low: Floats  # (traits,)
     high: Floats
+
+    @classmethod
+    def around(cls, prices: Floats) -> "Box":
+        """The smallest that holds all these (rows, traits)."""
+        return cls(prices.min(axis=0).astype(float), prices.max(axis=0).astype(float))
 
     def covers(self, other: "Box") -> bool:
         return bool(((self.low <= other.low) & (other.high <= self.high)).all())
@@ -102,6 +109,19 @@ class Contests(NamedTuple):
         _sift(self.starts, self.entrants, np.ascontiguousarray(traits[:, :paired]), reach[:paired], bounds, survive)
         return survive
 
+    def survivors_of_any(self, traits: Floats, boxes: Sequence[Box]) -> Bools:
+        """Which entrants can win in some of up to BOXES_AT_ONCE boxes.
+
+        Each box has its own favourite. So a few small ones drop far more than one that spans them all.
+        """
+        low, high = (np.resize(ends, (BOXES_AT_ONCE, traits.shape[1])) for ends in zip(*boxes, strict=True))
+        middle, reach = (high + low) / 2, (high - low) / 2
+        prices = np.stack([middle, reach, _ROUNDING * (np.abs(middle) + reach)], axis=1).astype(traits.dtype)
+        worths, swings = traits @ prices[:, 0].T, np.abs(traits) @ (prices[:, 1] + prices[:, 2]).T
+        survive = np.empty(len(self.entrants), np.bool_)
+        _sift_by_each(self.starts, self.entrants, traits, prices, worths - swings, worths + swings, survive)
+        return survive
+
     def narrowed(self, traits: Floats, box: Box, paired: int | None = None) -> tuple["Contests", Ints, Floats]:
         """Sift again for a smaller box. A contest that is left with one entrant is *settled*, and the others are open.
 
@@ -157,8 +177,10 @@ class Shortlist:
         # that the pricing's lines cannot tell apart get one number.
         counts = table.outcomes[used]
         squares = counts @ pricing.pays.astype(np.float64) ** 2
-        merit = merits([0] * len(used), squares.tolist(), pricing.by_line(counts).tolist())
-        _, firsts, numbers = np.unique(-merit, return_index=True, return_inverse=True)
+        keys = np.column_stack([squares, -pricing.by_line(counts)])
+        order = np.lexsort(keys.T[::-1])
+        is_first = np.append(True, np.diff(keys[order], axis=0).any(axis=1))
+        firsts, numbers = order[is_first], (np.cumsum(is_first) - 1)[np.argsort(order)]
         sizes = np.bincount(owners)
         contests, contest_of = merge_contests(sizes, numbers.astype(np.int32)[entrants], table.classes.weights[rows])
         return cls(contests, used[firsts], contest_of, starts_of(sizes)[:-1], holds)
@@ -225,6 +247,44 @@ def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: F
             # Most holds at their best are below the favourite at its worst, which is quicker to see.
             is_near = behind <= bounds[favourite, 1] + bounds[rival, 1]
             survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
+
+
+@kernel
+def _sift_by_each(
+    starts: Ints, entrants: Ints, traits: Floats, boxes: Floats, worst: Floats, best: Floats, survive: Bools
+) -> None:
+    """`worst` and `best` (outcomes, boxes) bound each worth. A box's favourite has the highest worst, its `level`.
+
+    Most holds are below the level so far in every box, which takes a few vector instructions to see.
+    """
+    level, favourites = np.empty(len(boxes), worst.dtype), np.zeros(len(boxes), np.uint32)
+    for contest in range(len(starts) - 1):
+        level[:] = -np.inf
+        for entry in range(starts[contest], starts[contest + 1]):
+            hold, is_near = np.uint32(entrants[entry]), False
+            for box in range(len(level)):
+                is_near |= best[hold, box] >= level[box]
+            survive[entry] = is_near
+            for box in range(len(level) if is_near else 0):
+                own, old, favourite = worst[hold, box], level[box], favourites[box]
+                level[box], favourites[box] = own if own > old else old, hold if own > old else favourite
+        for entry in range(starts[contest], starts[contest + 1]):
+            hold, can_win = np.uint32(entrants[entry]), False
+            for box in range(len(level) if survive[entry] else 0):
+                if not can_win and best[hold, box] >= level[box]:
+                    favourite = favourites[box]
+                    can_win = hold == favourite or _best_lead(traits[hold], traits[favourite], boxes[box]) >= 0
+            survive[entry] = can_win
+
+
+@vectorised
+def _best_lead(rival: Floats, favourite: Floats, box: Floats) -> float:
+    """Of the rival, in the corner that suits it most. `box` has each price's middle, reach and allowance."""
+    lead = box[0, 0] - box[0, 0]
+    for trait in range(len(rival)):
+        gap, size = rival[trait] - favourite[trait], abs(rival[trait]) + abs(favourite[trait])
+        lead += gap * box[0, trait] + abs(gap) * box[1, trait] + size * box[2, trait]
+    return float(lead)
 
 
 @kernel

@@ -15,7 +15,8 @@ situation:
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
@@ -79,6 +80,12 @@ class Choice:
     dreams: Sequence[Dreams] = ()  # For each state, if the game has a Dream Card.
     halved: Sequence[Shares] = ()  # For each batch, instead of `picks`, where only totals are wanted.
 
+    def before_tax(self, values: Floats) -> "Choice":
+        """The same holds, with what they win before taxes and tips."""
+        gross = copy(self)
+        gross.priced = _with_prices((replace(batch, is_gross=True) for batch, _ in self.priced), values)
+        return gross
+
     def worths(self) -> Floats:
         """(contests, rows) of the holds picked."""
         worths, winners = np.empty(self.picks.shape), self.listed.shortlist.contests.winners(self.picks)
@@ -122,20 +129,29 @@ class Chooser:
     model: Model
     shortlists: Shortlists
     chart: Ints | None = None  # (classes,)
+    _last: dict[tuple[bytes, bytes, Detail], list[Choice]] = field(default_factory=dict, init=False)
 
     def choose(self, codes: Ints, values: Floats, detail: Detail = Detail.TIES) -> list[Choice]:
-        """For each group, in the states with these codes. `values` has one for every code."""
+        """For each group, in the states with these codes. `values` has one for every code.
+
+        The last pass, the figures and the chain all ask for the same choices, so the last are kept.
+        """
+        if known := self._last.get(key := (codes.tobytes(), values.tobytes(), detail)):
+            return known
+        self._last.clear()
         choices = [self._choose_for(group, codes, values, detail) for group in range(len(self.model.hands.members))]
         if self.model.settings.dream_rate is not None:
             dreams = _choose_dreams(self.model, choices, len(codes))
             for choice in choices:
                 choice.dreams = dreams
+        if detail == Detail.TIES:
+            self._last[key] = choices
         return choices
 
     def prepare(self, group: int, codes: Ints, values: Floats) -> Choice:
         """A group's situations, their priced batches, and a shortlist that covers those. Nothing is picked."""
         rows = expand(self.model, codes, group)
-        priced = with_prices(batches(self.model, rows), values)
+        priced = _with_prices(batches(self.model, rows), values)
         listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted[group]
         return Choice(group, rows, priced, listed)
 
@@ -174,7 +190,7 @@ class Chooser:
         ]
 
 
-def with_prices(some: Iterable[Batch], values: Floats) -> Priced:
+def _with_prices(some: Iterable[Batch], values: Floats) -> Priced:
     return [(batch, batch.prices(values)) for batch in some]
 
 

@@ -19,13 +19,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers, as_array
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import Box, Contests, Shortlist
+from pipeline.engine.shortlist import BOXES_AT_ONCE, Box, Contests, Shortlist
 from pipeline.runtime.arrays import Bools, Floats, Ints
 
 from .batches import Batch, Term
@@ -35,6 +36,8 @@ from .hands import SortedHands
 _ROWS_DECIDED_TOGETHER = 64
 _ENTRANTS_WORTH_HALVING = 2000
 _TRAITS_KEPT = 32
+_MOST_BOXES = 8 * BOXES_AT_ONCE
+_ROOM = 0.005  # Of a price and a typical worth, on each side of a small box.
 _WIDENING = 0.04  # Of its width, on each side of a box.
 
 
@@ -72,26 +75,34 @@ class Listed:
 
 
 class Shortlists:
-    """One for each group. It grows whenever it is asked about prices outside the boxes that it was made for."""
+    """One for each group. It grows whenever it is asked about prices outside the boxes that it was made for.
 
-    def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = ()) -> None:
+    If the next win pays five times, losing keeps the multiplier, and the best holds are not the usual ones. Between
+    the two sets of prices, one box has corners at which nearly any hold wins. So with few states, each cluster of
+    like situations gets a small box. Many states would keep falling outside those, and have one that only grows.
+    """
+
+    def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = (), has_few_states: bool = False) -> None:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
-        self._kept: list[dict[Any, tuple[Box, Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
+        self._most_boxes = _MOST_BOXES if has_few_states else 0
+        self._kept: list[dict[Any, tuple[list[Box], Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}
         self._traits: dict[Any, Floats] = {}
 
     def covering(self, group: int, priced: Sequence[tuple[Batch, Floats]]) -> Listed:
-        """One with every hold that can win at the prices of these batches. Unlike endings have a box each."""
+        """One with every hold that can win at the prices of these batches. Unlike endings have their own boxes."""
         with self._lock:
-            kept, needs = self._kept[group], dict[Any, tuple[Endings, Box]]()
+            kept, needs = self._kept[group], dict[Any, tuple[Endings, list[Floats]]]()
             for batch, prices in priced:
-                signature, box = batch.endings.signature, box_around(batch, prices)
-                needs[signature] = batch.endings, box.joined(needs[signature][1]) if signature in needs else box
-            for signature, (endings, box) in needs.items():
-                old_box, _ = kept.get(signature, (box, None))
-                if signature not in kept or not old_box.covers(box):
-                    box = _widened(old_box.joined(box), endings.main_traits)
-                    kept[signature] = box, self.survivors(group, endings, box)
+                needs.setdefault(batch.endings.signature, (batch.endings, []))[1].append(_prices_apart(batch, prices))
+            for signature, (endings, parts) in needs.items():
+                rows = np.concatenate(parts)
+                boxes, survived = kept.get(signature, ([], False))
+                for box in boxes:
+                    rows = rows[((rows < box.low) | (rows > box.high)).any(axis=1)]
+                if len(rows):
+                    boxes, survive = self._grown(group, endings, rows, boxes)
+                    kept[signature] = boxes, survive | survived
                     self._listed.pop(group, None)
             if group not in self._listed:
                 union = np.flatnonzero(np.any([survive for _, survive in kept.values()], axis=0))
@@ -99,17 +110,43 @@ class Shortlists:
             return self._listed[group]
 
     def survivors(self, group: int, endings: Endings, box: Box) -> Bools:
-        contests, kinds = self._hands.every_hold[group]
+        contests, _ = self._hands.every_hold[group]
+        return contests.survivors(self._traits_of(group, endings), box, endings.main_traits)
+
+    def _grown(self, group: int, endings: Endings, rows: Floats, boxes: list[Box]) -> tuple[list[Box], Bools]:
+        """The boxes, made to hold these rows of prices too, and the holds that can win in what is new."""
+        if len(boxes) < self._most_boxes:
+            (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
+            added = _clustered(rows, np.abs(traits[:: 1 + len(traits) // 500]).mean(axis=0))
+            return boxes + added, contests.survivors_of_any(traits, added)
+        box = _widened(reduce(Box.joined, boxes, Box.around(rows)), endings.main_traits)
+        self._most_boxes = 0
+        return [box], self.survivors(group, endings, box)
+
+    def _traits_of(self, group: int, endings: Endings) -> Floats:
         if (key := (group, endings.signature)) not in self._traits:
             self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
+            _, kinds = self._hands.every_hold[group]
             pieces = np.array_split(kinds, 1 + len(kinds) // 1024)  # Each stays in the processor's cache.
             self._traits[key] = np.vstack([endings.traits_apart(endings.traits(each)) for each in pieces])
-        return contests.survivors(self._traits[key], box, endings.main_traits)
+        return self._traits[key]
+
+
+def _clustered(rows: Floats, sizes: Floats) -> list[Box]:
+    """Boxes around like rows of prices, with room for the next pass. `sizes` has a typical size for each trait.
+
+    The row that is furthest from all the clusters so far starts the next, and each row joins the nearest.
+    """
+    scales, distances = np.abs(rows) @ sizes + 1e-9, list[Floats]()
+    for _ in range(BOXES_AT_ONCE):
+        furthest = np.argmax(np.min(distances, axis=0)) if distances else 0
+        distances.append(np.abs(rows - rows[furthest]) @ sizes / scales)
+    nearest, room = np.argmin(distances, axis=0), _ROOM * (np.abs(rows) + scales[:, None])
+    return [Box.around(np.vstack([(rows - room)[nearest == n], (rows + room)[nearest == n]])) for n in set(nearest)]
 
 
 def box_around(batch: Batch, prices: Floats) -> Box:
-    plain = _prices_apart(batch, prices)
-    return Box(plain.min(axis=0).astype(float), plain.max(axis=0).astype(float))
+    return Box.around(_prices_apart(batch, prices))
 
 
 def _prices_apart(batch: Batch, prices: Floats) -> Floats:

@@ -28,7 +28,7 @@ from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.executors import Rounds
 
 from .batches import Batch, batches
-from .choices import Choice, Chooser, Detail, with_prices
+from .choices import Choice, Chooser, Detail
 from .model import Model
 from .modes import endless_free_play
 from .shares import Shares, Shortlists
@@ -130,10 +130,9 @@ _shared_shortlists = lru_cache(maxsize=2)(Shortlists)
 def chooser_for(bet: Bet, is_exact: bool | None = None) -> Chooser:
     """Games with no counters share their shortlists, as a sweep's do. Others would only lengthen each other's."""
     model = Model(bet, is_exact=is_exact)
-    is_shared = model.state_count == 1
-    return Chooser(
-        model, _shared_shortlists(model.hands) if is_shared else Shortlists(model.hands, model.pays(()).coins)
-    )
+    if model.state_count == 1:
+        return Chooser(model, _shared_shortlists(model.hands))
+    return Chooser(model, Shortlists(model.hands, model.pays(()).coins, model.state_count <= MOST_DENSE))
 
 
 @lru_cache(maxsize=4)
@@ -208,12 +207,10 @@ class Strategy:
             for group in range(len(best.model.hands.members)):  # So that each shortlist is made once.
                 best.prepare(group, sample, values)
         for block in notices.counted(blocks, "blocks of states"):
-            chooser = charted if self.charted_state in (None, block[0]) else best
+            chooser = charted if self.chart is not None and self.charted_state in (None, block[0]) else best
             with one_blas_thread():
                 choices = chooser.choose(codes[block], values, detail)
-                for choice in choices if self.is_gross else ():
-                    choice.priced = with_prices((replace(batch, is_gross=True) for batch, _ in choice.priced), values)
-                yield block, choices
+                yield block, [choice.before_tax(values) for choice in choices] if self.is_gross else choices
 
     def played(self, blocks: Sequence[Ints], is_exact: bool = False) -> Iterator[Played]:
         """The same, batch by batch, and in no more detail than totals need."""
@@ -315,7 +312,8 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         return space, SteadyState(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
 
     def improve(values: Floats, error: float) -> Pass[float]:
-        return replace(start, values=values).make_pass(rounds, _CLOSELY if error < _NEARLY else _ROUGHLY, False)
+        is_near = error < _NEARLY
+        return replace(start, values=values).make_pass(rounds, _CLOSELY if is_near else _ROUGHLY, is_near)
 
     def first_guess() -> Floats:
         """The values of playing for the pays alone are near enough to keep the shortlists short."""
@@ -333,7 +331,7 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         except long_run.EndlessFreePlayError:
             raise endless_free_play(free) from None
         last = best.last
-        if len(stakes) <= MOST_STATES_IN_DETAIL or last.strategy != _CLOSELY:
+        if last.strategy != _CLOSELY:
             last = replace(start, values=best.values).make_pass(rounds)
         wins = last.worths - last.moves @ best.values
         return space, SteadyState(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
