@@ -32,6 +32,7 @@ MOST_DENSE = 1200  # Up to so many, moves are one square array.
 
 _MOST_PASSES = 40
 _QUICK_ROUNDS, _MOST_ROUNDS = 10, 60  # Of the Krylov method: alone, and then with a rough inverse.
+_QUICK_TO_FACTOR = 200_000  # With up to so many moves, that inverse costs less than a round.
 _LIKELY = 0.005  # Of a state's chance of being left.
 _NOT_SINGULAR = 1e-9
 _LEAST_STAKE = 1e-9  # Of the largest. A mean stake below this is taken for none.
@@ -218,7 +219,7 @@ def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_back
 
     operator = LinearOperator(moves.shape, backwards if is_backwards else forwards, dtype=float)
     solve = partial(gcrotmk, operator, knowns, rtol=tolerance, m=30, k=15)
-    found, has_failed = solve(maxiter=_QUICK_ROUNDS)
+    found, has_failed = solve(maxiter=1 if issparse(moves) and moves.nnz <= _QUICK_TO_FACTOR else _QUICK_ROUNDS)
     if has_failed:
         inverse = _rough_inverse(moves, is_backwards) if issparse(moves) else None
         found, _ = solve(found, M=inverse, maxiter=_MOST_ROUNDS)

@@ -131,7 +131,7 @@ class Contests(NamedTuple):
         room = Contests(np.zeros_like(self.starts), np.empty_like(self.entrants), np.empty_like(self.weights))
         settled = np.zeros(len(traits))
         count = _narrow(self, self.survivors(traits, box, paired), room, settled)
-        outcomes, entrants = _renumbered(room.entrants[: room.starts[count]])
+        outcomes, entrants = renumbered(room.entrants[: room.starts[count]])
         return Contests(room.starts[: count + 1], entrants, room.weights[:count]), outcomes, settled
 
 
@@ -140,7 +140,9 @@ def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
 
     So entry 70 is for the third class of `rows` (70 // 32 = 2), and the hold with index 6 there (70 % 32).
     """
-    entrants = table.hold_outcomes[:, rows][HOLDS_BY_PREFERENCE].T.ravel()
+    classes = np.arange(len(table.classes))[rows]
+    pieces = np.array_split(classes, 1 + len(classes) // 2048)  # Each is turned over within the processor's cache.
+    entrants = np.concatenate([table.hold_outcomes.take(each, 1)[HOLDS_BY_PREFERENCE].T.ravel() for each in pieces])
     return Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
 
 
@@ -172,7 +174,7 @@ class Shortlist:
     def of(cls, table: DrawTable, pricing: Pricing, kept: Ints, rows: Ints | slice = slice(None)) -> "Shortlist":
         """From the entries of `every_hold` that are `kept`."""
         owners, holds = kept // HOLDS, HOLDS_BY_PREFERENCE[kept % HOLDS]
-        used, entrants = _renumbered(table.hold_outcomes[holds, np.arange(len(table.classes))[rows][owners]])
+        used, entrants = renumbered(table.hold_outcomes[holds, np.arange(len(table.classes))[rows][owners]])
         # Number the outcomes by the tie rule, so that of two that are worth the same the lower number wins. Those
         # that the pricing's lines cannot tell apart get one number.
         counts = table.outcomes[used]
@@ -214,7 +216,7 @@ def merge_contests(sizes: Ints, entrants: Ints, weights: Ints | Floats) -> tuple
         alike = np.flatnonzero(sizes == size)
         rows = entrants[firsts[alike, None] + np.arange(size)]
         # Most classes are left with one hold, and those need no sorting.
-        distinct, which = distinct_rows(rows) if size > 1 else _renumbered(rows[:, 0])
+        distinct, which = distinct_rows(rows) if size > 1 else renumbered(rows[:, 0])
         contest_of[alike] = sum(map(len, by_size)) + which
         by_size.append(distinct.reshape(-1, size))
     starts = starts_of(np.concatenate([np.full(*each.shape) for each in by_size]))
@@ -222,7 +224,7 @@ def merge_contests(sizes: Ints, entrants: Ints, weights: Ints | Floats) -> tuple
     return Contests(starts, merged, np.bincount(contest_of, weights).astype(float)), contest_of
 
 
-def _renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
     """As `np.unique` with its inverse, for small numbers: [7, 4, 7] gives [4, 7] and [1, 0, 1]."""
     is_used = np.bincount(numbers) > 0
     return np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(numbers)

@@ -140,7 +140,7 @@ class Endings:
     # - the little that is left, from two different atoms in one deal.
     #
     # The first two are the *main* traits. One atom may hold another: if any win resets a multiplier, a flush makes both
-    # marks. The larger is then priced at only what it adds to the smaller. So with one play, the kinds say it all.
+    # marks. The larger is then priced at only what it adds to the smaller.
 
     @cached_property
     def _plays_by_atom(self) -> Floats:
@@ -148,28 +148,35 @@ class Endings:
         return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
 
     @property
-    def main_traits(self) -> int:
-        return sum(self._plays_by_atom.shape)
+    def goes_by_kinds(self) -> bool:
+        """With one play, or no marks, the other two terms are 0, and are left out."""
+        return self.plays == 1 or len(self.sets.members) == 1
 
-    def traits_apart(self, traits: Floats) -> Floats:
+    @property
+    def main_traits(self) -> int:
+        return len(self.pays.coins) if self.goes_by_kinds else sum(self._plays_by_atom.shape)
+
+    def traits_apart(self, kinds: Floats) -> Floats:
         """For boxes: the traits with the effects of the kinds taken out of those of the sets. See the comment above.
 
-        (outcomes, kinds + sets) -> (outcomes, kinds + atoms + sets)
+        (outcomes, kinds) -> (outcomes, kinds + atoms + sets)
         """
-        kinds, sets = np.hsplit(traits, [len(self.pays.coins)])
+        if self.goes_by_kinds:
+            return kinds.astype(np.float32)
+        sets = self.traits(kinds)[:, len(self.pays.coins) :]
         atoms = sets @ self.sets.within.T - kinds @ self._plays_by_atom @ self.sets.nested.T
         return np.column_stack([kinds, atoms, sets]).astype(np.float32)
 
     def prices_apart(self, prices: Floats) -> Floats:
         """They count from the first kind and the first set, which takes the same from every worth."""
         kinds, sets = np.vsplit(prices.T, [len(self.pays.coins)])  # They are laid out trait by trait.
-        apart = np.empty((self.main_traits + len(sets), len(prices)), np.float32)
-        own_kinds, atoms, left = np.vsplit(apart, [len(kinds), self.main_traits])
-        sets = sets - sets[0]
-        of_atoms = sets[self.sets.joined[:, 0]]
-        alone, added = kinds + self._plays_by_atom @ of_atoms, self.sets.unnested @ of_atoms
-        own_kinds[:], atoms[:], left[:] = alone - alone[0], added, sets - self.sets.within.T @ added
-        return apart.T
+        of_atoms = sets[self.sets.joined[:, 0]] - sets[0]
+        alone = kinds + self._plays_by_atom @ of_atoms
+        terms = [alone - alone[0]]
+        if not self.goes_by_kinds:
+            added = self.sets.unnested @ of_atoms
+            terms += [added, sets - sets[0] - self.sets.within.T.astype(float) @ added]
+        return np.concatenate(terms, dtype=np.float32).T
 
     @cached_property
     def atom_chances(self) -> Any:
@@ -185,6 +192,11 @@ class Endings:
         return self.plays, *(
             each.astype(float).tobytes() for each in (self.branch_chances, self.atom_chances, self.sets.within)
         )
+
+    @property
+    def signature_apart(self) -> tuple[Any, ...]:
+        """The same, for the traits of boxes."""
+        return () if self.goes_by_kinds else self.signature
 
     def set_chances(self, kinds: Numbers, branch: int, plays: int) -> Numbers:
         """From the chances of the kinds (outcomes, kinds), those of the sets (outcomes, sets) after so many plays.

@@ -32,14 +32,14 @@ from pipeline.cards.notation import JOKER_RANK, TEN
 from pipeline.cards.subsets import HOLD_ALL
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.scoring import line_sets
-from pipeline.engine.shortlist import Contests, distinct_rows, every_hold
+from pipeline.engine.shortlist import Contests, distinct_rows, every_hold, renumbered
 from pipeline.engine.tables import DrawTable, categorize_hands, table_ignoring_places, tabulate_classes
 from pipeline.errors import InputError
 from pipeline.games.settings import covers
 from pipeline.paytable.model import Game
 from pipeline.paytable.pattern import Kind, Pattern
 from pipeline.runtime import cache
-from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.arrays import Bools, Ints
 
 from .rule import ANY, NOTHING, WIN, Condition, Counts, Lines, OrBetter
 
@@ -186,16 +186,18 @@ class SortedHands:
         return [DealClasses(every.deals[members], every.weights[members]) for members in self.members]
 
     @cached_property
-    def every_hold(self) -> list[tuple[Contests, Floats]]:
-        """For each group: a contest of all 32 holds for each deal, and the chances (outcomes, kinds) of the outcomes
-        that are entered. They are numbered afresh, as a small group has few.
+    def every_hold(self) -> list[tuple[Contests, Ints]]:
+        """For each group: a contest of all 32 holds for each deal, and the counts (outcomes, kinds) of the outcomes.
+
+        A small group enters few of those, so its own are numbered afresh.
         """
-        found: list[tuple[Contests, Floats]] = []
+        found: list[tuple[Contests, Ints]] = []
         for members in self.members:
-            contests = every_hold(self.table, members)
-            is_used = np.bincount(contests.entrants, minlength=len(self.table.outcomes)) > 0
-            numbers = (np.cumsum(is_used, dtype=np.int32) - 1).take(contests.entrants)
-            found.append((contests._replace(entrants=numbers), self.table.outcomes[is_used] / self.table.scale))
+            contests, counts = every_hold(self.table, members), self.table.outcomes
+            if 2 * len(members) < len(self.group_of):
+                used, numbers = renumbered(contests.entrants)
+                contests, counts = contests._replace(entrants=numbers.astype(np.int32)), counts[used]
+            found.append((contests, counts))
         return found
 
 
@@ -213,9 +215,11 @@ def sort_hands(
     `alike`. Kinds have the same number there if no `dealt` condition tells them apart by their line.
     """
     whole = scorer.table
-    outcomes = whole.outcomes.astype(np.float64) @ np.equal.outer(kind_of, range(len(kinds)))
-    table = replace(whole, categories=np.array(kinds), outcomes=outcomes.astype(np.int32))
-    dealt_kinds = table.outcomes.argmax(axis=1)[table.hold_outcomes[HOLD_ALL]]
+    is_of_kind = np.equal.outer(kind_of, range(len(kinds))).astype(float)
+    pieces = np.array_split(whole.outcomes, 1 + len(whole.outcomes) // 1024)  # Each stays in the processor's cache.
+    outcomes = np.vstack([(each.astype(float) @ is_of_kind).astype(np.int32) for each in pieces])
+    table = replace(whole, categories=np.array(kinds), outcomes=outcomes)
+    dealt_kinds = table.outcomes[table.hold_outcomes[HOLD_ALL]].argmax(axis=1)
     met = [meet(test, scorer.game, table.classes.deals) for test in tests]
     groups, group_of = distinct_rows(np.column_stack([np.array(alike)[dealt_kinds], *met]).astype(np.int16))
     if len(groups) > MOST_GROUPS:

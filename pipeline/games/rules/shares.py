@@ -66,8 +66,8 @@ class Listed:
 
     def _both(self, endings: Endings) -> tuple[Floats, Floats]:
         if endings.signature not in self._traits:
-            traits = endings.traits(self.counts / self.scale)
-            self._traits[endings.signature] = traits, endings.traits_apart(traits)
+            kinds = self.counts / self.scale
+            self._traits[endings.signature] = endings.traits(kinds), endings.traits_apart(kinds)
         return self._traits[endings.signature]
 
     def kinds(self, outcomes: Ints | slice, is_exact: bool) -> Numbers:
@@ -94,7 +94,9 @@ class Shortlists:
         with self._lock:
             kept, needs = self._kept[group], dict[Any, tuple[Endings, list[Floats]]]()
             for batch, prices in priced:
-                needs.setdefault(batch.endings.signature, (batch.endings, []))[1].append(_prices_apart(batch, prices))
+                needs.setdefault(batch.endings.signature_apart, (batch.endings, []))[1].append(
+                    _prices_apart(batch, prices)
+                )
             for signature, (endings, parts) in needs.items():
                 rows = np.concatenate(parts)
                 boxes, survived = kept.get(signature, ([], False))
@@ -124,11 +126,11 @@ class Shortlists:
         return [box], self.survivors(group, endings, box)
 
     def _traits_of(self, group: int, endings: Endings) -> Floats:
-        if (key := (group, endings.signature)) not in self._traits:
+        if (key := (group, endings.signature_apart)) not in self._traits:
             self._traits = self._traits if len(self._traits) < _TRAITS_KEPT else {}
-            _, kinds = self._hands.every_hold[group]
-            pieces = np.array_split(kinds, 1 + len(kinds) // 1024)  # Each stays in the processor's cache.
-            self._traits[key] = np.vstack([endings.traits_apart(endings.traits(each)) for each in pieces])
+            _, counts = self._hands.every_hold[group]
+            pieces = np.array_split(counts, 1 + len(counts) // 1024)  # Each stays in the processor's cache.
+            self._traits[key] = np.vstack([endings.traits_apart(each / self._hands.table.scale) for each in pieces])
         return self._traits[key]
 
 
@@ -159,7 +161,7 @@ def _prices_apart(batch: Batch, prices: Floats) -> Floats:
 def _widened(box: Box, main_traits: int) -> Box:
     """Room for the next pass. The small prices cost little to allow for, and change the most."""
     margins = _WIDENING * (box.high - box.low)
-    margins[main_traits:] = (box.high - box.low)[main_traits:].max()
+    margins[main_traits:] = (box.high - box.low)[main_traits:].max(initial=0)
     return Box(box.low - margins, box.high + margins)
 
 
@@ -212,7 +214,7 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
     weights, played = batch.rows.chance / batch.model.paytable.deck.deal_count, np.arange(len(traits))
     if len(contests.entrants) == len(contests.weights):  # No deal has a choice, as with a chart.
         pieces = [Piece(np.arange(len(prices)), slice(None), np.bincount(contests.entrants, contests.weights))]
-    elif len(contests.entrants) <= _ENTRANTS_WORTH_HALVING:
+    elif len(contests.entrants) * len(prices) <= _ENTRANTS_WORTH_HALVING * _ROWS_DECIDED_TOGETHER:
         pieces = [Piece(slice(None), slice(None), _decided(contests, traits, prices).T)]
     else:
         pieces = [piece for piece in _halved(listed, batch, np.ascontiguousarray(prices)) if len(piece.outcomes)]
