@@ -23,6 +23,7 @@ from pipeline.engine.pricing import price_paytable
 from pipeline.engine.tables import DrawTable, load_table
 from pipeline.errors import InputError
 from pipeline.games.registry import place_bet, solve
+from pipeline.games.solution import Solution
 from pipeline.games.variant import Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.amounts import format_percent, parse_return
@@ -35,7 +36,7 @@ from pipeline.results import NOT_A_KEY, WITH_MONEY, Number, Row, plain
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.spelling import command, option
 
-_FIRST_GUESS = 20_000  # Coins.
+_MODEST = 20_000  # Coins.
 _MOST_GUESSES = 16  # Then halving takes over.
 
 
@@ -46,6 +47,11 @@ class StrategyChange:
     deal: str  # The commonest of them.
     hold_before: str
     hold_after: str
+
+
+class Trial(NamedTuple):
+    rtp: Number  # Net, with cash back.
+    slope: Number  # About what a coin more on the meter would add.
 
 
 class _Played(NamedTuple):
@@ -75,9 +81,21 @@ class Meter:
     def reaching(self, target: Fraction) -> list[range]:
         """The runs of meters whose return is at least the target. A tax threshold can end one."""
         runs: list[range] = []
+        last: Solution | None = None
+
+        def trial(coins: int) -> Trial:
+            nonlocal last
+            bet = self.at(coins).net
+            if bet.variant.memory:  # The last meter's values are a good start, and the solution is kept at hand.
+                near, last = last, solve(bet)
+                last.outline(near)
+            figures = net_figures(bet)
+            share = figures.return_by_hand[self.bet.paid_from.line(self.hand).pattern.hand_id]
+            return Trial(figures.rtp + self.bet.paytable.cashback, share / max(coins, 1))
+
         for bracket in self._brackets():
             # No deduction starts inside a bracket, so there the return never falls as the meter climbs.
-            reached = range(_first_reaching(lambda coins: self.net_return(coins) - target, bracket), bracket.stop)
+            reached = range(_first_reaching(trial, target, bracket, self.current), bracket.stop)
             if runs and reached and runs[-1].stop == reached.start:
                 reached = range(runs.pop().start, reached.stop)
             runs += [reached] if reached else []
@@ -133,25 +151,25 @@ class Meter:
         return [range(start, stop) for start, stop in pairwise(starts)]
 
 
-def _first_reaching(excess: Callable[[int], Number], meters: range) -> int:
-    """The first meter whose excess is not negative, or one past the last.
+def _first_reaching(trial: Callable[[int], Trial], target: Fraction, meters: range, first: int) -> int:
+    """The first meter that reaches the target, or one past the last. The search starts near `first`.
 
-    The excess is nearly a straight line, so the line through the last two meters tried points close to it.
+    The return is nearly a straight line, so the line through the last two meters tried points close to the answer.
     """
-    low = high = meters[0]
-    tried = [(low, excess(low))]
-    while tried[-1][1] < 0:  # From below, as an absurd meter is slow to solve where the cards' places count.
-        if high == meters[-1]:
-            return meters.stop
-        low, high = high, min(max(4 * high, _FIRST_GUESS), meters[-1])
-        tried.append((high, excess(high)))
+    low, high = meters.start - 1, meters.stop  # The one falls short and the other reaches it, or they lie outside.
+    guess, tried = first, list[tuple[int, Number]]()
     while high - low > 1:
-        (before, earlier), (last, latest) = tried[-2:]
-        is_stuck = latest == earlier or len(tried) > _MOST_GUESSES
-        guess = (low + high) // 2 if is_stuck else math.ceil(last - latest * (last - before) / (latest - earlier))
-        guess = min(max(guess, low + 1), high - 1)
-        tried.append((guess, excess(guess)))
-        low, high = (low, guess) if tried[-1][1] >= 0 else (guess, high)
+        coins = min(max(guess, low + 1), high - 1)
+        rtp, slope = trial(coins)
+        low, high = (low, coins) if rtp >= target else (coins, high)
+        if tried:
+            slope = (rtp - tried[-1][1]) / (coins - tried[-1][0])
+        tried.append((coins, rtp))
+        if slope > 0 and len(tried) <= _MOST_GUESSES:
+            guess = math.ceil(coins + (target - rtp) / slope)
+        else:
+            guess = high if high == meters.stop else low if low < meters.start else (low + high) // 2
+        guess = min(guess, max(4 * coins, _MODEST))  # An absurd meter is slow to solve where the cards' places count.
     return high
 
 
