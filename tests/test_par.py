@@ -98,7 +98,6 @@ def test_paid_games_played_with_real_cards_give_the_sheets_figures(plays):
 def test_sampled_ranges_are_for_paid_games_too(monkeypatch, small_samples):
     file = write_paytable("free.toml", FREE_DEALS)
     exact = largest_bet(file)
-    monkeypatch.setattr("pipeline.questions.risk.totals._MOST_LANDINGS", 0)
     monkeypatch.setattr("pipeline.games.rules.solver.MOST_STATES_IN_DETAIL", 0)
     monkeypatch.setattr("pipeline.games.rules.chain.MOST_STATES_IN_DETAIL", 0)
     sampled = largest_bet(file)

@@ -16,9 +16,10 @@ from pipeline.games.odds import Chain, Odds, Step
 from pipeline.paytable.money import Deduction, DoubleUp, Money
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.risk import ruin
+from pipeline.questions.risk.many_states import SteppedGames
 from pipeline.questions.risk.model import ComputedRisk
 from pipeline.questions.risk.sampled import SampledRisk, computed_risk
-from pipeline.questions.risk.totals import Deals, Total, Wager
+from pipeline.questions.risk.totals import Deals, PaidGames, Total, Wager
 from pipeline.questions.risk.walk import Walk
 from tests.support import JACKS, call, call_json, stored, write_paytable
 
@@ -290,6 +291,28 @@ def test_totals_of_several_games_match_a_naive_enumeration():
         pairs = [(5 * one + other / 4, first[one] * second[other]) for one, other in product(first, second)]
         assert total.at_most(level) == pytest.approx(sum(c for end, c in pairs if end <= level), abs=1e-10)
         assert total.at_least(level) == pytest.approx(sum(c for end, c in pairs if end >= level), abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("stakes", "leads", "start"),  # For each state: its stake, and where a loss, a win and a jackpot lead.
+    [
+        ([5, 5, 5, 5], [(1, 0, 0), (2, 1, 0), (3, 2, 0), (3, 3, 0)], 0),  # A pot.
+        ([6, 0, 0, 0], [(0, 0, 3), (0, 0, 3), (1, 2, 3), (2, 2, 3)], 3),  # Free deals that win more of them.
+        ([5, 5, 7], [(1, 1, 1), (2, 2, 2), (0, 0, 0)], 0),  # A cycle, which never forgets its start.
+        ([5, 9], [(0, 0, 1), (1, 1, 1)], 0),  # A first state that never comes back.
+    ],
+)
+def test_stepping_through_games_matches_the_power_of_their_matrix(stakes, leads, start):
+    steps = [
+        Step(state, to, Odds([Fraction(pay * (state + 1))], [0], np.ones(1), np.array([[chance]]), 1))
+        for state, ends in enumerate(leads)
+        for to, pay, chance in zip(ends, (0, 5, 300), (0.6, 0.398, 0.002), strict=True)
+    ]
+    chain = Chain(stakes, steps, np.eye(len(stakes)), start)
+    for games in (1000, 1_000_000):
+        stepped, powered = (Total([Deals(kind(chain), games)]) for kind in (SteppedGames, PaidGames))
+        for level in map(powered.quantile, (0.005, 0.5, 0.95)):
+            assert stepped.at_most(level) == pytest.approx(powered.at_most(level), abs=1e-8)
 
 
 def test_ranges_of_the_return_are_the_true_ones():

@@ -67,7 +67,7 @@ class Wins:
     chances: Floats  # (moves,)
 
     @classmethod
-    def of(cls, chain: Chain, bet_coins: int, rounded: Rounding = round_down) -> "Wins":
+    def of(cls, chain: Chain, bet_coins: float, rounded: Rounding = round_down) -> "Wins":
         """Before taxes and tips. Only with several plays are pays put on a grid, and `rounded` if they are off it."""
         # One grid for all steps, so that negative weights cancel.
         bets = np.array([pay for step in chain.steps for pay in step.odds.pays], float) / bet_coins
@@ -184,7 +184,7 @@ def kept_figures(bet: Bet, holds: Ints | None, double_up: DoubleUp = NO_DOUBLE_U
     )
 
 
-def _total_of_hands(odds: Odds, bet_coins: int, ticks: int, rounded: Rounding) -> tuple[Floats, Floats]:
+def _total_of_hands(odds: Odds, bet_coins: float, ticks: int, rounded: Rounding) -> tuple[Floats, Floats]:
     """Amounts and their chances. Given the outcome the hands are independent, so mix each outcome's own power."""
     if odds.plays == 1:
         return np.array([pay + odds.prize for pay in odds.pays], float), odds.outcome_chances @ odds.pay_chances

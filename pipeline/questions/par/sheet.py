@@ -21,8 +21,9 @@ from pipeline.games.variant import Bet
 from pipeline.questions.bet_results import gross_and_net, keys_of
 from pipeline.questions.chart.chart import Chart
 from pipeline.questions.chart.text import write_chart
+from pipeline.questions.risk.many_states import SteppedGames
 from pipeline.questions.risk.sampled import SampledRisk
-from pipeline.questions.risk.totals import Deals, PaidGames, Total, Wager
+from pipeline.questions.risk.totals import Deals, Total, Wager
 from pipeline.read.toml_writer import to_toml
 from pipeline.results import Number, Record
 
@@ -190,7 +191,7 @@ def return_ranges(bet: Bet, chart: Chart | None, figures: Figures) -> Iterator[R
     """Before any money rules. Where the stakes of games vary, a result is set against their mean."""
     bet = replace(bet, paytable=replace(bet.paytable, money=None))
     deal_stake = figures.stake * bet.plays * bet.paid_coins
-    if wager := PaidGames.of(solve(bet).chain(chart.play[1] if chart else None)):
+    if wager := SteppedGames.of(solve(bet).chain(chart.play[1] if chart else None)):
         steps, step_stake, method = GAMES[0], deal_stake * figures.deals_per_game, "exact"
     else:
         # The deals of the fewest games are cut into equal stretches, each short enough to sample many times.

@@ -8,6 +8,7 @@ rounded up. The truth lies between, so the gap is given as the error.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -20,7 +21,7 @@ from pipeline.runtime.arrays import Floats
 from pipeline.spelling import option
 
 from . import lifetime, ruin
-from .session import Results, Spread, Stops, spread_of, window
+from .session import Results, Spread, Stops, spreads_of, window
 from .walk import Grid, Walk
 
 MAX_RUIN_HANDS = 2_000_000
@@ -73,6 +74,7 @@ class ComputedRisk:
 
     def __init__(self, walks: list[Walk]) -> None:
         self.walks, self.walk = walks, walks[0]
+        self._spreads: dict[int, Spread] = {}  # By the hands. They come free with those of sessions that stop.
 
     @cached_property
     def grids(self) -> list[Grid]:
@@ -89,7 +91,7 @@ class ComputedRisk:
 
     def spread(self, hands: int) -> Spread:
         """For a player who plays every deal whatever happens."""
-        return _bracketed([spread_of(grid, hands) for grid in self.grids])
+        return self._spreads.get(hands) or _bracketed([spreads_of(grid, hands)[0] for grid in self.grids])
 
     def results(self, hands: int) -> Results:
         return self.spread(hands).summary(*self.walk.wins.session_moments(self.walk.results, hands))
@@ -104,7 +106,8 @@ class ComputedRisk:
         if bankroll is None:
             return exposure
         if stops:
-            spread = _bracketed([spread_of(each, hands, own) for each, own in zip(self.grids, stops, strict=True)])
+            both = [spreads_of(each, hands, own) for each, own in zip(self.grids, stops, strict=True)]
+            self._spreads[hands], spread = map(_bracketed, zip(*both, strict=True))
             results = spread.summary(*spread.moments)
         elif exposure.ruin_probability:  # Not even one deal can be played.
             results = Spread(np.zeros(1), np.ones(1), 0).summary(0, 0)
@@ -157,7 +160,7 @@ class ComputedRisk:
         return lifetime.kelly_bankroll(self.walk) if self.walk.chain.is_independent else None
 
 
-def _bracketed(spreads: list[Spread]) -> Spread:
+def _bracketed(spreads: Sequence[Spread]) -> Spread:
     return replace(spreads[0], error=spreads[0].error + abs(spreads[-1].chance_ahead - spreads[0].chance_ahead))
 
 

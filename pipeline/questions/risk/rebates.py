@@ -18,7 +18,7 @@ from scipy.linalg import solve_toeplitz
 from pipeline import notices
 from pipeline.errors import InputError
 
-from .session import spread_of
+from .session import spreads_of
 from .steps import step_between
 from .walk import Grid, Walk
 
@@ -51,7 +51,7 @@ def assess_rebate(walk: Walk, edge: float, rate: Fraction, hands: int | None, ba
     """`edge` is a deal's exact mean result. Cash back is part of it, but does not lessen the loss that is rebated."""
     grid, rebate = replace(walk, cashback=Fraction(0)).grids()[0], None
     if hands:
-        spread = spread_of(grid, hands)
+        spread, _ = spreads_of(grid, hands)
         rebate = float(rate) * float(spread.chances @ np.maximum(-spread.results, 0))
     best = _best_stopping(grid, edge, float(rate), hands, bankroll) if edge < 0 else None
     return Rebate(rate, rebate, None if rebate is None else rebate + (hands or 0) * edge, best)

@@ -99,8 +99,8 @@ def window(grid: Grid, deals: int) -> tuple[int, int]:
     return first, math.ceil(spent + grid.reach(1, deals) * grid.ticks) - first + 1
 
 
-def spread_of(grid: Grid, deals: int, stops: Stops | None = None) -> Spread:
-    """A session's Fourier transform is a power of one deal's.
+def spreads_of(grid: Grid, deals: int, stops: Stops | None = None) -> tuple[Spread, Spread]:
+    """Of one who plays every deal, and of one with these stops. A session's Fourier transform is a power of a deal's.
 
     Sessions with `stops` are all sessions, less how those that stop would have ended, plus how they do end.
     """
@@ -109,18 +109,18 @@ def spread_of(grid: Grid, deals: int, stops: Stops | None = None) -> Spread:
         raise InputError(f"the results of {deals:,} hands spread over too many values. Use fewer hands or doubles.")
     size = scipy.fft.next_fast_len(points, real=True)
     if grid.chain.is_independent and not stops:
-        transform = power(moves.waves(size)[0], deals)
+        transforms = power(moves.waves(size), deals)
     else:
-        firsts, stopping = stops or Stops(np.zeros(deals, np.int64), np.zeros((deals, len(grid.stakes), 1)))
-        playing = -stopping
-        playing[0, grid.chain.start, 0] = 1
-        transform = carry_on(moves.waves(size).T.copy(), *moves.pairs, np.append(0, firsts[1:]), playing, size)
-    chances = np.roll(scipy.fft.irfft(transform, size), -(first % size))
+        firsts, stopping = stops or Stops(np.zeros(deals, np.int64), np.zeros((deals, len(grid.stakes), 0)))
+        transforms = carry_on(moves.waves(size), *moves.pairs, grid.chain.start, firsts, stopping, size)
+    chances = np.roll(scipy.fft.irfft(transforms, size), -(first % size), axis=1)
     results = np.arange(size) + float(first - cost * deals)
-    if stops:
-        # In whole numbers until the last division, so that breaking even is exactly 0.
-        lowest = stops.firsts.astype(object) * cost.denominator - np.arange(deals, dtype=object) * cost.numerator
-        early = np.add.outer((lowest / cost.denominator).astype(float), np.arange(stops.chances.shape[2]))
-        results, owners = np.unique(np.append(results, early), return_inverse=True)
-        chances = np.bincount(owners, np.append(chances, stops.chances.sum(axis=1)))
-    return Spread(results / grid.ticks, chances, grid.error(deals))
+    whole = Spread(results / grid.ticks, chances[0], grid.error(deals))
+    if not stops:
+        return whole, whole
+    # In whole numbers until the last division, so that breaking even is exactly 0.
+    lowest = stops.firsts.astype(object) * cost.denominator - np.arange(deals, dtype=object) * cost.numerator
+    early = np.add.outer((lowest / cost.denominator).astype(float), np.arange(stops.chances.shape[2]))
+    results, owners = np.unique(np.append(results, early), return_inverse=True)
+    stopped: Any = np.bincount(owners, np.append(chances[0] - chances[1], stops.chances.sum(axis=1)))
+    return whole, Spread(results / grid.ticks, stopped, whole.error)

@@ -26,7 +26,7 @@ _DOUBLINGS = 30  # Enough for a billion free deals in a row.
 _OUTLINE_POINTS = 2048
 _FEW_DEALS = 300  # So few may leave gaps between their totals, which only high frequencies show.
 _ROUND_WIDTH = 375  # Times a power of two, it is a multiple of the usual bets.
-_SLOPES = 2.0 ** np.arange(-27, 7)  # For Chernoff's bound, per unit of money.
+SLOPES = 2.0 ** np.arange(-27, 7)  # For Chernoff's bound, per unit of money.
 
 
 class Wager:
@@ -51,7 +51,7 @@ class Wager:
     def log_transform(self, turn: float, block: int, deals: int) -> Any:
         """For a block of frequencies. At frequency 1, a coin is this share of a full turn."""
         if (turn, block) not in self._waves:
-            matrices = self._matrices(2j * np.pi * turn * _frequencies(block))
+            matrices = self._matrices(2j * np.pi * turn * frequencies(block))
             self._waves[turn, block] = np.log(matrices.ravel()) if self.chain.is_independent else matrices
         waves = self._waves[turn, block]
         return deals * waves if self.chain.is_independent else np.log(self.chain.session_transform(waves, deals))
@@ -59,7 +59,7 @@ class Wager:
     def log_growth(self, coin: float, deals: int) -> Any:
         """The logarithm of the mean of exp(slope * total), for each slope down and then up. An overflow is infinite."""
         if coin not in self._growths:
-            matrices = self._matrices(coin * np.append(-_SLOPES, _SLOPES))
+            matrices = self._matrices(coin * np.append(-SLOPES, SLOPES))
             square = self.chain.landings @ matrices
             is_finite = np.isfinite(square).all(axis=(1, 2))
             factors = np.full(len(square), np.inf)
@@ -116,7 +116,7 @@ class Total:
         self.unit = _gcd({part.wager.spacing * part.coin for part in parts})
         with np.errstate(all="ignore"):
             growths = sum(part.wager.log_growth(float(part.coin), part.number) for part in parts)
-            bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / _SLOPES
+            bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / SLOPES
             down, up = np.minimum(bounds.min(axis=1) / float(self.unit), 2**60)  # `of` refuses a window so wide.
             self._first: int = math.floor(-down)
             self._last: int = math.ceil(up)
@@ -188,7 +188,7 @@ class Total:
         return transform[: np.flatnonzero(np.abs(transform) > TAIL / 100).max(initial=0) + 1]
 
 
-def _frequencies(block: int) -> Any:
+def frequencies(block: int) -> Any:
     return np.arange(block * _BLOCK, (block + 1) * _BLOCK) + 1
 
 
