@@ -8,7 +8,7 @@ import pytest
 import pipeline as vp
 from pipeline import InputError
 from pipeline.questions.sweep.grid import Solver
-from pipeline.runs import optional_parts as holds_part
+from pipeline.runs import feature_holds as holds_part
 from tests.support import call_json, write_paytable
 
 WHEEL = """bet = 6
@@ -160,7 +160,19 @@ def test_stored_holds_are_those_of_hand_and_a_run_says_what_it_lacks(monkeypatch
     }
     streak = write_paytable("streak.toml", f"{short}[bonus_streak]\nplays = 1\nstreaks = {{ Flush = [2, 4] }}")
     pick = write_paytable("pick.toml", f'{short}feature = "pick-em"')
-    assert "9 feature games" in " ".join(vp.run([*files.values(), streak, pick], local=True, skip="report").omits)
+    files["suited"] = write_paytable("suited.toml", f'{short}[[rules]]\nfinal = "Royal Flush in Hearts"\nprize = 90000')
+    files["plain"] = write_paytable("plain.toml", short)
+    assert "4 games with a memory" in vp.run([*files.values(), streak, pick], local=True, skip="report").omits[0]
+    for deal in ("Td Kh Qh 9h 9c", "Td Ks Qs 9s 9c"):
+        best = {row["paytable_id"]: row for row in call_json("query", f"FROM best_holds('{deal}')")}
+        assert (best["pick"]["hold"], "piles" in best["pick"]["omitted"], best["x"]["state"]) == (None, True, "1")
+        for name, file in (files | {"streak": streak}).items():
+            holds = vp.analyze_hand(file, deal, state=best[name]["state"] if name != "streak" else None).holds
+            (hold,) = (hold for hold in holds if " ".join(hold.cards) == best[name]["hold"])
+            assert (float(hold.cost), float(hold.ev)) == pytest.approx((0, best[name]["ev"]), abs=1e-9)
+    with pytest.raises(vp.InputError, match="not five different cards of any"):
+        vp.query("FROM best_holds('2d Kh Qh 9h 9c')")
+    del files["suited"], files["plain"]
     run = vp.run([*files.values(), streak, pick], parts="feature-strategy,charts", local=True)
     assert [reason.split(":")[0] for reason in run.omits] == [
         *("pick has no rows in feature_strategy", "pick has no chart", "streak has no chart")

@@ -231,6 +231,7 @@ def test_diff_covers_feature_games_but_not_their_rounding(monkeypatch):
 def test_a_part_of_the_catalogue_that_was_left_out_is_not_removed(monkeypatch):
     streak = write_paytable("streak.toml", "[bonus_streak]\nplays = 1\nstreaks = { Flush = [2, 4] }")
     monkeypatch.setattr(run_job, "catalogue", lambda: [load_paytable(JACKS), load_paytable(streak)])
+    monkeypatch.setattr("pipeline.games.variant.FEW_STATES", 1)
     assert run("--with", "bonus-streak")["tables"]["paytables"] == 2
     assert run()["tables"]["paytables"] == 1
     assert "no change" in call("diff", "--exit-code")

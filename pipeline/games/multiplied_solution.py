@@ -132,15 +132,18 @@ class MultipliedSolution(Solution):
         ]
         return ranked._replace(holds=tuple(sorted(holds, key=lambda hold: hold.cost)))
 
-    def holds_by_state(self) -> Iterator[StateHolds]:
+    def holds_by_state(self, of_first: bool) -> Iterator[StateHolds]:
         shortlist, line_chances = self.shortlist()
         contests, contest_of, worths_in = shortlist.contests, shortlist.contest_of, self.worths(line_chances)
         evs = line_chances @ line_pays(self.bet.paytable)
         for name, index in self.listed().items():
+            if (index == 0) != of_first:
+                continue
             worths = worths_in(index)
             picks, _ = contests.picks(worths[:, None])
             holds, winners = shortlist.holds_in(picks[:, 0]), contests.winners(picks)[contest_of, 0]
-            yield StateHolds(name, self.table.classes, holds, evs[winners], contests.are_tied(worths)[contest_of])
+            tied = contests.are_tied(worths)[contest_of]
+            yield StateHolds(name, self.table.classes, holds, evs[winners], tied, is_first=of_first)
 
     def cabinet(self) -> Cabinet:
         return MultipliedCabinet(self)

@@ -90,6 +90,7 @@ def _play(
 
 
 class PlacesSolution(Solution):
+    has_holds_by_class = False
     hold_depends_on = "the order of the cards"
 
     @cached_property

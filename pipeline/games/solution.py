@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Figures
@@ -65,6 +66,7 @@ class StateHolds(NamedTuple):
     evs: Floats  # As `rank` gives them.
     tied: Bools
     takes: Any = None  # For each, the names of the optional rules to take.
+    is_first: bool = False  # It is how a session's first deal is played, if nothing is rolled.
 
 
 class Outline(NamedTuple):
@@ -78,6 +80,7 @@ class Outline(NamedTuple):
 class Solution(ABC):
     is_plain = False  # A hold is worth its expected pay by the paytable's draw table, and nothing else.
     has_quick_quads = False  # A chart then needs lines for them.
+    has_holds_by_class = True  # In each state, all the deals of a class have one best hold.
     hold_depends_on = "more than the cards"  # Why it has no chart, if it has none.
 
     def __init__(self, bet: Bet) -> None:
@@ -114,8 +117,14 @@ class Solution(ABC):
         """The chance that a play wins anything in a paid deal or the free ones after it. None if no deal is free."""
         return None
 
-    def holds_by_state(self) -> Iterator[StateHolds]:
+    def holds_by_state(self, of_first: bool) -> Iterator[StateHolds]:
+        """Those of the state in which play starts, or else those of all the others."""
         raise InputError(f"its best hold depends on {self.hold_depends_on}.")
+
+    @property
+    def deck(self) -> Deck:
+        """The one whose classes of deals its holds go by."""
+        return self.bet.paytable.deck
 
     @property
     def state_value(self) -> float:

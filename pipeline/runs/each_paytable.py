@@ -51,7 +51,8 @@ class PaytablesUnit:
     paytables: dict[int, Paytable]
 
     def __repr__(self) -> str:
-        return f"{self.work.__name__} {self.paytables}"  # A function's own has its address, which the next run changes.
+        # A function's own has its address, which the next run changes.
+        return f"{getattr(self.work, '__name__', self.work)} {self.paytables}"
 
     def compute(self, write: Write) -> list[tuple[int, Findings]]:
         return [(number, self.work(paytable, number, write)) for number, paytable in self.paytables.items()]

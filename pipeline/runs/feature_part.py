@@ -26,6 +26,7 @@ from .each_paytable import (
     return_row,
     write_findings,
 )
+from .feature_holds import store_first_holds
 
 _STATE_COLUMNS = ("state", "probability", "value")
 
@@ -37,6 +38,7 @@ class LengthyPart:
     name: str
     paytables: Sequence[Paytable]
     position: int  # Of its files, in the tables that all features share.
+    with_holds: bool
 
     def iterate(self, rounds: Rounds, write: Write) -> Combined:
         findings = []
@@ -44,13 +46,16 @@ class LengthyPart:
             solution = solve(bet := place_bet(paytable))
             with located(paytable.origin or paytable.id):
                 cast(SlowSolution[Any], solution).solve_over(rounds)
-            findings.append(_findings(bet, solution))
+            omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
+            findings.append(_findings(bet, solution)._replace(omits=omits))
             states = dict(zip(_STATE_COLUMNS, solution.states(), strict=True))  # Too many to make a row of each.
             write("feature_states", {"paytable_id": paytable.id, **states}, self.position, number)
         return write_findings(findings, write, self.position)
 
 
-def feature_parts(paytables: Sequence[Paytable], first_position: int) -> Iterator[Part | IteratedPart]:
+def feature_parts(
+    paytables: Sequence[Paytable], first_position: int, with_holds: bool
+) -> Iterator[Part | IteratedPart]:
     """Those that compute these paytables, but for Split Card, which has tables of its own."""
     by_part = defaultdict(list)
     for paytable in paytables:
@@ -58,20 +63,27 @@ def feature_parts(paytables: Sequence[Paytable], first_position: int) -> Iterato
             by_part[variant.part].append(paytable)
     for position, name in enumerate(sorted(by_part), first_position):
         if name == FEATURES_PART:
-            yield EachPaytable(name, store_feature_game, by_part[name], 8, position)
+            yield EachPaytable(name, FeatureWork(position, with_holds), by_part[name], 8, position)
         else:
-            yield LengthyPart(name, by_part[name], position)
+            yield LengthyPart(name, by_part[name], position, with_holds)
 
 
-def store_feature_game(paytable: Paytable, number: int, write: Write) -> Findings:
+@dataclass(frozen=True)
+class FeatureWork:
     """The work for `EachPaytable`, on a game with few states or none."""
-    solution = solve(bet := place_bet(paytable))
-    rows, warnings, _ = _findings(bet, solution)
-    states = [
-        dict(zip(_STATE_COLUMNS, state, strict=True), paytable_id=paytable.id)
-        for state in zip(*solution.states(), strict=True)
-    ]
-    return Findings({**rows, "feature_states": states}, warnings)
+
+    position: int
+    with_holds: bool
+
+    def __call__(self, paytable: Paytable, number: int, write: Write) -> Findings:
+        solution = solve(bet := place_bet(paytable))
+        rows, warnings, _ = _findings(bet, solution)
+        states = [
+            dict(zip(_STATE_COLUMNS, state, strict=True), paytable_id=paytable.id)
+            for state in zip(*solution.states(), strict=True)
+        ]
+        omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
+        return Findings({**rows, "feature_states": states}, warnings, omits)
 
 
 def _findings(bet: Bet, solution: Solution) -> Findings:

@@ -72,8 +72,7 @@ class Job:
             warnings[MOST_WARNINGS:] = [f"There are {untold:,} more warnings, which are not listed."]
         return {
             "origin": SCHEDULE if self.output.scheduled else MANUAL,
-            "parts": parts_with(file.table for file in writer.files)
-            + [part.name for part in self.parts if isinstance(part, IteratedPart)],
+            "parts": list(dict.fromkeys([*parts_with(file.table for file in writer.files), *timings])),
             "inputs": self.inputs,
             "left_out": list(self.left_out),
             "skipped": sorted(set(self.skip)),

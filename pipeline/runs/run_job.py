@@ -19,9 +19,10 @@ from pipeline.units.executors import IteratedPart
 from pipeline.units.protocols import Executor, Part, TakeStep
 
 from .each_paytable import EachPaytable
+from .feature_holds import store_other_holds
 from .feature_part import feature_parts
 from .job import Job
-from .optional_parts import FloorPart, store_holds
+from .optional_parts import FloorPart
 from .reading import Inputs, Unread
 from .returns_part import ReturnsPart
 from .settings import OPTIONAL_PARTS, Output, RunRequest
@@ -49,8 +50,9 @@ def run_work(request: RunRequest, output: Output) -> Job | _ReadFirst:
     store = Store(Location.of(output.out))
     floor = [FloorPart(read_floor(request.floor), request.floor.allowance)] if request.floor else []
     not_asked = {*OPTIONAL_PARTS} - {*request.parts}
-    # With no paths it is the catalogue, less those of its paytables that belong to a part that was not asked for.
-    left_out = [] if request.paths else [each for each in catalogue() if variant_of(each).part in not_asked]
+    # With no paths it is the catalogue, less the slow games whose part was not asked for.
+    slow = [] if request.paths else [each for each in catalogue() if variant_of(each).has_many_states]
+    left_out = [each for each in slow if variant_of(each).part in not_asked]
 
     def job_for(inputs: Inputs, left_out_ids: Sequence[str] = ()) -> Job:
         parts, omits = [*_parts(request, inputs), *floor], list(_omissions(request, inputs, left_out))
@@ -84,19 +86,21 @@ def prepare_run(request: RunRequest, output: Output) -> Job:
 def _omissions(request: RunRequest, inputs: Inputs, left_out: list[Paytable]) -> Iterator[str]:
     """What the run is known to leave out before it starts, in sentences."""
     for part, count in Counter(variant_of(paytable).part for paytable in left_out).items():
-        yield f"{count} of the catalogue's paytables take long, and are left out. Add {option('with', part)}."
+        yield f"Left out, as it takes long: {plural(count, 'paytable')} of the catalogue. Add {option('with', part)}."
     if "strategy" in request.skip:
         yield "The table strategy was skipped."
         return
     if count := sum(len(batch) for batch in inputs.ordinary if batch.first.game.has_places):
         yield f"No holds are stored for {plural(count, 'paytable')} whose best hold depends on the order of the cards."
-    if "feature-strategy" not in request.parts and (count := len(_lacking_holds(inputs))):
-        yield f"No holds are stored for {plural(count, 'feature game')}. Add {option('with', 'feature-strategy')}."
+    if "feature-strategy" not in request.parts and (count := len(_with_a_memory(inputs))):
+        yield (
+            f"Only the first state's holds are stored for {plural(count, 'game')} with a memory. "
+            f"Add {option('with', 'feature-strategy')}."
+        )
 
 
-def _lacking_holds(inputs: Inputs) -> list[Paytable]:
-    """The feature games that have no tables of their own, as Split Card does."""
-    return [each for each in inputs.special if each.feature and not variant_of(each).storage.tables]
+def _with_a_memory(inputs: Inputs) -> list[Paytable]:
+    return [each for each in inputs.special if variant_of(each).memory]
 
 
 def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]:
@@ -105,9 +109,9 @@ def _parts(request: RunRequest, inputs: Inputs) -> Iterator[Part | IteratedPart]
         yield ReturnsPart(inputs.ordinary, "strategy" not in request.skip, request.deal_partitions)
     # The table `paytables` has the ordinary games at position 0, then Split Card, then the other features.
     yield from split_card_parts(inputs.special, request.parts, position=1)
-    yield from feature_parts(inputs.special, first_position=2)
-    if "feature-strategy" in request.parts and (featured := _lacking_holds(inputs)):
-        yield EachPaytable("feature-strategy", store_holds, featured, 4)
+    yield from feature_parts(inputs.special, first_position=2, with_holds="strategy" not in request.skip)
+    if "feature-strategy" in request.parts and (featured := _with_a_memory(inputs)):
+        yield EachPaytable("feature-strategy", store_other_holds, featured, 4)
     if "charts" in request.parts:
         from .optional_parts import store_chart
 

@@ -4,11 +4,13 @@ deal_class('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s')             'As Ks 9h 4d 4c'
 class_hold('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s', 'Ah Kh')    'As Ks'
 own_hold('jacks-or-better/9-6', 'Ah Kh 4c 4d 9s', 'As Ks')      'Ah Kh'
 
+The table `best_holds('Ah Kh 4c 4d 9s')` does all that for every paytable of a run.
+
 Two games may group deals into different classes, so the table `compare_strategies(first, second)` goes by way of
 every real deal.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -21,10 +23,13 @@ from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.subsets import all_subsets, hand_numbers
 from pipeline.cards.symmetry import relabel_many
 from pipeline.errors import InputError, quoted
+from pipeline.games.registry import place_bet, solve
+from pipeline.games.solution import Solution
 from pipeline.games.variant import NO_FEATURE
 from pipeline.paytable.model import Paytable
 from pipeline.read.games import Hints
 from pipeline.read.sources import load_content
+from pipeline.results import Row
 from pipeline.runtime.arrays import Ints
 
 from .runs import Run
@@ -39,16 +44,47 @@ FROM (SELECT unnest(_shared_deals(first_id, second_id), recursive := true)) shar
 JOIN strategy a ON a.paytable_id = first_id AND a.deal = first_class
 JOIN strategy b ON b.paytable_id = second_id AND b.run_id || b.deal = a.run_id || second_class
 """
+# Only a release that stored every state lacks `is_first`, and there a game with no memory has no state.
+_BEST_HOLDS = """
+CREATE MACRO best_holds(cards) AS TABLE
+SELECT paytable_id, CASE WHEN hold IS NOT NULL THEN own_hold(paytable_id, cards, hold) END AS hold, ev, tied,
+    nullif(state, '') AS state, CASE WHEN hold IS NULL THEN why END AS omitted, assumes, run_id
+FROM (SELECT unnest(_classes_of(cards), recursive := true)) JOIN paytables USING (paytable_id)
+LEFT JOIN (
+    SELECT run_id, paytable_id, deal, hold, ev, tied, '' AS state FROM strategy UNION ALL
+    SELECT run_id, paytable_id, deal, hold, ev, tied, state FROM feature_strategy WHERE coalesce(is_first, state = '')
+) USING (run_id, paytable_id, deal)
+ORDER BY run_id, paytable_id
+"""
+_CLASSES = "STRUCT(paytable_id VARCHAR, deal VARCHAR, why VARCHAR)[]"
+_MOST_PAYTABLES = 20_000  # For `best_holds`, which reads each one's definition.
 _SHARED = "STRUCT(deal VARCHAR, weight BIGINT, first_class VARCHAR, second_class VARCHAR)[]"
 
 
-def add_lookups(connection: Any, runs: Sequence[Run], can_compare: bool) -> None:
+def add_lookups(connection: Any, runs: Sequence[Run], named: Collection[str]) -> None:
+    """The tables among them are made only if they are `named`, as they need the strategies."""
+
     @cache
+    def definitions(paytable_id: str | None) -> dict[str, Row]:
+        """Of one paytable, or of all. The newest counts."""
+        ids = None if paytable_id is None else pa.array([paytable_id])
+        return {row["paytable_id"]: row for run in runs for row in run.read("paytables", ids).to_pylist()}
+
+    @cache
+    def solution_of(paytable_id: str) -> Solution:
+        if not (row := definitions(None if "best_holds" in named else paytable_id).get(paytable_id)):
+            raise InputError(f"the run has no paytable {quoted(paytable_id)}.")
+        with notices.held_back():
+            hints = Hints(feature=None if row.get("feature") else NO_FEATURE)
+            return solve(place_bet(load_content(row["definition"], "stored.toml", hints)[0]))
+
     def stored(paytable_id: str) -> Paytable:
-        for run in reversed(runs):
-            for row in run.read("paytables", pa.array([paytable_id])).to_pylist():
-                return load_content(row["definition"], "stored.toml", Hints(feature=NO_FEATURE))[0]
-        raise InputError(f"the run has no paytable {quoted(paytable_id)}.")
+        return solution_of(paytable_id).bet.paytable
+
+    def classes_of(texts: pa.ChunkedArray) -> pa.Array:
+        if sum(run.row_counts["paytables"] for run in runs[-1:]) > _MOST_PAYTABLES:
+            raise InputError(f"best_holds is for a run of up to {_MOST_PAYTABLES:,} paytables. Use deal_class.")
+        return pa.array([_classes({key: solution_of(key) for key in definitions(None)}, text) for text in texts])
 
     def classify(ids: pa.ChunkedArray, texts: pa.ChunkedArray) -> tuple[Ints, Ints, Ints]:
         """The deals, their representatives, and the places that link them."""
@@ -56,7 +92,7 @@ def add_lookups(connection: Any, runs: Sequence[Run], can_compare: bool) -> None
         paytables = ids.combine_chunks().dictionary_encode()
         representatives, places = np.empty_like(deals), np.empty_like(deals)
         for number, paytable_id in enumerate(paytables.dictionary.to_pylist()):
-            rows, deck = np.flatnonzero(paytables.indices.to_numpy() == number), stored(paytable_id).deck
+            rows, deck = np.flatnonzero(paytables.indices.to_numpy() == number), solution_of(paytable_id).deck
             for row in rows[~are_deals(deck, deals[rows])][:1].tolist():
                 raise InputError(f"{quoted(texts[row].as_py())} is not five different cards of {deck.describe()}.")
             representatives[rows], places[rows] = relabel_many(deck, deals[rows])
@@ -98,12 +134,29 @@ def add_lookups(connection: Any, runs: Sequence[Run], can_compare: bool) -> None
         connection.execute(
             f"CREATE MACRO {name}(paytable_id, deal, hold) AS _{name}(paytable_id, deal, coalesce(hold, ''))"
         )
-    if can_compare:
+    if "best_holds" in named:
+        connection.create_function("_classes_of", classes_of, ["VARCHAR"], _CLASSES, type="arrow", side_effects=True)
+        connection.execute(_BEST_HOLDS)
+    if "compare_strategies" in named:
         # With side effects, DuckDB does not work the list out while it plans, as a constant of a million members.
         connection.create_function(
             "_shared_deals", shared_deals, ["VARCHAR"] * 2, _SHARED, type="arrow", side_effects=True
         )
         connection.execute(_COMPARE)
+
+
+def _classes(solutions: dict[str, Solution], text: pa.Scalar) -> list[Row]:
+    """For each paytable whose deck has a deal: the deal that stands for it, and why the run may have no hold."""
+    deal, rows = parse_many(pa.array([text.as_py()])), []
+    for paytable_id, solution in solutions.items():
+        if are_deals(solution.deck, deal)[0]:
+            (representative,), _ = relabel_many(solution.deck, deal)
+            never = f"Its best hold depends on {solution.hold_depends_on}."
+            why = "The run stored no holds for it." if solution.has_holds_by_class else never
+            rows.append({"paytable_id": paytable_id, "deal": cards_column(representative[None])[0].as_py(), "why": why})
+    if not rows:
+        raise InputError(f"{quoted(text.as_py())} is not five different cards of any paytable's deck.")
+    return rows
 
 
 def _shared_deals(first: Paytable, second: Paytable) -> pa.StructArray:

@@ -24,7 +24,8 @@ from .schema import TABLES, arrow_schema
 
 # DuckDB ignores page checksums, so files are hashed before it reads them; above this, only measured.
 VERIFIED_BYTES = 500_000_000
-_LOOKUPS = {"deal_class", "class_hold", "own_hold", "compare_strategies"}
+_LOOKUPS = {"deal_class", "class_hold", "own_hold", "compare_strategies", "best_holds"}
+_READ_BY = {"compare_strategies": ["strategy"], "best_holds": ["strategy", "feature_strategy", "paytables"]}
 
 
 class View(NamedTuple):
@@ -110,15 +111,18 @@ def ask_store(store: Store, sql: str, run_id: str | None = None, all_runs: bool 
     used = {name: view for name, view in views.items() if name in words}
     if not used and (damage := next((view.damage for view in views.values() if view.damage), None)):
         notices.warn(f"Leaving out a run: {damage}")
-    if lacking := [name for name, view in used.items() if not (view.damage or view.size)]:
+    lacking = [name for name, view in used.items() if not (view.damage or view.size)]
+    if lacking and "best_holds" not in words:  # Its rows say so.
         notices.tell(f"The run has no rows of {' or '.join(lacking)}.")
+    if words & {"strategy", "feature_strategy"} and re.search(r"(?i)\bdeal *(=|in *\() *'", sql):
+        notices.tell("A strategy has only one deal of each class. For any deal, use FROM best_holds('2d Kh Qh 9h 9c').")
     with connect(views, sql) as connection:
         if "runs" in words or not used:
             connection.register("runs", _history(store))
         if words & _LOOKUPS:
             from .lookup import add_lookups
 
-            add_lookups(connection, views["paytables"].runs, can_compare="compare_strategies" in words)
+            add_lookups(connection, views["paytables"].runs, words)
         yield QueryAnswer(connection, sql)
 
 
@@ -152,7 +156,7 @@ def connect(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterato
 
 def _words(sql: str) -> set[str]:
     words = set(re.findall(r"\w+", sql.lower()))
-    return words | {"strategy"} if "compare_strategies" in words else words
+    return words.union(*(_READ_BY.get(word, ()) for word in words))
 
 
 def _history(store: Store) -> pa.Table:

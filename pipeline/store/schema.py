@@ -63,6 +63,7 @@ COLUMNS: dict[str, tuple[type, str]] = {
     "hold": (str, "The cards to keep. Empty to discard all."),
     "ev": (float, "The hold's expected pay, per unit bet."),
     "tied": (bool, "Another hold has the same expected value."),
+    "is_first": (bool, "The row is how a session's first deal is played, if nothing is rolled."),
     "takes": (str, "The optional rules that the best play takes with this deal. Null if none."),
     "optimal_rtp": (float, "The return of perfect play."),
     "lines": (int, "How many lines the chart has, the closing ones included."),
@@ -161,8 +162,8 @@ TABLES = {
         StoredTable(
             "feature_strategy",
             "such paytable, state and class of deals",
-            "paytable_id state deal weight hold ev tied takes",
-            "feature-strategy",
+            "paytable_id state deal weight hold ev tied takes is_first",
+            "features",
         ),
         StoredTable(
             "charts",

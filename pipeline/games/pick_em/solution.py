@@ -72,6 +72,7 @@ _piles = lru_cache(maxsize=2)(Piles)
 
 
 class PickEmSolution(Solution):
+    has_holds_by_class = False
     hold_depends_on = "which two of four cards are the piles"
 
     @property

@@ -186,22 +186,24 @@ def _with_roll(rule: Rule, text: str) -> Rule:
     return replace(rule, **changes)
 
 
-def holds_by_state(strategy: Strategy) -> Iterator[StateHolds]:
-    """A hold for each class of deals in each state, one group of deals at a time.
+def holds_by_state(strategy: Strategy, of_first: bool) -> Iterator[StateHolds]:
+    """A hold for each class of deals in the first state, or in each of the others, one group of deals at a time.
 
     A state is named by the counters that the player sees after the deal. Its holds are those for when no rule fired by
     chance. Where a roll changes some hold, as a Free Ride does, that is a further state, with the roll in its name.
     """
     model, done = strategy.model, set[tuple[int, int]]()
-    for _, choices in strategy.play(strategy.blocks()):
+    first = strategy.blocks(np.zeros(1, int))
+    for block, choices in strategy.play(first if of_first else [*first, *strategy.blocks()]):
         for choice in choices:
-            for shown, rolls in _situations(model, choice.rows).items():
-                if (shown, choice.group) in done:
-                    continue
+            for order, (shown, rolls) in enumerate(_situations(model, choice.rows).items()):
+                is_new = (shown, choice.group) not in done
                 done.add((shown, choice.group))
+                if not is_new or (block is first[0]) != of_first:
+                    continue
                 state = model.states.format_state(shown)
                 (_, plainest), *others = rolls.items()
-                yield (plain := _played(model, choice, plainest, state))
+                yield (plain := _played(model, choice, plainest, state)._replace(is_first=of_first and order == 0))
                 for words, rows in others:
                     rolled = _played(model, choice, rows, "; ".join(filter(None, (state, words))))
                     if np.any(rolled.holds != plain.holds) or np.any(rolled.takes != plain.takes):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from pipeline import notices
+from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE, card_name
 from pipeline.engine import long_run
 from pipeline.engine.figures import Figures
@@ -189,8 +190,12 @@ class RulesSolution(SlowSolution[Best]):
         is_known = self.model.is_exact or strategy is self.strategy
         return self.best.steady if is_known else solver.evaluate(strategy)
 
-    def holds_by_state(self) -> Iterator[StateHolds]:
-        return holds_by_state(self.strategy)
+    def holds_by_state(self, of_first: bool) -> Iterator[StateHolds]:
+        return holds_by_state(self.strategy, of_first)
+
+    @property
+    def deck(self) -> Deck:
+        return self.model.scorer.game.deck
 
     # One deal.
 

@@ -96,6 +96,7 @@ _game = lru_cache(maxsize=1)(SplitGame)  # Asking about one deal after another b
 
 
 class SplitCardSolution(Solution):
+    has_holds_by_class = False
     hold_depends_on = "the split card"
 
     @cached_property
