@@ -53,7 +53,7 @@ def storm() -> Iterator[Figure]:
 
 def _mechanics(rng: random.Random) -> dict[str, Mechanic]:
     common = rng.choice(["Three of a Kind", "Straight", "Flush", "Full House", ["Straight", "Flush", "Full House"]])
-    rare, chance = rng.choice(["Four of a Kind", "Full House", "Straight Flush"]), f"1/{rng.randint(3, 20)}"
+    rare, chance = rng.choice(["Four of a Kind", "Four of a Kind", "Straight Flush"]), f"1/{rng.randint(3, 20)}"
     rung, free, needed = rng.choice([5, 10, 25]), rng.randint(3, 10), rng.randint(3, 12)
     pot = [100 + rung * step for step in range(rng.choice([5, 11, 21, 41, 101, 250]))]
     wheel = dict(zip(("25", "50", "100", "250", rng.choice(["500", "2000"])), (40, 30, 20, 9, 1), strict=True))

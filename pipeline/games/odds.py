@@ -5,9 +5,11 @@ each pay: one *outcome*. A deal is a mixture of such outcomes, its `Odds`. A gam
 have odds. If the chain has one state, deals are independent.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -102,6 +104,12 @@ class Chain:
     def is_independent(self) -> bool:
         return len(self.stakes) == 1
 
+    @cached_property
+    def spacing(self) -> Fraction:
+        """Every stake and win is a multiple of this."""
+        odds = [step.odds for step in self.steps]
+        return common_divisor({*self.stakes, *(amount for each in odds for amount in (each.prize, *each.pays))})
+
     def session_transform(self, matrices: Any, deals: int) -> Any:
         """From one deal's transform by state and landing (points, states, landings), that of a session (points,)."""
         first = matrices[:, self.start]
@@ -125,6 +133,11 @@ def chances_of(
     shares = np.bincount(played, table.classes.weights if weights is None else weights)
     outcomes = np.flatnonzero(shares)
     return shares[outcomes] / shares.sum(), pricing.by_line(table.outcomes[outcomes]) / table.scale
+
+
+def common_divisor(amounts: Iterable[Fraction | int]) -> Fraction:
+    numerators, denominators = zip(*((each.numerator, each.denominator) for each in amounts), strict=True)
+    return Fraction(math.gcd(*numerators), math.lcm(*denominators))
 
 
 def power(values: Any, exponent: int, times: Any = np.multiply) -> Any:

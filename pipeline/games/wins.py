@@ -89,6 +89,14 @@ class Wins:
         amounts, chances = np.append(kept(money, amounts), 0 * amounts), np.append(chances, self.chances - chances)
         return Wins(self.chain, states, ends, amounts, chances)._merged()
 
+    def by_state(self, values: Any) -> tuple[Ints, Ints, Any, Floats]:
+        """Each move once for every state that it may lead to: its own state, that one, its value and its chance."""
+        landings, totals = self.chain.landings, self.weighted(1).sum(axis=1)
+        own, following = np.nonzero((landings > 0)[self.ends])
+        # Many deals would magnify a shortfall from rounding. A larger one is the chance that play ends.
+        chances = self.chances / np.where(totals > 1 - 1e-9, totals, 1)[self.states]
+        return self.states[own], following.copy(), values[own], chances[own] * landings[self.ends[own], following]
+
     def weighted(self, weights: Any) -> Floats:
         """(states, landings): the chance of each landing, with every move multiplied by its weight."""
         landings, states = self.chain.landings.shape

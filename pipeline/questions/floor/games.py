@@ -74,7 +74,7 @@ class SolvedBet:
         is_top = [[Fraction(line == top) for line in step.odds.lines] for step in chain.steps]
         steps = list(zip(chain.steps, is_top, strict=True))
         hits = sum(replace(step.odds, pays=ones, prize=Fraction(0)).mean for step, ones in steps)
-        spacing = self.wagers[1].spacing  # To keep the totals on their grid, the raise is rounded to this.
+        spacing = chain.spacing  # To keep the totals on their grid, the raise is rounded to this.
         extra = round(rate * self.stake / hits / spacing) * spacing
         odds = (
             replace(step.odds, pays=[pay + extra * one for pay, one in zip(step.odds.pays, ones, strict=True)])

@@ -37,16 +37,13 @@ class SteppedGames(Wager):
 
     def __init__(self, chain: Chain) -> None:
         super().__init__(chain)
-        wins = Wins.of(chain, float(self.spacing))  # On that grid no pay is rounded.
-        self._results, result_of = np.unique(wins.amounts - wins.stakes, return_inverse=True)
-        own, following = np.nonzero((chain.landings > 0)[wins.ends])
-        count = len(chain.stakes)
-        pairs, pair_of = np.unique(wins.states[own] * count + following, return_inverse=True)
+        wins, count = Wins.of(chain, float(chain.spacing)), len(chain.stakes)  # On that grid no pay is rounded.
+        states, following, results, chances = wins.by_state(wins.amounts - wins.stakes)
+        self._results, result_of = np.unique(results, return_inverse=True)
+        pairs, pair_of = np.unique(states * count + following, return_inverse=True)
         self._pairs = [divmod(pair, count) for pair in pairs.tolist()]
-        # Ten million games would magnify a shortfall from rounding.
-        chances = wins.chances / np.bincount(wins.states, wins.chances)[wins.states]
         self._chances = np.zeros((len(pairs), len(self._results)))
-        np.add.at(self._chances, (pair_of, result_of[own]), chances[own] * chain.landings[wins.ends[own], following])
+        np.add.at(self._chances, (pair_of, result_of), chances)
 
     @classmethod
     def of(cls, chain: Chain | None) -> Wager | None:

@@ -26,6 +26,7 @@ from pipeline.spelling import command, option
 from pipeline.units.executors import local_executor
 from pipeline.units.protocols import directly
 
+from .by_odds import net_chain
 from .cycles import edge
 from .lifetime import LifetimeRuin
 from .model import MOST_LIFETIME_ERROR, ComputedRisk, Exposure, TooLooseError
@@ -48,7 +49,7 @@ def computed_risk(
     bet: Bet, hands: int | None, chart: Chart | None = None, double_up: DoubleUp = NO_DOUBLE_UP
 ) -> ComputedRisk | None:
     """After taxes and tips. None if sessions of so many deals can only be sampled."""
-    chain = solve(bet.net).chain(chart.play[1] if chart else None)
+    chain = net_chain(bet, chart)
     risk = ComputedRisk(Walk.bracket(chain, bet.paid_coins, bet.paytable.money, double_up)) if chain else None
     return risk if risk and risk.is_within_reach(hands) else None
 
@@ -61,7 +62,7 @@ class SampledRisk:
 
     def __init__(self, bet: Bet, chart: Chart | None, decay: float | None = None) -> None:
         self._bet, self._known_decay = bet, decay
-        self._simulator = Simulator(bet, chart, keeps_sessions=True, name="sampling")
+        self._simulator = Simulator(bet, chart, keeps_sessions=True, name="sampling", by_odds=True)
         self._holds = chart.play[1] if chart else None
         figures = net_figures(bet, self._holds) if bet.paytable.is_net else self._simulator.dealer.expected
         # The long run's mean and variance of a deal's result, which the solver knows.

@@ -34,6 +34,8 @@ from pipeline.runtime.jit import inlined, kernel
 from pipeline.units.executors import as_finished, progress
 from pipeline.units.protocols import Executor, TakeStep
 
+from .by_odds import dealer_by_odds
+
 RUINED, REACHED_GOAL, AHEAD = range(3)
 
 
@@ -152,6 +154,7 @@ class Simulator:
     seed: int = 0
     keeps_sessions: bool = False
     name: str = "simulate"
+    by_odds: bool = False  # Where the game has a chain, draw each deal's win from that, and deal no cards.
 
     def __post_init__(self) -> None:
         hands = self.hands * self.bet.plays
@@ -168,7 +171,7 @@ class Simulator:
 
     @property
     def dealer(self) -> Dealer:
-        return _dealer(self.bet, self.chart)
+        return _dealer(self.bet, self.chart, self.by_odds)
 
     @functools.cached_property
     def terms(self) -> Terms:
@@ -269,5 +272,5 @@ def _check_size(coins: float, ticks: int, doubles: int) -> None:
 
 
 @functools.lru_cache(maxsize=1)
-def _dealer(bet: Bet, chart: Chart | None) -> Dealer:
-    return solve(bet).dealer(chart.play[1] if chart else None)
+def _dealer(bet: Bet, chart: Chart | None, by_odds: bool) -> Dealer:
+    return (by_odds and dealer_by_odds(bet, chart)) or solve(bet).dealer(chart.play[1] if chart else None)

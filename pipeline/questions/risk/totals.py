@@ -7,7 +7,7 @@ from normal. Adding up those few frequencies gives the chance of any range of to
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.games.odds import Chain
+from pipeline.games.odds import Chain, common_divisor
 from pipeline.games.wins import TAIL
 from pipeline.results import Number
 
@@ -41,12 +41,6 @@ class Wager:
     def of(cls, chain: Chain | None) -> "Wager | None":
         """None for a game with too many states."""
         return cls(chain) if chain and len(chain.landings) <= _MOST_LANDINGS else None
-
-    @cached_property
-    def spacing(self) -> Fraction:
-        """Every result is a multiple of this."""
-        odds = [step.odds for step in self.chain.steps]
-        return _gcd({*self.chain.stakes, *(amount for each in odds for amount in (each.prize, *each.pays))})
 
     def log_transform(self, turn: float, block: int, deals: int) -> Any:
         """For a block of frequencies. At frequency 1, a coin is this share of a full turn."""
@@ -113,7 +107,7 @@ class Total:
     """
 
     def __init__(self, parts: Sequence[Deals]) -> None:
-        self.unit = _gcd({part.wager.spacing * part.coin for part in parts})
+        self.unit = common_divisor({part.wager.chain.spacing * part.coin for part in parts})
         with np.errstate(all="ignore"):
             growths = sum(part.wager.log_growth(float(part.coin), part.number) for part in parts)
             bounds = np.where(np.isfinite(growths), growths - math.log(TAIL), np.inf).reshape(2, -1) / SLOPES
@@ -190,8 +184,3 @@ class Total:
 
 def frequencies(block: int) -> Any:
     return np.arange(block * _BLOCK, (block + 1) * _BLOCK) + 1
-
-
-def _gcd(amounts: Iterable[Fraction | int]) -> Fraction:
-    numerators, denominators = zip(*((each.numerator, each.denominator) for each in amounts), strict=True)
-    return Fraction(math.gcd(*numerators), math.lcm(*denominators))

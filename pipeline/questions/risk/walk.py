@@ -147,14 +147,7 @@ class Grid(Walk):
 
     @cached_property
     def moves(self) -> Moves:
-        wins, landings = self.wins, self.chain.landings
-        own, following = np.nonzero((landings > 0)[wins.ends])
-        totals = wins.weighted(1).sum(axis=1)
-        # Many deals would magnify a shortfall from rounding. A larger one is the chance that play ends.
-        chances = wins.chances / np.where(totals > 1 - 1e-9, totals, 1)[wins.states]
-        return Moves(
-            wins.states[own], following.copy(), self.pays[own], chances[own] * landings[wins.ends[own], following]
-        )
+        return Moves(*self.wins.by_state(self.pays))
 
     def error(self, deals: int) -> float:
         """In any chance: the tails cut off, and an allowance for rounding at each deal."""
