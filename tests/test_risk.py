@@ -259,12 +259,23 @@ def test_lifetime_ruin_with_a_memory_is_that_of_real_cards(rules, bankroll):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("state", ["due=0", "due=1"])
-def test_sampled_lifetime_ruin_counts_the_starting_state(small_samples, state):
+def test_sampled_lifetime_ruin_counts_the_starting_state(small_samples, monkeypatch, state):
+    """With cards, as a game is played whose decay must be estimated: one with no chain."""
+    monkeypatch.setattr("pipeline.questions.risk.simulator.dealer_by_odds", lambda *_: None)
     bet = choose_bet(write_paytable("game.toml", PENDING_WIN.replace("1000", "50"))).in_state(state)
     question = Fraction(30), Fraction(1, 100)
     exact, sampled = computed_risk(bet, None).without_end(*question), SampledRisk(bet, None).without_end(*question)
     assert abs(sampled.ruin_probability - exact.ruin_probability) < sampled.ruin_error <= 0.025
     assert sampled.bankroll_needed == pytest.approx(exact.bankroll_needed, rel=0.1)
+
+
+def test_sessions_sampled_from_the_odds_match_those_computed(small_samples):
+    bet = choose_bet(write_paytable("game.toml", PENDING_WIN.replace("1000", "60"))).in_state("due=1")
+    question = 100, Fraction(8), Fraction(1, 100)
+    exact, sampled = (model.over_hands(*question) for model in (computed_risk(bet, 100), SampledRisk(bet, None)))
+    assert abs(sampled.ruin_probability - exact.ruin_probability) < sampled.ruin_error < 0.011
+    ends, expected = sampled.results_within_bankroll, exact.results_within_bankroll
+    assert abs(ends.chance_ahead - expected.chance_ahead) < ends.error
 
 
 def test_a_sampled_session_that_ends_before_the_game_turns_has_its_own_mean(small_samples):
