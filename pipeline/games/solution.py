@@ -106,6 +106,12 @@ class Solution(ABC):
         variance = figures.variance_at(self.bet.plays)
         return Outline(float(figures.rtp), None if variance is None else float(variance), float(figures.hit_frequency))
 
+    def starting_from(self, near: Solution | None) -> Solution:
+        """Itself. A game with a memory is solved now, from the values of one with nearly the same numbers."""
+        if self.bet.variant.memory and not self.bet.variant.is_lengthy:
+            self.outline(near)
+        return self
+
     def states(self) -> States:
         return States()
 

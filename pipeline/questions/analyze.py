@@ -179,13 +179,14 @@ def value_lines(paytable: Source, **options: Any) -> Listing[LineWorth]:
     A line at the largest pay allowed is left out. `load_paytable` lists the options.
     """
     bet = choose_bet(paytable, **options)
-    rtp, worths = solve(bet).figures.rtp, []
+    present = solve(bet)
+    rtp, worths = present.figures.rtp, []
     for line in counted(bet.paytable.lines, "lines"):
         raised = replace(line, pays=tuple(pay + 1 for pay in line.pays))
         if max(raised.pays) <= MAX_PAY:
             paytable = replace(
                 bet.paytable, lines=tuple(raised if each is line else each for each in bet.paytable.lines)
             )
-            gain = solve(place_bet(paytable, bet.coins, bet.plays)).figures.rtp - rtp
+            gain = solve(place_bet(paytable, bet.coins, bet.plays)).starting_from(present).figures.rtp - rtp
             worths.append(LineWorth(line.pattern.hand_id, line.pattern.name, gain))
     return Listing(tuple(worths))

@@ -85,11 +85,8 @@ class Meter:
 
         def trial(coins: int) -> Trial:
             nonlocal last
-            bet = self.at(coins).net
-            if bet.variant.memory:  # The last meter's values are a good start, and the solution is kept at hand.
-                near, last = last, solve(bet)
-                last.outline(near)
-            figures = net_figures(bet)
+            last = solve(self.at(coins).net).starting_from(last)
+            figures = net_figures(last.bet)  # It finds that solution at hand.
             share = figures.return_by_hand[self.bet.paid_from.line(self.hand).pattern.hand_id]
             return Trial(figures.rtp + self.bet.paytable.cashback, share / max(coins, 1))
 
