@@ -24,6 +24,7 @@ from pipeline.engine import draws
 from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
 from pipeline.engine.scoring import line_sets
+from pipeline.engine.shortlist import Box, Contests
 from pipeline.engine.tables import build_table, load_table
 from tests.naive import poker
 from tests.naive.poker import RANKS, line
@@ -197,3 +198,15 @@ def test_two_outcomes_with_one_digest_are_noticed_and_told_apart(monkeypatch):
     monkeypatch.setattr(draws, "_digests", lambda counts, seed: digests(counts if seed else counts[:, :-1] % 7, seed))
     found = build_table(game, 0, 50)
     assert np.array_equal(found.outcomes[found.hold_outcomes], right.outcomes[right.hold_outcomes])
+
+
+def test_sifting_by_many_boxes_keeps_every_winner_and_little_else():
+    rng = np.random.default_rng(5)
+    traits, middles = rng.dirichlet(np.ones(6), 300), rng.normal(size=(20, 6))
+    contests = Contests(np.arange(0, 3201, 32), rng.integers(300, size=3200, dtype=np.int32), np.empty(0))
+    survive = contests.survivors_of_any(traits.astype(np.float32), [Box(each - 0.01, each + 0.01) for each in middles])
+    corners = middles.repeat(30, axis=0) + rng.choice([-0.01, 0.01], (600, 6))
+    worths = (traits @ corners.T)[contests.entrants].reshape(100, 32, -1)
+    wins = (worths == worths.max(axis=1, keepdims=True)).any(axis=2).ravel()
+    assert survive[wins].all()
+    assert survive.sum() < 1.1 * wins.sum()

@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 
 import pipeline as vp
+from pipeline import notices
+from pipeline.games.registry import place_bet
 from pipeline.games.rules import solver
+from pipeline.games.rules.model import Model
 from tests.naive import rules as naive
 from tests.naive.features import DECK, PAYS, keep, ranks
 from tests.support import JACKS, ROOT, ULTIMATE_X, call, call_json, vpoker, write_paytable
@@ -290,3 +293,14 @@ def test_rules_are_played_without_compiling():
 def test_a_bad_rule_is_named(head, message):
     with pytest.raises(vp.InputError, match=f"(?s){message}"):
         call("analyze", jacks(head))
+
+
+def test_the_search_for_a_long_pots_states_can_be_withdrawn():
+    def withdraw(_):
+        raise notices.WithdrawnError
+
+    rules = [{"step": {"pot": 1}}, {"final": "Four of a Kind", "prize": "pot", "set": {"pot": 1}}]
+    model = Model(place_bet(small({"counters": {"pot": {"from": 1, "to": 2000}}, "rules": rules})))
+    assert solver.survey(model)[0].codes.tolist() == [*range(2000)]
+    with notices.watched(withdraw), pytest.raises(notices.WithdrawnError):
+        solver.survey(model)

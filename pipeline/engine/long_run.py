@@ -219,7 +219,7 @@ def _solve(moves: Any, stakes: Floats, knowns: Floats, tolerance: float, is_back
 
     operator = LinearOperator(moves.shape, backwards if is_backwards else forwards, dtype=float)
     solve = partial(gcrotmk, operator, knowns, rtol=tolerance, m=30, k=15)
-    found, has_failed = solve(maxiter=1 if issparse(moves) and moves.nnz <= _QUICK_TO_FACTOR else _QUICK_ROUNDS)
+    found, has_failed = solve(maxiter=1 if getattr(moves, "nnz", np.inf) <= _QUICK_TO_FACTOR else _QUICK_ROUNDS)
     if has_failed:
         inverse = _rough_inverse(moves, is_backwards) if issparse(moves) else None
         found, _ = solve(found, M=inverse, maxiter=_MOST_ROUNDS)

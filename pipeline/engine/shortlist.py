@@ -110,16 +110,21 @@ class Contests(NamedTuple):
         return survive
 
     def survivors_of_any(self, traits: Floats, boxes: Sequence[Box]) -> Bools:
-        """Which entrants can win in some of up to BOXES_AT_ONCE boxes.
+        """Which entrants can win in some of these boxes.
 
         Each box has its own favourite. So a few small ones drop far more than one that spans them all.
         """
-        low, high = (np.resize(ends, (BOXES_AT_ONCE, traits.shape[1])) for ends in zip(*boxes, strict=True))
-        middle, reach = (high + low) / 2, (high - low) / 2
-        prices = np.stack([middle, reach, _ROUNDING * (np.abs(middle) + reach)], axis=1).astype(traits.dtype)
-        worths, swings = traits @ prices[:, 0].T, np.abs(traits) @ (prices[:, 1] + prices[:, 2]).T
-        survive = np.empty(len(self.entrants), np.bool_)
-        _sift_by_each(self.starts, self.entrants, traits, prices, worths - swings, worths + swings, survive)
+        survive, found = np.zeros((2, len(self.entrants)), np.bool_)
+        for first in range(0, len(boxes), BOXES_AT_ONCE):
+            some = zip(*boxes[first : first + BOXES_AT_ONCE], strict=True)
+            low, high = (
+                np.resize(ends, (BOXES_AT_ONCE, traits.shape[1])) for ends in some
+            )  # Whole vectors are quicker.
+            middle, reach = (high + low) / 2, (high - low) / 2
+            prices = np.stack([middle, reach, _ROUNDING * (np.abs(middle) + reach)], axis=1).astype(traits.dtype)
+            worths, swings = traits @ prices[:, 0].T, np.abs(traits) @ (prices[:, 1] + prices[:, 2]).T
+            _sift_by_each(self.starts, self.entrants, traits, prices, worths - swings, worths + swings, found)
+            survive |= found
         return survive
 
     def narrowed(self, traits: Floats, box: Box, paired: int | None = None) -> tuple["Contests", Ints, Floats]:

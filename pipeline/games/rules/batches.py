@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers
+from pipeline.engine.shortlist import distinct_rows
 from pipeline.runtime.arrays import Bools, Floats, Ints
 
 from .endings import MOST_ENDINGS, Endings
@@ -74,6 +75,20 @@ class Batch:
         return np.broadcast_to(
             self.multipliers(early)[:, 0, 0].astype(float) * float(self.endings.plays), len(self.indexes)
         )
+
+    @cached_property
+    def alike(self) -> tuple[Ints, Ints]:
+        """One row of each set that must hold alike, and which of those stands for each row.
+
+        A wheel spun on the deal adds its prize to every hold, and so changes none, unless the win is taxed.
+        """
+        rows, model = self.rows, self.model
+        if model.is_exact or model.paytable.is_net:
+            return np.arange(len(rows.state)), np.arange(len(rows.state))
+        telling = [number for number in self.fired if number in model.late or model.rules[number].multiply]
+        amounts = rows.amounts[:, telling].reshape(len(rows.state), -1)
+        _, which = distinct_rows(np.column_stack([rows.state, rows.fired[:, telling], amounts]))
+        return np.unique(which, return_index=True)[1], which
 
     def amounts(self, number: int, which: int) -> tuple[Any, Any]:
         """Where a rule fires, and its multiplier or prize there, in the same form."""

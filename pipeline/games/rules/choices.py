@@ -14,12 +14,11 @@ situation:
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -39,6 +38,8 @@ from .model import Model
 from .rule import ZERO
 from .shares import Listed, Piece, Shares, Shortlists, best_shares, box_around
 from .situations import Situations, expand
+
+_BLOCKS_KEPT = 5
 
 
 class Detail(Enum):
@@ -75,16 +76,22 @@ class Choice:
     rows: Situations
     priced: Priced
     listed: Listed
-    picks: Ints = field(init=False)  # (contests, rows) which of the contest's holds is played
+    slots: list[Ints] = field(default_factory=list)  # For each batch: `picks` in one of each set of like rows.
     reached: Bools | None = None  # (contests, rows) the player's answers to offers lead there
     dreams: Sequence[Dreams] = ()  # For each state, if the game has a Dream Card.
-    halved: Sequence[Shares] = ()  # For each batch, instead of `picks`, where only totals are wanted.
+    halved: Sequence[Shares] = ()  # For each batch, instead of `slots`, where only totals are wanted.
+
+    @cached_property
+    def picks(self) -> Ints:
+        """(contests, rows) which of the contest's holds is played."""
+        picks = np.empty((len(self.slots[0]), len(self.rows.start)), np.uint8)
+        for (batch, _), slots in zip(self.priced, self.slots, strict=True):
+            picks[:, slice(None) if len(self.slots) == 1 else batch.indexes] = slots.take(batch.alike[1], 1)
+        return picks
 
     def before_tax(self, values: Floats) -> "Choice":
         """The same holds, with what they win before taxes and tips."""
-        gross = copy(self)
-        gross.priced = _with_prices((replace(batch, is_gross=True) for batch, _ in self.priced), values)
-        return gross
+        return replace(self, priced=_with_prices((replace(each, is_gross=True) for each, _ in self.priced), values))
 
     def worths(self) -> Floats:
         """(contests, rows) of the holds picked."""
@@ -97,9 +104,13 @@ class Choice:
     def played(self, is_exact: bool = False) -> Iterator[tuple[Batch, Floats, Shares]]:
         """Each batch with its prices, and the chance of each situation and outcome, given the state."""
         for number, (batch, prices) in enumerate(self.priced):
-            yield batch, prices, self.halved[number] if self.halved else self._shares(batch, is_exact)
+            yield (
+                batch,
+                prices,
+                self.halved[number] if self.halved else self._shares(batch, self.slots[number], is_exact),
+            )
 
-    def _shares(self, batch: Batch, is_exact: bool) -> Shares:
+    def _shares(self, batch: Batch, slots: Ints, is_exact: bool) -> Shares:
         shortlist, model = self.listed.shortlist, batch.model
         rows = slice(None) if len(self.priced) == 1 else batch.indexes  # A slice copies nothing.
         rate, deck = model.settings.dream_rate or ZERO, model.paytable.deck
@@ -109,14 +120,13 @@ class Choice:
             members = model.hands.members[self.group]
             by_state = np.array([np.bincount(shortlist.contest_of, each.weights[members]) for each in self.dreams])
             sources.append((rate / math.comb(deck.card_count, HAND_SIZE - 1), by_state.T[:, batch.rows.start]))
-        reached = 1 if self.reached is None else self.reached[:, rows]
-        tallies = [
-            shortlist.contests.tally(self.picks[:, rows], len(self.listed.counts), each * reached)
-            for _, each in sources
-        ]
+        reached, which = 1 if self.reached is None else self.reached[:, rows], batch.alike[1]
+        if self.dreams or self.reached is not None:  # Then rows that hold alike may get different deals.
+            slots, which = slots.take(which, 1), np.arange(len(which))
+        tallies = [shortlist.contests.tally(slots, len(self.listed.counts), each * reached) for _, each in sources]
         played, deals = np.flatnonzero(sum(tally.any(axis=1) for tally in tallies)), cast(Any, 0)
         for (chance, _), tally in zip(sources, tallies, strict=True):
-            own = tally[played].T
+            own = tally[played].T[which]
             deals = deals + (Exact.of(own.astype(np.int64)) * chance if is_exact else own * float(chance))
         weights = batch.rows.chance if is_exact else batch.rows.chance.astype(float)
         return Shares(self.listed, played, [Piece(slice(None), slice(None), deals)], weights)
@@ -129,23 +139,22 @@ class Chooser:
     model: Model
     shortlists: Shortlists
     chart: Ints | None = None  # (classes,)
-    _last: dict[tuple[bytes, bytes, Detail], list[Choice]] = field(default_factory=dict, init=False)
 
     def choose(self, codes: Ints, values: Floats, detail: Detail = Detail.TIES) -> list[Choice]:
         """For each group, in the states with these codes. `values` has one for every code.
 
-        The last pass, the figures and the chain all ask for the same choices, so the last are kept.
+        The last pass, the figures and the chain all ask for the same choices in full detail, so some are kept.
         """
-        if known := self._last.get(key := (codes.tobytes(), values.tobytes(), detail)):
+        kept = self._known(values.tobytes()) if detail == Detail.TIES else {}
+        if known := kept.get(codes.tobytes()):
             return known
-        self._last.clear()
         choices = [self._choose_for(group, codes, values, detail) for group in range(len(self.model.hands.members))]
         if self.model.settings.dream_rate is not None:
             dreams = _choose_dreams(self.model, choices, len(codes))
             for choice in choices:
                 choice.dreams = dreams
-        if detail == Detail.TIES:
-            self._last[key] = choices
+        if len(kept) < _BLOCKS_KEPT:
+            kept[codes.tobytes()] = choices
         return choices
 
     def prepare(self, group: int, codes: Ints, values: Floats) -> Choice:
@@ -169,16 +178,21 @@ class Chooser:
             choice.halved = [best_shares(listed, *each) for each in priced]
             return choice
         contests = listed.shortlist.contests
-        picks = choice.picks = np.empty((len(contests.weights), len(rows.start)), np.uint8)
         for batch, prices in priced:
-            worths = listed.traits(batch.endings) @ _above_zero(batch, prices).T
+            firsts, _ = batch.alike
+            worths = listed.traits(batch.endings) @ _above_zero(batch, prices[firsts]).T
             own, tied = contests.picks(worths)
             if detail == Detail.TIES and tied.any():
-                own[:, tied] = _settle(listed, batch, np.flatnonzero(tied), worths[:, tied], own[:, tied])
-            picks[:, slice(None) if len(priced) == 1 else batch.indexes] = own
+                own[:, tied] = _settle(listed, batch, firsts[tied], worths[:, tied], own[:, tied])
+            choice.slots.append(own)
         if rows.offers.any():
             choice.reached = answer_offers(self.model, rows, choice.worths())
         return choice
+
+    @cached_property
+    def _known(self) -> Callable[[bytes], dict[bytes, list[Choice]]]:
+        """For the latest values: the choices of some blocks, by their codes."""
+        return lru_cache(maxsize=1)(lambda _: {})
 
     @cached_property
     def _charted(self) -> list[Listed]:

@@ -35,8 +35,9 @@ from .hands import SortedHands
 
 _ROWS_DECIDED_TOGETHER = 64
 _ENTRANTS_WORTH_HALVING = 2000
+_WEIGHINGS_WORTH_SIFTING = 1_000_000
 _TRAITS_KEPT = 32
-_MOST_BOXES = 8 * BOXES_AT_ONCE
+_ROWS_PER_SIFTING = 400  # More rows get more clusters, as a long shortlist costs them more.
 _ROOM = 0.005  # Of a price and a typical worth, on each side of a small box.
 _WIDENING = 0.04  # Of its width, on each side of a box.
 
@@ -84,7 +85,7 @@ class Shortlists:
 
     def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = (), has_few_states: bool = False) -> None:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
-        self._most_boxes = _MOST_BOXES if has_few_states else 0
+        self._has_few_states = has_few_states
         self._kept: list[dict[Any, tuple[list[Box], Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}
         self._traits: dict[Any, Floats] = {}
@@ -117,12 +118,11 @@ class Shortlists:
 
     def _grown(self, group: int, endings: Endings, rows: Floats, boxes: list[Box]) -> tuple[list[Box], Bools]:
         """The boxes, made to hold these rows of prices too, and the holds that can win in what is new."""
-        if len(boxes) < self._most_boxes:
+        if self._has_few_states:
             (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
             added = _clustered(rows, np.abs(traits[:: 1 + len(traits) // 500]).mean(axis=0))
             return boxes + added, contests.survivors_of_any(traits, added)
         box = _widened(reduce(Box.joined, boxes, Box.around(rows)), endings.main_traits)
-        self._most_boxes = 0
         return [box], self.survivors(group, endings, box)
 
     def _traits_of(self, group: int, endings: Endings) -> Floats:
@@ -139,12 +139,15 @@ def _clustered(rows: Floats, sizes: Floats) -> list[Box]:
 
     The row that is furthest from all the clusters so far starts the next, and each row joins the nearest.
     """
-    scales, distances = np.abs(rows) @ sizes + 1e-9, list[Floats]()
-    for _ in range(BOXES_AT_ONCE):
-        furthest = np.argmax(np.min(distances, axis=0)) if distances else 0
-        distances.append(np.abs(rows - rows[furthest]) @ sizes / scales)
-    nearest, room = np.argmin(distances, axis=0), _ROOM * (np.abs(rows) + scales[:, None])
-    return [Box.around(np.vstack([(rows - room)[nearest == n], (rows + room)[nearest == n]])) for n in set(nearest)]
+    scales, room = np.abs(rows) @ sizes + 1e-9, _ROOM * np.abs(rows)
+    least, nearest = np.full(len(rows), np.inf), np.zeros(len(rows), int)
+    for cluster in range(BOXES_AT_ONCE * (1 + len(rows) // _ROWS_PER_SIFTING)):
+        distances = np.abs(rows - rows[np.argmax(least)]) @ sizes / scales
+        nearest[distances < least], least = cluster, np.minimum(least, distances)
+        if least.max() < _ROOM:
+            break
+    ends = np.stack([rows + side * (room + _ROOM * scales[:, None]) for side in (-1, 1)], axis=1)
+    return [Box.around(np.vstack(ends[nearest == cluster])) for cluster in np.unique(nearest)]
 
 
 def box_around(batch: Batch, prices: Floats) -> Box:
@@ -214,7 +217,7 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
     weights, played = batch.rows.chance / batch.model.paytable.deck.deal_count, np.arange(len(traits))
     if len(contests.entrants) == len(contests.weights):  # No deal has a choice, as with a chart.
         pieces = [Piece(np.arange(len(prices)), slice(None), np.bincount(contests.entrants, contests.weights))]
-    elif len(contests.entrants) * len(prices) <= _ENTRANTS_WORTH_HALVING * _ROWS_DECIDED_TOGETHER:
+    elif len(contests.entrants) * len(prices) <= _WEIGHINGS_WORTH_SIFTING:
         pieces = [Piece(slice(None), slice(None), _decided(contests, traits, prices).T)]
     else:
         pieces = [piece for piece in _halved(listed, batch, np.ascontiguousarray(prices)) if len(piece.outcomes)]
