@@ -38,7 +38,7 @@ _ENTRANTS_WORTH_HALVING = 2000
 _WEIGHINGS_WORTH_SIFTING = 1_000_000
 _TRAITS_KEPT = 32
 _ROWS_PER_SIFTING = 400  # More rows get more clusters, as a long shortlist costs them more.
-_ROOM = 0.005  # Of a price and a typical worth, on each side of a small box.
+_ROOM = 0.015  # Of a price and a typical worth, on each side of a small box.
 _WIDENING = 0.04  # Of its width, on each side of a box.
 
 
@@ -95,9 +95,8 @@ class Shortlists:
         with self._lock:
             kept, needs = self._kept[group], dict[Any, tuple[Endings, list[Floats]]]()
             for batch, prices in priced:
-                needs.setdefault(batch.endings.signature_apart, (batch.endings, []))[1].append(
-                    _prices_apart(batch, prices)
-                )
+                _, parts = needs.setdefault(batch.endings.signature_apart, (batch.endings, []))
+                parts.append(_prices_apart(batch, prices))
             for signature, (endings, parts) in needs.items():
                 rows = np.concatenate(parts)
                 boxes, survived = kept.get(signature, ([], False))
