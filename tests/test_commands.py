@@ -134,8 +134,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
         return vpoker("analyze", JACKS, "--json", env={**os.environ, "VPOKER_CACHE": str(cache)})
 
     first = analyze(tmp_path / "cache")
-    assert "Compiling" in first.stderr
-    assert analyze(tmp_path / "cache").stderr == ""
+    assert first.stderr == analyze(tmp_path / "cache").stderr == ""  # Nothing is compiled for it.
     for entry in (tmp_path / "cache").iterdir():
         content = bytearray(entry.read_bytes())
         content[len(content) // 2] ^= 1

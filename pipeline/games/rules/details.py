@@ -1,6 +1,6 @@
 """The figures of a game of rules, from its totals: those that all games have, and each rule's and mode's part.
 
-Totals are coins for a whole deal. Here they become what a user reads: the return is the mean win over the mean stake,
+RuleTotals are coins for a whole deal. Here they become what a user reads: the return is the mean win over the mean stake,
 and a variance is for one play, in five-coin bets. Super Times Pay takes 6 coins and pays from the five-coin column, so
 its paytable alone returns five sixths of the ordinary game's return, and its one rule adds the rest.
 
@@ -25,7 +25,7 @@ from pipeline.units.executors import Rounds
 
 from .model import Model
 from .modes import drawn_afresh
-from .moments import Totals, largest, measure, plain_number
+from .moments import RuleTotals, largest, measure, plain_number
 from .rule import ONE
 from .solver import SteadyState, Strategy
 from .variant import GameOfRules
@@ -91,7 +91,7 @@ def figures_of(strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -
     model, plays, stakes = strategy.model, strategy.bet.plays, strategy.stakes
     occur = strategy.by_likeness(np.flatnonzero(steady.chances))
     parts, awards = zip(*strategy.spread(partial(measure, strategy, steady), rounds, occur), strict=True)
-    totals, paytable, unit = Totals.sum(parts), model.paytable, plays * MAX_COINS**2
+    totals, paytable, unit = RuleTotals.sum(parts), model.paytable, plays * MAX_COINS**2
     stake = Fraction(int(stakes[0])) if stakes.min() == stakes.max() else float(steady.chances @ stakes)
     variance, covariance = (totals.square - totals.win**2) / unit, None
     long_run_variance = float(totals.swing) / unit if model.state_count > 1 else None
@@ -124,7 +124,7 @@ def figures_of(strategy: Strategy, steady: SteadyState, rounds: Rounds | None) -
     )
 
 
-def _details(strategy: Strategy, steady: SteadyState, totals: Totals, stake: Any) -> RulesDetails:
+def _details(strategy: Strategy, steady: SteadyState, totals: RuleTotals, stake: Any) -> RulesDetails:
     bet, settings = strategy.bet, strategy.model.settings
     rate, ordinary, win_with_card = settings.dream_rate, None, None
     # If the Dream Card is all that it has, the deals without one are ordinary, and the rest of the win is the card's.
@@ -144,7 +144,7 @@ def _details(strategy: Strategy, steady: SteadyState, totals: Totals, stake: Any
     )
 
 
-def _rule_shares(model: Model, totals: Totals, stake: Any) -> Iterator[RuleShare]:
+def _rule_shares(model: Model, totals: RuleTotals, stake: Any) -> Iterator[RuleShare]:
     plays_are_known = not any(rule.extra_plays and rule.extra_plays.is_mean for rule in model.rules)
     for number, rule in enumerate(model.settings.rules, len(model.modes.rules)):
         added, fires, times = (plain_number(each[number]) for each in (totals.added, totals.fires, totals.times))

@@ -30,7 +30,7 @@ from .shares import Shares
 from .solver import SteadyState, Strategy
 
 
-class Totals(NamedTuple):
+class RuleTotals(NamedTuple):
     """Sums over some deals, each by its chance. Amounts are coins for a whole deal."""
 
     win: Any  # These four are the `Moments`.
@@ -47,11 +47,11 @@ class Totals(NamedTuple):
     swing: Any  # What a deal adds to the variance of a long session. Only with counters.
 
     @classmethod
-    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
+    def sum(cls, parts: Iterable["RuleTotals"]) -> "RuleTotals":
         return cls._make(map(sum, zip(*parts, strict=True)))
 
 
-def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> tuple[Totals, list[Award]]:
+def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> tuple[RuleTotals, list[Award]]:
     """The totals of these states, and the largest award of each batch."""
     model, parts, awards = strategy.model, [], list[Award]()
     values, fair_wins = strategy.by_code(steady.values), steady.values + steady.rtp * strategy.stakes
@@ -60,9 +60,9 @@ def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> 
             shares = replace(shares, weights=shares.weights * steady.chances[states])
         sums = Sums(batch, shares, model.is_exact)
         swing = sums.swing(values, fair_wins[states]) if model.state_count > 1 else 0
-        parts.append(Totals._make([*sums.wins(), sums.hits(), *sums.lines(), *sums.rules(), swing]))
+        parts.append(RuleTotals._make([*sums.wins(), sums.hits(), *sums.lines(), *sums.rules(), swing]))
         awards += sums.top_award()
-    return Totals.sum(parts), awards
+    return RuleTotals.sum(parts), awards
 
 
 def outline(chooser: Chooser) -> Outline:
@@ -175,7 +175,7 @@ class Sums:
         return misses
 
     def rules(self) -> tuple[Any, Any, Any, Any]:
-        """As in `Totals`: plain, added, fires and times."""
+        """As in `RuleTotals`: plain, added, fires and times."""
         batch, rules = self.batch, self.model.rules
 
         def mean_with(numbers: Sequence[int]) -> Any:

@@ -20,7 +20,7 @@ from itertools import product
 from typing import Any
 
 from pipeline.cards.notation import ACE, HAND_SIZE, JOKER_RANK, RANKS
-from pipeline.errors import InputError, Problems, located, quoted
+from pipeline.errors import InputError, Problems, concerning, located, quoted
 from pipeline.games.settings import MOST_BET, find_name, read_by_line, read_chance, read_whole
 from pipeline.paytable.amounts import MAX_PAY, format_number, parse_number, parse_pay
 from pipeline.paytable.grammar import find_hand
@@ -130,17 +130,21 @@ def _read_rule(name: str, table: Mapping[str, Any], counters: Sequence[Counter],
         with located(f"`{key}`", f".{key}"):
             return reader(table[key], *context) if key in table else None
 
+    with concerning(".chance"):
+        chance = read_chance(table.get("chance", 1), "`chance`")
+    with concerning(".bet"):
+        bet = read_whole(table["bet"], "`bet`", 0, MOST_BET) if "bet" in table else None
     rule = Rule(
         name,
         dealt=read("dealt", _condition, paytable) or (),
         final=read("final", _condition, paytable) or (),
         when=tuple(_when(section.section("if"), counters)),
-        chance=read_chance(table.get("chance", 1), "`chance`"),
+        chance=chance,
         optional=table.get("optional", False),
         is_per_play=per == "play",
         **{key: read(key, _checked_amount, key, counters) for key in AMOUNTS},
         pays=read_by_line(section.section("pays"), paytable, parse_pay),
-        bet=read_whole(table["bet"], "`bet`", 0, MOST_BET) if "bet" in table else None,
+        bet=bet,
         moves=_moves(section, counters),
     )
     is_rolled_apart = rule.is_per_play and not rule.final

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from pipeline import notices
 from pipeline.cards.notation import HAND_SIZE, parse_cards
-from pipeline.errors import InputError, about
+from pipeline.errors import InputError
 from pipeline.read.cells.arrow import as_columns
 from pipeline.read.cells.headed import MAX_TAGS, Chosen, HeadedTable, Roles, filled
 from pipeline.read.cells.rows import Row
@@ -204,7 +204,7 @@ def _without_header(content: bytes) -> list[HeadedTable]:
             whole = (_hold_in_one(row, column) for row in chain(top, rows))
             return [HeadedTable(header, whole, columns={"deal": column, "hold": column + 1})]
     problem = "there is no header with the columns `deal` and `hold`. Add one, above rows such as As Ks 4d 4h 9c,4d 4h."
-    raise InputError(about("column", f"{problem} If it has other words, {passing('column', 'hold=HEADING')}."))
+    raise InputError(f"{problem} If it has other words, {passing('column', 'hold=HEADING')}.")
 
 
 def _is_title(row: Row) -> bool:
