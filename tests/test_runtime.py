@@ -47,11 +47,15 @@ def test_an_edit_to_a_callee_or_a_constant_in_another_file_takes_effect():
 
 
 def test_a_short_deck_is_solved_alike_without_compiling(tmp_path):
-    Path("short.toml").write_text('wild = []\nwithout = ["2-T"]\n[pays]\n"Four of a Kind" = 4\n"Full House" = 2')
+    """The ordinary game needs no kernel, but a Dream Card does."""
+    Path("short.toml").write_text(
+        'wild = []\nwithout = ["2-T"]\n[pays]\n"Four of a Kind" = 4\n"Full House" = 2\n[dream_card]\nrate = 0.5'
+    )
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "VPOKER_CACHE": str(tmp_path / "cache")}
-    interpreted = vpoker("analyze", "short.toml", "--json", env=environment)
+    question = "analyze", "short.toml"
+    interpreted = vpoker(*question, "--json", env=environment)
     assert "Compiling" not in interpreted.stderr
-    assert json.loads(interpreted.stdout) == call_json("analyze", "short.toml")
+    assert json.loads(interpreted.stdout) == call_json(*question)
 
 
 def test_the_lowest_card_of_a_mask():

@@ -1,6 +1,6 @@
 """The figures of a game of rules, from its totals: those that all games have, and each rule's and mode's part.
 
-RuleTotals are coins for a whole deal. Here they become what a user reads: the return is the mean win over the mean stake,
+Totals are coins for a whole deal. Here they become what a user reads: the return is the mean win over the mean stake,
 and a variance is for one play, in five-coin bets. Super Times Pay takes 6 coins and pays from the five-coin column, so
 its paytable alone returns five sixths of the ordinary game's return, and its one rule adds the rest.
 
