@@ -58,11 +58,17 @@ services:
     <<: *service
     command: >-
       vpoker schedule /paytables --cron "${VPOKER_CRON:-0 2 * * *}" --timezone ${VPOKER_TIMEZONE:-UTC}
-      --scheduler tcp://scheduler:8786 --out /data/nightly
+      --scheduler tcp://scheduler:8786 --out "${VPOKER_STORE:-/data/nightly}"
     environment:
       PREFECT_API_URL: http://prefect:4200/api
       PREFECT_API_AUTH_STRING: ${PREFECT_AUTH}
+      PREFECT_UI_URL: http://127.0.0.1:4200 # The address that the log gives. No browser knows the name `prefect`.
       VPOKER_NOTIFY: ${VPOKER_NOTIFY:-}
+      # For a VPOKER_STORE of s3://bucket/prefix. Each is passed on only if it is set.
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      AWS_DEFAULT_REGION:
+      AWS_ENDPOINT_URL:
     volumes: ["runs:/data", "${VPOKER_PAYTABLES:-../paytables}:/paytables:ro"]
     depends_on:
       prefect: { condition: service_healthy }

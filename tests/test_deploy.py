@@ -64,7 +64,7 @@ def test_the_systemd_unit_is_valid():
 
 
 def test_the_compose_commands_work_as_plain_processes(tmp_path):
-    """With loopback addresses for the containers' names, and SQLite for PostgreSQL."""
+    """With loopback addresses for the containers' names, and SQLite. .ci/check-stack runs them on PostgreSQL."""
     api, dask, dashboard = free_port(), free_port(), free_port()
     text = (ROOT / "deploy/compose.yaml").read_text()
     for old, new in {
@@ -80,7 +80,7 @@ def test_the_compose_commands_work_as_plain_processes(tmp_path):
         kept = {
             key: "admin:made-up" if "AUTH" in key else value
             for key, value in stated.items()
-            if "DATABASE" not in key and "NOTIFY" not in key
+            if value and "DATABASE" not in key and "NOTIFY" not in key
         }
         return {**kept, **QUICK, "PREFECT_HOME": str(tmp_path / name), "PATH": PATH}
 
@@ -89,6 +89,7 @@ def test_the_compose_commands_work_as_plain_processes(tmp_path):
             services[name]["command"]
             .replace("${VPOKER_CRON:-0 2 * * *}", OFTEN)
             .replace("${VPOKER_TIMEZONE:-UTC}", "UTC")
+            .replace(f"${{VPOKER_STORE:-{tmp_path}/nightly}}", str(tmp_path / "nightly"))
         )
         return Process(*shlex.split(command), *extra, log=f"{name}.log", env=environment(name))
 
@@ -123,21 +124,21 @@ def test_the_kubernetes_commands_work_as_plain_processes(prefect):
     assert (service["selector"], service["ports"]) == (scheduler["metadata"]["labels"], [{"port": port}])
     assert worker["spec"]["containers"][0]["resources"]["limits"]["memory"] == "3Gi"
 
-    def start(pod):
+    def start(pod, *extra):
         (container,) = pod["spec"]["containers"]
         words = (
             word.replace("vpoker-scheduler", "127.0.0.1") for word in container["command"] + container.get("args", [])
         )
-        return Process(*words, log=f"{container['name']}.log", env={"PATH": PATH})
+        return Process(*words, *extra, log=f"{container['name']}.log", env={"PATH": PATH})
 
-    with start(scheduler), start(worker):
+    with start(scheduler), start(worker, "--host", "127.0.0.1"):
         assert call_json("run", JACKS, "--scheduler", f"tcp://127.0.0.1:{port}")["tables"]["strategy"] == 134_459
         assert memory_limits(f"tcp://127.0.0.1:{port}") == [3 * 2**30]
 
 
 def test_the_slurm_script_works_with_a_stand_in_for_srun(prefect, tmp_path):
     """.ci/check-slurm runs it on a real Slurm."""
-    for name, body in {"srun": 'exec "$@"', "hostname": "echo 127.0.0.1"}.items():
+    for name, body in {"srun": 'exec "$@" --host 127.0.0.1', "hostname": "echo 127.0.0.1"}.items():
         Path(name).write_text(f"#!/bin/sh\n{body}\n")
         Path(name).chmod(0o755)
     job = next(number for number in range(10_000) if not is_listening(20_000 + number))
