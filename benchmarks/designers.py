@@ -186,6 +186,8 @@ def designers(games: int = 24) -> Iterator[Figure]:
         httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=None) as client,
     ):
         fronts, raises = _fronts(client), count(int(time.time()) % 50)  # The last run's charts are on disk.
+        for question in questions(first := random_design(0)[1], folder):  # So that no compiling is timed.
+            fronts["from Python"](question, write_design(first, -2, folder))
         for about, game in map(random_design, range(games)):
             rtp = vp.analyze(write_design(game, -1, folder)).rtp
             if "rules" in game:  # A designer asks the least stake that leaves the house an edge.
