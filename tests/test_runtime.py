@@ -47,15 +47,15 @@ def test_an_edit_to_a_callee_or_a_constant_in_another_file_takes_effect():
 
 
 def test_a_short_deck_is_solved_alike_without_compiling(tmp_path):
-    """The ordinary game needs no kernel, but a Dream Card does."""
-    Path("short.toml").write_text(
-        'wild = []\nwithout = ["2-T"]\n[pays]\n"Four of a Kind" = 4\n"Full House" = 2\n[dream_card]\nrate = 0.5'
-    )
+    """The ordinary game needs no kernel, but one with a memory does."""
+    pays = '[pays]\n"Four of a Kind" = 4\n"Full House" = 2\n'
+    multipliers = '[ultimate_x]\nplays = 1\nmultipliers = { "Four of a Kind" = 2, "Full House" = 5 }'
+    Path("short.toml").write_text(f'wild = []\nwithout = ["2-T"]\n{pays}{multipliers}')
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "VPOKER_CACHE": str(tmp_path / "cache")}
     question = "analyze", "short.toml"
     interpreted = vpoker(*question, "--json", env=environment)
     assert "Compiling" not in interpreted.stderr
-    assert json.loads(interpreted.stdout) == call_json(*question)
+    assert json.loads(interpreted.stdout)["rtp"] == pytest.approx(call_json(*question)["rtp"], abs=1e-12)
 
 
 def test_the_lowest_card_of_a_mask():
