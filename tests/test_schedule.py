@@ -96,6 +96,12 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
             due = ask("flow_runs/filter", flow_runs={"state": states, "expected_start_time": by_now})
             return not (due or processes_of_nights())
 
+    def drop_coming_nights():
+        """Prefect may add some just after their schedule is deleted. The runner has those of the next 10 s."""
+        later = {"after_": (datetime.now(UTC) + timedelta(seconds=12)).isoformat()}
+        coming = ask("flow_runs/filter", flow_runs={"expected_start_time": later})
+        return [api.delete(f"flow_runs/{night['id']}") for night in coming]
+
     with Process(BIN / "vpoker", "schedule", "tables", *options, log="log", env=QUICK | office) as schedule:
         # The cron expression fires the first night. The test calls for each of the others, to wait for none.
         password = Path(wait_until(lambda: re.search("password that is in (.+)", schedule.output), 150)[1])
@@ -108,7 +114,7 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
         wait_until(lambda: nights("PENDING", "RUNNING", "COMPLETED"), 150)
         (deployment,) = ask("deployments/filter")
         api.delete(f"deployments/{deployment['id']}/schedules/{deployment['schedules'][0]['id']}").raise_for_status()
-        wait_until(lambda: not nights("SCHEDULED", "PENDING", "RUNNING"), 150)
+        wait_until(lambda: not drop_coming_nights() and not nights("SCHEDULED", "PENDING", "RUNNING"), 150)
         assert history()[-1]["origin"] == "schedule"
         assert f"Prefect UI: http://127.0.0.1:{port}" in schedule.output
         assert httpx.get(f"http://127.0.0.1:{port}", trust_env=False).status_code == 200
