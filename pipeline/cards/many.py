@@ -98,20 +98,25 @@ def cards_column(deals: Ints, holds: Ints | None = None, names: tuple[str, ...] 
     return pa.StringArray.from_buffers(len(deals), pa.py_buffer(offsets), pa.py_buffer(text))
 
 
-class HoldColumns:
-    """The holds of one strategy after another. Most are those of the one before, and are not spelt again."""
+def holds_column(deals: Ints, holds: Ints) -> pa.Array:
+    """The same for a whole strategy, as a dictionary: thousands of deals hold "Js Jh", and it is spelt once."""
+    coded = pa.array(_held_cards(deals, holds)).dictionary_encode()
+    cards = coded.dictionary.to_numpy().astype("<i8")[:, None].view(np.int8)[:, :HAND_SIZE] - 1
+    texts = cards_column(np.maximum(cards, 0), ((cards >= 0) @ HOLD_BITS).astype(np.uint8))
+    return pa.DictionaryArray.from_arrays(coded.indices, texts, safe=False)
 
-    def __init__(self, deals: Ints) -> None:
-        self._deals, self._holds = deals, np.full(len(deals), -1)
-        self._texts, self._numbers = pa.array([], pa.string()), np.zeros(len(deals), np.int32)
 
-    def __call__(self, holds: Ints) -> pa.Array:
-        changed = np.flatnonzero(holds != self._holds)
-        coded = pa.concat_arrays([self._texts, cards_column(self._deals[changed], holds[changed])]).dictionary_encode()
-        self._numbers = self._numbers.copy()  # The last column still has them.
-        self._numbers[changed] = coded.indices[len(self._texts) :]
-        self._holds, self._texts = holds, coded.dictionary
-        return pa.DictionaryArray.from_arrays(self._numbers, self._texts, safe=False)
+@kernel
+def _held_cards(deals: Ints, holds: Ints) -> Ints:
+    """A byte for each, counting the cards from 1, with the first in the lowest."""
+    keys = np.empty(len(deals), np.int64)
+    for deal in range(len(deals)):
+        key = 0
+        for position in range(HAND_SIZE - 1, -1, -1):
+            is_held = holds[deal] >> position & 1
+            key = key << 8 * is_held | (deals[deal, position] + 1) * is_held
+        keys[deal] = key
+    return keys
 
 
 @kernel

@@ -19,7 +19,7 @@ from .deck import Deck
 from .notation import HAND_SIZE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DealClasses:
     deals: Ints  # (classes, 5) representatives, each from its highest card down; rows ascend
     weights: Ints  # (classes,) how many deals each stands for

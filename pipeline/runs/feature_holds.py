@@ -1,10 +1,12 @@
 """The holds of feature games: those of the first state in every run, and those of the others when asked."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from pipeline import notices
-from pipeline.cards.many import HoldColumns, cards_column
+from pipeline.cards.many import cards_column, holds_column
+from pipeline.cards.symmetry import DealClasses
 from pipeline.errors import InputError
 from pipeline.games.registry import place_bet, solve
 from pipeline.games.solution import Solution, StateHolds
@@ -14,6 +16,11 @@ from pipeline.units.protocols import Write
 from .each_paytable import Findings
 
 MOST_ROWS = 20_000_000  # For one paytable. Ten-play Ultimate X has up to 17,000,000.
+
+
+@lru_cache(maxsize=2)  # The next state, and the next paytable, mostly have the same classes.
+def _deals_column(classes: DealClasses) -> Any:
+    return cards_column(classes.deals)
 
 
 def store_first_holds(solution: Solution, write: Write, *position: int) -> list[str]:
@@ -50,18 +57,13 @@ def _listed(solution: Solution, of_first: bool) -> list[StateHolds]:
 
 
 def _pieces(paytable: Paytable, listed: list[StateHolds]) -> Iterator[dict[str, Any]]:
-    """One for each state. Most states have the same classes of deals, whose cards are then spelt only once."""
-    classes = None
     for state in listed:
-        if state.classes is not classes:
-            classes = state.classes
-            deals, spelt = cards_column(classes.deals), HoldColumns(classes.deals)
         yield {
             "paytable_id": paytable.id,
             "state": state.name,
-            "deal": deals,
-            "weight": classes.weights,
-            "hold": spelt(state.holds),
+            "deal": _deals_column(state.classes),
+            "weight": state.classes.weights,
+            "hold": holds_column(state.classes.deals, state.holds),
             "ev": state.evs,
             "tied": state.tied,
             "takes": state.takes,

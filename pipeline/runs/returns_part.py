@@ -27,7 +27,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.cards.many import HoldColumns, cards_column
+from pipeline.cards.many import cards_column, holds_column
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.engine.figures import Totals, best_totals, conclude, doubts, total_up_best
 from pipeline.engine.optimizer import expect, optimize
@@ -124,8 +124,7 @@ class ReturnsUnit:
         expect(table, [pricing for pricings in priced for pricing in pricings])  # So it drops holds that win for none.
         if not self.with_strategy:
             return [_PartitionSums([vars(best_totals(table, pricing)) for pricing in pricings]) for pricings in priced]
-        weights, solved = table.classes.weights, []
-        deals, spelt = cards_column(table.classes.deals), HoldColumns(table.classes.deals)
+        weights, deals, solved = table.classes.weights, cards_column(table.classes.deals), []
 
         def strategies(some: slice) -> Iterator[Row]:
             """Each is solved as the writer asks for it, so only one strategy is in memory at a time."""
@@ -142,7 +141,7 @@ class ReturnsUnit:
                     "coins": columns.paytable.max_bet,
                     "deal": deals,
                     "weight": weights,
-                    "hold": spelt(best.holds),
+                    "hold": holds_column(table.classes.deals, best.holds),
                     "ev": evs,
                     "tied": best.tied,
                 }

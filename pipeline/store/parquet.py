@@ -74,6 +74,7 @@ def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
         compression="zstd",
         use_dictionary=[name for name in schema.names if name not in _NOT_REPETITIVE],
         write_statistics=[name for name in schema.names if name not in ("run_id", "deal", "hold", "definition")],
+        write_batch_size=ROW_GROUP_ROWS,
         write_page_checksum=True,
         store_schema=False,  # Readers then see plain text where we passed a dictionary.
     )
