@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
 from pathlib import Path
+from typing import Any
 
 import dask
 from distributed import Client, LocalCluster, Security
@@ -35,7 +36,15 @@ import pipeline.runs.compute
 """
 
 _WORKERS_VARIABLES = "distributed.nanny.pre-spawn-environ"
-_EMBEDDED_SETTINGS = {
+# Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
+# With these, arrays of up to 32 MB come from the heap, which keeps 64 MB spare, and Arrow's come from there too.
+_KEEPING_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": None,
+    "MALLOC_MMAP_THRESHOLD_": 2**25,
+    "MALLOC_TOP_PAD_": 2**26,
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
+_EMBEDDED_SETTINGS: dict[str, Any] = {
     # Dask always serves HTTP, to anyone. These leave it nothing to serve.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -43,8 +52,7 @@ _EMBEDDED_SETTINGS = {
     # So do these two, which would keep a twenty-fifth of a core busy in each process.
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "5s",
-    # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
-    f"{_WORKERS_VARIABLES}.MALLOC_TRIM_THRESHOLD_": None,
+    _WORKERS_VARIABLES: dask.config.get(_WORKERS_VARIABLES) | _KEEPING_MEMORY,
 }
 
 log = logging.getLogger(__name__)
@@ -121,7 +129,7 @@ def _without_the_users_script() -> Iterator[None]:
 @contextmanager
 def _leaving_the_environment() -> Iterator[None]:
     """Dask sets its workers' variables in this process, for them to inherit, and does not take them back."""
-    before = {name: os.environ.get(name) for name in ("PYTHONHASHSEED", *dask.config.get(_WORKERS_VARIABLES))}
+    before = {name: os.environ.get(name) for name in ("PYTHONHASHSEED", *_EMBEDDED_SETTINGS[_WORKERS_VARIABLES])}
     try:
         yield
     finally:
