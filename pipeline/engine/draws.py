@@ -125,8 +125,8 @@ def _count_in_full(chosen: Ints, rows: list[Ints], counts: Ints, scales: Ints) -
     outcomes = np.empty((len(chosen), counts.shape[1]), np.int32)
     for hold, signs in enumerate(_SIGNS):
         own = np.flatnonzero(holds == hold)
-        terms = (
-            int(signs[subset]) * counts.take(rows[subset].take(deals[own]), axis=0) for subset in np.flatnonzero(signs)
-        )
-        outcomes[own] = sum(terms) * int(scales[hold])
+        theirs, total = deals[own], np.zeros((len(own), counts.shape[1]), np.int32)
+        for subset in np.flatnonzero(signs):
+            (np.add if signs[subset] > 0 else np.subtract)(total, counts.take(rows[subset].take(theirs), axis=0), total)
+        outcomes[own] = total * int(scales[hold])
     return outcomes

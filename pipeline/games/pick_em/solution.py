@@ -13,6 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
+from pipeline.cards.classify import load_classes
 from pipeline.cards.dealing import draw_unseen, number_of
 from pipeline.cards.notation import card_name, format_cards
 from pipeline.cards.subsets import all_subsets, first_rows, hand_numbers
@@ -35,12 +36,16 @@ from .variant import SHOWN
 
 @lru_cache(maxsize=2)
 def _draws(game: Game) -> tuple[Ints, Ints]:
-    """The distinct outcomes (outcomes, categories), and which is that of passing over each of each four cards."""
+    """The outcomes (outcomes, categories), and which is that of passing over each of each four cards."""
     size, (categories, category_of_hand) = game.deck.size, categorize_hands(game)
     counts = count_subsets(category_of_hand, len(categories), game.deck)
     starts, fours = first_rows(size), all_subsets(size, SHOWN)
     threes = np.array([starts[3] + hand_numbers(np.delete(fours, passed, axis=1)) for passed in range(SHOWN)])
-    return distinct_rows((counts[threes] - counts[starts[4] :]).reshape(SHOWN * len(fours), -1).astype(np.int16))
+    # Sets that differ only by a swap of suits have the same counts, so each pair of classes is worked out once.
+    class_of = load_classes(game.deck).small_sets.class_of.astype(np.int64)
+    pairs = class_of[threes] << 32 | class_of[starts[4] :]
+    _, firsts, which = np.unique(pairs.ravel(), return_index=True, return_inverse=True)
+    return counts[threes.ravel()[firsts]] - counts[starts[4] + firsts % len(fours)], which
 
 
 class Piles:
