@@ -18,6 +18,7 @@ each with a price, and its worth is their sum. In the ordinary game a trait is t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ from .ties import TIED
 
 BOXES_AT_ONCE = 16
 
+_SAMPLED = 200  # Entrants, to find what traits are common.
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
 
 
@@ -102,11 +104,18 @@ class Contests(NamedTuple):
         """
         middle = ((box.high + box.low) / 2).astype(traits.dtype)
         reach = ((box.high - box.low) / 2).astype(traits.dtype)  # How far each price can be from the middle.
-        sizes, paired = np.abs(traits), paired or len(reach)
-        worths, swings = traits @ middle, sizes[:, :paired] @ reach[:paired]
-        allowances = _ROUNDING * (sizes @ np.abs(middle) + swings) + sizes[:, paired:] @ reach[paired:]
-        survive, bounds = np.empty(len(self.entrants), np.bool_), np.column_stack([worths, swings, allowances])
-        _sift(self.starts, self.entrants, np.ascontiguousarray(traits[:, :paired]), reach[:paired], bounds, survive)
+        paired = paired or len(reach)
+        allowed = _ROUNDING * (np.abs(middle) + reach)
+        allowed[paired:] += reach[paired:]
+        worths, allowances, main = traits @ middle, np.abs(traits) @ allowed, np.ascontiguousarray(traits[:, :paired])
+        # What all outcomes gain alike changes no order, so a swing is measured from a good but common one.
+        sample = np.sort(main[self.entrants[:: len(self.entrants) // _SAMPLED | 1]], axis=0)
+        gaps = main - sample[3 * len(sample) // 4]
+        swings = np.abs(gaps, out=gaps) @ reach[:paired] + allowances
+        grades = (worths - worths.min()).astype(np.float32).view(np.int32).astype(np.int64) << 32
+        bounds = np.stack([worths - swings, worths - allowances, worths + allowances, worths + swings])
+        survive = np.zeros(len(self.entrants), np.bool_)
+        _sift(self.starts, self.entrants, main, reach[:paired], grades + np.arange(len(grades)), bounds, survive)
         return survive
 
     def survivors_of_any(self, traits: Floats, boxes: Sequence[Box]) -> Bools:
@@ -145,24 +154,11 @@ def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
 
     So entry 70 is for the third class of `rows` (70 // 32 = 2), and the hold with index 6 there (70 % 32).
     """
-    classes = np.arange(len(table.classes))[rows]
-    pieces = np.array_split(classes, 1 + len(classes) // 2048)  # Each is turned over within the processor's cache.
-    entrants = np.concatenate([table.hold_outcomes.take(each, 1)[HOLDS_BY_PREFERENCE].T.ravel() for each in pieces])
+    entrants = np.array([table.hold_outcomes[hold][rows] for hold in HOLDS_BY_PREFERENCE]).T.ravel()
     return Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
 
 
-class Candidates(NamedTuple):
-    """The holds that can win in a box of prices for the categories. A shortlist inside it looks only at these."""
-
-    box: Box
-    holds: Ints  # Entries of `every_hold`.
-    contests: Contests  # One for each class.
-
-    @classmethod
-    def within(cls, table: DrawTable, box: Box) -> "Candidates":
-        every = every_hold(table)
-        kept = np.flatnonzero(every.survivors(table.outcomes.astype(np.float32), box))
-        return cls(box, kept, Contests(starts_of(np.bincount(kept // HOLDS)), every.entrants[kept], np.empty(0)))
+_of_last_table = lru_cache(maxsize=1)(every_hold)  # Like paytables come one after another.
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,12 +194,11 @@ class Shortlist:
 
 
 def shortlist_by_line(
-    table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box, among: Candidates | None = None
+    table: DrawTable, pricing: Pricing, traits_of_lines: Floats, box: Box
 ) -> tuple[Shortlist, Floats]:
     """Where an outcome's traits are the means of its lines' (lines, traits). Also gives each outcome's line chances."""
     traits = table.outcomes.astype(np.float32) @ traits_of_lines[pricing.line_of].astype(np.float32)
-    survive = (among.contests if among else every_hold(table)).survivors(traits, box)
-    listed = Shortlist.of(table, pricing, among.holds[survive] if among else np.flatnonzero(survive))
+    listed = Shortlist.of(table, pricing, np.flatnonzero(_of_last_table(table).survivors(traits, box)))
     return listed, pricing.by_line(table.outcomes[listed.outcomes]) / table.scale
 
 
@@ -241,19 +236,29 @@ def starts_of(sizes: Ints | Sequence[int]) -> Ints:
 
 
 @kernel
-def _sift(starts: Ints, entrants: Ints, traits: Floats, reach: Floats, bounds: Floats, survive: Bools) -> None:
-    """`bounds` has each outcome's worth in the middle of the box, how far that can swing, and what to allow for."""
+def _sift(
+    starts: Ints, entrants: Ints, traits: Floats, reach: Floats, grades: Ints, bounds: Floats, survive: Bools
+) -> None:
+    """An outcome's grade has the bits of its worth in the middle of the box, and below those its own number.
+
+    That worth is between `low` and `high`, and anywhere in the box between `worst` and `best`. Most holds at their best
+    are below the favourite at its worst. The few that are *near* are listed first, and then compared trait by trait, so
+    that no step branches on a worth, which the processor could not predict.
+    """
+    worst, low, high, best = bounds[0], bounds[1], bounds[2], bounds[3]
+    near = np.empty(len(entrants), np.uint32)
     for contest in range(len(starts) - 1):
-        favourite = entrants[starts[contest]]
-        for entry in range(starts[contest], starts[contest + 1]):
-            if bounds[entrants[entry], 0] > bounds[favourite, 0]:
-                favourite = entrants[entry]
-        for entry in range(starts[contest], starts[contest + 1]):
-            rival = entrants[entry]
-            behind = bounds[favourite, 0] - bounds[rival, 0] - bounds[favourite, 2] - bounds[rival, 2]
-            # Most holds at their best are below the favourite at its worst, which is quicker to see.
-            is_near = behind <= bounds[favourite, 1] + bounds[rival, 1]
-            survive[entry] = is_near and behind <= _most_gained(traits[rival], traits[favourite], reach)
+        first, end, top, count = np.uint64(starts[contest]), np.uint64(starts[contest + 1]), 0, 0
+        for entry in range(first, end):
+            top = max(top, grades[np.uint32(entrants[entry])])
+        favourite = np.uint32(top)
+        level = worst[favourite]
+        for entry in range(first, end):
+            near[np.uint32(count)] = entry
+            count += best[np.uint32(entrants[entry])] >= level
+        for index in range(count):
+            rival = np.uint32(entrants[near[index]])
+            survive[near[index]] = high[rival] + _most_gained(traits, rival, favourite, reach) >= low[favourite]
 
 
 @kernel
@@ -312,11 +317,11 @@ def _narrow(contests: Contests, survive: Bools, still_open: Contests, settled: F
 
 
 @vectorised
-def _most_gained(rival: Floats, favourite: Floats, reach: Floats) -> float:
+def _most_gained(traits: Floats, rival: np.uint32, favourite: np.uint32, reach: Floats) -> float:
     """What the rival gains on the favourite between the middle of the box and the corner that suits it most."""
     gain = reach[0] - reach[0]  # A zero as wide as the traits, which keeps the sum in vectors.
     for trait in range(len(reach)):
-        gain += abs(rival[trait] - favourite[trait]) * reach[trait]
+        gain += abs(traits[rival, trait] - traits[favourite, trait]) * reach[trait]
     return float(gain)
 
 

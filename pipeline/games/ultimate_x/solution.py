@@ -18,7 +18,7 @@ from pipeline.engine import long_run
 from pipeline.engine.figures import Figures, best_figures
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import Pricing, price_paytable
-from pipeline.engine.shortlist import Box, Candidates, Shortlist, shortlist_by_line
+from pipeline.engine.shortlist import Box, Shortlist, shortlist_by_line
 from pipeline.engine.tables import load_table
 from pipeline.games.dealer import Dealer, Dealt, deal_class
 from pipeline.games.memory import chart_pricing
@@ -33,7 +33,7 @@ from pipeline.games.multiplied_solution import (
     play_hands,
 )
 from pipeline.games.odds import Chain, Odds, Step, chances_of
-from pipeline.games.solution import MOST_ACCOUNTS, Outline, Solution, StateAccount, States
+from pipeline.games.solution import MOST_ACCOUNTS, StateAccount, States
 from pipeline.paytable.model import MAX_COINS, Paytable
 from pipeline.results import Number
 from pipeline.runtime.arrays import Floats, Ints
@@ -41,7 +41,10 @@ from pipeline.runtime.jit import kernel
 
 from .variant import UltimateX
 
-_MARGIN = 0.1  # Candidates serve games whose numbers differ by this share.
+
+@lru_cache(maxsize=1)  # The same pays come at three, five and ten plays, one after another.
+def _ordinary_rtp(paytable: Paytable) -> Number:
+    return best_figures(paytable, MAX_COINS).rtp
 
 
 class XRules:
@@ -56,7 +59,7 @@ class XRules:
         self.sums: Ints = np.arange(self.plays, self.plays * self.multipliers[-1] + 1)
         self.table = load_table(paytable.game)
         self.pricing = price_paytable(self.table.categories, paytable, MAX_COINS)
-        self.ordinary_rtp = best_figures(paytable, MAX_COINS).rtp
+        self.ordinary_rtp = _ordinary_rtp(replace(paytable, id="", name="", feature=None, published=None))
         # One more on the sum is worth one more hand's pay, which is at most the ordinary return.
         self.most_gain = 1.001 * float(self.ordinary_rtp)
 
@@ -143,35 +146,22 @@ class BestX(NamedTuple):
     rtp_error: float
 
 
-def candidates(rules: XRules, known: Candidates | None) -> Candidates:
-    """For this game and those like it. Their box has what a category is worth for each multiplier showing."""
-    pays, earned = rules.pays[rules.pricing.line_of], rules.earned[rules.pricing.line_of]
-    needed = Box(pays, pays + rules.most_gain * (earned - 1))
-    if known and known.box.covers(needed):
-        return known
-    box = Box((1 - _MARGIN) * needed.low, (1 + _MARGIN) * needed.high)
-    return Candidates.within(rules.table, box.joined(known.box) if known else box)
-
-
 @lru_cache(maxsize=2)
 def _solve(paytable: Paytable) -> BestX:
-    return solve_among(XRules(paytable), None)
-
-
-def solve_among(rules: XRules, holds: Candidates | None) -> BestX:
     """One more on the sum is seldom worth much less than `most_gain`. Assuming so saves time, and is checked."""
+    rules = XRules(paytable)
     most = rules.most_gain
-    best = _solve_between(rules, 0.9 * most, most, holds)
-    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most, holds)
+    best = _solve_between(rules, 0.9 * most, most)
+    return best if (np.diff(best.values) >= 0.9 * most).all() else _solve_between(rules, 0, most)
 
 
-def _solve_between(rules: XRules, least: float, most: float, among: Candidates | None) -> BestX:
+def _solve_between(rules: XRules, least: float, most: float) -> BestX:
     """The best play, if one more on the sum is worth between these amounts."""
     # A line's traits are its pay, priced at the multiplier showing, and each step up the multipliers that it earns.
     steps = np.diff(rules.multipliers)
     traits = np.column_stack([rules.pays, np.greater.outer(rules.earned, rules.multipliers[:-1]) * steps])
     box = Box(np.array([1, *[least] * len(steps)]), np.array([rules.multipliers[-1], *[most] * len(steps)]))
-    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box, among)
+    shortlist, line_chances = shortlist_by_line(rules.table, rules.pricing, traits, box)
     outcomes, stake = XOutcomes(rules, line_chances), float(STAKE * rules.plays)
 
     def improve(values: Floats, error: float) -> long_run.Pass[XStrategy]:
@@ -215,17 +205,9 @@ class UltimateXDetails(MultipliedDetails):
 
 
 class UltimateXSolution(MultipliedSolution):
-    _candidates: Candidates | None = None
-
     @cached_property
     def best(self) -> BestX:
         return _solve(self.bet.paytable)
-
-    def outline(self, near: Solution | None) -> Outline:
-        rules = XRules(self.bet.paytable)
-        self._candidates = candidates(rules, near._candidates if isinstance(near, UltimateXSolution) else None)
-        self.best = solve_among(rules, self._candidates)
-        return super().outline(near)
 
     def listed(self) -> Mapping[str, int]:
         return {str(self.bet.plays + index): index for index in np.flatnonzero(self.best.strategy.chances).tolist()}
@@ -234,8 +216,10 @@ class UltimateXSolution(MultipliedSolution):
         return self.best.shortlist, self.best.strategy.outcomes.line_chances
 
     def worths(self, line_chances: Floats) -> Callable[[int], Floats]:
-        worths = XOutcomes(self.best.rules, line_chances).worths(self.best.values)
-        return lambda index: worths[:, index]
+        rules, outcomes = self.best.rules, self.best.strategy.outcomes
+        outcomes = outcomes if line_chances is outcomes.line_chances else XOutcomes(rules, line_chances)
+        following = self.best.values @ outcomes.next_sums
+        return lambda index: outcomes.evs * rules.sums[index] + following
 
     @property
     def _showing(self) -> tuple[int, ...]:
