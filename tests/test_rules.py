@@ -14,6 +14,8 @@ from pipeline import notices
 from pipeline.games.registry import place_bet
 from pipeline.games.rules import solver
 from pipeline.games.rules.model import Model
+from pipeline.questions.choosing import choose_bet
+from pipeline.read.catalogue import catalogue_ids
 from tests.naive import rules as naive
 from tests.naive.features import DECK, PAYS, keep, ranks
 from tests.support import JACKS, ROOT, ULTIMATE_X, call, call_json, vpoker, write_paytable
@@ -167,6 +169,32 @@ def test_a_counter_that_wanders_up_and_down_is_as_often_at_each_value():
     # The top is left more often than it is reached from below: it has half the chance of any other value.
     mean = (sum(range(1500)) + 1500 / 2) / 1500.5
     assert analysis.rtp - vp.analyze(small({})).rtp == pytest.approx(mean / 10**6 / 5, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "game", ["multi-strike/jacks-or-better/9-6", "shockwave", "fortune-x", "ultimate-x", "bonus-streak"]
+)
+def test_a_state_can_be_typed_as_it_is_shown(game):
+    source = next(each for each in catalogue_ids() if each.startswith(game))
+    memory = choose_bet(source).variant.memory
+    queues = getattr(memory, "queues", None)
+    states = [(queue,) * memory.plays for queue in queues.all] if queues else range(memory.state_count)
+    for state in filter(lambda state: game != "ultimate-x" or all(state), states):
+        assert memory.parse_state(memory.state_in_words(state)) == state
+
+
+def test_a_roll_can_be_typed_as_it_is_shown_and_a_bare_number_needs_one_meaning():
+    wheel = {"name": "Wheel, big", "chance": "1/2", "multiply": {"2": 1, "3": 1}, "prize": {"10": 1, "20": 1}}
+    game = small(
+        {"counters": {"a": [1, 2], "b_2": [1, 2]}, "rules": [wheel, {"chance": "1/2", "step": {"a": 1, "b_2": 1}}]}
+    )
+    for typed in ("Wheel, big: 3x, 20 coins", "wheel, big=x3, 20 coins, 2=no"):
+        hand = vp.analyze_hand(game, "As Ah 2c 3d 5c", rolled=typed, state="A 2, b 2 2")
+        assert (hand.showing, hand.state) == ("Wheel, big: 3x, 20 coins", "a=2,b_2=2")
+    for options, cause in (({"rolled": "3"}, "Say which"), ({"state": "2"}, "each counter")):
+        with pytest.raises(vp.InputError, match=cause):
+            vp.analyze_hand(game, "As Ah 2c 3d 5c", **options)
+    assert vp.analyze_hand("fortune-x/double-double-bonus/9-6", "As Ah Kc Qd Jc", state=3).state == "offer=3"
 
 
 def test_a_sessions_first_deal_is_like_any_other():

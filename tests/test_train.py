@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pipeline as vp
 from pipeline import InputError
 from pipeline.cards.notation import parse_cards
 from pipeline.games.split_card.rules import SHOWN_NAMES
@@ -17,6 +18,8 @@ from pipeline.questions.play.machine import HARD_MARGIN, Machine, Phase
 from pipeline.questions.play.screen import Trainer
 from tests.naive import poker, split_card
 from tests.support import JACKS, call
+
+FORTUNE_X = "fortune-x/double-double-bonus/9-6"
 
 
 class Stacked(random.Random):
@@ -125,6 +128,53 @@ def test_hard_mode_deals_close_choices():
         best, second, *_ = sorted({hold.ev for hold in machine.cabinet.rank(machine.cards).holds}, reverse=True)
         assert best - second < HARD_MARGIN
         machine.deal_or_draw()
+
+
+def test_an_offer_waits_for_its_answer_and_a_wrong_one_has_a_price():
+    machine, seen = vp.train(FORTUNE_X, seed=3, credits=10**5), []
+    while len(seen) < 4:  # An offer that is declined comes back larger, and the last is no choice.
+        machine.deal_or_draw()
+        if machine.offer:
+            machine.deal_or_draw()
+            assert machine.phase == Phase.OFFERED
+            seen.append(machine.offer.terms)
+            shown, cards = machine.showing, list(map(machine.name_of, machine.cards))
+            (offer,) = vp.analyze_hand(FORTUNE_X, cards, state=shown).offers
+            machine.decline()
+            assert machine.showing == f"Offer {offer.terms[:-1]}. Offer was declined"
+            assert machine.answer.cost == pytest.approx(5 * max(offer.gain, 0))
+        machine.hold_all()
+        machine.deal_or_draw()
+    assert (seen, machine.answers) == (["2x", "3x", "5x", "8x"], 4)
+
+
+def test_two_offers_come_in_turn_and_a_taken_one_pays():
+    rules = "[[rules]]\noptional = true\nmultiply = 3\n[[rules]]\noptional = true\nprize = { 10 = 1, 20 = 1 }"
+    machine = machine_with("Ac Ad 7s 3s 5d", paytable=vp.load_paytable(vp.write_paytable(JACKS) + rules))
+
+    async def drive():
+        async with Trainer(machine).run_test(size=(80, 24)) as pilot:
+            await pilot.press("space")
+            assert "Rule 1: 3x. Take it?" in str(pilot.app.query_one("#message").render())
+            await pilot.click("#take")
+            assert ("10 or 20 coins" in machine.offer.terms, machine.showing) == (True, "Rule 1: 3x")
+            await pilot.press("n")
+            assert "best to take it. That mistake costs 15.0000" in str(pilot.app.query_one("#message").render())
+            await pilot.press("a", "space")
+
+    asyncio.run(drive())
+    assert (machine.win, machine.hands, machine.answers) == (15, 1, 2)
+
+
+def test_close_calls_leave_the_dice_as_they_fell():
+    for seed in range(12):
+        plain, hard = (vp.train("hot-roll/jacks-or-better/9-6", seed=seed, hard=hard) for hard in (False, True))
+        plain.deal_or_draw()
+        hard.deal_or_draw()
+        assert hard.showing == plain.showing
+        if plain.showing:
+            return
+    pytest.fail("no dice were rolled")
 
 
 def test_the_screen_plays_by_keys_and_clicks():

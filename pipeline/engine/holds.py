@@ -82,6 +82,7 @@ class Offer:
     name: str
     take: bool
     gain: float  # Of taking it over declining, in five-coin bets.
+    terms: str  # What taking it gives, in words: "8x".
 
 
 class RankedHolds(NamedTuple):

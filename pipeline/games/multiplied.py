@@ -6,6 +6,7 @@ With 3-4-7-12 waiting, a deal takes the 3 and leaves 4-7-12. The hand then has o
 Ultimate X is the case in which every streak has one multiplier. Nothing is ever left, so each hand sets the next.
 """
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -102,10 +103,7 @@ class Multiplied(Variant, Memory):
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         if plays not in (None, self.plays):
-            raise InputError(
-                f"{paytable.id} is a {self.plays}-play machine, and its multipliers are for that. "
-                f"Leave out {option('plays')}."
-            )
+            raise self.other_plays(paytable, self.plays)
         bet = super().bet(paytable, coins, self.plays)
         if bet and paytable.net != paytable:  # A threshold would make holds depend on each multiplier, not their sum.
             raise self.refusal("taxes or tips")
@@ -130,8 +128,11 @@ class Multiplied(Variant, Memory):
         return f"Multipliers {', '.join(each or '1x' for each in by_play)}" if any(by_play) else "No multipliers"
 
     def split_state(self, text: str, separator: str, what: str) -> list[str]:
-        """One item for each play."""
-        items = [item.strip() for item in text.split(separator or None)]
+        """One item for each play. It may be as `state_in_words` gives it."""
+        if text.strip().casefold() == "no multipliers":
+            return [""] * self.plays
+        plain = re.sub(r"(?i)^\s*multipliers\b", "", re.sub(r"\s*(?:→|->)\s*", "-", text))
+        items = [item.strip() for item in plain.split(separator or None)]
         if len(items) != self.plays:
             raise InputError(
                 f"{quoted(text)} has {len(items)} {what}, and the machine has {self.plays} plays. "

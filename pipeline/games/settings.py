@@ -53,13 +53,18 @@ def format_chance(chance: Fraction) -> Fraction | str:
 
 
 def find_name(text: object, names: Collection[str], what: str = "mode") -> str:
-    for name in names:
-        if name.casefold() == str(text).strip().casefold():
-            return name
+    """In any letter case. Spaces may stand for underscores, as they do on a screen."""
+    for spelt in (str.casefold, squeezed):
+        if len(meant := [name for name in names if spelt(name) == spelt(str(text).strip())]) == 1:
+            return meant[0]
     listed = ", ".join([*list(names)[:30], "..."] if len(names) > 30 else names)
     raise InputError(
         f"there is no {what} {quoted(text)}.{suggestion(str(text), names) or f' The {what}s are {listed}.'}"
     )
+
+
+def squeezed(name: str) -> str:
+    return re.sub(r"[\s_]", "", name.casefold())
 
 
 def read_by_line(

@@ -22,7 +22,7 @@ from pipeline.cards.deck import Deck
 from pipeline.cards.notation import HAND_SIZE
 from pipeline.cards.symmetry import DealClasses
 from pipeline.engine.figures import Figures
-from pipeline.engine.holds import RankedHolds
+from pipeline.engine.holds import Offer, RankedHolds
 from pipeline.engine.places import final_sets
 from pipeline.engine.pricing import Pricing, price_paytable
 from pipeline.engine.tables import DrawTable, load_table
@@ -205,6 +205,8 @@ class Cabinet:
         """The solution's bet is after taxes and tips."""
         self.solution, self.bet, self.state = solution, solution.bet, solution.bet.showing
         self.plays = self.bet.plays  # Of the deal in play.
+        self.offer: Offer | None = None  # One that must be answered before the hold.
+        self.events = ""  # In words, what was rolled or answered in the deal in play, or else in the last.
 
     @property
     def stake(self) -> int:
@@ -218,7 +220,7 @@ class Cabinet:
 
     @property
     def showing(self) -> str:
-        """What the player should know: of the deal in play, or else of the next."""
+        """The state of the deal in play, or else of the next."""
         memory = self.bet.variant.memory
         return memory.state_in_words(self.state) if memory else ""
 
@@ -234,6 +236,10 @@ class Cabinet:
         """The cards shown, and the rest of the deck in order. Until the draw, another deal may replace it."""
         deck = rng.sample(self.bet.paytable.deck.cards, self.bet.paytable.deck.card_count)
         return deck[:HAND_SIZE], deck[HAND_SIZE:]
+
+    def answer(self, takes: bool) -> None:
+        """Take the `offer`, or decline it. Another may follow."""
+        self.offer = None
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return type(self.solution)(replace(self.bet, state=self.state)).rank(deal)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self, cast
@@ -237,6 +237,11 @@ class Variant(ABC):
     def refusal(self, what: str) -> InputError:
         return InputError(about("feature", f"{self.inability(what)} {ordinary_instead()}"))
 
+    def other_plays(self, paytable: Paytable, plays: int) -> InputError:
+        """Of a machine whose settings are for a fixed number."""
+        remedy = f"Leave out {option('plays')}, or change `plays` among those settings."
+        return InputError(about("plays", f"{paytable.name} is a {plays}-play machine, by its settings. {remedy}"))
+
     # In a run.
 
     @property
@@ -268,7 +273,7 @@ class Bet:
     paid_coins: int  # The column that wins are paid from. Pays and variances are in bets of this size.
     plays: int = 1
     state: Hashable = None  # In a game with a memory, the one that the user asks about.
-    rolled: tuple[tuple[str, str], ...] = ()  # The rules whose rolls are showing, by name, each with its value.
+    rolled: tuple[str, ...] = ()  # The rolls that are showing, as the user wrote them: "Dice=7".
     is_trial: bool = False  # A search is trying these pays, so it is no fault if they leave a rule that never fires.
     charts_its_state: bool = False  # A chart is played in that state alone, and the best holds in all others.
     left_by: Bet | None = field(default=None, compare=False, repr=False)  # The feature that this bet is too small for.
@@ -286,15 +291,16 @@ class Bet:
     def in_state(self, text: str | None) -> Bet:
         if text is None:
             return self
-        with located(option("state", text)):
+        with located(option("state", text), "state"):
             if not self.variant.memory:
                 raise InputError(f"{self.variant.inability(option('state'))} It has no memory.")
             return replace(self, state=self.variant.memory.parse_state(text))
 
-    def with_rolls(self, rolled: Sequence[tuple[str, str]]) -> Bet:
+    def with_rolls(self, texts: Iterable[str]) -> Bet:
+        rolled = tuple(filter(str.strip, texts))
         if rolled and not self.variant.has_rolls:
             raise InputError(f"{self.variant.inability(option('rolled'))} Nothing in it is rolled before the hold.")
-        return replace(self, rolled=tuple(rolled))
+        return replace(self, rolled=rolled)
 
     @property
     def title(self) -> str:

@@ -94,7 +94,7 @@ class HandAnalysis(Result):
             yield Fact(
                 offer.name,
                 "take it" if offer.take else "decline it",
-                f"taking it gains {offer.gain:+.4f} five-coin bets",
+                f"{offer.terms}; taking it gains {offer.gain:+.4f} five-coin bets",
             )
         if self.showing:
             yield Fact("Showing", self.showing)
@@ -131,7 +131,7 @@ def analyze_hand(
     cards    "As Td 2c 2d 9h", or a list of such names
     coins    the bet; by default the largest
     state    in a game with a memory, what the machine shows after the deal: multipliers, queues, a mode or counters
-    rolled   {"Dice": 7} gives a rule's roll that is showing. A rule with a chance that is left out did not fire
+    rolled   {"Dice": 7} or "Dice: 7x" is a roll that is showing. A rule with a chance that is left out did not fire
 
     `load_paytable` lists the other options.
 
@@ -142,7 +142,8 @@ def analyze_hand(
     if text is not None and bet.left_by:
         times = bet.left_by.variant.multiplier_left(bet.left_by.in_state(text).state)
     bet = bet.in_state(text) if times is None else replace(bet, plays=(bet.left_by or bet).plays)
-    bet = bet.with_rolls(_rolls(rolled))
+    rolls = [f"{name}={value}" for name, value in rolled.items()] if isinstance(rolled, Mapping) else several(rolled)
+    bet = bet.with_rolls(map(str, rolls))
     if state is None and bet.variant.memory:
         notices.tell(f"The best hold depends on the machine's state. This is for {option('state', bet.state_text)}.")
     deal = bet.parse_deal(as_text(cards))
@@ -171,11 +172,6 @@ def _rank(bet: Bet, deal: list[int], times: Fraction | None) -> RankedHolds:
         return ranked
     showing = f"The multipliers average {float(times):.4g}x. This bet uses them up, and earns none"
     return ranked.multiplied(times)._replace(showing=showing)
-
-
-def _rolls(given: Mapping[str, Any] | Iterable[str] | str) -> list[tuple[str, str]]:
-    pairs = given.items() if isinstance(given, Mapping) else (str(each).partition("=")[::2] for each in several(given))
-    return [(str(name).strip(), str(value).strip()) for name, value in pairs]
 
 
 def _hold_row(deal: Sequence[str], hold: Hold) -> dict[str, Cell]:

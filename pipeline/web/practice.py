@@ -3,14 +3,15 @@
 import secrets
 import threading
 from collections import OrderedDict
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 import pipeline as vp
+from pipeline.engine.holds import Offer
 from pipeline.errors import InputError
-from pipeline.questions.play.machine import Machine, Phase, Verdict
+from pipeline.questions.play.machine import Answer, Machine, Phase, Verdict
 
 from .reply import Form, Reply
 from .table_form import TableQuestion, arguments_for
@@ -25,17 +26,24 @@ _lock = threading.Lock()
 
 
 class Judgement(BaseModel):
+    """Of a hold, or of the answer to an offer."""
+
+    number: int = Field(description="How many holds and answers came before it.")
     deal: list[str]
-    held: list[int] = Field(description="Positions in the deal, from 0.")
-    best: list[int]
-    equally_good: list[list[int]]
     cost: float = Field(description="In coins.")
+    held: list[int] = Field(default=[], description="Positions in the deal, from 0.")
+    best: list[int] = []
+    equally_good: list[list[int]] = []
+    offer: str | None = None
+    takes: bool | None = None
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Judgement":
-        held, best = list(verdict.held.positions), list(verdict.best.positions)
+    def of(cls, verdict: Verdict | Answer, number: int) -> "Judgement":
+        shared: dict[str, Any] = {"number": number, "deal": verdict.deal, "cost": float(verdict.cost)}
+        if isinstance(verdict, Answer):
+            return cls(offer=_in_words(verdict.offer), takes=verdict.takes, **shared)
         ties = [list(hold.positions) for hold in verdict.equally_good]
-        return cls(deal=list(verdict.deal), held=held, best=best, equally_good=ties, cost=float(verdict.cost))
+        return cls(held=list(verdict.held.positions), best=list(verdict.best.positions), equally_good=ties, **shared)
 
 
 class DrawnHand(BaseModel):
@@ -51,6 +59,8 @@ class MachineDisplay(BaseModel):
     machine: str
     deals: int = Field(description="How many have been dealt.")
     plays: int
+    turn: int = Field(description="How many holds and answers have been played.")
+    offer: str | None = Field(description="It must be taken or declined before the hold.")
     is_holding: bool
     can_deal: bool
     cards: list[str | None]
@@ -59,11 +69,11 @@ class MachineDisplay(BaseModel):
     showing: str
     showing_by_play: list[str] = Field(description="Such as each play's multiplier, for this deal or else the next.")
     credits: float
-    stake: int
+    stake: int = Field(description="Of the deal shown.")
     paid_coins: int
     win: float
     hands: list[DrawnHand]
-    verdict: Judgement | None = Field(description="Of the hold that was drawn to, or else that was warned of.")
+    verdict: Judgement | None = Field(description="Of this deal's last hold or answer, or of one that was warned of.")
 
 
 class MachineQuestion(TableQuestion):
@@ -79,14 +89,15 @@ def open_machine(question: MachineQuestion, reply: Reply) -> MachineDisplay:
         _machines[key := secrets.token_urlsafe(12)] = machine
         if len(_machines) > _MOST_MACHINES:
             _machines.popitem(last=False)
-    return _display(key, machine, None)
+    return _display(key, machine)
 
 
 class Press(Form):
-    button: Literal["deal", "draw"]
+    button: Literal["deal", "take", "decline", "draw"]
+    turn: int | None = Field(default=None, description="The display's. A press for an earlier one does nothing.")
     hard: bool = Field(default=False, description="Deal a close call.")
     held: set[int] = Field(default=set(), max_length=5)
-    warn: bool = Field(default=False, description="Do not draw to a hold that is not the best.")
+    warn: bool = Field(default=False, description="Do not play a hold or an answer that is not the best.")
 
 
 @router.post("/practice/{key}")
@@ -96,32 +107,49 @@ def press(key: str, question: Press, _: Reply) -> MachineDisplay:
         if not (machine := _machines.get(key)):
             raise InputError("this machine has been switched off. Start a new one.")
         _machines.move_to_end(key)
-        if _is_holding(machine) != (question.button == "draw"):
-            return _display(key, machine, machine.verdict)
+        if question.turn not in (None, _turn(machine)):
+            return _display(key, machine)
         machine.hard = question.hard
-        if question.button == "draw":
-            machine.held = question.held | machine.cabinet.always_held
-            if not (verdict := machine.judge()):
-                raise InputError("this game does not allow that hold.")
-            if question.warn and verdict.cost:
-                return _display(key, machine, verdict)
-        machine.deal_or_draw()
-        return _display(key, machine, machine.verdict if question.button == "draw" else None)
+        verdict: Verdict | Answer | None = None
+        match question.button, machine.phase:
+            case "deal", Phase.BETTING | Phase.WON:
+                button = machine.deal_or_draw
+            case "take" | "decline", Phase.OFFERED:
+                takes = question.button == "take"
+                button, verdict = machine.take if takes else machine.decline, machine.judge_answer(takes)
+            case "draw", Phase.HOLDING:
+                machine.held = question.held | machine.cabinet.always_held
+                button, verdict = machine.deal_or_draw, machine.judge()
+                if not verdict:
+                    raise InputError("this game does not allow that hold.")
+            case _:
+                return _display(key, machine)
+        if verdict and verdict.cost and question.warn:
+            return _display(key, machine, verdict)
+        button()
+        return _display(key, machine)
 
 
-def _is_holding(machine: Machine) -> bool:
-    return machine.phase == Phase.HOLDING
+def _turn(machine: Machine) -> int:
+    return machine.hands + machine.answers
 
 
-def _display(key: str, machine: Machine, verdict: Verdict | None) -> MachineDisplay:
+def _in_words(offer: Offer) -> str:
+    return f"{offer.name}: {offer.terms}"
+
+
+def _display(key: str, machine: Machine, warned_of: Verdict | Answer | None = None) -> MachineDisplay:
+    verdict, turn = warned_of or machine.verdict or machine.answer, _turn(machine)
     bet, paytable = machine.cabinet.bet, machine.cabinet.paytable
     best_first = sorted(zip(paytable.lines, paytable.face_pays(bet.paid_coins), strict=True), key=lambda n: -n[1])
     pays = {line.pattern.name: float(pay * bet.paid_coins) for line, pay in best_first}
     return MachineDisplay(
         machine=key,
-        deals=machine.hands + _is_holding(machine),
+        deals=machine.hands + (not machine.is_between_hands),
+        turn=turn,
+        offer=_in_words(machine.offer) if machine.offer else None,
         plays=machine.cabinet.plays,
-        is_holding=_is_holding(machine),
+        is_holding=machine.phase == Phase.HOLDING,
         can_deal=machine.can_deal,
         cards=[None if card is None else machine.name_of(card) for card in machine.cards],
         always_held=machine.cabinet.always_held,
@@ -129,7 +157,7 @@ def _display(key: str, machine: Machine, verdict: Verdict | None) -> MachineDisp
         showing=machine.showing,
         showing_by_play=bet.variant.state_by_play(machine.cabinet.state),
         credits=float(machine.credits + machine.win),
-        stake=machine.cabinet.stake,
+        stake=machine.stake,
         paid_coins=bet.paid_coins,
         win=float(machine.win),
         hands=[
@@ -143,5 +171,5 @@ def _display(key: str, machine: Machine, verdict: Verdict | None) -> MachineDisp
             )
             for hand in machine.final_hands
         ],
-        verdict=Judgement.of(verdict) if verdict else None,
+        verdict=Judgement.of(verdict, turn if warned_of else turn - 1) if verdict else None,
     )

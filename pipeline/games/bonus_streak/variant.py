@@ -78,6 +78,7 @@ class BonusStreak(Multiplied):
             tuple(read_whole(each, "a multiplier", 1, MOST_MULTIPLIER) for each in item.split("-") if item)
             for item in self.split_state(text, ",", "queues")
         )
+        state = tuple(() if queue == (1,) else queue for queue in state)  # A blank is shown as 1x.
         for queue in sorted(set(state) - set(self.queues.all)):
             possible = ", ".join(map(format_queue, self.queues.all[1:]))
             raise InputError(f"this machine never has the queue {format_queue(queue)}. It has {possible}, or a blank.")

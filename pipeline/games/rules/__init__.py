@@ -4,7 +4,8 @@
 
 Reading, with neither NumPy nor Numba:
     rule, reading, modes, sentences   the rules as values, from a file, and in words
-    variant, bundled, states          a whole game, the machines that have a name, and a game's memory
+    variant, bundled                  a whole game, and the machines that have a name
+    states, rolls                     its memory and its dice, as a player reads and types them
 
 Solving, in the order in which to read it:
     hands, model       which deals and final hands the rules can tell apart

@@ -5,15 +5,13 @@ game that counts it down, the deal began at 4. So the situation is looked for am
 
 Nor does a player list all that did not happen. Asked about Jh Js 9s 4s 2s in Hot Roll with nothing said of the dice,
 we take it that none were rolled: of the situations that fit, the *plainest* is meant. With `--rolled Dice=7`, that rule
-is replaced by one that always fires and always shows 7, and the same search then finds it.
+is replaced by one that always shows 7 (see rolls.py), and the same search then finds it.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -21,10 +19,8 @@ from pipeline import notices
 from pipeline.engine.exact import Exact, as_array
 from pipeline.engine.holds import Appraisal, Offer, RankedHolds, locate, rank_holds
 from pipeline.engine.ties import levelled
-from pipeline.errors import InputError, located, quoted
-from pipeline.games.settings import find_name
+from pipeline.errors import InputError
 from pipeline.games.solution import StateHolds
-from pipeline.paytable.amounts import format_number, parse_number
 from pipeline.paytable.model import MAX_COINS
 from pipeline.runtime.arrays import Bools, Floats, Ints
 from pipeline.spelling import option
@@ -32,11 +28,10 @@ from pipeline.spelling import option
 from .batches import Batch, batches
 from .choices import Choice, answer_offers
 from .model import Model
-from .rule import AMOUNTS, ONE, Amount, Rule
+from .rolls import effects_of, label_of, read_rolls
+from .rule import Rule
 from .situations import Situations, expand
 from .solver import Strategy
-
-_YES, _NO = ("", "yes", "true", "on"), ("no", "false", "off", "none")
 
 
 class Adviser:
@@ -48,8 +43,13 @@ class Adviser:
         self._group = int(self.model.hands.group_of[self.deal.row])
         self._values = strategy.by_code(strategy.values)
 
-    def in_situation(self, code: int, is_wanted: Callable[[Situations], Bools]) -> RankedHolds:
-        """From this state before the deal, in the plainest of the situations wanted that the best answers lead to."""
+    def in_situation(
+        self, code: int, is_wanted: Callable[[Situations], Bools], before: int | None = None
+    ) -> RankedHolds:
+        """From this state before the deal, in the plainest of the situations wanted that the best answers lead to.
+
+        A player who has yet to answer the rule numbered `before` is not told what happens after it.
+        """
         model = self.model
         rows = expand(model, np.array([code], np.int32), self._group)
         worths = np.zeros(len(rows.start))  # Of the best hold in each. Only offers need them.
@@ -58,7 +58,7 @@ class Adviser:
         reached, order = answer_offers(model, rows, worths[None])[0], _plainest_first(model, rows)
         index = max(order[is_wanted(rows)[order]], key=reached.take)
         return self._ranked(*batches(model, rows.take(np.array([index]))))._replace(
-            offers=tuple(self._offers(rows, index, worths)), showing=_in_words(model, rows, index)
+            offers=tuple(self._offers(rows, index, worths)), showing=_in_words(model, rows, index, before)
         )
 
     def as_described(self, shown: int, sure_to_fire: list[int]) -> RankedHolds:
@@ -93,7 +93,14 @@ class Adviser:
                 below = rows.offers[:, column] == rows.offers[index, column]
                 sides = [below & (rows.fired[:, number] == took) for took in (False, True)]
                 left, taken = (self._mean_worth(rows.take(side), worths[side], column) for side in sides)
-                yield Offer(self.model.rules[number].name, bool(rows.fired[index, number]), (taken - left) / MAX_COINS)
+                name, terms = self.model.rules[number].name, self._terms(number, rows.amounts[sides[True], number][0])
+                yield Offer(name, bool(rows.fired[index, number]), (taken - left) / MAX_COINS, terms)
+
+    def _terms(self, number: int, amounts: Sequence[Fraction]) -> str:
+        """The amounts of an offer, where they are known before it is taken; or else its whole rule."""
+        rule, sentences = self.model.rules[number], self.model.settings.rules_in_words()
+        is_known = len(rule.rolls) == 1 and not rule.pays and number in self.model.early
+        return (is_known and effects_of(rule, amounts)) or sentences[number - len(self.model.modes.rules)]
 
     def _mean_worth(self, rows: Situations, worths: Floats, column: int) -> float:
         """With the best answers to the offers after this one."""
@@ -126,16 +133,11 @@ class Adviser:
         return RankedHolds(self.deal.deal_class, holds)
 
 
-def advise(strategy: Strategy, deal: Sequence[int], shown: int, rolled: Sequence[tuple[str, str]]) -> RankedHolds:
+def advise(strategy: Strategy, deal: Sequence[int], shown: int, rolled: Sequence[str]) -> RankedHolds:
     """With these counters and these rolls showing. A rule with a chance that is not among them did not fire."""
-    rules, sure_to_fire = list(strategy.model.rules), []
-    for name, text in rolled:
-        with located(option("rolled", f"{name}={text}")):
-            number = _find_rule(strategy.model, name)
-            if text.casefold() not in _NO:
-                rules[number] = _with_roll(rules[number], text)
-                sure_to_fire.append(number)
-    return Adviser(strategy, deal, rules).as_described(shown, sure_to_fire)
+    seen = read_rolls(strategy.model.rules, rolled)
+    rules = [seen.get(number, rule) for number, rule in enumerate(strategy.model.rules)]
+    return Adviser(strategy, deal, rules).as_described(shown, list(seen))
 
 
 def _lucky_rules(model: Model, rows: Situations) -> Ints:
@@ -148,42 +150,11 @@ def _plainest_first(model: Model, rows: Situations) -> Ints:
     return np.lexsort((-rows.chance.astype(float), _lucky_rules(model, rows)))
 
 
-def _in_words(model: Model, rows: Situations, index: int) -> str:
-    """What the rules have done before the hold: "Dice: 7x"."""
-    said = []
-    for number, rule in model.early.items():
-        if rows.fired[index, number]:
-            amounts = zip(rule.amounts, rows.amounts[index, number], ("{}x", "{} coins", "{} extra plays"), strict=True)
-            effects = [
-                form.format(format_number(Fraction(value))) + (" on average" if each.is_mean else "")
-                for each, value, form in amounts
-                if each
-            ]
-            effects += ["its own pays"] if rule.pays else []
-            said += [f"{rule.name if rule.is_written else 'This mode'}: {', '.join(effects)}"] if effects else []
-    return "; ".join(said)
-
-
-def _find_rule(model: Model, name: str) -> int:
-    names = {rule.name: number for number, rule in enumerate(model.rules) if rule.shows_a_roll}
-    if not names:
-        raise InputError("no rule of this game is rolled before the hold.")
-    return names[find_name(f"Rule {name}" if name.isdecimal() else name, names, "rolled rule")]
-
-
-def _with_roll(rule: Rule, text: str) -> Rule:
-    """The rule, sure to fire and to show this value. That is for the first of its amounts that can vary."""
-    rule = replace(rule, chance=ONE)
-    own = {key: amount for key, amount in zip(AMOUNTS, rule.amounts, strict=True) if amount and amount.chances}
-    varying = [key for key, amount in own.items() if amount.is_mean or len(amount.chances) > 1]
-    if text.casefold() in _YES or not own:
-        return rule
-    key, value = [*varying, *own][0], parse_number(text.strip("x×X "), "the roll")
-    if not own[key].is_mean and value not in dict(own[key].chances):
-        possible = ", ".join(format_number(value) for value, _ in own[key].chances)
-        raise InputError(f"{quoted(rule.name)} never shows {format_number(value)}. It can show {possible}.")
-    changes: dict[str, Any] = {key: Amount.of(value)}
-    return replace(rule, **changes)
+def _in_words(model: Model, rows: Situations, index: int, before: int | None = None) -> str:
+    """What the rules have done before the hold, or before the rule of this number: "Dice: 7x"."""
+    fired = [number for number in model.early if rows.fired[index, number] and (before is None or number < before)]
+    effects = [(model.rules[number], effects_of(model.rules[number], rows.amounts[index, number])) for number in fired]
+    return "; ".join(f"{label_of(rule)}: {words}" for rule, words in effects if words)
 
 
 def holds_by_state(strategy: Strategy, of_first: bool) -> Iterator[StateHolds]:

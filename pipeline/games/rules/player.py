@@ -102,6 +102,7 @@ def look_up(book: Book, path: int, dealt: int) -> tuple[int, int]:
 
 
 DEALT, FINAL = range(2)
+BY_THE_BOOK, UNANSWERED = -1, -2  # The other answers to an offer are 0 to decline it, and 1 to take it.
 
 _RULE = [
     ("chance", float),
@@ -231,13 +232,15 @@ class Display(NamedTuple):
     fired: Bools  # (rules,)
     amounts: Floats  # (rules, 3)
     results: Any  # (plays,) records of _RESULT
+    answers: Ints  # (rules,) The player's, which the kernels only read.
 
 
 def new_display(model: Model, program: Program, rungs: Ints) -> Display:
     """It has room for the most extra plays that the rules can give."""
     extra = sum(max(rule.extra_plays.possible(model.counters)) for rule in model.rules if rule.extra_plays)
     rules, results = len(model.rules), _records([(0,) * len(_RESULT)] * int(model.bet.plays + extra), _RESULT)
-    return Display(rungs, program.pays.copy(), np.zeros(rules, np.bool_), np.zeros((rules, 3)), results)
+    fired, amounts, answers = np.zeros(rules, np.bool_), np.zeros((rules, 3)), np.full(rules, BY_THE_BOOK)
+    return Display(rungs, program.pays.copy(), fired, amounts, results, answers)
 
 
 def _records(rows: Sequence[tuple[Any, ...]], fields: Any) -> Any:
@@ -265,7 +268,10 @@ def stake_of(program: Program, display: Display) -> int:
 def open_deal(
     program: Program, book: Book, display: Display, dealt: int, rng: np.random.Generator
 ) -> tuple[int, int, int]:
-    """Try the rules that come before the hold, on a deal of this class. Gives the path, the hold and the plays."""
+    """Try the rules that come before the hold, on a deal of this class. Gives the path, the hold and the plays.
+
+    It stops at an offer that is UNANSWERED. It then gives the path so far, that rule in place of a hold, and no plays.
+    """
     group, plays, pays, amounts = program.group_of_class[dealt], program.plays, display.pays, display.amounts
     path = _onward(_onward(np.int64(0), code_of(program, display)), group)
     for line in range(len(pays)):
@@ -286,7 +292,10 @@ def open_deal(
             fires = rng.random() < rule.chance
             path = _onward(path, int(fires))
         if fires and rule.is_optional:
-            fires = look_up(book, path, dealt)[0] == 1
+            answer = display.answers[number]
+            if answer == UNANSWERED:
+                return path, number, 0
+            fires = (look_up(book, path, dealt)[0] if answer == BY_THE_BOOK else answer) == 1
             path = _onward(path, int(fires))
         display.fired[number] = fires
         if fires and not rule.is_late:

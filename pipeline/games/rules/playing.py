@@ -1,7 +1,7 @@
 """The literal player, driven by the simulator a block at a time, and by the trainer a deal at a time.
 
 Both call `open_deal`, draw the cards, and call `close_deal`. The simulator keeps the book's hold, and needs a book of
-all states. The trainer keeps the user's hold, and writes a small book for each state as play comes to it.
+all states. The trainer keeps the user's hold and answers, and writes a small book for each state as play comes to it.
 """
 
 import random
@@ -26,6 +26,7 @@ from pipeline.runtime.jit import kernel
 from .advice import Adviser
 from .model import Opening
 from .player import (
+    UNANSWERED,
     Book,
     Display,
     Program,
@@ -111,7 +112,7 @@ def _close(program: Program, display: Display, kinds: Ints, rng: np.random.Gener
 
 
 class RulesCabinet(Cabinet):
-    """It answers offers as is best, and says what it did."""
+    """After each answer to an offer, the deal is opened again with the same dice, and so gets as far as the next."""
 
     def __init__(self, solution: Solution, strategy: Strategy, opening: Opening) -> None:
         super().__init__(solution)
@@ -120,8 +121,10 @@ class RulesCabinet(Cabinet):
         self._program = compile_rules(self._model)
         self._display = new_display(self._model, self._program, np.zeros(len(self._model.sizes), np.int64))
         self._book_for = lru_cache(64)(lambda code: write_book(strategy, np.array([strategy.space.index_of(code)])))
-        self._has_played, self._showing = False, ""
-        self._ranked: RankedHolds | None = None  # Of the deal in play.
+        self._has_played = False
+        self._luck: int | None = None  # It seeds the dice. A deal that replaces another has the same.
+        self._ranked: RankedHolds | None = None  # This and the next four are of the deal in play.
+        self._deal, self._is_dreamt, self._counters, self._asked = list[int](), False, "", 0
 
     @property
     def stake(self) -> int:
@@ -134,26 +137,49 @@ class RulesCabinet(Cabinet):
 
     @property
     def showing(self) -> str:
-        return self._showing if self._ranked else super().showing
+        return self._counters if self._ranked else super().showing
 
     def deal(self, rng: random.Random) -> tuple[list[int], list[int]]:
-        model, (deal, stub) = self._model, super().deal(rng)
-        if not self._has_played:
-            self.state = rng.choices(*zip(*self._opening, strict=True))[0]
-        code = cast(int, self.state)
-        (book, dreams), said = self._book_for(code), []
-        if dreams and rng.random() < (model.settings.dream_rate or 0):
-            said.append("The fifth card is the Dream Card")
-            if (dream := dreams[code].fifth(deal[:-1])) != deal[-1]:
+        deal, stub = super().deal(rng)
+        if self._luck is None:
+            if not self._has_played:
+                self.state = rng.choices(*zip(*self._opening, strict=True))[0]
+            dream_rate = self._model.settings.dream_rate
+            self._is_dreamt = bool(dream_rate and rng.random() < dream_rate)
+            self._luck = rng.getrandbits(64)
+        if self._is_dreamt:
+            _, dreams = self._book_for(self.state)
+            if (dream := dreams[cast(int, self.state)].fifth(deal[:-1])) != deal[-1]:
                 stub[stub.index(dream)], deal[-1] = deal[-1], dream
-        self._display.rungs[:] = model.states.rungs_of(code)
-        dealt = locate(model.scorer.game.deck, model.hands.table, deal).row
-        path, _, self.plays = _open(self._program, book, self._display, dealt, _generator(rng))
-        self._ranked = ranked = Adviser(self._strategy, deal).in_situation(code, lambda rows: rows.path == path)
-        said += [f"{offer.name} is {'taken' if offer.take else 'declined'}, which is best" for offer in ranked.offers]
-        counters = model.states.state_in_words(int(self._display.rungs @ model.states.units))
-        self._showing = ". ".join(filter(None, [counters, *said, ranked.showing]))
+        self._deal, self._display.answers[:] = deal, UNANSWERED
+        self._open()
+        # A player reads the counters before the first offer, as `hand` takes them.
+        memory, code = self.bet.variant.memory, int(self._display.rungs @ self._model.states.units)
+        self._counters = memory.state_in_words(code) if memory else ""
         return deal, stub
+
+    def answer(self, takes: bool) -> None:
+        self._display.answers[self._asked] = takes
+        self._open()
+
+    def _open(self) -> None:
+        """As far as the first offer that has no answer, or else to the hold."""
+        model, code = self._model, cast(int, self.state)
+        self._display.rungs[:] = model.states.rungs_of(code)
+        dealt, (book, _) = locate(model.scorer.game.deck, model.hands.table, self._deal).row, self._book_for(code)
+        path, self._asked, self.plays = _open(
+            self._program, book, self._display, dealt, np.random.default_rng(self._luck)
+        )
+        adviser, answered = Adviser(self._strategy, self._deal), np.count_nonzero(self._display.answers != UNANSWERED)
+        if self.plays:
+            ranked, self.offer = adviser.in_situation(code, lambda rows: rows.path == path), None
+        else:
+            before = model.in_order[self._asked]
+            ranked = adviser.in_situation(code, lambda rows: np.asarray((rows.offers == path).any(axis=1)), before)
+            self.offer, self.plays = ranked.offers[answered], self.bet.plays
+        declined = [f"{offer.name} was declined" for offer in ranked.offers[:answered] if not offer.take]
+        dreamt = "The fifth card is the Dream Card" if self._is_dreamt else ""
+        self._ranked, self.events = ranked, ". ".join(filter(None, [dreamt, *declined, ranked.showing]))
 
     def rank(self, deal: Sequence[int]) -> RankedHolds:
         return self._ranked or super().rank(deal)
@@ -162,14 +188,11 @@ class RulesCabinet(Cabinet):
         model, display = self._model, self._display
         categories = model.scorer(model.scorer.game, np.array(hands))
         kinds = model.hands.kind_of[np.searchsorted(model.scorer.table.categories, categories)]
-        _close(self._program, display, kinds, _generator(rng))
-        self.state, self._ranked, self._has_played = int(display.rungs @ model.states.units), None, True
+        _close(self._program, display, kinds, np.random.default_rng(rng.getrandbits(64)))
+        self.state, self._has_played = int(display.rungs @ model.states.units), True
+        self._ranked = self._luck = None
         patterns = [*model.paytable.game.patterns, None]
         return [
             FinalHand(hand, patterns[result.line], *map(as_fraction, (result.won, result.multiplier, result.prize)))
             for hand, result in zip(hands, display.results, strict=False)
         ]
-
-
-def _generator(rng: random.Random) -> np.random.Generator:
-    return np.random.default_rng(rng.getrandbits(64))

@@ -2,16 +2,18 @@
 
 With `mult` = [1, 2, 4] and `free` = { from = 0, to = 9 }, the state "mult=4,free=3" has the rungs 2 and 3. As one
 number, its *code*, each counter is a digit with the first lowest: 2 + 3 * 3 = 11. Play starts at code 0.
+
+A screen shows it as "Mult 4, free 3", and a user may type either.
 """
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from pipeline.errors import InputError, quoted
-from pipeline.games.settings import find_name
+from pipeline.games.settings import find_name, squeezed
 from pipeline.games.variant import Memory
 from pipeline.paytable.amounts import format_number
 
@@ -23,8 +25,9 @@ from .rule import Counter
 class Counters(Memory):
     first_state = 0
 
-    def __init__(self, own: Sequence[Counter], modes: Sequence[Mode]) -> None:
-        self._own, self.mode_rungs = own, rungs_by_mode(modes)
+    def __init__(self, own: Sequence[Counter], modes: Sequence[Mode], shown_as: Mapping[str, str]) -> None:
+        """`shown_as` has a machine's own words for any of its modes."""
+        self._own, self.mode_rungs, self._shown_as = own, rungs_by_mode(modes), shown_as
         self._in_modes = [state for mode in modes for state in mode.states]
         of_modes = Counter("mode", tuple(map(Fraction, range(len(self._in_modes)))))
         self.counters = [*own, of_modes] if modes else own
@@ -48,25 +51,41 @@ class Counters(Memory):
 
     def parse_state(self, text: str) -> int:
         """Counters that it leaves out are as at the start."""
-        rungs: dict[int, int] = {}
-        for item in filter(str.strip, re.split("[,;]", text)):
-            name, equals, value = map(str.strip, item.rpartition("="))
-            if self._in_modes and name.casefold() in ("", "mode"):
-                number, rung = len(self._own), self._mode_rung(value)
-            elif equals:
-                number = find_counter(name, self._own)
-                rung = read_rung(value, self._own[number])
-            else:
-                raise InputError(f"give each counter its value, as in {self.format_state(0)}.")
+        rungs, of_mode = dict[int, int](), []
+        for item in filter(None, map(str.strip, re.split("[,;]", text))):
+            if not (setting := self._setting(item)):
+                of_mode.append(re.sub(r"(?i)^mode\s*=", "", item))
+                continue
+            number = find_counter(setting[0], self._own)
+            rung = read_rung(setting[1], self._own[number])
             if rungs.setdefault(number, rung) != rung:
-                raise InputError(f"{quoted(name or 'mode')} is given twice. Keep one.")
+                raise InputError(f"{quoted(setting[0])} is given twice. Keep one.")
+        if of_mode and not self._in_modes:
+            raise InputError(f"give each counter its value, as in {self.format_state(0)}.")
+        if of_mode:
+            rungs[len(self._own)] = self._mode_rung(", ".join(of_mode))
         return sum(rung * self.units[number] for number, rung in rungs.items())
 
+    def _setting(self, item: str) -> tuple[str, str] | None:
+        """A counter's name and value, from "free=3" or "Free 3"; or from "3", if there is one counter."""
+        name, equals, value = map(str.strip, item.rpartition("="))
+        if equals:
+            return None if self._in_modes and name.casefold() in ("", "mode") else (name, value)
+        if not (found := re.fullmatch(r"(?:(.*?)[\s:]+)?([-x×]?[\d.]+[x×]?)", item)):
+            return None
+        if not found[1]:
+            return (self._own[0].name, item) if len(self._own) == 1 and item not in self.mode_rungs else None
+        is_counter = squeezed(found[1]) in (squeezed(counter.name) for counter in self._own)
+        return (found[1], found[2]) if is_counter or not self._in_modes else None
+
     def _mode_rung(self, text: str) -> int:
-        """From "shockwave:3", or from a mode's name alone for its first deal."""
+        """From "shockwave:3", from "Shockwave, 3 to go", or from a mode's name alone for its first deal."""
+        shown = [squeezed(self._mode_in_words(state)) for state in self._in_modes]
+        if shown.count(squeezed(text)) == 1:
+            return shown.index(squeezed(text))
         if ":" not in text:
             return self.mode_rungs[find_name(text, self.mode_rungs)][0]
-        return self._in_modes.index(find_name(re.sub(r"\s*:\s*", ":", text), self._in_modes, "state"))
+        return self._in_modes.index(find_name(text, self._in_modes, "state"))
 
     def format_state(self, state: Any) -> str:
         rungs = self.rungs_of(state)
@@ -74,6 +93,12 @@ class Counters(Memory):
         return ",".join([*items, self._in_modes[rungs[-1]]] if self._in_modes else items)
 
     def state_in_words(self, state: Hashable) -> str:
-        text = re.sub(r":(\d+)$", r", \1 to go", self.format_state(state).replace(",", ", "))
-        text = re.sub(r"(?<=[^\W\d])(\d+)$", r" \1", text).replace("=", " ").replace("_", " ")
+        items = self.format_state(state).split(",")
+        counters = [item.replace("=", " ").replace("_", " ") for item in items[: len(self._own)]]
+        text = ", ".join([*counters, *map(self._mode_in_words, items[len(self._own) :])])
         return text[:1].upper() + text[1:]
+
+    def _mode_in_words(self, state: str) -> str:
+        name, _, left = state.partition(":")
+        words = self._shown_as.get(name) or re.sub(r"(?<=[^\W\d])(\d+)$", r" \1", name).replace("_", " ")
+        return f"{words}, {left} to go" if left else words

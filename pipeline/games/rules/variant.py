@@ -34,7 +34,6 @@ from pipeline.games.variant import MAX_PLAYS, Bet, Memory, Variant
 from pipeline.paytable.amounts import format_number, format_percent, parse_pay
 from pipeline.paytable.model import MAX_COINS, Line, Paytable
 from pipeline.paytable.section import Section
-from pipeline.spelling import option
 
 from . import bundled, modes, reading
 from .modes import Mode, ModesAsRules
@@ -315,7 +314,7 @@ class GameOfRules(Variant):
 
     def bet(self, paytable: Paytable, coins: int | None, plays: int | None) -> Bet | None:
         if self.plays and plays not in (None, self.plays):
-            raise InputError(f"{paytable.id} is a {self.plays}-play machine. Leave out {option('plays')}.")
+            raise self.other_plays(paytable, self.plays)
         bet = super().bet(paytable, coins, plays or self.plays)
         has_plays = bet and (bet.plays > 1 or any(rule.extra_plays for rule in self.rules))
         if has_plays and self.modes and modes.depends_on_hands(self.modes, paytable):
@@ -331,7 +330,8 @@ class GameOfRules(Variant):
 
     @cached_property
     def states(self) -> Counters:
-        return Counters(self.counters, () if modes.drawn_afresh(self.modes) else self.modes)
+        kept = () if modes.drawn_afresh(self.modes) else self.modes
+        return Counters(self.counters, kept, bundled.NAMES[self.name].get("shown_as", {}))
 
     @property
     def memory(self) -> Memory | None:

@@ -3,6 +3,8 @@
     BETTING --deal--> HOLDING --draw--> WON --double--> DOUBLING --pick a card--> WON
                                         A loss, or any bet, leads back to BETTING.
 
+A deal that meets an optional rule is OFFERED first, until the player has pressed Take or Decline for each.
+
 It keeps the credits and the score. The game itself is a `Cabinet`, which deals, ranks the holds and pays.
 """
 
@@ -12,7 +14,7 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from pipeline.cards.notation import HAND_SIZE, JOKER, rank_of
-from pipeline.engine.holds import Hold
+from pipeline.engine.holds import Hold, Offer
 from pipeline.games.registry import every_bet, solve, variant_of
 from pipeline.games.solution import Cabinet, FinalHand
 from pipeline.games.variant import Bet
@@ -22,10 +24,12 @@ from pipeline.results import Number
 COIN_SIZES = tuple(Fraction(cents, 100) for cents in (5, 25, 50, 100, 500))
 HARD_MARGIN = Fraction(1, 40)  # Of a bet, between the best hold and the next.
 _HARD_TRIES = 30
+_TIED = 1e-6  # In coins. What an offer gains is a float.
 
 
 class Phase(Enum):
     BETTING = auto()
+    OFFERED = auto()
     HOLDING = auto()
     WON = auto()  # The win may be doubled. Any bet collects it.
     DOUBLING = auto()
@@ -41,6 +45,16 @@ class Verdict:
     equally_good: tuple[Hold, ...]  # The best, and any that tie with it.
 
 
+@dataclass(frozen=True)
+class Answer:
+    """The verdict on taking an offer, or declining it."""
+
+    deal: tuple[str, ...]
+    offer: Offer
+    takes: bool
+    cost: float  # In coins, with the best hold to follow either way.
+
+
 class Machine:
     def __init__(
         self, bet: Bet, credits: int, rng: random.Random, hard: bool = False, caps: DoubleUp = NO_DOUBLE_UP
@@ -54,9 +68,11 @@ class Machine:
         self.held: set[int] = set()
         self.final_hands: list[FinalHand] = []  # One for each play.
         self.verdict: Verdict | None = None
-        self.hands = self.mistakes = 0
+        self.answer: Answer | None = None  # The last, in the deal on the screen.
+        self.hands = self.answers = self.mistakes = 0
         self.total_cost = Fraction(0)  # In money, as the coin size may change.
         self.is_double_shown = False
+        self._staked: int | None = None  # On the deal on the screen, until the bet changes.
         self._stub: list[int] = []
         self._holds: tuple[Hold, ...] = ()
 
@@ -75,13 +91,27 @@ class Machine:
 
     @property
     def showing(self) -> str:
-        """Between deals it is about the next one, and must not pass for the one whose win is on the screen."""
-        words = self.cabinet.showing
-        return f"Next deal: {words}" if words and self.phase != Phase.HOLDING else words
+        """Between deals the state is the next one's, and must not pass for that of the deal whose win is shown."""
+        cabinet = self.cabinet
+        if not self.is_between_hands:
+            return ". ".join(filter(None, [cabinet.showing, cabinet.events]))
+        price = "" if cabinet.stake == self.stake else f", for {cabinet.stake} coins" if cabinet.stake else ", free"
+        following = cabinet.showing and f"Next deal{price}: {cabinet.showing}"
+        return ". ".join(filter(None, ["" if self._staked is None else cabinet.events, following]))
+
+    @property
+    def stake(self) -> int:
+        """Of the deal on the screen, or else of the first at this bet."""
+        return self.cabinet.stake if self._staked is None else self._staked
+
+    @property
+    def offer(self) -> Offer | None:
+        return self.cabinet.offer
 
     @property
     def accuracy(self) -> float:
-        return 1 - self.mistakes / max(self.hands, 1)
+        """Of holds and answers together."""
+        return 1 - self.mistakes / max(self.hands + self.answers, 1)
 
     @property
     def can_deal(self) -> bool:
@@ -101,9 +131,29 @@ class Machine:
         holds = self._holds if self.phase == Phase.HOLDING else ()
         if not (held := next((hold for hold in holds if set(hold.positions) == self.held), None)):
             return None
-        deal = tuple(self.name_of(card) for card in self.cards if card is not None)
         best = tuple(hold for hold in holds if not hold.cost)
-        return Verdict(deal, held, holds[0], held.cost * self.cabinet.bet.paid_coins, best)
+        return Verdict(self._names, held, holds[0], held.cost * self.cabinet.bet.paid_coins, best)
+
+    def judge_answer(self, takes: bool) -> Answer | None:
+        """Before it is given. None if nothing is offered."""
+        if not self.offer:
+            return None
+        cost = 0 if takes == self.offer.take else abs(self.offer.gain) * self.cabinet.bet.paid_coins
+        return Answer(self._names, self.offer, takes, cost if cost > _TIED else 0)
+
+    @property
+    def _dealt(self) -> list[int]:
+        return [card for card in self.cards if card is not None]
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(map(self.name_of, self._dealt))
+
+    def take(self) -> None:
+        self._answer(True)
+
+    def decline(self) -> None:
+        self._answer(False)
 
     def bet_one(self) -> None:
         if self._collect():
@@ -162,28 +212,41 @@ class Machine:
         """False in the middle of a hand."""
         if self.is_between_hands:
             self.credits, self._won, self.phase = self.credits + self.win, Fraction(0), Phase.BETTING
+            self._staked = None
         return self.is_between_hands
 
     def _deal(self) -> None:
-        """In hard play it deals again, up to a limit, until the two best holds are close."""
+        """In hard play it deals again, up to a limit, until the two best holds are close. Any dice stay."""
         for _ in range(_HARD_TRIES if self.hard else 1):
             deal, self._stub = self.cabinet.deal(self.rng)
             self._holds = self.cabinet.rank(deal).holds
             if any(0 < hold.cost < HARD_MARGIN * self.plays for hold in self._holds):
                 break
-        self.credits -= self.cabinet.stake * (1 - self.money.cashback)
+        self._staked = self.cabinet.stake
+        self.credits -= self._staked * (1 - self.money.cashback)
         self.cards = [*deal, *[None] * (HAND_SIZE - len(deal))]
         self.held, self.final_hands = self.cabinet.always_held, []
-        self.verdict, self.doubled, self.is_double_shown, self.phase = None, 0, False, Phase.HOLDING
+        self.verdict, self.answer, self.doubled, self.is_double_shown = None, None, 0, False
+        self.phase = Phase.OFFERED if self.offer else Phase.HOLDING
+
+    def _answer(self, takes: bool) -> None:
+        if answer := self.judge_answer(takes):
+            self.answer, self.answers = answer, self.answers + 1
+            self._score(answer.cost)
+            self.cabinet.answer(takes)
+            self._holds = self.cabinet.rank(self._dealt).holds
+            self.phase = Phase.OFFERED if self.offer else Phase.HOLDING
+
+    def _score(self, cost: Number) -> None:
+        self.mistakes += cost > 0
+        self.total_cost += self.money.amount(cost) or 0
 
     def _draw(self) -> None:
         if not (verdict := self.judge()):
             return
-        self.verdict = verdict
-        deal = [card for card in self.cards if card is not None]
-        self.hands, self.mistakes = self.hands + 1, self.mistakes + (verdict.cost > 0)
-        self.total_cost += self.money.amount(verdict.cost) or 0
-        self.final_hands = self.cabinet.draw(deal, self.held, self._stub, self.rng)
+        self.verdict, self.hands = verdict, self.hands + 1
+        self._score(verdict.cost)
+        self.final_hands = self.cabinet.draw(self._dealt, self.held, self._stub, self.rng)
         self.cards = list(self.final_hands[0].cards)
         self._won = sum((hand.win for hand in self.final_hands), Fraction(0))
         self.phase = Phase.WON if self.win else Phase.BETTING

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.blocks import Blocks, Note, Plot
-from pipeline.games.variant import Bet
+from pipeline.games.variant import MAX_PLAYS, Bet
 from pipeline.pages.plots import COLOURS, GREEN, RED, axis, dashed_line, legend_key, plot_of
 from pipeline.questions.chart.question import ChartSource, read_chart_for
 from pipeline.questions.choosing import Source, choose_bet, choose_doubled_bet, in_bets
@@ -31,6 +31,8 @@ def train(
 ) -> Machine:
     """A machine whose buttons are methods. After each draw, its `verdict` says what the hold cost.
 
+    While it has an `offer`, press `take` or `decline`. Its `answer` then says what that cost.
+
     credits                    the play money to start with
     hard                       deal hands whose two best holds are close
     seed                       the same one gives the same cards
@@ -39,9 +41,8 @@ def train(
     `load_paytable` lists the other options.
     """
     bet, caps = choose_doubled_bet(paytable, options)
-    machine = Machine(bet, credits, random.Random(seed), hard, caps)
-    machine.cabinet.rank(machine.cabinet.deal(random.Random(0))[0])  # The wait for its tables comes before play.
-    return machine
+    Machine(bet, MAX_PLAYS * bet.coins, random.Random(0)).deal_or_draw()  # The wait for tables comes before play.
+    return Machine(bet, credits, random.Random(seed), hard, caps)
 
 
 MAX_PATH_HANDS = 1_000_000

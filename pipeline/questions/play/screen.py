@@ -13,7 +13,7 @@ from textual.widgets import Button, Static
 from pipeline.cards.notation import HAND_SIZE, with_symbols
 from pipeline.paytable.amounts import format_number
 
-from .machine import Machine, Phase
+from .machine import Answer, Machine, Phase
 
 # By its id, each button's key, its label, and what it does.
 _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
@@ -24,6 +24,8 @@ _BUTTONS: dict[str, tuple[str, str, Callable[[Machine], None]]] = {
     "all": ("a", "Hold All", Machine.hold_all),
     "clear": ("c", "Clear", Machine.clear),
     "double": ("d", "Double", Machine.double_up),
+    "take": ("t", "Take", Machine.take),
+    "decline": ("n", "Decline", Machine.decline),
     "deal": ("space", "Deal", Machine.deal_or_draw),
 }
 
@@ -98,7 +100,9 @@ class Trainer(App[None]):
         self.query_one("#deal", Button).label = Text(f"{'Draw' if holding else 'Deal'}\nspace")
         lit = {"all": holding, "clear": holding, "double": machine.can_double, "deal": holding or machine.can_deal}
         for name in _BUTTONS:
-            self.query_one(f"#{name}", Button).disabled = not lit.get(name, between)
+            button, is_answer = self.query_one(f"#{name}", Button), name in ("take", "decline")
+            button.display = is_answer == bool(machine.offer)  # The two answers stand in for all the rest.
+            button.disabled = not (is_answer or lit.get(name, between))
 
 
 def _pretty(cards: str) -> str:
@@ -124,9 +128,10 @@ def _paytable(machine: Machine) -> Table:
 
 
 def _message(machine: Machine) -> Text:
-    verdict = machine.verdict
-    if machine.phase == Phase.HOLDING:
-        return Text("Hold cards with 1 to 5, then draw.")
+    verdict, offer = machine.verdict, machine.offer
+    if offer or machine.phase == Phase.HOLDING:
+        asked = f"{offer.name}: {offer.terms}. Take it?" if offer else "Hold cards with 1 to 5, then draw."
+        return Text.assemble(_after_answer(machine.answer), asked)
     if machine.phase == Phase.DOUBLING:
         return Text("Pick a card, 2 to 5, to beat the house's.")
     if not verdict:
@@ -141,9 +146,16 @@ def _message(machine: Machine) -> Text:
     return Text.assemble((advice, "bold #ff9090"), won)
 
 
+def _after_answer(answer: Answer | None) -> tuple[str, str]:
+    if not answer or not answer.cost:
+        return "Correct. " if answer else "", "bold #70ff70"
+    best = "decline" if answer.takes else "take"
+    return f"It was best to {best} it. That mistake costs {answer.cost:.4f} coins.\n", "bold #ff9090"
+
+
 def _meters(machine: Machine) -> Text:
     balance = format_number(round(machine.credits, 2), ",")
-    credits = f"CREDITS {balance}   BET {machine.cabinet.stake}   COIN {machine.money.show(1)}"
+    credits = f"CREDITS {balance}   BET {machine.stake}   COIN {machine.money.show(1)}"
     return Text("\n".join([credits, score(machine), machine.showing]))
 
 

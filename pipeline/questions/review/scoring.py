@@ -5,7 +5,6 @@ relabelled as the deal that stands for its class, and its hold is moved with its
 its deals one by one.
 """
 
-import re
 from contextlib import suppress
 from functools import cache
 from itertools import compress
@@ -57,8 +56,7 @@ def lacks_rolls(bet: Bet, rows: pa.Table) -> bool:
 def _one_by_one(bet: Bet, rows: pa.Table, problems: dict[int, str]) -> pa.Table:
     @cache
     def rank(deal: str, state: str | None, rolled: str) -> tuple[Hold, ...]:
-        rolls = [(name.strip(), value.strip()) for name, value in re.findall(r"([^=;,]+)=?([^;,]*)", rolled)]
-        return solve(bet.in_state(state).with_rolls(rolls)).rank(bet.parse_deal(deal)).holds
+        return solve(bet.in_state(state).with_rolls([rolled])).rank(bet.parse_deal(deal)).holds
 
     judged = []
     for row in notices.counted(rows.to_pylist(), "hands"):

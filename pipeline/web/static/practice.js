@@ -45,7 +45,8 @@ function winOf({ hand, pay, multiplier, prize, win }) {
 
 /** Under each play: its win, and any multiplier of its own, which after the draw is for the next deal. */
 function captionOf(play) {
-  const { hands, showing_by_play: own, is_holding: isHolding } = onScreen().display;
+  const { hands, showing_by_play: own, is_holding, offer } = onScreen().display;
+  const isHolding = is_holding || offer;
   const multiplier = own[play] && element("b", { class: isHolding ? "now" : "next" }, isHolding ? own[play] : `next ${own[play]}`);
   return [element("span", {}, hands[play] ? winOf(hands[play]) : ""), " ", multiplier ?? ""];
 }
@@ -70,6 +71,7 @@ function draw() {
   byId("machine-showing").textContent = display.showing;
   byId("machine-meters").replaceChildren(...(drill ? [`${record.mistakes.length} to learn`] : meters));
   byId("deal").textContent = display.is_holding ? (drill ? "Check" : "Draw") : "Deal";
+  byId("take").hidden = byId("decline").hidden = !(byId("deal").hidden = Boolean(display.offer));
   byId("machine-message").replaceChildren(...message);
   byId("mistakes").hidden = Boolean(drill); // It would give the answers away.
   drawCards();
@@ -84,65 +86,84 @@ function toggle(at) {
   drawCards();
 }
 
-const dealtWords = (cards) => say("Choose the cards to hold.", element("span", { class: "unseen" }, ` ${cards.filter(Boolean).map(spoken).join(", ")}`));
+function dealtWords({ cards, offer }) {
+  const spokenCards = element("span", { class: "unseen" }, ` ${cards.filter(Boolean).map(spoken).join(", ")}`);
+  return offer ? element("p", { class: offer.length < 40 && "result" }, `${offer}. Take it?`, spokenCards) : say("Choose the cards to hold.", spokenCards);
+}
 
-const bestHold = ({ deal, best }, opening) => element("p", { class: "wrong" }, `${opening} ${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best));
-const correction = (verdict, opening) => (verdict.cost ? bestHold(verdict, `${opening} ${coins(verdict.cost)}.`) : say("That was the best hold."));
+const choiceOf = ({ offer }) => (offer ? "answer" : "hold");
+const praise = (verdict) => say(`That was the best ${choiceOf(verdict)}.`);
+
+function bestPlay({ deal, best, offer, takes }, opening) {
+  const hold = [`${best.length ? "The best hold" : "It is best to discard all"}: `, smallCards(deal, best)];
+  return element("p", { class: "wrong" }, `${opening} `, offer ? `It is best to ${takes ? "decline" : "take"} it.` : hold);
+}
+
+const correction = (verdict) => (verdict.cost ? bestPlay(verdict, `Your ${choiceOf(verdict)} cost ${coins(verdict.cost)}.`) : praise(verdict));
+const isWarning = ({ verdict, turn }) => verdict?.number === turn; // What it judges has not been played.
 
 /** The machine as the server now has it, which after a lost reply may not be what this press asked for. */
 function showMachine(display) {
   const { verdict, hands, win } = display;
-  const { showing } = machine.display; // As it was at the hold.
-  if (display.deals !== machine.display.deals) Object.assign(machine, { held: new Set(display.always_held), isJudged: false });
-  if (verdict && !machine.isJudged) record.add({ ...verdict, showing }); // Only a first choice goes on the record.
-  machine.isJudged ||= Boolean(verdict);
-  machine.display = display;
-  if (!verdict) machine.message = [display.is_holding ? dealtWords(display.cards) : say("The credits have run out. Start a new machine.")];
-  else if (display.is_holding) machine.message = [correction(verdict, "Wait: this hold costs"), say("Change it, or draw again to play it anyway.")];
+  const { showing } = machine.display; // As it was at the choice.
+  if (display.deals !== machine.display.deals) machine.held = new Set(display.always_held);
+  if (verdict?.number > machine.judged) record.add({ ...verdict, showing }); // Only a first choice goes on the record.
+  Object.assign(machine, { display, judged: verdict?.number ?? machine.judged });
+  if (isWarning(display)) {
+    const again = verdict.offer ? "Change it, or press again" : "Change it, or draw again";
+    machine.message = [bestPlay(verdict, `Wait: this ${choiceOf(verdict)} costs ${coins(verdict.cost)}.`), say(`${again} to play it anyway.`)];
+  } else if (display.offer || display.is_holding) machine.message = [...(verdict ? [correction(verdict)] : []), dealtWords(display)];
   else {
     machine.held = new Set(display.cards.length === verdict.deal.length ? verdict.held : []); // Or else the cards have moved.
     const isTaxed = hands.reduce((sum, hand) => sum + hand.win, 0) > win + 1e-6;
     const result = win ? `You win ${formatPay(win)}${isTaxed ? " after withholding and tips" : ""}` : "No win";
-    machine.message = [element("p", { class: "result" }, result), correction(verdict, "Your hold cost")];
+    machine.message = [element("p", { class: "result" }, result), correction(verdict)];
   }
   draw();
 }
 
-function pressOnMachine() {
+/** `takes` is the answer to an offer, if there is one. */
+function pressOnMachine(takes) {
   const { display } = machine;
   const { drill: deals, warn } = formValues(form);
-  const isWarned = isSame(display.verdict?.held, heldPositions());
-  const press = display.is_holding
-    ? { button: "draw", held: heldPositions(), warn: warn === "before" && !isWarned }
-    : { button: "deal", hard: deals === "close" };
+  if (!display.offer && !display.is_holding && !display.can_deal) {
+    machine.message = [say("The credits have run out. Start a new machine.")];
+    return draw();
+  }
+  const isWarned = isWarning(display) && (display.offer ? display.verdict.takes === takes : isSame(display.verdict.held, heldPositions()));
+  const button = display.offer ? (takes ? "take" : "decline") : display.is_holding ? "draw" : "deal";
+  const press = { button, turn: display.turn, held: heldPositions(), warn: warn === "before" && !isWarned, hard: deals === "close" };
   const send = () => ask(`practice/${display.machine}`, press);
   status.run(() => send().catch(send), showMachine); // A press that has been carried out does nothing the second time.
 }
 
-function pressInDrill() {
+function pressInDrill(takes) {
   const { display, mistake } = drill;
-  if (!display.is_holding) {
+  if (!display.is_holding && !display.offer) {
     const [next] = record.mistakes;
-    if (next) drill = { mistake: next, held: new Set(display.always_held), display: { ...display, is_holding: true, cards: next.deal, showing: next.showing ?? next.state ?? "" } };
-    drill.message = [next ? dealtWords(next.deal) : say("No mistakes are left to learn.")];
+    const asked = next && { is_holding: !next.offer, offer: next.offer, cards: next.deal, showing: next.showing ?? next.state ?? "" };
+    if (next) drill = { mistake: next, held: new Set(display.always_held), display: { ...display, ...asked } };
+    drill.message = [next ? dealtWords(drill.display) : say("No mistakes are left to learn.")];
     return draw();
   }
-  const isRight = (mistake.equally_good ?? [mistake.best]).some((hold) => isSame(hold, heldPositions()));
+  const isRight = mistake.offer ? takes !== mistake.takes : (mistake.equally_good ?? [mistake.best]).some((hold) => isSame(hold, heldPositions()));
   record.drilled(mistake, isRight);
-  display.is_holding = false;
-  drill.message = [isRight ? say("That was the best hold.") : bestHold(mistake, "Not yet.")];
+  Object.assign(display, { is_holding: false, offer: null });
+  drill.message = [isRight ? praise(mistake) : bestPlay(mistake, "Not yet.")];
   draw();
 }
 
-function dealOrDraw() {
+/** Deals or draws; or with `takes`, answers the offer. */
+function pressButton(takes) {
   if (!machine || status.place.ariaBusy === "true" || performance.now() - lastPress < DOUBLE_CLICK) return;
+  if (Boolean(onScreen().display.offer) === (takes === undefined)) return;
   lastPress = performance.now();
-  if (drill) pressInDrill();
-  else pressOnMachine();
+  if (drill) pressInDrill(takes);
+  else pressOnMachine(takes);
 }
 
 function chooseDeals() {
-  const atRest = { ...machine.display, is_holding: false, cards: machine.display.cards.map(() => null), hands: [], plays: 1, showing: "", showing_by_play: [] };
+  const atRest = { ...machine.display, is_holding: false, offer: null, cards: machine.display.cards.map(() => null), hands: [], plays: 1, showing: "", showing_by_play: [] };
   if (form.elements.drill.value !== "mistakes") drill = null;
   else drill ??= { display: atRest, held: new Set(), message: [say("Press Deal.")] };
   draw();
@@ -156,14 +177,16 @@ export function refreshPractice() {
   const { table } = question;
   status.run((signal) => Promise.all([ask("describe", { table }), ask("practice", question, "json", signal)]), ([game, display]) => {
     record = new PlayerRecord(JSON.stringify([game.paytable_hash, game.feature, game.coins, game.plays, table.money.tax, table.money.tip]));
-    machine = { display, held: new Set(), message: [say("Press Deal.")] };
+    machine = { display, held: new Set(), judged: -1, message: [say("Press Deal.")] };
     byId("machine").classList.remove("off");
     byId("machine").classList.toggle("featured", Boolean(game.feature_title));
     chooseDeals();
   });
 }
 
-byId("deal").onclick = dealOrDraw;
+byId("deal").onclick = () => pressButton();
+byId("take").onclick = () => pressButton(true);
+byId("decline").onclick = () => pressButton(false);
 byId("forget").onclick = () => {
   record?.clearOrRestore();
   if (machine) draw();
@@ -177,10 +200,10 @@ byId("new-machine").onclick = () => {
 for (const type of ["keydown", "keyup"]) {
   document.addEventListener(type, (event) => {
     const isForOthers = event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog");
-    if (isForOthers || !byId("machine").checkVisibility() || !/^[1-5 ]$/.test(event.key)) return;
+    if (isForOthers || !byId("machine").checkVisibility() || !/^[1-5 tn]$/i.test(event.key)) return;
     event.preventDefault();
     if (type === "keyup" || event.repeat) return;
-    if (event.key === " ") dealOrDraw();
-    else toggle(event.key - 1);
+    if (/\d/.test(event.key)) toggle(event.key - 1);
+    else pressButton({ t: true, n: false }[event.key.toLowerCase()]);
   });
 }

@@ -9,23 +9,23 @@ const MOST_SHOWN = 5;
 
 export class PlayerRecord {
   constructor(machine) {
-    this.key = `practice ${machine}`;
+    [this.key, this.clearedKey] = [`practice ${machine}`, `cleared ${machine}`];
     this.change(() => {});
   }
 
   /** It is read afresh each time, as another tab may be playing too. */
   change(how) {
-    const kept = { hands: 0, wrong: 0, cost: 0, mistakes: [], ...JSON.parse(localStorage.getItem(this.key)) };
+    const kept = { hands: 0, answers: 0, wrong: 0, cost: 0, mistakes: [], ...JSON.parse(localStorage.getItem(this.key)) };
     how(kept);
-    if (kept.hands) localStorage.setItem(this.key, JSON.stringify(kept));
+    if (kept.hands + kept.answers) localStorage.setItem(this.key, JSON.stringify(kept));
     this.mistakes = kept.mistakes;
     this.draw(kept);
   }
 
   add(verdict) {
-    this.cleared = null;
+    localStorage.removeItem(this.clearedKey);
     this.change((kept) => {
-      kept.hands += 1;
+      kept[verdict.offer ? "answers" : "hands"] += 1;
       kept.wrong += verdict.cost > 0;
       kept.cost += verdict.cost;
       if (verdict.cost) kept.mistakes = [...kept.mistakes, verdict].slice(-MOST_KEPT);
@@ -39,24 +39,23 @@ export class PlayerRecord {
 
   /** Clearing can be undone until the next deal goes on the record. */
   clearOrRestore() {
-    const restored = this.cleared;
-    this.cleared = restored ? null : localStorage.getItem(this.key);
-    if (restored) localStorage.setItem(this.key, restored);
-    else localStorage.removeItem(this.key);
+    const [from, to] = localStorage.getItem(this.clearedKey) ? [this.clearedKey, this.key] : [this.key, this.clearedKey];
+    if (localStorage.getItem(from)) localStorage.setItem(to, localStorage.getItem(from));
+    localStorage.removeItem(from);
     this.change(() => {});
   }
 
-  draw({ hands, wrong, cost, mistakes }) {
+  draw({ hands, answers, wrong, cost, mistakes }) {
     document.getElementById("record").replaceChildren(
       tile("hands", "Deals", formatNumber(hands)),
-      tile("accuracy", "Accuracy", hands ? formatPercent(1 - wrong / hands, 1) : "–"),
+      tile("accuracy", "Accuracy", hands + answers ? formatPercent(1 - wrong / (hands + answers), 1) : "–"),
       tile("wrong", "Mistakes", formatNumber(wrong)),
       tile("cost", "Coins they cost", formatNumber(cost, 2)),
     );
-    document.getElementById("forget").textContent = this.cleared ? "Undo the clearing" : "Clear the record";
-    const item = ({ deal, held, best, cost: lost }) => element("li", {},
-      element("small", {}, "You held"), smallCards(deal, held),
-      element("small", {}, `Best, by ${formatNumber(lost, lost < 0.01 ? 4 : 2)}`), smallCards(deal, best),
+    document.getElementById("forget").textContent = localStorage.getItem(this.clearedKey) ? "Undo the clearing" : "Clear the record";
+    const item = ({ deal, held, best, cost: lost, offer, takes }) => element("li", {},
+      element("small", {}, offer ? `You ${takes ? "took" : "declined"} “${offer}”` : "You held"), smallCards(deal, offer ? null : held),
+      element("small", {}, `Best, by ${formatNumber(lost, lost < 0.01 ? 4 : 2)}`), offer ? (takes ? "Decline" : "Take") : smallCards(deal, best),
     );
     document.getElementById("mistakes").replaceChildren(...mistakes.slice(-MOST_SHOWN).reverse().map(item));
   }
