@@ -11,9 +11,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
+
+EXCERPT_ROWS = 40
 
 _NUMERIC = re.compile(r"[-+$€£]*[\d,.]+(?:e[-+]?\d+)?%?(?: [A-Z]{3})?|-?")
 
@@ -106,6 +108,8 @@ class Table:
     text_only: Collection[str] = ()  # Those for a terminal, which draws no cards and opens no rows.
     opens_to: Sequence[Sequence[Block]] = ()  # For each row, what a page shows when it is opened.
     has_total: bool = False  # In its last row.
+    excerpt: Sequence[Mapping[str, Cell]] = ()  # What a terminal shows of a long table. A page has every row.
+    excerpt_is: str = "the first"
 
     @property
     def columns(self) -> dict[str, bool]:
@@ -146,6 +150,17 @@ def without_plots(blocks: Iterable[Block]) -> Blocks:
         if not any(isinstance(block, Plot) for block in own) or not all(isinstance(each, Plot | Help) for each in own):
             yield heading
             yield from (block for block in own if not isinstance(block, Plot))
+
+
+def abridged(blocks: Iterable[Block]) -> Blocks:
+    """For where a table cannot be searched or scrolled."""
+    for block in blocks:
+        if isinstance(block, Table) and 0 < len(block.excerpt) < len(block.rows):
+            yield replace(block, rows=block.excerpt)
+            count = f"{len(block.excerpt):,} of {len(block.rows):,} rows"
+            yield Note(f"These are {count}: {block.excerpt_is}. The JSON has them all.")
+        else:
+            yield block
 
 
 def plural(count: int, noun: str) -> str:

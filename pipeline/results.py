@@ -10,7 +10,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from pipeline.blocks import Blocks, Fact, Heading, Note, Table, assumptions, in_sections
+from pipeline.blocks import EXCERPT_ROWS, Blocks, Fact, Heading, Note, Table, abridged, assumptions, in_sections
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,8 +19,6 @@ T = TypeVar("T")
 
 Number = Fraction | float  # A Fraction is exact. A float comes with its error.
 Row = dict[str, Any]
-
-_ROWS_SHOWN = 40
 
 # Metadata for a field: it is no JSON key at all, or one only when the paytable has money rules.
 NOT_A_KEY = {"key": False}
@@ -87,10 +85,8 @@ class Result(Record):
 
     def layout(self) -> Blocks:
         """How it is shown, said once for the terminal, the web app and a notebook. By default, as its main table."""
-        rows = self.rows()
-        yield Table([{name: brief(value) for name, value in row.items()} for row in rows[:_ROWS_SHOWN]])
-        if len(rows) > _ROWS_SHOWN:
-            yield Note(f"The first {_ROWS_SHOWN} of {len(rows):,} rows.")
+        rows = [{name: brief(value) for name, value in row.items()} for row in self.rows()]
+        yield Table(rows, excerpt=rows[:EXCERPT_ROWS])
 
     def blocks(self) -> Blocks:
         """Its layout. The feature's facts and the assumptions join the first figures here, so none can forget them."""
@@ -111,7 +107,7 @@ class Result(Record):
     def _repr_html_(self) -> str:
         from pipeline.pages.html import standalone_html
 
-        return standalone_html([*self.blocks(), *map(Note, self.notices)], is_page=False)
+        return standalone_html([*abridged(self.blocks()), *map(Note, self.notices)], is_page=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,7 +119,7 @@ class HeadedResult(Result):
 
     def columns_taken(self) -> Blocks:
         if self.columns:
-            yield Heading("How the file was read")
+            yield Heading("How the file was read", "columns")
             yield Table([{"Column": text, "Taken for": role} for role, text in self.columns.items()], "columns")
         if self.unused_columns:
             yield Note(f"No figure uses these columns: {', '.join(self.unused_columns)}.")

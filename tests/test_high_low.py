@@ -74,7 +74,7 @@ def test_the_bug_and_odd_chips():
     assert (cardroom[0]["bug_for_high"], cardroom[0]["bug_for_low"]) == ("6", "A")
     tied_lows = call_json("hilo", "showdown", "Kc Kd Ks 9c 9d", *hands[1:], "--pot", 7)["players"]
     assert [(player["chips"], player["share_exact"]) for player in tied_lows] == [(4, "1/2"), (2, "1/4"), (1, "1/4")]
-    assert "6 for high, 6 for low" in call("hilo", "showdown", *hands)
+    assert "6 for high and 6 for low" in call("hilo", "showdown", *hands)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import pyarrow as pa
 import pytest
 from playwright.sync_api import expect
 
+import pipeline as vp
 from pipeline.runs import high_low_part
+from pipeline.runs.report.plots import return_against_variance
 from pipeline.store.runs import Run
 from tests.support import JACKS, ULTIMATE_X, call, call_json, sheets, write_paytable
 
@@ -22,7 +24,10 @@ def full_report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     hostile = write_paytable(folder / "odd.toml", f'id = "../<b>x"\nname = "{HOSTILE}"\ngame = "<i>game"', {"Flush": 7})
     inputs = [JACKS, "loose-deuces/25-15-10-4-3-2", "--local", "--out", folder / "out"]
-    call("run", *inputs)
+    call("run", write_paytable(folder / "bar.toml", 'id = "bar"'), *inputs)
+    floor = folder / "floor.csv"
+    floor.write_text("asset,game,denom,coin in,win\n07,9/6 job,1,45000,-54000\n08,9/6 job,25c,9000,90\n")
+    inputs += [write_paytable(folder / "bar.toml", 'id = "bar"', {"Flush": 5}), "--floor", floor]
     real_read = Run.read
 
     def read(run, table, *some, **columns):
@@ -162,6 +167,38 @@ def test_every_part_is_drawn_and_a_name_stays_text(page, full_report):
     page.locator("#scatter .scatterlayer .point").first.click(force=True)
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.evaluate("window.hacked") is None
+
+
+def test_a_run_with_every_part_has_its_changes_floor_charts_split_card_and_high_low(page, full_report):
+    page.goto(full_report)
+    expect(page.locator("#to-app")).to_be_hidden()
+    change = page.locator("#changes tr", has_text="bar").first
+    expect(change).to_contain_text(re.compile(r"99.543904%\s*98.4498\d\d%\s*-1.094.*Flush 6 to 5"))
+    parity = vp.analyze(JACKS, split_card=True).feature.parity_rate
+    expect(page.locator("#split-card tbody tr")).to_contain_text(f"{float(parity):.2%}")
+    expect(page.locator("#high-low tbody tr")).to_have_count(9)
+    change.get_by_role("link").click()
+    expect(page.locator("#chart")).to_contain_text("perfect play's 98.4498")
+    page.goto(full_report)
+    page.get_by_role("link", name="Floor").click()
+    expect(page.locator(".machines tbody tr")).to_contain_text(
+        ["07loose9/6 Jacks or Better1", "089/6 Jacks or Better0.25"]
+    )
+    expect(page.locator("#funnel .point")).to_have_count(2)
+
+
+def test_an_unknown_variance_is_sorted_last_both_ways(page, long_report):
+    page.goto(long_report)
+    for _ in range(2):
+        page.get_by_role("button", name="Variance").click()
+        assert "Double Super Times Pay" in names(page)[-1]
+
+
+def test_no_two_families_of_the_catalogue_share_a_marker():
+    families = {each.feature or each.game for each in vp.list_paytables()}
+    rows = [{"family": family, "variance": 20, "rtp": 1, "page": "", "name": ""} for family in families]
+    markers = [trace["marker"] for trace in return_against_variance(rows)["data"]]
+    assert len({(marker["symbol"], marker["color"]) for marker in markers}) == len(families) > 40
 
 
 def test_it_fits_a_phone_and_a_chart_prints_on_one_sheet(phone, full_report):

@@ -201,3 +201,8 @@ def test_sql_joins_real_hands_to_the_strategy():
             assert row["comes_back"]
     with pytest.raises(vp.InputError, match="not five different cards"):
         call("query", f"SELECT deal_class('{JACKS}', 'As As')")
+
+
+def test_a_bet_in_a_spreadsheets_scientific_form_is_in_coins():
+    (game,) = vp.review_hands(JACKS, b"deal,hold,coins\nAc Qd Td 3s 5d,Qd Td,3.00E+00").games
+    assert game.coins == 3

@@ -9,43 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 import pipeline as vp
+from tests.browsing import download, expect_line, figure, go_to, in_both_browsers, percent, retype, visit
 from tests.support import JACKS, JACKS_PAYS, ULTIMATE_X, call, call_json, sheets
 
 pytestmark = pytest.mark.slow
 
-# Playwright hears of no download from this Firefox, so the tests that save a file are left to Chromium.
-in_both_browsers = pytest.mark.parametrize("page", ["browser", "firefox"], ids=["chromium", "firefox"], indirect=True)
-
 HOSTILE = "</script><img src=x onerror='window.hacked = 1'> {{ 7 * 7 }}"
-
-
-@pytest.fixture(autouse=True, scope="module")
-def patience():
-    expect.set_options(timeout=20_000)  # A first answer may compile kernels, on a busy machine.
-
-
-def figure(page, key):
-    return page.locator(f"[data-page]:visible [data-figure={key}] dd > span")
-
-
-def percent(share, places=4):
-    return f"{float(share):.{places}%}"
-
-
-def visit(page, app, address):
-    page.goto(f"{app.url}#{address}")
-    page.wait_for_url(re.compile("table="))
-
-
-def go_to(page, title):
-    page.get_by_role("navigation").get_by_role("link", name=title).click()
-
-
-def download(page, button):
-    with page.expect_download() as saved:
-        page.get_by_role("button", name=button).click()
-    saved.value.save_as(path := Path(saved.value.suggested_filename))
-    return path
 
 
 def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
@@ -67,18 +36,6 @@ def test_the_figures_follow_an_edit_and_the_address_keeps_it(page, app):
     expect(page.get_by_label("Full House, 5 coins")).to_have_value("45")
 
 
-def retype(field, text):
-    field.click()
-    field.press("ControlOrMeta+a")
-    field.press("Backspace")
-    field.press_sequentially(text)
-
-
-def expect_line(page, hand, *cells):
-    for coins, text in enumerate(cells, 1):
-        expect(page.get_by_label(re.compile(f"^{hand}, {coins} coin"))).to_have_value(text)
-
-
 @in_both_browsers
 def test_a_slip_in_one_cell_does_not_ruin_its_line(page, app):
     visit(page, app, "paytable?open=fpdw")
@@ -95,6 +52,23 @@ def test_a_slip_in_one_cell_does_not_ruin_its_line(page, app):
     page.keyboard.press("Tab")
     expect_line(page, "Four Deuces", "400", "800", "1200", "1600", "2,000")
     expect(figure(page, "rtp")).to_have_text(percent(vp.analyze("fpdw", pay={"Four Deuces": 400}).rtp))
+
+
+def test_the_box_for_proportion_goes_by_the_pays_and_leaves_no_blank(page, app):
+    visit(page, app, "paytable")
+    box, one, five = (page.get_by_label(label) for label in ("in proportion", "Full House, 1 coin", "Full House, 5 c"))
+    box.uncheck()
+    retype(five, "45")
+    box.check()
+    retype(one, "8")
+    expect_line(page, "Full House", "8", "16", "24", "32", "40")
+    expect(figure(page, "rtp")).to_have_text("98.3927%")
+    retype(five, "4o")
+    expect(one).to_have_value("")
+    box.uncheck()
+    retype(five, "45")
+    expect_line(page, "Full House", "8", "16", "24", "32", "45")
+    expect(figure(page, "rtp")).to_have_text("99.5439%")
 
 
 def test_a_download_keeps_the_bet_and_the_plays(page, app):
@@ -254,6 +228,9 @@ def test_wild_cards_are_marked(page, app):
     expect(page.locator("#picked .face:has(.wild:visible)")).to_have_count(2)
     expect(page.locator("#picked [data-card=Jd] .wild")).to_be_hidden()
     expect(page.locator("#played")).to_contain_text("every 2 and J♠ wild")
+    visit(page, app, "hand?open=split card nsud&hand.cards=Js Jd 2d/3d")
+    expect(page.locator("#picked .wild:visible")).to_have_count(1)
+    expect(page.locator("#picked [data-card='2d'] .wild")).to_be_visible()
 
 
 def test_a_feature_game_has_its_return_and_its_state(page, app):
@@ -330,24 +307,74 @@ def test_a_named_features_rules_are_shown_and_can_be_changed(page, app):
     expect(page.locator("[data-path=progressive]")).to_contain_text("Reaches 100.0000% at")
 
 
-def test_each_play_shows_its_hand_multiplier_and_win_together(page, app):
-    visit(page, app, f"practice?open={ULTIMATE_X}&practice.seed=4&practice.warn=after")
-    machine, captions = vp.train(ULTIMATE_X, seed=4), page.locator("#own-play, #other-hands .caption")
-    expect(page.locator("#machine-message")).to_contain_text("Press Deal")
-    while not (multiplied := [hand for hand in machine.final_hands if hand.win and hand.multiplier > 1]):
-        machine.deal_or_draw()
-        best = machine.cabinet.rank(machine.cards).holds[0].positions
-        machine.held = set(best)
-        machine.deal_or_draw()
-        press_space(page)
-        expect(page.locator("#deal")).to_have_text("Draw")
-        page.keyboard.type("".join(str(position + 1) for position in best))
-        press_space(page)
-        expect(page.locator("#deal")).to_have_text("Deal")
-    hand = multiplied[0]
-    words = f"{hand.line.name} {hand.win / hand.multiplier} × {hand.multiplier} = {hand.win} next "
-    expect(captions.filter(has_text=words).first).to_be_visible()
-    expect(page.locator("#machine-showing")).to_contain_text("Next deal: Multipliers")
+def test_a_wheel_is_played_when_chosen_and_sets_ones_own_rule_aside(page, app):
+    visit(page, app, "paytable")
+    bet, wheel = page.get_by_role("combobox", name="Bet"), vp.analyze(JACKS, feature="wheel-poker")
+    bet.select_option("5")
+    page.get_by_text("Rules: invent").click()
+    page.get_by_text("Add a rule").click()
+    page.keyboard.type("Mine")
+    page.get_by_role("combobox", name="Feature").select_option("wheel-poker")
+    expect(figure(page, "rtp")).to_have_text(percent(wheel.rtp))
+    assert "split_card" not in download(page, "Download TOML").read_text()
+    prizes = page.get_by_label("Add coins", exact=True)
+    for typed, mean in (
+        ("100: 5, 150: 8", 1700 / 13),
+        ("100, 150, 150", 400 / 3),
+        ("5 or 9 coins (weighted 3 : 1)", 6),
+    ):
+        prizes.fill(typed)
+        text = f"bet = 6\n{vp.write_paytable(JACKS)}[[rules]]\nfinal = 'Four of a Kind'\nprize = {mean:.8f}"
+        expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(text).rtp))
+    page.get_by_text("Compare with…").click()
+    page.keyboard.type("9/6 job wheel poker\n")
+    expect(page.locator(".comparison .differs").first).to_contain_text(re.compile("5 or 9 coins.*2000 coins"))
+    page.reload()
+    expect(page.locator("#aside")).to_contain_text("Your rule is set aside")
+    page.get_by_text("Add to this game").click()
+    expect(page.get_by_label("Its name").nth(1)).to_have_value("Mine")
+    expect(page.locator(".share b")).to_have_text([re.compile("points")] * 2)
+    bet.select_option("5")
+    expect(page.locator("#figures .notice")).to_contain_text("takes 6 coins, so these figures are the ordinary game's")
+
+
+def test_plays_are_taken_on_opening_and_can_be_changed(page, app):
+    visit(page, app, "paytable?open=ultimate-x/jacks-or-better/8-6/10-play")
+    plays = page.locator("#editor").get_by_label("Plays")
+    expect(page.locator("#played")).to_contain_text("10 plays")
+    plays.fill("3")
+    expect(figure(page, "rtp")).to_have_text(percent(vp.analyze(ULTIMATE_X).rtp))
+    expect(page.locator("h1")).not_to_contain_text("10")
+    settings = page.locator("[name='table.settings']")
+    expect(settings).to_have_value(re.compile("plays = 3"))
+    settings.fill(settings.input_value().replace("= 12", "= 11"))
+    plays.fill("5")  # The catalogue's multipliers must not replace these.
+    expect(plays).to_have_accessible_description(re.compile("^8/6 Jacks.* is a 3-play machine"))
+    page.get_by_text("Open a paytable…").click()
+    page.keyboard.type("split card 9/6 job")
+    page.get_by_text("If the table does not say").click()
+    page.locator("#source").get_by_label("Plays").fill("3")
+    page.locator("#source .main").click()
+    expect(page.locator("#played")).to_contain_text("Split Card · 10 coins · 3 plays")
+
+
+def test_a_field_reads_what_the_app_shows_and_an_error_leads_to_its_field(page, app):
+    visit(page, app, "hand?open=multi-strike/jacks-or-better/9-6")
+    title, rolled = page.locator("[data-path=hand] h2"), page.get_by_label("Rolled")
+    page.locator("#hand").get_by_label("State").fill("Level 2")
+    expect(title).to_contain_text("mode level2")
+    expect(rolled).to_be_hidden()
+    visit(page, app, "hand?open=hot-roll/jacks-or-better/9-6")
+    for typed, shown in (("Dice: 8x", "Dice: 8x"), ("7", "Dice: 7x")):
+        rolled.fill(typed)
+        expect(page.locator("[data-path=hand] .facts")).to_contain_text(shown)
+    rolled.fill("13")
+    expect(rolled).to_have_accessible_description(re.compile("never shows 13"))
+    visit(page, app, "risk?risk.hands=20&risk.denomination=25c")
+    expect(page.locator("[data-figure=ruin] small")).to_have_text("with $300.00, or 240 bets")
+    visit(page, app, "chart?open=pick-em/18-15")
+    page.locator(".problem:visible").get_by_role("link", name="Go to Paytable").click()
+    expect(page.get_by_role("combobox", name="Feature")).to_be_visible()
 
 
 def test_a_short_deck_and_a_sequential_royal_survive_the_address(page, app):
@@ -382,6 +409,7 @@ def test_each_game_says_what_a_deal_is(page, app):
     page.get_by_role("button", name="5 of diamonds or 6 of diamonds").click()
     best = vp.analyze_hand(JACKS, "Ac Qd Td 3s 5d/6d", split_card=True).best
     expect(page.locator(".holds summary").first).to_contain_text(f"{float(best.ev):.6f}")
+    expect(page.locator("#hand")).to_contain_text("paid for its best five faces")
 
 
 def test_a_chart_of_a_chosen_length_prints_on_one_sheet(page, app):
@@ -390,6 +418,9 @@ def test_a_chart_of_a_chosen_length_prints_on_one_sheet(page, app):
     expect(figure(page, "rtp")).to_have_text(percent(chart.rtp, 6))
     expect(page.locator(".chart .cards")).to_have_count(len(chart.lines))
     assert sheets(page) == 1
+    page.emulate_media(media="print")
+    assert re.search(r"%\s+[\d.]+ points below", page.locator(".sheet .tiles").inner_text())
+    page.emulate_media(media="screen")
     assert percent(chart.rtp, 6) in download(page, "Save card").read_text()
     assert vp.score_chart(JACKS, download(page, "Save text")).rtp == chart.rtp
 
@@ -479,9 +510,42 @@ def test_a_dropped_floor_is_assessed_and_saved(page, app):
     page.get_by_label("Unknown games").select_option("Leave out")
     expect(figure(page, "flags")).to_have_text("1")
     expect(page.locator("#funnel .point")).to_have_count(1)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save a workbook").click()
-    assert Path(download.value.path()).read_bytes().startswith(b"PK")
+    page.reload()
+    expect(figure(page, "flags")).to_have_text("1")
+    assert download(page, "Save a workbook").read_bytes().startswith(b"PK")
+
+
+def test_a_long_floor_is_shown_whole_sorted_searched_and_read_as_one_chooses(page, app):
+    rows = [f"M{n},{'9/6' if n % 3 else '8/5'} job,25c,{1000 * n},{20 * n},{n},{'x' * 400}" for n in range(1, 61)]
+    content = "\n".join(["Asset,Theme,Denom,Coin in,Win,Net,Remarks", *rows]).encode()
+    visit(page, app, "floor?floor.by=Theme")
+    page.locator("#floor [type=file]").set_input_files({"name": "may.csv", "mimeType": "", "buffer": content})
+    table = page.locator("data-table:has(.machines)")
+    shown = table.locator("tbody tr:visible")
+    expect(shown).to_have_count(40)
+    page.reload()  # It is too long for the address.
+    table.get_by_text("Show all").click()
+    expect(shown).to_have_count(60)
+    table.get_by_role("button", name="Coin-in").click()
+    expect(shown.first).to_contain_text("M608/5 Jacks or Better0.25")
+    table.get_by_role("searchbox").fill("8/5 m5")
+    expect(shown.locator("td:first-child")).to_have_text(["M57", "M54", "M51"])
+    expect(figure(page, "actual")).to_have_text("2.0000%")
+    columns = page.locator("#floor-columns")
+    expect(columns.get_by_label("Theme")).to_have_value("game")
+    columns.get_by_label("Net").select_option("win")
+    expect(figure(page, "actual")).to_have_text("0.1000%")
+    expect(columns.locator("[data-heading=Win]")).to_have_value("other")
+
+
+def test_every_mistake_and_every_change_of_hold_can_be_shown(page, app):
+    visit(page, app, "review?review.text=deal,hold" + "%0AAc Qd Td 3s 5d,Qd Td" * 45)
+    page.get_by_role("button", name="Show all").click()
+    expect(page.locator(".misplays:visible tbody tr:visible")).to_have_count(45)
+    go_to(page, "Progressive")
+    changes = vp.assess_progressive(JACKS, "Royal Flush", 4000, "1%").meters[0].strategy_changes
+    page.locator("[data-path=progressive]").get_by_role("button", name="Show all").click()
+    expect(page.locator(".misplays:visible tbody tr:visible")).to_have_count(len(changes))
 
 
 def test_a_long_paste_outlasts_back_and_another_table(page, app):
@@ -534,84 +598,13 @@ def test_a_familys_par_sheet_is_shown_saved_and_printed(page, app):
     assert sheets(page) == 3  # The summary, and one for each paytable.
 
 
-def press_space(page):
-    page.wait_for_timeout(500)  # Any sooner, it would be half of a double click.
-    page.keyboard.press("Space")
-
-
-@in_both_browsers
-def test_practice_warns_keeps_a_record_and_drills_mistakes(page, app):
-    visit(page, app, "practice?practice.seed=1")
-    machine = vp.train(JACKS, seed=1)
-    machine.deal_or_draw()
-    holds = vp.analyze_hand(JACKS, map(machine.name_of, machine.cards)).holds
-    message = page.locator("#machine-message")
-
-    def play(hold):
-        expect(message).to_contain_text("Press Deal")
-        press_space(page)
-        expect(message).to_contain_text("Choose the cards")
-        page.keyboard.type("".join(str(position + 1) for position in hold.positions) + " ")
-
-    play(holds[-1])
-    expect(message).to_contain_text(f"this hold costs {float(5 * holds[-1].cost):.2f} coins")
-    expect(page.locator("#deal")).to_have_text("Draw")
-    press_space(page)
-    machine.held = set(holds[-1].positions)
-    machine.deal_or_draw()
-    expect(page.locator("#deal")).to_have_text("Deal")
-    expect(page.locator("[data-meter=Credits]")).to_have_text(f"{int(machine.credits + machine.win):,}")
-    page.reload()
-    play(holds[0])
-    expect(figure(page, "accuracy")).to_have_text("50.0%")
-    expect(page.locator("#mistakes .cards").first.locator(".held")).to_have_count(len(holds[-1].positions))
-    page.get_by_text("Clear the record").click()
-    expect(figure(page, "hands")).to_have_text("0")
-    page.get_by_text("Undo the clearing").click()
-    expect(figure(page, "hands")).to_have_text("2")
-    credits = page.locator("[data-meter=Credits]").inner_text()
-    page.locator("[name=drill]").select_option("mistakes")
-    expect(page.locator("#mistakes")).to_be_hidden()
-    expect(page.locator("#machine-meters")).to_have_text("1 to learn")
-    play(holds[0])
-    expect(page.locator("#machine-meters")).to_have_text("0 to learn")
-    page.locator("[name=drill]").select_option("close")
-    expect(page.locator("[data-meter=Credits]")).to_have_text(credits)
-
-
-def test_a_double_click_only_deals_and_a_lost_reply_is_made_up(page, app):
-    visit(page, app, "practice?practice.seed=1&practice.warn=after")
-    page.locator("#deal").dblclick(delay=100)
-    expect(page.locator("#machine-message")).to_contain_text("Choose the cards")
-    expect(figure(page, "hands")).to_have_text("0")
-    page.evaluate("""() => {
-        const real = fetch;
-        let toLose = 2;
-        window.fetch = (...request) => real(...request).then((reply) => (toLose-- > 0 ? Promise.reject() : reply));
-    }""")
-    page.keyboard.type("1 ")
-    expect(page.locator("#machine .problem")).to_contain_text("No answer came")
-    page.keyboard.type("2 ")  # The machine has drawn already, to the first card alone.
-    expect(page.locator("#deal")).to_have_text("Deal")
-    expect(page.locator("#machine-cards [aria-pressed=true]")).to_have_count(1)
-    expect(figure(page, "hands")).to_have_text("1")
-
-
-def test_the_deal_button_stays_put_at_ten_plays(phone, app):
-    visit(phone, app, "paytable")
-    phone.locator("#editor").get_by_label("Plays").fill("10")
-    go_to(phone, "Practice")
-    button, places = phone.locator("#deal"), set()
-    for words in ("Press Deal", "Choose the cards", "Wait|best hold", "Your hold|Choose the cards"):
-        expect(phone.locator("#machine-message")).to_contain_text(re.compile(words))
-        places.add(button.evaluate("button => button.getBoundingClientRect().top + scrollY"))
-        press_space(phone)
-    assert len(places) == 1
-
-
 def test_high_low(page, app):
     visit(page, app, "high-low")
     expect(page.locator(".seats tbody td:last-child")).to_have_text(["50", "51", "0"])
+    page.locator("#showdown textarea").fill("Ac 2d 3h 4s bug\nKc Kd Kh 9s 9c")
+    expect(page.locator("[data-form=showdown] .note")).to_contain_text(
+        ["Straight (5-4-3-2-A) for high, and 5 Low (5-4-3-2-A) for low. The bug played as 5 for high", "Full House"]
+    )
     best = vp.analyze_high_low_hand("Ac 2d 4h 7s Kc", players=5).holds[0]
     expect(page.locator("[data-form=draw] tbody td:last-child").first).to_have_text(f"{best.share:.2%}")
 
@@ -625,6 +618,8 @@ def test_runs_have_their_changes_and_reports(page, app):
     page.locator("#runs tbody a").first.click()
     expect(page.locator("#all tbody")).to_contain_text("98.3927%")
     expect(page.locator("#scatter .point")).to_have_count(1)
+    page.get_by_text("Back to the app").click()
+    expect(page.locator("#runs tbody tr")).to_have_count(2)
 
 
 def test_a_run_with_no_report_says_how_to_build_it(page, app):

@@ -19,7 +19,7 @@ HAND_SIZE = 5
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
 SEPARATORS = " ,;|-[]()'\""
 _BETWEEN = rf"[\s{re.escape(SEPARATORS)}]*"
-_CARD = re.compile(rf"{_BETWEEN}(joker|jk|(?:10|[2-9tjqka])[cdhs]|[cdhs](?:10|[2-9tjqka])){_BETWEEN}")
+_CARD = re.compile(rf"{_BETWEEN}(joker|jk|bug|(?:10|[2-9tjqka])[cdhs]|[cdhs](?:10|[2-9tjqka])){_BETWEEN}")
 
 
 def rank_of(card: int) -> int:
@@ -64,7 +64,7 @@ def parse_cards(text: str) -> list[int]:
             )
         name = match[1].replace("10", "t")
         name = name[::-1] if name[0] in SUITS else name
-        is_joker = name in ("jk", "joker")
+        is_joker = name in ("jk", "joker", "bug")
         cards.append(JOKER if is_joker else 4 * RANKS.index(name[0].upper()) + SUITS.index(name[1]))
         position = match.end()
     return cards

@@ -11,7 +11,19 @@ from typing import Any
 
 import click
 
-from pipeline.blocks import Block, Fact, Help, Note, Table, Verbatim, are_numbers, in_runs, in_sections, without_plots
+from pipeline.blocks import (
+    Block,
+    Fact,
+    Help,
+    Note,
+    Table,
+    Verbatim,
+    abridged,
+    are_numbers,
+    in_runs,
+    in_sections,
+    without_plots,
+)
 from pipeline.results import Result, plain
 
 _NOTE_WIDTH = 110
@@ -28,7 +40,7 @@ def show(result: Result, form: str) -> None:
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
-    sections = in_sections(block for block in without_plots(blocks) if not isinstance(block, Help))
+    sections = in_sections(block for block in abridged(without_plots(blocks)) if not isinstance(block, Help))
     for number, (heading, own) in enumerate(sections):
         if number:
             print()

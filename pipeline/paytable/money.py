@@ -14,7 +14,15 @@ from typing import Any
 
 from pipeline.errors import InputError, quoted
 
-from .amounts import as_typed, format_rate, parse_number, parse_rate, parse_share_of_bet, plain_digits
+from .amounts import (
+    as_typed,
+    format_rate,
+    parse_number,
+    parse_rate,
+    parse_share_of_bet,
+    plain_digits,
+    read_denomination,
+)
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
@@ -91,6 +99,12 @@ def parse_amount(value: object, what: str) -> Fraction:
     return parse_number(plain_digits(value.strip().strip("$€£"), what) if isinstance(value, str) else value, what)
 
 
+def _parse_denomination(value: object) -> Fraction:
+    """As any amount, or as a player says it: "25c", "quarters"."""
+    is_said = isinstance(value, str) and re.search(r"(?i)[a-z¢]$", value.strip())
+    return read_denomination(str(value).strip()) if is_said else parse_amount(value, "the denomination")
+
+
 def parse_tax(text: object) -> Deduction:
     threshold, taken = _split_rule(text, "2000:25%")
     return Deduction(threshold, rate=parse_rate(taken, "the tax rate"))
@@ -120,7 +134,7 @@ def _each(parse: Callable[[object], Deduction]) -> Callable[[Any], tuple[Deducti
 
 
 _SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
-    "denomination": ("denomination", lambda value: parse_amount(value, "the denomination")),
+    "denomination": ("denomination", _parse_denomination),
     "currency": ("currency", lambda value: str(value).upper()),
     "cashback": ("cashback", lambda value: parse_share_of_bet(value, "the cash back")),
     "tax": ("taxes", _each(parse_tax)),

@@ -14,7 +14,7 @@ from pipeline.errors import InputError
 from pipeline.games.registry import place_bet, solve
 from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import format_number
-from pipeline.paytable.model import MAX_LINES
+from pipeline.paytable.model import MAX_LINES, Paytable
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.sections import rounds_to
 from pipeline.read.catalogue import catalogue_ids, catalogue_paytable
@@ -84,7 +84,10 @@ def read(question: ReadQuestion, reply: Reply) -> Tables:
     hints = question.model_dump(exclude={"text", "file", "file_name"})
     hints |= {key: tuple(hints[key].replace(",", " ").split()) for key in ("wild", "without")}
     found = vp.read_paytables(question.text if question.file is None else question.file, question.file_name, **hints)
-    return Tables(tables=list(map(TableForm.of, found.paytables)), notices=reply.notices)
+    tables = list(map(TableForm.of, found.paytables))
+    for table in tables:
+        table.plays = question.plays or table.plays
+    return Tables(tables=tables, notices=reply.notices)
 
 
 class CellsQuestion(Form):
@@ -107,7 +110,10 @@ class Description(BaseModel):
     plays: int
     feature: str | None
     feature_title: str | None = Field(description="If the bet plays it.")
+    feature_in_words: str = Field(description="How it is played, if the bet plays one.")
+    feature_facts: list[tuple[str, str]] = Field(description="Its settings and rules, each with a label.")
     feature_form: FeatureForm
+    has_usual_settings: bool = Field(description="They are those that choosing its feature by name would give.")
     state_label: str = Field(description="What the state is called, in a game with a memory.")
     first_state: str
     has_rolls: bool = Field(description="A rule may be rolled before the hold.")
@@ -132,7 +138,10 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         plays=bet.plays,
         feature=paytable.feature.name if paytable.feature else None,
         feature_title=bet.variant.title if bet.paytable.feature else None,
+        feature_in_words=bet.variant.in_words if bet.paytable.feature else "",
+        feature_facts=bet.variant.facts(),
         feature_form=FeatureForm.given_by(paytable),
+        has_usual_settings=_has_usual_settings(paytable, bet.plays),
         state_label=bet.variant.memory.state_label if bet.variant.memory else "",
         first_state=bet.state_text or "",
         has_rolls=bet.variant.has_rolls,
@@ -142,6 +151,13 @@ def describe(question: TableQuestion, reply: Reply) -> Description:
         example_deal=_example_deal(bet, cards),
         toml=vp.write_paytable(paytable),
     )
+
+
+def _has_usual_settings(paytable: Paytable, plays: int) -> bool:
+    with suppress(InputError):
+        if feature := paytable.feature:
+            return vp.load_paytable(paytable.with_feature(None), feature=feature.name, plays=plays).feature == feature
+    return False
 
 
 def _in_words(deck: Deck) -> str:

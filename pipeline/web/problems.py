@@ -15,7 +15,7 @@ from pipeline.notices import WithdrawnError
 from .reply import TEMPLATES
 
 _MOST_PROBLEMS = 100
-_OF_THE_TABLE = ("feature", "rules.", "counters.")  # A question has these under `table`.
+_OF_THE_TABLE = ("feature", "plays", "rules.", "counters.")  # A question has these under `table`.
 
 # By the type of pydantic's error. Any other is a program's mistake, and keeps pydantic's words.
 _PLAIN_WORDS = {

@@ -20,6 +20,7 @@ from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import UsualPlay
 from pipeline.questions.choosing import in_coins, is_money
+from pipeline.questions.options import MOST_LISTED
 
 from .reply import Form, Replier, Whole
 from .table_form import TableForm, TableQuestion, arguments_for
@@ -49,7 +50,7 @@ class HandQuestion(TableQuestion):
     rolled: str = Field(default="", examples=["Dice=7"], description="Several have commas between them.")
 
     def answer(self, reply: Replier) -> vp.HandAnalysis:
-        return vp.analyze_hand(**self.arguments(reply, rolled=list(filter(str.strip, self.rolled.split(",")))))
+        return vp.analyze_hand(**self.arguments(reply))
 
 
 class ChartChoice(Form):
@@ -102,7 +103,7 @@ class ReviewQuestion(TableQuestion, Upload):
     """Its table has the columns `deal` and `hold`."""
 
     def answer(self, reply: Replier) -> vp.Review:
-        arguments = self.arguments(reply)
+        arguments = self.arguments(reply, listed=MOST_LISTED if reply.wants_html else None)
         with concerning("text" if self.file is None else "file"):
             return vp.review_hands(file=self.content, skip_bad_rows=True, **arguments | self.chosen)
 
@@ -118,6 +119,9 @@ class FloorQuestion(Upload):
     pay: str | None = None
 
     def answer(self, reply: Replier) -> vp.Floor:
+        from pipeline.questions.floor.file import FLOOR_ROLES
+
+        reply.template, reply.more = "floor_answer.html", {"roles": FLOOR_ROLES}
         return vp.assess_floor(self.content, out=reply.out, **self.model_dump() | self.chosen)
 
 

@@ -88,12 +88,13 @@ class Replier:
     notices: list[str]
     out: str  # The folder of runs.
     template: str = "answer.html"
+    more: dict[str, Any] = field(default_factory=dict)  # For that template.
     shown: Sequence[Any] = ()  # The results on the page, where it has more than the answer.
 
     def __call__(self, result: Result) -> Any:
         """The result as JSON, or else as its layout shows it."""
         blocks = (block for each in self.shown or [result] for block in each.blocks())
-        return self.page(self.template, result, blocks=blocks)
+        return self.page(self.template, result, blocks=blocks, **self.more)
 
     def page(self, template: str, result: Any, **more: Any) -> Any:
         if not self.wants_html:

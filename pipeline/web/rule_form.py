@@ -7,9 +7,13 @@ A text may be TOML, but needs none of its quotes and brackets:
     0 to 20                { from = 0, to = 20 }
     100 = 5, 250 = 26      { 100 = 5, 250 = 26 }
     free = 1 to 20         { free = { from = 1, to = 20 } }
+
+A wheel may also be typed as a page shows it, "100 or 250 coins (weighted 5 : 26)"; with colons, "100: 5, 250: 26";
+or as a plain list of its slices, which are equally likely.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
@@ -23,6 +27,7 @@ from pipeline.paytable.section import Section
 
 from .reply import Form
 
+_MAY_BE_WHEELS = ("multiply", "prize", "extra_plays")
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _BEFORE_A_KEY = re.compile(r",(?![^\[{]*[\]}])(?=[^,=]*=)")  # A comma outside brackets.
 
@@ -43,7 +48,9 @@ def read_rules(rules: Sequence[RuleForm], counters: Sequence[CounterForm]) -> di
         for key, text in rule.items():
             with problems.gather(f"table.rules.{number}.{key}"):
                 if key != "name" or text.strip():
-                    tables[number][key] = text if key == "name" else read_setting(text)
+                    tables[number][key] = (
+                        text if key == "name" else (_read_amount if key in _MAY_BE_WHEELS else read_setting)(text)
+                    )
     for number, counter in enumerate(counters):
         with problems.gather(f"table.counters.{number}.values"):
             if counter.name.strip() in values:
@@ -70,6 +77,7 @@ def read_setting(text: str) -> Any:
         raise InputError("a comma here parts two numbers. Put a space after it, or write 4000 for 4,000.")
     if ";" in text:
         return [read_setting(item) for item in text.split(";") if item.strip()]
+    text = text if "=" in text else text.replace(":", "=")
     if "=" in text:
         return _read_pairs(text.removeprefix("{").removesuffix("}") if text.startswith("{") else text)
     if ends := re.fullmatch(rf"({_NUMBER})\s+to\s+({_NUMBER})", text):
@@ -77,6 +85,20 @@ def read_setting(text: str) -> Any:
     if re.fullmatch(rf"{_NUMBER}([\s,]+{_NUMBER})+,?", text):
         return [read_setting(item) for item in re.findall(_NUMBER, text)]
     return text
+
+
+def _read_amount(text: str) -> Any:
+    """A multiplier, a prize or a number of plays. It may be a wheel."""
+    plain = re.sub(r"(?i)(?<=\d)(?:x| *coins?| *more hands)\b|(?<=\d)×", "", text.replace(";", ", ")).strip()
+    if mean := re.fullmatch(rf"({_NUMBER}) on average", plain):
+        return {"mean": read_setting(mean[1])}
+    if shown := re.fullmatch(r"([^()]*)\(weighted ([^()]*)\)", plain):
+        values, weights = re.split(r",\s| or ", shown[1]), shown[2].split(":")
+        if len(values) != len(weights):
+            raise InputError(f"there are {len(values)} values and {len(weights)} weights. Give one weight for each.")
+        plain = ", ".join(f"{value} = {weight}" for value, weight in zip(values, weights, strict=True))
+    setting = read_setting(re.sub(r"(?<=\d) or (?=\d)", ", ", plain))
+    return dict(Counter(map(str, setting))) if isinstance(setting, list) else setting
 
 
 def _read_pairs(text: str) -> dict[str, Any]:

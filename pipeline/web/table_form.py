@@ -15,6 +15,7 @@ import tomlkit
 from pydantic import Field
 
 import pipeline as vp
+from pipeline import notices
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import MAX_JOKERS
 from pipeline.errors import InputError, Problems, concerning
@@ -33,6 +34,7 @@ from pipeline.read.draft import Draft
 from pipeline.read.features import FEATURE_KEYS, read_features
 from pipeline.read.titles import find_mention, take_plays
 from pipeline.runs.report.templating import game_name
+from pipeline.spelling import passing
 
 from .reply import Form, Replier, Whole
 from .rule_form import CounterForm, RuleForm, Setting, read_rules, read_setting, write_rule, write_setting
@@ -132,14 +134,17 @@ class Opened(Form):
         if (now.hash, now.feature) == (self.hash, self.feature):
             return replace(paytable, published=Published(self.published, self.source) if self.published else None)
         stem = re.sub(r"-edited-\w+$", "", paytable.id) if now.feature == self.feature else paytable.game_id
-        name = self._edited_name(now, paytable.game_id) if now.name == self.name else now.name
+        name = self._edited_name(now, paytable) if now.name == self.name else now.name
         return replace(paytable, id=f"{stem[:180]}-edited-{now.hash[:6]}", name=name[:MAX_NAME_LENGTH], published=None)
 
-    def _edited_name(self, now: "Opened", game_id: str) -> str:
+    def _edited_name(self, now: "Opened", paytable: Paytable) -> str:
         name, was_edited, _ = self.name.partition(" (edited")
+        named_plays, without_plays = take_plays(name)
+        if named_plays and paytable.played.plays not in (None, named_plays):
+            name = without_plays.strip(" ,-")
         if now.feature != self.feature and (mention := find_mention(name)) and mention.feature == self.feature:
             name = re.sub(r"[\s,]+,", ",", take_plays(mention.rest)[1]).strip(" ,-")
-            name = name if re.search(r"[^\W\d]", name) else f"{name} {game_name(game_id)}".strip()
+            name = name if re.search(r"[^\W\d]", name) else f"{name} {game_name(paytable.game_id)}".strip()
         changes = [f"{hand} {pay}" for hand, pay in now.pays.items() if self.pays.get(hand) != pay]
         changes += [f"no {hand}" for hand in self.pays if hand not in now.pays]
         is_listed = 0 < len(changes) <= _MOST_CHANGES_NAMED and not was_edited
@@ -224,7 +229,13 @@ class TableForm(FeatureForm):
 
     def place_bet(self, out: str) -> Bet:
         """A run in the folder `out` may have solved it already."""
-        return choose_bet(self.read(), out=out)
+        bet = choose_bet(self.read(), out=out)
+        if full := bet.left_by:
+            notices.tell(
+                f"{full.variant.title} takes {full.coins} coins, so these figures are the ordinary game's. "
+                f"To play it, {passing('coins', 'Largest')}."
+            )
+        return bet
 
     def read(self) -> Paytable:
         paytable = self._with_feature(self._ordinary())
@@ -280,12 +291,14 @@ class TableForm(FeatureForm):
             if not self.feature:  # One that is chosen by name replaces whatever could not be read.
                 raise
         with concerning("table.feature"):
-            paytable = vp.load_paytable(paytable, feature=self.feature or None, plays=self.plays)
+            if self.feature:
+                paytable = vp.load_paytable(paytable.with_feature(None), feature=self.feature, plays=self.plays)
         for key, value in self.options.items():
             with concerning(f"table.options.{key}"):
                 allow_only({key: value}, own_options(paytable))
                 paytable = vp.load_paytable(paytable, **{key: value.strip() or None})
-        return paytable
+        # An optional feature cannot be played beside another. Its settings stay in the form, but not in a download.
+        return replace(paytable, offered=None) if paytable.feature and not paytable.feature.is_optional else paytable
 
 
 class TableQuestion(Form):

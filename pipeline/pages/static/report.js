@@ -26,7 +26,7 @@ const formatPay = (pay) => pay.toLocaleString("en", { maximumFractionDigits: 4 }
 const formatPercent = (share, places = 4) => `${formatNumber(100 * share, places)}%`;
 const embeddedJson = (parent) => JSON.parse(parent.querySelector('script[type="application/json"]').textContent);
 
-/** Two paytables side by side. Each has the figures of `analyze --json`, and `pays`: pairs of a hand and its pay. */
+/** Two paytables side by side. Each has the figures of `analyze --json`, and pairs of a name and a value for `pays` and `settings`. */
 function comparisonTable(first, second) {
   const row = (label, values, format, formatChange, kind) => {
     const change = values.includes(undefined) ? "" : values[0] === values[1] ? "" : formatChange(values[1] - values[0]);
@@ -47,11 +47,14 @@ function comparisonTable(first, second) {
     const signed = (change) => (change > 0 ? "+" : "−") + formatPay(Math.abs(change));
     return row(name, pays, formatPay, signed, pays[0] !== pays[1] && "differs");
   });
-  const assumptions = [first, second].map((each) => [each.assumes ?? []].flat().join(" "));
-  const assumed = assumptions.some(Boolean) && element("tr", { class: "differs" },
-    element("th", { class: "text", scope: "row" }, "Assumed"),
-    [...assumptions, ""].map((text) => element("td", { class: "text" }, element("small", {}, text))),
+  const inWords = (label, texts) => element("tr", { class: texts[0] !== texts[1] && "differs" },
+    element("th", { class: "text", scope: "row" }, label),
+    [...texts, ""].map((text) => element("td", { class: "text" }, element("small", {}, text ?? "–"))),
   );
+  const [own, others] = [first, second].map((each) => new Map(each.settings));
+  const settings = [...new Set([...own.keys(), ...others.keys()])].map((label) => inWords(label, [own.get(label), others.get(label)]));
+  const assumptions = [first, second].map((each) => [each.assumes ?? []].flat().join(" "));
+  const assumed = assumptions.some(Boolean) && inWords("Assumed", assumptions);
   const hasMoney = first.net_rtp != null || second.net_rtp != null;
   const headings = [first.name, second.name, "Change"].map((name) => element("th", { scope: "col" }, name));
   return element("div", { class: "scroll" }, element("table", { class: "comparison snug" },
@@ -62,6 +65,7 @@ function comparisonTable(first, second) {
       figure("Variance, in bets²", "variance", 1, 2, ""),
       figure("Hit frequency", "hit_frequency", 100, 2, "%"),
       lines,
+      settings,
       assumed,
     ),
   ));
@@ -116,24 +120,83 @@ customElements.define("data-plot", class extends HTMLElement {
   }
 });
 
-function sortRows(heading, order) {
-  const body = heading.closest("table").tBodies[0];
-  const cell = (row) => row.cells[heading.cellIndex];
-  const compare = heading.classList.contains("text")
-    ? (a, b) => cell(a).textContent.localeCompare(cell(b).textContent, "en", { numeric: true })
-    : (a, b) => cell(a).dataset.value - cell(b).dataset.value;
-  body.append(...[...body.rows].sort((a, b) => (order === "ascending" ? compare(a, b) : compare(b, a))));
-  for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? order : null;
-  heading.closest(".scroll").scrollTop = 0;
+/** What a cell is sorted by: a number if it shows one, such as "−$1,200", "5%" or "1 in 400"; null if it is not known. */
+function sortValue(cell) {
+  const text = (cell.dataset.value ?? cell.textContent).trim().replace("under 1 in a billion", "0");
+  if (/^(|[-–]|not known)$/i.test(text)) return null;
+  const [, odds, digits, percent] = text.replace("−", "-").replace(/[,$€£]/g, "").match(/^(1 in )?([-+]?[\d.]+(?:e[-+]?\d+)?)(%?)(?: [A-Z]{3})?$/) ?? [];
+  return digits === undefined ? text : odds ? 1 / digits : digits / (percent ? 100 : 1);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const heading = target.closest(".sortable th:has(button)");
-  if (!heading) return;
-  const isAscending = heading.ariaSort ? heading.ariaSort === "descending" : heading.classList.contains("text");
-  sortRows(heading, isAscending ? "ascending" : "descending");
-  heading.dispatchEvent(new Event("change", { bubbles: true }));
-});
+const byWords = new Intl.Collator("en", { numeric: true }).compare;
+
+/** A table to sort by any heading, and to search. It shows `data-shown` rows at first, as 10,000 take seconds to lay out. */
+class DataTable extends HTMLElement {
+  connectedCallback() {
+    if (this.body) return;
+    this.body = this.querySelector("tbody");
+    this.mostShown = Number(this.dataset.shown ?? 40);
+    this.count = element("span", { class: "count quiet", "aria-live": "polite" });
+    const showAll = () => {
+      this.mostShown = Infinity;
+      this.update();
+    };
+    this.showAll = element("button", { type: "button", class: "button", onclick: showAll }, "Show all");
+    this.controls().append(this.count, this.showAll);
+    for (const heading of this.querySelectorAll("thead th[scope=col]")) {
+      const isAscending = () => (heading.ariaSort ? heading.ariaSort === "descending" : heading.classList.contains("text"));
+      const onclick = () => {
+        this.sort(heading, isAscending() ? "ascending" : "descending");
+        this.update();
+      };
+      heading.replaceChildren(element("button", { type: "button", onclick }, [...heading.childNodes]));
+    }
+    this.addEventListener("input", ({ target }) => target.dataset.filter && this.update());
+    this.start();
+  }
+
+  controls() {
+    const search = element("input", { class: "grows", type: "search", "data-filter": "q", autocomplete: "off", placeholder: "Search", "aria-label": "Search the table" });
+    this.prepend(element("div", { class: "row", hidden: this.body.rows.length <= 10 }, search));
+    return this.firstChild;
+  }
+
+  start() {
+    this.update();
+  }
+
+  /** The rows that have every word. A card is found by its name, "Td", as well as by its face. */
+  matching(rows) {
+    const words = this.querySelector("[data-filter]").value.toLowerCase().split(/\s+/).filter(Boolean);
+    const textOf = (row) => [...row.querySelectorAll("td, [data-card]")].map((each) => each.dataset.card ?? each.textContent).join(" ").toLowerCase();
+    return rows.filter((row) => words.every((word) => (row.words ??= textOf(row)).includes(word)));
+  }
+
+  update() {
+    const rows = [...this.body.rows];
+    const found = this.matching(rows);
+    const [isFound, shown] = [new Set(found), new Set(found.slice(0, this.mostShown))];
+    for (const row of rows) {
+      row.hidden = !isFound.has(row);
+      row.classList.toggle("beyond", !shown.has(row)); // A printed page has these too.
+    }
+    const isCut = shown.size < found.length;
+    const count = `${formatNumber(found.length)} of ${formatNumber(rows.length)}${isCut ? `; the first ${formatNumber(shown.size)} are shown` : ""}`;
+    this.count.textContent = found.length ? count : "Nothing matches.";
+    this.showAll.hidden = !isCut;
+    this.querySelector(".scroll").scrollTop = 0;
+  }
+
+  /** What is not known comes last, whichever the order. */
+  sort(heading, order) {
+    const keyed = [...this.body.rows].map((row) => [sortValue(row.cells[heading.cellIndex]), row]);
+    const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : byWords(a, b));
+    keyed.sort(([a], [b]) => (a === null) - (b === null) || (order === "ascending" ? compare(a, b) : compare(b, a)));
+    for (const [, row] of keyed) this.body.append(row);
+    for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? order : null;
+  }
+}
+customElements.define("data-table", DataTable);
 
 /** As `plain_words` in pipeline/read/games.py, which made the terms that these are matched with. */
 function plainWords(text, { full, idle }) {
@@ -176,18 +239,19 @@ function findRows(rows, text, vocabulary) {
 }
 
 /** Paytables to search, filter, sort and compare. With `data-in-address`, the address keeps how the list stands. */
-customElements.define("paytable-list", class extends HTMLElement {
-  connectedCallback() {
-    this.rows = [...this.querySelectorAll("tr[data-id]")];
+customElements.define("paytable-list", class extends DataTable {
+  controls() {
+    return this.querySelector("[data-vocabulary]");
+  }
+
+  start() {
+    this.rows = [...this.body.rows];
     for (const row of this.rows) row.terms = JSON.parse(row.dataset.terms);
-    this.vocabulary = JSON.parse(this.querySelector("[data-vocabulary]").dataset.vocabulary);
+    this.vocabulary = JSON.parse(this.controls().dataset.vocabulary);
     this.filters = [...this.querySelectorAll("[data-filter]")];
     this.compared = [];
-    this.mostShown = 500; // A browser takes seconds to lay out 10,000 rows.
-    this.addEventListener("input", ({ target }) => target.dataset.filter && this.update());
     this.addEventListener("change", ({ target }) => {
       if (target.type === "checkbox") this.compare(target.closest("tr").dataset.id, target.checked);
-      if (target.matches("th")) this.update();
       this.remember();
     });
     this.addEventListener("click", ({ target }) => {
@@ -196,26 +260,19 @@ customElements.define("paytable-list", class extends HTMLElement {
         this.remember(link.closest("tr").dataset.id);
         link.search = location.search;
       }
-      if (target.matches(".show-all")) {
-        this.mostShown = Infinity;
-        this.update();
-      }
     });
     if ("inAddress" in this.dataset) this.restore(new URLSearchParams(location.search));
     else this.update();
   }
 
-  update() {
+  matching(rows) {
     const { q, game, feature } = Object.fromEntries(this.filters.map((each) => [each.dataset.filter, each.value]));
     const fits = ({ dataset }) => (!game || dataset.game === game) && (!feature || (dataset.feature || "none") === feature);
-    const found = findRows([...this.querySelectorAll("tr[data-id]")], q, this.vocabulary).filter(fits);
-    const shown = new Set(found.slice(0, this.mostShown));
-    for (const row of this.rows) row.hidden = !shown.has(row);
-    const isCut = shown.size < found.length;
-    const count = `${formatNumber(found.length)} of ${formatNumber(this.rows.length)}${isCut ? `; the first ${shown.size} are shown` : ""}`;
-    this.querySelector(".count").textContent = found.length ? count : "No paytable matches.";
-    this.querySelector(".show-all").hidden = !isCut;
-    this.querySelector(".scroll").scrollTop = 0;
+    return findRows(rows, q, this.vocabulary).filter(fits);
+  }
+
+  update() {
+    super.update();
     this.remember();
   }
 
@@ -246,7 +303,7 @@ customElements.define("paytable-list", class extends HTMLElement {
     for (const each of this.filters) each.value = kept.get(each.dataset.filter) ?? "";
     const [column, order] = kept.get("sort")?.split("-") ?? [];
     const heading = this.querySelector("thead tr").cells.item(column ?? -1);
-    if (heading) sortRows(heading, order);
+    if (heading) this.sort(heading, order);
     const rowOf = (id) => this.rows.find((row) => row.dataset.id === id);
     for (const id of kept.getAll("compare").filter(rowOf)) this.compare(id, true);
     this.update();
@@ -256,3 +313,6 @@ customElements.define("paytable-list", class extends HTMLElement {
 });
 
 for (const link of document.querySelectorAll("a[data-keeps-list]")) link.search = location.search;
+
+// The app serves a report at /runs/ID/. On disk, or on any other server, it is one folder deeper and has no app above it.
+if (location.protocol !== "file:" && /^\/runs\/[^/]+\/[^/]+$/.test(location.pathname)) document.getElementById("to-app").hidden = false;

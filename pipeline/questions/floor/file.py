@@ -45,7 +45,7 @@ def _is_meter(heading: str) -> bool:
     return bool(is_of_top_line or hand_in(heading))
 
 
-_ROLES = Roles(
+FLOOR_ROLES = Roles(
     {
         # A bare "Cabinet" is as often the model, such as Slant.
         "asset": [f"asset{_NUMBER}?", f"((slot )?machine|mach|egm|cabinet|slot){_NUMBER}", "(slot )?machine|mach|egm"],
@@ -91,6 +91,7 @@ class FloorFile:
     columns: dict[str, str]  # The heading that was taken for each role.
     unused_columns: Sequence[str]
     assumes: Sequence[str]
+    roles: dict[str, str]  # By heading, in the file's order.
 
     @property
     def paytables(self) -> list[Paytable]:
@@ -113,7 +114,8 @@ def read_floor(request: FloorRequest, has_takings: bool = True) -> FloorFile:
     unused = dict.fromkeys(heading for row in rows for heading in row.others if heading not in shared)
     of_games = {sentence for named in {row.named for row in rows} for sentence in named.assumes}
     assumes = [sentence for sentence in dict.fromkeys(heard.assumes) if sentence not in of_games]
-    return FloorFile(rows, reader.left_out, columns, list(unused), assumes)
+    roles = {heading: role for table in tables for heading, role in table.roles.items()}
+    return FloorFile(rows, reader.left_out, columns, list(unused), assumes, roles)
 
 
 def is_floor(source: object, chosen: Chosen) -> bool:
@@ -121,12 +123,14 @@ def is_floor(source: object, chosen: Chosen) -> bool:
     if not (isinstance(source, str | os.PathLike) and os.path.isfile(source)):  # noqa: PTH113 - it takes any text.
         return False
     with suppress(InputError), notices.held_back():
-        return bool(chosen or _ROLES.read(read_bytes(os.fspath(source), MAX_FLOOR_BYTES)))
+        return bool(chosen or FLOOR_ROLES.read(read_bytes(os.fspath(source), MAX_FLOOR_BYTES)))
     return True  # It has an asset, and `read_floor` will say what is wrong with it.
 
 
 def _tables(content: bytes, chosen: Chosen, has_takings: bool) -> list[HeadedTable]:
-    roles = replace(_ROLES, needed=["asset", "paytable|game", *(["coin_in", "coin_out|win"] if has_takings else [])])
+    roles = replace(
+        FLOOR_ROLES, needed=["asset", "paytable|game", *(["coin_in", "coin_out|win"] if has_takings else [])]
+    )
     if not (tables := roles.read(content, chosen)):
         nearest = replace(roles, needed=["asset|coin_in|denomination"]).read(content, chosen)
         missing = roles.missing(nearest[0].columns if nearest else ())

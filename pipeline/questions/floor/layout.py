@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from html import escape
 from statistics import median
 from typing import TYPE_CHECKING
 
-from pipeline.blocks import Blocks, Cell, Fact, Heading, Help, Marked, Note, Plot, Table, assumptions, plural
+from pipeline.blocks import (
+    EXCERPT_ROWS,
+    Blocks,
+    Cell,
+    Fact,
+    Heading,
+    Help,
+    Marked,
+    Plot,
+    Table,
+    assumptions,
+    plural,
+)
 from pipeline.pages.plots import (
     COLOURS,
     GOLD,
@@ -24,16 +37,14 @@ if TYPE_CHECKING:
     from .file import LeftOut
 
 
-MOST_ROWS = 40
-MOST_IN_A_REPORT = 2_000
-
+_MOST_GAMES_NAMED = 3  # Of one machine.
 _SMALLEST_CHANCE = 1e-9  # They are computed to about this.
 
 
 def stored_floor(machines: Sequence[Row], games: Sequence[Row]) -> Blocks:
     said = dict.fromkeys(filter(None, (row["assumes"] for row in (*games, *machines))))
     yield from totals(machines, list(said)[:20])
-    yield from each_machine(machines, MOST_IN_A_REPORT)
+    yield from each_machine(machines, games)
 
 
 def totals(machines: Sequence[Row], assumes: Sequence[str] = ()) -> Blocks:
@@ -61,9 +72,11 @@ def totals(machines: Sequence[Row], assumes: Sequence[str] = ()) -> Blocks:
         yield Table([{"Asset": row["asset"], "Why": row["untested"]} for row in untested], "not-tested")
 
 
-def each_machine(machines: Sequence[Row], most: int) -> Blocks:
+def each_machine(machines: Sequence[Row], games: Iterable[Row]) -> Blocks:
     """Every flag, and then the least likely results."""
-    most = max(most, sum(bool(row["flag"]) for row in machines))
+    games_of = defaultdict(list)
+    for game in games:
+        games_of[game["asset"]].append(game)
     ordered = sorted(machines, key=lambda row: (not row["flag"], min(_chances(row), default=1)))
     if plotted := [row for row in ordered if row["games"] and row["hold_low"] is not None]:
         yield Heading("Hold against games played")
@@ -75,18 +88,29 @@ def each_machine(machines: Sequence[Row], most: int) -> Blocks:
         {
             "Asset": row["asset"],
             "Flag": Marked(row["flag"], "bad") if row["flag"] else "watch" if row.get("watch") else None,
+            **_game_cells(games_of[row["asset"]]),
             **hold_cells(row),
             "This loose": _chance(row["chance_loose"]),
             "This tight": _chance(row["chance_tight"]),
             "Detectable": None if row.get("detectable") is None else share(row["detectable"]),
             "Chances": row["method"] if has_estimates else None,
         }
-        for row in ordered[:most]
+        for row in ordered
     ]
-    yield Table(rows, "machines", wide=("Games", "Coin-in", "Difference", "Detectable"))
+    excerpt = rows[: max(EXCERPT_ROWS, sum(bool(row["flag"]) for row in machines))]
+    yield Table(rows, "machines", wide=("Games", "Coin-in", "Difference", "Detectable"), excerpt=excerpt)
     yield Help("The chances are those of perfect play winning at least as much, and at most as much.")
-    if len(machines) > most:
-        yield Note(f"These are {most:,} of the {len(machines):,} machines. The workbook and the tables have them all.")
+
+
+def _game_cells(games: Sequence[Row]) -> dict[str, Cell]:
+    """A machine may have several of each. The games that took the most coin-in come first."""
+    names = list(dict.fromkeys(game["name"] for game in sorted(games, key=lambda game: -game["coin_in"])))
+    more = f" and {len(names[_MOST_GAMES_NAMED:])} more" if names[_MOST_GAMES_NAMED:] else ""
+    coins = sorted({game["denomination"] for game in games} - {None})
+    return {
+        "Game": "; ".join(names[:_MOST_GAMES_NAMED]) + more,
+        "Denomination": ", ".join(f"{float(coin):g}" for coin in coins) or "several",
+    }
 
 
 def hold_cells(row: Row) -> dict[str, Cell]:

@@ -1,21 +1,21 @@
 """A casino's machines: their theoretical against their actual hold."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from pipeline import notices
 from pipeline.blocks import Blocks, Heading, Help, Table
-from pipeline.errors import InputError, quoted, suggestion
+from pipeline.errors import InputError, about, quoted, suggestion
 from pipeline.games.registry import place_bet, solve
 from pipeline.paytable.amounts import format_number, format_percent
 from pipeline.questions.choosing import Source, load_paytable
 from pipeline.questions.options import PathName, allow_only, question, several
 from pipeline.questions.stored_solutions import restore_from_runs
 from pipeline.read.files import check_target
-from pipeline.results import HeadedResult, Row, plain
+from pipeline.results import NOT_A_KEY, HeadedResult, Row, plain
 from pipeline.runtime.files import write_atomically
 from pipeline.spelling import option
 
@@ -23,7 +23,7 @@ from . import assess
 from .assess import FloorGame, FloorMachine, GroupHolds, Holds, PaytableHolds, PlayedRow
 from .file import FloorFile, LeftOut, read_floor
 from .games import SolvedBet
-from .layout import MOST_ROWS, amount, each_machine, hold_cells, rows_left_out, share, totals
+from .layout import amount, each_machine, hold_cells, rows_left_out, share, totals
 from .names import smallest_bet
 from .request import FLOOR_KEYS, FloorRequest
 
@@ -68,6 +68,7 @@ class Floor(HeadedResult):
     left_out: tuple[LeftOut, ...]
     untested: tuple[Untested, ...]
     player_error: Fraction
+    roles: Mapping[str, str] = field(metadata=NOT_A_KEY)  # Of every heading, for a page on which to change them.
 
     headline = ("machines", "total")
 
@@ -106,7 +107,7 @@ class Floor(HeadedResult):
                 for each in self.changes
             ]
             yield Table(rows, "pay-changes")
-        yield from each_machine(machines, MOST_ROWS)
+        yield from each_machine(machines, map(vars, self.games))
         for by in dict.fromkeys(group.by for group in self.groups):
             heading, own = by.replace("_", " "), [group for group in self.groups if group.by == by]
             yield Heading(f"By {heading}")
@@ -184,6 +185,7 @@ def assess_floor(
     floor = Floor(
         columns=found.columns,
         unused_columns=tuple(found.unused_columns),
+        roles=found.roles,
         untested=tuple(Untested(machine.asset, machine.untested) for machine in machines if machine.untested),
         machines=machines,
         games=games,
@@ -233,4 +235,4 @@ def _changes(rows: assess.Rows, pay: Any, chosen: Source | None) -> Iterator[Pay
             yield PayChange(paytable_id, after.name, count, sums.coin_in, hold, hold + earns / sums.coin_in, earns)
     if not changed_any:
         where = f"no machine with {wanted.id}" if wanted else "no machine"
-        raise problem or InputError(f"{option('pay')} changes {where} on this floor.")
+        raise problem or InputError(about("pay", f"this pay changes {where} on this floor."))

@@ -16,7 +16,7 @@ from itertools import product
 from typing import Any
 
 from pipeline import notices
-from pipeline.blocks import Blocks, Heading, Note, Table, plural
+from pipeline.blocks import EXCERPT_ROWS, Blocks, Heading, Table, plural
 from pipeline.errors import InputError, Problems, located, quoted
 from pipeline.games.odds import Chain
 from pipeline.games.registry import solve
@@ -38,7 +38,7 @@ from pipeline.results import HeadedResult, Number, Row
 from pipeline.spelling import option
 
 from .file import LeftOut, is_floor, read_floor
-from .layout import MOST_ROWS, amount, rows_left_out
+from .layout import amount, rows_left_out
 from .request import FloorRequest
 from .rows import FloorRow
 
@@ -92,11 +92,9 @@ class PlayRanking(HeadedResult):
                 "Kelly bankroll": None if play.kelly_bankroll is None else amount(play.kelly_bankroll),
                 "Hand pays an hour": "-" if play.hand_pays_per_hour is None else f"{play.hand_pays_per_hour:,.4f}",
             }
-            for play in self.plays[:MOST_ROWS]
+            for play in self.plays
         ]
-        yield Table(rows)
-        if len(self.plays) > MOST_ROWS:
-            yield Note(f"These are the first {MOST_ROWS}. The CSV and the JSON have them all.")
+        yield Table(rows, excerpt=rows[:EXCERPT_ROWS])
         yield from rows_left_out(self.left_out)
         yield from self.columns_taken()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from pipeline.blocks import Blocks, Cell, Heading, Held, Marked, Note, Table
+from pipeline.blocks import Blocks, Cell, Heading, Held, Help, Marked, Note, Table
 from pipeline.cards.notation import HAND_SIZE, card_name, format_cards
 from pipeline.errors import InputError, quoted
 from pipeline.paytable.amounts import format_exact, format_percent
@@ -62,7 +62,10 @@ class Showdown(_ByPlayer):
     headline = ("rules", "players")
 
     def layout(self) -> Blocks:
-        yield Table([_seat(hand) for hand in self.players], "seats", wide=("High", "Low"), text_only=("Bug",))
+        yield Table([_seat(hand) for hand in self.players], "seats", text_only=("High", "Low", "Bug"))
+        for number, hand in enumerate(self.players, 1):  # A page may be too narrow for those columns.
+            bug = f" The bug played as {words}." if (words := _bug_in_words(hand)) else ""
+            yield Help(f"Player {number} has {hand.high} for high, and {hand.low or 'nothing'} for low.{bug}")
 
 
 @question
@@ -312,14 +315,19 @@ def simulate_high_low(
     return TableSimulation(rule_set, games, seed, simulate(load_strategy(rule_set, players), seated, games, seed))
 
 
+def _bug_in_words(hand: ShownHand) -> str:
+    sides = {"high": hand.bug_for_high, "low": hand.bug_for_low}
+    return " and ".join(f"{rank} for {side}" for side, rank in sides.items() if rank)
+
+
 def _seat(hand: ShownHand) -> dict[str, Cell]:
-    sides = ("high", hand.bug_for_high, hand.high_share), ("low", hand.bug_for_low, hand.low_share)
+    shares = {"high": hand.high_share, "low": hand.low_share}
     return {
         "Hand": Held.of(hand.cards),
         "High": hand.high,
         "Low": hand.low or "no low",
-        "Bug": ", ".join(f"{bug} for {side}" for side, bug, _ in sides if bug) or None,
-        "Wins": Marked(" and ".join(side for side, _, share in sides if share), "good"),
+        "Bug": _bug_in_words(hand) or None,
+        "Wins": Marked(" and ".join(side for side, share in shares.items() if share), "good"),
         "Share": str(hand.share),
         "Chips": hand.chips,
     }

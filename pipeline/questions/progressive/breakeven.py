@@ -260,7 +260,8 @@ def change_blocks(changes: Sequence[StrategyChange]) -> Blocks:
     if not changes:
         yield Note("No hold changes.")
         return
-    largest = sorted(changes, key=lambda change: -change.deals)[:_CHANGES_SHOWN]
+    by_meter = sorted(changes, key=lambda change: change.meter_coins)
+    largest = sorted(range(len(changes)), key=lambda at: -by_meter[at].deals)[:_CHANGES_SHOWN]
     rows: list[dict[str, Cell]] = [
         {
             "From meter": f"{each.meter_coins:,}",
@@ -269,11 +270,10 @@ def change_blocks(changes: Sequence[StrategyChange]) -> Blocks:
             "Hold below it": Held.of(each.deal, each.hold_before),
             "Hold from it": Held.of(each.deal, each.hold_after),
         }
-        for each in sorted(largest, key=lambda change: change.meter_coins)
+        for each in by_meter
     ]
-    yield Table(rows, "misplays", wide=("Deals",), text_only=("Example",))
-    if len(changes) > len(rows):
-        yield Note(f"Holds change at {len(changes):,} levels. These {len(rows)} touch the most deals.")
+    excerpt, chosen = [rows[at] for at in sorted(largest)], "the levels that touch the most deals"
+    yield Table(rows, "misplays", wide=("Deals",), text_only=("Example",), excerpt=excerpt, excerpt_is=chosen)
 
 
 def in_money(coins: float, money: Money | None) -> str:

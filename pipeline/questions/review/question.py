@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from pipeline import notices
-from pipeline.blocks import Blocks, Cell, Fact, Heading, Held, Help, Table, plural
+from pipeline.blocks import EXCERPT_ROWS, Blocks, Cell, Fact, Heading, Held, Help, Table, plural
 from pipeline.errors import InputError
 from pipeline.games.registry import solve
 from pipeline.games.variant import Bet
@@ -136,9 +136,11 @@ class Review(BetResult, HeadedResult, Score):
             yield Table([{"Player": each.player} | _score_cells(each) for each in self.players], "players")
         if self.skipped:
             yield Heading("Rows that cannot be read")
-            yield Table([{"Line": each.line, "Problem": each.problem} for each in self.skipped[:100]], "skipped")
+            skipped: list[dict[str, Cell]] = [{"Line": each.line, "Problem": each.problem} for each in self.skipped]
+            yield Table(skipped, "skipped", excerpt=skipped[:EXCERPT_ROWS])
         if self.costliest:
-            yield Heading("The costliest")
+            is_cut = len(self.costliest) < self.mistakes
+            yield Heading(f"The {len(self.costliest):,} costliest" if is_cut else "Every mistake, the costliest first")
             rows: list[dict[str, Cell]] = [
                 {
                     "Line": each.line,
@@ -241,7 +243,7 @@ def _bet_named(given: Paytable, folder: Path | None, options: dict[str, Any], ce
         money["denomination"] = read_denomination(stated)
     paytable = load_paytable(paytable, **money)
     coins, plays = (options.get(key) if paytable.id == given.id else None for key in ("coins", "plays"))
-    if stated := re.sub(r" ?(?:coin|credit)s?$|\.0$", "", cells.get("coins", "").casefold()):
+    if stated := re.sub(r" ?(?:coin|credit)s?$|\.0$|\.0+e\+0+$", "", cells.get("coins", "").casefold()):
         is_coins = stated.isdecimal() or stated == "max"
         coins = stated if is_coins else str(in_coins(f"${stated.lstrip('$€£')}", "the bet", paytable))
     if stated := cells.get("plays"):

@@ -59,6 +59,13 @@ class HeadedTable:
         taken = {role: self.header.cells[column].strip() for role, column in self.columns.items()}
         return taken | {role: ", ".join(headings) for role, headings in self.shared.items()}
 
+    @property
+    def roles(self) -> dict[str, str]:
+        """What each heading was taken for."""
+        taken = {heading: role for role, heading in self.headings.items()}
+        taken |= {heading: role for role, headings in self.shared.items() for heading in headings}
+        return {heading: taken.get(heading, NO_ROLE) for heading in map(str.strip, self.header.cells) if heading}
+
     def cells(self, row: Row) -> list[str]:
         """One for each heading. More are an error, as they may all have moved along."""
         width, cells = len(self.header.cells), [cell.strip() for cell in row.cells]

@@ -5,6 +5,7 @@ so it is sent an *excerpt*: the manifest, and only those rows that its pages nee
 """
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
@@ -224,7 +225,7 @@ def _search_terms(paytable: Row) -> Row:
 def _to_compare(paytable: Row) -> Row:
     pays = [(hand["hand"], hand["pay"]) for hand in paytable["hands"] if hand["pay"]]
     keys = ("name", "rtp", "net_rtp", "variance", "hit_frequency", "assumes")
-    return {key: paytable[key] for key in keys} | {"pays": pays}
+    return {key: paytable[key] for key in keys} | {"pays": pays, "settings": json.loads(paytable["facts"] or "[]")}
 
 
 def _with_legend(chart: Row, paytable: Row) -> Row:

@@ -16,7 +16,11 @@ from pipeline.pages.plots import (
 )
 from pipeline.results import Row
 
-_GLYPHS = {"circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲"}
+# With each colour, these make 80 markers. The catalogue has about 60 families.
+_GLYPHS = {
+    "circle": "●", "diamond": "◆", "square": "■", "triangle-up": "▲",
+    "triangle-down": "▼", "star": "★", "cross": "✚", "x": "✖",
+}  # fmt: skip
 
 
 def return_against_variance(paytables: Sequence[Row]) -> Row:

@@ -3,11 +3,15 @@
 import { toBase64 } from "./asking.js";
 
 const TABLES = ["table", "start", "other"];
+const LISTS = ["family", "aside"];
 const LONGEST_FIELD = 20_000; // Characters. A browser refuses a very long address.
 const PAUSE = 1000; // Milliseconds. Changes that follow sooner make one step of history.
 
-/** `table` is being edited, `start` is how it was opened, and `other` is beside it, and `family` is on its PAR sheet. */
-export const app = { page: "paytable", table: null, start: null, other: null, family: [], fields: new Map() };
+/**
+ * `table` is being edited, `start` is how it was opened, `other` is beside it, and `family` is on its PAR sheet.
+ * `aside` has the table as it stood each time that a feature replaced rules or settings of the user's own.
+ */
+export const app = { page: "paytable", table: null, start: null, other: null, family: [], aside: [], fields: new Map() };
 
 /** What a table is called until the server has said. */
 export const nameOf = (table) => table.name || table.id;
@@ -35,17 +39,17 @@ export function readAddress() {
   const [page, ...query] = location.hash.slice(1).split("?");
   const values = new URLSearchParams(query.join("?"));
   app.page = page || "paytable";
-  app.fields = new Map([...values].filter(([name]) => ![...TABLES, "family"].includes(name)));
-  app.family = [];
+  app.fields = new Map([...values].filter(([name]) => ![...TABLES, ...LISTS].includes(name)));
+  for (const name of LISTS) app[name] = [];
   for (const name of TABLES) app[name] = null;
   for (const name of TABLES) app[name] = values.has(name) ? decode(values.get(name)) : null;
-  app.family = values.getAll("family").map(decode);
+  for (const name of LISTS) app[name] = values.getAll(name).map(decode);
   app.start ??= structuredClone(app.table);
 }
 
 function addressOf(page) {
   const stated = TABLES.filter((name) => app[name] && !(name === "start" && isSame(app.start, app.table)));
-  const tables = [...stated.map((name) => [name, app[name]]), ...app.family.map((table) => ["family", table])];
+  const tables = [...stated.map((name) => [name, app[name]]), ...LISTS.flatMap((name) => app[name].map((table) => [name, table]))];
   return `#${page}?${new URLSearchParams([...app.fields, ...tables.map(([name, table]) => [name, encode(table)])])}`;
 }
 
@@ -71,6 +75,8 @@ function keepLongText(key, text) {
     // Beyond the browser's quota, it lasts until the page is reloaded.
   }
 }
+
+export const outlastsReload = ({ form, name, value }) => value.length <= LONGEST_FIELD || `${form.id}.${name}` in sessionStorage;
 
 export function fillForm(form) {
   for (const field of form.querySelectorAll("[name]")) {

@@ -48,6 +48,7 @@ async function describe() {
   if (described?.key !== key) described = { key, game: ask("describe", { table }).catch(() => null) };
   const game = await described.game;
   if (described?.key !== key) return;
+  showFeatureFields(game ?? {});
   if (!game) return void (described = null); // The page's own question shows why.
   named = game.name;
   showTitle();
@@ -57,11 +58,21 @@ async function describe() {
   if (app.page === "hand") drawPicker(game);
   const played = [game.feature_title, `${game.coins} coin${game.coins > 1 ? "s" : ""}`, game.plays > 1 && `${game.plays} plays`];
   byId("played").textContent = [...played, game.deck].filter(Boolean).join(" · ");
-  for (const label of all(".field.rolled")) label.hidden = label.control.disabled = !game.has_rolls;
+}
+
+/** What only some games have: a feature to explain, a state, and rolls. */
+function showFeatureFields({ feature_in_words: words, feature_facts: facts, has_rolls: hasRolls, state_label: state, first_state: first }) {
+  for (const place of all(".feature-words")) {
+    if (place.dataset.shows === `${words} ${facts}`) continue; // Its list may be open.
+    place.dataset.shows = `${words} ${facts}`;
+    const list = facts?.length > 0 && element("details", {}, element("summary", {}, "Its rules"), facts.map(([label, text]) => element("p", {}, element("b", {}, label), `: ${text}`)));
+    place.replaceChildren(...[words, list].filter(Boolean));
+  }
+  for (const label of all(".field.rolled")) label.hidden = label.control.disabled = !hasRolls;
   for (const label of all(".field.state")) {
-    label.hidden = label.control.disabled = !game.state_label;
-    label.firstChild.textContent = game.state_label;
-    label.control.placeholder = label.closest("#hand") ? game.first_state : "All";
+    label.hidden = label.control.disabled = !state;
+    label.firstChild.textContent = `State: ${state?.toLowerCase()}`;
+    label.control.placeholder = label.closest("#hand") ? first : "All";
   }
 }
 
@@ -129,8 +140,8 @@ function forgetFields(names) {
 function open(purpose, table, notices) {
   showNotices(notices);
   if (purpose === "family") return addToFamily(table);
-  if (purpose === "table") forgetFields(/\.state$|^progressive\./); // They were for the game before.
-  Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table) });
+  if (purpose === "table") forgetFields(/\.(state|rolled)$|^progressive\./); // They were for the game before.
+  Object.assign(app, purpose === "other" ? { other: table } : { table, start: structuredClone(table), aside: [] });
   if (purpose === "table") named = null;
   drawEditor();
   changed("step");

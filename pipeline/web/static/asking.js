@@ -73,16 +73,26 @@ function drawProblems() {
   }
 }
 
+/** The other pages that a problem is about: those with a field that it names in quotes, and the paytable's if it is at fault. */
+function pagesNamed(message, here, isOfTable) {
+  const labels = [...document.querySelectorAll("[data-page] :is(.field > span, summary, option)")];
+  const pagesWith = (name) => labels.filter((label) => label.textContent.startsWith(name)).map((label) => label.closest("[data-page]").dataset.page);
+  const places = [...message.matchAll(/“([^”:]+)/g)].map(([, name]) => pagesWith(name));
+  if (isOfTable || message.includes("Paytable page")) places.push(["paytable"]);
+  return [...new Set(places.filter((pages) => pages.length && !pages.includes(here?.dataset.page)).map(([page]) => page))];
+}
+
 function drawProblem({ form, status }, { field: name, message }) {
   const named = name && (form?.elements.namedItem(name) ?? form?.elements.namedItem(name.replace(/\.\w+$/, "")));
   const field = named && named.type !== "hidden" ? named : null;
   const words = sentence(message).split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-  const isElsewhere = !field && name?.startsWith("table.") && form?.id !== "editor" && !status.closest("dialog, [data-page=paytable]");
-  const link = isElsewhere && element("a", { href: "#paytable", "data-goes-to": "paytable" }, "Go to the paytable.");
+  const here = status.closest("[data-page]");
+  const elsewhere = pagesNamed(message, here, !field && name?.startsWith("table."));
+  const link = here && elsewhere.map((page) => element("a", { href: `#${page}`, "data-goes-to": page }, `Go to ${document.querySelector(`nav [data-goes-to=${page}]`).textContent}. `));
   const note = element("p", { class: "problem", id: `problem-${marks.length}`, role: "alert" }, words, " ", link);
   if (field) {
     const label = !field.closest("[role=row], .setting") && field.labels?.[0]?.querySelector("span")?.textContent;
-    if (label?.length < 25 && !message.includes(`“${label}`)) note.prepend(element("b", {}, `${label}: `));
+    if (label?.length < 25 && !message.includes(`“${label.split(/[:,]/)[0]}`)) note.prepend(element("b", {}, `${label}: `));
     field.ariaInvalid = true;
     field.setAttribute("aria-describedby", note.id);
     const above = field.matches("fieldset") ? field.lastChild : (field.closest("[role=row], .fields, .row") ?? field.closest("label") ?? field);

@@ -1,5 +1,5 @@
 // The pays and the fields below them. A field's name is the path to its value in `app`: table.lines.3.pays.4.
-// Nothing here reads a pay: a cell that is null follows the typed one of its line, and the server says what it shows.
+// A cell that is null follows the typed one of its line, and the server says what it shows.
 
 import { app, isSame } from "./address.js";
 import { ask, sentence } from "./asking.js";
@@ -13,6 +13,9 @@ const IN_FEATURE = /^table\.(settings|rules|counters|stake|multipliers)\b/;
 const NO_FEATURE = { settings: "", rules: [], counters: [], stake: "", multipliers: "" };
 
 let usual = NO_FEATURE; // While a feature is chosen by name, its settings as the server gave them.
+let usualFeature = null; // The table's own, if its settings are just those that choosing it by name would give.
+
+const featureOf = (table) => Object.fromEntries(Object.keys(NO_FEATURE).map((key) => [key, table[key]]));
 
 /** The table as it is shown. */
 const shownTable = () => (app.table.feature ? { ...app.table, ...usual } : app.table);
@@ -24,11 +27,18 @@ function placeOf(name, table = app.table) {
 
 /** Before any of a feature's usual settings is edited, they become the table's own. */
 function placeToEdit(name) {
-  if (IN_FEATURE.test(name)) Object.assign(app.table, structuredClone(app.table.feature ? usual : {}), { feature: "", options: {} });
+  if (IN_FEATURE.test(name)) {
+    Object.assign(app.table, structuredClone(app.table.feature ? usual : {}), { feature: "", options: {} });
+    usualFeature = null;
+  }
   return placeOf(name);
 }
 
 const isTied = ({ pays }) => pays.filter((pay) => pay !== null).length === 1;
+const cellsBeside = (cell) => [...cell.closest("[role=row]").querySelectorAll("[data-bet]")];
+const lineOf = (cell) => app.table.lines[cell.name.split(".")[2]];
+const isUsable = (cell) => cell.value && !("outdated" in cell.dataset);
+const lastWhole = new WeakMap(); // For a line: its cells before a slip made the server leave them blank.
 const cellName = (row, column) => `table.lines.${row}.pays.${column}`;
 
 function drawPays() {
@@ -85,6 +95,7 @@ async function fillCells() {
   if (!isSame(asked, ofPays(app.table))) return;
   for (const [row, line] of table.lines.entries()) {
     const old = before[start.lines.findIndex(({ hand }) => hand === line.hand)];
+    if (old && isSame(start.coins, table.coins) && !lastWhole.has(line)) lastWhole.set(line, old);
     for (const [column, pay] of line.pays.entries()) {
       const [cell, text] = [form.elements[cellName(row, column)], pay ?? cells[row]?.[column] ?? ""];
       if (cell.value !== text) {
@@ -99,20 +110,64 @@ async function fillCells() {
   byId("pays").style.setProperty("--pays", digits.map((count) => `calc(${count}ch + var(--margin))`).join(" "));
 }
 
+/** A cell is about to be typed in. Its line is in proportion if its pays are, however they came to be so. */
+function enterCell(cell) {
+  const [line, cells] = [lineOf(cell), cellsBeside(cell)];
+  const perCoin = cells.map(({ value, dataset }) => value.replace(/,(?=\d{3}\b)/g, "") / dataset.bet);
+  cell.select();
+  if (!cells.every(isUsable) || perCoin.some(Number.isNaN)) return;
+  lastWhole.set(line, cells.map(({ value }) => value));
+  cell.isInProportion = perCoin.every((pay) => Math.abs(pay - perCoin[0]) < 1e-9);
+}
+
 /** A pay has been typed. The other cells of a line in proportion follow it, or else are fixed as they stand. */
 function setPay(cell) {
-  const line = app.table.lines[cell.name.split(".")[2]];
-  const cells = [...cell.closest("[role=row]").querySelectorAll("[data-bet]")];
-  const follows = byId("in-proportion").checked && isTied(line);
-  const fixed = (other, at) => line.pays[at] ?? ("outdated" in other.dataset ? "" : other.value);
+  const [line, cells] = [lineOf(cell), cellsBeside(cell)];
+  const follows = byId("in-proportion").checked && (isTied(line) || cell.isInProportion);
+  const fixed = (other, at) => line.pays[at] ?? (isUsable(other) ? other.value : (lastWhole.get(line)?.[at] ?? null));
   line.pays = cells.map((other, at) => (other === cell ? cell.value : follows ? null : fixed(other, at)));
+  cell.isInProportion = false;
   if (follows) for (const other of cells) other.dataset.outdated = "";
+}
+
+/** A feature has been chosen by name. It is played at its own bet, and what it replaces of the user's work is kept. */
+function chooseFeature(name) {
+  const { table, start } = app;
+  const isOwn = !table.feature && !usualFeature && (start.opened?.feature || !isSame(featureOf(table), featureOf(start)));
+  app.aside = app.aside.filter((each) => !isSame(featureOf(each), featureOf(table)) || (name && !isOwn));
+  if (name && isOwn) app.aside.push(structuredClone(table));
+  Object.assign(table, { feature: name, options: {}, bet: name === "none" ? table.bet : null });
+  form.elements["table.bet"].value = table.bet ?? "";
+  showUsual(NO_FEATURE);
+  drawAside();
+}
+
+function drawAside() {
+  byId("aside").replaceChildren(...app.aside.map(({ rules }, at) => {
+    const button = (how, words) => element("button", { type: "button", class: "button", [`data-${how}`]: at }, words);
+    const what = rules.length ? `Your ${rules.length > 1 ? `${rules.length} rules are` : "rule is"}` : "Your settings are";
+    return element("div", { class: "notice row" },
+      element("span", { class: "grows" }, `${what} set aside, and not in these figures.`),
+      rules.length > 0 && button("joins", "Add to this game"),
+      button("restores", "Put back instead"),
+      remover("Discard what was set aside", `aside.${at}`),
+    );
+  }));
+}
+
+/** `how` is "joins" to add its rules to those shown, or else to replace them. */
+function bringBack(at, how) {
+  const [own] = app.aside.splice(at, 1);
+  const [table] = placeToEdit("table.rules");
+  if (how === "joins") for (const list of ["rules", "counters"]) table[list].push(...own[list]);
+  else Object.assign(table, featureOf(own));
 }
 
 export function drawEditor() {
   drawPays();
   drawMeters();
   drawRules(shownTable());
+  drawAside();
   drawOptions(Object.keys(app.table.options));
   fillFields(form);
   fillCells();
@@ -133,7 +188,8 @@ function showUsual(given) {
 }
 
 /** What the server made of the feature. The user's own text stays as typed. */
-export function showFeature({ feature, feature_form: given, plays, options }) {
+export function showFeature({ feature, feature_form: given, plays, options, has_usual_settings: isUsual }) {
+  usualFeature = isUsual ? feature : null;
   const [choice, text] = ["table.feature", "table.settings"].map((name) => form.elements[name]);
   const isListed = [...choice.options].some((option) => option.value === feature);
   if (!app.table.feature) choice.value = isListed ? feature : feature ? "" : "none";
@@ -153,18 +209,16 @@ export function startEditor(changed) {
     form.querySelector(focusOn()).focus();
   }
 
-  form.addEventListener("focusin", ({ target }) => target.dataset.bet && target.select());
+  form.addEventListener("focusin", ({ target }) => target.dataset.bet && enterCell(target));
 
   form.addEventListener("input", ({ target }) => {
     if (!target.name) return;
     const [owner, key] = placeToEdit(target.name);
     if (target.dataset.bet) setPay(target);
+    else if (target.name === "table.feature") chooseFeature(target.value);
     else owner[key] = OPTIONAL_NUMBERS.includes(target.name) ? target.value.trim() || null : target.value;
     if (target.name === "table.jokers") owner[key] ||= 0;
-    if (target.name === "table.feature") {
-      app.table.options = {};
-      showUsual(NO_FEATURE);
-    }
+    if (target.name === "table.plays" && usualFeature) app.table.feature ||= usualFeature; // Its settings may go by the plays.
     if (target.name === "table.feature" || IN_FEATURE.test(target.name)) fillFields(byId("options"));
     if (/^table\.lines\.\d+\.hand$/.test(target.name)) {
       drawMeters();
@@ -183,7 +237,10 @@ export function startEditor(changed) {
   });
 
   form.addEventListener("click", ({ target }) => {
-    const { removes, raises } = target.dataset;
+    const { removes, raises, joins, restores } = target.dataset;
+    const toFeature = () => "[name='table.feature']";
+    if (joins ?? restores) return restructure(() => bringBack(joins ?? restores, joins && "joins"), toFeature);
+    if (removes?.startsWith("aside")) return restructure(() => app.aside.splice(removes.split(".")[1], 1), toFeature);
     if (!removes && !raises) return;
     const [owner, key] = placeToEdit(removes ?? raises);
     const adder = `#add-${(removes ?? raises).split(".")[1].slice(0, -1)}`;

@@ -37,8 +37,8 @@ export const isRed = (name) => "dh".includes(name[1]);
 export const symbolOf = (suit) => SYMBOLS[suit];
 
 export function spoken(name) {
-  const face = ([rank, suit]) => (suit === "k" ? "joker" : `${RANK_WORDS[rank] ?? rank} of ${SUITS[suit]}`);
-  return name.split("/").map(face).join(" or ") + (wildCards.includes(name) ? ", wild" : "");
+  const plain = ([rank, suit]) => (suit === "k" ? "joker" : `${RANK_WORDS[rank] ?? rank} of ${SUITS[suit]}`);
+  return name.split("/").map((face) => plain(face) + (wildCards.includes(face) ? ", wild" : "")).join(" or ");
 }
 
 function shape(tag, attributes, ...children) {
@@ -63,8 +63,8 @@ function picture(name) {
   const [rank, suit] = first;
   if (name === "Jk") return [crown("Q", 48), words("★", 50, 90, 36), words("JOKER", 50, 114, 19)];
   if (second) {
-    const half = ([its, own], x, y) => [words(rankText(its), x, y, 36), pip(own, x, y + 17, 1.2)];
-    return [shape("path", { d: "M96 5 4 135", class: "court" }), ...half(first, 30, 40), ...half(second, 70, 102)];
+    const half = (face, x, y) => shape("g", { "data-card": face }, words(rankText(face[0]), x, y, 36), pip(face[1], x, y + 17, 1.2), wildBanner(x, y + 17, 0.55));
+    return [shape("path", { d: "M96 5 4 135", class: "court" }), half(first, 30, 40), half(second, 70, 102)];
   }
   const corners = [corner(first, 0), corner(first, 180)];
   if (rank === "A") return [...corners, pip(suit, 50, 70, 2.6)];
@@ -79,21 +79,25 @@ let wildCards = [];
 /** Marks these cards wherever they are drawn for the open table, by this script or by the server. */
 export function setWildCards(names) {
   wildCards = names;
-  wildStyles.replaceSync(`[data-page]:not([data-title]) :is(${names.map((name) => `[data-card="${name}"]`)}) { --wild: block; }`);
+  wildStyles.replaceSync(`[data-page]:not([data-title]) :is(${names.map((name) => `[data-card="${name}"], .card[data-card*="${name}"]`)}) { --wild: block; }`);
 }
 
-const wildBanner = () => shape("g", { class: "wild" }, shape("rect", { x: 8, y: 57, width: 84, height: 26, rx: 4 }), words("WILD", 50, 77, 21));
+function wildBanner(x, y, size) {
+  const plate = shape("rect", { x: -42, y: -13, width: 84, height: 26, rx: 4 });
+  return shape("g", { class: "wild", transform: `translate(${x} ${y}) scale(${size})` }, plate, words("WILD", 0, 7, 21));
+}
 
 /** With no name, its back. */
 export function cardFace(name) {
   const kind = name ? (isRed(name) ? "red" : "black") : "back";
-  const drawn = name ? [...picture(name), wildBanner()] : [shape("rect", { x: 7, y: 7, width: 86, height: 126, rx: 5 }), pip("s", 50, 70, 2)];
+  const drawn = name ? [...picture(name), wildBanner(50, 70, 1)] : [shape("rect", { x: 7, y: 7, width: 86, height: 126, rx: 5 }), pip("s", 50, 70, 2)];
   return shape("svg", { class: `face ${kind}`, "data-card": name ?? "", viewBox: "0 0 100 140", "aria-hidden": "true" }, drawn);
 }
 
 /** As the `cards` macro of the templates. `held` are positions; by default all. A null is face down. */
 export function smallCards(names, held = null) {
-  const text = (name) => (name === "Jk" ? name : name.split("/").map(([rank, suit]) => rankText(rank) + SYMBOLS[suit]).join("/"));
+  const face = ([rank, suit], at) => [at ? "/" : "", rankText(rank), element("span", { class: "suit" }, SYMBOLS[suit])];
+  const text = (name) => (name === "Jk" ? name : name.split("/").flatMap(face));
   const kinds = (name, at) => `card${isRed(name) ? " red" : ""}${!held || held.includes(at) ? " held" : ""}`;
   const choice = held ? `; hold ${held.map((at) => spoken(names[at])).join(", ") || "nothing"}` : "";
   const label = (names.filter(Boolean).map(spoken).join(", ") || "Face down") + choice;

@@ -69,7 +69,11 @@ function showFigures(html, table) {
 
 function showComparison() {
   byId("comparison").hidden = !app.other;
-  const withPays = (each) => ({ ...each, pays: each.hands.filter(({ pay }) => pay).map(({ hand, pay }) => [hand, pay]) });
+  const withPays = ({ hands, feature, ...figures }) => ({
+    ...figures,
+    pays: hands.filter(({ pay }) => pay).map(({ hand, pay }) => [hand, pay]),
+    settings: [...Object.entries(feature?.settings ?? {}), ...(feature?.rules ?? []).map(({ name, settings }) => [name, settings])],
+  });
   const show = (other) => {
     compared.body.replaceChildren(comparisonTable(withPays(shown), withPays(other)));
     if (isNewComparison) byId("comparison").scrollIntoView({ block: "nearest" });
