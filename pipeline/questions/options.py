@@ -34,8 +34,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 E = TypeVar("E", bound=Enum)
 
-MOST_LISTED = 10_000  # Mistakes of a review.
-
 Amount = int | float | str | Fraction | Decimal  # Text may be a percentage or money: "0.5%", "$1,220".
 PathName = str | os.PathLike[str]
 Cards = str | Iterable[str]
@@ -197,9 +195,7 @@ _OF_PLAY = (
     Option("seed", "S", "Seeds the random cards.", parser=whole_from(0)),
     Option("credits", "N", "The play money to start with.  [default: 1000]", parser=whole_from(1, 10**9)),
     Option("hard", None, "Deal hands whose two best holds are close."),
-    Option(
-        "listed", "N", "How many of the costliest mistakes to list.  [default: 20]", parser=whole_from(0, MOST_LISTED)
-    ),
+    Option("listed", "N", "How many of the costliest mistakes to list.  [default: 20]", parser=whole_from(0, 10_000)),
     Option("skip_bad_rows", None, "List the rows that cannot be read, and score the rest."),
     Option("line", "HAND", "The line with the meter."),
     Option("target", "RETURN", "The return to reach.  [default: 100%]"),

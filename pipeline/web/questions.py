@@ -20,7 +20,6 @@ from pipeline.games.variant import Bet
 from pipeline.paytable.amounts import parse_share_of_bet
 from pipeline.paytable.model import UsualPlay
 from pipeline.questions.choosing import in_coins, is_money
-from pipeline.questions.options import MOST_LISTED
 
 from .reply import Form, Replier, Whole
 from .table_form import TableForm, TableQuestion, arguments_for
@@ -102,8 +101,10 @@ class Upload(Form):
 class ReviewQuestion(TableQuestion, Upload):
     """Its table has the columns `deal` and `hold`."""
 
+    listed: Whole | None = None
+
     def answer(self, reply: Replier) -> vp.Review:
-        arguments = self.arguments(reply, listed=MOST_LISTED if reply.wants_html else None)
+        arguments = self.arguments(reply)
         with concerning("text" if self.file is None else "file"):
             return vp.review_hands(file=self.content, skip_bad_rows=True, **arguments | self.chosen)
 

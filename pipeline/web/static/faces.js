@@ -79,7 +79,10 @@ let wildCards = [];
 /** Marks these cards wherever they are drawn for the open table, by this script or by the server. */
 export function setWildCards(names) {
   wildCards = names;
-  wildStyles.replaceSync(`[data-page]:not([data-title]) :is(${names.map((name) => `[data-card="${name}"], .card[data-card*="${name}"]`)}) { --wild: block; }`);
+  const marked = (selector) => `[data-page]:not([data-title]) :is(${names.map(selector)})`;
+  wildStyles.replaceSync(`
+    ${marked((name) => `[data-card="${name}"], .card[data-card*="${name}"]`)} { --wild: block; }
+    ${marked((name) => `.card[data-card^="${name}/"]:not([data-card$="${name}"])`)}::after { inset: -.45em auto auto -.3em; }`);
 }
 
 function wildBanner(x, y, size) {
