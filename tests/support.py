@@ -63,7 +63,7 @@ def write_paytable(path, head="", changes=None):
 
 def call(*arguments, stdin=None):
     """A command's stdout, in this process. Errors are raised."""
-    from pipeline.cli import vpoker
+    from pipeline.cli.commands import vpoker
 
     result = CliRunner().invoke(vpoker, list(map(str, arguments)), input=stdin, catch_exceptions=False)
     assert result.exit_code == 0, result.output

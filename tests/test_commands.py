@@ -125,7 +125,7 @@ def test_imports_stay_light():
     assert not {"prefect", "dask"} & modules_after("from pipeline import *")
     assert not {"pyarrow", "scipy.fft"} & modules_after("from pipeline import analyze, analyze_hand, load_paytable")
     assert "numpy" not in modules_after("import pipeline")
-    assert not {"numpy", "rich"} & modules_after("import pipeline.cli")
+    assert not {"numpy", "rich"} & modules_after("import pipeline.cli.commands")
 
 
 @pytest.mark.slow

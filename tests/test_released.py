@@ -6,7 +6,7 @@ import pytest
 
 import flows
 import pipeline
-from pipeline.cli import vpoker
+from pipeline.cli.commands import vpoker
 from tests import surface
 from tests.support import DATA, JACKS, call
 

@@ -1,13 +1,11 @@
 """The `vpoker` command: a table of the questions, and what only a terminal needs."""
 
-import click
-
-from .commands import COMMANDS
-from .program import Group, run_program
-
-vpoker = Group("vpoker", "Exact video poker mathematics: returns, hit frequencies and strategy.", COMMANDS)
-click.version_option(package_name="video-poker-pipeline")(vpoker)
+import gc
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 20, 20)  # Imports make up to a million objects, none of them garbage.
+    from .commands import vpoker
+    from .program import run_program
+
     run_program(vpoker)

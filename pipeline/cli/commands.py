@@ -156,7 +156,7 @@ _HIGH_LOW = (
     ),
 )
 
-COMMANDS = (
+_COMMANDS = (
     Command(
         "list",
         "The catalogue, or the paytables that match TEXT.",
@@ -412,3 +412,6 @@ COMMANDS = (
     Command("report", "Build a run's HTML report again, from its Parquet.", ("run", "sweep", "out", _JSON)),
     Group("hilo", "California High/Low Split: showdowns, equity and the best draw.", _HIGH_LOW),
 )
+
+vpoker = Group("vpoker", "Exact video poker mathematics: returns, hit frequencies and strategy.", _COMMANDS)
+click.version_option(package_name="video-poker-pipeline")(vpoker)

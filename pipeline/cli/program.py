@@ -1,12 +1,13 @@
 """What every command shares: notices on stderr, errors without tracebacks, and exit codes."""
 
-import gc
+import atexit
 import logging
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 import click
@@ -82,8 +83,12 @@ class Group(click.Group):
 def run_program(program: click.Group) -> NoReturn:
     debug = "--debug" in sys.argv[1:]
     _prepare_process(debug)
+    code = FAILURE
+    # The first exit handler to be registered runs last. All that is left by then is to take every module apart.
+    atexit.register(lambda: _leave_at_once(code))
     try:
         code = program.main(standalone_mode=False) or 0
+        sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         code = error.exit_code
@@ -98,11 +103,15 @@ def run_program(program: click.Group) -> NoReturn:
             code = _report([str(error)], FAILURE)
         else:
             code = _report([f"{type(error).__name__}: {error}. Run again with --debug to see where."], FAILURE)
-    gc.freeze()  # Spares collecting every module on the way out.
     if code and any(thread.name.startswith("ThreadPoolExecutor") for thread in threading.enumerate()):
-        sys.stdout.flush()
-        os._exit(code)  # Python would wait for the units that are still running.
+        _leave_at_once(code)  # Python would wait for the units that are still running.
     sys.exit(code)
+
+
+def _leave_at_once(code: int) -> NoReturn:
+    with suppress(OSError):  # It has been reported, or another failure has.
+        sys.stdout.flush()
+    os._exit(code)
 
 
 def _report(problems: Sequence[str], code: int) -> int:
@@ -121,8 +130,6 @@ class _Notices(logging.Handler):
 
 def _prepare_process(debug: bool) -> None:
     start_with_one_blas_thread()
-    # Imports make up to a million objects, none of them garbage.
-    gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         # Windows would write to a pipe or a file in its code page, which lacks most characters.
         stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")  # type: ignore[union-attr]
