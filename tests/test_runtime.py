@@ -7,7 +7,7 @@ import sys
 import threading
 from pathlib import Path
 
-import numpy  # noqa: F401 - it loads BLAS.
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
@@ -103,6 +103,12 @@ assert threads() == before and "OPENBLAS_NUM_THREADS" not in os.environ
 def test_a_kernel_runs_with_no_room_for_temporary_files(monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", "no such folder")
     assert kernel(_doubled)(21) == 42
+
+
+def test_a_kernel_has_code_for_each_kind_of_array():
+    doubled, square = kernel(_doubled), np.arange(4).reshape(2, 2)
+    for array in (square, square.T, square / 4, square[:, 0]):
+        assert doubled(array).tolist() == (array + array).tolist()
 
 
 def _doubled(number):

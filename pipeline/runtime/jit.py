@@ -53,18 +53,18 @@ class Kernel:
         functools.update_wrapper(self, function)
         self.function = function
         self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-        self._compiled: dict[tuple[object, ...], Callable[..., Any]] = {}
+        self._compiled: dict[object, Callable[..., Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
         numba = _numba()
         if numba.config.DISABLE_JIT:
             with np.errstate(over="ignore"):  # Integers wrap around, as they do in machine code.
                 return self.function(*arguments)
-        types = tuple(map(numba.typeof, arguments))
-        if types not in self._compiled:
+        kinds = _kind_of(arguments)
+        if kinds not in self._compiled:
             with _loading:
-                self._compiled[types] = self._compiled.get(types) or self._load(types)
-        return self._compiled[types](*arguments)
+                self._compiled[kinds] = self._compiled.get(kinds) or self._load(tuple(map(numba.typeof, arguments)))
+        return self._compiled[kinds](*arguments)
 
     def __reduce__(self) -> str:
         return self.function.__qualname__
@@ -104,6 +104,14 @@ class Kernel:
                 cache.remember(__name__, key, {file.name: file.read_bytes() for file in folder.iterdir()})
         dispatcher.disable_compile()
         return dispatcher
+
+
+def _kind_of(value: object) -> object:
+    """Values of one kind have one type in Numba, which takes far longer to work it out."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return (type(value), *map(_kind_of, value)) if isinstance(value, tuple) else _numba().typeof(value)
 
 
 def _ingredients(value: Any) -> Iterator[bytes]:
