@@ -42,6 +42,13 @@ def test_one_worker_and_two_give_the_same_digits(prefect, streak, undisturbed, t
             )
 
 
+def test_small_games_side_by_side_give_the_digits_of_one_in_rounds(streak, undisturbed):
+    both = vp.run([streak, write_paytable("twin.toml", STREAKS)], local=True, skip="report")
+    assert both.units["bonus-streak"]["planned"] == 2
+    sql = "SELECT * EXCLUDE run_id FROM feature_states WHERE paytable_id = 'streak'"
+    assert vp.query(sql) == vp.query(sql, out=Path(streak).with_name("out"))
+
+
 def test_a_round_has_tasks_for_every_slot_but_not_many_more():
     for slots, count in ((2, 12), (40, 64), (500, 500)):
         shares = Rounds(SimpleNamespace(slots=lambda slots=slots: slots)).shares(range(32_000))

@@ -15,7 +15,7 @@ from pipeline.games.solution import Solution
 from pipeline.games.variant import FEATURES_PART, Bet
 from pipeline.games.wins import net_figures
 from pipeline.paytable.model import Paytable
-from pipeline.units.executors import IteratedPart, Rounds
+from pipeline.units.executors import IteratedPart, Rounds, local_executor
 from pipeline.units.protocols import Combined, Part, Write, failed_check
 
 from .each_paytable import (
@@ -44,8 +44,7 @@ class LengthyPart:
         findings = []
         for number, paytable in enumerate(self.paytables):
             solution = solve(bet := place_bet(paytable))
-            with located(paytable.origin or paytable.id):
-                cast(SlowSolution[Any], solution).solve_over(rounds)
+            _solve_over(rounds, solution)
             omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
             findings.append(_findings(bet, solution)._replace(omits=omits))
             states = dict(zip(_STATE_COLUMNS, solution.states(), strict=True))  # Too many to make a row of each.
@@ -62,10 +61,13 @@ def feature_parts(
         if (variant := variant_of(paytable)).part == FEATURES_PART or variant.is_lengthy:
             by_part[variant.part].append(paytable)
     for position, name in enumerate(sorted(by_part), first_position):
-        if name == FEATURES_PART:
-            yield EachPaytable(name, FeatureWork(position, with_holds), by_part[name], 8, position)
+        own = by_part[name]
+        # Several lengthy games of few states are sooner done side by side, with nothing passing through the driver.
+        if name == FEATURES_PART or (len(own) > 1 and not any(variant_of(each).has_many_states for each in own)):
+            most = 8 if name == FEATURES_PART else 1
+            yield EachPaytable(name, FeatureWork(position, with_holds), own, most, position)
         else:
-            yield LengthyPart(name, by_part[name], position, with_holds)
+            yield LengthyPart(name, own, position, with_holds)
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,9 @@ class FeatureWork:
 
     def __call__(self, paytable: Paytable, number: int, write: Write) -> Findings:
         solution = solve(bet := place_bet(paytable))
+        if bet.variant.is_lengthy:  # Left to itself it would take every core.
+            with local_executor(1) as one_thread:
+                _solve_over(Rounds(one_thread), solution)
         rows, warnings, _ = _findings(bet, solution)
         states = [
             dict(zip(_STATE_COLUMNS, state, strict=True), paytable_id=paytable.id)
@@ -84,6 +89,11 @@ class FeatureWork:
         ]
         omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
         return Findings({**rows, "feature_states": states}, warnings, omits)
+
+
+def _solve_over(rounds: Rounds, solution: Solution) -> None:
+    with located(solution.bet.paytable.origin or solution.bet.paytable.id):
+        cast(SlowSolution[Any], solution).solve_over(rounds)
 
 
 def _findings(bet: Bet, solution: Solution) -> Findings:
