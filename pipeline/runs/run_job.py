@@ -9,7 +9,6 @@ from itertools import chain
 from pipeline.blocks import plural
 from pipeline.games.registry import variant_of
 from pipeline.paytable.model import Paytable
-from pipeline.questions.floor.file import read_floor
 from pipeline.read.catalogue import catalogue
 from pipeline.read.sources import check_hints
 from pipeline.spelling import option
@@ -22,7 +21,6 @@ from .each_paytable import EachPaytable
 from .feature_holds import store_other_holds
 from .feature_part import feature_parts
 from .job import Job
-from .optional_parts import FloorPart
 from .reading import Inputs, Unread
 from .returns_part import ReturnsPart
 from .settings import OPTIONAL_PARTS, Output, RunRequest
@@ -48,7 +46,13 @@ def run_work(request: RunRequest, output: Output) -> Job | _ReadFirst:
     """A few files are read at once, so that a mistake in one is heard of before anything starts."""
     check_hints(request.hints, bool(request.paths))
     store = Store(Location.of(output.out))
-    floor = [FloorPart(read_floor(request.floor), request.floor.allowance)] if request.floor else []
+    floor = []
+    if request.floor:  # Its mathematics is slow to import.
+        from pipeline.questions.floor.file import read_floor
+
+        from .optional_parts import FloorPart
+
+        floor = [FloorPart(read_floor(request.floor), request.floor.allowance)]
     not_asked = {*OPTIONAL_PARTS} - {*request.parts}
     # With no paths it is the catalogue, less the slow games whose part was not asked for.
     slow = [] if request.paths else [each for each in catalogue() if variant_of(each).has_many_states]

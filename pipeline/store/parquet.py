@@ -104,10 +104,14 @@ def _is_many(values: Any) -> bool:
 
 
 def _array(values: Any, kind: pa.DataType, rows: int) -> pa.Array:
-    if not _is_many(values):
-        if kind == pa.string() and values is not None:
-            return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [values])
-        return pa.repeat(pa.scalar(values, kind), rows)
+    """`pa.array` imports pandas, which takes as long as a sweep's own work, so what a sweep has goes by buffers."""
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
-    return pa.array(values, kind)
+    if isinstance(values, str):
+        text = values.encode()
+        only = pa.StringArray.from_buffers(1, pa.py_buffer(np.array([0, len(text)], np.int32)), pa.py_buffer(text))
+        return pa.DictionaryArray.from_arrays(_array(np.zeros(rows, np.int32), pa.int32(), rows), only, safe=False)
+    if isinstance(values, float) or (isinstance(values, np.ndarray) and values.dtype.kind in "if"):
+        numbers = np.ascontiguousarray(np.broadcast_to(values, rows))
+        return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), rows, [None, pa.py_buffer(numbers)]).cast(kind)
+    return pa.array(values, kind) if _is_many(values) else pa.repeat(pa.scalar(values, kind), rows)

@@ -178,14 +178,16 @@ def _history(store: Store) -> pa.Table:
 def _create_view(connection: duckdb.DuckDBPyConnection, name: str, view: View) -> None:
     """A column that an older release did not store is null."""
     urls = [glob.escape((run.folder / file.name).url) for run in view.runs for file in run.files(view.table)]
-    empty = connection.from_arrow(arrow_schema(TABLES[view.table]).empty_table())
+    schema = arrow_schema(TABLES[view.table])
     if not urls:
-        empty.create_view(name)
+        connection.from_arrow(schema.empty_table()).create_view(name)
         return
     folder = view.runs[0].folder
     if not folder.path and not connection.filesystem_is_registered("s3"):
         connection.register_filesystem(folder.filesystem)
     stored = connection.read_parquet(urls, hive_partitioning=False, union_by_name=len(view.runs) > 1)
-    known = zip(empty.columns, empty.types, strict=True)
-    missing = [f'NULL::{kind} "{column}"' for column, kind in known if column not in stored.columns]
-    stored.project(", ".join(["*", *missing])).create_view(name)
+    if missing := [field for field in schema if field.name not in stored.columns]:
+        empty = connection.from_arrow(pa.schema(missing).empty_table())  # It is slow to start, as it imports pandas.
+        nulls = (f'NULL::{kind} "{column}"' for column, kind in zip(empty.columns, empty.types, strict=True))
+        stored = stored.project(", ".join(["*", *nulls]))
+    stored.create_view(name)

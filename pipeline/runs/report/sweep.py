@@ -1,6 +1,7 @@
 """What the report shows of a sweep. Its rows may not fit in memory, so DuckDB reads them."""
 
 import re
+from typing import Any
 
 from pipeline.paytable.grammar import find_hand
 from pipeline.results import Row
@@ -17,12 +18,14 @@ _MOST_CELLS_ACROSS = 120
 
 def describe_sweep(run: Run) -> Row:
     """Its best rows, the pays and settings that vary, and a heat map over the two that have the most values."""
-    view = View("sweep", [run])
+    with connect({"sweep": View("sweep", [run])}, "sweep", verify=False) as connection:
+        return _describe(connection, run.row_counts["sweep"])
 
+
+def _describe(connection: Any, rows: int) -> Row:
     def ask(sql: str) -> list[Row]:
-        with connect({"sweep": view}, sql, verify=False) as connection:
-            answer = QueryAnswer(connection, sql)
-            return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+        answer = QueryAnswer(connection, sql)
+        return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
     best = ask(f"FROM sweep ORDER BY rtp DESC, variance LIMIT {ROWS_SHOWN}")
     heat_map = None
@@ -38,7 +41,7 @@ def describe_sweep(run: Run) -> Row:
 
     differ = of_each("min({0}) < max({0})")
     varied = [name for name in names if differ[name]]
-    if varied and len(names) > 1 and run.row_counts["sweep"] <= MOST_ROWS_MAPPED:
+    if varied and len(names) > 1 and rows <= MOST_ROWS_MAPPED:
         values = of_each("list(DISTINCT {0})")
         across, down = sorted(names, key=lambda name: -len(values[name]))[:2]
         cells = ", ".join(_cell(name, values[name]) for name in (across, down))
