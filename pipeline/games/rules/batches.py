@@ -54,6 +54,9 @@ class Batch:
     def model(self) -> Model:
         return self.endings.model
 
+    def only(self, rows: Ints) -> "Batch":
+        return Batch(self.indexes[rows], self.rows.take(rows), self.endings)
+
     @cached_property
     def fired(self) -> list[int]:
         """The rules that fired, or may yet, in any row."""

@@ -37,7 +37,7 @@ def chain_of(strategy: Strategy, opening: Opening) -> Chain | None:
     steps, size = defaultdict[int, list[tuple[Landing, Odds]]](list), 0  # By the code that they start from.
     for states, batch, _, shares in strategy.played(strategy.blocks()):
         kinds = shares.kinds()
-        for row, own in enumerate(shares.pieces[0].deals * shares.weights[:, None]):
+        for row, own in enumerate(shares.by_row()):
             for marks, odds in _odds_of(batch, row, own[own > 0], kinds[own > 0]):
                 landing = sorted((int(to[row]), chance) for index, chance, to in batch.ways_on if index == marks)
                 steps[codes[states[row]]].append((tuple(landing), odds))

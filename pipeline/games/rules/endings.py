@@ -147,6 +147,11 @@ class Endings:
         """(kinds, atoms) how many plays would make each atom, if all ended in that kind."""
         return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
 
+    @cached_property
+    def _mixed(self) -> Ints:
+        """The sets that take two different atoms. Of the others, nothing is left."""
+        return np.setdiff1d(np.arange(1, len(self.sets.members)), self.sets.joined[:, 0])
+
     @property
     def goes_by_kinds(self) -> bool:
         """With one play, or no marks, the other two terms are 0, and are left out."""
@@ -159,13 +164,13 @@ class Endings:
     def traits_apart(self, kinds: Floats) -> Floats:
         """For boxes: the traits with the effects of the kinds taken out of those of the sets. See the comment above.
 
-        (outcomes, kinds) -> (outcomes, kinds + atoms + sets)
+        (outcomes, kinds) -> (outcomes, kinds + atoms + mixed sets)
         """
         if self.goes_by_kinds:
             return kinds.astype(np.float32)
         sets = self.traits(kinds)[:, len(self.pays.coins) :]
         atoms = sets @ self.sets.within.T - kinds @ self._plays_by_atom @ self.sets.nested.T
-        return np.column_stack([kinds, atoms, sets]).astype(np.float32)
+        return np.column_stack([kinds, atoms, sets[:, self._mixed]]).astype(np.float32)
 
     def prices_apart(self, prices: Floats) -> Floats:
         """They count from the first kind and the first set, which takes the same from every worth."""
@@ -175,7 +180,7 @@ class Endings:
         terms = [alone - alone[0]]
         if not self.goes_by_kinds:
             added = self.sets.unnested @ of_atoms
-            terms += [added, sets - sets[0] - self.sets.within.T.astype(float) @ added]
+            terms += [added, sets[self._mixed] - sets[0] - self.sets.within.T[self._mixed].astype(float) @ added]
         return np.concatenate(terms, dtype=np.float32).T
 
     @cached_property

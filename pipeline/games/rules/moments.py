@@ -68,7 +68,7 @@ def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> 
 def outline(chooser: Chooser) -> Outline:
     """Of a game with no counters: only the sums that a sweep keeps."""
     model, only_state, totals = chooser.model, np.zeros(1, np.int32), np.zeros(3)
-    for choice in chooser.choose(only_state, np.zeros(1)):
+    for choice in chooser.choose(only_state, np.zeros(1), settles_ties=True):
         for batch, _, shares in choice.played():
             sums = Sums(batch, shares)
             wins = sums.wins()
@@ -102,7 +102,7 @@ def game_hit_frequency(strategy: Strategy, state_chances: Floats) -> float:
 
     codes, is_paid = strategy.space.codes, strategy.stakes > 0
     by_a_miss: Any = sparse.csr_array((len(codes), len(codes)))  # The chance of going so from each state to each.
-    for block, choices in strategy.play(strategy.blocks(), strategy.for_totals):
+    for block, choices in strategy.play(strategy.blocks()):
         ways = []
         for batch, _, shares in (each for choice in choices for each in choice.played()):
             misses = Sums(batch, shares).misses()

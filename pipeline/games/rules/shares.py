@@ -19,19 +19,21 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers, as_array
 from pipeline.engine.pricing import Pricing
-from pipeline.engine.shortlist import BOXES_AT_ONCE, Box, Contests, Shortlist
+from pipeline.engine.rivalries import Rivalries, Settled
+from pipeline.engine.shortlist import BOXES_AT_ONCE, Box, Contests, Shortlist, renumbered
 from pipeline.runtime.arrays import Bools, Floats, Ints
 
 from .batches import Batch, Term
 from .endings import Endings
 from .hands import SortedHands
+from .ties import above_zero, settled_picks
 
 _ROWS_DECIDED_TOGETHER = 64
 _ENTRANTS_WORTH_HALVING = 2000
@@ -39,6 +41,7 @@ _WEIGHINGS_WORTH_SIFTING = 1_000_000
 _TRAITS_KEPT = 32
 _ROWS_PER_SIFTING = 400  # More rows get more clusters, as a long shortlist costs them more.
 _ROOM = 0.015  # Of a price and a typical worth, on each side of a small box.
+_ROUNDING = 1e-5  # Of a price. Boxes are drawn in 32-bit floats.
 _WIDENING = 0.04  # Of its width, on each side of a box.
 
 
@@ -58,6 +61,20 @@ class Listed:
         pricing = Pricing(np.arange(count), np.array(pays or np.zeros(count), np.float64), 1, count)
         shortlist = Shortlist.of(table, pricing, kept, hands.members[group])
         return cls(shortlist, table.outcomes[shortlist.outcomes], table.scale)
+
+    @classmethod
+    def charted(cls, hands: SortedHands, group: int, holds: Ints) -> "Listed":
+        """It leaves every deal only the hold that a chart (classes,) gives it."""
+        table, members = hands.table, hands.members[group]
+        outcomes, contest_of = renumbered(table.outcomes_of(holds)[members])
+        weights = np.bincount(contest_of, table.classes.weights[members]).astype(float)
+        contests = Contests(np.arange(len(outcomes) + 1), np.arange(len(outcomes)), weights)
+        shortlist = Shortlist(contests, outcomes, contest_of, np.arange(len(members)), holds[members].astype(np.uint8))
+        return cls(shortlist, table.outcomes[outcomes], table.scale)
+
+    @cached_property
+    def rivalries(self) -> tuple[Rivalries, Settled]:
+        return Rivalries.of(self.shortlist.contests)
 
     def traits(self, endings: Endings) -> Floats:
         return self._both(endings)[0]
@@ -168,8 +185,8 @@ def _widened(box: Box, main_traits: int) -> Box:
 
 
 class Piece(NamedTuple):
-    rows: Any  # Their indexes, or a slice.
-    outcomes: Any  # Likewise.
+    rows: slice  # Of the `order` of its shares.
+    outcomes: Any  # Their indexes, or a slice.
     deals: Numbers  # (rows, outcomes), or only (outcomes,) where those rows play alike
 
 
@@ -181,89 +198,119 @@ class Shares:
     outcomes: Ints  # Those of the shortlist that are played. Pieces and features count among these.
     pieces: Sequence[Piece]
     weights: Any  # (rows,) the chance of one deal
+    order: Ints  # Of the rows, in which those of each piece come together.
 
     def kinds(self, is_exact: bool = False) -> Numbers:
         """(outcomes, kinds) the chances of the outcomes played."""
         return self.listed.kinds(self.outcomes, is_exact)
 
+    def by_row(self) -> Floats:
+        """(rows, outcomes) the chance of each."""
+        chances = np.zeros((len(self.order), len(self.outcomes)))
+        for rows, outcomes, deals in self.pieces:
+            chances[rows, outcomes] += deals
+        return np.asarray(chances[self.order.argsort()] * self.weights[:, None])
+
     def mean(self, features: Numbers) -> Any:
         """(outcomes, features) -> (rows, features): their sum over each row's deals, by chance."""
-        if len(self.pieces) == 1 and isinstance(self.pieces[0].rows, slice):
-            return as_array(self.pieces[0].deals @ features) * self.weights[:, None]
-        means = np.zeros((len(self.weights), features.shape[1]))
-        for rows, outcomes, deals in self.pieces:
-            means[rows] += deals @ features[outcomes]
-        return means * self.weights[:, None]
+        sums = [as_array(deals @ features[outcomes]) for _, outcomes, deals in self.pieces]
+        means = np.zeros((len(self.order), sums[0].shape[-1]), sums[0].dtype)
+        for piece, own in zip(self.pieces, sums, strict=True):
+            means[piece.rows] += own
+        return means[self.order.argsort()] * self.weights[:, None]
 
     def total(self, first: Term, second: Term | None = None) -> Any:
         """The sum, by chance, of a term or a product of two. It is a `Weigh`."""
         if not second:
             return (self.mean(first[1]) * first[0]).sum()
-        total = 0
+        total, all_a, all_b = 0, (first[0] * self.weights[:, None])[self.order], second[0][self.order]
         for rows, outcomes, deals in self.pieces:
-            (a, of_a), (b, of_b) = ((prices[rows], features[outcomes]) for prices, features in (first, second))
-            weights = self.weights[rows]
+            a, of_a, b, of_b = all_a[rows], first[1][outcomes], all_b[rows], second[1][outcomes]
             if isinstance(deals, np.ndarray) and deals.ndim == 1:  # Rows and outcomes can then be summed apart.
-                total += (((a.T * weights) @ b) * ((of_a.T * deals) @ of_b)).sum()
+                total += np.vdot(a.T @ b, (of_a.T * deals) @ of_b)
             else:
-                total += as_array(((deals * (a @ of_a.T)) @ of_b * b).sum(axis=1)) @ weights
+                total += as_array(((deals * (a @ of_a.T)) @ of_b * b).sum(axis=1)).sum()
         return total
 
 
-def best_shares(listed: Listed, batch: Batch, prices: Floats) -> Shares:
+def best_shares(listed: Listed, batch: Batch, prices: Floats, settles_ties: bool) -> Shares:
     """Of the best play at these prices (rows, traits), where no offer is made."""
-    contests, traits = listed.shortlist.contests, listed.traits(batch.endings)
-    weights, played = batch.rows.chance / batch.model.paytable.deck.deal_count, np.arange(len(traits))
-    if len(contests.entrants) == len(contests.weights):  # No deal has a choice, as with a chart.
-        pieces = [Piece(np.arange(len(prices)), slice(None), np.bincount(contests.entrants, contests.weights))]
-    elif len(contests.entrants) * len(prices) <= _WEIGHINGS_WORTH_SIFTING:
-        pieces = [Piece(slice(None), slice(None), _decided(contests, traits, prices).T)]
-    else:
-        pieces = [piece for piece in _halved(listed, batch, np.ascontiguousarray(prices)) if len(piece.outcomes)]
-        is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
-        played, number_of_outcome = np.flatnonzero(is_played), np.cumsum(is_played) - 1
-        pieces = [piece._replace(outcomes=number_of_outcome[piece.outcomes]) for piece in pieces]
-    return Shares(listed, played, pieces, weights)
+    (rivalries, settled), order = listed.rivalries, np.arange(len(prices))
+    traits, every = listed.traits(batch.endings), slice(0, len(order))
+    pieces, left_open = [Piece(every, *settled)], [(every, rivalries)]
+    if len(rivalries.contests.entrants) * len(order) > _WEIGHINGS_WORTH_SIFTING:
+        left_open = list(_halved(rivalries, *_roughly(listed, batch, prices), order, pieces))
+    prices = (above_zero(batch, prices) if settles_ties else prices)[order]
+    for rows, rivalries in left_open:
+        contests, outcomes = rivalries
+        deals, tied = rivalries.decided(worths := traits[outcomes] @ prices[rows].T)
+        if settles_ties and tied.any():
+            picks = settled_picks(contests, listed.counts[outcomes], batch.only(order[rows][tied]), worths[:, tied])
+            deals[:, tied] = contests.tally(picks, len(outcomes))
+        is_played = deals.any(axis=1)
+        pieces.append(Piece(rows, outcomes[is_played], deals[is_played].T))
+    pieces = [piece for piece in pieces if len(piece.outcomes)]
+    is_played = np.bincount(np.concatenate([piece.outcomes for piece in pieces]), minlength=len(traits)) > 0
+    number_of_outcome = np.cumsum(is_played) - 1
+    pieces = [piece._replace(outcomes=number_of_outcome[piece.outcomes]) for piece in pieces]
+    weights = batch.rows.chance / batch.model.paytable.deck.deal_count
+    return Shares(listed, np.flatnonzero(is_played), pieces, weights, order)
 
 
-def _decided(contests: Contests, traits: Floats, prices: Floats) -> Floats:
-    """(outcomes, rows) the deals that play each, by weighing every hold in every row."""
-    return contests.tally(contests.picks(traits @ prices.T)[0], len(traits))
-
-
-def _halved(listed: Listed, batch: Batch, prices: Floats) -> Iterator[Piece]:
-    """Boxes are drawn in rough terms, which are fewer: the main traits, and two that stand for all the small ones.
-
-    The first of those two is what the small traits are worth in the middle of their box, and has a price of 1. The
-    second is how far that could be out, and has a price from -1 to 1.
-    """
-    traits, main = listed.traits(batch.endings), [batch.endings.main_traits]
-    main_traits, small_traits = np.hsplit(listed.traits_apart(batch.endings), main)
-    main_prices, small_prices = np.hsplit(_prices_apart(batch, prices), main)
-    low, high = small_prices.min(axis=0), small_prices.max(axis=0)
-    rough_traits = np.column_stack([main_traits, small_traits @ np.column_stack([high + low, high - low]) / 2])
-    rough_prices = np.column_stack([main_prices, np.ones((len(prices), 2))])
-    waiting = [(listed.shortlist.contests, np.arange(len(traits)), np.arange(len(prices)))]
+def _halved(
+    rivalries: Rivalries, traits: Floats, prices: Floats, doubts: Floats, order: Ints, pieces: list[Piece]
+) -> Iterator[tuple[slice, Rivalries]]:
+    """The smallest boxes' rows, and what is still open there. What each box settles is added to `pieces`, and `order`
+    is sorted so that its rows come together."""
+    waiting = [(slice(0, len(order)), rivalries)]
     while waiting:
-        contests, outcomes, rows = waiting.pop()
-        low, high = rough_prices[rows].min(axis=0), rough_prices[rows].max(axis=0)
-        low[-1], own_traits = -1, rough_traits[outcomes]
-        contests, still_open, settled = contests.narrowed(own_traits, Box(low, high), paired=len(low) - 1)
-        yield Piece(rows, outcomes[settled > 0], settled[settled > 0])
-        outcomes = outcomes[still_open]
-        if len(rows) > _ROWS_DECIDED_TOGETHER and len(contests.entrants) > _ENTRANTS_WORTH_HALVING:
-            price = _most_telling(contests, own_traits[still_open], high - low)
-            by_price = np.argsort(rough_prices[rows, price], kind="stable")
-            waiting += [(contests, outcomes, half) for half in np.array_split(rows[by_price], 2)]
-        elif len(outcomes):
-            deals = _decided(contests, traits[outcomes], prices[rows])
-            is_played = deals.any(axis=1)
-            yield Piece(rows, outcomes[is_played], deals[is_played].T.copy())
+        rows, rivalries = waiting.pop()
+        own_traits = traits[rivalries.outcomes]
+        gaps = rivalries.typical_gaps(own_traits)
+        axes, places = _along_axes(prices[order[rows]], gaps)
+        box = Box(np.append(places.min(axis=0), -1), np.append(places.max(axis=0), 1))  # The last is for the doubts.
+        own_traits = np.column_stack([own_traits @ axes, doubts[rivalries.outcomes]])
+        rivalries, settled = rivalries.narrowed(own_traits, box, paired=axes.shape[1])
+        pieces.append(Piece(rows, *settled))
+        if len(places) > _ROWS_DECIDED_TOGETHER and len(rivalries.contests.entrants) > _ENTRANTS_WORTH_HALVING:
+            swings = rivalries.typical_gaps(traits[rivalries.outcomes] @ axes) * (box.high - box.low)[:-1]
+            order[rows] = order[rows][np.argsort(places[:, swings.argmax()], kind="stable")]
+            middle = (rows.start + rows.stop) // 2
+            waiting += [(slice(rows.start, middle), rivalries), (slice(middle, rows.stop), rivalries)]
+        else:
+            yield rows, rivalries
 
 
-def _most_telling(contests: Contests, traits: Floats, widths: Floats) -> int:
-    """The price whose range does most to keep a sample of the contests open. The last is only a bound."""
-    some = contests.starts[:-1][:: 1 + len(contests.weights) // 500]
-    gaps = np.abs(traits[contests.entrants[some]] - traits[contests.entrants[some + 1]])
-    shares_of_swing = gaps * widths / (gaps @ widths + 1e-30)[:, None]
-    return int(np.argmax(shares_of_swing.sum(axis=0)[:-1]))
+def _roughly(listed: Listed, batch: Batch, prices: Floats) -> tuple[Floats, Floats, Floats]:
+    """Fewer traits and prices, and by how much each outcome's worth may then be out.
+
+    All the small traits become one: what they are worth in the middle of their box, at a price of 1.
+    """
+    traits, prices, main = listed.traits_apart(batch.endings), _prices_apart(batch, prices), batch.endings.main_traits
+    low, high = prices.min(axis=0), prices.max(axis=0)
+    middle, reach = (high + low)[main:] / 2, (high - low)[main:] / 2
+    small = traits[:, main:] @ np.column_stack([middle, reach + _ROUNDING * np.abs(middle)])  # None is below 0.
+    return (
+        np.column_stack([traits[:, :main], small[:, 0]]),
+        np.column_stack([prices[:, :main], np.ones(len(prices))]),
+        small[:, 1] + np.abs(traits[:, :main]) @ (_ROUNDING * np.maximum(-low, high)[:main]),
+    )
+
+
+def _along_axes(prices: Floats, gaps: Floats) -> tuple[Floats, Floats]:
+    """Axes (traits, axes) along which these prices (rows, traits) vary apart from each other, and each row's place on
+    them (rows, axes). The first axis is their mean, and every row's place on it is 1.
+
+    A pot raises the prices of four aces and four 5s together. A box around both has a corner where only one is high,
+    and many holds could win there. So the price that matters most gives an axis, with all that moves with it; the next
+    gives one for what is left of it; and so on. That is Cholesky's factorisation of their covariance.
+    """
+    mean = prices.mean(axis=0)
+    offsets = prices - mean
+    covariance = offsets.T @ offsets
+    varying = np.flatnonzero(variances := covariance.diagonal())
+    varying = varying[np.argsort(-(variances * gaps**2)[varying])]
+    axes = np.zeros((len(mean), len(varying)))
+    axes[varying] = np.linalg.cholesky((covariance + np.diag(1e-9 * variances))[varying][:, varying])
+    places = offsets[:, varying] @ np.linalg.inv(axes[varying]).T
+    return np.column_stack([mean, axes]).astype(np.float32), np.column_stack([np.ones(len(prices)), places])

@@ -28,7 +28,7 @@ from pipeline.runtime.blas import one_blas_thread
 from pipeline.units.executors import Rounds
 
 from .batches import Batch, batches
-from .choices import Choice, Chooser, Detail
+from .choices import Choice, Chooser
 from .model import Model
 from .modes import endless_free_play
 from .shares import Shares, Shortlists
@@ -196,12 +196,11 @@ class Strategy:
 
         return min(indexes, indexes[np.lexsort(counters[::-1])], key=holds_to_weigh)
 
-    def play(self, blocks: Sequence[Ints], detail: Detail = Detail.TIES) -> Iterator[tuple[Ints, list[Choice]]]:
+    def play(self, blocks: Sequence[Ints], settles_ties: bool = True) -> Iterator[tuple[Ints, list[Choice]]]:
         """Each block, with the choice of every group of deals in its states."""
         best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
         charted = replace(best, chart=self.chart)
-        if detail == Detail.TIES and len(codes) > MOST_STATES_IN_DETAIL:
-            detail = Detail.HOLDS
+        settles_ties &= len(codes) <= MOST_STATES_IN_DETAIL
         if len(blocks) > 1 and self.chart is None:
             sample = np.random.default_rng(0).choice(codes, min(len(codes), self.space.states_per_block), replace=False)
             for group in range(len(best.model.hands.members)):  # So that each shortlist is made once.
@@ -209,24 +208,24 @@ class Strategy:
         for block in notices.counted(blocks, "blocks of states"):
             chooser = charted if self.chart is not None and self.charted_state in (None, block[0]) else best
             with one_blas_thread():
-                choices = chooser.choose(codes[block], values, detail)
-                yield block, [choice.before_tax(values) for choice in choices] if self.is_gross else choices
+                yield block, chooser.choose(codes[block], values, settles_ties)
 
     def played(self, blocks: Sequence[Ints], is_exact: bool = False) -> Iterator[Played]:
-        """The same, batch by batch, and in no more detail than totals need."""
-        for block, choices in self.play(blocks, self.for_totals):
-            for choice in choices:
-                for batch, prices, shares in choice.played(is_exact):
-                    yield Played(block[batch.rows.start], batch, prices, shares)
+        """The same, batch by batch."""
+        for block, choices in self.play(blocks):
+            for batch, prices, shares in (each for choice in choices for each in choice.played(is_exact)):
+                yield Played(block[batch.rows.start], *self._as_paid(batch, prices), shares)
+
+    def _as_paid(self, batch: Batch, prices: Floats) -> tuple[Batch, Floats]:
+        if not self.is_gross:
+            return batch, prices
+        batch = replace(batch, is_gross=True)
+        return batch, batch.prices(self.by_code(self.values))
 
     @property
     def stakes(self) -> Ints:
         """(states,) of the whole deal."""
         return self.model.stakes(self.space.codes)
-
-    @property
-    def for_totals(self) -> Detail:
-        return Detail.TIES if len(self.values) <= MOST_STATES_IN_DETAIL else Detail.TOTALS
 
     def spread(self, work: Callable[[Sequence[Ints]], T], rounds: Rounds | None, indexes: Ints) -> list[T]:
         """`work` on the blocks of these states, several at a time."""
@@ -261,11 +260,12 @@ class Strategy:
         """For each block: its states' worths, and its rows of the matrix of moves."""
         count, results = len(self.values), list[tuple[Floats, Any]]()
         index_of = self.by_code(np.arange(count, dtype=float)).astype(np.int32)
-        least, detail = least if count > MOST_DENSE else 0, self.for_totals
-        for block, choices in self.play(blocks, Detail.HOLDS if detail == Detail.TIES and not settles_ties else detail):
+        least = least if count > MOST_DENSE else 0
+        for block, choices in self.play(blocks, settles_ties):
             worths, moves = np.zeros(len(block)), []
             for choice in choices:
                 for batch, prices, shares in choice.played():
+                    batch, prices = self._as_paid(batch, prices)
                     traits = choice.listed.traits(batch.endings)[shares.outcomes]
                     occur = np.flatnonzero(traits.any(axis=0))  # From a pat hand, few sets do.
                     means = shares.mean(traits[:, occur]).T.copy()  # (traits, rows)
