@@ -30,6 +30,7 @@ from prefect.types.entrypoint import EntrypointType
 from pipeline.errors import InputError, RunError, quoted
 from pipeline.runs.job import Job
 from pipeline.runs.nightly import Nightly, change_message, failure_message, send
+from pipeline.spelling import option, spelt_for
 from pipeline.store.location import Location
 from pipeline.store.publish import prune_scheduled
 
@@ -62,8 +63,9 @@ def nightly_flow(nightly: Nightly) -> None:
     retrying = task(name="recompute", retries=RETRIES, retry_delay_seconds=nightly.retry_seconds, cache_policy=NO_CACHE)
     try:
         _cancel_missed_nights()
-        for job in nightly.prepare():
-            retrying(lambda job=job: _attempt(job, nightly))()
+        with spelt_for(nightly.front):
+            for job in nightly.prepare():
+                retrying(lambda job=job: _attempt(job, nightly))()
     except Exception as error:
         _fail(nightly.output.out, str(error))
         raise
@@ -101,7 +103,8 @@ def serve(nightly: Nightly, cron: str, timezone: str, port: int, webhook: str | 
     try:  # The operating system frees this lock when its holder dies.
         lock = filelock.FileLock(database.with_suffix(".lock")).acquire(blocking=False)
     except filelock.Timeout:
-        raise RunError(f"another schedule is already writing to {out}. Stop it, or choose another --out.") from None
+        remedy = f"Stop it, or choose another {option('out')}."
+        raise RunError(f"another schedule is already writing to {out}. {remedy}") from None
     with lock, prefect_api(port, database) as wait_for_api:
         api = wait_for_api()
         os.environ.update({_SERVED_BY: str(os.getpid()), _WEBHOOK: webhook or ""})

@@ -48,6 +48,10 @@ def spelt_for(front: str, **labels: str) -> Iterator[None]:
         _front = before
 
 
+def front_in_use() -> str:
+    return _front
+
+
 def function_of(command: str) -> str:
     return _FUNCTIONS.get(command, command)
 

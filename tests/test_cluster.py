@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import httpx
 import pytest
@@ -107,6 +109,23 @@ def test_a_dead_address_and_an_empty_cluster(prefect, cluster):
     with pytest.raises(RunError, match="has had no workers for 2 s"):
         call("run", JACKS, "--scheduler", cluster.address, "--cluster-timeout", 2)
     assert not Path("outputs").exists()
+
+
+def test_a_large_cluster_is_not_idle_while_its_heartbeats_are_on_their_way(monkeypatch):
+    from flows import executor as dask_executor
+
+    client, now = MagicMock(status="running"), 0
+    silent = {"nthreads": 1, "metrics": {}, "memory_limit": 0, "status": "running"}
+    client.sync.return_value = {"workers": dict.fromkeys(range(2_000), silent)}  # Each reports every 10 s.
+    client.submit.return_value.done.return_value = False
+    monkeypatch.setattr(dask_executor, "time", SimpleNamespace(monotonic=lambda: now))
+    executor = dask_executor.DaskExecutor(client, timeout=5, writes_directly=False)
+    executor.submit(int)
+    now = 12
+    assert executor.slots() == 2_000
+    now = 14
+    with pytest.raises(RunError, match="has started no unit"):
+        executor.slots()
 
 
 def test_the_embedded_cluster_admits_nobody_else():

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import flows
+from pipeline import RunError
 from tests.support import (
     BIN,
     INPUTS,
@@ -20,6 +21,7 @@ from tests.support import (
     MANY_UNITS,
     DaskCluster,
     Process,
+    answering,
     call_json,
     free_port,
     is_alive,
@@ -110,6 +112,19 @@ def test_a_server_named_only_in_prefects_settings_is_used_and_ours_is_stopped(pr
     with prefect_api() as wait_for_api:
         assert wait_for_api() == prefect.url
         assert set(psutil.Process().children()) <= before
+
+
+def test_a_server_is_checked_by_a_call_that_prefect_cloud_has_too():
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from flows.server import prefect_api
+
+    with answering(lambda path: (200, b"[]") if path == "/ours/flows/filter" else (404, b"{}")) as cloud:
+        with temporary_settings({PREFECT_API_URL: f"{cloud.url}/ours"}), prefect_api() as wait_for_api:
+            assert wait_for_api() == f"{cloud.url}/ours"
+        refused = pytest.raises(RunError, match=r"cannot use the Prefect server at \S+/theirs")
+        with temporary_settings({PREFECT_API_URL: f"{cloud.url}/theirs"}), refused, prefect_api():
+            pass
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])

@@ -8,11 +8,19 @@ import pyarrow.parquet as pq
 import pytest
 import s3fs
 
-from tests.support import JACKS, Process, call_json, free_port, is_listening, program, vpoker, wait_until
+from pipeline import RunError
+from pipeline.store.location import Location
+from tests.support import JACKS, Process, answering, call_json, free_port, is_listening, program, vpoker, wait_until
 
 pytestmark = pytest.mark.slow
 
 KEY, SECRET = "made-up-key", "made-up-secret"
+ACCOUNT = {
+    "AWS_ACCESS_KEY_ID": KEY,
+    "AWS_SECRET_ACCESS_KEY": SECRET,
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +37,7 @@ def environment(tmp_path_factory):
         **{"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false", "s3.port.iceberg": 0},
         **{"dir": folder, "s3.config": folder / "s3.json", "master.volumeSizeLimitMB": 64, "volume.max": 32},
     }
-    settings = {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
-        "AWS_ACCESS_KEY_ID": KEY,
-        "AWS_SECRET_ACCESS_KEY": SECRET,
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
+    settings = {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}", **ACCOUNT}
     command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
     with Process(*command, log=folder / "log", cwd=folder) as server, pytest.MonkeyPatch.context() as patch:
         wait_until(lambda: is_listening(ports["s3.port"]))
@@ -78,3 +80,13 @@ def test_wrong_keys_and_a_dead_address_are_clear_errors(environment):
     for wrong in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, dead):
         failed = vpoker("run", JACKS, "--local", "--out", "s3://poker/x", env={**environment, **wrong}, expect=1)
         assert "cannot write s3://poker/x" in failed.stderr
+
+
+def test_the_user_sets_the_number_of_attempts(monkeypatch):
+    monkeypatch.setattr(s3fs.S3FileSystem, "cachable", False)  # A client reads the variables only as it is made.
+    with answering(lambda _: (500, b"")) as failing:
+        for name, value in (ACCOUNT | {"AWS_ENDPOINT_URL": failing.url, "AWS_MAX_ATTEMPTS": "2"}).items():
+            monkeypatch.setenv(name, value)
+        with pytest.raises(RunError, match="cannot read s3://poker/x"):
+            Location.of("s3://poker/x").read()
+    assert len(failing.messages) == 2

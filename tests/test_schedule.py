@@ -5,11 +5,10 @@ import os
 import re
 import signal
 import socket
-import threading
 import time
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -24,6 +23,7 @@ from tests.support import (
     OFTEN,
     QUICK,
     Process,
+    answering,
     call,
     call_json,
     free_port,
@@ -42,21 +42,9 @@ def history():
 @pytest.fixture
 def webhook():
     """It keeps each message, and answers as its path says."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(500 if "broken" in self.path else 204)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages, server.url = [], f"http://127.0.0.1:{server.server_port}/made-up-secret"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with answering(lambda path: (500 if "broken" in path else 204, b"")) as server:
+        server.url += "/made-up-secret"
         yield server
-        server.shutdown()
 
 
 def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
@@ -170,6 +158,17 @@ def test_a_schedule_rereads_prunes_notifies_and_survives_bad_nights(webhook):
     (change,) = call_json("query", "--out", "outputs/nightly", "FROM changes")
     assert (change["paytable_id"], change["change"]) == ("bar", "changed")
     assert len(call_json("query", "--out", "outputs/nightly", "FROM sweep_grid")) == 2
+
+
+def test_a_night_speaks_as_the_front_that_scheduled_it(prefect, monkeypatch):
+    from flows import schedule
+
+    stored, omits = [], []
+    monkeypatch.setattr("pipeline.flows.serve", lambda nightly, *_: stored.append(asdict(nightly)))
+    monkeypatch.setattr(schedule, "_attempt", lambda job, _: omits.extend(job.omits))
+    call("schedule", JACKS, "--feature", "shockwave", "--cron", OFTEN)
+    schedule.nightly_flow(*stored)
+    assert "Add --with feature-strategy." in omits[0]
 
 
 def test_a_webhook_that_fails_is_only_a_warning(webhook, capsys, monkeypatch):

@@ -30,6 +30,7 @@ class Nightly:
     keep: int
     retry_seconds: int
     sweeps: tuple[str, ...]
+    front: str = "terminal"  # The one that started the schedule. Each night has a new process, which must be told.
 
     def prepare(self) -> list[Job]:
         """Read every input again. One bad file stops all of the night's jobs."""

@@ -13,7 +13,7 @@ from pipeline.questions.floor.request import FLOOR_KEYS, FloorRequest
 from pipeline.questions.high_low.rules import Rules
 from pipeline.questions.options import PathName, allow_only, one_of, question, several
 from pipeline.questions.sweep.spec import load_sweep
-from pipeline.spelling import option
+from pipeline.spelling import front_in_use, option
 from pipeline.store.folders import NIGHTLY_OUT, out_folder
 from pipeline.store.location import Location
 
@@ -116,6 +116,7 @@ def schedule(
         keep,
         retry_delay,
         tuple(map(_absolute, several(sweep))),
+        front_in_use(),
     )
     if webhook := notify or os.environ.get("VPOKER_NOTIFY"):
         check_webhook(webhook)
