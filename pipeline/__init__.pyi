@@ -52,7 +52,7 @@ from .runs.history import list_runs as list_runs
 from .runs.history import make_report as make_report
 from .runs.history import query as query
 from .runs.history import query_rows as query_rows
-from .runs.performing import simulate as simulate
+from .runs.simulating import simulate as simulate
 from .runs.starting import PublishedSweep as PublishedSweep
 from .runs.starting import estimate_sweep as estimate_sweep
 from .runs.starting import run as run

@@ -68,9 +68,12 @@ def within_limit(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(content: bytes) -> str:
     """The text, with every kind of line ending as a newline."""
-    from bs4 import UnicodeDammit  # Slow to import.
+    if content.isascii():
+        text = content.decode()
+    else:
+        from bs4 import UnicodeDammit  # Slow to import.
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(
             "this is not text in UTF-8, Windows-1252, or UTF-16 with its byte order mark. "

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Annotated, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from pipeline import notices
 from pipeline.errors import InputError, RunError, quoted
@@ -24,32 +23,6 @@ from .schema import FORMAT_VERSION
 MANIFEST = "manifest.json"
 REPORT = "report"
 RUN_ID = re.compile(r"\d{8}T\d{9}Z-[0-9a-f]{4}")
-
-
-class _ListedFile(BaseModel, strict=True, defer_build=True):
-    # Pruning removes these files, so a name must not lead out of the run's folder.
-    name: Annotated[str, Field(pattern=r"^\w+/part(-\d+)*\.parquet$")]
-    rows: NonNegativeInt
-    bytes: NonNegativeInt
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-
-
-class _Manifest(BaseModel, strict=True, defer_build=True):
-    format_version: int
-    run_id: str
-    started: str
-    origin: str
-    parts: list[str]
-    inputs: list[dict[str, Any]]
-    left_out: list[str] = []
-    omits: list[str] = []
-    skipped: list[str] = []
-    versions: dict[str, str]
-    timings: dict[str, float]
-    units: dict[str, dict[str, int]]
-    warnings: list[str]
-    row_counts: dict[str, NonNegativeInt]
-    files: list[_ListedFile]
 
 
 @dataclass(frozen=True)
@@ -183,6 +156,8 @@ def open_run(folder: Location) -> Run | None:
 
 def _checked_manifest(content: bytes, file: Location, run_id: str) -> dict[str, Any]:
     """Nothing trusts a manifest until it has passed this. A ValueError says how it is damaged."""
+    from .manifest import check_keys  # Pydantic is slow to import, and a sweep or a worker reads no manifest.
+
     try:
         manifest: dict[str, Any] = json.loads(content)
     except ValueError:
@@ -193,12 +168,7 @@ def _checked_manifest(content: bytes, file: Location, run_id: str) -> dict[str, 
             f"{file} has format version {version}, which is newer than the {FORMAT_VERSION} "
             "that this release reads. Upgrade video-poker-pipeline."
         )
-    try:
-        _Manifest.model_validate(manifest)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "its content"
-        raise ValueError(f"{where} is {'missing' if first['type'] == 'missing' else 'not valid'}") from None
+    check_keys(manifest)
     files, stated = manifest["files"], manifest["row_counts"]
     if manifest["run_id"] != run_id:
         raise ValueError("it is that of another run")
