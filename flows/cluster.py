@@ -39,6 +39,7 @@ _WORKERS_VARIABLES = "distributed.nanny.pre-spawn-environ"
 # Dask has glibc hand back freed memory at once. Each temporary array is then paged in anew, which doubles the CPU.
 # With these, arrays of up to 32 MB come from the heap, which keeps 64 MB spare, and Arrow's come from there too.
 _KEEPING_MEMORY = {
+    "MALLOC_ARENA_MAX": 1,  # Or units, which run on a thread, would get a heap of their own that keeps nothing.
     "MALLOC_TRIM_THRESHOLD_": None,
     "MALLOC_MMAP_THRESHOLD_": 2**25,
     "MALLOC_TOP_PAD_": 2**26,
