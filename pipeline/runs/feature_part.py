@@ -12,7 +12,7 @@ from pipeline.errors import located
 from pipeline.games.memory import SlowSolution
 from pipeline.games.registry import place_bet, solve, variant_of
 from pipeline.games.solution import Solution
-from pipeline.games.variant import FEATURES_PART, Bet
+from pipeline.games.variant import FEATURES_PART
 from pipeline.games.wins import net_figures
 from pipeline.paytable.model import Paytable
 from pipeline.units.executors import IteratedPart, Rounds, local_executor
@@ -41,14 +41,8 @@ class LengthyPart:
     with_holds: bool
 
     def iterate(self, rounds: Rounds, write: Write) -> Combined:
-        findings = []
-        for number, paytable in enumerate(self.paytables):
-            solution = solve(bet := place_bet(paytable))
-            _solve_over(rounds, solution)
-            omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
-            findings.append(_findings(bet, solution)._replace(omits=omits))
-            states = dict(zip(_STATE_COLUMNS, solution.states(), strict=True))  # Too many to make a row of each.
-            write("feature_states", {"paytable_id": paytable.id, **states}, self.position, number)
+        work = FeatureWork(self.position, self.with_holds)
+        findings = [work.lengthy(paytable, number, write, rounds) for number, paytable in enumerate(self.paytables)]
         return write_findings(findings, write, self.position)
 
 
@@ -72,33 +66,40 @@ def feature_parts(
 
 @dataclass(frozen=True)
 class FeatureWork:
-    """The work for `EachPaytable`, on a game with few states or none."""
+    """The work for `EachPaytable`."""
 
     position: int
     with_holds: bool
 
     def __call__(self, paytable: Paytable, number: int, write: Write) -> Findings:
-        solution = solve(bet := place_bet(paytable))
-        if bet.variant.is_lengthy:  # Left to itself it would take every core.
+        if variant_of(paytable).is_lengthy:  # Left to itself it would take every core.
             with local_executor(1) as one_thread:
-                _solve_over(Rounds(one_thread), solution)
-        rows, warnings, _ = _findings(bet, solution)
+                return self.lengthy(paytable, number, write, Rounds(one_thread))
+        solution = solve(place_bet(paytable))
+        findings = self._store(solution, number, write)
         states = [
             dict(zip(_STATE_COLUMNS, state, strict=True), paytable_id=paytable.id)
             for state in zip(*solution.states(), strict=True)
         ]
+        return findings._replace(rows={**findings.rows, "feature_states": states})
+
+    def lengthy(self, paytable: Paytable, number: int, write: Write, rounds: Rounds) -> Findings:
+        solution = cast(SlowSolution[Any], solve(place_bet(paytable)))
+        with located(paytable.origin or paytable.id):
+            solution.solve_over(rounds)
+        states = dict(zip(_STATE_COLUMNS, solution.states(), strict=True))  # Too many to make a row of each.
+        write("feature_states", {"paytable_id": paytable.id, **states}, self.position, number)
+        return self._store(solution, number, write)
+
+    def _store(self, solution: Solution, number: int, write: Write) -> Findings:
+        findings = _findings(solution)
         omits = store_first_holds(solution, write, self.position, number) if self.with_holds else []
-        return Findings({**rows, "feature_states": states}, warnings, omits)
+        return findings._replace(omits=omits)
 
 
-def _solve_over(rounds: Rounds, solution: Solution) -> None:
-    with located(solution.bet.paytable.origin or solution.bet.paytable.id):
-        cast(SlowSolution[Any], solution).solve_over(rounds)
-
-
-def _findings(bet: Bet, solution: Solution) -> Findings:
+def _findings(solution: Solution) -> Findings:
     """The rows of the largest bet, once its figures are seen to add up."""
-    paytable = bet.paytable
+    bet, paytable = solution.bet, solution.bet.paytable
     with located(paytable.origin or paytable.id):
         gross = solution.figures
         net = gross if bet.net == bet else net_figures(bet)
