@@ -104,7 +104,7 @@ def class_count(deck: Deck) -> float:
 def paytable_row(paytable: Paytable, rtp: Number) -> Row:
     """`rtp` is at the largest bet. For a catalogue's paytable, the run fails unless that is the published return."""
     published = paytable.published
-    if published and is_from_catalogue(paytable) and (mismatch := published_mismatch(paytable, rtp)):
+    if (mismatch := published_mismatch(paytable, rtp)) and is_from_catalogue(paytable):  # The second is slow.
         raise failed_check(mismatch)
     return {
         "paytable_id": paytable.id,

@@ -33,6 +33,7 @@ from pipeline.engine.figures import Totals, best_totals, conclude, doubts, total
 from pipeline.engine.optimizer import expect, optimize
 from pipeline.engine.places import in_every_order
 from pipeline.engine.pricing import price
+from pipeline.engine.shortlist import renumbered
 from pipeline.engine.tables import common_scale, table_for_run
 from pipeline.games.variant import ORDINARY
 from pipeline.paytable.model import Paytable
@@ -124,15 +125,16 @@ class ReturnsUnit:
         expect(table, [pricing for pricings in priced for pricing in pricings])  # So it drops holds that win for none.
         if not self.with_strategy:
             return [_PartitionSums([vars(best_totals(table, pricing)) for pricing in pricings]) for pricings in priced]
-        weights, deals, solved = table.classes.weights, cards_column(table.classes.deals), []
+        weights, deals, solved = table.classes.weights.astype(np.int64), cards_column(table.classes.deals), []
 
         def strategies(some: slice) -> Iterator[Row]:
             """Each is solved as the writer asks for it, so only one strategy is in memory at a time."""
             for columns, pricings in zip(paytables[some], priced[some], strict=True):
                 by_column = [optimize(table, pricing) for pricing in pricings]
                 best = by_column[columns.top]
-                ticks_won = np.einsum("oc,c", best.table.outcomes.take(best.winners, axis=0), best.pricing.pays)
-                evs = best.contests.by_class(ticks_won / (best.table.scale * best.pricing.ticks))
+                played, which = renumbered(best.winners)
+                ticks_won = table.outcomes[played] @ best.pricing.pays
+                evs = best.contests.by_class((ticks_won / (table.scale * best.pricing.ticks)).take(which))
                 solved.append(
                     _PartitionSums([vars(total_up_best(each)) for each in by_column], weights.sum(), evs @ weights)
                 )

@@ -20,6 +20,8 @@ SWEEP_ROW_GROUP_ROWS = 32_768  # Small enough for a filter to skip most of them.
 
 # Columns with few values. Trying a dictionary on the others only costs time.
 _NOT_REPETITIVE = {"deal", "ev", "rtp", "variance", "hit_frequency"}
+# Every row group spans all their values, or nobody filters by them. Their lowest and highest would skip nothing.
+_NOT_FILTERED = {"run_id", "coins", "deal", "weight", "hold", "ev", "tied", "takes", "definition"}
 
 
 class StoredFile(NamedTuple):
@@ -73,7 +75,7 @@ def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
         schema,
         compression="zstd",
         use_dictionary=[name for name in schema.names if name not in _NOT_REPETITIVE],
-        write_statistics=[name for name in schema.names if name not in ("run_id", "deal", "hold", "definition")],
+        write_statistics=[name for name in schema.names if name not in _NOT_FILTERED],
         write_batch_size=ROW_GROUP_ROWS,
         write_page_checksum=True,
         store_schema=False,  # Readers then see plain text where we passed a dictionary.

@@ -7,6 +7,7 @@ the power 2,000, and one inverse transform gives the chance of every total. With
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class Spread:
     chances: Floats
     error: float
 
-    @property
+    @cached_property
     def at_most(self) -> Floats:
         """The chance of each result or a lower one."""
         return np.maximum.accumulate(np.cumsum(self.chances))
