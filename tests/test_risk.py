@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import InputError, analyze, assess_risk, simulate
-from pipeline.games.odds import Chain, Odds, Step
+from pipeline.games.odds import Chain, Odds, Step, stand_ins
 from pipeline.paytable.money import Deduction, DoubleUp, Money
 from pipeline.questions.choosing import choose_bet
 from pipeline.questions.risk import ruin
@@ -428,3 +428,12 @@ def test_n0_is_where_the_gain_is_one_deviation():
 def test_nonsense_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         call("risk", JACKS, *options)
+
+
+@pytest.mark.parametrize("plays", [2, 3, 4])
+def test_a_few_outcomes_stand_in_for_many(plays):
+    rng, pays = np.random.default_rng(plays), [Fraction(pay) for pay in (0, 1, 3, 25, 800)]
+    chances, weights = rng.dirichlet([5, 3, 1, 0.1, 0.01], 500), rng.dirichlet(np.ones(500))
+    points, parts = stand_ins(chances, plays)
+    many, few = Odds(pays, range(5), weights, chances, plays), Odds(pays, range(5), weights @ parts, points, plays)
+    assert few.transform(1j * np.arange(50)) == pytest.approx(many.transform(1j * np.arange(50)), abs=1e-14)

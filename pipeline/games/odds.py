@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -133,6 +134,22 @@ def chances_of(
     shares = np.bincount(played, table.classes.weights if weights is None else weights)
     outcomes = np.flatnonzero(shares)
     return shares[outcomes] / shares.sum(), pricing.by_line(table.outcomes[outcomes]) / table.scale
+
+
+def stand_ins(chances: Floats, plays: int) -> tuple[Floats, Floats]:
+    """A few outcomes that can stand for any mixture of these (outcomes, kinds), at so many plays.
+
+    Say that two plays each win with chance p. However p varies from deal to deal, their total has the same odds as a
+    mixture of three outcomes: p = 0, 1/2 and 1. For every chance of a total is a polynomial in p of degree 2, and three
+    points fix that. In general the points give each kind a whole number of the plays. Also returns what each outcome
+    adds to the weight of each point (outcomes, points), by Lagrange's formula. Some of those are negative.
+    """
+    ways = np.array(list(combinations_with_replacement(range(chances.shape[1]), plays)))
+    weights, by_kind = np.ones((len(ways), len(chances))), plays * chances.T
+    for play, kinds in enumerate(ways.T):
+        repeats = (ways[:, :play] == kinds[:, None]).sum(axis=1, keepdims=True)
+        weights *= (by_kind[kinds] - repeats) / (repeats + 1)
+    return np.eye(chances.shape[1])[ways].mean(axis=1), weights.T
 
 
 def common_divisor(amounts: Iterable[Fraction | int]) -> Fraction:

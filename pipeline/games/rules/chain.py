@@ -8,23 +8,27 @@ At three plays, "some play makes a flush" is no product of three draws. So it is
 which no play does. Each of those two is such a product, and the second gets a negative weight.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from typing import cast
 
 import numpy as np
 
-from pipeline.games.odds import Chain, Odds, Step
+from pipeline.games.odds import Chain, Odds, Step, stand_ins
 from pipeline.runtime.arrays import Floats
 
 from .batches import Batch
 from .model import Opening
 from .rule import ZERO, as_fraction, reached_from
+from .shares import Shares
 from .solver import MOST_STATES_IN_DETAIL, Strategy
 
 _MOST_CHANCES = 10_000_000  # In all the steps together.
+_MOST_PLAYS_STOOD_IN = 4  # With more, negative weights cost too many digits.
 
 Landing = tuple[tuple[int, float], ...]  # Codes, with their chances.
 
@@ -36,9 +40,8 @@ def chain_of(strategy: Strategy, opening: Opening) -> Chain | None:
         return None
     steps, size = defaultdict[int, list[tuple[Landing, Odds]]](list), 0  # By the code that they start from.
     for states, batch, _, shares in strategy.played(strategy.blocks()):
-        kinds = shares.kinds()
-        for row, own in enumerate(shares.by_row()):
-            for marks, odds in _odds_of(batch, row, own[own > 0], kinds[own > 0]):
+        for row, (weights, kinds) in enumerate(_mixtures(shares, int(batch.endings.plays))):
+            for marks, odds in _odds_of(batch, row, weights, kinds):
                 landing = sorted((int(to[row]), chance) for index, chance, to in batch.ways_on if index == marks)
                 steps[codes[states[row]]].append((tuple(landing), odds))
                 if (size := size + odds.pay_chances.size) > _MOST_CHANCES:
@@ -64,6 +67,17 @@ def chain_of(strategy: Strategy, opening: Opening) -> Chain | None:
         for code, share in ends:
             following[number, reached.index(code)] += share
     return Chain([stake_of[code] for code in reached], numbered, following, reached.index(start))
+
+
+def _mixtures(shares: Shares, plays: int) -> Iterator[tuple[Floats, Floats]]:
+    """For each row: the weights (outcomes,) and the chances (outcomes, kinds) of as few outcomes as give its odds."""
+    kinds, by_row = cast(Floats, shares.kinds()), shares.by_row()
+    points = math.comb(kinds.shape[1] + plays - 1, plays)
+    if 1 < plays <= _MOST_PLAYS_STOOD_IN and points < np.count_nonzero(by_row) / len(by_row):
+        runs = np.array_split(np.arange(len(kinds)), 1 + len(kinds) * points // 2**17)
+        by_row = cast(Floats, sum(by_row[:, run] @ stand_ins(kinds[run], plays)[1] for run in runs))
+        kinds = stand_ins(kinds[:0], plays)[0]
+    return ((own[own != 0], kinds[own != 0]) for own in by_row)
 
 
 def _odds_of(batch: Batch, row: int, shares: Floats, kinds: Floats) -> Iterator[tuple[int, Odds]]:

@@ -165,7 +165,7 @@ def _sessions(simulator: Simulator, tallies: Mapping[Piece, Tally], total: Tally
         with suppress(InputError):  # It is only a figure beside the answer.
             risk = computed_risk(simulator.bet, simulator.hands, simulator.chart, simulator.double_up)
             if risk and risk.ruin_work(simulator.hands) <= _MOST_RUIN_WORK:
-                exact_ruin = risk.ruin(simulator.hands, simulator.bankroll, Fraction(1))[0].ruin_probability
+                exact_ruin = risk.ruin(simulator.hands, simulator.bankroll, None)[0].ruin_probability
     shares = [endings[ending] / count for ending in (AHEAD, RUINED, REACHED_GOAL)]
     with_errors = [each for share in shares for each in (share, math.sqrt(share * (1 - share) / count))]
     return ObservedSessions(count, exact_ruin, *with_errors)

@@ -115,10 +115,13 @@ class ComputedRisk:
             results = self.results(hands)
         return replace(exposure, results_within_bankroll=results)
 
-    def ruin(self, hands: int, bankroll: Fraction | None, allowed: Fraction) -> tuple[Exposure, list[Stops]]:
-        """With where the ruined sessions stop on each grid, unless ruin is at once or out of reach."""
+    def ruin(self, hands: int, bankroll: Fraction | None, allowed: Fraction | None) -> tuple[Exposure, list[Stops]]:
+        """With where the ruined sessions stop on each grid, unless ruin is at once or out of reach.
+
+        With no `allowed`, the other bankrolls are left out, which halves the work.
+        """
         grid, stops = self.grids[0], list[Stops]()
-        exposure = Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
+        exposure = Exposure() if allowed is None else Exposure.by_bankroll(ruin.ruin_by_bankroll(grid, hands), allowed)
         if bankroll is None:
             return exposure, stops
         can_start = bankroll >= grid.stakes[grid.chain.start]

@@ -63,7 +63,8 @@ def _margin(grid: Grid) -> int:
 
 def _short_levels(grid: Grid) -> Ints:
     """(states,) how many levels do not cover the stake."""
-    return np.array([_margin(grid) + int((stake - min(grid.stakes)) * grid.ticks) for stake in grid.stakes])
+    margin, least = _margin(grid), min(grid.stakes)
+    return np.array([margin + int((stake - least) * grid.ticks) for stake in grid.stakes])
 
 
 def _widths(grid: Grid, deals: int) -> Ints:
