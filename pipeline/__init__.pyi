@@ -6,7 +6,6 @@ from .errors import RunError as RunError
 from .paytable.model import Paytable as Paytable
 from .questions.analyze import Analysis as Analysis
 from .questions.analyze import analyze as analyze
-from .questions.analyze import value_lines as value_lines
 from .questions.catalogue import import_paytables as import_paytables
 from .questions.catalogue import list_features as list_features
 from .questions.catalogue import list_paytables as list_paytables
@@ -30,6 +29,7 @@ from .questions.high_low.question import analyze_high_low_hand as analyze_high_l
 from .questions.high_low.question import equity as equity
 from .questions.high_low.question import showdown as showdown
 from .questions.high_low.question import simulate_high_low as simulate_high_low
+from .questions.line_worths import value_lines as value_lines
 from .questions.par.question import ParSheet as ParSheet
 from .questions.par.question import make_par_sheet as make_par_sheet
 from .questions.play.observed import Simulation as Simulation

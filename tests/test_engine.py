@@ -23,6 +23,7 @@ from pipeline.cards.symmetry import relabel
 from pipeline.engine import draws
 from pipeline.engine.optimizer import FULL_READS_PER_SHORTLIST, optimize
 from pipeline.engine.pricing import price
+from pipeline.engine.regions import Region
 from pipeline.engine.scoring import line_sets
 from pipeline.engine.shortlist import Box, Contests
 from pipeline.engine.tables import build_table, load_table
@@ -200,13 +201,16 @@ def test_two_outcomes_with_one_digest_are_noticed_and_told_apart(monkeypatch):
     assert np.array_equal(found.outcomes[found.hold_outcomes], right.outcomes[right.hold_outcomes])
 
 
-def test_sifting_by_many_boxes_keeps_every_winner_and_little_else():
+def test_a_region_along_a_diagonal_keeps_every_winner_and_little_else():
     rng = np.random.default_rng(5)
-    traits, middles = rng.dirichlet(np.ones(6), 300), rng.normal(size=(20, 6))
+    traits, room = rng.dirichlet(np.ones(6), 300), np.full(6, 0.01)
+    prices = rng.normal(size=6) + np.outer(np.linspace(0, 1, 20), [1, 1, 1, 1, 1, 0])
     contests = Contests(np.arange(0, 3201, 32), rng.integers(300, size=3200, dtype=np.int32), np.empty(0))
-    survive = contests.survivors_of_any(traits.astype(np.float32), [Box(each - 0.01, each + 0.01) for each in middles])
-    corners = middles.repeat(30, axis=0) + rng.choice([-0.01, 0.01], (600, 6))
+    region = Region.around(prices, np.ones(5), room)
+    survive = contests.survivors(region.along(traits.astype(np.float32)), region.box, region.axes.shape[1])
+    corners = prices.repeat(30, axis=0) + rng.choice([-0.0099, 0.0099], (600, 6))
     worths = (traits @ corners.T)[contests.entrants].reshape(100, 32, -1)
     wins = (worths == worths.max(axis=1, keepdims=True)).any(axis=2).ravel()
+    assert region.contains(corners).all()
     assert survive[wins].all()
-    assert survive.sum() < 1.1 * wins.sum()
+    assert survive.sum() < contests.survivors(traits, Box.around(corners)).sum() / 2

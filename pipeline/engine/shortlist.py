@@ -31,8 +31,6 @@ from .pricing import Pricing
 from .tables import DrawTable
 from .ties import TIED
 
-BOXES_AT_ONCE = 16
-
 _SAMPLED = 200  # Entrants, to find what traits are common.
 _ROUNDING = 1e-5  # Traits may be 32-bit floats, so a hold is dropped only if it loses by this share of its worth.
 
@@ -48,6 +46,10 @@ class Box(NamedTuple):
 
     def covers(self, other: "Box") -> bool:
         return bool(((self.low <= other.low) & (other.high <= self.high)).all())
+
+    def contains(self, prices: Floats) -> Bools:
+        """Which of these rows."""
+        return np.asarray(((self.low <= prices) & (prices <= self.high)).all(axis=1))
 
     def joined(self, other: "Box") -> "Box":
         return Box(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
@@ -116,24 +118,6 @@ class Contests(NamedTuple):
         bounds = np.stack([worths - swings, worths - allowances, worths + allowances, worths + swings])
         survive = np.zeros(len(self.entrants), np.bool_)
         _sift(self.starts, self.entrants, main, reach[:paired], grades + np.arange(len(grades)), bounds, survive)
-        return survive
-
-    def survivors_of_any(self, traits: Floats, boxes: Sequence[Box]) -> Bools:
-        """Which entrants can win in some of these boxes.
-
-        Each box has its own favourite. So a few small ones drop far more than one that spans them all.
-        """
-        survive, found = np.zeros((2, len(self.entrants)), np.bool_)
-        for first in range(0, len(boxes), BOXES_AT_ONCE):
-            some = zip(*boxes[first : first + BOXES_AT_ONCE], strict=True)
-            low, high = (
-                np.resize(ends, (BOXES_AT_ONCE, traits.shape[1])) for ends in some
-            )  # Whole vectors are quicker.
-            middle, reach = (high + low) / 2, (high - low) / 2
-            prices = np.stack([middle, reach, _ROUNDING * (np.abs(middle) + reach)], axis=1).astype(traits.dtype)
-            worths, swings = traits @ prices[:, 0].T, np.abs(traits) @ (prices[:, 1] + prices[:, 2]).T
-            _sift_by_each(self.starts, self.entrants, traits, prices, worths - swings, worths + swings, found)
-            survive |= found
         return survive
 
     def narrowed(self, traits: Floats, box: Box, paired: int | None = None) -> tuple["Contests", Ints, Floats]:
@@ -259,44 +243,6 @@ def _sift(
         for index in range(count):
             rival = np.uint32(entrants[near[index]])
             survive[near[index]] = high[rival] + _most_gained(traits, rival, favourite, reach) >= low[favourite]
-
-
-@kernel
-def _sift_by_each(
-    starts: Ints, entrants: Ints, traits: Floats, boxes: Floats, worst: Floats, best: Floats, survive: Bools
-) -> None:
-    """`worst` and `best` (outcomes, boxes) bound each worth. A box's favourite has the highest worst, its `level`.
-
-    Most holds are below the level so far in every box, which takes a few vector instructions to see.
-    """
-    level, favourites = np.empty(len(boxes), worst.dtype), np.zeros(len(boxes), np.uint32)
-    for contest in range(len(starts) - 1):
-        level[:] = -np.inf
-        for entry in range(starts[contest], starts[contest + 1]):
-            hold, is_near = np.uint32(entrants[entry]), False
-            for box in range(len(level)):
-                is_near |= best[hold, box] >= level[box]
-            survive[entry] = is_near
-            for box in range(len(level) if is_near else 0):
-                own, old, favourite = worst[hold, box], level[box], favourites[box]
-                level[box], favourites[box] = own if own > old else old, hold if own > old else favourite
-        for entry in range(starts[contest], starts[contest + 1]):
-            hold, can_win = np.uint32(entrants[entry]), False
-            for box in range(len(level) if survive[entry] else 0):
-                if not can_win and best[hold, box] >= level[box]:
-                    favourite = favourites[box]
-                    can_win = hold == favourite or _best_lead(traits[hold], traits[favourite], boxes[box]) >= 0
-            survive[entry] = can_win
-
-
-@vectorised
-def _best_lead(rival: Floats, favourite: Floats, box: Floats) -> float:
-    """Of the rival, in the corner that suits it most. `box` has each price's middle, reach and allowance."""
-    lead = box[0, 0] - box[0, 0]
-    for trait in range(len(rival)):
-        gap, size = rival[trait] - favourite[trait], abs(rival[trait]) + abs(favourite[trait])
-        lead += gap * box[0, trait] + abs(gap) * box[1, trait] + size * box[2, trait]
-    return float(lead)
 
 
 @kernel

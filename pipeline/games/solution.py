@@ -112,6 +112,10 @@ class Solution(ABC):
             self.outline(near)
         return self
 
+    def rtp_from(self, near: Solution | None) -> Number:
+        """The same, for a search that wants only the return. A game may then skip its other figures."""
+        return self.starting_from(near).figures.rtp
+
     def states(self) -> States:
         return States()
 

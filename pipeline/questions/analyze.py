@@ -14,11 +14,10 @@ from pipeline.engine.figures import GAMES, VOLATILITY_CONFIDENCE, HandFrequency,
 from pipeline.engine.ties import TIE_RULE
 from pipeline.errors import InputError
 from pipeline.games.odds import Chain, Odds
-from pipeline.games.registry import every_bet, place_bet, solve
-from pipeline.notices import counted
-from pipeline.paytable.amounts import MAX_PAY, format_percent
+from pipeline.games.registry import every_bet, solve
+from pipeline.paytable.amounts import format_percent
 from pipeline.paytable.model import Paytable
-from pipeline.results import NOT_A_KEY, Listing, Number, Row, plain
+from pipeline.results import NOT_A_KEY, Number, Row, plain
 
 from . import sections
 from .bet_results import MoneyResult, gross_and_net, keys_of
@@ -163,30 +162,3 @@ def analyze(
     for doubt in doubts(bet.paytable, top.figures, bet.is_largest):
         notices.warn(doubt)
     return replace(top, smaller_bets=tuple(smaller))
-
-
-@dataclass(frozen=True)
-class LineWorth:
-    hand_id: str
-    hand: str
-    rtp_change: Number
-
-
-@question
-def value_lines(paytable: Source, **options: Any) -> Listing[LineWorth]:
-    """Raise each line in turn by one for each coin bet, as from 8/5 to 9/5, and solve again with play adjusted.
-
-    A line at the largest pay allowed is left out. `load_paytable` lists the options.
-    """
-    bet = choose_bet(paytable, **options)
-    present = solve(bet)
-    rtp, worths = present.figures.rtp, []
-    for line in counted(bet.paytable.lines, "lines"):
-        raised = replace(line, pays=tuple(pay + 1 for pay in line.pays))
-        if max(raised.pays) <= MAX_PAY:
-            paytable = replace(
-                bet.paytable, lines=tuple(raised if each is line else each for each in bet.paytable.lines)
-            )
-            gain = solve(place_bet(paytable, bet.coins, bet.plays)).starting_from(present).figures.rtp - rtp
-            worths.append(LineWorth(line.pattern.hand_id, line.pattern.name, gain))
-    return Listing(tuple(worths))

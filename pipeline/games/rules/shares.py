@@ -20,14 +20,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from pipeline.engine.exact import Exact, Numbers, as_array
 from pipeline.engine.pricing import Pricing
+from pipeline.engine.regions import Region
 from pipeline.engine.rivalries import Rivalries, Settled
-from pipeline.engine.shortlist import BOXES_AT_ONCE, Box, Contests, Shortlist, renumbered
+from pipeline.engine.shortlist import Box, Contests, Shortlist, renumbered
 from pipeline.runtime.arrays import Bools, Floats, Ints
 
 from .batches import Batch, Term
@@ -39,8 +40,9 @@ _ROWS_DECIDED_TOGETHER = 64
 _ENTRANTS_WORTH_HALVING = 2000
 _WEIGHINGS_WORTH_SIFTING = 1_000_000
 _TRAITS_KEPT = 32
-_ROWS_PER_SIFTING = 400  # More rows get more clusters, as a long shortlist costs them more.
-_ROOM = 0.015  # Of a price and a typical worth, on each side of a small box.
+_MOST_CLUSTERS = 4  # Each costs a sifting.
+_ALIKE = 0.15  # Of a typical worth. Rows whose prices differ by less share a cluster.
+_ROOM = 0.025  # Of a price and a typical worth, on each side of a cluster.
 _ROUNDING = 1e-5  # Of a price. Boxes are drawn in 32-bit floats.
 _WIDENING = 0.04  # Of its width, on each side of a box.
 
@@ -92,39 +94,59 @@ class Listed:
         return Exact(self.counts[outcomes], self.scale) if is_exact else self.counts[outcomes] / self.scale
 
 
+class Sifted(NamedTuple):
+    regions: Sequence[Region | Box] = ()
+    survive: Any = False  # For each entry of `every_hold`: it can win in one of them.
+
+    def outside(self, prices: Floats) -> Floats:
+        """The rows that they leave out."""
+        for region in self.regions:
+            prices = prices[~region.contains(prices)]
+        return prices
+
+
 class Shortlists:
-    """One for each group. It grows whenever it is asked about prices outside the boxes that it was made for.
+    """One for each group. It grows whenever it is asked about prices outside those that it was made for.
 
     If the next win pays five times, losing keeps the multiplier, and the best holds are not the usual ones. Between
     the two sets of prices, one box has corners at which nearly any hold wins. So with few states, each cluster of
-    like situations gets a small box. Many states would keep falling outside those, and have one that only grows.
+    like situations gets a small region. Many states would keep falling outside those, and have one box that only grows.
     """
 
     def __init__(self, hands: SortedHands, pays: Sequence[Fraction] = (), has_few_states: bool = False) -> None:
         self._hands, self._pays, self._lock = hands, pays, threading.Lock()
         self._has_few_states = has_few_states
-        self._kept: list[dict[Any, tuple[list[Box], Bools]]] = [{} for _ in hands.members]  # By the traits' signature.
+        self._sifted: list[dict[Any, Sifted]] = [{} for _ in hands.members]  # By the traits' signature.
         self._listed: dict[int, Listed] = {}
         self._traits: dict[Any, Floats] = {}
+        self._borrowed = set[int]()
+
+    def borrow(self, other: "Shortlists") -> None:
+        """Start with those of a like game. One more for a royal seldom takes a price outside them."""
+        if other._hands is self._hands and not self._listed:
+            with other._lock:
+                self._sifted, self._listed = [each.copy() for each in other._sifted], other._listed.copy()
+            self._traits, self._borrowed = other._traits, set(self._listed)
 
     def covering(self, group: int, priced: Sequence[tuple[Batch, Floats]]) -> Listed:
-        """One with every hold that can win at the prices of these batches. Unlike endings have their own boxes."""
+        """One with every hold that can win at the prices of these batches. Unlike endings are sifted apart."""
+        needs = dict[Any, tuple[Endings, list[Floats]]]()
+        for batch, prices in priced:
+            needs.setdefault(batch.endings.signature_apart, (batch.endings, []))[1].append(_prices_apart(batch, prices))
+        wanted = {signature: np.concatenate(parts) for signature, (_, parts) in needs.items()}
         with self._lock:
-            kept, needs = self._kept[group], dict[Any, tuple[Endings, list[Floats]]]()
-            for batch, prices in priced:
-                _, parts = needs.setdefault(batch.endings.signature_apart, (batch.endings, []))
-                parts.append(_prices_apart(batch, prices))
-            for signature, (endings, parts) in needs.items():
-                rows = np.concatenate(parts)
-                boxes, survived = kept.get(signature, ([], False))
-                for box in boxes:
-                    rows = rows[((rows < box.low) | (rows > box.high)).any(axis=1)]
+            sifted = self._sifted[group]
+            missing = {signature: sifted.get(signature, Sifted()).outside(rows) for signature, rows in wanted.items()}
+            if group in self._borrowed and any(map(len, missing.values())):  # A new list is shorter than both in one.
+                self._borrowed.remove(group)
+                sifted.clear()
+                missing = wanted
+            for signature, rows in missing.items():
                 if len(rows):
-                    boxes, survive = self._grown(group, endings, rows, boxes)
-                    kept[signature] = boxes, survive | survived
+                    sifted[signature] = self._grown(group, needs[signature][0], rows, sifted.get(signature, Sifted()))
                     self._listed.pop(group, None)
             if group not in self._listed:
-                union = np.flatnonzero(np.any([survive for _, survive in kept.values()], axis=0))
+                union = np.flatnonzero(reduce(np.logical_or, (each.survive for each in sifted.values())))
                 self._listed[group] = Listed.of(self._hands, group, union, self._pays)
             return self._listed[group]
 
@@ -132,14 +154,21 @@ class Shortlists:
         contests, _ = self._hands.every_hold[group]
         return contests.survivors(self._traits_of(group, endings), box, endings.main_traits)
 
-    def _grown(self, group: int, endings: Endings, rows: Floats, boxes: list[Box]) -> tuple[list[Box], Bools]:
-        """The boxes, made to hold these rows of prices too, and the holds that can win in what is new."""
-        if self._has_few_states:
-            (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
-            added = _clustered(rows, np.abs(traits[:: 1 + len(traits) // 500]).mean(axis=0))
-            return boxes + added, contests.survivors_of_any(traits, added)
-        box = _widened(reduce(Box.joined, boxes, Box.around(rows)), endings.main_traits)
-        return [box], self.survivors(group, endings, box)
+    def _grown(self, group: int, endings: Endings, rows: Floats, sifted: Sifted) -> Sifted:
+        """Made to hold these rows of prices too."""
+        regions, survive = sifted
+        if not self._has_few_states:
+            box = _widened(reduce(Box.joined, cast(list[Box], regions), Box.around(rows)), endings.main_traits)
+            return Sifted([box], survive | self.survivors(group, endings, box))
+        (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
+        sizes = np.abs(traits[contests.entrants[:: len(contests.entrants) // 5000 | 1]]).mean(axis=0)
+        for cluster in _clustered(rows, sizes):
+            typical = np.abs(cluster).mean(axis=0)
+            room = _ROOM * (typical + typical @ sizes) + 1e-9
+            region = Region.around(cluster, sizes[: endings.main_traits], room)
+            regions = [*regions, region]
+            survive = survive | contests.survivors(region.along(traits), region.box, region.axes.shape[1])
+        return Sifted(regions, survive)
 
     def _traits_of(self, group: int, endings: Endings) -> Floats:
         if (key := (group, endings.signature_apart)) not in self._traits:
@@ -150,20 +179,19 @@ class Shortlists:
         return self._traits[key]
 
 
-def _clustered(rows: Floats, sizes: Floats) -> list[Box]:
-    """Boxes around like rows of prices, with room for the next pass. `sizes` has a typical size for each trait.
+def _clustered(rows: Floats, sizes: Floats) -> list[Floats]:
+    """Rows of prices, sorted into a few sets of like ones. `sizes` has a typical size for each trait.
 
     The row that is furthest from all the clusters so far starts the next, and each row joins the nearest.
     """
-    scales, room = np.abs(rows) @ sizes + 1e-9, _ROOM * np.abs(rows)
+    scales = np.abs(rows) @ sizes + 1e-9
     least, nearest = np.full(len(rows), np.inf), np.zeros(len(rows), int)
-    for cluster in range(BOXES_AT_ONCE * (1 + len(rows) // _ROWS_PER_SIFTING)):
+    for cluster in range(_MOST_CLUSTERS):
         distances = np.abs(rows - rows[np.argmax(least)]) @ sizes / scales
         nearest[distances < least], least = cluster, np.minimum(least, distances)
-        if least.max() < _ROOM:
+        if least.max() < _ALIKE:
             break
-    ends = np.stack([rows + side * (room + _ROOM * scales[:, None]) for side in (-1, 1)], axis=1)
-    return [Box.around(np.vstack(ends[nearest == cluster])) for cluster in np.unique(nearest)]
+    return [rows[nearest == cluster] for cluster in np.unique(nearest)]
 
 
 def box_around(batch: Batch, prices: Floats) -> Box:
@@ -258,59 +286,37 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats, settles_ties: bool
 
 
 def _halved(
-    rivalries: Rivalries, traits: Floats, prices: Floats, doubts: Floats, order: Ints, pieces: list[Piece]
+    rivalries: Rivalries, traits: Floats, prices: Floats, order: Ints, pieces: list[Piece]
 ) -> Iterator[tuple[slice, Rivalries]]:
     """The smallest boxes' rows, and what is still open there. What each box settles is added to `pieces`, and `order`
-    is sorted so that its rows come together."""
-    waiting = [(slice(0, len(order)), rivalries)]
+    is sorted so that its rows come together. Traits and prices are as `_roughly` gives them."""
+    waiting, room = [(slice(0, len(order)), rivalries)], np.eye(prices.shape[1])[-1]
     while waiting:
         rows, rivalries = waiting.pop()
-        own_traits = traits[rivalries.outcomes]
-        gaps = rivalries.typical_gaps(own_traits)
-        axes, places = _along_axes(prices[order[rows]], gaps)
-        box = Box(np.append(places.min(axis=0), -1), np.append(places.max(axis=0), 1))  # The last is for the doubts.
-        own_traits = np.column_stack([own_traits @ axes, doubts[rivalries.outcomes]])
-        rivalries, settled = rivalries.narrowed(own_traits, box, paired=axes.shape[1])
+        own_traits, own_prices = traits[rivalries.outcomes], prices[order[rows]]
+        region = Region.around(own_prices, rivalries.typical_gaps(own_traits)[:-1], room)
+        rivalries, settled = rivalries.narrowed(region.along(own_traits), region.box, paired=region.axes.shape[1])
         pieces.append(Piece(rows, *settled))
-        if len(places) > _ROWS_DECIDED_TOGETHER and len(rivalries.contests.entrants) > _ENTRANTS_WORTH_HALVING:
-            swings = rivalries.typical_gaps(traits[rivalries.outcomes] @ axes) * (box.high - box.low)[:-1]
-            order[rows] = order[rows][np.argsort(places[:, swings.argmax()], kind="stable")]
+        if len(own_prices) > _ROWS_DECIDED_TOGETHER and len(rivalries.contests.entrants) > _ENTRANTS_WORTH_HALVING:
+            swings = rivalries.typical_gaps(region.along(traits[rivalries.outcomes])) * (
+                region.box.high - region.box.low
+            )
+            order[rows] = order[rows][np.argsort(region.places(own_prices)[:, swings[:-1].argmax()], kind="stable")]
             middle = (rows.start + rows.stop) // 2
             waiting += [(slice(rows.start, middle), rivalries), (slice(middle, rows.stop), rivalries)]
         else:
             yield rows, rivalries
 
 
-def _roughly(listed: Listed, batch: Batch, prices: Floats) -> tuple[Floats, Floats, Floats]:
-    """Fewer traits and prices, and by how much each outcome's worth may then be out.
+def _roughly(listed: Listed, batch: Batch, prices: Floats) -> tuple[Floats, Floats]:
+    """Fewer traits and prices: the main ones, and two that stand for all the small ones.
 
-    All the small traits become one: what they are worth in the middle of their box, at a price of 1.
+    The first of the two is what those are worth in the middle of their box, at a price of 1. The second is by how much
+    an outcome's worth may then be out, at a price of 0, give or take 1.
     """
     traits, prices, main = listed.traits_apart(batch.endings), _prices_apart(batch, prices), batch.endings.main_traits
     low, high = prices.min(axis=0), prices.max(axis=0)
     middle, reach = (high + low)[main:] / 2, (high - low)[main:] / 2
     small = traits[:, main:] @ np.column_stack([middle, reach + _ROUNDING * np.abs(middle)])  # None is below 0.
-    return (
-        np.column_stack([traits[:, :main], small[:, 0]]),
-        np.column_stack([prices[:, :main], np.ones(len(prices))]),
-        small[:, 1] + np.abs(traits[:, :main]) @ (_ROUNDING * np.maximum(-low, high)[:main]),
-    )
-
-
-def _along_axes(prices: Floats, gaps: Floats) -> tuple[Floats, Floats]:
-    """Axes (traits, axes) along which these prices (rows, traits) vary apart from each other, and each row's place on
-    them (rows, axes). The first axis is their mean, and every row's place on it is 1.
-
-    A pot raises the prices of four aces and four 5s together. A box around both has a corner where only one is high,
-    and many holds could win there. So the price that matters most gives an axis, with all that moves with it; the next
-    gives one for what is left of it; and so on. That is Cholesky's factorisation of their covariance.
-    """
-    mean = prices.mean(axis=0)
-    offsets = prices - mean
-    covariance = offsets.T @ offsets
-    varying = np.flatnonzero(variances := covariance.diagonal())
-    varying = varying[np.argsort(-(variances * gaps**2)[varying])]
-    axes = np.zeros((len(mean), len(varying)))
-    axes[varying] = np.linalg.cholesky((covariance + np.diag(1e-9 * variances))[varying][:, varying])
-    places = offsets[:, varying] @ np.linalg.inv(axes[varying]).T
-    return np.column_stack([mean, axes]).astype(np.float32), np.column_stack([np.ones(len(prices)), places])
+    small[:, 1] += np.abs(traits[:, :main]) @ (_ROUNDING * np.maximum(-low, high)[:main])
+    return np.hstack([traits[:, :main], small]), np.hstack([prices[:, :main], np.tile([1.0, 0.0], (len(prices), 1))])

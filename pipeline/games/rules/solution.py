@@ -35,6 +35,7 @@ from pipeline.games.solution import (
 )
 from pipeline.games.variant import Bet
 from pipeline.paytable.model import MAX_COINS
+from pipeline.results import Number
 from pipeline.runtime import cache
 from pipeline.runtime.arrays import Floats, Ints
 from pipeline.units.executors import Rounds
@@ -114,11 +115,23 @@ class RulesSolution(SlowSolution[Best]):
     def outline(self, near: Solution | None) -> Outline:
         if self.counters.state_count == 1:
             return moments.outline(solver.chooser_for(self.game, is_exact=False))
-        guess = None
-        if isinstance(near, RulesSolution) and near.counters.state_count == self.counters.state_count:
-            guess = near.strategy.by_code(near.strategy.values)
-        self.keep(self.solve(None, None, guess))
+        self.keep(self.solve(None, None, self._guess_from(near)))
         return super().outline(near)
+
+    def rtp_from(self, near: Solution | None) -> Number:
+        if self.counters.state_count == 1 or self.settings.is_lengthy:
+            return super().rtp_from(near)
+        best = solver.iterate(self.game, None, self._guess_from(near), only_rtp=True)
+        self.strategy = Strategy(self.game, solver.space_of(self.game), best.values)
+        return best.rtp
+
+    def _guess_from(self, near: Solution | None) -> Floats | None:
+        """The values of a like game, whose shortlists are borrowed too where their order settles no tie."""
+        if not isinstance(near, RulesSolution) or near.counters.state_count != self.counters.state_count:
+            return None
+        if self.counters.state_count <= solver.MOST_STATES_IN_DETAIL:
+            solver.chooser_for(self.game).shortlists.borrow(solver.chooser_for(near.game).shortlists)
+        return near.strategy.by_code(near.strategy.values)
 
     def _in_own_words(self, figures: Figures) -> Figures:
         """A solution is shared by all files that mean the same."""

@@ -19,7 +19,7 @@ import numpy as np
 
 from pipeline import notices
 from pipeline.engine import long_run
-from pipeline.engine.long_run import MOST_DENSE, Pass, Problem
+from pipeline.engine.long_run import MOST_DENSE, LongRun, Pass, Problem
 from pipeline.engine.optimizer import optimize
 from pipeline.engine.pricing import price
 from pipeline.games.variant import Bet
@@ -303,17 +303,30 @@ class SteadyState(NamedTuple):
 def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple[Space, SteadyState]:
     """`guess` has a value for every code, as a like game's solution gives them."""
     model, space = chooser_for(bet).model, space_of(bet)
+    if model.state_count == 1 and model.stakes(space.codes).any():
+        return space, SteadyState(np.nan, 0, np.zeros(1), np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
+    with one_blas_thread():
+        rtp, error, values, last = iterate(bet, rounds, guess)
+        if last.strategy != _CLOSELY:
+            last = Strategy(bet, space, values).make_pass(rounds)
+        wins = last.worths - last.moves @ values
+        return space, SteadyState(rtp, error, values, long_run.stationary(last.moves), wins)
+
+
+def iterate(bet: Bet, rounds: Rounds | None, guess: Floats | None, only_rtp: bool = False) -> LongRun[float]:
+    """The passes that find the return, and the values. Ties change neither, but the other figures need them settled."""
+    model, space = chooser_for(bet).model, space_of(bet)
     stakes = model.stakes(space.codes).astype(float)
     start = Strategy(bet, space, np.zeros(len(stakes)))
     free = next((model.label(number) for number, rule in enumerate(model.rules) if rule.bet == 0), "this game")
     if not stakes.max():
         raise endless_free_play(free)
-    if model.state_count == 1:
-        return space, SteadyState(np.nan, 0, start.values, np.ones(1), np.full(1, np.nan))  # Its figures give the rest.
 
     def improve(values: Floats, error: float) -> Pass[float]:
         is_near = error < _NEARLY
-        return replace(start, values=values).make_pass(rounds, _CLOSELY if is_near else _ROUGHLY, is_near)
+        return replace(start, values=values).make_pass(
+            rounds, _CLOSELY if is_near else _ROUGHLY, is_near and not only_rtp
+        )
 
     def first_guess() -> Floats:
         """The values of playing for the pays alone are near enough to keep the shortlists short."""
@@ -325,16 +338,12 @@ def solve(bet: Bet, rounds: Rounds | None, guess: Floats | None = None) -> tuple
         return long_run.evaluate(moves, worths, stakes, 1e-4)[1]
 
     problem = Problem(f"{bet.paytable.id} ({bet.paytable.hash})", improve, stakes)
-    with one_blas_thread():
-        try:
-            best = long_run.iterate(problem, first_guess, rounds)
-        except long_run.EndlessFreePlayError:
-            raise endless_free_play(free) from None
-        last = best.last
-        if last.strategy != _CLOSELY:
-            last = replace(start, values=best.values).make_pass(rounds)
-        wins = last.worths - last.moves @ best.values
-        return space, SteadyState(best.rtp, best.error, best.values, long_run.stationary(last.moves), wins)
+    problem = problem._replace(enough=long_run.PROMISED_ERROR / 3) if only_rtp else problem
+    try:
+        with one_blas_thread():
+            return long_run.iterate(problem, first_guess, rounds)
+    except long_run.EndlessFreePlayError:
+        raise endless_free_play(free) from None
 
 
 def evaluate(strategy: Strategy) -> SteadyState:
