@@ -122,6 +122,7 @@ def test_every_bad_file_is_listed():
         ("FP JoB", JACKS),
         ("FPDW", "deuces-wild/25-15-9-5-3-2"),
         ("NSUD 25-16-10", "deuces-wild/25-16-10-4-4-3"),
+        ("Two Pair Joker Poker 16/8/5", "joker-poker-two-pair/16-8-5"),
         ("Illinois Deuces", "deuces-wild/25-15-9-4-4-3"),
         ("colorado", "deuces-wild/25-16-13-4-3-2"),
         ("9/5 TB+", "triple-bonus-plus/9-5"),
