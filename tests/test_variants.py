@@ -86,6 +86,8 @@ def test_the_trainer_pays_each_hand_by_its_line_multiplier_and_prize(game):
     for _ in range(60):
         before, stake = machine.credits + machine.win, machine.cabinet.stake
         machine.deal_or_draw()
+        while machine.offer:
+            machine.take()
         for position in (
             set(machine.cabinet.rank([c for c in machine.cards if c is not None]).holds[0].positions) - machine.held
         ):
