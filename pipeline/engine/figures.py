@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
 from typing import ClassVar, NamedTuple
 
@@ -233,16 +233,24 @@ def conclude(paytable: Paytable, coins: int, totals: Totals) -> Figures:
     return replace(Figures.exact(wins, covariance), unpayable=tuple(unpayable))
 
 
+def frequencies_of_each(
+    patterns: Iterable[Pattern], pays: Iterable[Fraction], rows: Iterable[Sequence[int]]
+) -> list[tuple[HandFrequency, ...]]:
+    """The best pay first. A row has one count for each line, and then that of "nothing"."""
+    names, line_pays = [(each.hand_id, each.name) for each in (*patterns, NOTHING)], [*pays, Fraction(0)]
+    best_first = sorted(range(len(names)), key=line_pays.__getitem__, reverse=True)
+
+    @cache  # Most holds of a deal cannot make most lines.
+    def frequency(line: int, count: int, total: int) -> HandFrequency:
+        return HandFrequency(*names[line], line_pays[line], count, Fraction(count, total))
+
+    return [tuple(frequency(line, row[line], sum(row)) for line in best_first) for row in rows]
+
+
 def hand_frequencies(
     patterns: Iterable[Pattern], pays: Iterable[Fraction], combinations: Sequence[int]
 ) -> tuple[HandFrequency, ...]:
-    """`combinations` has one count for each line, and then that of "nothing"."""
-    total = sum(combinations)
-    hands = [
-        HandFrequency(pattern.hand_id, pattern.name, pay, count, Fraction(count, total))
-        for pattern, pay, count in zip([*patterns, NOTHING], [*pays, Fraction(0)], combinations, strict=True)
-    ]
-    return tuple(sorted(hands, key=lambda hand: hand.pay, reverse=True))
+    return frequencies_of_each(patterns, pays, [combinations])[0]
 
 
 PLAUSIBLE_RETURNS = (Fraction(80, 100), Fraction(110, 100))

@@ -6,11 +6,15 @@ spades would cost, so here the deal's row of the draw table is read back, and ea
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from pipeline.cards.deck import Deck
 from pipeline.cards.notation import card_name, format_cards
@@ -21,7 +25,7 @@ from pipeline.paytable.model import Game, Paytable
 from pipeline.results import NOT_A_KEY, Number, Record
 from pipeline.runtime.arrays import Ints
 
-from .figures import HandFrequency, PayDistribution, hand_frequencies
+from .figures import HandFrequency, PayDistribution, frequencies_of_each
 from .pricing import price_paytable
 from .tables import DrawTable, load_table, scale_multipliers
 from .ties import merits
@@ -140,15 +144,21 @@ def rank_holds(
 
     `counts` (32, lines) has the draws of each hold, whose bit i keeps the card at `dealt[positions[i]]`.
     """
-    results = [PayDistribution(hand_frequencies(game.patterns, pays, row)) for row in counts]
-    worths = [each.worth for each in appraisals] or [each.ev * plays for each in results]
-    spreads = [each.spread for each in appraisals] or [each.variance for each in results]
-    merit = merits(worths, spreads, ([Fraction(count, sum(row)) for count in row] for row in counts))
+    frequencies = frequencies_of_each(game.patterns, pays, counts)
+    # Fractions are slow, so the chances are compared as counts out of one total, and the pays as ticks.
+    total, ticks = math.lcm(*map(sum, counts)), math.lcm(*(pay.denominator for pay in pays))
+    scaled = np.array(counts, object) * np.array([[total // sum(row)] for row in counts], object)
+    line_pays = np.array([int(pay * ticks) for pay in (*pays, 0)], object)
+    worths = [each.worth for each in appraisals] or [Fraction(win * plays, total * ticks) for win in scaled @ line_pays]
+    spreads = [
+        each.spread for each in appraisals
+    ] or scaled @ line_pays**2  # At equal worths these order the variances.
+    merit, best, holds_worth = merits(worths, spreads, scaled), max(worths), Counter(worths)
 
     def describe(hold: int) -> Hold:
         kept = kept_positions(hold, positions)
-        cards, tied = tuple(dealt[position] for position in kept), worths.count(worths[hold]) > 1
+        cards, tied = tuple(dealt[position] for position in kept), holds_worth[worths[hold]] > 1
         appraisal = appraisals[hold] if appraisals else None
-        return Hold(results[hold].hands, cards, kept, tied, cost=max(worths) - worths[hold], appraisal=appraisal)
+        return Hold(frequencies[hold], cards, kept, tied, cost=best - worths[hold], appraisal=appraisal)
 
     return tuple(map(describe, sorted(range(len(counts)), key=lambda hold: (-merit[hold], -hold.bit_count(), hold))))
