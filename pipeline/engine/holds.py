@@ -148,11 +148,10 @@ def rank_holds(
     # Fractions are slow, so the chances are compared as counts out of one total, and the pays as ticks.
     total, ticks = math.lcm(*map(sum, counts)), math.lcm(*(pay.denominator for pay in pays))
     scaled = np.array(counts, object) * np.array([[total // sum(row)] for row in counts], object)
-    line_pays = np.array([int(pay * ticks) for pay in (*pays, 0)], object)
+    line_pays = np.array([*(int(pay * ticks) for pay in pays), 0], object)
     worths = [each.worth for each in appraisals] or [Fraction(win * plays, total * ticks) for win in scaled @ line_pays]
-    spreads = [
-        each.spread for each in appraisals
-    ] or scaled @ line_pays**2  # At equal worths these order the variances.
+    # Among equal worths, the sums of squares are in the order of the variances.
+    spreads = [each.spread for each in appraisals] or scaled @ line_pays**2
     merit, best, holds_worth = merits(worths, spreads, scaled), max(worths), Counter(worths)
 
     def describe(hold: int) -> Hold:
