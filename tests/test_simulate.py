@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline import InputError
+from pipeline import InputError, notices, simulate
 from tests.support import DATA, JACKS, call, call_json, slow
 
 SIMPLE = DATA / "wizard-simple.chart.txt"
@@ -74,3 +74,12 @@ def test_a_seed_gives_one_result_on_any_workers(prefect):
 def test_nonsense_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         call("simulate", JACKS, *options)
+
+
+def test_sampling_stops_when_its_question_is_withdrawn():
+    def withdraw(progress):
+        if progress.done:
+            raise notices.WithdrawnError
+
+    with notices.watched(withdraw), pytest.raises(notices.WithdrawnError):
+        simulate(JACKS, hands=10**9, workers=1)

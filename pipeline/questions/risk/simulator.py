@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline import notices
 from pipeline.cards.notation import JOKER
 from pipeline.engine.figures import Figures
 from pipeline.errors import InputError
@@ -248,7 +249,9 @@ class Simulator:
         }
         tallies = {}
         with progress(self.name, len(pieces)) as advance:
-            for piece, tally in as_finished(executor, pieces):
+            finished = as_finished(executor, pieces)
+            for _ in notices.counted(pieces, "batches of deals"):  # Whoever watches may withdraw between two.
+                piece, tally = next(finished)
                 tallies[piece] = tally
                 advance()
         return dict(sorted(tallies.items()))
