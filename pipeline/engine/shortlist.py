@@ -4,7 +4,7 @@ Dealt Jh Js 9s 4s 2s, the jacks are worth about 1.53 bets. The four spades are w
 it pays 9. So while a search keeps the flush between 5 and 7, the jacks always win, and this deal need never be weighed
 again. If the flush may reach 9, both holds must stay.
 
-A range for each pay is a *box*. To sift a deal, take its favourite, the hold that is best in the middle of the box. A
+A range for each pay is a *box*. To sift a deal, take its favourite, the hold whose worst in the box is the highest. A
 rival gains most on it in one corner: where each hand that the rival makes more often pays its highest, and each other
 hand its lowest. A rival that is behind even there can never win or tie, and is dropped.
 
@@ -114,8 +114,8 @@ class Contests(NamedTuple):
         sample = np.sort(main[self.entrants[:: len(self.entrants) // _SAMPLED | 1]], axis=0)
         gaps = main - sample[3 * len(sample) // 4]
         swings = np.abs(gaps, out=gaps) @ reach[:paired] + allowances
-        grades = (worths - worths.min()).astype(np.float32).view(np.int32).astype(np.int64) << 32
         bounds = np.stack([worths - swings, worths - allowances, worths + allowances, worths + swings])
+        grades = (bounds[0] - bounds[0].min()).astype(np.float32).view(np.int32).astype(np.int64) << 32
         survive = np.zeros(len(self.entrants), np.bool_)
         _sift(self.starts, self.entrants, main, reach[:paired], grades + np.arange(len(grades)), bounds, survive)
         return survive
@@ -223,11 +223,11 @@ def starts_of(sizes: Ints | Sequence[int]) -> Ints:
 def _sift(
     starts: Ints, entrants: Ints, traits: Floats, reach: Floats, grades: Ints, bounds: Floats, survive: Bools
 ) -> None:
-    """An outcome's grade has the bits of its worth in the middle of the box, and below those its own number.
+    """An outcome's grade has the bits of its `worst`, and below those its own number.
 
-    That worth is between `low` and `high`, and anywhere in the box between `worst` and `best`. Most holds at their best
-    are below the favourite at its worst. The few that are *near* are listed first, and then compared trait by trait, so
-    that no step branches on a worth, which the processor could not predict.
+    Its worth is between `low` and `high` in the middle of the box, and between `worst` and `best` anywhere. Most holds
+    at their best are below the favourite at its worst. The few that are *near* are listed first, and then compared
+    trait by trait, so that no step branches on a worth, which the processor could not predict.
     """
     worst, low, high, best = bounds[0], bounds[1], bounds[2], bounds[3]
     near = np.empty(len(entrants), np.uint32)
