@@ -159,6 +159,21 @@ def test_the_order_of_the_states_in_a_pass_changes_no_figure(monkeypatch):
         assert other.variance == pytest.approx(plain.variance, rel=1e-7)
 
 
+def test_merging_the_situations_that_reach_one_state_changes_no_figure(monkeypatch):
+    rules = [
+        {"dealt": "Two Pair", "step": {"a": 1, "b": 2}},
+        {"dealt": "Three of a Kind", "set": {"b": {"1": 1, "3": 2}}},
+        {"final": "Full House", "multiply": "a", "set": {"a": 1}},
+        {"final": "Four of a Kind", "prize": "b", "per": "deal", "set": {"b": 1}},
+    ]
+    game = {"counters": {"a": [1, 2, 3], "b": [1, 2, 3, 40]}, "rules": rules, "plays": 2}
+    apart = vp.analyze(small(game | {"bet": 6}))
+    monkeypatch.setattr(solver, "MOST_STATES_IN_DETAIL", 0)
+    merged = vp.analyze(small(game | {"bet": 12}))
+    assert (2 * merged.rtp, merged.variance) == pytest.approx((apart.rtp, apart.variance), rel=1e-9)
+    assert merged.long_run_variance == pytest.approx(apart.long_run_variance, rel=1e-9)
+
+
 def test_a_counter_that_wanders_up_and_down_is_as_often_at_each_value():
     rules = [
         {"chance": "1/2", "step": {"level": 1}},

@@ -121,7 +121,8 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
 
 
 _TASKS_PER_SLOT = 6
-_ENOUGH_TASKS = 64  # Unless there are more slots. Sending out more takes the driver longer than it saves.
+_ENOUGH_TASKS = 64  # Sending out more takes the driver longer than it saves,
+_BLOCKS_WORTH_A_TASK = 8  # unless there are more slots, and each would still get so many blocks.
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,8 @@ class Rounds:
 
     def shares(self, blocks: Sequence[T]) -> list[Sequence[T]]:
         """Runs of blocks: enough to keep every worker busy to the end of a round."""
-        count = min(_TASKS_PER_SLOT * self.executor.slots(), max(_ENOUGH_TASKS, self.executor.slots()))
+        slots = self.executor.slots()
+        count = min(_TASKS_PER_SLOT * slots, max(_ENOUGH_TASKS, min(slots, len(blocks) // _BLOCKS_WORTH_A_TASK)))
         return [blocks[some] for some in even_slices(len(blocks), math.ceil(len(blocks) / count))]
 
     def spread(self, tasks: Sequence[Callable[[], T]], *shared: object) -> list[T]:

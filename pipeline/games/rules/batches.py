@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import product
-from typing import Any, NamedTuple
+from itertools import groupby, product
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -41,6 +41,25 @@ class DealPrize(NamedTuple):
     variance: Any
 
 
+class Origins(NamedTuple):
+    """The situations that a batch's rows stand for. Each array has one entry for each of those."""
+
+    start: Ints
+    chance: Floats  # It multiplies that of its row.
+    row: Ints
+
+    def total(self, by_start: Floats) -> Floats:
+        """(rows,) the sum of these over each row's situations, by chance."""
+        return np.asarray(np.bincount(self.row, by_start[self.start] * self.chance), np.float64)
+
+    def moments(self, by_start: Floats, chances: Floats) -> tuple[Floats, Floats]:
+        """(rows,) their mean and their variance, where the starts have these chances, none of which is 0."""
+        weights, own = chances[self.start] * self.chance, by_start[self.start]
+        weights /= np.bincount(self.row, weights)[self.row]
+        means = np.bincount(self.row, weights * own)
+        return cast(tuple[Floats, Floats], (means, np.bincount(self.row, weights * (own - means[self.row]) ** 2)))
+
+
 @dataclass(frozen=True)
 class Batch:
     """Some of a group's situations, which share their endings. Arrays have a row for each."""
@@ -49,6 +68,7 @@ class Batch:
     rows: Situations
     endings: Endings
     is_gross: bool = False  # Taxes and tips are left out, even if the paytable counts them.
+    merged_from: Origins | None = None
 
     @property
     def model(self) -> Model:
@@ -56,6 +76,26 @@ class Batch:
 
     def only(self, rows: Ints) -> "Batch":
         return Batch(self.indexes[rows], self.rows.take(rows), self.endings)
+
+    def merged(self) -> "Batch":
+        """With one row for each state at the hold, unless those in one state differ in some other way.
+
+        A dealt flush that raises three ladders takes up to eight states to the one in which all three are at the top.
+        """
+        _, firsts, row = np.unique(self.rows.state, return_index=True, return_inverse=True)
+        if len(firsts) == len(row):
+            return self
+        rows = self.rows.take(firsts)
+        if not (
+            np.array_equal(rows.fired[row], self.rows.fired) and np.array_equal(rows.amounts[row], self.rows.amounts)
+        ):
+            return self
+        origins = Origins(self.rows.start, self.rows.chance, row)
+        return Batch(self.indexes[firsts], rows._replace(chance=np.ones(len(firsts))), self.endings, False, origins)
+
+    @property
+    def origins(self) -> Origins:
+        return self.merged_from or Origins(self.rows.start, np.ones(len(self.indexes)), np.arange(len(self.indexes)))
 
     @cached_property
     def fired(self) -> list[int]:
@@ -129,7 +169,7 @@ class Batch:
 
     def mean_by_kind(self, wins: Any) -> Any:
         """(rows, branches, events) -> (rows, kinds)"""
-        return self.endings.by_kind(np.tensordot(wins, self.endings.branch_chances, (1, 0)))
+        return self.endings.by_kind(np.einsum("rbe,b->re", wins, self.endings.branch_chances))
 
     def plays_by(self, numbers: Sequence[int]) -> Any:
         """(rows,) with the extra plays that these rules give."""
@@ -180,20 +220,25 @@ class Batch:
                     ways.append((chance * float(its_chance), moved if fired_in_all else np.where(fired, moved, codes)))
         return [(index, *way) for index, marks in enumerate(members) for way in after[marks]]
 
-    def next_values(self, values: Floats) -> Floats:
-        """(rows, sets) the mean value of the next state, given that of every code."""
-        means = np.zeros((len(self.endings.sets.members), len(self.indexes)))
-        for index, chance, codes in self.ways_on:
-            means[index] += values.take(codes) if chance == 1 else chance * values.take(codes)
+    def next_values(self, values: Floats, out: Floats | None = None) -> Floats:
+        """(rows, sets) the mean value of the next state, given that of every code. `out` is room for its transpose."""
+        means = np.empty((len(self.endings.sets.members), len(self.indexes))) if out is None else out
+        for index, ways in groupby(self.ways_on, lambda way: way[0]):
+            if len(own := list(ways)) == 1:
+                values.take(own[0][2], out=means[index], mode="clip")  # No code is clipped, but checking is slow.
+            else:
+                means[index] = sum(chance * values.take(codes) for _, chance, codes in own)
         return means.T
 
     def prices(self, values: Floats) -> Floats:
         """(rows, traits) given the value of every code. In memory they lie trait by trait, which later sums need."""
-        of_kinds = self.mean_by_kind(self.wins).astype(float) * float(self.endings.plays)
-        of_sets = self.next_values(values)
+        kinds = len(self.endings.pays.coins)
+        prices = np.empty((kinds + len(self.endings.sets.members), len(self.indexes)))
+        prices[:kinds] = self.mean_by_kind(self.wins).astype(float).T * float(self.endings.plays)
+        self.next_values(values, prices[kinds:])
         if self.deal_prizes:
-            of_sets += self.set_prizes[0].astype(float)
-        return np.vstack([of_kinds.T, of_sets.T]).T
+            prices[kinds:] += self.set_prizes[0].astype(float).T
+        return prices.T
 
     def moments(self, kinds: Numbers, weigh: Weigh | None = None, extras: tuple[Any, Any] | None = None) -> "Moments":
         """The mean and the mean square of the deal's whole win, for outcomes with these chances (outcomes, kinds).
@@ -218,16 +263,24 @@ class Batch:
             paired = paired + weigh(one, one) * chance
             if extra.any():
                 all_plays, others = (endings.set_chances(kinds, branch, math.ceil(plays) - n) for n in (0, 1))
-                mean = mean + weigh((extra, all_plays), None) * chance
-                with_extra = with_extra + weigh((extra**2 + extra_variance, all_plays), None) * chance
+                occur = _occur(all_plays)  # From a pat hand, few sets do.
+                means, variances, all_plays = extra[:, occur], extra_variance[:, occur], all_plays[:, occur]
+                mean = mean + weigh((means, all_plays), None) * chance
+                with_extra = with_extra + weigh((means**2 + variances, all_plays), None) * chance
                 # One play's win, times what its own marks add together with those of the other plays.
-                others = others[:, : endings.sets.joined.shape[1]]
+                of_others = np.flatnonzero(_occur(others)[: endings.sets.joined.shape[1]])
+                others = others[:, of_others]
                 for atom, unions in enumerate(endings.sets.joined):
                     its_wins = endings.by_kind(wins * (endings.atom_of[branch] == atom))
-                    if len(won := np.flatnonzero((its_wins != 0).any(axis=0))):
-                        both = weigh((its_wins[:, won], kinds[:, won]), (extra[:, unions], others))
+                    if len(won := np.flatnonzero((its_wins != 0).any(axis=0) & _occur(kinds))):
+                        both = weigh((its_wins[:, won], kinds[:, won]), (extra[:, unions[of_others]], others))
                         with_extra = with_extra + both * (2 * plays * chance)
         return Moments(mean, own * plays + paired * (plays * (plays - 1)) + with_extra, own, paired)
+
+
+def _occur(chances: Numbers) -> Bools:
+    """(outcomes, n) -> (n,) some outcome has a chance of it."""
+    return np.asarray(((chances.numerators if isinstance(chances, Exact) else chances) != 0).any(axis=0))
 
 
 def _one_by_one(first: Term, second: Term | None) -> Numbers:

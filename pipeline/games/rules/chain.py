@@ -39,11 +39,11 @@ def chain_of(strategy: Strategy, opening: Opening) -> Chain | None:
     if len(codes) > MOST_STATES_IN_DETAIL:
         return None
     steps, size = defaultdict[int, list[tuple[Landing, Odds]]](list), 0  # By the code that they start from.
-    for states, batch, _, shares in strategy.played(strategy.blocks()):
+    for block, batch, _, shares in strategy.played(strategy.blocks()):
         for row, (weights, kinds) in enumerate(_mixtures(shares, int(batch.endings.plays))):
             for marks, odds in _odds_of(batch, row, weights, kinds):
                 landing = sorted((int(to[row]), chance) for index, chance, to in batch.ways_on if index == marks)
-                steps[codes[states[row]]].append((tuple(landing), odds))
+                steps[codes[block[batch.rows.start[row]]]].append((tuple(landing), odds))
                 if (size := size + odds.pay_chances.size) > _MOST_CHANCES:
                     return None
     start, stake_of = opening[0][0], dict(zip(codes, strategy.stakes.tolist(), strict=True))

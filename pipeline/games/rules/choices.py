@@ -34,11 +34,12 @@ from pipeline.runtime.arrays import Bools, Floats, Ints
 from .batches import Batch, batches
 from .model import Model
 from .rule import ZERO
-from .shares import Listed, Piece, Shares, Shortlists, best_shares, box_around
+from .shares import Listed, Piece, Shares, Shortlists, best_shares
 from .situations import Situations, expand
 from .ties import above_zero, settled_picks
 
 _BLOCKS_KEPT = 5
+_SAMPLE = b""  # Among the codes of blocks, it stands for that of `cover`.
 
 
 class Dreams:
@@ -160,15 +161,18 @@ class Chooser:
     shortlists: Shortlists
     chart: Ints | None = None  # (classes,)
 
-    def choose(self, codes: Ints, values: Floats, settles_ties: bool) -> list[Choice]:
+    def choose(self, codes: Ints, values: Floats, settles_ties: bool, merges: bool = False) -> list[Choice]:
         """For each group, in the states with these codes. `values` has one for every code.
 
+        If only totals are wanted it `merges` like situations, and then a choice has no `picks`.
         The last pass, the figures and the chain all ask for the same choices with ties settled, so some are kept.
         """
         kept = self._known(values.tobytes()) if settles_ties else {}
         if known := kept.get(codes.tobytes()):
             return known
-        choices = [self.prepare(group, codes, values, settles_ties) for group in range(len(self.model.hands.members))]
+        choices = [
+            self.prepare(group, codes, values, settles_ties, merges) for group in range(len(self.model.hands.members))
+        ]
         if self.model.settings.dream_rate is not None:
             dreams = _choose_dreams(self.model, choices, len(codes))
             for choice in choices:
@@ -177,19 +181,23 @@ class Chooser:
             kept[codes.tobytes()] = choices
         return choices
 
-    def prepare(self, group: int, codes: Ints, values: Floats, settles_ties: bool = False) -> Choice:
+    def prepare(
+        self, group: int, codes: Ints, values: Floats, settles_ties: bool = False, merges: bool = False
+    ) -> Choice:
         """A group's situations, their priced batches, and a shortlist that covers those. Nothing is picked."""
         rows = expand(self.model, codes, group)
-        priced = [(batch, batch.prices(values)) for batch in batches(self.model, rows)]
+        merges = merges and self.model.settings.dream_rate is None and not rows.offers.any()
+        own = [batch.merged() if merges else batch for batch in batches(self.model, rows)]
+        priced = [(batch, batch.prices(values)) for batch in own]
         listed = self.shortlists.covering(group, priced) if self.chart is None else self._charted[group]
         return Choice(group, rows, priced, listed, settles_ties)
 
-    def holds_to_weigh(self, codes: Ints, values: Floats) -> int:
-        """How many can win in some of these states, among the deals of the largest group."""
-        group = int(np.argmax(list(map(len, self.model.hands.members))))
-        batch = next(batches(self.model, expand(self.model, codes, group)))
-        box = box_around(batch, batch.prices(values))
-        return int(self.shortlists.survivors(group, batch.endings, box).sum())
+    def cover(self, codes: Ints, values: Floats) -> None:
+        """Grow the shortlists for a sample of all the states, once for these values, and not block by block."""
+        if _SAMPLE not in (known := self._known(values.tobytes())):
+            for group in range(len(self.model.hands.members)):
+                self.prepare(group, codes, values, merges=True)
+            known[_SAMPLE] = []
 
     @cached_property
     def _known(self) -> Callable[[bytes], dict[bytes, list[Choice]]]:

@@ -127,9 +127,10 @@ class Endings:
 
     def by_kind(self, per_event: Any) -> Any:
         """(rows, events) -> (rows, kinds): the mean over each kind's events."""
-        return np.add.reduceat(
-            per_event * self.event_chances, np.flatnonzero(np.diff(self.kind_of, prepend=-1)), axis=-1
-        )
+        weighted = per_event * self.event_chances
+        if len(self.kind_of) == len(self.pays.coins):  # No play rolls any dice.
+            return weighted
+        return np.add.reduceat(weighted, np.flatnonzero(np.diff(self.kind_of, prepend=-1)), axis=-1)
 
     # Shortlists drop the holds that lose at all prices within a box. If a flush moves a counter, its kind's price and
     # its set's rise together, and a box around both has corners that never occur. So for boxes the same worth is
@@ -148,9 +149,9 @@ class Endings:
         return np.asarray(np.tensordot(self.branch_chances, self.atom_chances, 1) * self.plays, np.float64)
 
     @cached_property
-    def _mixed(self) -> Ints:
-        """The sets that take two different atoms. Of the others, nothing is left."""
-        return np.setdiff1d(np.arange(1, len(self.sets.members)), self.sets.joined[:, 0])
+    def _mixed(self) -> slice:
+        """The sets that take two different atoms, which come last. Of the others, nothing is left."""
+        return slice(int(self.sets.joined[:, 0].max()) + 1, None)
 
     @property
     def goes_by_kinds(self) -> bool:
@@ -177,11 +178,14 @@ class Endings:
         kinds, sets = np.vsplit(prices.T, [len(self.pays.coins)])  # They are laid out trait by trait.
         of_atoms = sets[self.sets.joined[:, 0]] - sets[0]
         alone = kinds + self._plays_by_atom @ of_atoms
-        terms = [alone - alone[0]]
-        if not self.goes_by_kinds:
-            added = self.sets.unnested @ of_atoms
-            terms += [added, sets[self._mixed] - sets[0] - self.sets.within.T[self._mixed].astype(float) @ added]
-        return np.concatenate(terms, dtype=np.float32).T
+        if self.goes_by_kinds:
+            return np.asarray(alone - alone[0], np.float32).T
+        added, mixed = self.sets.unnested @ of_atoms, sets[self._mixed]
+        apart = np.empty((self.main_traits + len(mixed), len(prices)), np.float32)
+        apart[: self.main_traits] = np.vstack([alone - alone[0], added])
+        atoms_in = np.insert(self.sets.within.T[self._mixed], 0, 1, axis=1).astype(float)  # The first set is in all.
+        np.subtract(mixed, atoms_in @ np.vstack([sets[0], added]), out=apart[self.main_traits :], casting="same_kind")
+        return apart.T
 
     @cached_property
     def atom_chances(self) -> Any:

@@ -55,11 +55,12 @@ def measure(strategy: Strategy, steady: SteadyState, blocks: Sequence[Ints]) -> 
     """The totals of these states, and the largest award of each batch."""
     model, parts, awards = strategy.model, [], list[Award]()
     values, fair_wins = strategy.by_code(steady.values), steady.values + steady.rtp * strategy.stakes
-    for states, batch, _, shares in strategy.played(blocks, is_exact=model.is_exact):
+    for block, batch, _, shares in strategy.played(blocks, is_exact=model.is_exact):
+        chances = steady.chances[block]
         if not model.is_exact:
-            shares = replace(shares, weights=shares.weights * steady.chances[states])
+            shares = replace(shares, weights=shares.weights * batch.origins.total(chances))
         sums = Sums(batch, shares, model.is_exact)
-        swing = sums.swing(values, fair_wins[states]) if model.state_count > 1 else 0
+        swing = sums.swing(values, *batch.origins.moments(fair_wins[block], chances)) if model.state_count > 1 else 0
         parts.append(RuleTotals._make([*sums.wins(), sums.hits(), *sums.lines(), *sums.rules(), swing]))
         awards += sums.top_award()
     return RuleTotals.sum(parts), awards
@@ -138,13 +139,13 @@ class Sums:
     def wins(self) -> Moments:
         return self.batch.moments(self.kinds, self.shares.total)
 
-    def swing(self, values: Floats, fair_wins: Floats) -> float:
+    def swing(self, values: Floats, fair_wins: Floats, fair_variances: Floats) -> float:
         """Count each deal's win, plus its change in value, less what its stake returns on average. These have mean 0
         whatever came before, so in a long session their variances simply add up."""
         (prizes, variances), following = self.batch.set_prizes, self.batch.next_values(values)
         if len(self.batch.ways_on) > following.shape[1]:
             variances = variances + self.batch.next_values(values**2) - following**2
-        extras = prizes + following - fair_wins[:, None], variances
+        extras = prizes + following - fair_wins[:, None], variances + fair_variances[:, None]
         return float(self.batch.moments(self.kinds, self.shares.total, extras).square)
 
     def lines(self) -> Any:

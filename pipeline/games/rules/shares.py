@@ -29,7 +29,7 @@ from pipeline.engine.pricing import Pricing
 from pipeline.engine.regions import Region
 from pipeline.engine.rivalries import Rivalries, Settled
 from pipeline.engine.shortlist import Box, Contests, Shortlist, renumbered
-from pipeline.runtime.arrays import Bools, Floats, Ints
+from pipeline.runtime.arrays import Floats, Ints
 
 from .batches import Batch, Term
 from .endings import Endings
@@ -101,6 +101,8 @@ class Sifted(NamedTuple):
     def outside(self, prices: Floats) -> Floats:
         """The rows that they leave out."""
         for region in self.regions:
+            if isinstance(region, Box) and region.covers(Box.around(prices)):  # Which is quicker to see.
+                return prices[:0]
             prices = prices[~region.contains(prices)]
         return prices
 
@@ -150,17 +152,13 @@ class Shortlists:
                 self._listed[group] = Listed.of(self._hands, group, union, self._pays)
             return self._listed[group]
 
-    def survivors(self, group: int, endings: Endings, box: Box) -> Bools:
-        contests, _ = self._hands.every_hold[group]
-        return contests.survivors(self._traits_of(group, endings), box, endings.main_traits)
-
     def _grown(self, group: int, endings: Endings, rows: Floats, sifted: Sifted) -> Sifted:
         """Made to hold these rows of prices too."""
         regions, survive = sifted
+        (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
         if not self._has_few_states:
             box = _widened(reduce(Box.joined, cast(list[Box], regions), Box.around(rows)), endings.main_traits)
-            return Sifted([box], survive | self.survivors(group, endings, box))
-        (contests, _), traits = self._hands.every_hold[group], self._traits_of(group, endings)
+            return Sifted([box], survive | contests.survivors(traits, box, endings.main_traits))
         sizes = np.abs(traits[contests.entrants[:: len(contests.entrants) // 5000 | 1]]).mean(axis=0)
         for cluster in _clustered(rows, sizes):
             typical = np.abs(cluster).mean(axis=0)
@@ -192,10 +190,6 @@ def _clustered(rows: Floats, sizes: Floats) -> list[Floats]:
         if least.max() < _ALIKE:
             break
     return [rows[nearest == cluster] for cluster in np.unique(nearest)]
-
-
-def box_around(batch: Batch, prices: Floats) -> Box:
-    return Box.around(_prices_apart(batch, prices))
 
 
 def _prices_apart(batch: Batch, prices: Floats) -> Floats:
@@ -237,7 +231,7 @@ class Shares:
         chances = np.zeros((len(self.order), len(self.outcomes)))
         for rows, outcomes, deals in self.pieces:
             chances[rows, outcomes] += deals
-        return np.asarray(chances[self.order.argsort()] * self.weights[:, None])
+        return np.asarray(chances[self._back] * self.weights[:, None])
 
     def mean(self, features: Numbers) -> Any:
         """(outcomes, features) -> (rows, features): their sum over each row's deals, by chance."""
@@ -245,20 +239,30 @@ class Shares:
         means = np.zeros((len(self.order), sums[0].shape[-1]), sums[0].dtype)
         for piece, own in zip(self.pieces, sums, strict=True):
             means[piece.rows] += own
-        return means[self.order.argsort()] * self.weights[:, None]
+        means *= self.weights[self.order, None]
+        return means[self._back]
+
+    @cached_property
+    def _back(self) -> Ints:
+        return self.order.argsort()
 
     def total(self, first: Term, second: Term | None = None) -> Any:
         """The sum, by chance, of a term or a product of two. It is a `Weigh`."""
         if not second:
             return (self.mean(first[1]) * first[0]).sum()
-        total, all_a, all_b = 0, (first[0] * self.weights[:, None])[self.order], second[0][self.order]
+        total, all_a, all_b = 0, (first[0] * self.weights[:, None])[self.order], _rows(second[0], self.order)
         for rows, outcomes, deals in self.pieces:
             a, of_a, b, of_b = all_a[rows], first[1][outcomes], all_b[rows], second[1][outcomes]
             if isinstance(deals, np.ndarray) and deals.ndim == 1:  # Rows and outcomes can then be summed apart.
                 total += np.vdot(a.T @ b, (of_a.T * deals) @ of_b)
             else:
-                total += as_array(((deals * (a @ of_a.T)) @ of_b * b).sum(axis=1)).sum()
+                total += as_array((of_b.T @ (deals.T * (of_a @ a.T)) * b.T).sum(axis=0)).sum()
         return total
+
+
+def _rows(amounts: Any, rows: Ints) -> Any:
+    """As `amounts[rows]`, which is slow where they lie in memory column by column."""
+    return amounts.T.take(rows, axis=1).T
 
 
 def best_shares(listed: Listed, batch: Batch, prices: Floats, settles_ties: bool) -> Shares:
@@ -268,7 +272,7 @@ def best_shares(listed: Listed, batch: Batch, prices: Floats, settles_ties: bool
     pieces, left_open = [Piece(every, *settled)], [(every, rivalries)]
     if len(rivalries.contests.entrants) * len(order) > _WEIGHINGS_WORTH_SIFTING:
         left_open = list(_halved(rivalries, *_roughly(listed, batch, prices), order, pieces))
-    prices = (above_zero(batch, prices) if settles_ties else prices)[order]
+    prices = _rows(above_zero(batch, prices) if settles_ties else prices, order)
     for rows, rivalries in left_open:
         contests, outcomes = rivalries
         deals, tied = rivalries.decided(worths := traits[outcomes] @ prices[rows].T)
@@ -295,7 +299,7 @@ def _halved(
         rows, rivalries = waiting.pop()
         own_traits, own_prices = traits[rivalries.outcomes], prices[order[rows]]
         region = Region.around(own_prices, rivalries.typical_gaps(own_traits)[:-1], room)
-        rivalries, settled = rivalries.narrowed(region.along(own_traits), region.box, paired=region.axes.shape[1])
+        rivalries, settled = rivalries.narrowed(region.along(own_traits), region.box, region.axes.shape[1])
         pieces.append(Piece(rows, *settled))
         if len(own_prices) > _ROWS_DECIDED_TOGETHER and len(rivalries.contests.entrants) > _ENTRANTS_WORTH_HALVING:
             swings = rivalries.typical_gaps(region.along(traits[rivalries.outcomes])) * (

@@ -240,10 +240,10 @@ class RulesSolution(SlowSolution[Best]):
         strategy, worths, weight = self.strategy, np.zeros(len(self.table.categories)), 0.0
         is_one = self.bet.state is not None or len(strategy.values) == 1
         chances = np.eye(1, len(strategy.values), self._index)[0] if is_one else self.best.steady.chances
-        for states, batch, prices, shares in strategy.played(
+        for block, batch, prices, shares in strategy.played(
             strategy.blocks(np.flatnonzero(chances > 1e-7 * chances.max()))
         ):
-            rows = shares.mean(np.ones((len(shares.outcomes), 1)))[:, 0] * chances[states]
+            rows = shares.mean(np.ones((len(shares.outcomes), 1)))[:, 0] * batch.origins.total(chances[block])
             worths += rows @ batch.endings.prices_apart(prices)[:, : len(worths)]
             weight += rows @ batch.factors if self.bet.state is not None else 0
         stake = weight * MAX_COINS or float(chances @ strategy.stakes)

@@ -146,7 +146,7 @@ def space_of(bet: Bet) -> Space:
 
 
 class Played(NamedTuple):
-    states: Ints  # (rows,) the index of the one that each situation came from
+    block: Ints  # The indexes of the states that its situations start from.
     batch: Batch
     prices: Floats
     shares: Shares
@@ -185,36 +185,41 @@ class Strategy:
 
         A block is quick if its states play alike. Mostly, they may differ in four aces' ladder but not in the flush's.
         """
-        if len(indexes) <= _FEWEST_TO_SORT or self.chart is not None:
+        if len(indexes) <= _FEWEST_TO_SORT:
             return indexes
-        chooser, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
-        counters = [self.model.rungs(codes[indexes], counter) for counter in range(len(self.model.sizes))]
+        model, codes = self.model, self.space.codes
+        counters = [model.rungs(codes[indexes], counter) for counter in range(len(model.sizes))]
+        kinds = model.hands.table.outcomes[model.hands.table.hold_outcomes[0, 0]]  # From discarding a whole deal.
 
-        def holds_to_weigh(order: Ints) -> int:
+        def spread_of_wins(order: Ints) -> float:
             blocks = self.space.blocks(order)
-            return chooser.holds_to_weigh(codes[blocks[len(blocks) // 2]], values)
+            batch = next(batches(model, expand(model, codes[blocks[len(blocks) // 2]], 0)))
+            return float(np.ptp(batch.mean_by_kind(batch.wins), axis=0) @ kinds)
 
-        return min(indexes, indexes[np.lexsort(counters[::-1])], key=holds_to_weigh)
+        return min(indexes, indexes[np.lexsort(counters[::-1])], key=spread_of_wins)
 
-    def play(self, blocks: Sequence[Ints], settles_ties: bool = True) -> Iterator[tuple[Ints, list[Choice]]]:
+    def play(
+        self, blocks: Sequence[Ints], settles_ties: bool = True, merges: bool = False
+    ) -> Iterator[tuple[Ints, list[Choice]]]:
         """Each block, with the choice of every group of deals in its states."""
         best, codes, values = chooser_for(self.bet), self.space.codes, self.by_code(self.values)
         charted = replace(best, chart=self.chart)
-        settles_ties &= len(codes) <= MOST_STATES_IN_DETAIL
+        is_detailed = len(codes) <= MOST_STATES_IN_DETAIL
         if len(blocks) > 1 and self.chart is None:
-            sample = np.random.default_rng(0).choice(codes, min(len(codes), self.space.states_per_block), replace=False)
-            for group in range(len(best.model.hands.members)):  # So that each shortlist is made once.
-                best.prepare(group, sample, values)
+            best.cover(np.random.default_rng(0).choice(codes, self.space.states_per_block), values)
         for block in notices.counted(blocks, "blocks of states"):
             chooser = charted if self.chart is not None and self.charted_state in (None, block[0]) else best
             with one_blas_thread():
-                yield block, chooser.choose(codes[block], values, settles_ties)
+                yield (
+                    block,
+                    chooser.choose(codes[block], values, settles_ties and is_detailed, merges and not is_detailed),
+                )
 
     def played(self, blocks: Sequence[Ints], is_exact: bool = False) -> Iterator[Played]:
-        """The same, batch by batch."""
-        for block, choices in self.play(blocks):
+        """The same, batch by batch. Among many states, like situations are merged."""
+        for block, choices in self.play(blocks, merges=True):
             for batch, prices, shares in (each for choice in choices for each in choice.played(is_exact)):
-                yield Played(block[batch.rows.start], *self._as_paid(batch, prices), shares)
+                yield Played(block, *self._as_paid(batch, prices), shares)
 
     def _as_paid(self, batch: Batch, prices: Floats) -> tuple[Batch, Floats]:
         if not self.is_gross:
@@ -261,7 +266,7 @@ class Strategy:
         count, results = len(self.values), list[tuple[Floats, Any]]()
         index_of = self.by_code(np.arange(count, dtype=float)).astype(np.int32)
         least = least if count > MOST_DENSE else 0
-        for block, choices in self.play(blocks, settles_ties):
+        for block, choices in self.play(blocks, settles_ties, merges=True):
             worths, moves = np.zeros(len(block)), []
             for choice in choices:
                 for batch, prices, shares in choice.played():
@@ -269,11 +274,12 @@ class Strategy:
                     traits = choice.listed.traits(batch.endings)[shares.outcomes]
                     occur = np.flatnonzero(traits.any(axis=0))  # From a pat hand, few sets do.
                     means = shares.mean(traits[:, occur]).T.copy()  # (traits, rows)
-                    worths += np.bincount(batch.rows.start, np.einsum("tr,tr->r", means, prices.T[occur]), len(block))
+                    start, given, row = batch.origins
+                    worths += np.bincount(start, np.einsum("tr,tr->r", means, prices.T[occur])[row] * given, len(block))
                     sets = dict(zip((occur - len(batch.endings.pays.coins)).tolist(), means, strict=True))
                     for index, chance, codes in (way for way in batch.ways_on if way[0] in sets):
-                        rows = np.flatnonzero(sets[index] > least / chance)
-                        moves.append((sets[index][rows] * chance, batch.rows.start[rows], index_of[codes[rows]]))
+                        kept = np.flatnonzero((chances := sets[index][row] * given * chance) > least)
+                        moves.append((chances[kept], start[kept], index_of[codes[row[kept]]]))
             chances, starts, ends = map(np.concatenate, zip(*moves, strict=True))
             results.append((worths, _matrix(chances, starts, ends, block, count)))
         return results
