@@ -91,7 +91,8 @@ class Walk:
 
     def grids(self) -> list["Grid"]:
         """As `bracket`. There is none if the stakes of the states differ by amounts too fine for a grid."""
-        gaps = [max(self.stakes) - stake for stake in self.stakes]
+        largest = max(self.stakes)
+        gaps = [largest - stake for stake in self.stakes]
         refunds = [gap * (1 - self.cashback) for gap in gaps]
         coarsest = math.lcm(*(amount.denominator for amount in gaps + refunds))
         if coarsest > FINEST_TICKS:
