@@ -199,7 +199,7 @@ def test_sql_joins_real_hands_to_the_strategy():
             held = next(each for each in hand.holds if set(each.cards) == set(row["best"].split()))
             assert (row["deal_class"], row["ev"], held.cost) == (hand.deal_class, pytest.approx(held.ev), 0)
             assert row["comes_back"]
-    with pytest.raises(vp.InputError, match="not five different cards"):
+    with pytest.raises(vp.InputError, match=r"^'As As' is not five different cards"):
         call("query", f"SELECT deal_class('{JACKS}', 'As As')")
 
 

@@ -155,7 +155,7 @@ def _classes(solutions: dict[str, Solution], text: pa.Scalar) -> list[Row]:
             why = "The run stored no holds for it." if solution.has_holds_by_class else never
             rows.append({"paytable_id": paytable_id, "deal": cards_column(representative[None])[0].as_py(), "why": why})
     if not rows:
-        raise InputError(f"{quoted(text.as_py())} is not five different cards of any paytable's deck.")
+        raise InputError(f"{quoted(text.as_py())} is not five different cards of any stored paytable's deck.")
     return rows
 
 

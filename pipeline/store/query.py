@@ -148,6 +148,8 @@ def connect(views: Mapping[str, View], sql: str, verify: bool = True) -> Iterato
                 _create_view(connection, name, view)
             yield connection
         except duckdb.Error as error:
+            if ours := re.search(r"UDF: InputError: (.+)", str(error)):  # DuckDB passes on only the text of it.
+                raise InputError(ours[1]) from None
             is_typo = isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException)
             for view in () if is_typo else used.values():
                 view.verify(thoroughly=True)
