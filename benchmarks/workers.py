@@ -20,12 +20,12 @@ def start_up() -> Iterator[Figure]:
 
 def ten_plays() -> Iterator[Figure]:
     stored("run", "bonus-streak/double-double-bonus/9-5/3-play", "--local")  # Compiles the kernels.
-    yield from _on_one_worker_and_two("Ten-play Bonus Streak", TEN_PLAYS, 240)
+    yield from _on_one_worker_and_two("Ten-play Bonus Streak", TEN_PLAYS, 25)
 
 
 def ladders() -> Iterator[Figure]:
     stored("run", Path(__file__).parents[1] / "docs/examples/ultimate-x-gold.toml", "--local")  # Compiles the kernels.
-    yield from _on_one_worker_and_two("Long ladders, 68,040 states", LONG_LADDERS, 60)
+    yield from _on_one_worker_and_two("Long ladders, 68,040 states", LONG_LADDERS, 35)
 
 
 def longer_ladders() -> Iterator[Figure]:

@@ -156,7 +156,7 @@ def solve(paytable: Paytable, rounds: Rounds, known: Floats | None = None) -> Be
     return BestStreak(means.figures(paytable, rtp, error), values, chances)
 
 
-_SECONDS_PER_STATE = 1.5e-4  # On one core, for telling the user.
+_SECONDS_PER_STATE = 6e-5  # On one core, for telling the user.
 
 
 @dataclass(frozen=True, repr=False)
