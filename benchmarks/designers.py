@@ -123,7 +123,7 @@ def questions(game: Game, folder: str) -> list[Question]:
     """A meter is on the top line. Only an ordinary game's can be followed as it grows."""
     line, session = next(iter(game["pays"])), {"hands": 2000, "bankroll": "400 bets"}
     meter, playing = {"line": line, "contribution": "1%"}, ["--hands", "2000", "--bankroll", "400"]
-    sheet, growing = f"{folder}/par.xlsx", ["--line", line, "--reset", "4000", "--contribution", "1%"]
+    sheet, growing = f"{folder}/par.xlsx", ["--line", line, "--reset", "6000", "--contribution", "1%"]
     return [
         Question("analyze", ["analyze"], "analyze", {}),
         Question("analyze_hand", ["hand", CARDS], "hand", {"cards": CARDS}),
@@ -133,7 +133,7 @@ def questions(game: Game, folder: str) -> list[Question]:
         Question("assess_risk", ["risk", *playing], "risk", session),
         Question("simulate", ["simulate", *playing], "sessions", session),
         Question("find_breakeven", ["breakeven", "--line", line], "progressive", {"line": line}, {"meters": [meter]}),
-        *[Question("assess_progressive", ["progressive", *growing], "", meter | {"reset": 4000})]
+        *[Question("assess_progressive", ["progressive", *growing], "", meter | {"reset": 6000})]
         * ("rules" not in game),
     ]
 

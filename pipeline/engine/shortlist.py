@@ -138,7 +138,7 @@ def every_hold(table: DrawTable, rows: Ints | slice = slice(None)) -> Contests:
 
     So entry 70 is for the third class of `rows` (70 // 32 = 2), and the hold with index 6 there (70 % 32).
     """
-    entrants = np.array([table.hold_outcomes[hold][rows] for hold in HOLDS_BY_PREFERENCE]).T.ravel()
+    entrants = table.hold_outcomes[HOLDS_BY_PREFERENCE, np.arange(len(table.classes))[rows, None]].ravel()
     return Contests(np.arange(0, len(entrants) + 1, HOLDS), entrants, np.empty(0))
 
 

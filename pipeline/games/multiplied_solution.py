@@ -108,6 +108,7 @@ class MultipliedSolution(Solution):
     def index(self) -> int:
         """Of the bet's state."""
 
+    @property
     @abstractmethod
     def listed(self) -> Mapping[str, int]:
         """The states that a user is shown, each by its name and with its index."""
@@ -136,7 +137,7 @@ class MultipliedSolution(Solution):
         shortlist, line_chances = self.shortlist()
         contests, contest_of, worths_in = shortlist.contests, shortlist.contest_of, self.worths(line_chances)
         evs = line_chances @ line_pays(self.bet.paytable)
-        for name, index in self.listed().items():
+        for name, index in self.listed.items():
             if (index == 0) != of_first:
                 continue
             worths = worths_in(index)

@@ -183,7 +183,7 @@ class BonusStreakSolution(MultipliedSolution, SlowSolution[BestStreak]):
 
     def solve(self, rounds: Rounds | None, stored: Stored | None) -> BestStreak:
         assert rounds, "it is always lengthy"
-        known = np.array([stored.values[name] for name in self.listed()])[self._merged[1]] if stored else None
+        known = np.array([stored.values[name] for name in self.listed])[self._merged[1]] if stored else None
         best = solve(self.bet.paytable, rounds, known)
         if stored and stored.bears_out(float(best.figures.rtp), best.figures.rtp_error):
             return best._replace(figures=replace(best.figures, rtp=stored.rtp, rtp_error=stored.error))
@@ -210,9 +210,7 @@ class BonusStreakSolution(MultipliedSolution, SlowSolution[BestStreak]):
 
     def states(self) -> States:
         firsts, merged = self._merged
-        return States(
-            list(self.listed()), np.bincount(merged, self.best.chances).astype(float), self.best.values[firsts]
-        )
+        return States(list(self.listed), np.bincount(merged, self.best.chances).astype(float), self.best.values[firsts])
 
     def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
         if len(firsts := self._merged[0]) > MOST_ACCOUNTS:
@@ -227,12 +225,13 @@ class BonusStreakSolution(MultipliedSolution, SlowSolution[BestStreak]):
     def state_value(self) -> float:
         return float(self.best.values[self.index])
 
+    @cached_property
     def listed(self) -> Mapping[str, int]:
         """As "14: 4,4-7-12", for the sum taken and the queues left that are not empty."""
         space, firsts = self.rules.space, self._merged[0]
         queues = list(map(format_queue, self.rules.queues.all))
         left = [",".join(queues[queue] for queue in row if queue) for row in space.remainders.tolist()]
-        kinds = np.column_stack([firsts, space.sums[firsts], space.remainder_of[firsts]]).tolist()
+        kinds = zip(firsts.tolist(), space.sums[firsts].tolist(), space.remainder_of[firsts].tolist(), strict=True)
         return {f"{total}: {left[row]}" if left[row] else str(total): index for index, total, row in kinds}
 
     def shortlist(self) -> tuple[Shortlist, Floats]:

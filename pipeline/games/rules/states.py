@@ -10,6 +10,8 @@ import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
+from operator import getitem
 from typing import Any
 
 from pipeline.errors import InputError, quoted
@@ -88,9 +90,13 @@ class Counters(Memory):
         return self._in_modes.index(find_name(text, self._in_modes, "state"))
 
     def format_state(self, state: Any) -> str:
-        rungs = self.rungs_of(state)
-        items = [f"{own.name}={format_number(own.values[rung])}" for own, rung in zip(self._own, rungs, strict=False)]
-        return ",".join([*items, self._in_modes[rungs[-1]]] if self._in_modes else items)
+        return ",".join(map(getitem, self._rung_names, self.rungs_of(state)))
+
+    @cached_property
+    def _rung_names(self) -> list[list[str]]:
+        """For each counter."""
+        names = [[f"{own.name}={format_number(value)}" for value in own.values] for own in self._own]
+        return [*names, self._in_modes] if self._in_modes else names
 
     def state_in_words(self, state: Hashable) -> str:
         items = self.format_state(state).split(",")

@@ -209,6 +209,7 @@ class UltimateXSolution(MultipliedSolution):
     def best(self) -> BestX:
         return _solve(self.bet.paytable)
 
+    @cached_property
     def listed(self) -> Mapping[str, int]:
         return {str(self.bet.plays + index): index for index in np.flatnonzero(self.best.strategy.chances).tolist()}
 
@@ -235,7 +236,7 @@ class UltimateXSolution(MultipliedSolution):
 
     def states(self) -> States:
         occur = self.best.strategy.chances > 0
-        return States(list(self.listed()), self.best.strategy.chances[occur], self.best.values[occur])
+        return States(list(self.listed), self.best.strategy.chances[occur], self.best.values[occur])
 
     def accounts(self, holds: Ints | None) -> Iterator[StateAccount]:
         strategy, bet = self._playing(holds), self.bet
