@@ -75,7 +75,7 @@ def run() -> Iterator[Figure]:
     local = stored("run", *(paytable.id for paytable in catalogue() if not paytable.feature), "--local")
     yield Figure("Its ordinary paytables alone", local.cpu_seconds, "s of CPU")
     two, one = (stored("run", "--workers", workers) for workers in (2, 1))
-    yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 90)
+    yield Figure("Catalogue, Prefect and Dask starting, with the report", two.seconds, "s", 22)
     yield Figure(
         f"Its {two.json['tables']['paytables']} paytables",
         two.cpu_seconds,
