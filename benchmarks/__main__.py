@@ -1,5 +1,6 @@
 """Prints each suite's figures as a Markdown table."""
 
+import os
 from functools import partial
 
 import click
@@ -14,6 +15,7 @@ from benchmarks.suites import SUITES, engine
 @click.option("--games", default=24, show_default=True, help="How many random games `designers` draws.")
 def main(suites: tuple[str, ...], peer: str | None, games: int) -> None:
     """Measure these suites, or all of them. Use an idle machine."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each timed command compiles our source again.
     chosen = SUITES | {"engine": partial(engine, peer), "designers": partial(designers, games)}
     for name in suites or SUITES:
         print(f"\n| `{name}` | Measured | Target |\n|---|---|---|")
