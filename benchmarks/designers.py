@@ -123,8 +123,8 @@ def questions(game: Game, folder: str) -> list[Question]:
     """A meter is on the top line. Only an ordinary game's can be followed as it grows."""
     line, session = next(iter(game["pays"])), {"hands": 2000, "bankroll": "400 bets"}
     meter, playing = {"line": line, "contribution": "1%"}, ["--hands", "2000", "--bankroll", "400"]
-    sheet, growing = f"{folder}/par.xlsx", ["--line", line, "--reset", "6000", "--contribution", "1%"]
-    return [
+    sheet = f"{folder}/par.xlsx"
+    asked = [
         Question("analyze", ["analyze"], "analyze", {}),
         Question("analyze_hand", ["hand", CARDS], "hand", {"cards": CARDS}),
         Question("value_lines", [], "line-worth", {}),
@@ -133,9 +133,12 @@ def questions(game: Game, folder: str) -> list[Question]:
         Question("assess_risk", ["risk", *playing], "risk", session),
         Question("simulate", ["simulate", *playing], "sessions", session),
         Question("find_breakeven", ["breakeven", "--line", line], "progressive", {"line": line}, {"meters": [meter]}),
-        *[Question("assess_progressive", ["progressive", *growing], "", meter | {"reset": 6000})]
-        * ("rules" not in game),
     ]
+    if "rules" not in game:
+        reset = 6000
+        growing = ["progressive", "--line", line, "--reset", str(reset), "--contribution", "1%"]
+        asked.append(Question("assess_progressive", growing, "", meter | {"reset": reset}))
+    return asked
 
 
 def _fronts(client: httpx.Client) -> dict[str, Callable[[Question, Path], float | None]]:
