@@ -12,6 +12,7 @@ FROM python:3.12-slim
 RUN useradd --create-home --uid 10001 vpoker && install -d -o vpoker /data
 COPY --from=build /opt/vpoker /opt/vpoker
 # Dask would have glibc hand back freed memory at once, which doubles the CPU that a unit takes.
+# With more than one arena, the thread that runs units would get a heap of its own, which keeps nothing.
 ENV MALLOC_ARENA_MAX=1 MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_MMAP_THRESHOLD_=33554432
 ENV PATH=/opt/vpoker/bin:$PATH \
     DO_NOT_TRACK=1 \
